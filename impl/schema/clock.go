@@ -1,0 +1,81 @@
+package schema
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// TimeLimit bounds one compilation or one check. Real schemas need microseconds; a backtracking
+// pattern or a tower of $refs could need years.
+const TimeLimit = time.Second
+
+// ErrTooSlow is the end of a check that passed TimeLimit.
+var ErrTooSlow = fmt.Errorf("the schema takes more than %s to check: simplify its patterns and references", TimeLimit)
+
+// clock stops the validator, which takes no context, by unwinding it from a hook on every subschema and pattern.
+type clock struct{ deadline time.Time }
+
+type timeUp struct{}
+
+func (c *clock) run(work func() error) (err error) {
+	c.deadline = time.Now().Add(TimeLimit)
+	defer func() {
+		switch cause := recover(); cause {
+		case nil:
+		case timeUp{}:
+			err = ErrTooSlow
+		default:
+			panic(cause)
+		}
+	}()
+	return work()
+}
+
+func (c *clock) check() {
+	if time.Now().After(c.deadline) {
+		panic(timeUp{})
+	}
+}
+
+// Validate is the hook that the validator calls for each subschema.
+func (c *clock) Validate(*jsonschema.ValidatorContext, any) { c.check() }
+
+func (c *clock) vocabulary() *jsonschema.Vocabulary {
+	return &jsonschema.Vocabulary{
+		URL: "mem:///clock",
+		Compile: func(*jsonschema.CompilerContext, map[string]any) (jsonschema.SchemaExt, error) {
+			c.check()
+			return c, nil
+		},
+	}
+}
+
+// compilePattern uses an ECMAScript engine because schemas made by zod hold lookaheads, which Go's regexp refuses.
+func (c *clock) compilePattern(expression string) (jsonschema.Regexp, error) {
+	compiled, err := regexp2.Compile(expression, regexp2.ECMAScript|regexp2.Unicode)
+	if err != nil {
+		// Unicode mode refuses needless escapes such as \-, which hand-written patterns are full of.
+		if compiled, err = regexp2.Compile(expression, regexp2.ECMAScript); err != nil {
+			return nil, err
+		}
+	}
+	compiled.MatchTimeout = TimeLimit
+	return pattern{compiled, c}, nil
+}
+
+type pattern struct {
+	*regexp2.Regexp
+	clock *clock
+}
+
+func (p pattern) MatchString(text string) bool {
+	p.clock.check()
+	matched, err := p.Regexp.MatchString(text)
+	if err != nil {
+		panic(timeUp{})
+	}
+	return matched
+}

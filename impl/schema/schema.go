@@ -1,0 +1,101 @@
+// Package schema checks JSON against schemas that callers and owners supply.
+// Such a schema is untrusted: it can load nothing, and its check is held to a time limit.
+package schema
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+const (
+	location = "mem:///schema.json"
+	// maxReported keeps the message for a badly wrong document readable.
+	maxReported = 5
+)
+
+// Schema is a compiled JSON Schema. It is safe for concurrent use.
+type Schema struct {
+	mu       sync.Mutex // one check at a time owns the clock
+	clock    *clock
+	compiled *jsonschema.Schema
+}
+
+// Compile reads a schema of any draft; without $schema it is 2020-12. The error is fit to show to its author.
+func Compile(raw []byte) (*Schema, error) {
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
+	if err != nil {
+		return nil, fmt.Errorf("not JSON: %w", err)
+	}
+	s := &Schema{clock: &clock{}}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	compiler.UseRegexpEngine(s.clock.compilePattern)
+	compiler.RegisterVocabulary(s.clock.vocabulary())
+	compiler.AssertVocabs()
+	compiler.AssertFormat()
+	if err := compiler.AddResource(location, document); err != nil {
+		return nil, explain(err)
+	}
+	err = s.clock.run(func() (err error) {
+		s.compiled, err = compiler.Compile(location)
+		return err
+	})
+	if err != nil {
+		return nil, explain(err)
+	}
+	return s, nil
+}
+
+// Validate checks one JSON document. The error names the fields at fault.
+func (s *Schema) Validate(raw []byte) error {
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
+	if err != nil {
+		return fmt.Errorf("not JSON: %w", err)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.clock.run(func() error { return s.compiled.Validate(value) }); err != nil {
+		return explain(err)
+	}
+	return nil
+}
+
+func explain(err error) error {
+	if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
+		return fmt.Errorf("refers to %s, but schemas are never loaded from elsewhere: put it under $defs", load.URL)
+	}
+	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+		err = invalid.Err
+	}
+	if failed, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+		return errors.New(strings.Join(faults(failed, nil), "; "))
+	}
+	return errors.New(strings.ReplaceAll(err.Error(), location, ""))
+}
+
+var english = message.NewPrinter(language.English)
+
+// faults appends the innermost errors, which are the ones that name a field.
+func faults(err *jsonschema.ValidationError, found []string) []string {
+	if _, named := err.ErrorKind.(*kind.PropertyNames); named || len(err.Causes) == 0 {
+		text := err.ErrorKind.LocalizedString(english)
+		if len(err.InstanceLocation) > 0 {
+			text = strings.Join(err.InstanceLocation, ".") + ": " + text
+		}
+		return append(found, fmt.Sprintf("%.300s", text))
+	}
+	for _, cause := range err.Causes {
+		if len(found) < maxReported {
+			found = faults(cause, found)
+		}
+	}
+	return found
+}

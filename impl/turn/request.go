@@ -1,0 +1,124 @@
+// Package turn holds the neutral form of one model call. Every wire dialect is
+// translated into a Request and rendered from Events and a Result, and every
+// worker speaks only these types.
+package turn
+
+import "encoding/json"
+
+// Request is one call to a model. Its JSON form is stored with the job, so a
+// field's tag is part of the data format.
+type Request struct {
+	// System holds the caller's system and developer instructions, in order.
+	System   []string  `json:"system,omitempty"`
+	Messages []Message `json:"messages,omitempty"`
+
+	Tools      []Tool     `json:"tools,omitempty"`
+	ToolChoice ToolChoice `json:"toolChoice,omitzero"`
+	// SerialCalls allows at most one call in the answer.
+	SerialCalls bool `json:"serialCalls,omitempty"`
+
+	Format Format   `json:"format,omitzero"`
+	Stop   []string `json:"stop,omitempty"`
+	// MaxTokens limits the answer. Zero leaves the limit to the CLI.
+	MaxTokens int `json:"maxTokens,omitempty"`
+	// Effort is none, minimal, low, medium, high, xhigh or max. A worker takes the nearest level that it has.
+	Effort      string   `json:"effort,omitempty"`
+	Temperature *float64 `json:"temperature,omitempty"`
+	TopP        *float64 `json:"topP,omitempty"`
+}
+
+// Role says who wrote a message.
+type Role string
+
+// The roles in a history.
+const (
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+	RoleTool      Role = "tool"
+)
+
+// Message is one entry of a history.
+type Message struct {
+	Role  Role   `json:"role"`
+	Parts []Part `json:"parts,omitempty"`
+	// Calls are the functions that an assistant message asked for.
+	Calls []Call `json:"calls,omitempty"`
+	// CallID names the call that a tool message answers.
+	CallID string `json:"callId,omitempty"`
+}
+
+// Part is a piece of text or, when Image is set, a picture.
+type Part struct {
+	Text  string `json:"text,omitempty"`
+	Image *Image `json:"image,omitempty"`
+}
+
+// Image is a PNG, JPEG or WebP picture.
+type Image struct {
+	MediaType string `json:"mediaType"`
+	// Data is in standard base64, which is how both clients and CLIs carry it.
+	Data string `json:"data"`
+}
+
+// Call is the model's request that the caller run one of its functions.
+type Call struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is JSON text as the model wrote it. It need not be valid unless the tool is strict.
+	Arguments string `json:"arguments"`
+}
+
+// Tool is a function that the caller offers to the model.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters,omitempty"`
+	// Strict holds the call's arguments to Parameters.
+	Strict bool `json:"strict,omitempty"`
+}
+
+// ToolChoice says whether the model must call a function. The zero value leaves it free.
+type ToolChoice struct {
+	Mode ToolMode `json:"mode,omitempty"`
+	// Name is the one function that must be called, under ToolsRequired. Empty means any.
+	Name string `json:"name,omitempty"`
+}
+
+// ToolMode is the kind of a ToolChoice.
+type ToolMode string
+
+// The ways in which tools can be offered.
+const (
+	ToolsAuto     ToolMode = ""
+	ToolsNone     ToolMode = "none"
+	ToolsRequired ToolMode = "required"
+)
+
+// Format is the shape that the answer's text must have. The zero value is free text.
+type Format struct {
+	Kind        FormatKind      `json:"kind,omitempty"`
+	Name        string          `json:"name,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Schema      json.RawMessage `json:"schema,omitempty"`
+	Strict      bool            `json:"strict,omitempty"`
+}
+
+// FormatKind is the kind of a Format.
+type FormatKind string
+
+// The formats of an answer.
+const (
+	FormatText       FormatKind = ""
+	FormatJSONObject FormatKind = "json_object"
+	FormatJSONSchema FormatKind = "json_schema"
+)
+
+// Option names a part of a Request that a worker may be unable to honour.
+type Option string
+
+// The options that depend on the worker.
+const (
+	OptionMaxTokens   Option = "max_tokens"
+	OptionTemperature Option = "temperature"
+	OptionTopP        Option = "top_p"
+)

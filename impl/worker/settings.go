@@ -1,0 +1,50 @@
+package worker
+
+import "time"
+
+// Settings is the part of a profile that decides how its CLI is run.
+type Settings struct {
+	// Profile is the profile's name, for messages.
+	Profile string
+	// Command is a path, or a name to look up in PATH at each start, so a CLI installed later is found.
+	Command string
+	// Args go to the CLI last, so they win over ours.
+	Args []string
+	// Env is added to the allow-listed part of the server's environment.
+	Env map[string]string
+	// Model is the CLI's own name for a model. Empty leaves the choice to the CLI.
+	Model string
+	// PassSampling sends temperature and top_p to Claude, which the vendor may refuse.
+	PassSampling bool
+	// ScratchDir is a private folder of this worker's, for its empty working folder and any files that it writes.
+	ScratchDir string
+
+	// Spares is how many idle processes wait for a new conversation. Zero starts each one cold.
+	Spares int
+	// Parked is how many processes may wait for the next step of their conversation.
+	Parked int
+	// IdleTimeout ends a warm process that nobody has used.
+	IdleTimeout time.Duration
+	// StallTimeout fails a call when the CLI says nothing for this long during start-up or inference.
+	StallTimeout time.Duration
+
+	// Tools are the built-in tools of a Claude agent job.
+	Tools []string
+	// Allow approves what would otherwise be denied, in Claude Code's rule syntax: Bash(go test:*).
+	Allow []string
+	// Permissions is how much an agent job may do unasked.
+	Permissions Permissions
+}
+
+// Permissions is how much an agent job may do. Whatever it would have to ask for is denied.
+type Permissions string
+
+// The levels of Permissions.
+const (
+	// PermissionsReadOnly lets the agent look and change nothing.
+	PermissionsReadOnly Permissions = "read-only"
+	// PermissionsEdit is Claude's acceptEdits and Codex's workspace-write.
+	PermissionsEdit Permissions = "edit"
+	// PermissionsBypass turns off every check and sandbox of the CLI.
+	PermissionsBypass Permissions = "bypass"
+)
