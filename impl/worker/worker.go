@@ -25,6 +25,8 @@ type Worker interface {
 	Ignores() []turn.Option
 	// Probe looks at the installed CLI without calling a model. It starts the CLI, so it is not for polling.
 	Probe(ctx context.Context) Health
+	// Warm starts the spare processes in the background, and returns at once.
+	Warm()
 	// Close ends the warm processes.
 	Close()
 }
