@@ -1,0 +1,85 @@
+package mail
+
+import (
+	"cmp"
+	"fmt"
+	netmail "net/mail"
+	"strings"
+	"time"
+	"unicode"
+
+	gomail "github.com/wneessen/go-mail"
+)
+
+// ownHeader marks our mail, which comes back to us when IMAP reads the mailbox that it is sent to.
+const ownHeader = "X-Switchboard"
+
+const maxSubject = 200
+
+// Letter is one outgoing mail. Message ids are given without angle brackets.
+type Letter struct {
+	From       netmail.Address
+	To         string
+	ReplyTo    string
+	Subject    string
+	Text, HTML string
+	ID         string
+	InReplyTo  string
+	References []string
+	Date       time.Time
+	Priority   string // low, normal, high or urgent
+}
+
+var importance = map[string]gomail.Importance{"low": gomail.ImportanceLow, "high": gomail.ImportanceHigh, "urgent": gomail.ImportanceUrgent}
+
+func (l Letter) message() (*gomail.Msg, error) {
+	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
+	m.FromMailAddress(&netmail.Address{Name: OneLine(l.From.Name), Address: l.From.Address})
+	if err := m.To(l.To); err != nil {
+		return nil, err
+	}
+	if l.ReplyTo != "" {
+		if err := m.ReplyTo(l.ReplyTo); err != nil {
+			return nil, err
+		}
+	}
+	// A mail program decodes "=?…?=" wherever it stands, and could so be made to show a line break.
+	m.Subject(strings.ReplaceAll(fmt.Sprintf("%.*s", maxSubject, OneLine(l.Subject)), "=?", "=\u200b?"))
+	m.SetDateWithValue(cmp.Or(l.Date, time.Now()))
+	m.SetMessageIDWithValue(l.ID)
+	if l.InReplyTo != "" {
+		m.SetGenHeader(gomail.HeaderInReplyTo, "<"+l.InReplyTo+">")
+	}
+	if len(l.References) > 0 {
+		m.SetGenHeader(gomail.HeaderReferences, "<"+strings.Join(l.References, "> <")+">")
+	}
+	if level, marked := importance[l.Priority]; marked {
+		m.SetImportance(level)
+	}
+	m.SetGenHeader(ownHeader, "1")
+	m.SetGenHeader("Auto-Submitted", "auto-generated")
+	m.SetGenHeader("X-Auto-Response-Suppress", "OOF, AutoReply, RN, NRN")
+	m.SetBodyString(gomail.TypeTextPlain, l.Text)
+	if l.HTML != "" {
+		m.AddAlternativeString(gomail.TypeTextHTML, l.HTML)
+	}
+	return m, nil
+}
+
+// OneLine turns line breaks and other control characters into single spaces.
+func OneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	}), " ")
+}
+
+// Tagged puts a tag into an address: inbox@example.com becomes inbox+tag@example.com.
+func Tagged(address, tag string) string {
+	at := strings.LastIndexByte(address, '@')
+	return address[:at] + "+" + tag + address[at:]
+}
+
+// Domain returns the part of an address after the @, in lower case.
+func Domain(address string) string {
+	return strings.ToLower(address[strings.LastIndexByte(address, '@')+1:])
+}
