@@ -1,0 +1,23 @@
+// Package admin serves the Admin tag: the owner's controls.
+package admin
+
+import (
+	"github.com/gin-gonic/gin"
+
+	"github.com/switchboard/switchboard/gen/adminapi"
+	"github.com/switchboard/switchboard/impl/access"
+	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Handlers implements the tag's generated interface.
+type Handlers struct {
+	DB     *models.DB
+	Tokens *access.Tokens
+}
+
+// Register adds the tag's routes.
+func (h Handlers) Register(router gin.IRouter) {
+	strict := adminapi.NewStrictHandlerWithOptions(h, gateway.StrictMiddleware, gateway.StrictOptions)
+	adminapi.RegisterHandlersWithOptions(router, strict, adminapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
+}

@@ -1,0 +1,61 @@
+package admin
+
+import (
+	"context"
+
+	"github.com/switchboard/switchboard/gen/adminapi"
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/access"
+	"github.com/switchboard/switchboard/models"
+)
+
+// ListTokens lists every token that was made.
+func (h Handlers) ListTokens(ctx context.Context, _ adminapi.ListTokensRequestObject) (adminapi.ListTokensResponseObject, error) {
+	rows, err := h.Tokens.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tokens := make([]api.TokenInfo, len(rows))
+	for i, row := range rows {
+		tokens[i] = api.TokenInfo{
+			ID:        row.Principal,
+			Owner:     row.Principal == access.OwnerID,
+			Revoked:   row.Revoked,
+			Profiles:  row.Profiles,
+			Scopes:    convert[api.Scope](row.Scopes),
+			CreatedAt: row.CreatedAt,
+		}
+	}
+	return adminapi.ListTokens200JSONResponse{Tokens: tokens}, nil
+}
+
+// CreateToken issues a token.
+func (h Handlers) CreateToken(ctx context.Context, request adminapi.CreateTokenRequestObject) (adminapi.CreateTokenResponseObject, error) {
+	wanted := access.Principal{ID: request.Body.ID, Profiles: request.Body.Profiles, Scopes: convert[string](request.Body.Scopes)}
+	var issued access.Issued
+	err := h.DB.Write(ctx, func(tx *models.Tx) (err error) {
+		issued, err = h.Tokens.Issue(tx, wanted)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	principal := api.Principal{ID: issued.Principal.ID, Profiles: issued.Principal.Profiles, Scopes: convert[api.Scope](issued.Principal.Scopes)}
+	return adminapi.CreateToken200JSONResponse{Token: issued.Token, Principal: principal, WebhookSecret: issued.WebhookSecret}, nil
+}
+
+// RevokeTokens ends a principal's tokens.
+func (h Handlers) RevokeTokens(ctx context.Context, request adminapi.RevokeTokensRequestObject) (adminapi.RevokeTokensResponseObject, error) {
+	if err := h.Tokens.Revoke(ctx, request.Body.ID); err != nil {
+		return nil, err
+	}
+	return adminapi.RevokeTokens200JSONResponse{Revoked: true}, nil
+}
+
+func convert[To, From ~string](values []From) []To {
+	converted := make([]To, len(values))
+	for i, value := range values {
+		converted[i] = To(value)
+	}
+	return converted
+}

@@ -1,0 +1,64 @@
+package config
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const envPrefix = "SWITCHBOARD"
+
+var envName = strings.NewReplacer("-", "_", ".", "_")
+
+// override applies the variable of each key: inbox.smtp.password has SWITCHBOARD_INBOX_SMTP_PASSWORD.
+func (c *Config) override(getenv func(string) string) error {
+	return override(reflect.ValueOf(c).Elem(), envPrefix, getenv)
+}
+
+func override(value reflect.Value, name string, getenv func(string) string) error {
+	if text := getenv(name); text != "" && name != envPrefix {
+		if err := setFromText(value, text); err != nil {
+			return fmt.Errorf("%s does not hold a value of the right kind for its key", name)
+		}
+	}
+	below := func(key string) string { return name + "_" + strings.ToUpper(envName.Replace(key)) }
+	switch value.Kind() {
+	case reflect.Struct:
+		for field, member := range value.Fields() {
+			key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+			if key == "" || key == "-" {
+				continue
+			}
+			if err := override(member, below(key), getenv); err != nil {
+				return err
+			}
+		}
+	case reflect.Map:
+		for _, key := range value.MapKeys() {
+			entry := reflect.New(value.Type().Elem()).Elem()
+			entry.Set(value.MapIndex(key))
+			if err := override(entry, below(key.String()), getenv); err != nil {
+				return err
+			}
+			value.SetMapIndex(key, entry)
+		}
+	default:
+	}
+	return nil
+}
+
+// setFromText reads a string as it is, a list as comma-separated, and anything else as YAML.
+func setFromText(value reflect.Value, text string) error {
+	if value.Kind() == reflect.String {
+		value.SetString(text)
+		return nil
+	}
+	if value.Kind() == reflect.Slice && !strings.HasPrefix(text, "[") {
+		text = "[" + text + "]"
+	}
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder.KnownFields(true)
+	return decoder.Decode(value.Addr().Interface())
+}

@@ -1,0 +1,174 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The CLIs that a profile can run. Each is also the default command.
+const (
+	WorkerClaude = "claude"
+	WorkerCodex  = "codex"
+)
+
+// Who may run agents on a profile.
+const (
+	AgentAccessOwner      = "owner"
+	AgentAccessPrincipals = "principals"
+)
+
+var profileName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+
+// Profile is one way of running a CLI. Callers name it as the model bridge/<name>.
+type Profile struct {
+	Worker       string            `yaml:"worker"`
+	Command      string            `yaml:"command"`
+	Args         []string          `yaml:"args"`
+	Env          map[string]string `yaml:"env"`
+	Model        string            `yaml:"model"`
+	Aliases      []string          `yaml:"aliases"`
+	PassSampling bool              `yaml:"pass_sampling"`
+	AllowOverage bool              `yaml:"allow_overage"`
+
+	Spares       int           `yaml:"spares"`
+	Parked       int           `yaml:"parked"`
+	IdleTimeout  time.Duration `yaml:"idle_timeout"`
+	StallTimeout time.Duration `yaml:"stall_timeout"`
+
+	Workspace   string   `yaml:"workspace"`
+	AgentAccess string   `yaml:"agent_access"`
+	Permissions string   `yaml:"permissions"`
+	Tools       []string `yaml:"tools"`
+	Allow       []string `yaml:"allow"`
+
+	Timeout time.Duration `yaml:"timeout"`
+	// MaxTurns is zero by default, which means 100 for a waiting call and no limit in the background.
+	MaxTurns       int `yaml:"max_turns"`
+	MaxOutputBytes int `yaml:"max_output_bytes"`
+	MaxSubagents   int `yaml:"max_subagents"`
+}
+
+// DefaultProfile is a profile that sets nothing but its worker.
+func DefaultProfile(worker string) Profile {
+	return Profile{
+		Worker:         worker,
+		Spares:         2,
+		Parked:         4,
+		IdleTimeout:    10 * time.Minute,
+		StallTimeout:   2 * time.Minute,
+		AgentAccess:    AgentAccessOwner,
+		Permissions:    "edit",
+		Tools:          []string{"Read", "Write", "Edit", "Bash", "Glob", "Grep"},
+		Timeout:        4 * time.Hour,
+		MaxOutputBytes: 2_000_000,
+		MaxSubagents:   8,
+	}
+}
+
+// UnmarshalYAML starts from the defaults. This older form of the hook is the one that keeps refusing unknown keys.
+func (p *Profile) UnmarshalYAML(decode func(any) error) error {
+	type plain Profile
+	*p = DefaultProfile(WorkerClaude)
+	return decode((*plain)(p))
+}
+
+// Program is the command that starts the profile's CLI.
+func (p Profile) Program() string { return cmp.Or(p.Command, p.Worker) }
+
+func (c *Config) checkProfiles() error {
+	var faults []error
+	aliased := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(c.Profiles)) {
+		profile, key := c.Profiles[name], "profiles."+name
+		if !profileName.MatchString(name) {
+			faults = append(faults, fmt.Errorf("%s: a name is 1 to 64 letters, digits, _ or -", key))
+		}
+		for _, alias := range profile.Aliases {
+			if other, taken := aliased[strings.ToLower(alias)]; taken && other != name {
+				faults = append(faults, fmt.Errorf("%s.aliases: %q also names the profile %s", key, alias, other))
+			}
+			aliased[strings.ToLower(alias)] = name
+		}
+		faults = append(faults, profile.check(key), profile.checkWorkspace(key, c.DataDir))
+		c.Profiles[name] = profile
+	}
+	return errors.Join(faults...)
+}
+
+func (p *Profile) check(key string) error {
+	faults := []error{
+		oneOf(key+".worker", &p.Worker, WorkerClaude, WorkerCodex),
+		oneOf(key+".agent_access", &p.AgentAccess, AgentAccessOwner, AgentAccessPrincipals),
+		oneOf(key+".permissions", &p.Permissions, "read-only", "edit", "bypass"),
+		positive(key+".idle_timeout", p.IdleTimeout),
+		positive(key+".stall_timeout", p.StallTimeout),
+		positive(key+".timeout", p.Timeout),
+		positive(key+".max_output_bytes", p.MaxOutputBytes),
+		positive(key+".max_subagents", p.MaxSubagents),
+	}
+	if min(p.Spares, p.Parked, p.MaxTurns) < 0 {
+		faults = append(faults, fmt.Errorf("%s: spares, parked and max_turns cannot be below zero", key))
+	}
+	// The CLI runs in another folder, where a relative path would mean something else.
+	if strings.ContainsRune(p.Command, filepath.Separator) {
+		var err error
+		p.Command, err = absolute(p.Command)
+		faults = append(faults, err)
+	}
+	return errors.Join(faults...)
+}
+
+// checkWorkspace leaves the workspace as a real path, so that folders can be compared with it.
+func (p *Profile) checkWorkspace(key, dataDir string) (err error) {
+	shared := p.AgentAccess == AgentAccessPrincipals
+	if p.Workspace == "" {
+		if shared {
+			return fmt.Errorf("%s.agent_access: principals needs a workspace", key)
+		}
+		return nil
+	}
+	if p.Workspace, err = absolute(p.Workspace); err == nil {
+		p.Workspace, err = RealFolder(p.Workspace)
+	}
+	if err != nil {
+		return fmt.Errorf("%s.workspace: %w", key, err)
+	}
+	if shared && Contains(p.Workspace, dataDir) {
+		return fmt.Errorf("%s.workspace: it contains the data folder, and so the owner's token; with agent_access: principals, move one of them", key)
+	}
+	return nil
+}
+
+// absolute also expands a leading ~, which no shell has seen in a file.
+func absolute(path string) (string, error) {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, path[1:]), err
+	}
+	return filepath.Abs(path)
+}
+
+// RealFolder resolves the links in the path of a folder that must exist.
+func RealFolder(path string) (string, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		if info, err := os.Stat(resolved); err == nil && info.IsDir() {
+			return resolved, nil
+		}
+	}
+	return "", fmt.Errorf("%s is not a folder", path)
+}
+
+// Contains reports whether path is folder or lies below it. Both must be absolute and free of links.
+func Contains(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}

@@ -1,0 +1,114 @@
+package contract
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+
+	"github.com/switchboard/switchboard/impl/problem"
+)
+
+var parameterOptions = &openapi3filter.Options{SkipSettingDefaults: true}
+
+// ValidateParameters checks the path, query and headers. The error is a 400 that names the parameter.
+func (o *Operation) ValidateParameters(request *http.Request, path map[string]string) error {
+	input := &openapi3filter.RequestValidationInput{Request: request, PathParams: path, Route: o.route, Options: parameterOptions}
+	for _, parameters := range []openapi3.Parameters{o.route.PathItem.Parameters, o.route.Operation.Parameters} {
+		for _, parameter := range parameters {
+			if err := openapi3filter.ValidateParameter(request.Context(), input, parameter.Value); err != nil {
+				return problem.Invalid("The %s parameter %s: %s.", parameter.Value.In, parameter.Value.Name, parameterFault(err, parameter.Value))
+			}
+		}
+	}
+	return nil
+}
+
+func parameterFault(err error, parameter *openapi3.Parameter) string {
+	if fault, ok := errors.AsType[*openapi3.SchemaError](err); ok {
+		return fault.Reason
+	}
+	if errors.Is(err, openapi3filter.ErrInvalidRequired) {
+		return "it is required"
+	}
+	return "value must be of type " + strings.Join(parameter.Schema.Value.Type.Slice(), " or ")
+}
+
+// ValidateBody checks a JSON body, whatever Content-Type it came with, and returns it as the handler should read it.
+// The error is a 400 that names the field and repeats none of the caller's values. Other media types pass unread.
+func (o *Operation) ValidateBody(body []byte) ([]byte, error) {
+	if o.body == nil {
+		return body, nil
+	}
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	if len(body) == 0 {
+		if o.route.Operation.RequestBody.Value.Required {
+			return nil, problem.Invalid("The request needs a JSON body.")
+		}
+		return body, nil
+	}
+	value, err := decode(body, o.body, o.NullIsAbsent)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.body.VisitJSON(value, openapi3.VisitAsRequest()); err != nil {
+		return nil, problem.Invalid("%s.", describe(err))
+	}
+	return body, nil
+}
+
+// describe never uses the error's own text, which holds the caller's whole value.
+func describe(err error) string {
+	fault, ok := errors.AsType[*openapi3.SchemaError](err)
+	if !ok {
+		return "The body does not fit the contract"
+	}
+	fault = innermost(fault)
+	reason := fault.Reason
+	switch fault.SchemaField {
+	case "maxItems":
+		reason = fmt.Sprintf("the limit is %d items", *fault.Schema.MaxItems)
+	case "maxLength":
+		reason = fmt.Sprintf("the limit is %d characters", *fault.Schema.MaxLength)
+	case "nullable":
+		reason = "value cannot be null"
+	case "oneOf", "anyOf":
+		reason = "value has none of the allowed forms. " + strings.TrimRight(fault.Schema.Description, ".\n")
+	}
+	return fmt.Sprintf("%.200s: %.400s", fieldName(fault.JSONPointer()), reason)
+}
+
+// innermost looks inside a failed union for the one form whose type was right, since its complaint is the useful one.
+func innermost(fault *openapi3.SchemaError) *openapi3.SchemaError {
+	forms, ok := errors.AsType[openapi3.MultiError](fault.Origin)
+	if !ok {
+		return fault
+	}
+	for _, form := range forms {
+		if inner, ok := errors.AsType[*openapi3.SchemaError](form); ok && len(inner.JSONPointer()) > len(fault.JSONPointer()) {
+			return innermost(inner)
+		}
+	}
+	return fault
+}
+
+// fieldName spells a path as messages[2].content.
+func fieldName(path []string) string {
+	var name strings.Builder
+	for _, step := range path {
+		if _, err := strconv.Atoi(step); err == nil {
+			name.WriteString("[" + step + "]")
+		} else {
+			name.WriteString("." + step)
+		}
+	}
+	if name.Len() == 0 {
+		return "The body"
+	}
+	return strings.TrimPrefix(name.String(), ".")
+}

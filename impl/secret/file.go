@@ -1,0 +1,20 @@
+package secret
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// File returns the secret kept at path. When there is none, it keeps a new one there, for its owner's eyes only.
+func File(path string, generate func() string) (string, error) {
+	stored, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		fresh := generate()
+		return fresh, renameio.WriteFile(path, []byte(fresh+"\n"), 0o600)
+	}
+	return strings.Trim(string(stored), "\ufeff \t\r\n"), err
+}

@@ -1,0 +1,53 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/switchboard/switchboard/impl/problem"
+)
+
+// door is a listener that is being served.
+type door struct {
+	http        *http.Server
+	endRequests context.CancelCauseFunc
+	failed      chan error
+}
+
+var errStopping = problem.New(http.StatusServiceUnavailable, "server_stopping", "Switchboard is stopping. Try again once it is back.")
+
+// open serves a listener. If that fails, the whole server stops.
+func (s *server) open(listener net.Listener, handler http.Handler) *door {
+	requests, endRequests := context.WithCancelCause(context.Background())
+	d := &door{endRequests: endRequests, failed: make(chan error, 1), http: &http.Server{
+		Handler:           handler,
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}}
+	go func() {
+		defer close(d.failed)
+		if err := d.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			d.failed <- err
+			s.stop()
+		}
+	}()
+	return d
+}
+
+// close lets open requests finish until grace ends. The rest are told why they end, and then cut off.
+func (d *door) close(grace context.Context) error {
+	if d.http.Shutdown(grace) != nil {
+		d.endRequests(errStopping)
+		lastWords, cancel := context.WithTimeout(context.WithoutCancel(grace), 2*time.Second)
+		defer cancel()
+		_ = d.http.Shutdown(lastWords) // Close deals with whatever is left
+	}
+	return errors.Join(d.http.Close(), <-d.failed)
+}

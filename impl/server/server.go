@@ -1,0 +1,93 @@
+// Package server wires the parts together, listens, and stops them in order.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+
+	"github.com/switchboard/switchboard/gen/spec"
+	"github.com/switchboard/switchboard/impl/admin"
+	"github.com/switchboard/switchboard/impl/config"
+	"github.com/switchboard/switchboard/impl/contract"
+	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/journal"
+	"github.com/switchboard/switchboard/impl/system"
+	"github.com/switchboard/switchboard/impl/tasks"
+)
+
+// Options is what the server needs beside its configuration.
+type Options struct {
+	Log *slog.Logger
+	// Banner receives a few lines for the person who started the server.
+	Banner io.Writer
+}
+
+// server holds the parts that both halves share.
+type server struct {
+	*storage
+	cfg   config.Config
+	log   *slog.Logger
+	tasks *tasks.Runner
+	// stopping ends when the server begins to stop. Streams and long polls end with it.
+	stopping context.Context
+	stop     context.CancelFunc
+}
+
+// Run serves until ctx ends or the owner stops the server, then stops gracefully.
+func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
+	s := &server{cfg: cfg, log: options.Log, tasks: tasks.New(options.Log)}
+	s.stopping, s.stop = context.WithCancel(ctx)
+	defer s.stop()
+
+	if s.storage, err = openStorage(ctx, cfg); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.storage.close()) }()
+
+	listener, err := net.Listen("tcp", cfg.Listen)
+	if err != nil {
+		return fmt.Errorf("%w: choose another address with --listen", err)
+	}
+	defer listener.Close()
+
+	journal.New(s.db).Schedule(s.tasks)
+	handler, err := s.handler()
+	if err != nil {
+		return err
+	}
+	if err := s.tasks.Open(ctx, s.db); err != nil {
+		return err
+	}
+	if err := s.tasks.Start(ctx); err != nil {
+		return err
+	}
+
+	door := s.open(listener, handler)
+	s.printBanner(options.Banner, listener.Addr())
+	<-s.stopping.Done()
+
+	s.log.Info("stopping")
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), cfg.ShutdownGrace)
+	defer cancel()
+	return errors.Join(door.close(grace), s.tasks.Stop(grace))
+}
+
+func (s *server) handler() (http.Handler, error) {
+	document, err := spec.GetSpec()
+	if err != nil {
+		return nil, fmt.Errorf("read the embedded contract: %w", err)
+	}
+	operations, err := contract.New(document)
+	if err != nil {
+		return nil, err
+	}
+	return gateway.New(operations, s.tokens, s.cfg, s.log).Handler(
+		system.Handlers{DB: s.db},
+		admin.Handlers{DB: s.db, Tokens: s.tokens},
+	)
+}

@@ -1,0 +1,73 @@
+// Package wake lets a goroutine sleep until something has changed, so that nobody polls the database.
+// A sleeper first asks to be woken, then reads the state, then sleeps; in that order it misses nothing.
+package wake
+
+import "sync"
+
+// Signal wakes all its sleepers at once. The zero value is ready to use.
+type Signal struct {
+	mu   sync.Mutex
+	next chan struct{}
+}
+
+// Next returns a channel that the next Send closes.
+func (s *Signal) Next() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.next == nil {
+		s.next = make(chan struct{})
+	}
+	return s.next
+}
+
+// Send never blocks.
+func (s *Signal) Send() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.next != nil {
+		close(s.next)
+		s.next = nil
+	}
+}
+
+// Signals holds a Signal for each key that someone is watching. The zero value is ready to use.
+type Signals struct {
+	mu      sync.Mutex
+	watched map[string]*watched
+}
+
+type watched struct {
+	Signal
+	watchers int
+}
+
+// Watch returns the key's Signal, until release is called.
+func (s *Signals) Watch(key string) (signal *Signal, release func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.watched == nil {
+		s.watched = map[string]*watched{}
+	}
+	w := s.watched[key]
+	if w == nil {
+		w = &watched{}
+		s.watched[key] = w
+	}
+	w.watchers++
+	return &w.Signal, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if w.watchers--; w.watchers == 0 {
+			delete(s.watched, key)
+		}
+	}
+}
+
+// Send wakes those who watch the key. It never blocks.
+func (s *Signals) Send(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if w := s.watched[key]; w != nil {
+		w.Send()
+	}
+}

@@ -1,0 +1,22 @@
+-- +goose Up
+CREATE TABLE tokens (
+    id         INTEGER PRIMARY KEY,
+    hash       TEXT NOT NULL UNIQUE,
+    principal  TEXT NOT NULL,
+    profiles   TEXT NOT NULL,
+    scopes     TEXT NOT NULL,
+    sealed     BLOB,
+    revoked    BOOLEAN NOT NULL,
+    created_at DATETIME NOT NULL
+);
+CREATE INDEX tokens_by_principal ON tokens (principal);
+
+CREATE TABLE idempotency_keys (
+    principal   TEXT NOT NULL,
+    operation   TEXT NOT NULL,
+    key         TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    resource_id TEXT NOT NULL,
+    created_at  DATETIME NOT NULL,
+    PRIMARY KEY (principal, operation, key)
+) WITHOUT ROWID;

@@ -1,0 +1,16 @@
+package models
+
+import "time"
+
+// Token is a credential. Only its hash is kept, except as Sealed says.
+type Token struct {
+	ID        int64
+	Hash      string
+	Principal string
+	Profiles  []string `gorm:"serializer:json"`
+	Scopes    []string `gorm:"serializer:json"`
+	// Sealed is the token under the secret key. Only inbox tokens have it, because callbacks are signed with them.
+	Sealed    []byte
+	Revoked   bool
+	CreatedAt time.Time
+}

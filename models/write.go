@@ -1,0 +1,124 @@
+package models
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"gorm.io/gorm"
+)
+
+// maxGroup bounds how long the first caller in a group waits for the others.
+const maxGroup = 128
+
+// ErrClosed is returned by a Write that came after Close.
+var ErrClosed = errors.New("the database is closed")
+
+// Tx is one caller's part of a transaction.
+type Tx struct {
+	*gorm.DB
+	after []func()
+}
+
+// AfterCommit runs do once the caller's writes are durable, and never if they are rolled back.
+// It runs on the writer, in commit order, so it must not block or call Write.
+func (tx *Tx) AfterCommit(do func()) { tx.after = append(tx.after, do) }
+
+// SQL is the underlying transaction, for River.
+func (tx *Tx) SQL() *sql.Tx { return tx.Statement.ConnPool.(*sql.Tx) }
+
+type write struct {
+	change func(*Tx) error
+	tx     Tx
+	err    error
+	done   chan struct{}
+}
+
+// Write runs change atomically and returns once it is on disk. An error from change undoes it, and is returned as it is.
+//
+// Every writer waits while change runs, so it must be quick and must not call Write.
+// The context can only withdraw a write that has not begun: nil always means committed, and an error means not.
+func (db *DB) Write(ctx context.Context, change func(tx *Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	w := &write{change: change, done: make(chan struct{})}
+	select {
+	case db.queue <- w:
+		<-w.done
+		return w.err
+	case <-db.closing:
+		return ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (db *DB) commitLoop() {
+	defer close(db.closed)
+	for {
+		select {
+		case first := <-db.queue:
+			db.commitGroup(first)
+		case <-db.closing:
+			return
+		}
+	}
+}
+
+// commitGroup commits first and whoever is waiting behind it, with one flush to disk. It never waits for company.
+func (db *DB) commitGroup(first *write) {
+	group := []*write{first}
+	err := db.writes.Transaction(func(tx *gorm.DB) error {
+		for {
+			if err := group[len(group)-1].apply(tx); err != nil || len(group) == maxGroup {
+				return err
+			}
+			select {
+			case next := <-db.queue:
+				group = append(group, next)
+			default:
+				return nil
+			}
+		}
+	})
+	for _, w := range group {
+		if w.err == nil && err != nil {
+			w.err = fmt.Errorf("commit: %w", err)
+		}
+		if w.err == nil {
+			for _, do := range w.tx.after {
+				do()
+			}
+		}
+		close(w.done)
+	}
+}
+
+// apply runs one caller inside a savepoint. It returns an error only when the whole transaction is lost,
+// as it is when the disk is full.
+func (w *write) apply(tx *gorm.DB) error {
+	w.tx.DB = tx
+	if _, err := w.tx.SQL().Exec("SAVEPOINT caller"); err != nil {
+		return err
+	}
+	if w.err = w.run(); w.err != nil {
+		if _, err := w.tx.SQL().Exec("ROLLBACK TO caller"); err != nil {
+			return errors.Join(w.err, err)
+		}
+	}
+	_, err := w.tx.SQL().Exec("RELEASE caller")
+	return err
+}
+
+// run turns a panic into that caller's error, as it would be on the caller's own goroutine.
+func (w *write) run() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic in a transaction: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return w.change(&w.tx)
+}
