@@ -103,8 +103,8 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	}
 
 	router.GET(options.BaseURL+"/healthz", wrapper.GetHealth)
-	router.GET(options.BaseURL+"/readyz", wrapper.GetReadiness)
 	router.GET(options.BaseURL+"/openapi.json", wrapper.GetContract)
+	router.GET(options.BaseURL+"/readyz", wrapper.GetReadiness)
 }
 
 type ProblemResponseHeaders struct {
