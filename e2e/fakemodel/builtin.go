@@ -1,0 +1,66 @@
+package fakemodel
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// Shell replies by running a command with the CLI's own shell tool.
+func Shell(command string) Reply { return shell(command, false) }
+
+// ShellOutsideSandbox is Shell, except that Codex is asked to lift its sandbox, which needs approval.
+func ShellOutsideSandbox(command string) Reply { return shell(command, true) }
+
+func shell(command string, escalate bool) Reply {
+	// A login shell would bring back the machine's own PATH.
+	codex := object{"cmd": command, "login": false, "yield_time_ms": 30_000}
+	if escalate {
+		codex["sandbox_permissions"], codex["justification"] = "require_escalated", "It needs more than the sandbox allows."
+	}
+	return builtin(call("Bash", object{"command": command}), call("exec_command", codex))
+}
+
+// WriteFile replies by creating a file with the CLI's own file tool. The path is absolute, and
+// the content ends in a line break.
+func WriteFile(path, content string) Reply {
+	lines := "+" + strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\n+")
+	patch := fmt.Sprintf("*** Begin Patch\n*** Add File: %s\n%s\n*** End Patch\n", path, lines)
+	return builtin(
+		call("Write", object{"file_path": path, "content": content}),
+		Call{Name: "apply_patch", Arguments: patch, freeform: true},
+	)
+}
+
+// Delegate replies by starting a subagent. A Claude profile needs Agent among its tools.
+func Delegate(name, prompt string) Reply {
+	return builtin(
+		call("Agent", object{"description": name, "prompt": prompt, "subagent_type": "general-purpose", "run_in_background": false}),
+		call("spawn_agent", object{"task_name": name, "message": prompt, "fork_turns": "none"}),
+	)
+}
+
+func call(name string, arguments object) Call {
+	text, _ := json.Marshal(arguments)
+	return Call{Name: name, Arguments: string(text)}
+}
+
+func builtin(claude, codex Call) Reply {
+	return Reply{Calls: []Call{{builtin: func(r *Request) Call {
+		_, direct := r.Tool(codex.Name)
+		_, scripted := r.Tool("exec")
+		switch {
+		case r.Dialect == Messages:
+			return claude
+		case direct || !scripted:
+			return codex
+		}
+		// Most Codex models reach their tools only from JavaScript.
+		argument := []byte(codex.Arguments)
+		if codex.freeform {
+			argument, _ = json.Marshal(codex.Arguments)
+		}
+		script := fmt.Sprintf("// @exec: {\"yield_time_ms\": 120000}\ntext(await tools.%s(%s))", codex.Name, argument)
+		return Call{Name: "exec", Arguments: script, freeform: true}
+	}}}}
+}

@@ -1,0 +1,102 @@
+package fakemodel
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/switchboard/switchboard/e2e/shared"
+)
+
+// Workers names the pinned CLIs, for a test to range over.
+var Workers = []string{"claude", "codex"}
+
+// Key is the dummy key that the CLIs send.
+const Key = "dummy-key-for-the-fake-model"
+
+// programs are all that an agent's shell finds on its PATH.
+var programs = []string{"bash", "sh", "cat", "env", "git", "ls", "mkdir", "rm", "setsid", "sleep", "touch"}
+
+// CLI is the part of a profile that points a pinned CLI at the model.
+type CLI struct {
+	Worker  string
+	Command string
+	Args    []string
+	// Env gives the CLI an empty HOME and a PATH of its own.
+	Env map[string]string
+}
+
+// CLI sets up "claude" or "codex". Call it before starting what runs the CLI, so that the
+// CLI has ended by the time its HOME is removed.
+func (m *Model) CLI(worker string) CLI {
+	m.tb.Helper()
+	cli := CLI{Worker: worker, Command: filepath.Join(shared.Root(), "tools", "bin", worker)}
+	if _, err := os.Stat(cli.Command); err != nil {
+		m.tb.Fatalf("the pinned CLI is not installed; run `make tools`: %v", err)
+	}
+	path := m.linkPrograms()
+	cli.Env = map[string]string{
+		"HOME": m.tb.TempDir(), "TMPDIR": m.tb.TempDir(), "PATH": path, "SHELL": filepath.Join(path, "bash"),
+		// Whatever else a CLI tries to reach is refused by the model, as its proxy.
+		"HTTPS_PROXY": m.URL, "https_proxy": m.URL, "HTTP_PROXY": m.URL, "http_proxy": m.URL,
+		"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1",
+	}
+	home := cli.Env["HOME"]
+	if worker == "codex" {
+		cli.Env["CODEX_HOME"], cli.Env["FAKE_MODEL_KEY"] = m.mkdir(home, ".codex"), Key
+		cli.Args = []string{
+			"-c", "model_provider=fake", "-c", "analytics.enabled=false", "-c", "features.plugins=false",
+			"-c", fmt.Sprintf(`model_providers.fake={name="fake",base_url="%s/v1",env_key="FAKE_MODEL_KEY",wire_api="responses"}`, m.URL),
+		}
+		return cli
+	}
+	maps.Copy(cli.Env, map[string]string{
+		"CLAUDE_CONFIG_DIR": m.mkdir(home, ".claude"), "ANTHROPIC_BASE_URL": m.URL, "ANTHROPIC_API_KEY": Key,
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+		// Without it Claude Code will not bypass permissions for root, which tests in a container are.
+		"IS_SANDBOX": "1",
+	})
+	return cli
+}
+
+// Subscribed makes Claude Code take its dummy key for a subscription, so that it reports quota.
+// Codex does so anyway.
+func (c CLI) Subscribed() CLI {
+	if c.Worker == "claude" {
+		c.Env = maps.Clone(c.Env)
+		delete(c.Env, "ANTHROPIC_API_KEY")
+		c.Env["CLAUDE_CODE_OAUTH_TOKEN"] = Key
+	}
+	return c
+}
+
+// SignedOut leaves the CLI with no key and no sign-in.
+func (c CLI) SignedOut() CLI {
+	c.Env = maps.Clone(c.Env)
+	for _, name := range []string{"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "FAKE_MODEL_KEY"} {
+		delete(c.Env, name)
+	}
+	return c
+}
+
+func (m *Model) mkdir(parent, name string) string {
+	dir := filepath.Join(parent, name)
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		m.tb.Fatal(err)
+	}
+	return dir
+}
+
+func (m *Model) linkPrograms() string {
+	dir := m.tb.TempDir()
+	for _, name := range programs {
+		if path, err := exec.LookPath(name); err == nil {
+			if err := os.Symlink(path, filepath.Join(dir, name)); err != nil {
+				m.tb.Fatal(err)
+			}
+		}
+	}
+	return dir
+}

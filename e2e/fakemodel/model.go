@@ -1,0 +1,186 @@
+// Package fakemodel is a scriptable model on loopback for the real CLIs to call. It speaks the
+// Anthropic Messages and OpenAI Responses streams, and one script serves both:
+//
+//	model := fakemodel.New(t, fakemodel.Sequence(
+//		fakemodel.Use("weigh", `{"box":"a"}`),
+//		fakemodel.Say("It weighs ", "12 kg."),
+//	))
+//	cli := model.CLI("claude") // a profile's command, args and env
+package fakemodel
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// patience is how long Await waits. It is generous because a CLI starts slowly on a busy machine.
+const patience = 2 * time.Minute
+
+// Script decides the reply to a request. It may be called concurrently, and may block.
+type Script func(*Request) Reply
+
+// Always gives every request the same reply.
+func Always(reply Reply) Script { return func(*Request) Reply { return reply } }
+
+// Sequence gives the replies in order, and the last one to every further request.
+func Sequence(replies ...Reply) Script {
+	return func(r *Request) Reply { return replies[min(r.Number, len(replies)-1)] }
+}
+
+// Model is a running fake model. It stops when the test ends.
+type Model struct {
+	// URL has no path.
+	URL string
+
+	tb     testing.TB
+	script Script
+
+	mu       sync.Mutex
+	requests []*Request
+	arrived  chan struct{} // closed and replaced at each request
+}
+
+// New starts a model that answers by the script.
+func New(tb testing.TB, script Script) *Model {
+	tb.Helper()
+	m := &Model{tb: tb, script: script, arrived: make(chan struct{})}
+	server := httptest.NewServer(http.HandlerFunc(m.serve))
+	tb.Cleanup(func() {
+		_ = server.Config.Close() // releases held replies, for which Close would wait
+		server.Close()
+	})
+	m.URL = server.URL
+	return m
+}
+
+// Requests returns the requests so far, oldest first.
+func (m *Model) Requests() []*Request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+// Last returns the newest request, and fails the test if there is none.
+func (m *Model) Last() *Request {
+	m.tb.Helper()
+	requests := m.Requests()
+	if len(requests) == 0 {
+		m.tb.Fatal("the model was never called")
+	}
+	return requests[len(requests)-1]
+}
+
+// Await returns the request with that number, counted from zero, once it has arrived.
+func (m *Model) Await(number int) *Request {
+	m.tb.Helper()
+	timeout := time.After(patience)
+	for {
+		m.mu.Lock()
+		requests, arrived := m.requests, m.arrived
+		m.mu.Unlock()
+		if number < len(requests) {
+			return requests[number]
+		}
+		select {
+		case <-arrived:
+		case <-timeout:
+			m.tb.Fatalf("request %d never reached the model", number)
+		}
+	}
+}
+
+func (m *Model) record(r *Request) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r.Number = len(m.requests)
+	m.requests = append(m.requests, r)
+	close(m.arrived)
+	m.arrived = make(chan struct{})
+}
+
+func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
+	request := &Request{Header: r.Header, aborted: make(chan struct{})}
+	parse, answer := parseMessages, answerMessages
+	switch {
+	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/messages"):
+	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/responses"):
+		parse, answer = parseResponses, answerResponses
+	default:
+		http.NotFound(w, r)
+		return
+	}
+	var err error
+	if request.Body, err = io.ReadAll(r.Body); err != nil {
+		return
+	}
+	if err := parse(request); err != nil {
+		m.tb.Errorf("the fake model cannot read a request: %v", err)
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	m.record(request)
+	answer(&stream{w: w, left: r.Context().Done(), request: request}, m.script(request).complete(request))
+}
+
+// object is an outgoing JSON object. The streams have too many shapes, each used once, to name.
+type object = map[string]any
+
+// stream writes one reply.
+type stream struct {
+	w       http.ResponseWriter
+	left    <-chan struct{}
+	request *Request
+}
+
+func (s *stream) json(status int, body object) {
+	s.w.Header().Set("Content-Type", "application/json")
+	s.w.WriteHeader(status)
+	_ = json.NewEncoder(s.w).Encode(body)
+}
+
+func (s *stream) header(name string, value any) { s.w.Header().Set(name, fmt.Sprint(value)) }
+
+func (s *stream) refuse(e *Error, detail object) {
+	if e.RetryAfter > 0 {
+		s.header("Retry-After", int(e.RetryAfter.Seconds()))
+	}
+	s.json(e.Status, object{"type": "error", "error": detail})
+}
+
+func (s *stream) event(name string, data object) {
+	s.header("Content-Type", "text/event-stream")
+	data["type"] = name
+	line, _ := json.Marshal(data)
+	_, _ = fmt.Fprintf(s.w, "event: %s\ndata: %s\n\n", name, line)
+	_ = http.NewResponseController(s.w).Flush()
+}
+
+// text sends the reply's text through delta, and holds or cuts the stream after the first piece.
+func (s *stream) text(reply Reply, delta func(string)) {
+	first := min(1, len(reply.Text))
+	for _, piece := range reply.Text[:first] {
+		delta(piece)
+	}
+	if reply.Hold != nil {
+		select {
+		case <-reply.Hold:
+		case <-s.left:
+			close(s.request.aborted)
+			panic(http.ErrAbortHandler)
+		}
+	}
+	if reply.Cut {
+		panic(http.ErrAbortHandler)
+	}
+	for _, piece := range reply.Text[first:] {
+		delta(piece)
+	}
+}
