@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"gorm.io/gorm"
 )
@@ -19,7 +20,21 @@ var ErrClosed = errors.New("the database is closed")
 // Tx is one caller's part of a transaction.
 type Tx struct {
 	*gorm.DB
+	last  []lastStep
 	after []func()
+}
+
+type lastStep struct {
+	key any
+	do  func(*Tx) error
+}
+
+// Finally runs do when the caller's change is done, still inside its transaction. However often a key is given
+// before its step runs, the step runs once.
+func (tx *Tx) Finally(key any, do func(*Tx) error) {
+	if !slices.ContainsFunc(tx.last, func(step lastStep) bool { return step.key == key }) {
+		tx.last = append(tx.last, lastStep{key, do})
+	}
 }
 
 // AfterCommit runs do once the caller's writes are durable, and never if they are rolled back.
@@ -120,5 +135,11 @@ func (w *write) run() (err error) {
 			err = fmt.Errorf("panic in a transaction: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	return w.change(&w.tx)
+	err = w.change(&w.tx)
+	for err == nil && len(w.tx.last) > 0 {
+		step := w.tx.last[0]
+		w.tx.last = w.tx.last[1:]
+		err = step.do(&w.tx)
+	}
+	return err
 }

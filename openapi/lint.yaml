@@ -9,3 +9,5 @@ rules:
   description-duplication: off
   # A response or parameter is described once, by its schema.
   operation-4xx-response: off
+  # JSONValue has no type on purpose.
+  oas-missing-type: off

@@ -29,6 +29,16 @@ servers:
 tags:
   - name: System
     description: Whether the server is up, and this document.
+  - name: Chat
+    description: The OpenAI-compatible API.
+  - name: Jobs
+    description: The durable jobs behind every call, and their controls.
+  - name: Audit
+    description: What jobs did, as a record and as a stream.
+  - name: Workflows
+    description: Agent jobs chained by a template.
+  - name: Channel
+    description: Interactive sessions that claim jobs as hosts.
   - name: Admin
     description: The owner's controls.
 
@@ -137,6 +147,805 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Revoked"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/pause:
+    post:
+      operationId: pauseScheduler
+      tags: [Admin]
+      summary: Stop starting jobs
+      description: Running jobs go on, background jobs queue, and a waiting completion gets 503. It lasts over a restart.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The scheduler's state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Scheduler"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/resume:
+    post:
+      operationId: resumeScheduler
+      tags: [Admin]
+      summary: Start jobs again
+      description: Also tries again the jobs that a lapsed sign-in holds. A quota gate stays closed unless `openGates` is set.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      requestBody:
+        description: What else to release.
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ResumeSchedulerRequest"}
+      responses:
+        "200":
+          description: The scheduler's state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Scheduler"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/stop:
+    post:
+      operationId: stopServer
+      tags: [Admin]
+      summary: Stop the server
+      description: Answers, then stops as it does on SIGTERM. Running background jobs are paused, and the next start resumes them.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The server is stopping.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Stopping"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/image-input/probes:
+    post:
+      operationId: startImageProbe
+      tags: [Admin]
+      summary: Check that a profile can see pictures
+      description: Draws a random code into a picture and has the profile read it. Success marks the profile `verified` until its `config_revision` changes.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      requestBody:
+        description: The profile to check.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ImageProbeRequest"}
+      responses:
+        "202":
+          description: The probe is a background job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ImageProbeReceipt"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/image-input/probes/{id}:
+    get:
+      operationId: getImageProbe
+      tags: [Admin]
+      summary: Get the outcome of an image probe
+      description: The id is that of the probe's job.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      responses:
+        "200":
+          description: The probe.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ImageProbe"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # ── Chat ────────────────────────────────────────────────────────────────────
+  /v1/models:
+    get:
+      operationId: listModels
+      tags: [Chat]
+      summary: List models
+      description: Each profile that the caller may use, as `bridge/<profile>` and under each of its aliases.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The models.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Models"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/chat/completions:
+    post:
+      operationId: createChatCompletion
+      tags: [Chat]
+      summary: Create a chat completion
+      description: |
+        OpenAI's Chat Completions. Every call is a durable job. Unknown fields are accepted, and an option that cannot be honoured is
+        named in `X-Bridge-Ignored`, unless ignoring it would make the answer wrong.
+
+        The job is canceled when its last waiting caller leaves, or after the server's `wait_timeout`.
+        With `bridge.background` nobody waits: the answer is a 202 with the job.
+      security: [{token: [read, submit]}]
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, nullIsAbsent: true}
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: X-Bridge-Image-Revision
+          in: header
+          description: With images, refuse the request unless this is the profile's verified `config_revision`.
+          schema: {type: string, pattern: "^[a-f0-9]{64}$"}
+      requestBody:
+        description: The conversation so far.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ChatRequest"}
+      responses:
+        "200":
+          description: |
+            The answer or, with `stream`, events whose data is a `ChatCompletionChunk`, and then `[DONE]`.
+            A failure after the stream has begun is one event whose data is an `Error`.
+          headers:
+            X-Bridge-Job-Id: {$ref: "#/components/headers/JobID"}
+            X-Bridge-Ignored: {$ref: "#/components/headers/Ignored"}
+            Cache-Control: {$ref: "#/components/headers/CacheControl"}
+            X-Accel-Buffering: {$ref: "#/components/headers/AccelBuffering"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ChatCompletion"}
+            text/event-stream:
+              schema: {type: string}
+              x-event-data: {$ref: "#/components/schemas/ChatCompletionChunk"}
+        "202":
+          description: The background job.
+          headers:
+            X-Bridge-Job-Id: {$ref: "#/components/headers/JobID"}
+            X-Bridge-Ignored: {$ref: "#/components/headers/Ignored"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # ── Jobs ────────────────────────────────────────────────────────────────────
+  /v1/bridge/status:
+    get:
+      operationId: getStatus
+      tags: [Jobs]
+      summary: Get the state of the bridge
+      description: Each worker's readiness, the quota that its CLI last reported, and what the caller may do.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Status"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs:
+    get:
+      operationId: listJobs
+      tags: [Jobs]
+      summary: List jobs
+      description: The caller's own jobs; for the owner, everyone's. A listed job has no `completion`.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+        - name: order
+          in: query
+          description: By age; the default is `asc`, oldest first.
+          schema: {$ref: "#/components/schemas/Order"}
+        - name: status
+          in: query
+          description: Only jobs in one of these statuses, separated by commas.
+          schema: {type: array, items: {$ref: "#/components/schemas/JobStatus"}}
+          explode: false
+        - name: profile
+          in: query
+          description: Only jobs of this profile.
+          schema: {type: string}
+        - name: principal
+          in: query
+          description: Only jobs of this principal.
+          schema: {type: string}
+        - name: since
+          in: query
+          description: Only jobs created at or after this time, to the millisecond.
+          schema: {type: string, format: date-time}
+        - name: until
+          in: query
+          description: Only jobs created before this time, to the millisecond.
+          schema: {type: string, format: date-time}
+      responses:
+        "200":
+          description: A page of jobs.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}:
+    get:
+      operationId: getJob
+      tags: [Jobs]
+      summary: Get a job
+      description: Another principal's job is a 404.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/result:
+    get:
+      operationId: getJobResult
+      tags: [Jobs]
+      summary: Get a job's result
+      description: With `wait`, a script needs no polling loop.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+        - $ref: "#/components/parameters/Wait"
+      responses:
+        "200":
+          description: The job has ended.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobResult"}
+        "202":
+          description: The job has not ended yet.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobResult"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/attempts:
+    get:
+      operationId: listJobAttempts
+      tags: [Jobs]
+      summary: List a job's attempts
+      description: One for each time that the job was started, oldest first.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      responses:
+        "200":
+          description: The attempts.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AttemptList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/messages:
+    get:
+      operationId: listJobMessages
+      tags: [Jobs]
+      summary: List a job's messages
+      description: The conversation so far, and the follow-ups that wait their turn.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      responses:
+        "200":
+          description: The messages.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobMessageList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: sendJobMessage
+      tags: [Jobs]
+      summary: Follow up an agent job
+      description: The message waits for the running turn and continues the same native session. A conversation holds 64 messages and 200,000 characters.
+      security: [{token: [submit]}]
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 2097152}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        description: What to tell the agent.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/FollowUpRequest"}
+      responses:
+        "202":
+          description: The job, with the message queued.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/pause:
+    post:
+      operationId: pauseJob
+      tags: [Jobs]
+      summary: Pause a job
+      description: A running job is `pause_requested` until its process has stopped. A job that has ended does not change.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/resume:
+    post:
+      operationId: resumeJob
+      tags: [Jobs]
+      summary: Resume a paused job
+      description: An agent job goes on in its native session; an inference job is run again. From here on it is a background job.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/cancel:
+    post:
+      operationId: cancelJob
+      tags: [Jobs]
+      summary: Cancel a job
+      description: A running job is `cancel_requested` until its process has stopped. A job that has ended does not change.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/retry:
+    post:
+      operationId: retryJob
+      tags: [Jobs]
+      summary: Retry a job
+      description: Queues a failed, interrupted, timed-out or canceled job as a new attempt. From here on it is a background job.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      requestBody:
+        description: How to start again.
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RetryRequest"}
+      responses:
+        "202":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # ── Audit ───────────────────────────────────────────────────────────────────
+  /v1/bridge/jobs/{id}/audit:
+    get:
+      operationId: getJobAudit
+      tags: [Audit]
+      summary: Read a job's audit
+      description: Entries are only ever appended. A page ends near 4 MB, and holds at least one whole entry.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/AfterNumber"
+        - name: through
+          in: query
+          description: Leave out later entries. Pass the first page's `through` to export a fixed record.
+          schema: {type: integer, format: int64, minimum: 0}
+        - name: includePayloads
+          in: query
+          description: Add each tool's whole input and output.
+          schema: {type: boolean}
+      responses:
+        "200":
+          description: A page of entries, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AuditPage"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/tools:
+    get:
+      operationId: listJobTools
+      tags: [Audit]
+      summary: List the tools that a job used
+      description: Each request joined with its result, without payloads.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/AfterNumber"
+        - name: filesOnly
+          in: query
+          description: Only tools that read or changed a file.
+          schema: {type: boolean}
+      responses:
+        "200":
+          description: A page of tool uses, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ToolPage"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/tools/{tool}:
+    get:
+      operationId: getJobTool
+      tags: [Audit]
+      summary: Get one use of a tool
+      description: With its whole input and output.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+        - name: tool
+          in: path
+          required: true
+          description: The tool use's `id`.
+          schema: {type: integer, format: int64, minimum: 1}
+      responses:
+        "200":
+          description: The tool use.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ToolObservation"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/events:
+    get:
+      operationId: streamEvents
+      tags: [Audit]
+      summary: Follow events
+      description: Every change to the caller's jobs and runs, in order. The newest 100,000 events can be replayed; an older cursor is a 409.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - name: Last-Event-ID
+          in: header
+          description: Go on after this event. Without it the stream starts at the oldest event that is kept.
+          schema: {type: integer, format: int64, minimum: 0}
+      responses:
+        "200":
+          description: Events whose `id` is the cursor and whose data is an `Event`.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/CacheControl"}
+            X-Accel-Buffering: {$ref: "#/components/headers/AccelBuffering"}
+          content:
+            text/event-stream:
+              schema: {type: string}
+              x-event-data: {$ref: "#/components/schemas/Event"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # ── Workflows ───────────────────────────────────────────────────────────────
+  /v1/bridge/admin/templates:
+    get:
+      operationId: listTemplates
+      tags: [Workflows]
+      summary: List templates
+      description: With their prompts. Other callers see outlines in the status.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The templates, by id.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TemplateList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/templates/{templateId}:
+    put:
+      operationId: putTemplate
+      tags: [Workflows]
+      summary: Create or replace a template
+      description: Runs that have started keep the template as it was.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 16777216}
+      parameters:
+        - $ref: "#/components/parameters/TemplateID"
+      requestBody:
+        description: The template, with the id that the path names.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Template"}
+      responses:
+        "200":
+          description: The template as stored.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Template"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteTemplate
+      tags: [Workflows]
+      summary: Delete a template
+      description: Runs that have started go on.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/TemplateID"
+      responses:
+        "200":
+          description: The template is gone.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Deleted"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/workflow-runs:
+    post:
+      operationId: startWorkflowRun
+      tags: [Workflows]
+      summary: Start a workflow
+      description: Each step becomes a background agent job of the caller once the steps that it needs have succeeded.
+      security: [{token: [workflows]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        description: The template and its inputs.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/WorkflowRunRequest"}
+      responses:
+        "202":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkflowRun"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listWorkflowRuns
+      tags: [Workflows]
+      summary: List workflow runs
+      description: The caller's own, newest first; for the owner, everyone's.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: A page of runs.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkflowRunList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/workflow-runs/{id}:
+    get:
+      operationId: getWorkflowRun
+      tags: [Workflows]
+      summary: Get a workflow run
+      description: With `wait`, the answer comes as soon as the run has ended.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/RunID"
+        - $ref: "#/components/parameters/Wait"
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkflowRun"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/workflow-runs/{id}/pause:
+    post:
+      operationId: pauseWorkflowRun
+      tags: [Workflows]
+      summary: Pause a workflow run
+      description: Pauses its jobs, and starts no more steps.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/RunID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkflowRun"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/workflow-runs/{id}/resume:
+    post:
+      operationId: resumeWorkflowRun
+      tags: [Workflows]
+      summary: Resume a workflow run
+      description: Resumes its paused jobs, and starts the steps that are due.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/RunID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkflowRun"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/workflow-runs/{id}/cancel:
+    post:
+      operationId: cancelWorkflowRun
+      tags: [Workflows]
+      summary: Cancel a workflow run
+      description: Cancels its jobs. A canceled run cannot go on.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/RunID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkflowRun"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # ── Channel ─────────────────────────────────────────────────────────────────
+  /v1/bridge/hosts/heartbeat:
+    post:
+      operationId: heartbeatHost
+      tags: [Channel]
+      summary: Take or keep a host's lease
+      description: A lease lasts 7 seconds. When it ends, the job that the host holds is `interrupted`.
+      security: [{token: [host]}]
+      x-policy: {listener: main, errors: openai, rate: lease}
+      requestBody:
+        description: The host.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/HostRequest"}
+      responses:
+        "200":
+          description: The lease.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Lease"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/hosts/disconnect:
+    post:
+      operationId: disconnectHost
+      tags: [Channel]
+      summary: Give up a host's lease
+      description: The job that the host holds is `interrupted`.
+      security: [{token: [host]}]
+      x-policy: {listener: main, errors: openai, rate: lease}
+      requestBody:
+        description: The host.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/HostRequest"}
+      responses:
+        "200":
+          description: The lease has ended.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Disconnected"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/channel/pending:
+    get:
+      operationId: listPendingChannelJobs
+      tags: [Channel]
+      summary: List jobs that wait for a host
+      description: The oldest 100, of every principal. A token that names profiles sees only their jobs. Empty while the scheduler is paused.
+      security: [{token: [host]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The jobs.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PendingJobs"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/channel/claim:
+    post:
+      operationId: claimChannelJob
+      tags: [Channel]
+      summary: Claim a job
+      description: A host holds one claim at most. The attempt's fence goes with every later call.
+      security: [{token: [host]}]
+      x-policy: {listener: main, errors: openai}
+      requestBody:
+        description: The host and the job.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ClaimRequest"}
+      responses:
+        "200":
+          description: The attempt and its job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Claim"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/channel/progress:
+    post:
+      operationId: reportChannelProgress
+      tags: [Channel]
+      summary: Report progress
+      description: The answer is how a pause or a cancel reaches the host, which then stops and says so.
+      security: [{token: [host]}]
+      x-policy: {listener: main, errors: openai}
+      requestBody:
+        description: What the host is doing.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ProgressRequest"}
+      responses:
+        "200":
+          description: The job's status.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Progress"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/channel/complete:
+    post:
+      operationId: completeChannelJob
+      tags: [Channel]
+      summary: Complete a job
+      description: A 409 `control_pending` once a pause or a cancel has been asked for.
+      security: [{token: [host]}]
+      x-policy: {listener: main, errors: openai, rate: control, maxBodyBytes: 2097152}
+      requestBody:
+        description: The result.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/CompleteRequest"}
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/channel/stopped:
+    post:
+      operationId: confirmChannelStop
+      tags: [Channel]
+      summary: Confirm a pause or a cancel
+      description: A 409 `invalid_stop` when neither was asked for.
+      security: [{token: [host]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      requestBody:
+        description: The attempt that has stopped.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/StoppedRequest"}
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
 
   # ── Inbox ───────────────────────────────────────────────────────────────────
 
@@ -159,7 +968,67 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
 
+  requestBodies:
+    Nothing:
+      description: No body, or an empty object.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Empty"}
+
+  headers:
+    JobID:
+      description: The durable job behind this call.
+      required: true
+      schema: {type: string, format: uuid, x-go-type: string}
+    Ignored:
+      description: The request's options that had no effect, separated by commas.
+      schema: {type: string, x-go-type-skip-optional-pointer: false}
+    CacheControl:
+      description: Keeps a stream out of caches.
+      schema: {type: string, x-go-type-skip-optional-pointer: false}
+    AccelBuffering:
+      description: Asks a reverse proxy to pass a stream on as it comes.
+      schema: {type: string, x-go-type-skip-optional-pointer: false}
+
   parameters:
+    JobID:
+      name: id
+      in: path
+      required: true
+      description: The job's id.
+      schema: {$ref: "#/components/schemas/UUID"}
+    RunID:
+      name: id
+      in: path
+      required: true
+      description: The run's id.
+      schema: {$ref: "#/components/schemas/UUID"}
+    TemplateID:
+      name: templateId
+      in: path
+      required: true
+      description: The template's id.
+      schema: {type: string}
+    Limit:
+      name: limit
+      in: query
+      description: The most items in a page.
+      schema: {type: integer, minimum: 1, maximum: 200, default: 100}
+    After:
+      name: after
+      in: query
+      description: The `nextCursor` of the page before.
+      schema: {type: string}
+    AfterNumber:
+      name: after
+      in: query
+      description: The `nextCursor` of the page before.
+      schema: {type: integer, format: int64, minimum: 0}
+    Wait:
+      name: wait
+      in: query
+      description: Hold the answer for up to this many seconds, until the work has ended.
+      schema: {type: integer, minimum: 0, maximum: 86400}
     IdempotencyKey:
       name: Idempotency-Key
       in: header
@@ -173,6 +1042,25 @@ components:
       type: string
       pattern: ^[a-zA-Z0-9_-]{1,64}$
       examples: [default]
+    UUID:
+      description: The id of a job, attempt or run.
+      type: string
+      format: uuid
+      x-go-type: string
+    Empty:
+      description: An object with no fields.
+      type: object
+      additionalProperties: false
+      x-go-type: struct{}
+    Deleted:
+      description: Confirms a deletion.
+      type: object
+      required: [deleted]
+      properties:
+        deleted: {type: boolean}
+    JSONValue:
+      description: Any JSON value, as it was written.
+      x-go-type: json.RawMessage
     JSONObject:
       description: Any JSON object. Its key order and numbers are kept as written.
       type: object
@@ -282,5 +1170,884 @@ components:
       required: [revoked]
       properties:
         revoked: {type: boolean}
+    Scheduler:
+      description: Whether jobs are being started.
+      type: object
+      required: [paused, retryAt, gates]
+      properties:
+        paused: {type: boolean, description: The operator has paused it.}
+        retryAt: {type: [integer, "null"], format: int64, x-go-type-skip-optional-pointer: false, description: "When the first closed quota gate opens, in Unix milliseconds."}
+        gates: {type: array, items: {$ref: "#/components/schemas/Gate"}}
+    Gate:
+      description: Holds back new starts on the profiles that share a sign-in or key.
+      type: object
+      required: [profiles, reason, message, retryAt]
+      properties:
+        profiles: {type: array, items: {type: string}}
+        reason: {$ref: "#/components/schemas/Hold"}
+        message: {type: string}
+        retryAt: {type: integer, format: int64, description: In Unix milliseconds.}
+    ResumeSchedulerRequest:
+      description: What to release beside the operator's pause.
+      type: object
+      additionalProperties: false
+      properties:
+        openGates: {type: boolean, description: "Open the quota gates too, as after a change of plan."}
+    Stopping:
+      description: Confirms a stop.
+      type: object
+      required: [stopping]
+      properties:
+        stopping: {type: boolean}
+    ImageProbeRequest:
+      description: The profile to check. The same `request_id` gives the same probe.
+      type: object
+      required: [profile, request_id]
+      additionalProperties: false
+      properties:
+        profile: {type: string}
+        request_id: {type: string, format: uuid}
+      examples:
+        - {profile: default, request_id: 6f1c2a52-7f0e-4a53-9d0b-3f5f1e8c2b10}
+    ImageProbeReceipt:
+      description: A probe that has been queued.
+      type: object
+      required: [job_id, status, config_revision]
+      properties:
+        job_id: {$ref: "#/components/schemas/UUID"}
+        status: {$ref: "#/components/schemas/JobStatus"}
+        config_revision: {type: string}
+    ImageProbe:
+      description: A probe, and the profile's standing now.
+      type: object
+      required: [job_id, status, job_status, image_input]
+      properties:
+        job_id: {$ref: "#/components/schemas/UUID"}
+        status: {type: string, enum: [pending, verified, failed]}
+        job_status: {$ref: "#/components/schemas/JobStatus"}
+        image_input: {$ref: "#/components/schemas/ImageInput"}
+
+    # ── Chat ──────────────────────────────────────────────────────────────────
+    Models:
+      description: The models that a caller may name.
+      type: object
+      required: [object, data]
+      additionalProperties: false
+      properties:
+        object: {type: string, enum: [list]}
+        data: {type: array, items: {$ref: "#/components/schemas/Model"}}
+    Model:
+      description: A profile under one of its names.
+      type: object
+      required: [id, object, created, owned_by, worker, native_model, image_input]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        object: {type: string, enum: [model]}
+        created: {type: integer, format: int64}
+        owned_by: {type: string}
+        worker: {$ref: "#/components/schemas/Worker"}
+        native_model: {type: [string, "null"], x-go-type-skip-optional-pointer: false, description: Null when the CLI chooses.}
+        image_input: {$ref: "#/components/schemas/ImageInput"}
+    Worker:
+      description: A CLI that Switchboard drives.
+      type: string
+      enum: [claude, codex]
+    ImageInput:
+      description: The pictures that a profile takes in one message, and whether a probe has shown that it sees them.
+      type: object
+      required: [status, config_revision, mime_types, max_images, max_decoded_bytes, detail]
+      additionalProperties: false
+      properties:
+        status: {type: string, enum: [unverified, verified]}
+        config_revision: {type: string, description: "A SHA-256 over the worker, model, CLI version and settings."}
+        mime_types: {type: array, items: {type: string}}
+        max_images: {type: integer}
+        max_decoded_bytes: {type: integer}
+        detail: {type: string, enum: [auto]}
+        verified_at: {type: string, format: date-time}
+        probe_job_id: {$ref: "#/components/schemas/UUID"}
+    ChatRequest:
+      description: A chat completion request. Fields that are not listed here are accepted, and have no effect.
+      type: object
+      required: [model, messages]
+      properties:
+        model: {type: string, description: "`bridge/<profile>`, or an alias."}
+        messages: {type: array, minItems: 1, maxItems: 2000, items: {$ref: "#/components/schemas/ChatMessage"}}
+        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/ChatTool"}}
+        tool_choice: {$ref: "#/components/schemas/ChatToolChoice"}
+        parallel_tool_calls: {type: boolean, x-go-type-skip-optional-pointer: false, description: False allows one call at most.}
+        response_format: {$ref: "#/components/schemas/ChatResponseFormat"}
+        stream: {type: boolean}
+        stream_options: {$ref: "#/components/schemas/ChatStreamOptions"}
+        stop: {$ref: "#/components/schemas/ChatStop"}
+        max_completion_tokens: {type: integer, minimum: 1, description: Claude only.}
+        max_tokens: {type: integer, minimum: -1, description: "The older name of `max_completion_tokens`; 0 and -1 mean no limit."}
+        reasoning_effort: {type: string, enum: [none, minimal, low, medium, high, xhigh, max]}
+        temperature: {type: number, format: double, minimum: 0, maximum: 2, x-go-type-skip-optional-pointer: false, description: "Claude only, with `pass_sampling`."}
+        top_p: {type: number, format: double, minimum: 0, maximum: 1, x-go-type-skip-optional-pointer: false, description: "Claude only, with `pass_sampling`."}
+        bridge: {$ref: "#/components/schemas/BridgeOptions"}
+        "n": {type: number, format: double, minimum: 1, description: More than 1 is refused.}
+        logprobs: {type: boolean, description: True is refused.}
+        top_logprobs: {type: integer, description: More than 0 is refused.}
+        modalities: {type: array, items: {type: string}, description: Anything but `text` is refused.}
+        audio: {$ref: "#/components/schemas/JSONValue", description: Refused.}
+        functions: {$ref: "#/components/schemas/JSONValue", description: Refused; use `tools`.}
+        web_search_options: {$ref: "#/components/schemas/JSONValue", description: Refused.}
+      examples:
+        - model: bridge/default
+          messages: [{role: user, content: Name three rivers.}]
+    BridgeOptions:
+      description: How the job runs.
+      type: object
+      additionalProperties: false
+      properties:
+        execution: {$ref: "#/components/schemas/Execution"}
+        background: {type: boolean, description: Answer 202 at once.}
+        folder: {type: string, maxLength: 4096, description: "Where an agent works: below the profile's workspace or, without one, an absolute path."}
+        worktree: {type: boolean, description: "Give the agent a git worktree, and commit its changes to a branch of their own."}
+        readOnly: {type: boolean, description: "Let the agent change nothing. It then shares its folder with other jobs."}
+    Execution:
+      description: "`inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it."
+      type: string
+      enum: [inference, agent, channel]
+    ChatMessage:
+      description: One message of a conversation.
+      type: object
+      required: [role]
+      properties:
+        role: {type: string, enum: [system, developer, user, assistant, tool]}
+        content: {$ref: "#/components/schemas/ChatContent"}
+        tool_calls: {type: array, items: {$ref: "#/components/schemas/ChatToolCall"}}
+        tool_call_id: {type: string}
+        name: {type: string, description: Has no effect.}
+    ChatContent:
+      description: Give a string, or a list of parts.
+      x-go-type-skip-optional-pointer: false
+      anyOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/ChatParts"}]
+    ChatText:
+      description: Plain text.
+      type: string
+    ChatParts:
+      description: Text and pictures, in order.
+      type: array
+      items: {$ref: "#/components/schemas/ChatPart"}
+    ChatPart:
+      description: A part of type `text`, `refusal` or `image_url`. Other types are refused.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string}
+        text: {type: string, x-go-type-skip-optional-pointer: false}
+        refusal: {type: string}
+        image_url: {$ref: "#/components/schemas/ChatImage"}
+    ChatImage:
+      description: A PNG, JPEG or WebP picture. A message holds 5, of 6,000,000 bytes together.
+      type: object
+      required: [url]
+      properties:
+        url: {type: string, description: "A `data:` URL in base64. The server fetches nothing."}
+        detail: {type: string, description: Anything but `auto` has no effect.}
+    ChatToolCall:
+      description: A call of one of the caller's functions.
+      type: object
+      required: [id, function]
+      properties:
+        id: {type: string, minLength: 1}
+        type: {type: string, enum: [function]}
+        function: {$ref: "#/components/schemas/ChatFunctionCall"}
+    ChatFunctionCall:
+      description: The function and its arguments, as JSON text.
+      type: object
+      required: [name]
+      properties:
+        name: {type: string, minLength: 1}
+        arguments: {type: string, x-omitempty: false, x-omitzero: false}
+    ChatTool:
+      description: A function that the model may call.
+      type: object
+      required: [type, function]
+      properties:
+        type: {type: string, enum: [function]}
+        function: {$ref: "#/components/schemas/ChatFunction"}
+    ChatFunction:
+      description: A function's name and the JSON Schema of its arguments.
+      type: object
+      required: [name]
+      properties:
+        name: {type: string, minLength: 1, maxLength: 256}
+        description: {type: string}
+        parameters: {$ref: "#/components/schemas/JSONObject"}
+        strict: {type: boolean, description: Check a call's arguments against `parameters`.}
+    ChatToolChoice:
+      description: Give none, auto, required, or an object that names a function.
+      x-go-type-skip-optional-pointer: false
+      anyOf: [{$ref: "#/components/schemas/ChatToolMode"}, {$ref: "#/components/schemas/ChatNamedTool"}]
+    ChatToolMode:
+      description: Whether the model must, may or may not call a function.
+      type: string
+      enum: [none, auto, required]
+    ChatNamedTool:
+      description: With type `function`, the one function to call. With `allowed_tools`, those to choose from.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [function, allowed_tools]}
+        function: {$ref: "#/components/schemas/ChatFunctionName"}
+        allowed_tools: {$ref: "#/components/schemas/ChatAllowedTools"}
+    ChatFunctionName:
+      description: Names a function of `tools`.
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+    ChatAllowedTools:
+      description: A part of `tools`.
+      type: object
+      required: [mode, tools]
+      properties:
+        mode: {$ref: "#/components/schemas/ChatToolMode"}
+        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/ChatTool"}}
+    ChatResponseFormat:
+      description: The shape of the answer's text. JSON is checked before it counts as an answer.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [text, json_object, json_schema]}
+        json_schema: {$ref: "#/components/schemas/ChatJSONSchema"}
+    ChatJSONSchema:
+      description: A JSON Schema of any draft. A `$ref` must point inside it.
+      type: object
+      properties:
+        name: {type: string}
+        description: {type: string}
+        schema: {$ref: "#/components/schemas/JSONObject"}
+        strict: {type: boolean}
+    ChatStreamOptions:
+      description: What a stream includes.
+      type: object
+      properties:
+        include_usage: {type: boolean}
+    ChatStop:
+      description: Give a string, or a list of up to 64; each may be 1,000 characters long.
+      x-go-type-skip-optional-pointer: false
+      anyOf: [{$ref: "#/components/schemas/ChatStopString"}, {$ref: "#/components/schemas/ChatStopList"}]
+    ChatStopString:
+      description: The answer ends before this text.
+      type: string
+      maxLength: 1000
+    ChatStopList:
+      description: The answer ends before the first of these to appear.
+      type: array
+      maxItems: 64
+      items: {$ref: "#/components/schemas/ChatStopString"}
+    ChatCompletion:
+      description: A whole answer.
+      type: object
+      required: [id, object, created, model, choices, usage]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        object: {type: string, enum: [chat.completion]}
+        created: {type: integer, format: int64}
+        model: {type: string}
+        choices: {type: array, items: {$ref: "#/components/schemas/ChatChoice"}}
+        usage: {$ref: "#/components/schemas/Usage"}
+    ChatChoice:
+      description: The one choice of an answer.
+      type: object
+      required: [index, message, finish_reason]
+      additionalProperties: false
+      properties:
+        index: {type: integer}
+        message: {$ref: "#/components/schemas/ChatAnswer"}
+        finish_reason: {$ref: "#/components/schemas/FinishReason"}
+    ChatAnswer:
+      description: What the model wrote.
+      type: object
+      required: [role, content]
+      properties:
+        role: {type: string, enum: [assistant]}
+        content: {type: [string, "null"], x-go-type-skip-optional-pointer: false, description: Null when there are only calls.}
+        reasoning_content: {type: string, description: "A summary of the model's reasoning, where the CLI gives one."}
+        tool_calls: {type: array, items: {$ref: "#/components/schemas/ChatToolCall"}}
+    FinishReason:
+      description: Why an answer ended.
+      type: string
+      enum: [stop, length, tool_calls]
+    Usage:
+      description: Tokens as the CLI reported them. The prompt's include those read from a cache.
+      type: object
+      required: [prompt_tokens, completion_tokens, total_tokens]
+      additionalProperties: false
+      properties:
+        prompt_tokens: {type: integer}
+        completion_tokens: {type: integer}
+        total_tokens: {type: integer}
+    ChatCompletionChunk:
+      description: One event of a streamed answer. The chunk with `usage` has no choices.
+      type: object
+      required: [id, object, created, model, choices]
+      properties:
+        id: {type: string}
+        object: {type: string, enum: [chat.completion.chunk]}
+        created: {type: integer, format: int64}
+        model: {type: string}
+        choices: {type: array, items: {$ref: "#/components/schemas/ChatChunkChoice"}}
+        usage: {$ref: "#/components/schemas/Usage", x-go-type-skip-optional-pointer: false}
+    ChatChunkChoice:
+      description: The next piece of the one choice.
+      type: object
+      required: [index, delta, finish_reason]
+      properties:
+        index: {type: integer}
+        delta: {$ref: "#/components/schemas/ChatDelta"}
+        finish_reason: {type: [string, "null"], x-go-type-skip-optional-pointer: false, description: A `FinishReason` in the last chunk.}
+    ChatDelta:
+      description: What to append to the answer.
+      type: object
+      properties:
+        role: {type: string, enum: [assistant]}
+        content: {type: string, x-go-type-skip-optional-pointer: false}
+        reasoning_content: {type: string}
+        tool_calls: {type: array, items: {$ref: "#/components/schemas/ChatToolCallDelta"}}
+    ChatToolCallDelta:
+      description: A piece of a call. Only its first piece has `id`, `type` and the name.
+      type: object
+      required: [index, function]
+      properties:
+        index: {type: integer}
+        id: {type: string}
+        type: {type: string, enum: [function]}
+        function: {$ref: "#/components/schemas/ChatFunctionDelta"}
+    ChatFunctionDelta:
+      description: A piece of a call's arguments.
+      type: object
+      required: [arguments]
+      properties:
+        name: {type: string}
+        arguments: {type: string}
+
+    # ── Jobs ──────────────────────────────────────────────────────────────────
+    JobStatus:
+      description: Where a job is in its life. The last five are ends.
+      type: string
+      enum: [queued, running, pause_requested, paused, cancel_requested, succeeded, failed, canceled, interrupted, timed_out]
+    Hold:
+      description: Why the server itself paused a job or closed a gate.
+      type: string
+      enum: [quota, rate_limit, sign_in, shutdown]
+    Order:
+      description: The direction of a list.
+      type: string
+      enum: [asc, desc]
+    Job:
+      description: One durable piece of work for a model.
+      type: object
+      required: [id, principal, profile, mode, execution, background, status, prompt, messages, pendingMessages, compactions, createdAt, updatedAt]
+      properties:
+        id: {$ref: "#/components/schemas/UUID"}
+        principal: {type: string}
+        profile: {type: string}
+        mode: {type: string, enum: [cli, channel]}
+        execution: {$ref: "#/components/schemas/Execution"}
+        background: {type: boolean}
+        status: {$ref: "#/components/schemas/JobStatus"}
+        prompt: {type: string, description: "An agent's first prompt, or the first 1,000 characters of an inference job's last user message."}
+        messages: {type: array, items: {$ref: "#/components/schemas/JobMessage"}}
+        pendingMessages: {type: array, items: {$ref: "#/components/schemas/JobMessage"}}
+        result: {type: string, x-go-type-skip-optional-pointer: false, description: The text of the newest answer.}
+        completion:
+          $ref: "#/components/schemas/ChatRequest"
+          description: An inference job's request, when it has at most 128 messages and 32 tools and sets no `stop`, limit, effort or sampling.
+        usage: {$ref: "#/components/schemas/Usage", description: Summed over every attempt.}
+        error: {type: string, description: "Why it ended badly or is held, and what to do."}
+        errorCode: {type: string}
+        hold: {$ref: "#/components/schemas/Hold"}
+        retryAt: {type: integer, format: int64, description: "When a held job may run again, in Unix milliseconds."}
+        sessionId: {$ref: "#/components/schemas/UUID", description: The CLI's native session.}
+        folder: {type: string}
+        branch: {type: string, description: The git branch that holds a worktree job's changes.}
+        compactions: {type: integer}
+        subagents: {type: object, description: By id., additionalProperties: {$ref: "#/components/schemas/Subagent"}}
+        denials: {type: array, items: {$ref: "#/components/schemas/Denial"}}
+        workflowRunId: {$ref: "#/components/schemas/UUID"}
+        stepId: {type: string}
+        createdAt: {type: string, format: date-time}
+        updatedAt: {type: string, format: date-time}
+    Subagent:
+      description: An agent that the job's agent started.
+      type: object
+      required: [status]
+      properties:
+        description: {type: string}
+        status: {type: string, description: "`running`, `succeeded`, `failed`, or `unknown` when the attempt ended first."}
+    Denial:
+      description: A permission request that was refused because nobody could answer it. A job lists its first 100; the audit has them all.
+      type: object
+      required: [tool]
+      properties:
+        tool: {type: string}
+        toolId: {type: string}
+        summary: {type: string, description: The start of the tool's input.}
+    JobList:
+      description: A page of jobs.
+      type: object
+      required: [jobs, nextCursor]
+      properties:
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        nextCursor: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+    JobResult:
+      description: How a job ended.
+      type: object
+      required: [id, status, result, error]
+      properties:
+        id: {$ref: "#/components/schemas/UUID"}
+        status: {$ref: "#/components/schemas/JobStatus"}
+        result: {type: [string, "null"], x-go-type-skip-optional-pointer: false, description: The answer's text once the job has succeeded.}
+        error: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        errorCode: {type: string}
+        response: {$ref: "#/components/schemas/ChatCompletion", description: "The answer as a waiting call would have had it, calls included."}
+        branch: {type: string}
+        denials: {type: array, items: {$ref: "#/components/schemas/Denial"}}
+    Attempt:
+      description: One run of a job. Its status is `running`, or says how it ended.
+      type: object
+      required: [id, jobId, status, createdAt, updatedAt]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/UUID"}
+        jobId: {$ref: "#/components/schemas/UUID"}
+        status: {$ref: "#/components/schemas/JobStatus"}
+        createdAt: {type: string, format: date-time}
+        updatedAt: {type: string, format: date-time}
+    AttemptList:
+      description: A job's attempts.
+      type: object
+      required: [attempts]
+      properties:
+        attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+    JobMessage:
+      description: A prompt, or the answer to one.
+      type: object
+      required: [id, role, text, createdAt]
+      properties:
+        id: {type: string}
+        role: {type: string, enum: [user, assistant]}
+        text: {type: string}
+        createdAt: {type: string, format: date-time}
+    JobMessageList:
+      description: A job's conversation.
+      type: object
+      required: [messages, pending]
+      properties:
+        messages: {type: array, items: {$ref: "#/components/schemas/JobMessage"}}
+        pending: {type: array, items: {$ref: "#/components/schemas/JobMessage"}}
+    FollowUpRequest:
+      description: The next prompt for an agent.
+      type: object
+      required: [text]
+      additionalProperties: false
+      properties:
+        text: {type: string, minLength: 1, maxLength: 100000}
+      examples:
+        - {text: Now add a test for it.}
+    RetryRequest:
+      description: How a retry starts.
+      type: object
+      additionalProperties: false
+      properties:
+        continue: {type: boolean, description: Go on in the old native session instead of a new one.}
+    Status:
+      description: The state of the bridge, as far as the caller may see it.
+      type: object
+      required: [version, protocolVersion, eventCursorFloor, eventCursor, worker, access, activeJobs, queuedJobs, readiness, scheduler, eventConnections, profiles, templates]
+      properties:
+        version: {type: string}
+        protocolVersion: {type: integer}
+        eventCursorFloor: {type: integer, format: int64, description: The lowest `Last-Event-ID` that is still accepted.}
+        eventCursor: {type: integer, format: int64, description: The `Last-Event-ID` that gives only what happens from now on.}
+        worker: {$ref: "#/components/schemas/Worker", description: That of the default profile.}
+        access: {$ref: "#/components/schemas/Access"}
+        activeJobs: {type: integer}
+        queuedJobs: {type: integer}
+        readiness: {$ref: "#/components/schemas/Readiness"}
+        scheduler: {$ref: "#/components/schemas/Scheduler"}
+        eventConnections: {type: integer}
+        profiles: {type: array, items: {type: string}}
+        templates: {type: array, items: {$ref: "#/components/schemas/TemplateOutline"}}
+        configuration: {$ref: "#/components/schemas/Configuration"}
+    Access:
+      description: What the caller's token holds.
+      type: object
+      required: [id, owner, scopes]
+      properties:
+        id: {type: string}
+        owner: {type: boolean}
+        scopes: {type: array, items: {$ref: "#/components/schemas/Scope"}}
+    Readiness:
+      description: Whether the CLIs look able to work. It is advice, and blocks no call.
+      type: object
+      required: [ready, profiles]
+      properties:
+        ready: {type: boolean, description: At least one of the caller's profiles is ready.}
+        profiles: {type: array, items: {$ref: "#/components/schemas/ProfileReadiness"}}
+    ProfileReadiness:
+      description: One profile's CLI.
+      type: object
+      required: [profile, worker, ready]
+      properties:
+        profile: {type: string}
+        worker: {$ref: "#/components/schemas/Worker"}
+        ready: {type: boolean}
+        cliVersion: {type: string}
+        code: {type: string, description: The error code that a call would probably get.}
+        message: {type: string}
+        quota: {$ref: "#/components/schemas/Quota"}
+    Quota:
+      description: A subscription's limits as its CLI last reported them since the server started.
+      type: object
+      required: [exhausted, overage, windows, reportedAt]
+      properties:
+        exhausted: {type: boolean}
+        overage: {type: boolean}
+        windows: {type: array, items: {$ref: "#/components/schemas/QuotaWindow"}}
+        reportedAt: {type: string, format: date-time}
+    QuotaWindow:
+      description: One rolling limit.
+      type: object
+      required: [name, used]
+      properties:
+        name: {type: string}
+        used: {type: number, format: double, description: From 0 to 1.}
+        resetsAt: {type: string, format: date-time}
+    Configuration:
+      description: The settings in force, for the owner. It holds no secret, and so no profile's `env` or `args`.
+      type: object
+      required: [dataDir, concurrency, queueLimit, requestsPerMinute, waitTimeoutMs, profiles]
+      properties:
+        dataDir: {type: string}
+        concurrency: {type: integer}
+        queueLimit: {type: integer}
+        requestsPerMinute: {type: integer}
+        waitTimeoutMs: {type: integer, format: int64}
+        profiles: {type: object, description: By name., additionalProperties: {$ref: "#/components/schemas/ProfileConfiguration"}}
+    ProfileConfiguration:
+      description: One profile's settings.
+      type: object
+      required: [worker, command, permissions, agentAccess]
+      properties:
+        worker: {$ref: "#/components/schemas/Worker"}
+        command: {type: string}
+        model: {type: string}
+        aliases: {type: array, items: {type: string}}
+        workspace: {type: string}
+        permissions: {type: string}
+        agentAccess: {type: string}
+
+    # ── Audit ─────────────────────────────────────────────────────────────────
+    Event:
+      description: One change. Every status has its `job.<status>` and `workflow.<status>`; docs/audit.md lists the other types.
+      type: object
+      required: [id, principalId, jobId, type, data, createdAt]
+      properties:
+        id: {type: integer, format: int64}
+        principalId: {type: string}
+        jobId: {type: [string, "null"], x-go-type-skip-optional-pointer: false, description: Null for a change to a run that no job caused.}
+        type: {type: string}
+        data: {$ref: "#/components/schemas/Detail"}
+        createdAt: {type: string, format: date-time}
+    Detail:
+      description: What an event or audit entry says. Each type uses a few of these fields.
+      type: object
+      properties:
+        status: {type: string, description: "The new status of the job, run, tool or subagent."}
+        reason: {type: string, description: What caused a change of status.}
+        errorCode: {type: string}
+        error: {type: string}
+        retryAt: {type: integer, format: int64, description: In Unix milliseconds.}
+        runId: {type: string}
+        attemptId: {type: string}
+        sessionId: {type: string}
+        worker: {type: string}
+        hostId: {type: string}
+        role: {type: string}
+        text: {type: string, description: "Cut at 16,000 characters."}
+        toolId: {type: string}
+        name: {type: string, description: The tool's name.}
+        parentToolUseId: {type: string}
+        file: {$ref: "#/components/schemas/FileUse"}
+        subagentId: {type: string}
+        input: {$ref: "#/components/schemas/JSONValue", description: "In the audit, with `includePayloads`."}
+        output: {$ref: "#/components/schemas/JSONValue", description: "In the audit, with `includePayloads`."}
+    FileUse:
+      description: What a tool does to a file.
+      type: object
+      required: [path, operation]
+      additionalProperties: false
+      properties:
+        path: {type: string}
+        operation: {type: string, enum: [read, write, edit]}
+    AuditEntry:
+      description: One line of a job's record.
+      type: object
+      required: [id, jobId, type, source, createdAt, data]
+      additionalProperties: false
+      properties:
+        id: {type: integer, format: int64}
+        jobId: {$ref: "#/components/schemas/UUID"}
+        attemptId: {$ref: "#/components/schemas/UUID"}
+        sessionId: {type: string}
+        type: {type: string}
+        source: {type: string, enum: [claude, bridge, client], description: "`claude` is whatever a CLI reported, Codex too; `data.worker` says which."}
+        createdAt: {type: string, format: date-time}
+        data: {$ref: "#/components/schemas/Detail"}
+    AuditPage:
+      description: A page of a job's audit.
+      type: object
+      required: [entries, through, nextCursor, summary]
+      additionalProperties: false
+      properties:
+        entries: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
+        through: {type: integer, format: int64}
+        nextCursor: {type: [integer, "null"], format: int64, x-go-type-skip-optional-pointer: false}
+        summary: {$ref: "#/components/schemas/AuditSummary"}
+    AuditSummary:
+      description: Counts over the whole audit, up to `through`.
+      type: object
+      required: [tools, files, changedFiles, failedTools, unknownTools, events, coverage]
+      additionalProperties: false
+      properties:
+        tools: {type: integer}
+        files: {type: integer}
+        changedFiles: {type: integer, description: Files that a tool wrote or edited with success. A shell command's files are not seen.}
+        failedTools: {type: integer}
+        unknownTools: {type: integer}
+        events: {type: integer}
+        coverage: {type: string, enum: [native_tools, client_functions, host_lifecycle]}
+    ToolObservation:
+      description: A tool's request and its result. One with no result when its attempt ended is `unknown`.
+      type: object
+      required: [id, jobId, attemptId, toolId, status]
+      additionalProperties: false
+      properties:
+        id: {type: integer, format: int64}
+        jobId: {$ref: "#/components/schemas/UUID"}
+        attemptId: {$ref: "#/components/schemas/UUID"}
+        toolId: {type: string}
+        name: {type: string}
+        sessionId: {type: string}
+        parentToolUseId: {type: string}
+        status: {type: string, enum: [requested, succeeded, failed, unknown]}
+        requestedAt: {type: string, format: date-time}
+        completedAt: {type: string, format: date-time, x-go-type-skip-optional-pointer: false}
+        durationMs: {type: number, format: double, x-go-type-skip-optional-pointer: false}
+        file: {$ref: "#/components/schemas/FileUse"}
+        input: {$ref: "#/components/schemas/JSONValue"}
+        output: {$ref: "#/components/schemas/JSONValue"}
+    ToolPage:
+      description: A page of tool uses.
+      type: object
+      required: [tools, nextCursor]
+      additionalProperties: false
+      properties:
+        tools: {type: array, items: {$ref: "#/components/schemas/ToolObservation"}}
+        nextCursor: {type: [integer, "null"], format: int64, x-go-type-skip-optional-pointer: false}
+
+    # ── Workflows ─────────────────────────────────────────────────────────────
+    Template:
+      description: Steps that run as agent jobs.
+      type: object
+      required: [id, steps]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/Name"}
+        description: {type: string, maxLength: 2000, x-omitempty: false, x-omitzero: false}
+        inputs: {type: array, maxItems: 32, items: {$ref: "#/components/schemas/Name"}, x-omitempty: false}
+        steps: {type: array, minItems: 1, maxItems: 32, items: {$ref: "#/components/schemas/TemplateStep"}}
+      examples:
+        - id: fix
+          inputs: [task]
+          steps:
+            - {id: write, profile: claude, prompt: "{{input.task}}"}
+            - {id: review, profile: codex, readOnly: true, prompt: "Review this work: {{steps.write}}"}
+    TemplateStep:
+      description: One agent job. Its prompt may use `{{input.name}}`, and `{{steps.id}}` of a step that it comes after.
+      type: object
+      required: [id, prompt]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/Name"}
+        prompt: {type: string, minLength: 1, maxLength: 100000}
+        profile: {$ref: "#/components/schemas/Name", description: "`default` when left out."}
+        needs:
+          description: The earlier steps that must succeed first. Left out, it is the step before; empty, none.
+          type: array
+          maxItems: 32
+          items: {$ref: "#/components/schemas/Name"}
+          x-omitempty: false
+        folder: {type: string, maxLength: 4096, description: "As for a job; a relative path starts from the run's folder."}
+        worktree: {type: boolean}
+        readOnly: {type: boolean}
+    TemplateList:
+      description: Every template.
+      type: object
+      required: [templates]
+      properties:
+        templates: {type: array, items: {$ref: "#/components/schemas/Template"}}
+    TemplateOutline:
+      description: A template without its prompts.
+      type: object
+      required: [id, inputs, steps]
+      properties:
+        id: {type: string}
+        description: {type: string}
+        inputs: {type: array, items: {type: string}}
+        steps: {type: array, items: {$ref: "#/components/schemas/StepOutline"}}
+    StepOutline:
+      description: A step without its prompt.
+      type: object
+      required: [id, profile]
+      properties:
+        id: {type: string}
+        profile: {type: string}
+    WorkflowRunRequest:
+      description: A template, and a value for each of its inputs.
+      type: object
+      required: [templateId]
+      additionalProperties: false
+      properties:
+        templateId: {type: string}
+        inputs: {type: object, additionalProperties: {type: string}}
+        folder: {type: string, maxLength: 4096, description: "Where the steps work, as for a job."}
+      examples:
+        - {templateId: fix, inputs: {task: Make the date parser accept ISO weeks.}}
+    WorkflowRun:
+      description: One run of a template.
+      type: object
+      required: [id, principal, template, inputs, jobIds, steps, status, cancelRequested, pauseRequested, blocked, createdAt]
+      properties:
+        id: {$ref: "#/components/schemas/UUID"}
+        principal: {type: string}
+        template: {$ref: "#/components/schemas/Template"}
+        inputs: {type: object, additionalProperties: {type: string}}
+        jobIds: {type: array, items: {$ref: "#/components/schemas/UUID"}, description: In the order in which they were made.}
+        steps: {type: array, items: {$ref: "#/components/schemas/WorkflowStep"}}
+        status: {$ref: "#/components/schemas/JobStatus"}
+        cancelRequested: {type: boolean}
+        pauseRequested: {type: boolean}
+        blocked: {type: boolean, description: "A step ended badly or could not start, so no more will."}
+        error: {type: string}
+        createdAt: {type: string, format: date-time}
+    WorkflowStep:
+      description: A step of a run. It has a job and a status once it has started.
+      type: object
+      required: [id, needs]
+      properties:
+        id: {type: string}
+        needs: {type: array, items: {type: string}}
+        jobId: {$ref: "#/components/schemas/UUID"}
+        status: {$ref: "#/components/schemas/JobStatus"}
+    WorkflowRunList:
+      description: A page of runs.
+      type: object
+      required: [runs, nextCursor]
+      properties:
+        runs: {type: array, items: {$ref: "#/components/schemas/WorkflowRun"}}
+        nextCursor: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+
+    # ── Channel ───────────────────────────────────────────────────────────────
+    HostID:
+      description: A name that a host chooses for itself.
+      type: string
+      minLength: 1
+      maxLength: 200
+    HostRequest:
+      description: Names a host.
+      type: object
+      required: [id]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/HostID"}
+      examples:
+        - {id: laptop}
+    Lease:
+      description: How long a host has until its next heartbeat.
+      type: object
+      required: [expiresInMs]
+      properties:
+        expiresInMs: {type: integer, format: int64}
+    Disconnected:
+      description: Confirms the end of a lease.
+      type: object
+      required: [disconnected]
+      properties:
+        disconnected: {type: boolean}
+    PendingJobs:
+      description: Jobs that a host may claim.
+      type: object
+      required: [jobs]
+      properties:
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+    ClaimRequest:
+      description: A host with a lease, and a queued channel job.
+      type: object
+      required: [hostId, jobId]
+      additionalProperties: false
+      properties:
+        hostId: {$ref: "#/components/schemas/HostID"}
+        jobId: {$ref: "#/components/schemas/UUID"}
+    Claim:
+      description: A job that the host now holds.
+      type: object
+      required: [attempt, job]
+      properties:
+        attempt: {$ref: "#/components/schemas/ClaimedAttempt"}
+        job: {$ref: "#/components/schemas/Job"}
+    ClaimedAttempt:
+      description: An attempt with its secret fence, which is shown only here.
+      type: object
+      required: [id, jobId, owner, fence, status]
+      properties:
+        id: {$ref: "#/components/schemas/UUID"}
+        jobId: {$ref: "#/components/schemas/UUID"}
+        owner: {type: string, description: The host's id.}
+        fence: {$ref: "#/components/schemas/UUID"}
+        status: {$ref: "#/components/schemas/JobStatus"}
+    ProgressRequest:
+      description: A line of progress. With empty text it only asks for the status.
+      type: object
+      required: [hostId, attemptId, fence, text]
+      additionalProperties: false
+      properties:
+        hostId: {$ref: "#/components/schemas/HostID"}
+        attemptId: {$ref: "#/components/schemas/UUID"}
+        fence: {$ref: "#/components/schemas/UUID"}
+        text: {type: string, maxLength: 16000}
+    Progress:
+      description: On `pause_requested` or `cancel_requested`, the host should stop.
+      type: object
+      required: [status]
+      properties:
+        status: {$ref: "#/components/schemas/JobStatus"}
+    CompleteRequest:
+      description: A channel job's answer.
+      type: object
+      required: [hostId, attemptId, fence, result]
+      additionalProperties: false
+      properties:
+        hostId: {$ref: "#/components/schemas/HostID"}
+        attemptId: {$ref: "#/components/schemas/UUID"}
+        fence: {$ref: "#/components/schemas/UUID"}
+        result: {type: string, maxLength: 100000}
+    StoppedRequest:
+      description: The attempt on which the host has stopped working.
+      type: object
+      required: [hostId, attemptId, fence]
+      additionalProperties: false
+      properties:
+        hostId: {$ref: "#/components/schemas/HostID"}
+        attemptId: {$ref: "#/components/schemas/UUID"}
+        fence: {$ref: "#/components/schemas/UUID"}
 
     # ── Inbox ─────────────────────────────────────────────────────────────────

@@ -6,7 +6,9 @@ package adminapi
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
@@ -17,6 +19,15 @@ import (
 
 // ServerInterface represents all server handlers.
 type ServerInterface interface {
+	// PauseScheduler Stop starting jobs
+	// (POST /v1/bridge/admin/pause)
+	PauseScheduler(c *gin.Context)
+	// ResumeScheduler Start jobs again
+	// (POST /v1/bridge/admin/resume)
+	ResumeScheduler(c *gin.Context)
+	// StopServer Stop the server
+	// (POST /v1/bridge/admin/stop)
+	StopServer(c *gin.Context)
 	// ListTokens List tokens
 	// (GET /v1/bridge/admin/tokens)
 	ListTokens(c *gin.Context)
@@ -26,6 +37,12 @@ type ServerInterface interface {
 	// RevokeTokens Revoke a principal's tokens
 	// (POST /v1/bridge/admin/tokens/revoke)
 	RevokeTokens(c *gin.Context)
+	// StartImageProbe Check that a profile can see pictures
+	// (POST /v1/bridge/image-input/probes)
+	StartImageProbe(c *gin.Context)
+	// GetImageProbe Get the outcome of an image probe
+	// (GET /v1/bridge/image-input/probes/{id})
+	GetImageProbe(c *gin.Context, id JobID)
 }
 
 // ServerInterfaceWrapper converts contexts to parameters.
@@ -36,6 +53,45 @@ type ServerInterfaceWrapper struct {
 }
 
 type MiddlewareFunc func(c *gin.Context)
+
+// PauseScheduler operation middleware
+func (siw *ServerInterfaceWrapper) PauseScheduler(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.PauseScheduler(c)
+}
+
+// ResumeScheduler operation middleware
+func (siw *ServerInterfaceWrapper) ResumeScheduler(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ResumeScheduler(c)
+}
+
+// StopServer operation middleware
+func (siw *ServerInterfaceWrapper) StopServer(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.StopServer(c)
+}
 
 // ListTokens operation middleware
 func (siw *ServerInterfaceWrapper) ListTokens(c *gin.Context) {
@@ -76,6 +132,44 @@ func (siw *ServerInterfaceWrapper) RevokeTokens(c *gin.Context) {
 	siw.Handler.RevokeTokens(c)
 }
 
+// StartImageProbe operation middleware
+func (siw *ServerInterfaceWrapper) StartImageProbe(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.StartImageProbe(c)
+}
+
+// GetImageProbe operation middleware
+func (siw *ServerInterfaceWrapper) GetImageProbe(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetImageProbe(c, id)
+}
+
 // GinServerOptions provides options for the Gin server.
 type GinServerOptions struct {
 	BaseURL      string
@@ -103,9 +197,14 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 		ErrorHandler:       errorHandler,
 	}
 
+	router.POST(options.BaseURL+"/v1/bridge/admin/pause", wrapper.PauseScheduler)
+	router.POST(options.BaseURL+"/v1/bridge/admin/resume", wrapper.ResumeScheduler)
+	router.POST(options.BaseURL+"/v1/bridge/admin/stop", wrapper.StopServer)
 	router.GET(options.BaseURL+"/v1/bridge/admin/tokens", wrapper.ListTokens)
 	router.POST(options.BaseURL+"/v1/bridge/admin/tokens", wrapper.CreateToken)
 	router.POST(options.BaseURL+"/v1/bridge/admin/tokens/revoke", wrapper.RevokeTokens)
+	router.POST(options.BaseURL+"/v1/bridge/image-input/probes", wrapper.StartImageProbe)
+	router.GET(options.BaseURL+"/v1/bridge/image-input/probes/:id", wrapper.GetImageProbe)
 }
 
 type ProblemResponseHeaders struct {
@@ -115,6 +214,147 @@ type ProblemJSONResponse struct {
 	Body Error
 
 	Headers ProblemResponseHeaders
+}
+
+type PauseSchedulerRequestObject struct {
+	Body *PauseSchedulerJSONRequestBody
+}
+
+type PauseSchedulerResponseObject interface {
+	VisitPauseSchedulerResponse(w http.ResponseWriter) error
+}
+
+type PauseScheduler200JSONResponse Scheduler
+
+func (response PauseScheduler200JSONResponse) VisitPauseSchedulerResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PauseSchedulerdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response PauseSchedulerdefaultJSONResponse) VisitPauseSchedulerResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ResumeSchedulerRequestObject struct {
+	Body *ResumeSchedulerJSONRequestBody
+}
+
+type ResumeSchedulerResponseObject interface {
+	VisitResumeSchedulerResponse(w http.ResponseWriter) error
+}
+
+type ResumeScheduler200JSONResponse Scheduler
+
+func (response ResumeScheduler200JSONResponse) VisitResumeSchedulerResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ResumeSchedulerdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response ResumeSchedulerdefaultJSONResponse) VisitResumeSchedulerResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type StopServerRequestObject struct {
+	Body *StopServerJSONRequestBody
+}
+
+type StopServerResponseObject interface {
+	VisitStopServerResponse(w http.ResponseWriter) error
+}
+
+type StopServer200JSONResponse Stopping
+
+func (response StopServer200JSONResponse) VisitStopServerResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type StopServerdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response StopServerdefaultJSONResponse) VisitStopServerResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
 }
 
 type ListTokensRequestObject struct {
@@ -257,8 +497,111 @@ func (response RevokeTokensdefaultJSONResponse) VisitRevokeTokensResponse(w http
 	return err
 }
 
+type StartImageProbeRequestObject struct {
+	Body *StartImageProbeJSONRequestBody
+}
+
+type StartImageProbeResponseObject interface {
+	VisitStartImageProbeResponse(w http.ResponseWriter) error
+}
+
+type StartImageProbe202JSONResponse ImageProbeReceipt
+
+func (response StartImageProbe202JSONResponse) VisitStartImageProbeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(202)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type StartImageProbedefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response StartImageProbedefaultJSONResponse) VisitStartImageProbeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetImageProbeRequestObject struct {
+	ID JobID `json:"id"`
+}
+
+type GetImageProbeResponseObject interface {
+	VisitGetImageProbeResponse(w http.ResponseWriter) error
+}
+
+type GetImageProbe200JSONResponse ImageProbe
+
+func (response GetImageProbe200JSONResponse) VisitGetImageProbeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetImageProbedefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response GetImageProbedefaultJSONResponse) VisitGetImageProbeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 // StrictServerInterface represents all server handlers.
 type StrictServerInterface interface {
+	// PauseScheduler Stop starting jobs
+	// (POST /v1/bridge/admin/pause)
+	PauseScheduler(ctx context.Context, request PauseSchedulerRequestObject) (PauseSchedulerResponseObject, error)
+	// ResumeScheduler Start jobs again
+	// (POST /v1/bridge/admin/resume)
+	ResumeScheduler(ctx context.Context, request ResumeSchedulerRequestObject) (ResumeSchedulerResponseObject, error)
+	// StopServer Stop the server
+	// (POST /v1/bridge/admin/stop)
+	StopServer(ctx context.Context, request StopServerRequestObject) (StopServerResponseObject, error)
 	// ListTokens List tokens
 	// (GET /v1/bridge/admin/tokens)
 	ListTokens(ctx context.Context, request ListTokensRequestObject) (ListTokensResponseObject, error)
@@ -268,6 +611,12 @@ type StrictServerInterface interface {
 	// RevokeTokens Revoke a principal's tokens
 	// (POST /v1/bridge/admin/tokens/revoke)
 	RevokeTokens(ctx context.Context, request RevokeTokensRequestObject) (RevokeTokensResponseObject, error)
+	// StartImageProbe Check that a profile can see pictures
+	// (POST /v1/bridge/image-input/probes)
+	StartImageProbe(ctx context.Context, request StartImageProbeRequestObject) (StartImageProbeResponseObject, error)
+	// GetImageProbe Get the outcome of an image probe
+	// (GET /v1/bridge/image-input/probes/{id})
+	GetImageProbe(ctx context.Context, request GetImageProbeRequestObject) (GetImageProbeResponseObject, error)
 }
 
 // StrictHandlerFunc and StrictMiddlewareFunc are type aliases rather than
@@ -328,6 +677,141 @@ type strictHandler struct {
 	ssi         StrictServerInterface
 	middlewares []StrictMiddlewareFunc
 	options     StrictGinServerOptions
+}
+
+// PauseScheduler operation middleware
+func (sh *strictHandler) PauseScheduler(ctx *gin.Context) {
+	var request PauseSchedulerRequestObject
+
+	var body PauseSchedulerJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(ctx, err)
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.PauseScheduler(ctx, request.(PauseSchedulerRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PauseScheduler")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(PauseSchedulerResponseObject); ok {
+		if err := validResponse.VisitPauseSchedulerResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ResumeScheduler operation middleware
+func (sh *strictHandler) ResumeScheduler(ctx *gin.Context) {
+	var request ResumeSchedulerRequestObject
+
+	var body ResumeSchedulerJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(ctx, err)
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ResumeScheduler(ctx, request.(ResumeSchedulerRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ResumeScheduler")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ResumeSchedulerResponseObject); ok {
+		if err := validResponse.VisitResumeSchedulerResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// StopServer operation middleware
+func (sh *strictHandler) StopServer(ctx *gin.Context) {
+	var request StopServerRequestObject
+
+	var body StopServerJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(ctx, err)
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.StopServer(ctx, request.(StopServerRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "StopServer")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(StopServerResponseObject); ok {
+		if err := validResponse.VisitStopServerResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
 }
 
 // ListTokens operation middleware
@@ -431,6 +915,74 @@ func (sh *strictHandler) RevokeTokens(ctx *gin.Context) {
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(RevokeTokensResponseObject); ok {
 		if err := validResponse.VisitRevokeTokensResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// StartImageProbe operation middleware
+func (sh *strictHandler) StartImageProbe(ctx *gin.Context) {
+	var request StartImageProbeRequestObject
+
+	var body StartImageProbeJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		sh.options.RequestErrorHandlerFunc(ctx, err)
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.StartImageProbe(ctx, request.(StartImageProbeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "StartImageProbe")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(StartImageProbeResponseObject); ok {
+		if err := validResponse.VisitStartImageProbeResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetImageProbe operation middleware
+func (sh *strictHandler) GetImageProbe(ctx *gin.Context, id JobID) {
+	var request GetImageProbeRequestObject
+
+	request.ID = id
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetImageProbe(ctx, request.(GetImageProbeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetImageProbe")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetImageProbeResponseObject); ok {
+		if err := validResponse.VisitGetImageProbeResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

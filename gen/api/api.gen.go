@@ -6,7 +6,340 @@ package api
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/oapi-codegen/runtime"
+	openapi_types "github.com/oapi-codegen/runtime/types"
 )
+
+// Defines values for AuditEntrySource.
+const (
+	AuditEntrySourceBridge AuditEntrySource = "bridge"
+	AuditEntrySourceClaude AuditEntrySource = "claude"
+	AuditEntrySourceClient AuditEntrySource = "client"
+)
+
+// Valid indicates whether the value is a known member of the AuditEntrySource enum.
+func (e AuditEntrySource) Valid() bool {
+	switch e {
+	case AuditEntrySourceBridge:
+		return true
+	case AuditEntrySourceClaude:
+		return true
+	case AuditEntrySourceClient:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for AuditSummaryCoverage.
+const (
+	AuditSummaryCoverageClientFunctions AuditSummaryCoverage = "client_functions"
+	AuditSummaryCoverageHostLifecycle   AuditSummaryCoverage = "host_lifecycle"
+	AuditSummaryCoverageNativeTools     AuditSummaryCoverage = "native_tools"
+)
+
+// Valid indicates whether the value is a known member of the AuditSummaryCoverage enum.
+func (e AuditSummaryCoverage) Valid() bool {
+	switch e {
+	case AuditSummaryCoverageClientFunctions:
+		return true
+	case AuditSummaryCoverageHostLifecycle:
+		return true
+	case AuditSummaryCoverageNativeTools:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatAnswerRole.
+const (
+	ChatAnswerRoleAssistant ChatAnswerRole = "assistant"
+)
+
+// Valid indicates whether the value is a known member of the ChatAnswerRole enum.
+func (e ChatAnswerRole) Valid() bool {
+	switch e {
+	case ChatAnswerRoleAssistant:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatCompletionObject.
+const (
+	ChatCompletionObjectChatCompletion ChatCompletionObject = "chat.completion"
+)
+
+// Valid indicates whether the value is a known member of the ChatCompletionObject enum.
+func (e ChatCompletionObject) Valid() bool {
+	switch e {
+	case ChatCompletionObjectChatCompletion:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatCompletionChunkObject.
+const (
+	ChatCompletionChunkObjectChatCompletionChunk ChatCompletionChunkObject = "chat.completion.chunk"
+)
+
+// Valid indicates whether the value is a known member of the ChatCompletionChunkObject enum.
+func (e ChatCompletionChunkObject) Valid() bool {
+	switch e {
+	case ChatCompletionChunkObjectChatCompletionChunk:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatDeltaRole.
+const (
+	ChatDeltaRoleAssistant ChatDeltaRole = "assistant"
+)
+
+// Valid indicates whether the value is a known member of the ChatDeltaRole enum.
+func (e ChatDeltaRole) Valid() bool {
+	switch e {
+	case ChatDeltaRoleAssistant:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatMessageRole.
+const (
+	ChatMessageRoleAssistant ChatMessageRole = "assistant"
+	ChatMessageRoleDeveloper ChatMessageRole = "developer"
+	ChatMessageRoleSystem    ChatMessageRole = "system"
+	ChatMessageRoleTool      ChatMessageRole = "tool"
+	ChatMessageRoleUser      ChatMessageRole = "user"
+)
+
+// Valid indicates whether the value is a known member of the ChatMessageRole enum.
+func (e ChatMessageRole) Valid() bool {
+	switch e {
+	case ChatMessageRoleAssistant:
+		return true
+	case ChatMessageRoleDeveloper:
+		return true
+	case ChatMessageRoleSystem:
+		return true
+	case ChatMessageRoleTool:
+		return true
+	case ChatMessageRoleUser:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatNamedToolType.
+const (
+	ChatNamedToolTypeAllowedTools ChatNamedToolType = "allowed_tools"
+	ChatNamedToolTypeFunction     ChatNamedToolType = "function"
+)
+
+// Valid indicates whether the value is a known member of the ChatNamedToolType enum.
+func (e ChatNamedToolType) Valid() bool {
+	switch e {
+	case ChatNamedToolTypeAllowedTools:
+		return true
+	case ChatNamedToolTypeFunction:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatRequestReasoningEffort.
+const (
+	ChatRequestReasoningEffortHigh    ChatRequestReasoningEffort = "high"
+	ChatRequestReasoningEffortLow     ChatRequestReasoningEffort = "low"
+	ChatRequestReasoningEffortMax     ChatRequestReasoningEffort = "max"
+	ChatRequestReasoningEffortMedium  ChatRequestReasoningEffort = "medium"
+	ChatRequestReasoningEffortMinimal ChatRequestReasoningEffort = "minimal"
+	ChatRequestReasoningEffortNone    ChatRequestReasoningEffort = "none"
+	ChatRequestReasoningEffortXhigh   ChatRequestReasoningEffort = "xhigh"
+)
+
+// Valid indicates whether the value is a known member of the ChatRequestReasoningEffort enum.
+func (e ChatRequestReasoningEffort) Valid() bool {
+	switch e {
+	case ChatRequestReasoningEffortHigh:
+		return true
+	case ChatRequestReasoningEffortLow:
+		return true
+	case ChatRequestReasoningEffortMax:
+		return true
+	case ChatRequestReasoningEffortMedium:
+		return true
+	case ChatRequestReasoningEffortMinimal:
+		return true
+	case ChatRequestReasoningEffortNone:
+		return true
+	case ChatRequestReasoningEffortXhigh:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatResponseFormatType.
+const (
+	ChatResponseFormatTypeJSONObject ChatResponseFormatType = "json_object"
+	ChatResponseFormatTypeJSONSchema ChatResponseFormatType = "json_schema"
+	ChatResponseFormatTypeText       ChatResponseFormatType = "text"
+)
+
+// Valid indicates whether the value is a known member of the ChatResponseFormatType enum.
+func (e ChatResponseFormatType) Valid() bool {
+	switch e {
+	case ChatResponseFormatTypeJSONObject:
+		return true
+	case ChatResponseFormatTypeJSONSchema:
+		return true
+	case ChatResponseFormatTypeText:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatToolType.
+const (
+	ChatToolTypeFunction ChatToolType = "function"
+)
+
+// Valid indicates whether the value is a known member of the ChatToolType enum.
+func (e ChatToolType) Valid() bool {
+	switch e {
+	case ChatToolTypeFunction:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatToolCallType.
+const (
+	ChatToolCallTypeFunction ChatToolCallType = "function"
+)
+
+// Valid indicates whether the value is a known member of the ChatToolCallType enum.
+func (e ChatToolCallType) Valid() bool {
+	switch e {
+	case ChatToolCallTypeFunction:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatToolCallDeltaType.
+const (
+	ChatToolCallDeltaTypeFunction ChatToolCallDeltaType = "function"
+)
+
+// Valid indicates whether the value is a known member of the ChatToolCallDeltaType enum.
+func (e ChatToolCallDeltaType) Valid() bool {
+	switch e {
+	case ChatToolCallDeltaTypeFunction:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ChatToolMode.
+const (
+	ChatToolModeAuto     ChatToolMode = "auto"
+	ChatToolModeNone     ChatToolMode = "none"
+	ChatToolModeRequired ChatToolMode = "required"
+)
+
+// Valid indicates whether the value is a known member of the ChatToolMode enum.
+func (e ChatToolMode) Valid() bool {
+	switch e {
+	case ChatToolModeAuto:
+		return true
+	case ChatToolModeNone:
+		return true
+	case ChatToolModeRequired:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for Execution.
+const (
+	ExecutionAgent     Execution = "agent"
+	ExecutionChannel   Execution = "channel"
+	ExecutionInference Execution = "inference"
+)
+
+// Valid indicates whether the value is a known member of the Execution enum.
+func (e Execution) Valid() bool {
+	switch e {
+	case ExecutionAgent:
+		return true
+	case ExecutionChannel:
+		return true
+	case ExecutionInference:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for FileUseOperation.
+const (
+	FileUseOperationEdit  FileUseOperation = "edit"
+	FileUseOperationRead  FileUseOperation = "read"
+	FileUseOperationWrite FileUseOperation = "write"
+)
+
+// Valid indicates whether the value is a known member of the FileUseOperation enum.
+func (e FileUseOperation) Valid() bool {
+	switch e {
+	case FileUseOperationEdit:
+		return true
+	case FileUseOperationRead:
+		return true
+	case FileUseOperationWrite:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for FinishReason.
+const (
+	FinishReasonLength    FinishReason = "length"
+	FinishReasonStop      FinishReason = "stop"
+	FinishReasonToolCalls FinishReason = "tool_calls"
+)
+
+// Valid indicates whether the value is a known member of the FinishReason enum.
+func (e FinishReason) Valid() bool {
+	switch e {
+	case FinishReasonLength:
+		return true
+	case FinishReasonStop:
+		return true
+	case FinishReasonToolCalls:
+		return true
+	default:
+		return false
+	}
+}
 
 // Defines values for HealthStatus.
 const (
@@ -17,6 +350,210 @@ const (
 func (e HealthStatus) Valid() bool {
 	switch e {
 	case HealthStatusOk:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for Hold.
+const (
+	HoldQuota     Hold = "quota"
+	HoldRateLimit Hold = "rate_limit"
+	HoldShutdown  Hold = "shutdown"
+	HoldSignIn    Hold = "sign_in"
+)
+
+// Valid indicates whether the value is a known member of the Hold enum.
+func (e Hold) Valid() bool {
+	switch e {
+	case HoldQuota:
+		return true
+	case HoldRateLimit:
+		return true
+	case HoldShutdown:
+		return true
+	case HoldSignIn:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ImageInputDetail.
+const (
+	ImageInputDetailAuto ImageInputDetail = "auto"
+)
+
+// Valid indicates whether the value is a known member of the ImageInputDetail enum.
+func (e ImageInputDetail) Valid() bool {
+	switch e {
+	case ImageInputDetailAuto:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ImageInputStatus.
+const (
+	ImageInputStatusUnverified ImageInputStatus = "unverified"
+	ImageInputStatusVerified   ImageInputStatus = "verified"
+)
+
+// Valid indicates whether the value is a known member of the ImageInputStatus enum.
+func (e ImageInputStatus) Valid() bool {
+	switch e {
+	case ImageInputStatusUnverified:
+		return true
+	case ImageInputStatusVerified:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ImageProbeStatus.
+const (
+	ImageProbeStatusFailed   ImageProbeStatus = "failed"
+	ImageProbeStatusPending  ImageProbeStatus = "pending"
+	ImageProbeStatusVerified ImageProbeStatus = "verified"
+)
+
+// Valid indicates whether the value is a known member of the ImageProbeStatus enum.
+func (e ImageProbeStatus) Valid() bool {
+	switch e {
+	case ImageProbeStatusFailed:
+		return true
+	case ImageProbeStatusPending:
+		return true
+	case ImageProbeStatusVerified:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for JobMode.
+const (
+	JobModeCLI     JobMode = "cli"
+	JobModeChannel JobMode = "channel"
+)
+
+// Valid indicates whether the value is a known member of the JobMode enum.
+func (e JobMode) Valid() bool {
+	switch e {
+	case JobModeCLI:
+		return true
+	case JobModeChannel:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for JobMessageRole.
+const (
+	JobMessageRoleAssistant JobMessageRole = "assistant"
+	JobMessageRoleUser      JobMessageRole = "user"
+)
+
+// Valid indicates whether the value is a known member of the JobMessageRole enum.
+func (e JobMessageRole) Valid() bool {
+	switch e {
+	case JobMessageRoleAssistant:
+		return true
+	case JobMessageRoleUser:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for JobStatus.
+const (
+	JobStatusCancelRequested JobStatus = "cancel_requested"
+	JobStatusCanceled        JobStatus = "canceled"
+	JobStatusFailed          JobStatus = "failed"
+	JobStatusInterrupted     JobStatus = "interrupted"
+	JobStatusPauseRequested  JobStatus = "pause_requested"
+	JobStatusPaused          JobStatus = "paused"
+	JobStatusQueued          JobStatus = "queued"
+	JobStatusRunning         JobStatus = "running"
+	JobStatusSucceeded       JobStatus = "succeeded"
+	JobStatusTimedOut        JobStatus = "timed_out"
+)
+
+// Valid indicates whether the value is a known member of the JobStatus enum.
+func (e JobStatus) Valid() bool {
+	switch e {
+	case JobStatusCancelRequested:
+		return true
+	case JobStatusCanceled:
+		return true
+	case JobStatusFailed:
+		return true
+	case JobStatusInterrupted:
+		return true
+	case JobStatusPauseRequested:
+		return true
+	case JobStatusPaused:
+		return true
+	case JobStatusQueued:
+		return true
+	case JobStatusRunning:
+		return true
+	case JobStatusSucceeded:
+		return true
+	case JobStatusTimedOut:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ModelObject.
+const (
+	ModelObjectModel ModelObject = "model"
+)
+
+// Valid indicates whether the value is a known member of the ModelObject enum.
+func (e ModelObject) Valid() bool {
+	switch e {
+	case ModelObjectModel:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ModelsObject.
+const (
+	ModelsObjectList ModelsObject = "list"
+)
+
+// Valid indicates whether the value is a known member of the ModelsObject enum.
+func (e ModelsObject) Valid() bool {
+	switch e {
+	case ModelsObjectList:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for Order.
+const (
+	OrderAsc  Order = "asc"
+	OrderDesc Order = "desc"
+)
+
+// Valid indicates whether the value is a known member of the Order enum.
+func (e Order) Valid() bool {
+	switch e {
+	case OrderAsc:
+		return true
+	case OrderDesc:
 		return true
 	default:
 		return false
@@ -59,6 +596,572 @@ func (e Scope) Valid() bool {
 	}
 }
 
+// Defines values for ToolObservationStatus.
+const (
+	ToolObservationStatusFailed    ToolObservationStatus = "failed"
+	ToolObservationStatusRequested ToolObservationStatus = "requested"
+	ToolObservationStatusSucceeded ToolObservationStatus = "succeeded"
+	ToolObservationStatusUnknown   ToolObservationStatus = "unknown"
+)
+
+// Valid indicates whether the value is a known member of the ToolObservationStatus enum.
+func (e ToolObservationStatus) Valid() bool {
+	switch e {
+	case ToolObservationStatusFailed:
+		return true
+	case ToolObservationStatusRequested:
+		return true
+	case ToolObservationStatusSucceeded:
+		return true
+	case ToolObservationStatusUnknown:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for Worker.
+const (
+	WorkerClaude Worker = "claude"
+	WorkerCodex  Worker = "codex"
+)
+
+// Valid indicates whether the value is a known member of the Worker enum.
+func (e Worker) Valid() bool {
+	switch e {
+	case WorkerClaude:
+		return true
+	case WorkerCodex:
+		return true
+	default:
+		return false
+	}
+}
+
+// Access What the caller's token holds.
+type Access struct {
+	ID     string  `json:"id"`
+	Owner  bool    `json:"owner"`
+	Scopes []Scope `json:"scopes"`
+}
+
+// Attempt One run of a job. Its status is `running`, or says how it ended.
+type Attempt struct {
+	CreatedAt time.Time `json:"createdAt"`
+
+	// ID The id of a job, attempt or run.
+	ID UUID `json:"id"`
+
+	// JobID The id of a job, attempt or run.
+	JobID UUID `json:"jobId"`
+
+	// Status Where a job is in its life. The last five are ends.
+	Status    JobStatus `json:"status"`
+	UpdatedAt time.Time `json:"updatedAt"`
+}
+
+// AttemptList A job's attempts.
+type AttemptList struct {
+	Attempts []Attempt `json:"attempts"`
+}
+
+// AuditEntry One line of a job's record.
+type AuditEntry struct {
+	// AttemptID The id of a job, attempt or run.
+	AttemptID UUID      `json:"attemptId,omitempty,omitzero"`
+	CreatedAt time.Time `json:"createdAt"`
+
+	// Data What an event or audit entry says. Each type uses a few of these fields.
+	Data Detail `json:"data"`
+	ID   int64  `json:"id"`
+
+	// JobID The id of a job, attempt or run.
+	JobID     UUID   `json:"jobId"`
+	SessionID string `json:"sessionId,omitempty,omitzero"`
+
+	// Source `claude` is whatever a CLI reported, Codex too; `data.worker` says which.
+	Source AuditEntrySource `json:"source"`
+	Type   string           `json:"type"`
+}
+
+// AuditEntrySource `claude` is whatever a CLI reported, Codex too; `data.worker` says which.
+type AuditEntrySource string
+
+// AuditPage A page of a job's audit.
+type AuditPage struct {
+	Entries    []AuditEntry `json:"entries"`
+	NextCursor *int64       `json:"nextCursor"`
+
+	// Summary Counts over the whole audit, up to `through`.
+	Summary AuditSummary `json:"summary"`
+	Through int64        `json:"through"`
+}
+
+// AuditSummary Counts over the whole audit, up to `through`.
+type AuditSummary struct {
+	// ChangedFiles Files that a tool wrote or edited with success. A shell command's files are not seen.
+	ChangedFiles int                  `json:"changedFiles"`
+	Coverage     AuditSummaryCoverage `json:"coverage"`
+	Events       int                  `json:"events"`
+	FailedTools  int                  `json:"failedTools"`
+	Files        int                  `json:"files"`
+	Tools        int                  `json:"tools"`
+	UnknownTools int                  `json:"unknownTools"`
+}
+
+// AuditSummaryCoverage defines model for AuditSummary.Coverage.
+type AuditSummaryCoverage string
+
+// BridgeOptions How the job runs.
+type BridgeOptions struct {
+	// Background Answer 202 at once.
+	Background bool `json:"background,omitempty,omitzero"`
+
+	// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it.
+	Execution Execution `json:"execution,omitempty,omitzero"`
+
+	// Folder Where an agent works: below the profile's workspace or, without one, an absolute path.
+	Folder string `json:"folder,omitempty,omitzero"`
+
+	// ReadOnly Let the agent change nothing. It then shares its folder with other jobs.
+	ReadOnly bool `json:"readOnly,omitempty,omitzero"`
+
+	// Worktree Give the agent a git worktree, and commit its changes to a branch of their own.
+	Worktree bool `json:"worktree,omitempty,omitzero"`
+}
+
+// ChatAllowedTools A part of `tools`.
+type ChatAllowedTools struct {
+	// Mode Whether the model must, may or may not call a function.
+	Mode  ChatToolMode `json:"mode"`
+	Tools []ChatTool   `json:"tools"`
+}
+
+// ChatAnswer What the model wrote.
+type ChatAnswer struct {
+	// Content Null when there are only calls.
+	Content *string `json:"content"`
+
+	// ReasoningContent A summary of the model's reasoning, where the CLI gives one.
+	ReasoningContent string         `json:"reasoning_content,omitempty,omitzero"`
+	Role             ChatAnswerRole `json:"role"`
+	ToolCalls        []ChatToolCall `json:"tool_calls,omitempty,omitzero"`
+}
+
+// ChatAnswerRole defines model for ChatAnswer.Role.
+type ChatAnswerRole string
+
+// ChatChoice The one choice of an answer.
+type ChatChoice struct {
+	// FinishReason Why an answer ended.
+	FinishReason FinishReason `json:"finish_reason"`
+	Index        int          `json:"index"`
+
+	// Message What the model wrote.
+	Message ChatAnswer `json:"message"`
+}
+
+// ChatChunkChoice The next piece of the one choice.
+type ChatChunkChoice struct {
+	// Delta What to append to the answer.
+	Delta ChatDelta `json:"delta"`
+
+	// FinishReason A `FinishReason` in the last chunk.
+	FinishReason *string `json:"finish_reason"`
+	Index        int     `json:"index"`
+}
+
+// ChatCompletion A whole answer.
+type ChatCompletion struct {
+	Choices []ChatChoice         `json:"choices"`
+	Created int64                `json:"created"`
+	ID      string               `json:"id"`
+	Model   string               `json:"model"`
+	Object  ChatCompletionObject `json:"object"`
+
+	// Usage Tokens as the CLI reported them. The prompt's include those read from a cache.
+	Usage Usage `json:"usage"`
+}
+
+// ChatCompletionObject defines model for ChatCompletion.Object.
+type ChatCompletionObject string
+
+// ChatCompletionChunk One event of a streamed answer. The chunk with `usage` has no choices.
+type ChatCompletionChunk struct {
+	Choices []ChatChunkChoice         `json:"choices"`
+	Created int64                     `json:"created"`
+	ID      string                    `json:"id"`
+	Model   string                    `json:"model"`
+	Object  ChatCompletionChunkObject `json:"object"`
+
+	// Usage Tokens as the CLI reported them. The prompt's include those read from a cache.
+	Usage *Usage `json:"usage,omitempty"`
+}
+
+// ChatCompletionChunkObject defines model for ChatCompletionChunk.Object.
+type ChatCompletionChunkObject string
+
+// ChatContent Give a string, or a list of parts.
+type ChatContent struct {
+	union json.RawMessage
+}
+
+// ChatDelta What to append to the answer.
+type ChatDelta struct {
+	Content          *string             `json:"content,omitempty"`
+	ReasoningContent string              `json:"reasoning_content,omitempty,omitzero"`
+	Role             ChatDeltaRole       `json:"role,omitempty,omitzero"`
+	ToolCalls        []ChatToolCallDelta `json:"tool_calls,omitempty,omitzero"`
+}
+
+// ChatDeltaRole defines model for ChatDelta.Role.
+type ChatDeltaRole string
+
+// ChatFunction A function's name and the JSON Schema of its arguments.
+type ChatFunction struct {
+	Description string `json:"description,omitempty,omitzero"`
+	Name        string `json:"name"`
+
+	// Parameters Any JSON object. Its key order and numbers are kept as written.
+	Parameters JSONObject `json:"parameters,omitempty,omitzero"`
+
+	// Strict Check a call's arguments against `parameters`.
+	Strict bool `json:"strict,omitempty,omitzero"`
+}
+
+// ChatFunctionCall The function and its arguments, as JSON text.
+type ChatFunctionCall struct {
+	Arguments string `json:"arguments"`
+	Name      string `json:"name"`
+}
+
+// ChatFunctionDelta A piece of a call's arguments.
+type ChatFunctionDelta struct {
+	Arguments string `json:"arguments"`
+	Name      string `json:"name,omitempty,omitzero"`
+}
+
+// ChatFunctionName Names a function of `tools`.
+type ChatFunctionName struct {
+	Name string `json:"name"`
+}
+
+// ChatImage A PNG, JPEG or WebP picture. A message holds 5, of 6,000,000 bytes together.
+type ChatImage struct {
+	// Detail Anything but `auto` has no effect.
+	Detail string `json:"detail,omitempty,omitzero"`
+
+	// URL A `data:` URL in base64. The server fetches nothing.
+	URL string `json:"url"`
+}
+
+// ChatJSONSchema A JSON Schema of any draft. A `$ref` must point inside it.
+type ChatJSONSchema struct {
+	Description string `json:"description,omitempty,omitzero"`
+	Name        string `json:"name,omitempty,omitzero"`
+
+	// Schema Any JSON object. Its key order and numbers are kept as written.
+	Schema JSONObject `json:"schema,omitempty,omitzero"`
+	Strict bool       `json:"strict,omitempty,omitzero"`
+}
+
+// ChatMessage One message of a conversation.
+type ChatMessage struct {
+	// Content Give a string, or a list of parts.
+	Content *ChatContent `json:"content,omitempty"`
+
+	// Name Has no effect.
+	Name       string          `json:"name,omitempty,omitzero"`
+	Role       ChatMessageRole `json:"role"`
+	ToolCallID string          `json:"tool_call_id,omitempty,omitzero"`
+	ToolCalls  []ChatToolCall  `json:"tool_calls,omitempty,omitzero"`
+}
+
+// ChatMessageRole defines model for ChatMessage.Role.
+type ChatMessageRole string
+
+// ChatNamedTool With type `function`, the one function to call. With `allowed_tools`, those to choose from.
+type ChatNamedTool struct {
+	// AllowedTools A part of `tools`.
+	AllowedTools ChatAllowedTools `json:"allowed_tools,omitempty,omitzero"`
+
+	// Function Names a function of `tools`.
+	Function ChatFunctionName  `json:"function,omitempty,omitzero"`
+	Type     ChatNamedToolType `json:"type"`
+}
+
+// ChatNamedToolType defines model for ChatNamedTool.Type.
+type ChatNamedToolType string
+
+// ChatPart A part of type `text`, `refusal` or `image_url`. Other types are refused.
+type ChatPart struct {
+	// ImageURL A PNG, JPEG or WebP picture. A message holds 5, of 6,000,000 bytes together.
+	ImageURL ChatImage `json:"image_url,omitempty,omitzero"`
+	Refusal  string    `json:"refusal,omitempty,omitzero"`
+	Text     *string   `json:"text,omitempty"`
+	Type     string    `json:"type"`
+}
+
+// ChatParts Text and pictures, in order.
+type ChatParts = []ChatPart
+
+// ChatRequest A chat completion request. Fields that are not listed here are accepted, and have no effect.
+//
+// Examples: {"messages":[{"content":"Name three rivers.","role":"user"}],"model":"bridge/default"}
+type ChatRequest struct {
+	// Audio Refused.
+	Audio JSONValue `json:"audio,omitempty,omitzero"`
+
+	// Bridge How the job runs.
+	Bridge BridgeOptions `json:"bridge,omitempty,omitzero"`
+
+	// Functions Refused; use `tools`.
+	Functions JSONValue `json:"functions,omitempty,omitzero"`
+
+	// Logprobs True is refused.
+	Logprobs bool `json:"logprobs,omitempty,omitzero"`
+
+	// MaxCompletionTokens Claude only.
+	MaxCompletionTokens int `json:"max_completion_tokens,omitempty,omitzero"`
+
+	// MaxTokens The older name of `max_completion_tokens`; 0 and -1 mean no limit.
+	MaxTokens int           `json:"max_tokens,omitempty,omitzero"`
+	Messages  []ChatMessage `json:"messages"`
+
+	// Modalities Anything but `text` is refused.
+	Modalities []string `json:"modalities,omitempty,omitzero"`
+
+	// Model `bridge/<profile>`, or an alias.
+	Model string `json:"model"`
+
+	// N More than 1 is refused.
+	N float64 `json:"n,omitempty,omitzero"`
+
+	// ParallelToolCalls False allows one call at most.
+	ParallelToolCalls *bool                      `json:"parallel_tool_calls,omitempty"`
+	ReasoningEffort   ChatRequestReasoningEffort `json:"reasoning_effort,omitempty,omitzero"`
+
+	// ResponseFormat The shape of the answer's text. JSON is checked before it counts as an answer.
+	ResponseFormat ChatResponseFormat `json:"response_format,omitempty,omitzero"`
+
+	// Stop Give a string, or a list of up to 64; each may be 1,000 characters long.
+	Stop   *ChatStop `json:"stop,omitempty"`
+	Stream bool      `json:"stream,omitempty,omitzero"`
+
+	// StreamOptions What a stream includes.
+	StreamOptions ChatStreamOptions `json:"stream_options,omitempty,omitzero"`
+
+	// Temperature Claude only, with `pass_sampling`.
+	Temperature *float64 `json:"temperature,omitempty"`
+
+	// ToolChoice Give none, auto, required, or an object that names a function.
+	ToolChoice *ChatToolChoice `json:"tool_choice,omitempty"`
+	Tools      []ChatTool      `json:"tools,omitempty,omitzero"`
+
+	// TopLogprobs More than 0 is refused.
+	TopLogprobs int `json:"top_logprobs,omitempty,omitzero"`
+
+	// TopP Claude only, with `pass_sampling`.
+	TopP *float64 `json:"top_p,omitempty"`
+
+	// WebSearchOptions Refused.
+	WebSearchOptions JSONValue `json:"web_search_options,omitempty,omitzero"`
+}
+
+// ChatRequestReasoningEffort defines model for ChatRequest.ReasoningEffort.
+type ChatRequestReasoningEffort string
+
+// ChatResponseFormat The shape of the answer's text. JSON is checked before it counts as an answer.
+type ChatResponseFormat struct {
+	// JSONSchema A JSON Schema of any draft. A `$ref` must point inside it.
+	JSONSchema ChatJSONSchema         `json:"json_schema,omitempty,omitzero"`
+	Type       ChatResponseFormatType `json:"type"`
+}
+
+// ChatResponseFormatType defines model for ChatResponseFormat.Type.
+type ChatResponseFormatType string
+
+// ChatStop Give a string, or a list of up to 64; each may be 1,000 characters long.
+type ChatStop struct {
+	union json.RawMessage
+}
+
+// ChatStopList The answer ends before the first of these to appear.
+type ChatStopList = []ChatStopString
+
+// ChatStopString The answer ends before this text.
+type ChatStopString = string
+
+// ChatStreamOptions What a stream includes.
+type ChatStreamOptions struct {
+	IncludeUsage bool `json:"include_usage,omitempty,omitzero"`
+}
+
+// ChatText Plain text.
+type ChatText = string
+
+// ChatTool A function that the model may call.
+type ChatTool struct {
+	// Function A function's name and the JSON Schema of its arguments.
+	Function ChatFunction `json:"function"`
+	Type     ChatToolType `json:"type"`
+}
+
+// ChatToolType defines model for ChatTool.Type.
+type ChatToolType string
+
+// ChatToolCall A call of one of the caller's functions.
+type ChatToolCall struct {
+	// Function The function and its arguments, as JSON text.
+	Function ChatFunctionCall `json:"function"`
+	ID       string           `json:"id"`
+	Type     ChatToolCallType `json:"type,omitempty,omitzero"`
+}
+
+// ChatToolCallType defines model for ChatToolCall.Type.
+type ChatToolCallType string
+
+// ChatToolCallDelta A piece of a call. Only its first piece has `id`, `type` and the name.
+type ChatToolCallDelta struct {
+	// Function A piece of a call's arguments.
+	Function ChatFunctionDelta     `json:"function"`
+	ID       string                `json:"id,omitempty,omitzero"`
+	Index    int                   `json:"index"`
+	Type     ChatToolCallDeltaType `json:"type,omitempty,omitzero"`
+}
+
+// ChatToolCallDeltaType defines model for ChatToolCallDelta.Type.
+type ChatToolCallDeltaType string
+
+// ChatToolChoice Give none, auto, required, or an object that names a function.
+type ChatToolChoice struct {
+	union json.RawMessage
+}
+
+// ChatToolMode Whether the model must, may or may not call a function.
+type ChatToolMode string
+
+// Claim A job that the host now holds.
+type Claim struct {
+	// Attempt An attempt with its secret fence, which is shown only here.
+	Attempt ClaimedAttempt `json:"attempt"`
+
+	// Job One durable piece of work for a model.
+	Job Job `json:"job"`
+}
+
+// ClaimRequest A host with a lease, and a queued channel job.
+type ClaimRequest struct {
+	// HostID A name that a host chooses for itself.
+	HostID HostID `json:"hostId"`
+
+	// JobID The id of a job, attempt or run.
+	JobID UUID `json:"jobId"`
+}
+
+// ClaimedAttempt An attempt with its secret fence, which is shown only here.
+type ClaimedAttempt struct {
+	// Fence The id of a job, attempt or run.
+	Fence UUID `json:"fence"`
+
+	// ID The id of a job, attempt or run.
+	ID UUID `json:"id"`
+
+	// JobID The id of a job, attempt or run.
+	JobID UUID `json:"jobId"`
+
+	// Owner The host's id.
+	Owner string `json:"owner"`
+
+	// Status Where a job is in its life. The last five are ends.
+	Status JobStatus `json:"status"`
+}
+
+// CompleteRequest A channel job's answer.
+type CompleteRequest struct {
+	// AttemptID The id of a job, attempt or run.
+	AttemptID UUID `json:"attemptId"`
+
+	// Fence The id of a job, attempt or run.
+	Fence UUID `json:"fence"`
+
+	// HostID A name that a host chooses for itself.
+	HostID HostID `json:"hostId"`
+	Result string `json:"result"`
+}
+
+// Configuration The settings in force, for the owner. It holds no secret, and so no profile's `env` or `args`.
+type Configuration struct {
+	Concurrency int    `json:"concurrency"`
+	DataDir     string `json:"dataDir"`
+
+	// Profiles By name.
+	Profiles          map[string]ProfileConfiguration `json:"profiles"`
+	QueueLimit        int                             `json:"queueLimit"`
+	RequestsPerMinute int                             `json:"requestsPerMinute"`
+	WaitTimeoutMs     int64                           `json:"waitTimeoutMs"`
+}
+
+// Deleted Confirms a deletion.
+type Deleted struct {
+	Deleted bool `json:"deleted"`
+}
+
+// Denial A permission request that was refused because nobody could answer it. A job lists its first 100; the audit has them all.
+type Denial struct {
+	// Summary The start of the tool's input.
+	Summary string `json:"summary,omitempty,omitzero"`
+	Tool    string `json:"tool"`
+	ToolID  string `json:"toolId,omitempty,omitzero"`
+}
+
+// Detail What an event or audit entry says. Each type uses a few of these fields.
+type Detail struct {
+	AttemptID string `json:"attemptId,omitempty,omitzero"`
+	Error     string `json:"error,omitempty,omitzero"`
+	ErrorCode string `json:"errorCode,omitempty,omitzero"`
+
+	// File What a tool does to a file.
+	File   FileUse `json:"file,omitempty,omitzero"`
+	HostID string  `json:"hostId,omitempty,omitzero"`
+
+	// Input In the audit, with `includePayloads`.
+	Input JSONValue `json:"input,omitempty,omitzero"`
+
+	// Name The tool's name.
+	Name string `json:"name,omitempty,omitzero"`
+
+	// Output In the audit, with `includePayloads`.
+	Output          JSONValue `json:"output,omitempty,omitzero"`
+	ParentToolUseID string    `json:"parentToolUseId,omitempty,omitzero"`
+
+	// Reason What caused a change of status.
+	Reason string `json:"reason,omitempty,omitzero"`
+
+	// RetryAt In Unix milliseconds.
+	RetryAt   int64  `json:"retryAt,omitempty,omitzero"`
+	Role      string `json:"role,omitempty,omitzero"`
+	RunID     string `json:"runId,omitempty,omitzero"`
+	SessionID string `json:"sessionId,omitempty,omitzero"`
+
+	// Status The new status of the job, run, tool or subagent.
+	Status     string `json:"status,omitempty,omitzero"`
+	SubagentID string `json:"subagentId,omitempty,omitzero"`
+
+	// Text Cut at 16,000 characters.
+	Text   string `json:"text,omitempty,omitzero"`
+	ToolID string `json:"toolId,omitempty,omitzero"`
+	Worker string `json:"worker,omitempty,omitzero"`
+}
+
+// Disconnected Confirms the end of a lease.
+type Disconnected struct {
+	Disconnected bool `json:"disconnected"`
+}
+
+// Empty An object with no fields.
+type Empty = struct{}
+
 // Error The one shape of every error.
 //
 // Examples: {"error":{"code":"not_found","message":"No job has this id.","param":null,"type":"invalid_request_error"}}
@@ -88,6 +1191,54 @@ type ErrorDetail struct {
 	Type string `json:"type"`
 }
 
+// Event One change. Every status has its `job.<status>` and `workflow.<status>`; docs/audit.md lists the other types.
+type Event struct {
+	CreatedAt time.Time `json:"createdAt"`
+
+	// Data What an event or audit entry says. Each type uses a few of these fields.
+	Data Detail `json:"data"`
+	ID   int64  `json:"id"`
+
+	// JobID Null for a change to a run that no job caused.
+	JobID       *string `json:"jobId"`
+	PrincipalID string  `json:"principalId"`
+	Type        string  `json:"type"`
+}
+
+// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it.
+type Execution string
+
+// FileUse What a tool does to a file.
+type FileUse struct {
+	Operation FileUseOperation `json:"operation"`
+	Path      string           `json:"path"`
+}
+
+// FileUseOperation defines model for FileUse.Operation.
+type FileUseOperation string
+
+// FinishReason Why an answer ended.
+type FinishReason string
+
+// FollowUpRequest The next prompt for an agent.
+//
+// Examples: {"text":"Now add a test for it."}
+type FollowUpRequest struct {
+	Text string `json:"text"`
+}
+
+// Gate Holds back new starts on the profiles that share a sign-in or key.
+type Gate struct {
+	Message  string   `json:"message"`
+	Profiles []string `json:"profiles"`
+
+	// Reason Why the server itself paused a job or closed a gate.
+	Reason Hold `json:"reason"`
+
+	// RetryAt In Unix milliseconds.
+	RetryAt int64 `json:"retryAt"`
+}
+
 // Health A sign of life.
 type Health struct {
 	Status HealthStatus `json:"status"`
@@ -95,6 +1246,76 @@ type Health struct {
 
 // HealthStatus defines model for Health.Status.
 type HealthStatus string
+
+// Hold Why the server itself paused a job or closed a gate.
+type Hold string
+
+// HostID A name that a host chooses for itself.
+type HostID = string
+
+// HostRequest Names a host.
+//
+// Examples: {"id":"laptop"}
+type HostRequest struct {
+	// ID A name that a host chooses for itself.
+	ID HostID `json:"id"`
+}
+
+// ImageInput The pictures that a profile takes in one message, and whether a probe has shown that it sees them.
+type ImageInput struct {
+	// ConfigRevision A SHA-256 over the worker, model, CLI version and settings.
+	ConfigRevision  string           `json:"config_revision"`
+	Detail          ImageInputDetail `json:"detail"`
+	MaxDecodedBytes int              `json:"max_decoded_bytes"`
+	MaxImages       int              `json:"max_images"`
+	MIMETypes       []string         `json:"mime_types"`
+
+	// ProbeJobID The id of a job, attempt or run.
+	ProbeJobID UUID             `json:"probe_job_id,omitempty,omitzero"`
+	Status     ImageInputStatus `json:"status"`
+	VerifiedAt time.Time        `json:"verified_at,omitempty,omitzero"`
+}
+
+// ImageInputDetail defines model for ImageInput.Detail.
+type ImageInputDetail string
+
+// ImageInputStatus defines model for ImageInput.Status.
+type ImageInputStatus string
+
+// ImageProbe A probe, and the profile's standing now.
+type ImageProbe struct {
+	// ImageInput The pictures that a profile takes in one message, and whether a probe has shown that it sees them.
+	ImageInput ImageInput `json:"image_input"`
+
+	// JobID The id of a job, attempt or run.
+	JobID UUID `json:"job_id"`
+
+	// JobStatus Where a job is in its life. The last five are ends.
+	JobStatus JobStatus        `json:"job_status"`
+	Status    ImageProbeStatus `json:"status"`
+}
+
+// ImageProbeStatus defines model for ImageProbe.Status.
+type ImageProbeStatus string
+
+// ImageProbeReceipt A probe that has been queued.
+type ImageProbeReceipt struct {
+	ConfigRevision string `json:"config_revision"`
+
+	// JobID The id of a job, attempt or run.
+	JobID UUID `json:"job_id"`
+
+	// Status Where a job is in its life. The last five are ends.
+	Status JobStatus `json:"status"`
+}
+
+// ImageProbeRequest The profile to check. The same `request_id` gives the same probe.
+//
+// Examples: {"profile":"default","request_id":"6f1c2a52-7f0e-4a53-9d0b-3f5f1e8c2b10"}
+type ImageProbeRequest struct {
+	Profile   string             `json:"profile"`
+	RequestID openapi_types.UUID `json:"request_id"`
+}
 
 // IssuedToken A new token, shown this once.
 type IssuedToken struct {
@@ -109,6 +1330,153 @@ type IssuedToken struct {
 // JSONObject Any JSON object. Its key order and numbers are kept as written.
 type JSONObject = json.RawMessage
 
+// JSONValue Any JSON value, as it was written.
+type JSONValue = json.RawMessage
+
+// Job One durable piece of work for a model.
+type Job struct {
+	Background bool `json:"background"`
+
+	// Branch The git branch that holds a worktree job's changes.
+	Branch      string `json:"branch,omitempty,omitzero"`
+	Compactions int    `json:"compactions"`
+
+	// Completion An inference job's request, when it has at most 128 messages and 32 tools and sets no `stop`, limit, effort or sampling.
+	//
+	// Examples: {"messages":[{"content":"Name three rivers.","role":"user"}],"model":"bridge/default"}
+	Completion ChatRequest `json:"completion,omitempty,omitzero"`
+	CreatedAt  time.Time   `json:"createdAt"`
+	Denials    []Denial    `json:"denials,omitempty,omitzero"`
+
+	// Error Why it ended badly or is held, and what to do.
+	Error     string `json:"error,omitempty,omitzero"`
+	ErrorCode string `json:"errorCode,omitempty,omitzero"`
+
+	// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it.
+	Execution Execution `json:"execution"`
+	Folder    string    `json:"folder,omitempty,omitzero"`
+
+	// Hold Why the server itself paused a job or closed a gate.
+	Hold Hold `json:"hold,omitempty,omitzero"`
+
+	// ID The id of a job, attempt or run.
+	ID              UUID         `json:"id"`
+	Messages        []JobMessage `json:"messages"`
+	Mode            JobMode      `json:"mode"`
+	PendingMessages []JobMessage `json:"pendingMessages"`
+	Principal       string       `json:"principal"`
+	Profile         string       `json:"profile"`
+
+	// Prompt An agent's first prompt, or the first 1,000 characters of an inference job's last user message.
+	Prompt string `json:"prompt"`
+
+	// Result The text of the newest answer.
+	Result *string `json:"result,omitempty"`
+
+	// RetryAt When a held job may run again, in Unix milliseconds.
+	RetryAt int64 `json:"retryAt,omitempty,omitzero"`
+
+	// SessionID The CLI's native session.
+	SessionID UUID `json:"sessionId,omitempty,omitzero"`
+
+	// Status Where a job is in its life. The last five are ends.
+	Status JobStatus `json:"status"`
+	StepID string    `json:"stepId,omitempty,omitzero"`
+
+	// Subagents By id.
+	Subagents map[string]Subagent `json:"subagents,omitempty,omitzero"`
+	UpdatedAt time.Time           `json:"updatedAt"`
+
+	// Usage Summed over every attempt.
+	Usage Usage `json:"usage,omitempty,omitzero"`
+
+	// WorkflowRunID The id of a job, attempt or run.
+	WorkflowRunID UUID `json:"workflowRunId,omitempty,omitzero"`
+}
+
+// JobMode defines model for Job.Mode.
+type JobMode string
+
+// JobList A page of jobs.
+type JobList struct {
+	Jobs       []Job   `json:"jobs"`
+	NextCursor *string `json:"nextCursor"`
+}
+
+// JobMessage A prompt, or the answer to one.
+type JobMessage struct {
+	CreatedAt time.Time      `json:"createdAt"`
+	ID        string         `json:"id"`
+	Role      JobMessageRole `json:"role"`
+	Text      string         `json:"text"`
+}
+
+// JobMessageRole defines model for JobMessage.Role.
+type JobMessageRole string
+
+// JobMessageList A job's conversation.
+type JobMessageList struct {
+	Messages []JobMessage `json:"messages"`
+	Pending  []JobMessage `json:"pending"`
+}
+
+// JobResult How a job ended.
+type JobResult struct {
+	Branch    string   `json:"branch,omitempty,omitzero"`
+	Denials   []Denial `json:"denials,omitempty,omitzero"`
+	Error     *string  `json:"error"`
+	ErrorCode string   `json:"errorCode,omitempty,omitzero"`
+
+	// ID The id of a job, attempt or run.
+	ID UUID `json:"id"`
+
+	// Response The answer as a waiting call would have had it, calls included.
+	Response ChatCompletion `json:"response,omitempty,omitzero"`
+
+	// Result The answer's text once the job has succeeded.
+	Result *string `json:"result"`
+
+	// Status Where a job is in its life. The last five are ends.
+	Status JobStatus `json:"status"`
+}
+
+// JobStatus Where a job is in its life. The last five are ends.
+type JobStatus string
+
+// Lease How long a host has until its next heartbeat.
+type Lease struct {
+	ExpiresInMs int64 `json:"expiresInMs"`
+}
+
+// Model A profile under one of its names.
+type Model struct {
+	Created int64  `json:"created"`
+	ID      string `json:"id"`
+
+	// ImageInput The pictures that a profile takes in one message, and whether a probe has shown that it sees them.
+	ImageInput ImageInput `json:"image_input"`
+
+	// NativeModel Null when the CLI chooses.
+	NativeModel *string     `json:"native_model"`
+	Object      ModelObject `json:"object"`
+	OwnedBy     string      `json:"owned_by"`
+
+	// Worker A CLI that Switchboard drives.
+	Worker Worker `json:"worker"`
+}
+
+// ModelObject defines model for Model.Object.
+type ModelObject string
+
+// Models The models that a caller may name.
+type Models struct {
+	Data   []Model      `json:"data"`
+	Object ModelsObject `json:"object"`
+}
+
+// ModelsObject defines model for Models.Object.
+type ModelsObject string
+
 // Name A name that is safe in a URL.
 //
 // Examples: default
@@ -117,12 +1485,106 @@ type Name = string
 // OpenAPIDocument An OpenAPI 3.1 document.
 type OpenAPIDocument = map[string]json.RawMessage
 
+// Order The direction of a list.
+type Order string
+
+// PendingJobs Jobs that a host may claim.
+type PendingJobs struct {
+	Jobs []Job `json:"jobs"`
+}
+
 // Principal Who a token stands for.
 type Principal struct {
 	ID       string   `json:"id"`
 	Owner    bool     `json:"owner"`
 	Profiles []string `json:"profiles"`
 	Scopes   []Scope  `json:"scopes"`
+}
+
+// ProfileConfiguration One profile's settings.
+type ProfileConfiguration struct {
+	AgentAccess string   `json:"agentAccess"`
+	Aliases     []string `json:"aliases,omitempty,omitzero"`
+	Command     string   `json:"command"`
+	Model       string   `json:"model,omitempty,omitzero"`
+	Permissions string   `json:"permissions"`
+
+	// Worker A CLI that Switchboard drives.
+	Worker    Worker `json:"worker"`
+	Workspace string `json:"workspace,omitempty,omitzero"`
+}
+
+// ProfileReadiness One profile's CLI.
+type ProfileReadiness struct {
+	CLIVersion string `json:"cliVersion,omitempty,omitzero"`
+
+	// Code The error code that a call would probably get.
+	Code    string `json:"code,omitempty,omitzero"`
+	Message string `json:"message,omitempty,omitzero"`
+	Profile string `json:"profile"`
+
+	// Quota A subscription's limits as its CLI last reported them since the server started.
+	Quota Quota `json:"quota,omitempty,omitzero"`
+	Ready bool  `json:"ready"`
+
+	// Worker A CLI that Switchboard drives.
+	Worker Worker `json:"worker"`
+}
+
+// Progress On `pause_requested` or `cancel_requested`, the host should stop.
+type Progress struct {
+	// Status Where a job is in its life. The last five are ends.
+	Status JobStatus `json:"status"`
+}
+
+// ProgressRequest A line of progress. With empty text it only asks for the status.
+type ProgressRequest struct {
+	// AttemptID The id of a job, attempt or run.
+	AttemptID UUID `json:"attemptId"`
+
+	// Fence The id of a job, attempt or run.
+	Fence UUID `json:"fence"`
+
+	// HostID A name that a host chooses for itself.
+	HostID HostID `json:"hostId"`
+	Text   string `json:"text"`
+}
+
+// Quota A subscription's limits as its CLI last reported them since the server started.
+type Quota struct {
+	Exhausted  bool          `json:"exhausted"`
+	Overage    bool          `json:"overage"`
+	ReportedAt time.Time     `json:"reportedAt"`
+	Windows    []QuotaWindow `json:"windows"`
+}
+
+// QuotaWindow One rolling limit.
+type QuotaWindow struct {
+	Name     string    `json:"name"`
+	ResetsAt time.Time `json:"resetsAt,omitempty,omitzero"`
+
+	// Used From 0 to 1.
+	Used float64 `json:"used"`
+}
+
+// Readiness Whether the CLIs look able to work. It is advice, and blocks no call.
+type Readiness struct {
+	Profiles []ProfileReadiness `json:"profiles"`
+
+	// Ready At least one of the caller's profiles is ready.
+	Ready bool `json:"ready"`
+}
+
+// ResumeSchedulerRequest What to release beside the operator's pause.
+type ResumeSchedulerRequest struct {
+	// OpenGates Open the quota gates too, as after a change of plan.
+	OpenGates bool `json:"openGates,omitempty,omitzero"`
+}
+
+// RetryRequest How a retry starts.
+type RetryRequest struct {
+	// Continue Go on in the old native session instead of a new one.
+	Continue bool `json:"continue,omitempty,omitzero"`
 }
 
 // RevokeRequest The principal whose tokens end.
@@ -137,10 +1599,132 @@ type Revoked struct {
 	Revoked bool `json:"revoked"`
 }
 
+// Scheduler Whether jobs are being started.
+type Scheduler struct {
+	Gates []Gate `json:"gates"`
+
+	// Paused The operator has paused it.
+	Paused bool `json:"paused"`
+
+	// RetryAt When the first closed quota gate opens, in Unix milliseconds.
+	RetryAt *int64 `json:"retryAt"`
+}
+
 // Scope What a token may do. `read` sees models and its own jobs, runs and events; `submit` starts jobs; `control` pauses, resumes,
 // cancels and retries them; `workflows` starts runs; `host` claims channel jobs. `inbox:send` sends messages and polls for their
 // answers; `inbox:respond` answers them; `inbox:manage` uses the owner's inbox routes.
 type Scope string
+
+// Status The state of the bridge, as far as the caller may see it.
+type Status struct {
+	// Access What the caller's token holds.
+	Access     Access `json:"access"`
+	ActiveJobs int    `json:"activeJobs"`
+
+	// Configuration The settings in force, for the owner. It holds no secret, and so no profile's `env` or `args`.
+	Configuration    Configuration `json:"configuration,omitempty,omitzero"`
+	EventConnections int           `json:"eventConnections"`
+
+	// EventCursor The `Last-Event-ID` that gives only what happens from now on.
+	EventCursor int64 `json:"eventCursor"`
+
+	// EventCursorFloor The lowest `Last-Event-ID` that is still accepted.
+	EventCursorFloor int64    `json:"eventCursorFloor"`
+	Profiles         []string `json:"profiles"`
+	ProtocolVersion  int      `json:"protocolVersion"`
+	QueuedJobs       int      `json:"queuedJobs"`
+
+	// Readiness Whether the CLIs look able to work. It is advice, and blocks no call.
+	Readiness Readiness `json:"readiness"`
+
+	// Scheduler Whether jobs are being started.
+	Scheduler Scheduler         `json:"scheduler"`
+	Templates []TemplateOutline `json:"templates"`
+	Version   string            `json:"version"`
+
+	// Worker That of the default profile.
+	Worker Worker `json:"worker"`
+}
+
+// StepOutline A step without its prompt.
+type StepOutline struct {
+	ID      string `json:"id"`
+	Profile string `json:"profile"`
+}
+
+// StoppedRequest The attempt on which the host has stopped working.
+type StoppedRequest struct {
+	// AttemptID The id of a job, attempt or run.
+	AttemptID UUID `json:"attemptId"`
+
+	// Fence The id of a job, attempt or run.
+	Fence UUID `json:"fence"`
+
+	// HostID A name that a host chooses for itself.
+	HostID HostID `json:"hostId"`
+}
+
+// Stopping Confirms a stop.
+type Stopping struct {
+	Stopping bool `json:"stopping"`
+}
+
+// Subagent An agent that the job's agent started.
+type Subagent struct {
+	Description string `json:"description,omitempty,omitzero"`
+
+	// Status `running`, `succeeded`, `failed`, or `unknown` when the attempt ended first.
+	Status string `json:"status"`
+}
+
+// Template Steps that run as agent jobs.
+//
+// Examples: {"id":"fix","inputs":["task"],"steps":[{"id":"write","profile":"claude","prompt":"{{input.task}}"},{"id":"review","profile":"codex","prompt":"Review this work: {{steps.write}}","readOnly":true}]}
+type Template struct {
+	Description string `json:"description"`
+
+	// ID A name that is safe in a URL.
+	//
+	// Examples: default
+	ID     Name           `json:"id"`
+	Inputs []Name         `json:"inputs,omitzero"`
+	Steps  []TemplateStep `json:"steps"`
+}
+
+// TemplateList Every template.
+type TemplateList struct {
+	Templates []Template `json:"templates"`
+}
+
+// TemplateOutline A template without its prompts.
+type TemplateOutline struct {
+	Description string        `json:"description,omitempty,omitzero"`
+	ID          string        `json:"id"`
+	Inputs      []string      `json:"inputs"`
+	Steps       []StepOutline `json:"steps"`
+}
+
+// TemplateStep One agent job. Its prompt may use `{{input.name}}`, and `{{steps.id}}` of a step that it comes after.
+type TemplateStep struct {
+	// Folder As for a job; a relative path starts from the run's folder.
+	Folder string `json:"folder,omitempty,omitzero"`
+
+	// ID A name that is safe in a URL.
+	//
+	// Examples: default
+	ID Name `json:"id"`
+
+	// Needs The earlier steps that must succeed first. Left out, it is the step before; empty, none.
+	Needs []Name `json:"needs,omitzero"`
+
+	// Profile `default` when left out.
+	//
+	// Examples: default
+	Profile  Name   `json:"profile,omitempty,omitzero"`
+	Prompt   string `json:"prompt"`
+	ReadOnly bool   `json:"readOnly,omitempty,omitzero"`
+	Worktree bool   `json:"worktree,omitempty,omitzero"`
+}
 
 // TokenInfo What is known of one token.
 type TokenInfo struct {
@@ -173,16 +1757,495 @@ type TokenRequest struct {
 	Scopes   []Scope  `json:"scopes"`
 }
 
+// ToolObservation A tool's request and its result. One with no result when its attempt ended is `unknown`.
+type ToolObservation struct {
+	// AttemptID The id of a job, attempt or run.
+	AttemptID   UUID       `json:"attemptId"`
+	CompletedAt *time.Time `json:"completedAt,omitempty"`
+	DurationMs  *float64   `json:"durationMs,omitempty"`
+
+	// File What a tool does to a file.
+	File FileUse `json:"file,omitempty,omitzero"`
+	ID   int64   `json:"id"`
+
+	// Input Any JSON value, as it was written.
+	Input JSONValue `json:"input,omitempty,omitzero"`
+
+	// JobID The id of a job, attempt or run.
+	JobID UUID   `json:"jobId"`
+	Name  string `json:"name,omitempty,omitzero"`
+
+	// Output Any JSON value, as it was written.
+	Output          JSONValue             `json:"output,omitempty,omitzero"`
+	ParentToolUseID string                `json:"parentToolUseId,omitempty,omitzero"`
+	RequestedAt     time.Time             `json:"requestedAt,omitempty,omitzero"`
+	SessionID       string                `json:"sessionId,omitempty,omitzero"`
+	Status          ToolObservationStatus `json:"status"`
+	ToolID          string                `json:"toolId"`
+}
+
+// ToolObservationStatus defines model for ToolObservation.Status.
+type ToolObservationStatus string
+
+// ToolPage A page of tool uses.
+type ToolPage struct {
+	NextCursor *int64            `json:"nextCursor"`
+	Tools      []ToolObservation `json:"tools"`
+}
+
+// UUID The id of a job, attempt or run.
+type UUID = string
+
+// Usage Tokens as the CLI reported them. The prompt's include those read from a cache.
+type Usage struct {
+	CompletionTokens int `json:"completion_tokens"`
+	PromptTokens     int `json:"prompt_tokens"`
+	TotalTokens      int `json:"total_tokens"`
+}
+
+// Worker A CLI that Switchboard drives.
+type Worker string
+
+// WorkflowRun One run of a template.
+type WorkflowRun struct {
+	// Blocked A step ended badly or could not start, so no more will.
+	Blocked         bool      `json:"blocked"`
+	CancelRequested bool      `json:"cancelRequested"`
+	CreatedAt       time.Time `json:"createdAt"`
+	Error           string    `json:"error,omitempty,omitzero"`
+
+	// ID The id of a job, attempt or run.
+	ID     UUID              `json:"id"`
+	Inputs map[string]string `json:"inputs"`
+
+	// JobIds In the order in which they were made.
+	JobIds         []UUID `json:"jobIds"`
+	PauseRequested bool   `json:"pauseRequested"`
+	Principal      string `json:"principal"`
+
+	// Status Where a job is in its life. The last five are ends.
+	Status JobStatus      `json:"status"`
+	Steps  []WorkflowStep `json:"steps"`
+
+	// Template Steps that run as agent jobs.
+	//
+	// Examples: {"id":"fix","inputs":["task"],"steps":[{"id":"write","profile":"claude","prompt":"{{input.task}}"},{"id":"review","profile":"codex","prompt":"Review this work: {{steps.write}}","readOnly":true}]}
+	Template Template `json:"template"`
+}
+
+// WorkflowRunList A page of runs.
+type WorkflowRunList struct {
+	NextCursor *string       `json:"nextCursor"`
+	Runs       []WorkflowRun `json:"runs"`
+}
+
+// WorkflowRunRequest A template, and a value for each of its inputs.
+//
+// Examples: {"inputs":{"task":"Make the date parser accept ISO weeks."},"templateId":"fix"}
+type WorkflowRunRequest struct {
+	// Folder Where the steps work, as for a job.
+	Folder     string            `json:"folder,omitempty,omitzero"`
+	Inputs     map[string]string `json:"inputs,omitempty,omitzero"`
+	TemplateID string            `json:"templateId"`
+}
+
+// WorkflowStep A step of a run. It has a job and a status once it has started.
+type WorkflowStep struct {
+	ID string `json:"id"`
+
+	// JobID The id of a job, attempt or run.
+	JobID UUID     `json:"jobId,omitempty,omitzero"`
+	Needs []string `json:"needs"`
+
+	// Status Where a job is in its life. The last five are ends.
+	Status JobStatus `json:"status,omitempty,omitzero"`
+}
+
+// After defines model for After.
+type After = string
+
+// AfterNumber defines model for AfterNumber.
+type AfterNumber = int64
+
 // IdempotencyKey defines model for IdempotencyKey.
 type IdempotencyKey = string
+
+// JobID The id of a job, attempt or run.
+type JobID = UUID
+
+// Limit defines model for Limit.
+type Limit = int
+
+// RunID The id of a job, attempt or run.
+type RunID = UUID
+
+// TemplateID defines model for TemplateID.
+type TemplateID = string
+
+// Wait defines model for Wait.
+type Wait = int
 
 // Problem The one shape of every error.
 //
 // Examples: {"error":{"code":"not_found","message":"No job has this id.","param":null,"type":"invalid_request_error"}}
 type Problem = Error
 
+// Nothing An object with no fields.
+type Nothing = Empty
+
+// StreamEventsParams defines parameters for StreamEvents.
+type StreamEventsParams struct {
+	// LastEventID Go on after this event. Without it the stream starts at the oldest event that is kept.
+	LastEventID *int64 `json:"Last-Event-ID,omitempty"`
+}
+
+// ListJobsParams defines parameters for ListJobs.
+type ListJobsParams struct {
+	// Limit The most items in a page.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// After The `nextCursor` of the page before.
+	After *After `form:"after,omitempty" json:"after,omitempty"`
+
+	// Order By age; the default is `asc`, oldest first.
+	Order *Order `form:"order,omitempty" json:"order,omitempty"`
+
+	// Status Only jobs in one of these statuses, separated by commas.
+	Status *[]JobStatus `form:"status,omitempty" json:"status,omitempty"`
+
+	// Profile Only jobs of this profile.
+	Profile *string `form:"profile,omitempty" json:"profile,omitempty"`
+
+	// Principal Only jobs of this principal.
+	Principal *string `form:"principal,omitempty" json:"principal,omitempty"`
+
+	// Since Only jobs created at or after this time, to the millisecond.
+	Since *time.Time `form:"since,omitempty" json:"since,omitempty"`
+
+	// Until Only jobs created before this time, to the millisecond.
+	Until *time.Time `form:"until,omitempty" json:"until,omitempty"`
+}
+
+// GetJobAuditParams defines parameters for GetJobAudit.
+type GetJobAuditParams struct {
+	// Limit The most items in a page.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// After The `nextCursor` of the page before.
+	After *AfterNumber `form:"after,omitempty" json:"after,omitempty"`
+
+	// Through Leave out later entries. Pass the first page's `through` to export a fixed record.
+	Through *int64 `form:"through,omitempty" json:"through,omitempty"`
+
+	// IncludePayloads Add each tool's whole input and output.
+	IncludePayloads *bool `form:"includePayloads,omitempty" json:"includePayloads,omitempty"`
+}
+
+// SendJobMessageParams defines parameters for SendJobMessage.
+type SendJobMessageParams struct {
+	// IdempotencyKey Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// GetJobResultParams defines parameters for GetJobResult.
+type GetJobResultParams struct {
+	// Wait Hold the answer for up to this many seconds, until the work has ended.
+	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+}
+
+// ListJobToolsParams defines parameters for ListJobTools.
+type ListJobToolsParams struct {
+	// Limit The most items in a page.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// After The `nextCursor` of the page before.
+	After *AfterNumber `form:"after,omitempty" json:"after,omitempty"`
+
+	// FilesOnly Only tools that read or changed a file.
+	FilesOnly *bool `form:"filesOnly,omitempty" json:"filesOnly,omitempty"`
+}
+
+// ListWorkflowRunsParams defines parameters for ListWorkflowRuns.
+type ListWorkflowRunsParams struct {
+	// Limit The most items in a page.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// After The `nextCursor` of the page before.
+	After *After `form:"after,omitempty" json:"after,omitempty"`
+}
+
+// StartWorkflowRunParams defines parameters for StartWorkflowRun.
+type StartWorkflowRunParams struct {
+	// IdempotencyKey Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// GetWorkflowRunParams defines parameters for GetWorkflowRun.
+type GetWorkflowRunParams struct {
+	// Wait Hold the answer for up to this many seconds, until the work has ended.
+	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+}
+
+// CreateChatCompletionParams defines parameters for CreateChatCompletion.
+type CreateChatCompletionParams struct {
+	// IdempotencyKey Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+
+	// XBridgeImageRevision With images, refuse the request unless this is the profile's verified `config_revision`.
+	XBridgeImageRevision *string `json:"X-Bridge-Image-Revision,omitempty"`
+}
+
+// PauseSchedulerJSONRequestBody defines body for PauseScheduler for application/json ContentType.
+type PauseSchedulerJSONRequestBody = Empty
+
+// ResumeSchedulerJSONRequestBody defines body for ResumeScheduler for application/json ContentType.
+type ResumeSchedulerJSONRequestBody = ResumeSchedulerRequest
+
+// StopServerJSONRequestBody defines body for StopServer for application/json ContentType.
+type StopServerJSONRequestBody = Empty
+
+// PutTemplateJSONRequestBody defines body for PutTemplate for application/json ContentType.
+type PutTemplateJSONRequestBody = Template
+
 // CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
 type CreateTokenJSONRequestBody = TokenRequest
 
 // RevokeTokensJSONRequestBody defines body for RevokeTokens for application/json ContentType.
 type RevokeTokensJSONRequestBody = RevokeRequest
+
+// ClaimChannelJobJSONRequestBody defines body for ClaimChannelJob for application/json ContentType.
+type ClaimChannelJobJSONRequestBody = ClaimRequest
+
+// CompleteChannelJobJSONRequestBody defines body for CompleteChannelJob for application/json ContentType.
+type CompleteChannelJobJSONRequestBody = CompleteRequest
+
+// ReportChannelProgressJSONRequestBody defines body for ReportChannelProgress for application/json ContentType.
+type ReportChannelProgressJSONRequestBody = ProgressRequest
+
+// ConfirmChannelStopJSONRequestBody defines body for ConfirmChannelStop for application/json ContentType.
+type ConfirmChannelStopJSONRequestBody = StoppedRequest
+
+// DisconnectHostJSONRequestBody defines body for DisconnectHost for application/json ContentType.
+type DisconnectHostJSONRequestBody = HostRequest
+
+// HeartbeatHostJSONRequestBody defines body for HeartbeatHost for application/json ContentType.
+type HeartbeatHostJSONRequestBody = HostRequest
+
+// StartImageProbeJSONRequestBody defines body for StartImageProbe for application/json ContentType.
+type StartImageProbeJSONRequestBody = ImageProbeRequest
+
+// CancelJobJSONRequestBody defines body for CancelJob for application/json ContentType.
+type CancelJobJSONRequestBody = Empty
+
+// SendJobMessageJSONRequestBody defines body for SendJobMessage for application/json ContentType.
+type SendJobMessageJSONRequestBody = FollowUpRequest
+
+// PauseJobJSONRequestBody defines body for PauseJob for application/json ContentType.
+type PauseJobJSONRequestBody = Empty
+
+// ResumeJobJSONRequestBody defines body for ResumeJob for application/json ContentType.
+type ResumeJobJSONRequestBody = Empty
+
+// RetryJobJSONRequestBody defines body for RetryJob for application/json ContentType.
+type RetryJobJSONRequestBody = RetryRequest
+
+// StartWorkflowRunJSONRequestBody defines body for StartWorkflowRun for application/json ContentType.
+type StartWorkflowRunJSONRequestBody = WorkflowRunRequest
+
+// CancelWorkflowRunJSONRequestBody defines body for CancelWorkflowRun for application/json ContentType.
+type CancelWorkflowRunJSONRequestBody = Empty
+
+// PauseWorkflowRunJSONRequestBody defines body for PauseWorkflowRun for application/json ContentType.
+type PauseWorkflowRunJSONRequestBody = Empty
+
+// ResumeWorkflowRunJSONRequestBody defines body for ResumeWorkflowRun for application/json ContentType.
+type ResumeWorkflowRunJSONRequestBody = Empty
+
+// CreateChatCompletionJSONRequestBody defines body for CreateChatCompletion for application/json ContentType.
+type CreateChatCompletionJSONRequestBody = ChatRequest
+
+// AsChatText returns the union data inside the ChatContent as a ChatText
+func (t ChatContent) AsChatText() (ChatText, error) {
+	var body ChatText
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatText overwrites any union data inside the ChatContent as the provided ChatText
+func (t *ChatContent) FromChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatText performs a merge with any union data inside the ChatContent, using the provided ChatText
+func (t *ChatContent) MergeChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsChatParts returns the union data inside the ChatContent as a ChatParts
+func (t ChatContent) AsChatParts() (ChatParts, error) {
+	var body ChatParts
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatParts overwrites any union data inside the ChatContent as the provided ChatParts
+func (t *ChatContent) FromChatParts(v ChatParts) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatParts performs a merge with any union data inside the ChatContent, using the provided ChatParts
+func (t *ChatContent) MergeChatParts(v ChatParts) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t ChatContent) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *ChatContent) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
+
+// AsChatStopString returns the union data inside the ChatStop as a ChatStopString
+func (t ChatStop) AsChatStopString() (ChatStopString, error) {
+	var body ChatStopString
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatStopString overwrites any union data inside the ChatStop as the provided ChatStopString
+func (t *ChatStop) FromChatStopString(v ChatStopString) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatStopString performs a merge with any union data inside the ChatStop, using the provided ChatStopString
+func (t *ChatStop) MergeChatStopString(v ChatStopString) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsChatStopList returns the union data inside the ChatStop as a ChatStopList
+func (t ChatStop) AsChatStopList() (ChatStopList, error) {
+	var body ChatStopList
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatStopList overwrites any union data inside the ChatStop as the provided ChatStopList
+func (t *ChatStop) FromChatStopList(v ChatStopList) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatStopList performs a merge with any union data inside the ChatStop, using the provided ChatStopList
+func (t *ChatStop) MergeChatStopList(v ChatStopList) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t ChatStop) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *ChatStop) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
+
+// AsChatToolMode returns the union data inside the ChatToolChoice as a ChatToolMode
+func (t ChatToolChoice) AsChatToolMode() (ChatToolMode, error) {
+	var body ChatToolMode
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatToolMode overwrites any union data inside the ChatToolChoice as the provided ChatToolMode
+func (t *ChatToolChoice) FromChatToolMode(v ChatToolMode) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatToolMode performs a merge with any union data inside the ChatToolChoice, using the provided ChatToolMode
+func (t *ChatToolChoice) MergeChatToolMode(v ChatToolMode) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsChatNamedTool returns the union data inside the ChatToolChoice as a ChatNamedTool
+func (t ChatToolChoice) AsChatNamedTool() (ChatNamedTool, error) {
+	var body ChatNamedTool
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatNamedTool overwrites any union data inside the ChatToolChoice as the provided ChatNamedTool
+func (t *ChatToolChoice) FromChatNamedTool(v ChatNamedTool) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatNamedTool performs a merge with any union data inside the ChatToolChoice, using the provided ChatNamedTool
+func (t *ChatToolChoice) MergeChatNamedTool(v ChatNamedTool) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t ChatToolChoice) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *ChatToolChoice) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}

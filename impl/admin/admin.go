@@ -6,14 +6,22 @@ import (
 
 	"github.com/switchboard/switchboard/gen/adminapi"
 	"github.com/switchboard/switchboard/impl/access"
+	"github.com/switchboard/switchboard/impl/engine"
+	"github.com/switchboard/switchboard/impl/engine/probe"
 	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/profile"
 	"github.com/switchboard/switchboard/models"
 )
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
-	DB     *models.DB
-	Tokens *access.Tokens
+	DB       *models.DB
+	Tokens   *access.Tokens
+	Engine   *engine.Engine
+	Prober   *probe.Prober
+	Profiles profile.Set
+	// Stop begins a graceful stop, which waits for the request that asked for it.
+	Stop func()
 }
 
 // Register adds the tag's routes.

@@ -2,10 +2,13 @@ package admin
 
 import (
 	"context"
+	"strings"
 
 	"github.com/switchboard/switchboard/gen/adminapi"
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/access"
+	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/problem"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -22,7 +25,7 @@ func (h Handlers) ListTokens(ctx context.Context, _ adminapi.ListTokensRequestOb
 			Owner:     row.Principal == access.OwnerID,
 			Revoked:   row.Revoked,
 			Profiles:  row.Profiles,
-			Scopes:    convert[api.Scope](row.Scopes),
+			Scopes:    gateway.Strings[api.Scope](row.Scopes),
 			CreatedAt: row.CreatedAt,
 		}
 	}
@@ -31,7 +34,10 @@ func (h Handlers) ListTokens(ctx context.Context, _ adminapi.ListTokensRequestOb
 
 // CreateToken issues a token.
 func (h Handlers) CreateToken(ctx context.Context, request adminapi.CreateTokenRequestObject) (adminapi.CreateTokenResponseObject, error) {
-	wanted := access.Principal{ID: request.Body.ID, Profiles: request.Body.Profiles, Scopes: convert[string](request.Body.Scopes)}
+	wanted := access.Principal{ID: request.Body.ID, Profiles: request.Body.Profiles, Scopes: gateway.Strings[string](request.Body.Scopes)}
+	if err := h.checkProfiles(wanted); err != nil {
+		return nil, err
+	}
 	var issued access.Issued
 	err := h.DB.Write(ctx, func(tx *models.Tx) (err error) {
 		issued, err = h.Tokens.Issue(tx, wanted)
@@ -40,8 +46,21 @@ func (h Handlers) CreateToken(ctx context.Context, request adminapi.CreateTokenR
 	if err != nil {
 		return nil, err
 	}
-	principal := api.Principal{ID: issued.Principal.ID, Profiles: issued.Principal.Profiles, Scopes: convert[api.Scope](issued.Principal.Scopes)}
+	principal := api.Principal{ID: issued.Principal.ID, Profiles: issued.Principal.Profiles, Scopes: gateway.Strings[api.Scope](issued.Principal.Scopes)}
 	return adminapi.CreateToken200JSONResponse{Token: issued.Token, Principal: principal, WebhookSecret: issued.WebhookSecret}, nil
+}
+
+func (h Handlers) checkProfiles(wanted access.Principal) error {
+	known := strings.Join(h.Profiles.Names(), ", ")
+	if len(wanted.Profiles) == 0 && (wanted.Has(access.ScopeSubmit) || wanted.Has(access.ScopeWorkflows)) {
+		return problem.Invalid("profiles: the scopes submit and workflows need at least one of: %s.", known)
+	}
+	for i, name := range wanted.Profiles {
+		if h.Profiles.Named(name) == nil {
+			return problem.Invalid("profiles[%d]: there is no such profile. The profiles are: %s.", i, known)
+		}
+	}
+	return nil
 }
 
 // RevokeTokens ends a principal's tokens.
@@ -50,12 +69,4 @@ func (h Handlers) RevokeTokens(ctx context.Context, request adminapi.RevokeToken
 		return nil, err
 	}
 	return adminapi.RevokeTokens200JSONResponse{Revoked: true}, nil
-}
-
-func convert[To, From ~string](values []From) []To {
-	converted := make([]To, len(values))
-	for i, value := range values {
-		converted[i] = To(value)
-	}
-	return converted
 }

@@ -27,10 +27,16 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			self, err := os.Executable()
+			if err != nil {
+				return err
+			}
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second signal ends the process at once
-			return server.Run(ctx, cfg, server.Options{Log: newLogger(command.ErrOrStderr(), cfg.Log), Banner: command.OutOrStdout()})
+			return server.Run(ctx, cfg, server.Options{
+				Log: newLogger(command.ErrOrStderr(), cfg.Log), Banner: command.OutOrStdout(), Watchdog: []string{self, watchdogName},
+			})
 		},
 	}
 	command.Flags().StringVar(&flags.File, "config", "", "the YAML file of settings (default: config.yaml in the data folder, if there is one)")

@@ -54,7 +54,7 @@ func Default() Config {
 		Concurrency:                4,
 		QueueLimit:                 1000,
 		WaitTimeout:                5 * time.Minute,
-		KeepAlive:                  10 * time.Second,
+		KeepAlive:                  5 * time.Second,
 		ShutdownGrace:              10 * time.Second,
 		Log:                        Log{Format: "text"},
 		Inbox:                      defaultInbox(),

@@ -19,6 +19,9 @@ const (
 	WorkerCodex  = "codex"
 )
 
+// PermissionsReadOnly is the level of permissions at which an agent changes nothing.
+const PermissionsReadOnly = "read-only"
+
 // Who may run agents on a profile.
 const (
 	AgentAccessOwner      = "owner"
@@ -107,7 +110,7 @@ func (p *Profile) check(key string) error {
 	faults := []error{
 		oneOf(key+".worker", &p.Worker, WorkerClaude, WorkerCodex),
 		oneOf(key+".agent_access", &p.AgentAccess, AgentAccessOwner, AgentAccessPrincipals),
-		oneOf(key+".permissions", &p.Permissions, "read-only", "edit", "bypass"),
+		oneOf(key+".permissions", &p.Permissions, PermissionsReadOnly, "edit", "bypass"),
 		positive(key+".idle_timeout", p.IdleTimeout),
 		positive(key+".stall_timeout", p.StallTimeout),
 		positive(key+".timeout", p.Timeout),

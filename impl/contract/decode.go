@@ -176,17 +176,19 @@ func (f forms) member(name string) (member forms, spelt string) {
 	for _, schema := range f {
 		if property := schema.Properties[name]; property != nil {
 			member = append(member, formsOf(property.Value)...)
-		} else if other := schema.AdditionalProperties.Schema; other != nil {
-			member = append(member, formsOf(other.Value)...)
 		}
 	}
-	if len(member) == 0 {
-		for _, schema := range f {
-			for known := range schema.Properties {
-				if strings.EqualFold(known, name) {
-					return nil, known
-				}
+	if len(member) > 0 {
+		return member, name
+	}
+	for _, schema := range f {
+		for known := range schema.Properties {
+			if strings.EqualFold(known, name) {
+				return nil, known
 			}
+		}
+		if other := schema.AdditionalProperties.Schema; other != nil {
+			member = append(member, formsOf(other.Value)...)
 		}
 	}
 	return member, name

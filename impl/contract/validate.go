@@ -39,25 +39,39 @@ func parameterFault(err error, parameter *openapi3.Parameter) string {
 	return "value must be of type " + strings.Join(parameter.Schema.Value.Type.Slice(), " or ")
 }
 
-// ValidateBody checks a JSON body, whatever Content-Type it came with, and returns it as the handler should read it.
-// The error is a 400 that names the field and repeats none of the caller's values. Other media types pass unread.
-func (o *Operation) ValidateBody(body []byte) ([]byte, error) {
+// Body is a request body that fits the contract.
+type Body struct {
+	// Data is what the handler should read.
+	Data []byte
+	// Unknown names the top-level fields that the contract lets pass and does not describe.
+	Unknown []string
+}
+
+// ValidateBody checks a JSON body, whatever Content-Type it came with. Other media types pass unread.
+// The error is a 400 that names the field and repeats none of the caller's values.
+func (o *Operation) ValidateBody(data []byte) (Body, error) {
 	if o.body == nil {
-		return body, nil
+		return Body{Data: data}, nil
 	}
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
-	if len(body) == 0 {
+	body := Body{Data: bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))}
+	if len(body.Data) == 0 {
 		if o.route.Operation.RequestBody.Value.Required {
-			return nil, problem.Invalid("The request needs a JSON body.")
+			return body, problem.Invalid("The request needs a JSON body.")
 		}
 		return body, nil
 	}
-	value, err := decode(body, o.body, o.NullIsAbsent)
+	value, err := decode(body.Data, o.body, o.NullIsAbsent)
 	if err != nil {
-		return nil, err
+		return body, err
 	}
 	if err := o.body.VisitJSON(value, openapi3.VisitAsRequest()); err != nil {
-		return nil, problem.Invalid("%s.", describe(err))
+		return body, problem.Invalid("%s.", describe(err))
+	}
+	fields, _ := value.(map[string]any)
+	for name := range fields {
+		if o.body.Properties[name] == nil {
+			body.Unknown = append(body.Unknown, name)
+		}
 	}
 	return body, nil
 }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -28,15 +29,27 @@ func (g *Gateway) validate(c *gin.Context) error {
 	if err := operation.ValidateParameters(c.Request, path); err != nil || !operation.TakesBody() {
 		return err
 	}
-	body, err := readBody(c, operation.MaxBodyBytes)
+	data, err := readBody(c, operation.MaxBodyBytes)
 	if err != nil {
 		return err
 	}
-	if body, err = operation.ValidateBody(body); err != nil {
+	body, err := operation.ValidateBody(data)
+	if err != nil {
 		return err
 	}
-	c.Request.Body = io.NopCloser(bytes.NewReader(body))
+	c.Request.Body = io.NopCloser(bytes.NewReader(body.Data))
+	if len(body.Unknown) > 0 {
+		c.Request = c.Request.WithContext(context.WithValue(c.Request.Context(), unknownKey{}, body.Unknown))
+	}
 	return nil
+}
+
+type unknownKey struct{}
+
+// UnknownFields names the top-level fields of the request's body that the contract does not describe.
+func UnknownFields(ctx context.Context) []string {
+	names, _ := ctx.Value(unknownKey{}).([]string)
+	return names
 }
 
 func readBody(c *gin.Context, limit int64) ([]byte, error) {

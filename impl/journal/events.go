@@ -3,9 +3,6 @@ package journal
 import (
 	"context"
 	"net/http"
-	"slices"
-	"sort"
-	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -33,9 +30,43 @@ func (j *Journal) Span(ctx context.Context) (floor, newest int64, err error) {
 	return floor, newest, err
 }
 
-// After returns the next events after a cursor, everyone's, in order. When there are none,
-// changed is closed once there may be. The events are shared with other readers and must not be altered.
-func (j *Journal) After(ctx context.Context, cursor int64) (events []models.Event, changed <-chan struct{}, err error) {
+// Reader follows the stream from a cursor.
+type Reader struct {
+	journal *Journal
+	cursor  int64
+}
+
+// Follow starts after a cursor or, without one, at the oldest event that is kept. The Reader must be closed.
+func (j *Journal) Follow(ctx context.Context, cursor *int64) (*Reader, error) {
+	floor, newest, err := j.Span(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case cursor == nil:
+		cursor = &floor
+	case *cursor < floor || *cursor > newest: // a cursor from the future is from another database, or one since restored
+		return nil, ErrCursorExpired
+	}
+	j.readers.Add(1)
+	return &Reader{journal: j, cursor: *cursor}, nil
+}
+
+// Next returns the next events, everyone's, in order. When there are none, changed is closed once there may be.
+// The events are shared with other readers and must not be altered.
+func (r *Reader) Next(ctx context.Context) (events []models.Event, changed <-chan struct{}, err error) {
+	if events, changed, err = r.journal.after(ctx, r.cursor); len(events) > 0 {
+		r.cursor = events[len(events)-1].ID
+	}
+	return events, changed, err
+}
+
+// Close ends the reading.
+func (r *Reader) Close() { r.journal.readers.Add(-1) }
+
+// Readers counts the open Readers.
+func (j *Journal) Readers() int { return int(j.readers.Load()) }
+
+func (j *Journal) after(ctx context.Context, cursor int64) (events []models.Event, changed <-chan struct{}, err error) {
 	changed = j.changed.Next()
 	events, inTail, err := j.tail.after(cursor, changed, func(cursor int64) ([]models.Event, error) { return j.page(ctx, cursor) })
 	if err != nil || inTail {
@@ -65,54 +96,6 @@ func (j *Journal) page(ctx context.Context, cursor int64) ([]models.Event, error
 		}
 	}
 	return events, nil
-}
-
-// tail holds the newest events that anyone has read, so that a thousand readers who are up to date cost one query between them.
-type tail struct {
-	mu sync.Mutex
-	// events are all those after from, up to some point.
-	from   int64
-	events []models.Event
-	// completeUntil is the signal before which there is nothing newer than events.
-	completeUntil <-chan struct{}
-}
-
-func (t *tail) end() int64 {
-	if len(t.events) == 0 {
-		return t.from
-	}
-	return t.events[len(t.events)-1].ID
-}
-
-func (t *tail) after(cursor int64, changed <-chan struct{}, read func(int64) ([]models.Event, error)) (_ []models.Event, inTail bool, _ error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if cursor < t.from || cursor > t.end() {
-		return nil, false, nil
-	}
-	if cursor == t.end() && t.completeUntil != changed {
-		newer, err := read(cursor)
-		if err != nil {
-			return nil, true, err
-		}
-		t.events, t.completeUntil = slices.Concat(t.events, newer), changed
-		if len(newer) == pageSize {
-			t.completeUntil = nil
-		}
-		if surplus := len(t.events) - pageSize; surplus > 0 {
-			t.from, t.events = t.events[surplus-1].ID, t.events[surplus:]
-		}
-	}
-	return t.events[sort.Search(len(t.events), func(i int) bool { return t.events[i].ID > cursor }):], true, nil
-}
-
-// advance moves the tail to where a reader has found the end of the stream.
-func (t *tail) advance(cursor int64, events []models.Event, changed <-chan struct{}) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if cursor > t.end() {
-		t.from, t.events, t.completeUntil = cursor, events, changed
-	}
 }
 
 // Prune deletes all but the newest events, a little at a time so that other writers are not kept waiting.

@@ -4,6 +4,7 @@ package journal
 
 import (
 	"encoding/json"
+	"sync/atomic"
 
 	"github.com/switchboard/switchboard/impl/wake"
 	"github.com/switchboard/switchboard/models"
@@ -65,6 +66,7 @@ type Journal struct {
 	db      *models.DB
 	changed wake.Signal
 	tail    tail
+	readers atomic.Int64
 }
 
 // New returns the journal kept in db.

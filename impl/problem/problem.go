@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"gorm.io/gorm"
 )
 
 // StatusClientLeft is logged for a request whose caller did not wait for the answer.
@@ -45,6 +47,14 @@ func Invalid(format string, args ...any) *Error {
 // NotFound is the answer for what does not exist and, alike, for what belongs to someone else.
 func NotFound(what string) *Error {
 	return New(http.StatusNotFound, "not_found", "There is no such %s.", what)
+}
+
+// OrNotFound turns a query's failure to find its one row into NotFound, and leaves any other error as it is.
+func OrNotFound(err error, what string) error {
+	if errors.Is(err, gorm.ErrRecordNotFound) {
+		return NotFound(what)
+	}
+	return err
 }
 
 // TooMany is a 429 with Retry-After.

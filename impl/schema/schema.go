@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
@@ -19,6 +20,8 @@ const (
 	location = "mem:///schema.json"
 	// maxReported keeps the message for a badly wrong document readable.
 	maxReported = 5
+	// maxRemembered is the size of the largest schema that is kept compiled.
+	maxRemembered = 16 << 10
 )
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
@@ -28,8 +31,22 @@ type Schema struct {
 	compiled *jsonschema.Schema
 }
 
+// recent holds compiled schemas by their text, since an agent sends the same ones at every step.
+var recent, _ = lru.New[string, *Schema](512) // fails only for a size below one
+
 // Compile reads a schema of any draft; without $schema it is 2020-12. The error is fit to show to its author.
 func Compile(raw []byte) (*Schema, error) {
+	if s, known := recent.Get(string(raw)); known {
+		return s, nil
+	}
+	s, err := compile(raw)
+	if err == nil && len(raw) <= maxRemembered {
+		recent.Add(string(raw), s)
+	}
+	return s, err
+}
+
+func compile(raw []byte) (*Schema, error) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
 	if err != nil {
 		return nil, fmt.Errorf("not JSON: %w", err)

@@ -11,11 +11,9 @@ import (
 	"net/http"
 
 	"github.com/switchboard/switchboard/gen/spec"
-	"github.com/switchboard/switchboard/impl/admin"
 	"github.com/switchboard/switchboard/impl/config"
 	"github.com/switchboard/switchboard/impl/contract"
 	"github.com/switchboard/switchboard/impl/gateway"
-	"github.com/switchboard/switchboard/impl/journal"
 	"github.com/switchboard/switchboard/impl/system"
 	"github.com/switchboard/switchboard/impl/tasks"
 )
@@ -25,14 +23,17 @@ type Options struct {
 	Log *slog.Logger
 	// Banner receives a few lines for the person who started the server.
 	Banner io.Writer
+	// Watchdog is the command that starts the watchdog, which ends the CLIs if this process dies.
+	Watchdog []string
 }
 
 // server holds the parts that both halves share.
 type server struct {
 	*storage
-	cfg   config.Config
-	log   *slog.Logger
-	tasks *tasks.Runner
+	cfg    config.Config
+	log    *slog.Logger
+	tasks  *tasks.Runner
+	bridge *bridge
 	// stopping ends when the server begins to stop. Streams and long polls end with it.
 	stopping context.Context
 	stop     context.CancelFunc
@@ -55,12 +56,19 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	}
 	defer listener.Close()
 
-	journal.New(s.db).Schedule(s.tasks)
+	if s.bridge, err = s.newBridge(options.Watchdog); err != nil {
+		return err
+	}
+	defer s.bridge.close()
+
 	handler, err := s.handler()
 	if err != nil {
 		return err
 	}
 	if err := s.tasks.Open(ctx, s.db); err != nil {
+		return err
+	}
+	if err := s.bridge.start(ctx); err != nil {
 		return err
 	}
 	if err := s.tasks.Start(ctx); err != nil {
@@ -69,12 +77,13 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 
 	door := s.open(listener, handler)
 	s.printBanner(options.Banner, listener.Addr())
+	s.printWorkers(options.Banner, listener.Addr())
 	<-s.stopping.Done()
 
 	s.log.Info("stopping")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), cfg.ShutdownGrace)
 	defer cancel()
-	return errors.Join(door.close(grace), s.tasks.Stop(grace))
+	return errors.Join(s.bridge.engine.Drain(grace), door.close(grace), s.tasks.Stop(grace))
 }
 
 func (s *server) handler() (http.Handler, error) {
@@ -86,8 +95,7 @@ func (s *server) handler() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gateway.New(operations, s.tokens, s.cfg, s.log).Handler(
+	return gateway.New(operations, s.tokens, s.cfg, s.log).Handler(append(s.bridgeRoutes(),
 		system.Handlers{DB: s.db},
-		admin.Handlers{DB: s.db, Tokens: s.tokens},
-	)
+	)...)
 }

@@ -2,7 +2,11 @@
 // A sleeper first asks to be woken, then reads the state, then sleeps; in that order it misses nothing.
 package wake
 
-import "sync"
+import (
+	"context"
+	"sync"
+	"time"
+)
 
 // Signal wakes all its sleepers at once. The zero value is ready to use.
 type Signal struct {
@@ -69,5 +73,32 @@ func (s *Signals) Send(key string) {
 	defer s.mu.Unlock()
 	if w := s.watched[key]; w != nil {
 		w.Send()
+	}
+}
+
+// Await calls reached now and after each Send to the key, until it is true or fails, or patience ends.
+func (s *Signals) Await(patience context.Context, key string, reached func() (bool, error)) error {
+	signal, release := s.Watch(key)
+	defer release()
+	for {
+		changed := signal.Next()
+		if done, err := reached(); done || err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-patience.Done():
+			return nil
+		}
+	}
+}
+
+// Patience bounds a long poll: it ends with the request, when the server begins to stop, or after the wait.
+func Patience(request, stopping context.Context, wait time.Duration) (context.Context, context.CancelFunc) {
+	patience, cancel := context.WithTimeout(request, wait)
+	unwatch := context.AfterFunc(stopping, cancel)
+	return patience, func() {
+		unwatch()
+		cancel()
 	}
 }

@@ -1,0 +1,37 @@
+package server
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"path/filepath"
+	"strings"
+)
+
+// printWorkers says which CLIs were found, and gives a first call to paste. Asking a CLI takes a moment,
+// so it comes after requests are served.
+func (s *server) printWorkers(out io.Writer, address net.Addr) {
+	fmt.Fprintln(out)
+	example := s.bridge.profiles.Preferred()
+	for _, p := range s.bridge.profiles {
+		if s.stopping.Err() != nil {
+			return
+		}
+		health := p.Health(s.stopping)
+		found := fmt.Sprintf("%s %s at %s", p.Config.Worker, health.Version, health.Path)
+		switch {
+		case health.Path == "":
+			found = health.Problem.Message
+		case health.Problem != nil:
+			found += ". " + health.Problem.Message
+		}
+		fmt.Fprintf(out, "  %-16s %s\n", p.Model(), found)
+	}
+
+	tokenFile := "'" + strings.ReplaceAll(filepath.Join(s.cfg.DataDir, ownerTokenFile), "'", `'\''`) + "'"
+	fmt.Fprintf(out, `
+Try it:
+  curl http://%s/v1/chat/completions -H "Authorization: Bearer $(cat %s)" -d '{"model":"%s","messages":[{"role":"user","content":"Hello"}]}'
+
+`, address, tokenFile, example.Model())
+}

@@ -1,0 +1,83 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/switchboard/switchboard/impl/admin"
+	"github.com/switchboard/switchboard/impl/audit"
+	"github.com/switchboard/switchboard/impl/channel"
+	"github.com/switchboard/switchboard/impl/chat"
+	"github.com/switchboard/switchboard/impl/engine"
+	"github.com/switchboard/switchboard/impl/engine/flow"
+	"github.com/switchboard/switchboard/impl/engine/probe"
+	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/jobs"
+	"github.com/switchboard/switchboard/impl/journal"
+	"github.com/switchboard/switchboard/impl/profile"
+	"github.com/switchboard/switchboard/impl/worker/process"
+	"github.com/switchboard/switchboard/impl/workflows"
+)
+
+// bridge holds the parts that run CLIs.
+type bridge struct {
+	supervisor *process.Supervisor
+	profiles   profile.Set
+	// warm are the profiles whose CLIs are started ahead of the first call.
+	warm    profile.Set
+	journal *journal.Journal
+	engine  *engine.Engine
+	flows   *flow.Runner
+	prober  *probe.Prober
+}
+
+func (s *server) newBridge(watchdog []string) (_ *bridge, err error) {
+	scratch := filepath.Join(s.cfg.DataDir, "workers")
+	if err := os.RemoveAll(scratch); err != nil { // whatever a crash left
+		return nil, err
+	}
+	b := &bridge{journal: journal.New(s.db)}
+	if b.supervisor, err = process.NewSupervisor(watchdog); err != nil {
+		return nil, fmt.Errorf("start the watchdog: %w", err)
+	}
+	if len(s.cfg.Profiles) > 0 {
+		b.profiles = profile.NewSet(s.cfg.Profiles, scratch, b.supervisor, s.log)
+		b.warm = b.profiles
+	} else {
+		b.profiles = profile.NewSet(profile.Detect(), scratch, b.supervisor, s.log)
+		b.warm = profile.Set{b.profiles.Preferred()} // nobody asked for the others, and a warm CLI takes much memory
+	}
+	b.journal.Schedule(s.tasks)
+	b.engine = engine.New(s.db, b.journal, b.profiles, s.cfg, s.log)
+	b.flows = flow.New(s.db, b.engine, b.journal, b.profiles)
+	b.prober = probe.New(s.db, b.engine)
+	return b, nil
+}
+
+func (s *server) bridgeRoutes() []gateway.Routes {
+	b := s.bridge
+	return []gateway.Routes{
+		chat.Handlers{Engine: b.engine, Profiles: b.profiles, Prober: b.prober, KeepAlive: s.cfg.KeepAlive, Started: time.Now()},
+		jobs.Handlers{Engine: b.engine, Flows: b.flows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg, Stopping: s.stopping},
+		audit.Handlers{Engine: b.engine, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
+		workflows.Handlers{Flows: b.flows, Stopping: s.stopping},
+		channel.Handlers{Engine: b.engine},
+		admin.Handlers{DB: s.db, Tokens: s.tokens, Engine: b.engine, Prober: b.prober, Profiles: b.profiles, Stop: s.stop},
+	}
+}
+
+func (b *bridge) start(ctx context.Context) error {
+	for _, p := range b.warm {
+		p.Worker.Warm()
+	}
+	return b.engine.Start(ctx)
+}
+
+func (b *bridge) close() {
+	b.engine.Close()
+	b.profiles.Close()
+	b.supervisor.Close()
+}
