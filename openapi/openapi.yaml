@@ -293,8 +293,7 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/ChatCompletion"}
             text/event-stream:
-              schema: {type: string}
-              x-event-data: {$ref: "#/components/schemas/ChatCompletionChunk"}
+              schema: {$ref: "#/components/schemas/ChatCompletionChunk"}
         "202":
           description: The background job.
           headers:
@@ -632,8 +631,7 @@ paths:
             X-Accel-Buffering: {$ref: "#/components/headers/AccelBuffering"}
           content:
             text/event-stream:
-              schema: {type: string}
-              x-event-data: {$ref: "#/components/schemas/Event"}
+              schema: {$ref: "#/components/schemas/Event"}
         default: {$ref: "#/components/responses/Problem"}
 
   # ── Workflows ───────────────────────────────────────────────────────────────

@@ -18,14 +18,14 @@ func (s *server) printWorkers(out io.Writer, address net.Addr) {
 			return
 		}
 		health := p.Health(s.stopping)
-		found := fmt.Sprintf("%s %s at %s", p.Config.Worker, health.Version, health.Path)
-		switch {
-		case health.Path == "":
-			found = health.Problem.Message
-		case health.Problem != nil:
-			found += ". " + health.Problem.Message
+		var found []string
+		if health.Path != "" {
+			found = append(found, fmt.Sprintf("%s %s at %s", p.Config.Worker, health.Version, health.Path))
 		}
-		fmt.Fprintf(out, "  %-16s %s\n", p.Model(), found)
+		if health.Problem != nil {
+			found = append(found, health.Problem.Message)
+		}
+		fmt.Fprintf(out, "  %-16s %s\n", p.Model(), strings.Join(found, ". "))
 	}
 
 	tokenFile := "'" + strings.ReplaceAll(filepath.Join(s.cfg.DataDir, ownerTokenFile), "'", `'\''`) + "'"
