@@ -19,10 +19,12 @@ type Config struct {
 	// DataDir comes from the command line or the environment, since the file is looked for in it.
 	DataDir string `yaml:"-"`
 
-	Listen         string   `yaml:"listen"`
-	SecretKey      string   `yaml:"secret_key"`
-	AllowedHosts   []string `yaml:"allowed_hosts"`
-	AllowedOrigins []string `yaml:"allowed_origins"`
+	Listen         string    `yaml:"listen"`
+	PublicListen   string    `yaml:"public_listen"`
+	TrustedProxies []Network `yaml:"trusted_proxies"`
+	SecretKey      string    `yaml:"secret_key"`
+	AllowedHosts   []string  `yaml:"allowed_hosts"`
+	AllowedOrigins []string  `yaml:"allowed_origins"`
 
 	RequestsPerMinute          int `yaml:"requests_per_minute"`
 	AnonymousRequestsPerMinute int `yaml:"anonymous_requests_per_minute"`
@@ -36,6 +38,7 @@ type Config struct {
 	Log      Log                `yaml:"log"`
 	Profiles map[string]Profile `yaml:"profiles"`
 	Inbox    Inbox              `yaml:"inbox"`
+	Notify   Notify             `yaml:"notify"`
 }
 
 // Log says how the server logs.
@@ -74,7 +77,7 @@ func (c *Config) check() error {
 		positive("shutdown_grace", c.ShutdownGrace),
 		oneOf("log.format", &c.Log.Format, "text", "json"),
 		c.checkProfiles(),
-		c.Inbox.check(),
+		c.checkInbox(),
 	}
 	if c.SecretKey != "" && len(c.SecretKey) < MinSecretKey {
 		faults = append(faults, fmt.Errorf("secret_key: needs %d characters or more", MinSecretKey))

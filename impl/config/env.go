@@ -23,15 +23,22 @@ func override(value reflect.Value, name string, getenv func(string) string) erro
 			return fmt.Errorf("%s does not hold a value of the right kind for its key", name)
 		}
 	}
+	return overrideParts(value, name, getenv)
+}
+
+func overrideParts(value reflect.Value, name string, getenv func(string) string) error {
 	below := func(key string) string { return name + "_" + strings.ToUpper(envName.Replace(key)) }
 	switch value.Kind() {
 	case reflect.Struct:
 		for field, member := range value.Fields() {
-			key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-			if key == "" || key == "-" {
-				continue
+			key, option, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+			var err error
+			if option == "inline" {
+				err = overrideParts(member, name, getenv)
+			} else if key != "" && key != "-" {
+				err = override(member, below(key), getenv)
 			}
-			if err := override(member, below(key), getenv); err != nil {
+			if err != nil {
 				return err
 			}
 		}

@@ -1,13 +1,121 @@
 package config
 
-// Inbox holds the inbox's settings.
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/mail"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// maxClassifierTimeout keeps a sender's request short of what reverse proxies allow.
+const maxClassifierTimeout = 40 * time.Second
+
+// Inbox holds the inbox's settings. docs/inbox.md describes each key.
 type Inbox struct {
-	PublicURL         string `yaml:"public_url"`
-	RequestsPerMinute int    `yaml:"requests_per_minute"`
+	PublicURL         string      `yaml:"public_url"`
+	RequestsPerMinute int         `yaml:"requests_per_minute"`
+	Classifier        Classifier  `yaml:"classifier"`
+	ModelCalls        ModelBudget `yaml:"model_calls"`
+	SMTP              SMTP        `yaml:"smtp"`
+	IMAP              IMAP        `yaml:"imap"`
+	ReplyAddress      string      `yaml:"reply_address"`
+	Callbacks         Callbacks   `yaml:"callbacks"`
 }
 
-func defaultInbox() Inbox { return Inbox{RequestsPerMinute: 60} }
+// Classifier says how free-form messages get their action.
+type Classifier struct {
+	Profile string        `yaml:"profile"`
+	Timeout time.Duration `yaml:"timeout"`
+	Cutoff  float64       `yaml:"cutoff"`
+}
+
+// ModelBudget caps the classifications and drafts that senders can cause in one UTC day.
+type ModelBudget struct {
+	PerDay          int `yaml:"per_day"`
+	PerSenderPerDay int `yaml:"per_sender_per_day"`
+}
+
+// Callbacks says where responses may be posted, beside public addresses.
+type Callbacks struct {
+	AllowNetworks []Network `yaml:"allow_networks"`
+}
+
+// Network is an IP range, or one address.
+type Network struct{ netip.Prefix }
+
+// UnmarshalText reads 10.0.0.0/8 or 10.1.2.3.
+func (n *Network) UnmarshalText(text []byte) (err error) {
+	if address, err := netip.ParseAddr(string(text)); err == nil {
+		n.Prefix = netip.PrefixFrom(address, address.BitLen())
+		return nil
+	}
+	if n.Prefix, err = netip.ParsePrefix(string(text)); err != nil {
+		return fmt.Errorf("%q is not an IP address or a range such as 10.0.0.0/8", text)
+	}
+	return nil
+}
+
+func defaultInbox() Inbox {
+	return Inbox{
+		RequestsPerMinute: 60,
+		Classifier:        Classifier{Timeout: 20 * time.Second, Cutoff: 0.3},
+		ModelCalls:        ModelBudget{PerDay: 200, PerSenderPerDay: 50},
+		IMAP:              IMAP{Folder: "INBOX"},
+	}
+}
 
 func (i *Inbox) check() error {
-	return positive("inbox.requests_per_minute", i.RequestsPerMinute)
+	i.PublicURL = strings.TrimRight(i.PublicURL, "/")
+	faults := []error{
+		positive("inbox.requests_per_minute", i.RequestsPerMinute),
+		positive("inbox.classifier.timeout", i.Classifier.Timeout),
+		positive("inbox.model_calls.per_day", i.ModelCalls.PerDay),
+		positive("inbox.model_calls.per_sender_per_day", i.ModelCalls.PerSenderPerDay),
+		optionalURL("inbox.public_url", i.PublicURL, "https", "http"),
+		i.SMTP.check("inbox.smtp", "smtp", "smtps"),
+		i.IMAP.check("inbox.imap", "imaps", "imap"),
+		optionalMailbox("inbox.reply_address", i.ReplyAddress),
+	}
+	if i.SMTP.URL != "" {
+		i.SMTP.From = cmp.Or(i.SMTP.From, i.SMTP.Username)
+		faults = append(faults, mailbox("inbox.smtp.from", i.SMTP.From))
+	}
+	if i.IMAP.URL != "" && i.IMAP.Username == "" {
+		faults = append(faults, errors.New("inbox.imap.username: is needed"))
+	}
+	if !(i.Classifier.Cutoff >= 0 && i.Classifier.Cutoff <= 1) {
+		faults = append(faults, errors.New("inbox.classifier.cutoff: must be from 0 to 1"))
+	}
+	if i.Classifier.Timeout > maxClassifierTimeout {
+		faults = append(faults, fmt.Errorf("inbox.classifier.timeout: the most is %s, since the sender waits for it", maxClassifierTimeout))
+	}
+	return errors.Join(faults...)
+}
+
+// optionalURL does not repeat the value, which may hold a password.
+func optionalURL(key, value string, schemes ...string) error {
+	parsed, err := url.Parse(value)
+	if value != "" && (err != nil || parsed.Hostname() == "" || !slices.Contains(schemes, parsed.Scheme)) {
+		return fmt.Errorf("%s: must be a URL that starts with %s://", key, strings.Join(schemes, ":// or "))
+	}
+	return nil
+}
+
+func mailbox(key, value string) error {
+	if _, err := mail.ParseAddress(value); err != nil {
+		return fmt.Errorf("%s: %q is not a mail address, such as inbox@example.com", key, value)
+	}
+	return nil
+}
+
+func optionalMailbox(key, value string) error {
+	if value == "" {
+		return nil
+	}
+	return mailbox(key, value)
 }

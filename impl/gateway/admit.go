@@ -30,7 +30,7 @@ func (g *Gateway) admit(c *gin.Context) {
 
 	session, err := g.authenticate(c)
 	if err != nil {
-		fail(c, cmp.Or(g.anonymous.Take(address), err))
+		fail(c, cmp.Or(g.anonymous.Take(address), g.forSender(c, err)))
 		return
 	}
 	ctx, release := session.Bind(c.Request.Context())
@@ -56,6 +56,9 @@ func (g *Gateway) authenticate(c *gin.Context) (*access.Session, error) {
 }
 
 func (g *Gateway) authorize(caller access.Principal, operation *contract.Operation) error {
+	if g.public && caller.IsOwner() {
+		return errOwnerInPublic
+	}
 	if !operation.Allows(caller.Has) {
 		var ways []string
 		for _, scopes := range operation.Scopes {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/gin-gonic/gin"
 	"github.com/gin-gonic/gin/binding"
@@ -29,18 +30,30 @@ type Gateway struct {
 
 	anonymous *access.Limiter
 	limits    map[string]*access.Limiter
+
+	// SenderHint says how a sender gets a token.
+	SenderHint  func(baseURL string) string
+	proxies     []string
+	public      bool
+	bodyTimeout time.Duration
 }
 
 // New returns the gateway to the operations of a contract.
 func New(operations contract.Contract, tokens *access.Tokens, cfg config.Config, log *slog.Logger) *Gateway {
 	// A host beats every two seconds or so, whatever the other limits are set to.
 	const leastLeaseRate = 1200
+	var proxies []string
+	for _, proxy := range cfg.TrustedProxies {
+		proxies = append(proxies, proxy.String())
+	}
 	return &Gateway{
-		contract:  operations,
-		tokens:    tokens,
-		log:       log,
-		sites:     newSites(cfg),
-		anonymous: access.NewLimiter(cfg.AnonymousRequestsPerMinute),
+		proxies:     proxies,
+		bodyTimeout: bodyTimeout,
+		contract:    operations,
+		tokens:      tokens,
+		log:         log,
+		sites:       newSites(cfg),
+		anonymous:   access.NewLimiter(cfg.AnonymousRequestsPerMinute),
 		limits: map[string]*access.Limiter{
 			contract.RateOrdinary: access.NewLimiter(cfg.RequestsPerMinute),
 			contract.RateControl:  access.NewLimiter(cfg.RequestsPerMinute),
@@ -57,14 +70,15 @@ type Routes interface{ Register(gin.IRouter) }
 func (g *Gateway) Handler(all ...Routes) (http.Handler, error) {
 	router := gin.New()
 	router.ContextWithFallback = true
-	router.HandleMethodNotAllowed = true
+	router.HandleMethodNotAllowed = !g.public
 	router.RedirectTrailingSlash = false // a redirect would skip the middleware
-	if err := router.SetTrustedProxies(nil); err != nil {
+	router.RemoteIPHeaders = []string{"X-Forwarded-For"}
+	if err := router.SetTrustedProxies(g.proxies); err != nil {
 		return nil, err
 	}
 
 	// Cheap refusals come first: no byte of a body is read for a caller who is unknown, forbidden or too fast.
-	router.Use(g.observe, step(g.checkSite), g.admit, step(g.validate))
+	router.Use(g.observe, step(g.checkSite), g.admit, step(g.checkPublic), step(g.validate))
 
 	router.NoRoute(step(func(*gin.Context) error {
 		return problem.New(http.StatusNotFound, "unknown_route", "There is no such route. /openapi.json lists them; an OpenAI client's base URL ends in /v1.")
@@ -82,7 +96,7 @@ func (g *Gateway) checkRoutes(routes gin.RoutesInfo) error {
 	served := map[string]bool{}
 	for _, route := range routes {
 		key := route.Method + " " + route.Path
-		if g.contract[key] == nil {
+		if g.contract[key] == nil && !g.public {
 			return fmt.Errorf("%s is served but is not in the contract", key)
 		}
 		served[key] = true

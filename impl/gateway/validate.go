@@ -29,7 +29,7 @@ func (g *Gateway) validate(c *gin.Context) error {
 	if err := operation.ValidateParameters(c.Request, path); err != nil || !operation.TakesBody() {
 		return err
 	}
-	data, err := readBody(c, operation.MaxBodyBytes)
+	data, err := g.readBody(c, operation.MaxBodyBytes)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func UnknownFields(ctx context.Context) []string {
 	return names
 }
 
-func readBody(c *gin.Context, limit int64) ([]byte, error) {
+func (g *Gateway) readBody(c *gin.Context, limit int64) ([]byte, error) {
 	tooLarge := func() error {
 		return problem.New(http.StatusRequestEntityTooLarge, "request_too_large",
 			"The body is too large: the limit on this route is %.4g MiB (%d bytes).", float64(limit)/(1<<20), limit)
@@ -61,13 +61,13 @@ func readBody(c *gin.Context, limit int64) ([]byte, error) {
 		return nil, tooLarge()
 	}
 	connection := http.NewResponseController(c.Writer)
-	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout)) // a broken connection fails the read too
+	_ = connection.SetReadDeadline(time.Now().Add(g.bodyTimeout)) // a broken connection fails the read too
 	body, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge()
 	}
 	if err != nil {
-		return nil, problem.New(http.StatusBadRequest, "incomplete_body", "The body did not arrive whole within %s.", bodyTimeout)
+		return nil, problem.New(http.StatusBadRequest, "incomplete_body", "The body did not arrive whole within %s.", g.bodyTimeout)
 	}
 	// Left in place, the deadline would end a long call as if its client had gone.
 	_ = connection.SetReadDeadline(time.Time{})

@@ -1,0 +1,36 @@
+package config
+
+import (
+	"encoding/base64"
+	"errors"
+	"strings"
+)
+
+// Notify says where the owner hears of what would otherwise go unseen.
+type Notify struct {
+	Email  string `yaml:"email"`
+	URL    string `yaml:"url"`
+	Secret string `yaml:"secret"`
+	// Events narrows what is told. Empty is everything.
+	Events []string `yaml:"events"`
+}
+
+// checkInbox covers the inbox's keys, and those beside them that it serves.
+func (c *Config) checkInbox() error {
+	n := &c.Notify
+	faults := []error{c.Inbox.check(), optionalMailbox("notify.email", n.Email), optionalURL("notify.url", n.URL, "https", "http")}
+	if c.PublicListen != "" {
+		faults = append(faults, address("public_listen", c.PublicListen))
+	}
+	if n.Email != "" && c.Inbox.SMTP.URL == "" {
+		faults = append(faults, errors.New("notify.email: needs inbox.smtp"))
+	}
+	if key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(n.Secret, "whsec_")); n.URL != "" && (err != nil || len(key) < 24) {
+		faults = append(faults, errors.New("notify.secret: must be 24 bytes or more in base64; `openssl rand -base64 32` makes one"))
+	}
+	for i := range n.Events {
+		faults = append(faults, oneOf("notify.events", &n.Events[i],
+			"draft_waiting", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended"))
+	}
+	return errors.Join(faults...)
+}
