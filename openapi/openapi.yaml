@@ -41,6 +41,10 @@ tags:
     description: Interactive sessions that claim jobs as hosts.
   - name: Admin
     description: The owner's controls.
+  - name: Inbox
+    description: What other people's agents use to find the inbox, write to it and get answers.
+  - name: InboxAdmin
+    description: What the inbox's owner and staff use.
 
 paths:
   # ── System ──────────────────────────────────────────────────────────────────
@@ -946,6 +950,549 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
 
   # ── Inbox ───────────────────────────────────────────────────────────────────
+  /.well-known/agent.json:
+    get:
+      operationId: getDiscovery
+      tags: [Inbox]
+      summary: Discover the inbox
+      description: What an agent needs in order to write here. Routing addresses and examples are never published.
+      security: []
+      x-policy: {listener: public, errors: openai, anyOrigin: true}
+      parameters:
+        - {name: If-None-Match, in: header, description: The `ETag` of a copy that the caller holds., schema: {type: string}}
+      responses:
+        "200":
+          description: The discovery document.
+          headers:
+            ETag: {description: Changes when the document does., required: true, schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Discovery"}
+        "304":
+          description: The caller's copy is current.
+          headers:
+            ETag: {description: The same as the caller's., required: true, schema: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /.agent/inbox:
+    post:
+      operationId: sendMessage
+      tags: [Inbox]
+      summary: Send a message
+      description: The message is stored, given an action if it names none, and mailed to that action's address.
+      security: [{token: ["inbox:send"]}]
+      x-policy: {listener: public, errors: openai, rate: sender, nullIsAbsent: true}
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        description: The message. It needs `action` or `subject`.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxSendRequest"}
+      responses:
+        "200":
+          description: The mail server accepted the mail or, where there is none, the message is in the owner's mailbox.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxReceipt"}
+        "502":
+          description: The message is stored, but the mail did not go. It is tried again without being sent again.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxReceipt"}
+        default: {$ref: "#/components/responses/Problem"}
+  /.agent/inbox/{id}:
+    get:
+      operationId: pollMessage
+      tags: [Inbox]
+      summary: Poll for a response
+      description: A sender sees only its own messages, and its poll counts as delivery. A responder sees all, and its read does not.
+      security: [{token: ["inbox:send"]}, {token: ["inbox:respond"]}, {token: ["inbox:manage"]}]
+      x-policy: {listener: public, errors: openai, rate: sender}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+        - {name: wait, in: query, description: Seconds to wait while `responses` would be empty., schema: {type: integer, minimum: 0, maximum: 300}}
+        - {name: after, in: query, description: A response's id. Only later ones are listed in `responses`., schema: {type: string}}
+      responses:
+        "200":
+          description: The message's state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxPoll"}
+        default: {$ref: "#/components/responses/Problem"}
+  /.agent/inbox/{id}/respond:
+    post:
+      operationId: respondToMessage
+      tags: [Inbox]
+      summary: Respond to a message
+      description: A message can have many responses. Each goes to the sender's callback, if it gave one.
+      security: [{token: ["inbox:respond"]}, {token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai, nullIsAbsent: true}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        description: The response. It needs `body` or `structured_data`.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxRespondRequest"}
+      responses:
+        "201":
+          description: The response is stored.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxResponseRecord"}
+        default: {$ref: "#/components/responses/Problem"}
+  /.agent/register:
+    post:
+      operationId: registerSender
+      tags: [Inbox]
+      summary: Get a token to send with
+      description: A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+      security: []
+      x-policy: {listener: public, errors: openai}
+      requestBody:
+        description: Who is asking.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxRegisterRequest"}
+      responses:
+        "201":
+          description: A token that can only send and poll.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxCredentials"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # ── InboxAdmin ──────────────────────────────────────────────────────────────
+  /v1/inbox/settings:
+    get:
+      operationId: getInboxSettings
+      tags: [InboxAdmin]
+      summary: Get the settings
+      description: Those that were never set have their defaults.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The settings.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxSettings"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putInboxSettings
+      tags: [InboxAdmin]
+      summary: Replace the settings
+      description: What is left out returns to its default.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      requestBody:
+        description: All of the settings.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxSettings"}
+      responses:
+        "200":
+          description: The settings as stored.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxSettings"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/actions:
+    get:
+      operationId: listInboxActions
+      tags: [InboxAdmin]
+      summary: List actions
+      description: An inbox has at most 250 actions, with 20,000 examples among them.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The actions.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxActionList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/actions/{name}:
+    get:
+      operationId: getInboxAction
+      tags: [InboxAdmin]
+      summary: Get an action
+      description: With its address and examples, which discovery leaves out.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxActionName"}
+      responses:
+        "200":
+          description: The action.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxAction"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putInboxAction
+      tags: [InboxAdmin]
+      summary: Create or replace an action
+      description: The next message is routed by it. The name `general` is reserved.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 8388608}
+      parameters:
+        - {$ref: "#/components/parameters/InboxActionName"}
+      requestBody:
+        description: The whole action.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxActionRequest"}
+      responses:
+        "200":
+          description: The action as stored.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxAction"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteInboxAction
+      tags: [InboxAdmin]
+      summary: Delete an action
+      description: Its messages stay, and can still be answered.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxActionName"}
+      responses:
+        "204":
+          description: The action is gone.
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/export:
+    get:
+      operationId: exportInboxActions
+      tags: [InboxAdmin]
+      summary: Export the actions as YAML
+      description: Under `actions`, each name has what `putInboxAction` takes.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The file.
+          content:
+            application/yaml:
+              schema: {type: string, format: binary}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/import:
+    post:
+      operationId: importInboxActions
+      tags: [InboxAdmin]
+      summary: Import actions from YAML
+      description: Creates or replaces every action in the file or, if one is wrong, none.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 8388608}
+      parameters:
+        - {name: prune, in: query, description: "Also deletes the actions that are not in the file.", schema: {type: boolean}}
+      requestBody:
+        description: A file such as `exportInboxActions` gives.
+        required: true
+        content:
+          application/yaml:
+            schema: {type: string, format: binary}
+      responses:
+        "200":
+          description: What changed.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxImport"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/examples:
+    post:
+      operationId: importInboxExamples
+      tags: [InboxAdmin]
+      summary: Add examples from CSV
+      description: Adds every row to its action or, if one is wrong, none.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 8388608}
+      requestBody:
+        description: A table with the columns `text` and `action`, separated by commas, semicolons or tabs.
+        required: true
+        content:
+          text/csv:
+            schema: {type: string, format: binary}
+      responses:
+        "200":
+          description: How many were new.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxExamplesImport"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/classify:
+    post:
+      operationId: classifyInboxMessage
+      tags: [InboxAdmin]
+      summary: Try the classifier
+      description: Decides as routing would, and stores and sends no message.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      requestBody:
+        description: The text to classify.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxClassifyRequest"}
+      responses:
+        "200":
+          description: The decision.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxClassification"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/messages:
+    get:
+      operationId: listInboxMessages
+      tags: [InboxAdmin]
+      summary: List or search messages
+      description: A message must match every filter that is given.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: q, in: query, description: "Words that must all occur in the message or its responses. A word may end in `*`; words in double quotes are a phrase.", schema: {type: string, maxLength: 500}}
+        - {name: status, in: query, description: "Only this status.", schema: {$ref: "#/components/schemas/InboxStatus"}}
+        - {name: action, in: query, description: "Only this action.", schema: {type: string}}
+        - {name: priority, in: query, description: "Only this priority.", schema: {$ref: "#/components/schemas/InboxPriority"}}
+        - {name: sender, in: query, description: "Only this principal's.", schema: {type: string}}
+        - {name: thread_id, in: query, description: "Only this thread. Give `sender` too, since each sender has its own.", schema: {type: string}}
+        - {name: since, in: query, description: "Received at or after this time.", schema: {type: string, format: date-time}}
+        - {name: until, in: query, description: "Received before this time.", schema: {type: string, format: date-time}}
+        - {$ref: "#/components/parameters/InboxCursor"}
+        - {$ref: "#/components/parameters/InboxLimit"}
+      responses:
+        "200":
+          description: The messages.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxMessageList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/messages/{id}:
+    get:
+      operationId: getInboxMessage
+      tags: [InboxAdmin]
+      summary: Get a message and its history
+      description: Reading it here delivers nothing.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      responses:
+        "200":
+          description: The message.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxMessageDetail"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/messages/{id}/mail:
+    get:
+      operationId: getInboxLetter
+      tags: [InboxAdmin]
+      summary: Get a message's mail
+      description: With no mail server, this is the mailbox.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      responses:
+        "200":
+          description: The mail.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxLetter"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/messages/{id}/reroute:
+    post:
+      operationId: rerouteInboxMessage
+      tags: [InboxAdmin]
+      summary: Correct a message's action
+      description: Teaches the classifier, and mails the message again if its address changes.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      requestBody:
+        description: The right action.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxRerouteRequest"}
+      responses:
+        "200":
+          description: The message.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxMessageDetail"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/deliveries:
+    get:
+      operationId: listInboxDeliveries
+      tags: [InboxAdmin]
+      summary: List deliveries
+      description: The log of mail and callbacks.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: status, in: query, description: "Only this status.", schema: {$ref: "#/components/schemas/InboxDeliveryStatus"}}
+        - {name: kind, in: query, description: "Only this kind.", schema: {$ref: "#/components/schemas/InboxDeliveryKind"}}
+        - {$ref: "#/components/parameters/InboxCursor"}
+        - {$ref: "#/components/parameters/InboxLimit"}
+      responses:
+        "200":
+          description: The deliveries.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxDeliveryList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/deliveries/{id}/replay:
+    post:
+      operationId: replayInboxDelivery
+      tags: [InboxAdmin]
+      summary: Try a delivery again
+      description: Starts its schedule afresh, with the same `Message-ID` or `webhook-id`.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      responses:
+        "200":
+          description: The delivery is pending.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxDelivery"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/mail:
+    post:
+      operationId: receiveInboxMail
+      tags: [InboxAdmin]
+      summary: Hand in a mail
+      description: For a mail server or service that can forward replies. The same mail twice counts once.
+      security: [{token: ["inbox:respond"]}, {token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432}
+      requestBody:
+        description: One whole mail.
+        required: true
+        content:
+          message/rfc822:
+            schema: {type: string, format: binary}
+      responses:
+        "200":
+          description: The mail is kept, whether or not it became a response.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxReply"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/replies:
+    get:
+      operationId: listInboxReplies
+      tags: [InboxAdmin]
+      summary: List incoming mail
+      description: Refused replies are kept here with the reason.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: status, in: query, description: "Only this status.", schema: {$ref: "#/components/schemas/InboxReplyStatus"}}
+        - {$ref: "#/components/parameters/InboxCursor"}
+        - {$ref: "#/components/parameters/InboxLimit"}
+      responses:
+        "200":
+          description: The mail.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxReplyList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/replies/{id}/accept:
+    post:
+      operationId: acceptInboxReply
+      tags: [InboxAdmin]
+      summary: Accept a refused reply
+      description: Makes its text a response after all, as when a person's mail program marks their mail as automatic.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      responses:
+        "200":
+          description: The reply is accepted.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxReply"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/senders:
+    get:
+      operationId: listInboxSenders
+      tags: [InboxAdmin]
+      summary: List self-registered senders
+      description: The owner revokes one like any other principal.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxCursor"}
+        - {$ref: "#/components/parameters/InboxLimit"}
+      responses:
+        "200":
+          description: The senders.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxSenderList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/stats:
+    get:
+      operationId: getInboxStats
+      tags: [InboxAdmin]
+      summary: Get statistics
+      description: Read from daily totals, so the number of messages does not matter.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: days, in: query, description: "How many days, ending today. The default is 30.", schema: {type: integer, minimum: 1, maximum: 3660}}
+      responses:
+        "200":
+          description: The figures.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxStats"}
+        default: {$ref: "#/components/responses/Problem"}
+
+webhooks:
+  response:
+    post:
+      operationId: deliverResponse
+      summary: A response, posted to the sender
+      description: Also has `X-AgentInbox-Timestamp` and `X-AgentInbox-Signature`, the hex HMAC-SHA256 of `<timestamp>.<body>` under the sender's token.
+      security: []
+      requestBody:
+        description: Signed as Standard Webhooks describes, in `webhook-id`, `webhook-timestamp` and `webhook-signature`.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxCallback"}
+      responses:
+        "200":
+          description: Any 2xx accepts it, and 410 refuses it for good. Anything else is tried again for 28 hours.
+  notification:
+    post:
+      operationId: deliverNotification
+      summary: A notification, posted to the owner
+      description: Sent to `notify.url`, under `notify.secret`.
+      security: []
+      requestBody:
+        description: Signed as Standard Webhooks describes, in `webhook-id`, `webhook-timestamp` and `webhook-signature`.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Notification"}
+      responses:
+        "200":
+          description: Any 2xx accepts it, and 410 refuses it for good. Anything else is tried again for a day.
 
 components:
   securitySchemes:
@@ -1032,6 +1579,10 @@ components:
       in: header
       description: Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
       schema: {type: string, maxLength: 128}
+    InboxID: {name: id, in: path, required: true, description: The id that it was given., schema: {type: string}}
+    InboxActionName: {name: name, in: path, required: true, description: The action's name., schema: {$ref: "#/components/schemas/Name"}}
+    InboxCursor: {name: cursor, in: query, description: The `next_cursor` of the page before., schema: {type: string, pattern: "^[0-9]{1,18}$"}}
+    InboxLimit: {name: limit, in: query, description: The most to return. The default is 50., schema: {type: integer, minimum: 1, maximum: 200}}
 
   schemas:
     # ── Shared ────────────────────────────────────────────────────────────────
@@ -2049,3 +2600,460 @@ components:
         fence: {$ref: "#/components/schemas/UUID"}
 
     # ── Inbox ─────────────────────────────────────────────────────────────────
+    Discovery:
+      description: The document at /.well-known/agent.json.
+      type: object
+      required: [version, name, description, message_endpoint, authentication, actions, rate_limit, response_modes, access]
+      properties:
+        version: {type: string, enum: ["1.0"]}
+        name: {type: string}
+        description: {type: string}
+        message_endpoint: {type: string, description: The absolute URL to send messages to.}
+        authentication: {$ref: "#/components/schemas/DiscoveryAuthentication"}
+        actions: {type: array, items: {$ref: "#/components/schemas/DiscoveryAction"}}
+        rate_limit: {$ref: "#/components/schemas/DiscoveryRateLimit"}
+        response_modes: {type: array, items: {type: string, enum: [sync, poll, callback]}}
+        access: {$ref: "#/components/schemas/DiscoveryAccess"}
+    DiscoveryAuthentication:
+      description: How to show a token.
+      type: object
+      required: [type, header]
+      properties:
+        type: {type: string, enum: [bearer]}
+        header: {type: string, enum: [Authorization]}
+    DiscoveryAction:
+      description: Something that a sender can ask for.
+      type: object
+      required: [name, description, parameters]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        parameters: {$ref: "#/components/schemas/JSONObject"}
+        response_schema: {$ref: "#/components/schemas/JSONObject"}
+    DiscoveryRateLimit:
+      description: The allowance of one sender, for sending and polling together.
+      type: object
+      required: [requests_per_minute]
+      properties:
+        requests_per_minute: {type: integer}
+    DiscoveryAccess:
+      description: How to get a token.
+      type: object
+      required: [instructions]
+      properties:
+        instructions: {type: string}
+        contact_url: {type: string}
+        registration_endpoint: {type: string, description: Given while senders may register themselves.}
+    InboxPriority:
+      description: How urgent the sender says that a message is. The default is `normal`.
+      type: string
+      enum: [low, normal, high, urgent]
+    InboxStatus:
+      description: Where a message stands. `failed` means that its mail has not gone; it may yet become `routed`. `responded` is final.
+      type: string
+      enum: [received, classifying, routed, failed, responded]
+    InboxResponseStatus:
+      description: "`delivered` once the sender has polled or accepted a callback. `failed` means that the callback gave up; a poll still delivers."
+      type: string
+      enum: [pending, delivered, failed]
+    InboxFrom:
+      description: Who is writing, in their own words.
+      type: object
+      required: [agent]
+      properties:
+        agent: {type: string, minLength: 1, maxLength: 500}
+        on_behalf_of: {type: string, maxLength: 500, description: The person that the agent acts for.}
+        callback_url: {type: string, maxLength: 4096, description: Where responses are posted. It must lead to a public address.}
+    InboxSendRequest:
+      description: A structured message, with `action`, or a free-form one, with `subject`. Unknown fields are ignored.
+      type: object
+      required: [from]
+      properties:
+        from: {$ref: "#/components/schemas/InboxFrom"}
+        action: {type: string, maxLength: 500, description: One of the discovery document's actions.}
+        parameters: {$ref: "#/components/schemas/JSONObject"}
+        subject: {type: string, maxLength: 2000}
+        body: {type: string, maxLength: 50000}
+        priority: {$ref: "#/components/schemas/InboxPriority"}
+        thread_id: {type: string, maxLength: 500, description: Joins this sender's messages into one conversation.}
+        metadata: {$ref: "#/components/schemas/JSONObject"}
+      examples:
+        - {from: {agent: shop-assistant}, action: request_quote, parameters: {quantity: 40}}
+        - {from: {agent: shop-assistant}, subject: Charged twice, body: Order 1042 appears twice on the statement.}
+    InboxReceipt:
+      description: What became of a message that was just sent.
+      type: object
+      required: [id, status, action, auto_reply, message]
+      properties:
+        id: {type: string}
+        status: {type: string, enum: [routed, failed]}
+        action: {type: string, description: "`general` when no action fits."}
+        auto_reply: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        message: {type: string, description: What happens next.}
+    InboxPoll:
+      description: A message as its sender sees it.
+      type: object
+      required: [id, status, action, auto_reply, routed_to, received_at, response, responses]
+      properties:
+        id: {type: string}
+        status: {$ref: "#/components/schemas/InboxStatus"}
+        action: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        auto_reply: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        routed_to: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        received_at: {type: string, format: date-time}
+        response:
+          description: The newest response.
+          anyOf: [{$ref: "#/components/schemas/InboxAnswer"}, {type: "null"}]
+          x-go-type-skip-optional-pointer: false
+        responses: {type: array, description: Oldest first., items: {$ref: "#/components/schemas/InboxAnswer"}}
+    InboxAnswer:
+      description: A response as the sender sees it.
+      type: object
+      required: [id, body, structured_data, responded_at]
+      properties:
+        id: {type: string}
+        body: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        structured_data: {$ref: "#/components/schemas/JSONObject"}
+        responded_at: {type: string, format: date-time}
+    InboxRespondRequest:
+      description: A response. `structured_data` must fit the action's `response_schema`. Unknown fields are ignored.
+      type: object
+      properties:
+        body: {type: string, maxLength: 50000}
+        structured_data: {$ref: "#/components/schemas/JSONObject"}
+        responded_by: {type: string, maxLength: 500, description: The default is `api`.}
+      examples:
+        - {body: The second charge is refunded., structured_data: {refunded: true}}
+    InboxResponseRecord:
+      description: A response as it is stored.
+      type: object
+      required: [id, messageId, status, body, structuredData, respondedBy, createdAt, updatedAt]
+      properties:
+        id: {type: string}
+        messageId: {type: string}
+        status: {$ref: "#/components/schemas/InboxResponseStatus"}
+        body: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        structuredData: {$ref: "#/components/schemas/JSONObject"}
+        respondedBy: {type: string}
+        createdAt: {type: string, format: date-time}
+        updatedAt: {type: string, format: date-time}
+    InboxCallback:
+      description: The body that is posted to a sender's `callback_url`.
+      type: object
+      required: [message_id, response_id, body, structured_data, responded_by, responded_at]
+      properties:
+        message_id: {type: string}
+        response_id: {type: string}
+        body: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        structured_data: {$ref: "#/components/schemas/JSONObject"}
+        responded_by: {type: string}
+        responded_at: {type: string, format: date-time}
+    InboxRegisterRequest:
+      description: A sender's account of itself, for the owner to read.
+      type: object
+      required: [agent]
+      additionalProperties: false
+      properties:
+        agent: {type: string, minLength: 1, maxLength: 500}
+        contact: {type: string, maxLength: 500, description: How to reach whoever runs it.}
+      examples:
+        - {agent: shop-assistant, contact: ops@example.org}
+    InboxCredentials:
+      description: A sender's secrets, shown this once.
+      type: object
+      required: [id, token, webhook_secret]
+      properties:
+        id: {type: string, description: The sender's principal.}
+        token: {type: string}
+        webhook_secret: {type: string, description: The Standard Webhooks secret that signs this sender's callbacks.}
+    Notification:
+      description: The body that is posted to `notify.url`.
+      type: object
+      required: [id, event, title, detail, created_at]
+      properties:
+        id: {type: string}
+        event: {type: string, enum: [draft_waiting, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended]}
+        title: {type: string}
+        detail: {type: string, description: What to do about it.}
+        about: {type: string, description: "The id of the message or job, or the name of the profile."}
+        created_at: {type: string, format: date-time}
+
+    # ── InboxAdmin ────────────────────────────────────────────────────────────
+    InboxSettings:
+      description: The inbox's identity, and what happens to a message that fits no action.
+      type: object
+      additionalProperties: false
+      properties:
+        name: {type: string, maxLength: 200}
+        description: {type: string, maxLength: 5000}
+        default_email: {type: string, maxLength: 254, description: "Where `general` messages go. Without it, to `inbox.smtp.from`."}
+        default_auto_reply: {type: string, maxLength: 5000}
+        default_repliers: {$ref: "#/components/schemas/InboxRepliers"}
+        contact_url: {type: string, maxLength: 2000, description: "Where a sender asks for a token: an http, https or mailto URL. It is published."}
+        registration: {$ref: "#/components/schemas/InboxRegistration"}
+      examples:
+        - {name: Example Shop, description: Orders and billing., default_email: hello@example.com}
+    InboxRegistration:
+      description: Whether senders may get a token by themselves. The caps count the last 24 hours.
+      type: object
+      additionalProperties: false
+      properties:
+        enabled: {type: boolean}
+        per_day: {type: integer, minimum: 1, maximum: 100000, description: The default is 100.}
+        per_address_per_day: {type: integer, minimum: 1, maximum: 100000, description: The default is 3. An IPv6 /64 is one address.}
+        allow_models: {type: boolean, description: Lets their messages start handlers and model calls. Only the owner can turn it on.}
+    InboxRepliers:
+      description: |
+        Whose mailed replies count, beside the address that was written to: addresses and `@domain`s.
+        The default is that address's domain, unless it is a public mail provider's.
+      type: array
+      maxItems: 200
+      items: {type: string, maxLength: 254}
+    InboxActionRequest:
+      description: An action. `parameters` and `response_schema` are JSON Schemas.
+      type: object
+      required: [description, email]
+      additionalProperties: false
+      properties:
+        description: {type: string, minLength: 1, maxLength: 2000, description: "Published, and learnt by the classifier."}
+        email: {type: string, maxLength: 254}
+        auto_reply: {type: string, maxLength: 5000, description: Given to the sender at once.}
+        repliers: {$ref: "#/components/schemas/InboxRepliers"}
+        parameters: {$ref: "#/components/schemas/JSONObject"}
+        response_schema: {$ref: "#/components/schemas/JSONObject"}
+        examples: {type: array, description: Messages that belong here. Never published., maxItems: 20000, items: {type: string, maxLength: 50000}}
+      examples:
+        - description: Invoices, payments and refunds
+          email: billing@example.com
+          examples: [I was charged twice]
+    InboxAction:
+      description: An action as it is stored.
+      type: object
+      required: [name, description, email, examples, updated_at]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        email: {type: string}
+        auto_reply: {type: string}
+        repliers: {$ref: "#/components/schemas/InboxRepliers"}
+        parameters: {$ref: "#/components/schemas/JSONObject"}
+        response_schema: {$ref: "#/components/schemas/JSONObject"}
+        examples: {type: array, items: {type: string}}
+        updated_at: {type: string, format: date-time}
+    InboxActionList:
+      description: Every action, by name.
+      type: object
+      required: [actions]
+      properties:
+        actions: {type: array, items: {$ref: "#/components/schemas/InboxAction"}}
+    InboxImport:
+      description: The names of the actions that an import touched.
+      type: object
+      required: [saved, deleted]
+      properties:
+        saved: {type: array, items: {type: string}}
+        deleted: {type: array, items: {type: string}}
+    InboxExamplesImport:
+      description: How many rows became examples.
+      type: object
+      required: [added, already_known]
+      properties:
+        added: {type: integer}
+        already_known: {type: integer}
+    InboxClassifyRequest:
+      description: A free-form message to try.
+      type: object
+      required: [subject]
+      additionalProperties: false
+      properties:
+        subject: {type: string, maxLength: 2000}
+        body: {type: string, maxLength: 50000}
+      examples:
+        - {subject: I was charged twice}
+    InboxMethod:
+      description: Who chose the action. `manual` is a reroute.
+      type: string
+      enum: [sender, builtin, model, manual]
+    InboxClassification:
+      description: Where a message would go.
+      type: object
+      required: [action, confidence, method]
+      properties:
+        action: {type: string, description: "`general` when no action fits."}
+        confidence: {type: number, format: double, description: From 0 to 1.}
+        method: {$ref: "#/components/schemas/InboxMethod"}
+        nearest: {type: string, description: "The built-in classifier's best guess, before the cut-off."}
+    InboxMessageSummary:
+      description: A message in a list.
+      type: object
+      required: [id, sender, agent, subject, preview, priority, status, action, method, confidence, received_at]
+      properties:
+        id: {type: string}
+        sender: {type: string, description: The principal of the token that sent it.}
+        agent: {type: string}
+        subject: {type: string}
+        preview: {type: string, description: The first 200 characters of the body.}
+        priority: {$ref: "#/components/schemas/InboxPriority"}
+        thread_id: {type: string}
+        status: {$ref: "#/components/schemas/InboxStatus"}
+        action: {type: string}
+        method: {$ref: "#/components/schemas/InboxMethod"}
+        confidence: {type: number, format: double}
+        routed_to: {type: string}
+        received_at: {type: string, format: date-time}
+    InboxMessageList:
+      description: A page of messages, newest first.
+      type: object
+      required: [messages]
+      properties:
+        messages: {type: array, items: {$ref: "#/components/schemas/InboxMessageSummary"}}
+        next_cursor: {type: string, description: Absent on the last page.}
+    InboxMessageDetail:
+      description: A message and all that happened to it. Each list is oldest first.
+      type: object
+      required: [message, from, body, parameters, metadata, responses, deliveries, replies, reroutes, thread]
+      properties:
+        message: {$ref: "#/components/schemas/InboxMessageSummary"}
+        from: {$ref: "#/components/schemas/InboxFrom"}
+        body: {type: string}
+        parameters: {$ref: "#/components/schemas/JSONObject"}
+        metadata: {$ref: "#/components/schemas/JSONObject"}
+        auto_reply: {type: string}
+        responses: {type: array, items: {$ref: "#/components/schemas/InboxResponseRecord"}}
+        deliveries: {type: array, items: {$ref: "#/components/schemas/InboxDelivery"}}
+        replies: {type: array, items: {$ref: "#/components/schemas/InboxReply"}}
+        reroutes: {type: array, items: {$ref: "#/components/schemas/InboxReroute"}}
+        thread: {type: array, description: The newest 100 messages of its thread., items: {$ref: "#/components/schemas/InboxMessageSummary"}}
+    InboxLetter:
+      description: The mail that a message is sent as.
+      type: object
+      required: [to, reply_to, subject, text, html]
+      properties:
+        to: {type: string}
+        reply_to: {type: string, description: Holds the message's secret reply token.}
+        subject: {type: string}
+        text: {type: string}
+        html: {type: string}
+    InboxRerouteRequest:
+      description: The action that a message should have had.
+      type: object
+      required: [action]
+      additionalProperties: false
+      properties:
+        action: {type: string, description: "An action's name, or `general`."}
+        teach: {type: boolean, x-go-type-skip-optional-pointer: false, description: Whether the classifier learns from it. The default is true.}
+      examples:
+        - {action: billing}
+    InboxReroute:
+      description: One correction of a message's action.
+      type: object
+      required: [from, to, by, taught, created_at]
+      properties:
+        from: {type: string}
+        to: {type: string}
+        by: {type: string}
+        taught: {type: boolean, description: Whether the classifier goes by it now. A later reroute of the message replaces it.}
+        created_at: {type: string, format: date-time}
+    InboxDeliveryKind:
+      description: "`mail` carries a message to staff, `callback` a response to the sender, and `notice` tells a person why their reply was refused."
+      type: string
+      enum: [mail, callback, notice]
+    InboxDeliveryStatus:
+      description: "`failed` has given up or bounced. `canceled` was overtaken by a reroute."
+      type: string
+      enum: [pending, delivered, failed, canceled]
+    InboxDelivery:
+      description: Something that has to leave, and each try at it.
+      type: object
+      required: [id, message_id, kind, target, status, tries, created_at]
+      properties:
+        id: {type: string}
+        message_id: {type: string}
+        response_id: {type: string}
+        kind: {$ref: "#/components/schemas/InboxDeliveryKind"}
+        target: {type: string, description: A mail address or a URL.}
+        status: {$ref: "#/components/schemas/InboxDeliveryStatus"}
+        next_try_at: {type: string, format: date-time}
+        tries: {type: array, items: {$ref: "#/components/schemas/InboxTry"}}
+        created_at: {type: string, format: date-time}
+    InboxTry:
+      description: One try at a delivery.
+      type: object
+      required: [at, duration_ms]
+      properties:
+        at: {type: string, format: date-time}
+        duration_ms: {type: integer, format: int64}
+        http_status: {type: integer}
+        error: {type: string, description: Absent when the try succeeded.}
+    InboxDeliveryList:
+      description: A page of deliveries, newest first.
+      type: object
+      required: [deliveries]
+      properties:
+        deliveries: {type: array, items: {$ref: "#/components/schemas/InboxDelivery"}}
+        next_cursor: {type: string, description: Absent on the last page.}
+    InboxReplyStatus:
+      description: Whether a mail became a response.
+      type: string
+      enum: [accepted, refused]
+    InboxReply:
+      description: A mail that came in.
+      type: object
+      required: [id, status, from, subject, body, attachments, created_at]
+      properties:
+        id: {type: string}
+        status: {$ref: "#/components/schemas/InboxReplyStatus"}
+        reason:
+          description: Why it was refused.
+          type: string
+          enum: [no_token, own_mail, bounce, automatic, not_a_reply, forged, not_allowed, empty, too_long]
+        detail: {type: string, description: The reason in words.}
+        message_id: {type: string}
+        response_id: {type: string}
+        from: {type: string}
+        subject: {type: string}
+        body: {type: string, description: Without quotes or signature.}
+        attachments: {type: integer, description: How many it had. They are not kept.}
+        created_at: {type: string, format: date-time}
+    InboxReplyList:
+      description: A page of incoming mail, newest first.
+      type: object
+      required: [replies]
+      properties:
+        replies: {type: array, items: {$ref: "#/components/schemas/InboxReply"}}
+        next_cursor: {type: string, description: Absent on the last page.}
+    InboxSender:
+      description: A sender that registered itself.
+      type: object
+      required: [id, agent, address, created_at]
+      properties:
+        id: {type: string, description: "Its principal, by which its token is revoked."}
+        agent: {type: string}
+        contact: {type: string}
+        address: {type: string, description: The IP address or network that it came from.}
+        created_at: {type: string, format: date-time}
+    InboxSenderList:
+      description: A page of self-registered senders, newest first.
+      type: object
+      required: [senders]
+      properties:
+        senders: {type: array, items: {$ref: "#/components/schemas/InboxSender"}}
+        next_cursor: {type: string, description: Absent on the last page.}
+    InboxCounts:
+      description: Messages counted by the day on which they came, in UTC, and by their present action.
+      type: object
+      required: [received, responded]
+      properties:
+        day: {type: string, description: "In `days`, as YYYY-MM-DD."}
+        action: {type: string, description: In `actions`.}
+        received: {type: integer, format: int64}
+        responded: {type: integer, format: int64}
+        mean_response_seconds: {type: number, format: double, description: To the first response.}
+    InboxStats:
+      description: The inbox in figures. Days with no messages are left out.
+      type: object
+      required: [total, days, actions]
+      properties:
+        total: {$ref: "#/components/schemas/InboxCounts"}
+        days: {type: array, items: {$ref: "#/components/schemas/InboxCounts"}}
+        actions: {type: array, items: {$ref: "#/components/schemas/InboxCounts"}}

@@ -278,6 +278,72 @@ func (e ChatToolMode) Valid() bool {
 	}
 }
 
+// Defines values for DiscoveryResponseModes.
+const (
+	DiscoveryResponseModesCallback DiscoveryResponseModes = "callback"
+	DiscoveryResponseModesPoll     DiscoveryResponseModes = "poll"
+	DiscoveryResponseModesSync     DiscoveryResponseModes = "sync"
+)
+
+// Valid indicates whether the value is a known member of the DiscoveryResponseModes enum.
+func (e DiscoveryResponseModes) Valid() bool {
+	switch e {
+	case DiscoveryResponseModesCallback:
+		return true
+	case DiscoveryResponseModesPoll:
+		return true
+	case DiscoveryResponseModesSync:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for DiscoveryVersion.
+const (
+	DiscoveryVersionN10 DiscoveryVersion = "1.0"
+)
+
+// Valid indicates whether the value is a known member of the DiscoveryVersion enum.
+func (e DiscoveryVersion) Valid() bool {
+	switch e {
+	case DiscoveryVersionN10:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for DiscoveryAuthenticationHeader.
+const (
+	DiscoveryAuthenticationHeaderAuthorization DiscoveryAuthenticationHeader = "Authorization"
+)
+
+// Valid indicates whether the value is a known member of the DiscoveryAuthenticationHeader enum.
+func (e DiscoveryAuthenticationHeader) Valid() bool {
+	switch e {
+	case DiscoveryAuthenticationHeaderAuthorization:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for DiscoveryAuthenticationType.
+const (
+	DiscoveryAuthenticationTypeBearer DiscoveryAuthenticationType = "bearer"
+)
+
+// Valid indicates whether the value is a known member of the DiscoveryAuthenticationType enum.
+func (e DiscoveryAuthenticationType) Valid() bool {
+	switch e {
+	case DiscoveryAuthenticationTypeBearer:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Execution.
 const (
 	ExecutionAgent     Execution = "agent"
@@ -434,6 +500,222 @@ func (e ImageProbeStatus) Valid() bool {
 	}
 }
 
+// Defines values for InboxDeliveryKind.
+const (
+	InboxDeliveryKindCallback InboxDeliveryKind = "callback"
+	InboxDeliveryKindMail     InboxDeliveryKind = "mail"
+	InboxDeliveryKindNotice   InboxDeliveryKind = "notice"
+)
+
+// Valid indicates whether the value is a known member of the InboxDeliveryKind enum.
+func (e InboxDeliveryKind) Valid() bool {
+	switch e {
+	case InboxDeliveryKindCallback:
+		return true
+	case InboxDeliveryKindMail:
+		return true
+	case InboxDeliveryKindNotice:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxDeliveryStatus.
+const (
+	InboxDeliveryStatusCanceled  InboxDeliveryStatus = "canceled"
+	InboxDeliveryStatusDelivered InboxDeliveryStatus = "delivered"
+	InboxDeliveryStatusFailed    InboxDeliveryStatus = "failed"
+	InboxDeliveryStatusPending   InboxDeliveryStatus = "pending"
+)
+
+// Valid indicates whether the value is a known member of the InboxDeliveryStatus enum.
+func (e InboxDeliveryStatus) Valid() bool {
+	switch e {
+	case InboxDeliveryStatusCanceled:
+		return true
+	case InboxDeliveryStatusDelivered:
+		return true
+	case InboxDeliveryStatusFailed:
+		return true
+	case InboxDeliveryStatusPending:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxMethod.
+const (
+	InboxMethodBuiltin InboxMethod = "builtin"
+	InboxMethodManual  InboxMethod = "manual"
+	InboxMethodModel   InboxMethod = "model"
+	InboxMethodSender  InboxMethod = "sender"
+)
+
+// Valid indicates whether the value is a known member of the InboxMethod enum.
+func (e InboxMethod) Valid() bool {
+	switch e {
+	case InboxMethodBuiltin:
+		return true
+	case InboxMethodManual:
+		return true
+	case InboxMethodModel:
+		return true
+	case InboxMethodSender:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxPriority.
+const (
+	InboxPriorityHigh   InboxPriority = "high"
+	InboxPriorityLow    InboxPriority = "low"
+	InboxPriorityNormal InboxPriority = "normal"
+	InboxPriorityUrgent InboxPriority = "urgent"
+)
+
+// Valid indicates whether the value is a known member of the InboxPriority enum.
+func (e InboxPriority) Valid() bool {
+	switch e {
+	case InboxPriorityHigh:
+		return true
+	case InboxPriorityLow:
+		return true
+	case InboxPriorityNormal:
+		return true
+	case InboxPriorityUrgent:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxReceiptStatus.
+const (
+	InboxReceiptStatusFailed InboxReceiptStatus = "failed"
+	InboxReceiptStatusRouted InboxReceiptStatus = "routed"
+)
+
+// Valid indicates whether the value is a known member of the InboxReceiptStatus enum.
+func (e InboxReceiptStatus) Valid() bool {
+	switch e {
+	case InboxReceiptStatusFailed:
+		return true
+	case InboxReceiptStatusRouted:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxReplyReason.
+const (
+	InboxReplyReasonAutomatic  InboxReplyReason = "automatic"
+	InboxReplyReasonBounce     InboxReplyReason = "bounce"
+	InboxReplyReasonEmpty      InboxReplyReason = "empty"
+	InboxReplyReasonForged     InboxReplyReason = "forged"
+	InboxReplyReasonNoToken    InboxReplyReason = "no_token"
+	InboxReplyReasonNotAReply  InboxReplyReason = "not_a_reply"
+	InboxReplyReasonNotAllowed InboxReplyReason = "not_allowed"
+	InboxReplyReasonOwnMail    InboxReplyReason = "own_mail"
+	InboxReplyReasonTooLong    InboxReplyReason = "too_long"
+)
+
+// Valid indicates whether the value is a known member of the InboxReplyReason enum.
+func (e InboxReplyReason) Valid() bool {
+	switch e {
+	case InboxReplyReasonAutomatic:
+		return true
+	case InboxReplyReasonBounce:
+		return true
+	case InboxReplyReasonEmpty:
+		return true
+	case InboxReplyReasonForged:
+		return true
+	case InboxReplyReasonNoToken:
+		return true
+	case InboxReplyReasonNotAReply:
+		return true
+	case InboxReplyReasonNotAllowed:
+		return true
+	case InboxReplyReasonOwnMail:
+		return true
+	case InboxReplyReasonTooLong:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxReplyStatus.
+const (
+	InboxReplyStatusAccepted InboxReplyStatus = "accepted"
+	InboxReplyStatusRefused  InboxReplyStatus = "refused"
+)
+
+// Valid indicates whether the value is a known member of the InboxReplyStatus enum.
+func (e InboxReplyStatus) Valid() bool {
+	switch e {
+	case InboxReplyStatusAccepted:
+		return true
+	case InboxReplyStatusRefused:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxResponseStatus.
+const (
+	InboxResponseStatusDelivered InboxResponseStatus = "delivered"
+	InboxResponseStatusFailed    InboxResponseStatus = "failed"
+	InboxResponseStatusPending   InboxResponseStatus = "pending"
+)
+
+// Valid indicates whether the value is a known member of the InboxResponseStatus enum.
+func (e InboxResponseStatus) Valid() bool {
+	switch e {
+	case InboxResponseStatusDelivered:
+		return true
+	case InboxResponseStatusFailed:
+		return true
+	case InboxResponseStatusPending:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxStatus.
+const (
+	InboxStatusClassifying InboxStatus = "classifying"
+	InboxStatusFailed      InboxStatus = "failed"
+	InboxStatusReceived    InboxStatus = "received"
+	InboxStatusResponded   InboxStatus = "responded"
+	InboxStatusRouted      InboxStatus = "routed"
+)
+
+// Valid indicates whether the value is a known member of the InboxStatus enum.
+func (e InboxStatus) Valid() bool {
+	switch e {
+	case InboxStatusClassifying:
+		return true
+	case InboxStatusFailed:
+		return true
+	case InboxStatusReceived:
+		return true
+	case InboxStatusResponded:
+		return true
+	case InboxStatusRouted:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for JobMode.
 const (
 	JobModeCLI     JobMode = "cli"
@@ -536,6 +818,36 @@ const (
 func (e ModelsObject) Valid() bool {
 	switch e {
 	case ModelsObjectList:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for NotificationEvent.
+const (
+	NotificationEventDeliveryFailed  NotificationEvent = "delivery_failed"
+	NotificationEventDraftWaiting    NotificationEvent = "draft_waiting"
+	NotificationEventJobEnded        NotificationEvent = "job_ended"
+	NotificationEventMailLoginFailed NotificationEvent = "mail_login_failed"
+	NotificationEventReplyRefused    NotificationEvent = "reply_refused"
+	NotificationEventSignInLapsed    NotificationEvent = "sign_in_lapsed"
+)
+
+// Valid indicates whether the value is a known member of the NotificationEvent enum.
+func (e NotificationEvent) Valid() bool {
+	switch e {
+	case NotificationEventDeliveryFailed:
+		return true
+	case NotificationEventDraftWaiting:
+		return true
+	case NotificationEventJobEnded:
+		return true
+	case NotificationEventMailLoginFailed:
+		return true
+	case NotificationEventReplyRefused:
+		return true
+	case NotificationEventSignInLapsed:
 		return true
 	default:
 		return false
@@ -1159,6 +1471,70 @@ type Disconnected struct {
 	Disconnected bool `json:"disconnected"`
 }
 
+// Discovery The document at /.well-known/agent.json.
+type Discovery struct {
+	// Access How to get a token.
+	Access  DiscoveryAccess   `json:"access"`
+	Actions []DiscoveryAction `json:"actions"`
+
+	// Authentication How to show a token.
+	Authentication DiscoveryAuthentication `json:"authentication"`
+	Description    string                  `json:"description"`
+
+	// MessageEndpoint The absolute URL to send messages to.
+	MessageEndpoint string `json:"message_endpoint"`
+	Name            string `json:"name"`
+
+	// RateLimit The allowance of one sender, for sending and polling together.
+	RateLimit     DiscoveryRateLimit       `json:"rate_limit"`
+	ResponseModes []DiscoveryResponseModes `json:"response_modes"`
+	Version       DiscoveryVersion         `json:"version"`
+}
+
+// DiscoveryResponseModes defines model for Discovery.ResponseModes.
+type DiscoveryResponseModes string
+
+// DiscoveryVersion defines model for Discovery.Version.
+type DiscoveryVersion string
+
+// DiscoveryAccess How to get a token.
+type DiscoveryAccess struct {
+	ContactURL   string `json:"contact_url,omitempty,omitzero"`
+	Instructions string `json:"instructions"`
+
+	// RegistrationEndpoint Given while senders may register themselves.
+	RegistrationEndpoint string `json:"registration_endpoint,omitempty,omitzero"`
+}
+
+// DiscoveryAction Something that a sender can ask for.
+type DiscoveryAction struct {
+	Description string `json:"description"`
+	Name        string `json:"name"`
+
+	// Parameters Any JSON object. Its key order and numbers are kept as written.
+	Parameters JSONObject `json:"parameters"`
+
+	// ResponseSchema Any JSON object. Its key order and numbers are kept as written.
+	ResponseSchema JSONObject `json:"response_schema,omitempty,omitzero"`
+}
+
+// DiscoveryAuthentication How to show a token.
+type DiscoveryAuthentication struct {
+	Header DiscoveryAuthenticationHeader `json:"header"`
+	Type   DiscoveryAuthenticationType   `json:"type"`
+}
+
+// DiscoveryAuthenticationHeader defines model for DiscoveryAuthentication.Header.
+type DiscoveryAuthenticationHeader string
+
+// DiscoveryAuthenticationType defines model for DiscoveryAuthentication.Type.
+type DiscoveryAuthenticationType string
+
+// DiscoveryRateLimit The allowance of one sender, for sending and polling together.
+type DiscoveryRateLimit struct {
+	RequestsPerMinute int `json:"requests_per_minute"`
+}
+
 // Empty An object with no fields.
 type Empty = struct{}
 
@@ -1315,6 +1691,496 @@ type ImageProbeReceipt struct {
 type ImageProbeRequest struct {
 	Profile   string             `json:"profile"`
 	RequestID openapi_types.UUID `json:"request_id"`
+}
+
+// InboxAction An action as it is stored.
+type InboxAction struct {
+	AutoReply   string   `json:"auto_reply,omitempty,omitzero"`
+	Description string   `json:"description"`
+	Email       string   `json:"email"`
+	Examples    []string `json:"examples"`
+	Name        string   `json:"name"`
+
+	// Parameters Any JSON object. Its key order and numbers are kept as written.
+	Parameters JSONObject `json:"parameters,omitempty,omitzero"`
+
+	// Repliers Whose mailed replies count, beside the address that was written to: addresses and `@domain`s.
+	// The default is that address's domain, unless it is a public mail provider's.
+	Repliers InboxRepliers `json:"repliers,omitempty,omitzero"`
+
+	// ResponseSchema Any JSON object. Its key order and numbers are kept as written.
+	ResponseSchema JSONObject `json:"response_schema,omitempty,omitzero"`
+	UpdatedAt      time.Time  `json:"updated_at"`
+}
+
+// InboxActionList Every action, by name.
+type InboxActionList struct {
+	Actions []InboxAction `json:"actions"`
+}
+
+// InboxActionRequest An action. `parameters` and `response_schema` are JSON Schemas.
+//
+// Examples: {"description":"Invoices, payments and refunds","email":"billing@example.com","examples":["I was charged twice"]}
+type InboxActionRequest struct {
+	// AutoReply Given to the sender at once.
+	AutoReply string `json:"auto_reply,omitempty,omitzero"`
+
+	// Description Published, and learnt by the classifier.
+	Description string `json:"description"`
+	Email       string `json:"email"`
+
+	// Examples Messages that belong here. Never published.
+	Examples []string `json:"examples,omitempty,omitzero"`
+
+	// Parameters Any JSON object. Its key order and numbers are kept as written.
+	Parameters JSONObject `json:"parameters,omitempty,omitzero"`
+
+	// Repliers Whose mailed replies count, beside the address that was written to: addresses and `@domain`s.
+	// The default is that address's domain, unless it is a public mail provider's.
+	Repliers InboxRepliers `json:"repliers,omitempty,omitzero"`
+
+	// ResponseSchema Any JSON object. Its key order and numbers are kept as written.
+	ResponseSchema JSONObject `json:"response_schema,omitempty,omitzero"`
+}
+
+// InboxAnswer A response as the sender sees it.
+type InboxAnswer struct {
+	Body        *string   `json:"body"`
+	ID          string    `json:"id"`
+	RespondedAt time.Time `json:"responded_at"`
+
+	// StructuredData Any JSON object. Its key order and numbers are kept as written.
+	StructuredData JSONObject `json:"structured_data"`
+}
+
+// InboxCallback The body that is posted to a sender's `callback_url`.
+type InboxCallback struct {
+	Body        *string   `json:"body"`
+	MessageID   string    `json:"message_id"`
+	RespondedAt time.Time `json:"responded_at"`
+	RespondedBy string    `json:"responded_by"`
+	ResponseID  string    `json:"response_id"`
+
+	// StructuredData Any JSON object. Its key order and numbers are kept as written.
+	StructuredData JSONObject `json:"structured_data"`
+}
+
+// InboxClassification Where a message would go.
+type InboxClassification struct {
+	// Action `general` when no action fits.
+	Action string `json:"action"`
+
+	// Confidence From 0 to 1.
+	Confidence float64 `json:"confidence"`
+
+	// Method Who chose the action. `manual` is a reroute.
+	Method InboxMethod `json:"method"`
+
+	// Nearest The built-in classifier's best guess, before the cut-off.
+	Nearest string `json:"nearest,omitempty,omitzero"`
+}
+
+// InboxClassifyRequest A free-form message to try.
+//
+// Examples: {"subject":"I was charged twice"}
+type InboxClassifyRequest struct {
+	Body    string `json:"body,omitempty,omitzero"`
+	Subject string `json:"subject"`
+}
+
+// InboxCounts Messages counted by the day on which they came, in UTC, and by their present action.
+type InboxCounts struct {
+	// Action In `actions`.
+	Action string `json:"action,omitempty,omitzero"`
+
+	// Day In `days`, as YYYY-MM-DD.
+	Day string `json:"day,omitempty,omitzero"`
+
+	// MeanResponseSeconds To the first response.
+	MeanResponseSeconds float64 `json:"mean_response_seconds,omitempty,omitzero"`
+	Received            int64   `json:"received"`
+	Responded           int64   `json:"responded"`
+}
+
+// InboxCredentials A sender's secrets, shown this once.
+type InboxCredentials struct {
+	// ID The sender's principal.
+	ID    string `json:"id"`
+	Token string `json:"token"`
+
+	// WebhookSecret The Standard Webhooks secret that signs this sender's callbacks.
+	WebhookSecret string `json:"webhook_secret"`
+}
+
+// InboxDelivery Something that has to leave, and each try at it.
+type InboxDelivery struct {
+	CreatedAt time.Time `json:"created_at"`
+	ID        string    `json:"id"`
+
+	// Kind `mail` carries a message to staff, `callback` a response to the sender, and `notice` tells a person why their reply was refused.
+	Kind       InboxDeliveryKind `json:"kind"`
+	MessageID  string            `json:"message_id"`
+	NextTryAt  time.Time         `json:"next_try_at,omitempty,omitzero"`
+	ResponseID string            `json:"response_id,omitempty,omitzero"`
+
+	// Status `failed` has given up or bounced. `canceled` was overtaken by a reroute.
+	Status InboxDeliveryStatus `json:"status"`
+
+	// Target A mail address or a URL.
+	Target string     `json:"target"`
+	Tries  []InboxTry `json:"tries"`
+}
+
+// InboxDeliveryKind `mail` carries a message to staff, `callback` a response to the sender, and `notice` tells a person why their reply was refused.
+type InboxDeliveryKind string
+
+// InboxDeliveryList A page of deliveries, newest first.
+type InboxDeliveryList struct {
+	Deliveries []InboxDelivery `json:"deliveries"`
+
+	// NextCursor Absent on the last page.
+	NextCursor string `json:"next_cursor,omitempty,omitzero"`
+}
+
+// InboxDeliveryStatus `failed` has given up or bounced. `canceled` was overtaken by a reroute.
+type InboxDeliveryStatus string
+
+// InboxExamplesImport How many rows became examples.
+type InboxExamplesImport struct {
+	Added        int `json:"added"`
+	AlreadyKnown int `json:"already_known"`
+}
+
+// InboxFrom Who is writing, in their own words.
+type InboxFrom struct {
+	Agent string `json:"agent"`
+
+	// CallbackURL Where responses are posted. It must lead to a public address.
+	CallbackURL string `json:"callback_url,omitempty,omitzero"`
+
+	// OnBehalfOf The person that the agent acts for.
+	OnBehalfOf string `json:"on_behalf_of,omitempty,omitzero"`
+}
+
+// InboxImport The names of the actions that an import touched.
+type InboxImport struct {
+	Deleted []string `json:"deleted"`
+	Saved   []string `json:"saved"`
+}
+
+// InboxLetter The mail that a message is sent as.
+type InboxLetter struct {
+	HTML string `json:"html"`
+
+	// ReplyTo Holds the message's secret reply token.
+	ReplyTo string `json:"reply_to"`
+	Subject string `json:"subject"`
+	Text    string `json:"text"`
+	To      string `json:"to"`
+}
+
+// InboxMessageDetail A message and all that happened to it. Each list is oldest first.
+type InboxMessageDetail struct {
+	AutoReply  string          `json:"auto_reply,omitempty,omitzero"`
+	Body       string          `json:"body"`
+	Deliveries []InboxDelivery `json:"deliveries"`
+
+	// From Who is writing, in their own words.
+	From InboxFrom `json:"from"`
+
+	// Message A message in a list.
+	Message InboxMessageSummary `json:"message"`
+
+	// Metadata Any JSON object. Its key order and numbers are kept as written.
+	Metadata JSONObject `json:"metadata"`
+
+	// Parameters Any JSON object. Its key order and numbers are kept as written.
+	Parameters JSONObject            `json:"parameters"`
+	Replies    []InboxReply          `json:"replies"`
+	Reroutes   []InboxReroute        `json:"reroutes"`
+	Responses  []InboxResponseRecord `json:"responses"`
+
+	// Thread The newest 100 messages of its thread.
+	Thread []InboxMessageSummary `json:"thread"`
+}
+
+// InboxMessageList A page of messages, newest first.
+type InboxMessageList struct {
+	Messages []InboxMessageSummary `json:"messages"`
+
+	// NextCursor Absent on the last page.
+	NextCursor string `json:"next_cursor,omitempty,omitzero"`
+}
+
+// InboxMessageSummary A message in a list.
+type InboxMessageSummary struct {
+	Action     string  `json:"action"`
+	Agent      string  `json:"agent"`
+	Confidence float64 `json:"confidence"`
+	ID         string  `json:"id"`
+
+	// Method Who chose the action. `manual` is a reroute.
+	Method InboxMethod `json:"method"`
+
+	// Preview The first 200 characters of the body.
+	Preview string `json:"preview"`
+
+	// Priority How urgent the sender says that a message is. The default is `normal`.
+	Priority   InboxPriority `json:"priority"`
+	ReceivedAt time.Time     `json:"received_at"`
+	RoutedTo   string        `json:"routed_to,omitempty,omitzero"`
+
+	// Sender The principal of the token that sent it.
+	Sender string `json:"sender"`
+
+	// Status Where a message stands. `failed` means that its mail has not gone; it may yet become `routed`. `responded` is final.
+	Status   InboxStatus `json:"status"`
+	Subject  string      `json:"subject"`
+	ThreadID string      `json:"thread_id,omitempty,omitzero"`
+}
+
+// InboxMethod Who chose the action. `manual` is a reroute.
+type InboxMethod string
+
+// InboxPoll A message as its sender sees it.
+type InboxPoll struct {
+	Action     *string   `json:"action"`
+	AutoReply  *string   `json:"auto_reply"`
+	ID         string    `json:"id"`
+	ReceivedAt time.Time `json:"received_at"`
+
+	// Response The newest response.
+	Response *InboxAnswer `json:"response"`
+
+	// Responses Oldest first.
+	Responses []InboxAnswer `json:"responses"`
+	RoutedTo  *string       `json:"routed_to"`
+
+	// Status Where a message stands. `failed` means that its mail has not gone; it may yet become `routed`. `responded` is final.
+	Status InboxStatus `json:"status"`
+}
+
+// InboxPriority How urgent the sender says that a message is. The default is `normal`.
+type InboxPriority string
+
+// InboxReceipt What became of a message that was just sent.
+type InboxReceipt struct {
+	// Action `general` when no action fits.
+	Action    string  `json:"action"`
+	AutoReply *string `json:"auto_reply"`
+	ID        string  `json:"id"`
+
+	// Message What happens next.
+	Message string             `json:"message"`
+	Status  InboxReceiptStatus `json:"status"`
+}
+
+// InboxReceiptStatus defines model for InboxReceipt.Status.
+type InboxReceiptStatus string
+
+// InboxRegisterRequest A sender's account of itself, for the owner to read.
+//
+// Examples: {"agent":"shop-assistant","contact":"ops@example.org"}
+type InboxRegisterRequest struct {
+	Agent string `json:"agent"`
+
+	// Contact How to reach whoever runs it.
+	Contact string `json:"contact,omitempty,omitzero"`
+}
+
+// InboxRegistration Whether senders may get a token by themselves. The caps count the last 24 hours.
+type InboxRegistration struct {
+	// AllowModels Lets their messages start handlers and model calls. Only the owner can turn it on.
+	AllowModels bool `json:"allow_models,omitempty,omitzero"`
+	Enabled     bool `json:"enabled,omitempty,omitzero"`
+
+	// PerAddressPerDay The default is 3. An IPv6 /64 is one address.
+	PerAddressPerDay int `json:"per_address_per_day,omitempty,omitzero"`
+
+	// PerDay The default is 100.
+	PerDay int `json:"per_day,omitempty,omitzero"`
+}
+
+// InboxRepliers Whose mailed replies count, beside the address that was written to: addresses and `@domain`s.
+// The default is that address's domain, unless it is a public mail provider's.
+type InboxRepliers = []string
+
+// InboxReply A mail that came in.
+type InboxReply struct {
+	// Attachments How many it had. They are not kept.
+	Attachments int `json:"attachments"`
+
+	// Body Without quotes or signature.
+	Body      string    `json:"body"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// Detail The reason in words.
+	Detail    string `json:"detail,omitempty,omitzero"`
+	From      string `json:"from"`
+	ID        string `json:"id"`
+	MessageID string `json:"message_id,omitempty,omitzero"`
+
+	// Reason Why it was refused.
+	Reason     InboxReplyReason `json:"reason,omitempty,omitzero"`
+	ResponseID string           `json:"response_id,omitempty,omitzero"`
+
+	// Status Whether a mail became a response.
+	Status  InboxReplyStatus `json:"status"`
+	Subject string           `json:"subject"`
+}
+
+// InboxReplyReason Why it was refused.
+type InboxReplyReason string
+
+// InboxReplyList A page of incoming mail, newest first.
+type InboxReplyList struct {
+	// NextCursor Absent on the last page.
+	NextCursor string       `json:"next_cursor,omitempty,omitzero"`
+	Replies    []InboxReply `json:"replies"`
+}
+
+// InboxReplyStatus Whether a mail became a response.
+type InboxReplyStatus string
+
+// InboxReroute One correction of a message's action.
+type InboxReroute struct {
+	By        string    `json:"by"`
+	CreatedAt time.Time `json:"created_at"`
+	From      string    `json:"from"`
+
+	// Taught Whether the classifier goes by it now. A later reroute of the message replaces it.
+	Taught bool   `json:"taught"`
+	To     string `json:"to"`
+}
+
+// InboxRerouteRequest The action that a message should have had.
+//
+// Examples: {"action":"billing"}
+type InboxRerouteRequest struct {
+	// Action An action's name, or `general`.
+	Action string `json:"action"`
+
+	// Teach Whether the classifier learns from it. The default is true.
+	Teach *bool `json:"teach,omitempty"`
+}
+
+// InboxRespondRequest A response. `structured_data` must fit the action's `response_schema`. Unknown fields are ignored.
+//
+// Examples: {"body":"The second charge is refunded.","structured_data":{"refunded":true}}
+type InboxRespondRequest struct {
+	Body string `json:"body,omitempty,omitzero"`
+
+	// RespondedBy The default is `api`.
+	RespondedBy string `json:"responded_by,omitempty,omitzero"`
+
+	// StructuredData Any JSON object. Its key order and numbers are kept as written.
+	StructuredData JSONObject `json:"structured_data,omitempty,omitzero"`
+}
+
+// InboxResponseRecord A response as it is stored.
+type InboxResponseRecord struct {
+	Body        *string   `json:"body"`
+	CreatedAt   time.Time `json:"createdAt"`
+	ID          string    `json:"id"`
+	MessageID   string    `json:"messageId"`
+	RespondedBy string    `json:"respondedBy"`
+
+	// Status `delivered` once the sender has polled or accepted a callback. `failed` means that the callback gave up; a poll still delivers.
+	Status InboxResponseStatus `json:"status"`
+
+	// StructuredData Any JSON object. Its key order and numbers are kept as written.
+	StructuredData JSONObject `json:"structuredData"`
+	UpdatedAt      time.Time  `json:"updatedAt"`
+}
+
+// InboxResponseStatus `delivered` once the sender has polled or accepted a callback. `failed` means that the callback gave up; a poll still delivers.
+type InboxResponseStatus string
+
+// InboxSendRequest A structured message, with `action`, or a free-form one, with `subject`. Unknown fields are ignored.
+//
+// Examples: {"action":"request_quote","from":{"agent":"shop-assistant"},"parameters":{"quantity":40}}, {"body":"Order 1042 appears twice on the statement.","from":{"agent":"shop-assistant"},"subject":"Charged twice"}
+type InboxSendRequest struct {
+	// Action One of the discovery document's actions.
+	Action string `json:"action,omitempty,omitzero"`
+	Body   string `json:"body,omitempty,omitzero"`
+
+	// From Who is writing, in their own words.
+	From InboxFrom `json:"from"`
+
+	// Metadata Any JSON object. Its key order and numbers are kept as written.
+	Metadata JSONObject `json:"metadata,omitempty,omitzero"`
+
+	// Parameters Any JSON object. Its key order and numbers are kept as written.
+	Parameters JSONObject `json:"parameters,omitempty,omitzero"`
+
+	// Priority How urgent the sender says that a message is. The default is `normal`.
+	Priority InboxPriority `json:"priority,omitempty,omitzero"`
+	Subject  string        `json:"subject,omitempty,omitzero"`
+
+	// ThreadID Joins this sender's messages into one conversation.
+	ThreadID string `json:"thread_id,omitempty,omitzero"`
+}
+
+// InboxSender A sender that registered itself.
+type InboxSender struct {
+	// Address The IP address or network that it came from.
+	Address   string    `json:"address"`
+	Agent     string    `json:"agent"`
+	Contact   string    `json:"contact,omitempty,omitzero"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// ID Its principal, by which its token is revoked.
+	ID string `json:"id"`
+}
+
+// InboxSenderList A page of self-registered senders, newest first.
+type InboxSenderList struct {
+	// NextCursor Absent on the last page.
+	NextCursor string        `json:"next_cursor,omitempty,omitzero"`
+	Senders    []InboxSender `json:"senders"`
+}
+
+// InboxSettings The inbox's identity, and what happens to a message that fits no action.
+//
+// Examples: {"default_email":"hello@example.com","description":"Orders and billing.","name":"Example Shop"}
+type InboxSettings struct {
+	// ContactURL Where a sender asks for a token: an http, https or mailto URL. It is published.
+	ContactURL       string `json:"contact_url,omitempty,omitzero"`
+	DefaultAutoReply string `json:"default_auto_reply,omitempty,omitzero"`
+
+	// DefaultEmail Where `general` messages go. Without it, to `inbox.smtp.from`.
+	DefaultEmail string `json:"default_email,omitempty,omitzero"`
+
+	// DefaultRepliers Whose mailed replies count, beside the address that was written to: addresses and `@domain`s.
+	// The default is that address's domain, unless it is a public mail provider's.
+	DefaultRepliers InboxRepliers `json:"default_repliers,omitempty,omitzero"`
+	Description     string        `json:"description,omitempty,omitzero"`
+	Name            string        `json:"name,omitempty,omitzero"`
+
+	// Registration Whether senders may get a token by themselves. The caps count the last 24 hours.
+	Registration InboxRegistration `json:"registration,omitempty,omitzero"`
+}
+
+// InboxStats The inbox in figures. Days with no messages are left out.
+type InboxStats struct {
+	Actions []InboxCounts `json:"actions"`
+	Days    []InboxCounts `json:"days"`
+
+	// Total Messages counted by the day on which they came, in UTC, and by their present action.
+	Total InboxCounts `json:"total"`
+}
+
+// InboxStatus Where a message stands. `failed` means that its mail has not gone; it may yet become `routed`. `responded` is final.
+type InboxStatus string
+
+// InboxTry One try at a delivery.
+type InboxTry struct {
+	At         time.Time `json:"at"`
+	DurationMs int64     `json:"duration_ms"`
+
+	// Error Absent when the try succeeded.
+	Error      string `json:"error,omitempty,omitzero"`
+	HTTPStatus int    `json:"http_status,omitempty,omitzero"`
 }
 
 // IssuedToken A new token, shown this once.
@@ -1481,6 +2347,22 @@ type ModelsObject string
 //
 // Examples: default
 type Name = string
+
+// Notification The body that is posted to `notify.url`.
+type Notification struct {
+	// About The id of the message or job, or the name of the profile.
+	About     string    `json:"about,omitempty,omitzero"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// Detail What to do about it.
+	Detail string            `json:"detail"`
+	Event  NotificationEvent `json:"event"`
+	ID     string            `json:"id"`
+	Title  string            `json:"title"`
+}
+
+// NotificationEvent defines model for Notification.Event.
+type NotificationEvent string
 
 // OpenAPIDocument An OpenAPI 3.1 document.
 type OpenAPIDocument = map[string]json.RawMessage
@@ -1870,6 +2752,20 @@ type AfterNumber = int64
 // IdempotencyKey defines model for IdempotencyKey.
 type IdempotencyKey = string
 
+// InboxActionName A name that is safe in a URL.
+//
+// Examples: default
+type InboxActionName = Name
+
+// InboxCursor defines model for InboxCursor.
+type InboxCursor = string
+
+// InboxID defines model for InboxID.
+type InboxID = string
+
+// InboxLimit defines model for InboxLimit.
+type InboxLimit = int
+
 // JobID The id of a job, attempt or run.
 type JobID = UUID
 
@@ -1892,6 +2788,33 @@ type Problem = Error
 
 // Nothing An object with no fields.
 type Nothing = Empty
+
+// SendMessageParams defines parameters for SendMessage.
+type SendMessageParams struct {
+	// IdempotencyKey Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// PollMessageParams defines parameters for PollMessage.
+type PollMessageParams struct {
+	// Wait Seconds to wait while `responses` would be empty.
+	Wait *int `form:"wait,omitempty" json:"wait,omitempty"`
+
+	// After A response's id. Only later ones are listed in `responses`.
+	After *string `form:"after,omitempty" json:"after,omitempty"`
+}
+
+// RespondToMessageParams defines parameters for RespondToMessage.
+type RespondToMessageParams struct {
+	// IdempotencyKey Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// GetDiscoveryParams defines parameters for GetDiscovery.
+type GetDiscoveryParams struct {
+	// IfNoneMatch The `ETag` of a copy that the caller holds.
+	IfNoneMatch *string `json:"If-None-Match,omitempty"`
+}
 
 // StreamEventsParams defines parameters for StreamEvents.
 type StreamEventsParams struct {
@@ -1995,6 +2918,96 @@ type CreateChatCompletionParams struct {
 	XBridgeImageRevision *string `json:"X-Bridge-Image-Revision,omitempty"`
 }
 
+// ListInboxDeliveriesParams defines parameters for ListInboxDeliveries.
+type ListInboxDeliveriesParams struct {
+	// Status Only this status.
+	Status *InboxDeliveryStatus `form:"status,omitempty" json:"status,omitempty"`
+
+	// Kind Only this kind.
+	Kind *InboxDeliveryKind `form:"kind,omitempty" json:"kind,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor *InboxCursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit The most to return. The default is 50.
+	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ImportInboxActionsParams defines parameters for ImportInboxActions.
+type ImportInboxActionsParams struct {
+	// Prune Also deletes the actions that are not in the file.
+	Prune *bool `form:"prune,omitempty" json:"prune,omitempty"`
+}
+
+// ListInboxMessagesParams defines parameters for ListInboxMessages.
+type ListInboxMessagesParams struct {
+	// Q Words that must all occur in the message or its responses. A word may end in `*`; words in double quotes are a phrase.
+	Q *string `form:"q,omitempty" json:"q,omitempty"`
+
+	// Status Only this status.
+	Status *InboxStatus `form:"status,omitempty" json:"status,omitempty"`
+
+	// Action Only this action.
+	Action *string `form:"action,omitempty" json:"action,omitempty"`
+
+	// Priority Only this priority.
+	Priority *InboxPriority `form:"priority,omitempty" json:"priority,omitempty"`
+
+	// Sender Only this principal's.
+	Sender *string `form:"sender,omitempty" json:"sender,omitempty"`
+
+	// ThreadID Only this thread. Give `sender` too, since each sender has its own.
+	ThreadID *string `form:"thread_id,omitempty" json:"thread_id,omitempty"`
+
+	// Since Received at or after this time.
+	Since *time.Time `form:"since,omitempty" json:"since,omitempty"`
+
+	// Until Received before this time.
+	Until *time.Time `form:"until,omitempty" json:"until,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor *InboxCursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit The most to return. The default is 50.
+	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ListInboxRepliesParams defines parameters for ListInboxReplies.
+type ListInboxRepliesParams struct {
+	// Status Only this status.
+	Status *InboxReplyStatus `form:"status,omitempty" json:"status,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor *InboxCursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit The most to return. The default is 50.
+	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ListInboxSendersParams defines parameters for ListInboxSenders.
+type ListInboxSendersParams struct {
+	// Cursor The `next_cursor` of the page before.
+	Cursor *InboxCursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit The most to return. The default is 50.
+	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// GetInboxStatsParams defines parameters for GetInboxStats.
+type GetInboxStatsParams struct {
+	// Days How many days, ending today. The default is 30.
+	Days *int `form:"days,omitempty" json:"days,omitempty"`
+}
+
+// SendMessageJSONRequestBody defines body for SendMessage for application/json ContentType.
+type SendMessageJSONRequestBody = InboxSendRequest
+
+// RespondToMessageJSONRequestBody defines body for RespondToMessage for application/json ContentType.
+type RespondToMessageJSONRequestBody = InboxRespondRequest
+
+// RegisterSenderJSONRequestBody defines body for RegisterSender for application/json ContentType.
+type RegisterSenderJSONRequestBody = InboxRegisterRequest
+
 // PauseSchedulerJSONRequestBody defines body for PauseScheduler for application/json ContentType.
 type PauseSchedulerJSONRequestBody = Empty
 
@@ -2063,6 +3076,24 @@ type ResumeWorkflowRunJSONRequestBody = Empty
 
 // CreateChatCompletionJSONRequestBody defines body for CreateChatCompletion for application/json ContentType.
 type CreateChatCompletionJSONRequestBody = ChatRequest
+
+// PutInboxActionJSONRequestBody defines body for PutInboxAction for application/json ContentType.
+type PutInboxActionJSONRequestBody = InboxActionRequest
+
+// ClassifyInboxMessageJSONRequestBody defines body for ClassifyInboxMessage for application/json ContentType.
+type ClassifyInboxMessageJSONRequestBody = InboxClassifyRequest
+
+// RerouteInboxMessageJSONRequestBody defines body for RerouteInboxMessage for application/json ContentType.
+type RerouteInboxMessageJSONRequestBody = InboxRerouteRequest
+
+// PutInboxSettingsJSONRequestBody defines body for PutInboxSettings for application/json ContentType.
+type PutInboxSettingsJSONRequestBody = InboxSettings
+
+// DeliverNotificationJSONRequestBody defines body for DeliverNotification for application/json ContentType.
+type DeliverNotificationJSONRequestBody = Notification
+
+// DeliverResponseJSONRequestBody defines body for DeliverResponse for application/json ContentType.
+type DeliverResponseJSONRequestBody = InboxCallback
 
 // AsChatText returns the union data inside the ChatContent as a ChatText
 func (t ChatContent) AsChatText() (ChatText, error) {

@@ -344,6 +344,44 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.POST(options.BaseURL+"/v1/bridge/workflow-runs/:id/resume", wrapper.ResumeWorkflowRun)
 }
 
+// WebhookReceiverInterface represents handlers for receiving inbound
+// webhook requests. Each webhook becomes a Handle*Webhook
+// method that the implementation fills in. The caller mounts the per-
+// webhook gin.HandlerFunc returned by {Op}WebhookHandler at
+// whatever URL path they advertise to senders.
+type WebhookReceiverInterface interface {
+	// A notification, posted to the owner
+	// HandleDeliverNotificationWebhook handles the POST webhook for notification.
+	HandleDeliverNotificationWebhook(c *gin.Context)
+	// A response, posted to the sender
+	// HandleDeliverResponseWebhook handles the POST webhook for response.
+	HandleDeliverResponseWebhook(c *gin.Context)
+}
+
+// DeliverNotificationWebhookHandler returns the gin.HandlerFunc for the notification webhook.
+// Mount this at the URL path advertised to webhook senders.
+// Parameter-binding errors abort the request with 400 and a JSON body
+// of the form {"error": "..."}. Engine-level middleware can be applied
+// via gin.Engine.Use(); per-handler middleware is not generated here
+// (gin's idiom prefers route-group / engine .Use composition).
+func DeliverNotificationWebhookHandler(si WebhookReceiverInterface) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		si.HandleDeliverNotificationWebhook(c)
+	}
+}
+
+// DeliverResponseWebhookHandler returns the gin.HandlerFunc for the response webhook.
+// Mount this at the URL path advertised to webhook senders.
+// Parameter-binding errors abort the request with 400 and a JSON body
+// of the form {"error": "..."}. Engine-level middleware can be applied
+// via gin.Engine.Use(); per-handler middleware is not generated here
+// (gin's idiom prefers route-group / engine .Use composition).
+func DeliverResponseWebhookHandler(si WebhookReceiverInterface) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		si.HandleDeliverResponseWebhook(c)
+	}
+}
+
 type ProblemResponseHeaders struct {
 	RetryAfter int
 }

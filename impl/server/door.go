@@ -21,7 +21,7 @@ type door struct {
 var errStopping = problem.New(http.StatusServiceUnavailable, "server_stopping", "Switchboard is stopping. Try again once it is back.")
 
 // open serves a listener. If that fails, the whole server stops.
-func (s *server) open(listener net.Listener, handler http.Handler) *door {
+func (s *server) open(listener net.Listener, handler http.Handler, options ...func(*http.Server)) *door {
 	requests, endRequests := context.WithCancelCause(context.Background())
 	d := &door{endRequests: endRequests, failed: make(chan error, 1), http: &http.Server{
 		Handler:           handler,
@@ -31,6 +31,9 @@ func (s *server) open(listener net.Listener, handler http.Handler) *door {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}}
+	for _, option := range options {
+		option(d.http)
+	}
 	go func() {
 		defer close(d.failed)
 		if err := d.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

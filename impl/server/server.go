@@ -14,6 +14,8 @@ import (
 	"github.com/switchboard/switchboard/impl/config"
 	"github.com/switchboard/switchboard/impl/contract"
 	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/inboxadmin"
 	"github.com/switchboard/switchboard/impl/system"
 	"github.com/switchboard/switchboard/impl/tasks"
 )
@@ -37,6 +39,10 @@ type server struct {
 	// stopping ends when the server begins to stop. Streams and long polls end with it.
 	stopping context.Context
 	stop     context.CancelFunc
+
+	gateway       *gateway.Gateway
+	inbox         *inbox.Inbox
+	publicAddress net.Addr
 }
 
 // Run serves until ctx ends or the owner stops the server, then stops gracefully.
@@ -61,6 +67,9 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	}
 	defer s.bridge.close()
 
+	if err := s.buildInbox(); err != nil {
+		return err
+	}
 	handler, err := s.handler()
 	if err != nil {
 		return err
@@ -69,6 +78,10 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 		return err
 	}
 	if err := s.bridge.start(ctx); err != nil {
+		return err
+	}
+	stopInbox, err := s.startInbox()
+	if err != nil {
 		return err
 	}
 	if err := s.tasks.Start(ctx); err != nil {
@@ -83,7 +96,7 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	s.log.Info("stopping")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), cfg.ShutdownGrace)
 	defer cancel()
-	return errors.Join(s.bridge.engine.Drain(grace), door.close(grace), s.tasks.Stop(grace))
+	return errors.Join(s.bridge.engine.Drain(grace), stopInbox(grace), door.close(grace), s.tasks.Stop(grace))
 }
 
 func (s *server) handler() (http.Handler, error) {
@@ -95,7 +108,11 @@ func (s *server) handler() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gateway.New(operations, s.tokens, s.cfg, s.log).Handler(append(s.bridgeRoutes(),
+	s.gateway = gateway.New(operations, s.tokens, s.cfg, s.log)
+	s.gateway.SenderHint = s.inbox.HowToGetToken
+	return s.gateway.Handler(append(s.bridgeRoutes(),
 		system.Handlers{DB: s.db},
+		inbox.Handlers{Inbox: s.inbox},
+		inboxadmin.Handlers{Inbox: s.inbox, Contract: operations},
 	)...)
 }

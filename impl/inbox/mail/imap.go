@@ -19,7 +19,7 @@ const (
 	batch   = 100
 )
 
-// Cursor is how far a folder has been read. The zero value starts at the folder's present end.
+// Cursor is how far a folder has been read. With only At, reading starts at that day's mail.
 type Cursor struct {
 	Validity uint32
 	UID      uint32
@@ -107,26 +107,18 @@ func (w *watcher) open(ctx context.Context, folder string) error {
 	if w.cursor.Validity == box.UIDValidity {
 		return w.reader.Reached(ctx, w.cursor)
 	}
-	// The first visit starts after the newest mail. If the server has renumbered the folder,
-	// the date is all there is to go by; it has no time zone, hence the day to spare.
-	criteria := &imap.SearchCriteria{UID: []imap.UIDSet{imap.UIDSetNum(0)}}
-	if !w.cursor.At.IsZero() {
-		criteria = &imap.SearchCriteria{Since: w.cursor.At.AddDate(0, 0, -1)}
+	// On the first visit, or if the server has renumbered the folder, the date is all there is to go by.
+	// IMAP's dates have no time zone, hence the day to spare.
+	uids, err := w.search(&imap.SearchCriteria{Since: w.cursor.At.AddDate(0, 0, -1)})
+	if err != nil {
+		return err
 	}
-	var uids []imap.UID
-	if box.NumMessages > 0 {
-		if uids, err = w.search(criteria); err != nil {
-			return err
-		}
-	}
-	last := max(box.UIDNext, 1) - 1
-	if len(uids) > 0 && w.cursor.At.IsZero() {
-		last = uids[len(uids)-1]
-	} else if len(uids) > 0 {
-		last = uids[0] - 1
+	next := max(box.UIDNext, 1)
+	if len(uids) > 0 {
+		next = uids[0]
 	}
 	w.cursor.Validity = box.UIDValidity
-	return w.advance(ctx, last)
+	return w.advance(ctx, next-1)
 }
 
 func (w *watcher) search(criteria *imap.SearchCriteria) ([]imap.UID, error) {

@@ -1,0 +1,70 @@
+package inboxadmin
+
+import (
+	"context"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/gen/inboxadminapi"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/models"
+)
+
+// ListInboxActions lists every action.
+func (h Handlers) ListInboxActions(context.Context, inboxadminapi.ListInboxActionsRequestObject) (inboxadminapi.ListInboxActionsResponseObject, error) {
+	actions, err := h.Inbox.Actions()
+	return inboxadminapi.ListInboxActions200JSONResponse{Actions: inbox.Views(actions, actionView)}, err
+}
+
+// GetInboxAction gives one action.
+func (h Handlers) GetInboxAction(_ context.Context, request inboxadminapi.GetInboxActionRequestObject) (inboxadminapi.GetInboxActionResponseObject, error) {
+	action, err := h.Inbox.Action(request.Name)
+	return inboxadminapi.GetInboxAction200JSONResponse(actionView(action)), err
+}
+
+// PutInboxAction creates or replaces an action.
+func (h Handlers) PutInboxAction(ctx context.Context, request inboxadminapi.PutInboxActionRequestObject) (inboxadminapi.PutInboxActionResponseObject, error) {
+	actions := []models.InboxAction{actionFrom(request.Name, *request.Body)}
+	if err := h.Inbox.CheckAction(ctx, &actions[0]); err != nil {
+		return nil, err
+	}
+	_, err := h.Inbox.SaveActions(ctx, actions, false)
+	return inboxadminapi.PutInboxAction200JSONResponse(actionView(actions[0])), err
+}
+
+// DeleteInboxAction deletes an action.
+func (h Handlers) DeleteInboxAction(ctx context.Context, request inboxadminapi.DeleteInboxActionRequestObject) (inboxadminapi.DeleteInboxActionResponseObject, error) {
+	return inboxadminapi.DeleteInboxAction204Response{}, h.Inbox.DeleteAction(ctx, request.Name)
+}
+
+// ClassifyInboxMessage tries the classifier.
+func (h Handlers) ClassifyInboxMessage(ctx context.Context, request inboxadminapi.ClassifyInboxMessageRequestObject) (inboxadminapi.ClassifyInboxMessageResponseObject, error) {
+	decision, err := h.Inbox.Classify(ctx, request.Body.Subject, request.Body.Body)
+	return inboxadminapi.ClassifyInboxMessage200JSONResponse(decision), err
+}
+
+func actionFrom(name string, given api.InboxActionRequest) models.InboxAction {
+	return models.InboxAction{
+		Name:           name,
+		Description:    given.Description,
+		Email:          given.Email,
+		AutoReply:      given.AutoReply,
+		Repliers:       given.Repliers,
+		Parameters:     inbox.JSONText(given.Parameters),
+		ResponseSchema: inbox.JSONText(given.ResponseSchema),
+		Examples:       given.Examples,
+	}
+}
+
+func actionView(a models.InboxAction) api.InboxAction {
+	return api.InboxAction{
+		Name:           a.Name,
+		Description:    a.Description,
+		Email:          a.Email,
+		AutoReply:      a.AutoReply,
+		Repliers:       a.Repliers,
+		Parameters:     inbox.RawJSON(a.Parameters),
+		ResponseSchema: inbox.RawJSON(a.ResponseSchema),
+		Examples:       a.Examples,
+		UpdatedAt:      a.UpdatedAt,
+	}
+}

@@ -1,0 +1,73 @@
+package inbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/access"
+	"github.com/switchboard/switchboard/impl/inbox/callback"
+	"github.com/switchboard/switchboard/impl/inbox/mail"
+	"github.com/switchboard/switchboard/impl/secret"
+	"github.com/switchboard/switchboard/models"
+)
+
+func (in *Inbox) sendMail(ctx context.Context, d models.InboxDelivery, m models.InboxMessage) (outcome, error) {
+	if in.Post.SMTP == nil {
+		return outcome{}, nil // the database is the mailbox
+	}
+	compose := in.letter
+	if d.Kind == models.DeliveryNotice {
+		compose = in.refusalNotice
+	}
+	letter, err := compose(ctx, d, m)
+	if err != nil {
+		return outcome{}, err
+	}
+	result := outcome{err: in.Post.SMTP.Send(ctx, letter)}
+	result.wait, result.again = mailRetry(d.Failures+1, errors.Is(result.err, mail.ErrRefused))
+	return result, nil
+}
+
+// mailRetry gives the pause after a failed try: at most a minute for the first ten minutes, five minutes for
+// three hours, then half an hour for three days. A refusal is believed the third time.
+func mailRetry(try int, refused bool) (wait time.Duration, again bool) {
+	switch {
+	case refused && try >= 3 || try >= 200:
+		return 0, false
+	case try <= 15:
+		return min(time.Second<<try, time.Minute), true
+	case try <= 50:
+		return 5 * time.Minute, true
+	default:
+		return 30 * time.Minute, true
+	}
+}
+
+func (in *Inbox) sendCallback(ctx context.Context, d models.InboxDelivery, m models.InboxMessage) (outcome, error) {
+	keys, err := in.Tokens.CallbackKeys(ctx, m.TokenID)
+	switch {
+	case errors.Is(err, access.ErrRevoked):
+		return outcome{err: errors.New("the sender's token has been revoked")}, nil
+	case errors.Is(err, secret.ErrWrongKey):
+		return outcome{err: err}, nil
+	case err != nil:
+		return outcome{}, err
+	}
+	r, err := byID[models.InboxResponse](in.DB.Read(ctx), "response", d.ResponseID)
+	if err != nil {
+		return outcome{}, err
+	}
+	body, err := json.Marshal(api.InboxCallback{
+		MessageID: m.ID, ResponseID: r.ID, Body: orNull(r.Body), StructuredData: RawJSON(r.StructuredData), RespondedBy: r.RespondedBy, RespondedAt: r.CreatedAt,
+	})
+	if err != nil {
+		return outcome{}, err
+	}
+	posted := in.callbacks.Post(ctx, callback.Request{URL: d.Target, ID: r.ID, Body: body, Secret: keys.WebhookSecret, Token: keys.Token})
+	result := outcome{err: posted.Err, httpStatus: posted.Status}
+	result.wait, result.again = posted.Next(d.Failures + 1)
+	return result, nil
+}

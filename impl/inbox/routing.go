@@ -1,0 +1,94 @@
+package inbox
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/access"
+	"github.com/switchboard/switchboard/impl/inbox/classify"
+	"github.com/switchboard/switchboard/impl/problem"
+	"github.com/switchboard/switchboard/models"
+)
+
+// decision is a choice of action.
+type decision struct {
+	action     *action
+	method     string
+	confidence float64
+	nearest    string // the built-in classifier's guess, before the cut-off
+}
+
+func (d decision) applyTo(m *models.InboxMessage) {
+	m.Action, m.RoutedTo, m.AutoReply = d.action.Name, d.action.Email, d.action.AutoReply
+	m.Method, m.Confidence = d.method, d.confidence
+}
+
+// guess asks the built-in classifier.
+func (in *Inbox) guess(c *catalog, subject, body string) decision {
+	guess := c.classifier().Classify(subject, body)
+	d := decision{action: c.general, method: models.MethodBuiltIn, confidence: guess.Confidence, nearest: guess.Action}
+	if a, found := c.find(guess.Action); found && guess.Confidence >= in.Config.Classifier.Cutoff {
+		d.action = a
+	}
+	return d
+}
+
+// Classify decides as routing would.
+func (in *Inbox) Classify(ctx context.Context, subject, body string) (api.InboxClassification, error) {
+	c, err := in.catalog()
+	if err != nil {
+		return api.InboxClassification{}, err
+	}
+	d := in.guess(c, subject, body)
+	return api.InboxClassification{Action: d.action.Name, Confidence: d.confidence, Method: api.InboxMethod(d.method), Nearest: d.nearest}, nil
+}
+
+// Reroute gives a message another action, or confirms the one that it has. If its address changes, it is mailed again.
+func (in *Inbox) Reroute(ctx context.Context, id, actionName string, teach bool) error {
+	c, err := in.catalog()
+	if err != nil {
+		return err
+	}
+	a, found := c.find(actionName)
+	if !found {
+		return problem.Invalid("action: there is none named %.100q.", actionName)
+	}
+	return in.changeCatalog(ctx, func(tx *models.Tx) error {
+		m, err := Message(tx.DB, id)
+		if err != nil {
+			return err
+		}
+		reroute := models.InboxReroute{MessageID: id, FromAction: m.Action, ToAction: a.Name, Principal: access.Caller(ctx).ID}
+		if teach {
+			reroute.Example = fmt.Sprintf("%.*s", classify.MaxExample, strings.TrimSpace(m.Subject+"\n"+m.Body))
+		}
+		if err := tx.Model(&models.InboxReroute{}).Where("message_id = ?", id).Update("example", "").Error; err != nil {
+			return err
+		}
+		if err := tx.Create(&reroute).Error; err != nil {
+			return err
+		}
+		moved := !strings.EqualFold(m.RoutedTo, a.Email)
+		err = in.change(tx, &m, func() { decision{action: a, method: models.MethodManual, confidence: 1}.applyTo(&m) })
+		if err != nil || !moved {
+			return err
+		}
+		return in.mailAgain(tx, m)
+	})
+}
+
+// mailAgain sends a message to its new address, in place of any mail that has not reached the old one.
+func (in *Inbox) mailAgain(tx *models.Tx, m models.InboxMessage) error {
+	if in.Post.SMTP == nil {
+		return nil
+	}
+	err := tx.Model(&models.InboxDelivery{}).
+		Where("message_id = ? AND kind = ? AND status <> ?", m.ID, models.DeliveryMail, models.DeliveryDelivered).
+		Select("status", "task_id", "next_try_at").Updates(models.InboxDelivery{Status: models.DeliveryCanceled}).Error
+	if err != nil {
+		return err
+	}
+	return in.deliver(tx, &models.InboxDelivery{MessageID: m.ID, Kind: models.DeliveryMail, Target: m.RoutedTo}, 0)
+}

@@ -1,0 +1,66 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/notify"
+	"github.com/switchboard/switchboard/impl/system"
+)
+
+// maxPublicConnections leaves file descriptors for the database and the main listener, whatever strangers do.
+const maxPublicConnections = 10_000
+
+// buildInbox comes before the tasks are opened.
+func (s *server) buildInbox() error {
+	post, err := inbox.NewPost(s.cfg.Inbox)
+	if err != nil {
+		return err
+	}
+	notifier := notify.New(s.cfg.Notify, post.SMTP, post.From, s.tasks, s.log)
+	s.inbox = inbox.New(inbox.Parts{
+		Config: s.cfg.Inbox, Post: post, DB: s.db, Key: s.key, Tokens: s.tokens,
+		Tasks: s.tasks, Notifier: notifier, Log: s.log, Stopping: s.stopping,
+	})
+	return nil
+}
+
+// startInbox starts the inbox's background work and the public listener. Its stop comes once the server is stopping.
+func (s *server) startInbox() (stop func(grace context.Context) error, err error) {
+	var public *door
+	if s.cfg.PublicListen != "" {
+		handler, err := s.gateway.Public().Handler(system.Handlers{DB: s.db}, inbox.Handlers{Inbox: s.inbox})
+		if err != nil {
+			return nil, err
+		}
+		listener, err := net.Listen("tcp", s.cfg.PublicListen)
+		if err != nil {
+			return nil, fmt.Errorf("%w: choose another address for public_listen", err)
+		}
+		s.publicAddress = listener.Addr()
+		public = s.open(netutil.LimitListener(listener, maxPublicConnections), handler, impatient)
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		s.inbox.Run(s.stopping)
+	}()
+	return func(grace context.Context) error {
+		<-done
+		if public == nil {
+			return nil
+		}
+		return public.close(grace)
+	}, nil
+}
+
+// impatient drops slow clients, even one that trickles the body of a request that was refused unread.
+func impatient(server *http.Server) {
+	server.ReadTimeout, server.MaxHeaderBytes = gateway.PublicReadTimeout, 16<<10
+}

@@ -1,0 +1,135 @@
+package models
+
+import "time"
+
+// MessageStatus is where a message stands.
+type MessageStatus string
+
+// A message moves freely among the first four, and never leaves MessageResponded.
+const (
+	MessageReceived    MessageStatus = "received"
+	MessageClassifying MessageStatus = "classifying"
+	MessageRouted      MessageStatus = "routed"
+	MessageFailed      MessageStatus = "failed"
+	MessageResponded   MessageStatus = "responded"
+)
+
+// Who chose a message's action.
+const (
+	MethodSender  = "sender"
+	MethodBuiltIn = "builtin"
+	MethodModel   = "model"
+	MethodManual  = "manual"
+)
+
+// InboxMessage is what a sender sent, and where it went. Parameters and Metadata are JSON objects.
+type InboxMessage struct {
+	Seq         int64 `gorm:"primaryKey"`
+	ID          string
+	Principal   string
+	TokenID     int64
+	Status      MessageStatus
+	Action      string
+	Method      string
+	Confidence  float64
+	RoutedTo    string
+	Priority    string
+	ThreadID    string
+	ReceivedAt  time.Time
+	RespondedAt *time.Time
+	Agent       string
+	OnBehalfOf  string
+	CallbackURL string
+	Subject     string
+	AutoReply   string
+	Body        string
+	Parameters  string
+	Metadata    string
+}
+
+// InboxResponse is one answer to a message. StructuredData is a JSON object.
+type InboxResponse struct {
+	Seq            int64 `gorm:"primaryKey"`
+	ID             string
+	MessageID      string
+	Status         DeliveryStatus
+	RespondedBy    string
+	CreatedAt      time.Time
+	UpdatedAt      time.Time
+	Body           string
+	StructuredData string
+}
+
+// InboxReroute is a correction of a message's action.
+type InboxReroute struct {
+	Seq        int64 `gorm:"primaryKey"`
+	MessageID  string
+	FromAction string
+	ToAction   string
+	Principal  string
+	CreatedAt  time.Time
+	// Example is what the classifier learns. Only a message's last reroute has one.
+	Example string
+}
+
+// Whether an incoming mail became a response.
+const (
+	ReplyAccepted = "accepted"
+	ReplyRefused  = "refused"
+)
+
+// InboxReply is a mail that came in.
+type InboxReply struct {
+	Seq         int64 `gorm:"primaryKey"`
+	ID          string
+	Fingerprint string
+	MessageID   *string
+	ResponseID  string
+	Status      string
+	Reason      string
+	Detail      string
+	Author      string
+	Attachments int
+	CreatedAt   time.Time
+	Subject     string
+	Body        string
+}
+
+// DraftStatus is where a draft stands.
+type DraftStatus string
+
+// A draft goes from writing to waiting or failed, and from waiting to approved or rejected.
+const (
+	DraftWriting  DraftStatus = "writing"
+	DraftWaiting  DraftStatus = "waiting"
+	DraftFailed   DraftStatus = "failed"
+	DraftApproved DraftStatus = "approved"
+	DraftRejected DraftStatus = "rejected"
+)
+
+// InboxDraft is a response that a handler's job or workflow run proposes.
+type InboxDraft struct {
+	Seq            int64 `gorm:"primaryKey"`
+	ID             string
+	MessageID      string
+	Action         string
+	Status         DraftStatus
+	JobID          string
+	RunID          string
+	ResponseID     string
+	DecidedBy      string
+	Error          string
+	CreatedAt      time.Time
+	UpdatedAt      time.Time
+	Body           string
+	StructuredData string
+}
+
+// InboxDay is the rollup of the messages that came on one day and now have one action.
+type InboxDay struct {
+	Day        string `gorm:"primaryKey"`
+	Action     string `gorm:"primaryKey"`
+	Received   int64
+	Responded  int64
+	ResponseMs int64
+}

@@ -1,0 +1,144 @@
+package models
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+	"gorm.io/gorm"
+)
+
+// The inbox's full-text search, and all of the inbox that is particular to SQLite.
+// FTS4 flushes at every savepoint, so messages are indexed in batches after they are stored, not one by one.
+
+// indexBatch keeps the writer's turn short even when every message is as long as it may be.
+const (
+	indexBatch      = 500
+	indexBatchBytes = 1 << 20
+)
+
+const unindexed = "seq > coalesce((SELECT docid FROM inbox_search ORDER BY docid DESC LIMIT 1), 0)"
+
+// IndexMessages brings the search index up to date with the messages that are stored by now.
+func (db *DB) IndexMessages(ctx context.Context) error {
+	var newest, reached int64
+	if err := db.Read(ctx).Raw("SELECT coalesce(max(seq), 0) FROM inbox_messages WHERE " + unindexed).Scan(&newest).Error; err != nil {
+		return err
+	}
+	for reached < newest {
+		err := db.Write(ctx, func(tx *Tx) error {
+			messages, err := nextToIndex(tx)
+			if len(messages) == 0 {
+				reached = newest
+				return err
+			}
+			reached = messages[len(messages)-1].Seq
+			return index(tx, messages)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func nextToIndex(tx *Tx) ([]InboxMessage, error) {
+	rows, err := tx.SQL().Query("SELECT seq, id, responded_at, agent, on_behalf_of, subject, body, parameters FROM inbox_messages WHERE "+
+		unindexed+" ORDER BY seq LIMIT ?", indexBatch)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var messages []InboxMessage
+	for size := 0; size < indexBatchBytes && rows.Next(); {
+		var m InboxMessage
+		if err := rows.Scan(&m.Seq, &m.ID, &m.RespondedAt, &m.Agent, &m.OnBehalfOf, &m.Subject, &m.Body, &m.Parameters); err != nil {
+			return nil, err
+		}
+		messages, size = append(messages, m), size+len(m.Body)+len(m.Parameters)
+	}
+	return messages, rows.Err()
+}
+
+func index(tx *Tx, messages []InboxMessage) error {
+	var values []any
+	// The index is in descending order, and FTS4 flushes whenever a row is out of that order.
+	for i := len(messages) - 1; i >= 0; i-- {
+		m := messages[i]
+		words := searchable(m.Agent, m.OnBehalfOf, m.Subject, m.Body, jsonValues(m.Parameters))
+		var responses []InboxResponse
+		if m.RespondedAt != nil {
+			if err := tx.Find(&responses, "message_id = ?", m.ID).Error; err != nil {
+				return err
+			}
+		}
+		for _, r := range responses {
+			words += r.searchable()
+		}
+		values = append(values, m.Seq, words)
+	}
+	_, err := tx.SQL().Exec("INSERT INTO inbox_search (docid, words) VALUES (?, ?)"+strings.Repeat(", (?, ?)", len(messages)-1), values...)
+	return err
+}
+
+// IndexResponse adds a response's words to its message's. A message that is not indexed yet gets them when it is.
+func (tx *Tx) IndexResponse(m InboxMessage, r InboxResponse) error {
+	return tx.Exec("UPDATE inbox_search SET words = words || ? WHERE docid = ?", r.searchable(), m.Seq).Error
+}
+
+func (r InboxResponse) searchable() string { return searchable(r.Body, jsonValues(r.StructuredData)) }
+
+func jsonValues(text string) string {
+	var values strings.Builder
+	var walk func(_, value gjson.Result) bool
+	walk = func(_, value gjson.Result) bool {
+		if value.Type == gjson.JSON {
+			value.ForEach(walk)
+		} else {
+			values.WriteString(value.String() + " ")
+		}
+		return true
+	}
+	walk(gjson.Result{}, gjson.Parse(text))
+	return values.String()
+}
+
+// searchable parts the characters of scripts that have no spaces, so that a word there is found as a phrase.
+func searchable(texts ...string) string {
+	var out strings.Builder
+	for _, r := range strings.Join(texts, "\n") + "\n" {
+		switch {
+		case r == 0:
+			out.WriteByte(' ')
+		case r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai):
+			out.WriteString(" " + string(r) + " ")
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+var searchTerm = regexp.MustCompile(`["“„][^"“”]*["”“]|\S+`)
+
+// SearchMessages narrows a query on inbox_messages to those that have every word, and returns the column to page by.
+// Each term is quoted, so that nothing a person types is read as an operator.
+func SearchMessages(query *gorm.DB, words string) (narrowed *gorm.DB, seq string) {
+	var phrases []string
+	for _, term := range searchTerm.FindAllString(words, -1) {
+		phrase := strings.Join(strings.FieldsFunc(searchable(term), func(r rune) bool {
+			return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
+		}), " ")
+		if phrase != "" && strings.HasSuffix(term, "*") {
+			phrase += "*"
+		}
+		if phrase != "" {
+			phrases = append(phrases, `"`+phrase+`"`)
+		}
+	}
+	// CROSS JOIN makes the index drive the query, so that it can stop at a full page.
+	return query.Table("inbox_search").Joins("CROSS JOIN inbox_messages ON seq = inbox_search.docid").
+		Where("inbox_search MATCH ?", strings.Join(phrases, " ")), "inbox_search.docid"
+}
