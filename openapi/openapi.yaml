@@ -1233,7 +1233,7 @@ paths:
       operationId: classifyInboxMessage
       tags: [InboxAdmin]
       summary: Try the classifier
-      description: Decides as routing would, and stores and sends no message.
+      description: Decides as routing would, asking the classifier's profile when unsure, and stores and sends no message.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai}
       requestBody:
@@ -1331,6 +1331,65 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/InboxMessageDetail"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/drafts:
+    get:
+      operationId: listInboxDrafts
+      tags: [InboxAdmin]
+      summary: List drafts
+      description: What handlers have written. `status=waiting` is the queue for approval.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: status, in: query, description: "Only this status.", schema: {$ref: "#/components/schemas/InboxDraftStatus"}}
+        - {$ref: "#/components/parameters/InboxCursor"}
+        - {$ref: "#/components/parameters/InboxLimit"}
+      responses:
+        "200":
+          description: The drafts.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxDraftList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/drafts/{id}/approve:
+    post:
+      operationId: approveInboxDraft
+      tags: [InboxAdmin]
+      summary: Approve a draft
+      description: Makes it a response, with any edits. A failed draft can be approved once it has been mended.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      requestBody:
+        description: What to change first.
+        required: false
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxDraftEdit"}
+      responses:
+        "200":
+          description: The draft is approved.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxDraft"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/drafts/{id}/reject:
+    post:
+      operationId: rejectInboxDraft
+      tags: [InboxAdmin]
+      summary: Reject a draft
+      description: The sender hears nothing, and the message can still be answered.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      responses:
+        "200":
+          description: The draft is rejected.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxDraft"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/inbox/deliveries:
     get:
@@ -2772,7 +2831,7 @@ components:
       required: [id, event, title, detail, created_at]
       properties:
         id: {type: string}
-        event: {type: string, enum: [draft_waiting, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended]}
+        event: {type: string, enum: [draft_waiting, draft_failed, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended]}
         title: {type: string}
         detail: {type: string, description: What to do about it.}
         about: {type: string, description: "The id of the message or job, or the name of the profile."}
@@ -2809,6 +2868,26 @@ components:
       type: array
       maxItems: 200
       items: {type: string, maxLength: 254}
+    InboxHandler:
+      description: What drafts an action's responses. It names a profile or a workflow, and only the owner can set or change it.
+      type: object
+      additionalProperties: false
+      properties:
+        profile: {type: string, maxLength: 64, description: "Answers in inference mode, with no tools."}
+        workflow:
+          type: string
+          maxLength: 64
+          description: |
+            A template, whose last step's answer is the draft. Its inputs may be `message`, `subject`, `body`, `parameters`, `agent`,
+            `instructions`, `response_schema`, and the names of the action's parameters.
+        instructions: {type: string, maxLength: 50000, description: What the model should know and do.}
+        approve: {type: string, enum: [manual, auto], description: "`auto` sends a draft unread. The default is `manual`."}
+        allow_writes: {type: boolean, description: Gives a workflow its profiles' own permissions in place of read-only tools.}
+        accept_risk_of_leaks:
+          type: boolean
+          description: |
+            Needed for `auto` with a workflow or a signed-in profile. A sender's text can steer the model into
+            repeating whatever it can see: files, the account's address, or `AGENTS.md`.
     InboxActionRequest:
       description: An action. `parameters` and `response_schema` are JSON Schemas.
       type: object
@@ -2821,6 +2900,7 @@ components:
         repliers: {$ref: "#/components/schemas/InboxRepliers"}
         parameters: {$ref: "#/components/schemas/JSONObject"}
         response_schema: {$ref: "#/components/schemas/JSONObject"}
+        handler: {$ref: "#/components/schemas/InboxHandler"}
         examples: {type: array, description: Messages that belong here. Never published., maxItems: 20000, items: {type: string, maxLength: 50000}}
       examples:
         - description: Invoices, payments and refunds
@@ -2838,6 +2918,7 @@ components:
         repliers: {$ref: "#/components/schemas/InboxRepliers"}
         parameters: {$ref: "#/components/schemas/JSONObject"}
         response_schema: {$ref: "#/components/schemas/JSONObject"}
+        handler: {$ref: "#/components/schemas/InboxHandler"}
         examples: {type: array, items: {type: string}}
         updated_at: {type: string, format: date-time}
     InboxActionList:
@@ -2911,7 +2992,7 @@ components:
     InboxMessageDetail:
       description: A message and all that happened to it. Each list is oldest first.
       type: object
-      required: [message, from, body, parameters, metadata, responses, deliveries, replies, reroutes, thread]
+      required: [message, from, body, parameters, metadata, responses, deliveries, replies, reroutes, drafts, thread]
       properties:
         message: {$ref: "#/components/schemas/InboxMessageSummary"}
         from: {$ref: "#/components/schemas/InboxFrom"}
@@ -2923,6 +3004,7 @@ components:
         deliveries: {type: array, items: {$ref: "#/components/schemas/InboxDelivery"}}
         replies: {type: array, items: {$ref: "#/components/schemas/InboxReply"}}
         reroutes: {type: array, items: {$ref: "#/components/schemas/InboxReroute"}}
+        drafts: {type: array, items: {$ref: "#/components/schemas/InboxDraft"}}
         thread: {type: array, description: The newest 100 messages of its thread., items: {$ref: "#/components/schemas/InboxMessageSummary"}}
     InboxLetter:
       description: The mail that a message is sent as.
@@ -2954,6 +3036,43 @@ components:
         by: {type: string}
         taught: {type: boolean, description: Whether the classifier goes by it now. A later reroute of the message replaces it.}
         created_at: {type: string, format: date-time}
+    InboxDraftStatus:
+      description: "`writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`."
+      type: string
+      enum: [writing, waiting, failed, approved, rejected]
+    InboxDraft:
+      description: A response that a handler proposes.
+      type: object
+      required: [id, message_id, status, body, created_at, updated_at]
+      properties:
+        id: {type: string}
+        message_id: {type: string}
+        status: {$ref: "#/components/schemas/InboxDraftStatus"}
+        body: {type: string}
+        structured_data: {$ref: "#/components/schemas/JSONObject"}
+        error: {type: string, description: Why it failed.}
+        job_id: {type: string}
+        run_id: {type: string}
+        response_id: {type: string}
+        decided_by: {type: string, description: "Who approved or rejected it; `inbox` when that was automatic."}
+        created_at: {type: string, format: date-time}
+        updated_at: {type: string, format: date-time}
+    InboxDraftEdit:
+      description: What replaces the draft's own. A field that is left out stays.
+      type: object
+      additionalProperties: false
+      properties:
+        body: {type: string, maxLength: 50000, x-go-type-skip-optional-pointer: false}
+        structured_data: {$ref: "#/components/schemas/JSONObject"}
+      examples:
+        - {body: The second charge is refunded.}
+    InboxDraftList:
+      description: A page of drafts, newest first.
+      type: object
+      required: [drafts]
+      properties:
+        drafts: {type: array, items: {$ref: "#/components/schemas/InboxDraft"}}
+        next_cursor: {type: string, description: Absent on the last page.}
     InboxDeliveryKind:
       description: "`mail` carries a message to staff, `callback` a response to the sender, and `notice` tells a person why their reply was refused."
       type: string

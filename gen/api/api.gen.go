@@ -545,6 +545,51 @@ func (e InboxDeliveryStatus) Valid() bool {
 	}
 }
 
+// Defines values for InboxDraftStatus.
+const (
+	InboxDraftStatusApproved InboxDraftStatus = "approved"
+	InboxDraftStatusFailed   InboxDraftStatus = "failed"
+	InboxDraftStatusRejected InboxDraftStatus = "rejected"
+	InboxDraftStatusWaiting  InboxDraftStatus = "waiting"
+	InboxDraftStatusWriting  InboxDraftStatus = "writing"
+)
+
+// Valid indicates whether the value is a known member of the InboxDraftStatus enum.
+func (e InboxDraftStatus) Valid() bool {
+	switch e {
+	case InboxDraftStatusApproved:
+		return true
+	case InboxDraftStatusFailed:
+		return true
+	case InboxDraftStatusRejected:
+		return true
+	case InboxDraftStatusWaiting:
+		return true
+	case InboxDraftStatusWriting:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxHandlerApprove.
+const (
+	InboxHandlerApproveAuto   InboxHandlerApprove = "auto"
+	InboxHandlerApproveManual InboxHandlerApprove = "manual"
+)
+
+// Valid indicates whether the value is a known member of the InboxHandlerApprove enum.
+func (e InboxHandlerApprove) Valid() bool {
+	switch e {
+	case InboxHandlerApproveAuto:
+		return true
+	case InboxHandlerApproveManual:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for InboxMethod.
 const (
 	InboxMethodBuiltin InboxMethod = "builtin"
@@ -827,6 +872,7 @@ func (e ModelsObject) Valid() bool {
 // Defines values for NotificationEvent.
 const (
 	NotificationEventDeliveryFailed  NotificationEvent = "delivery_failed"
+	NotificationEventDraftFailed     NotificationEvent = "draft_failed"
 	NotificationEventDraftWaiting    NotificationEvent = "draft_waiting"
 	NotificationEventJobEnded        NotificationEvent = "job_ended"
 	NotificationEventMailLoginFailed NotificationEvent = "mail_login_failed"
@@ -838,6 +884,8 @@ const (
 func (e NotificationEvent) Valid() bool {
 	switch e {
 	case NotificationEventDeliveryFailed:
+		return true
+	case NotificationEventDraftFailed:
 		return true
 	case NotificationEventDraftWaiting:
 		return true
@@ -1699,7 +1747,10 @@ type InboxAction struct {
 	Description string   `json:"description"`
 	Email       string   `json:"email"`
 	Examples    []string `json:"examples"`
-	Name        string   `json:"name"`
+
+	// Handler What drafts an action's responses. It names a profile or a workflow, and only the owner can set or change it.
+	Handler InboxHandler `json:"handler,omitempty,omitzero"`
+	Name    string       `json:"name"`
 
 	// Parameters Any JSON object. Its key order and numbers are kept as written.
 	Parameters JSONObject `json:"parameters,omitempty,omitzero"`
@@ -1731,6 +1782,9 @@ type InboxActionRequest struct {
 
 	// Examples Messages that belong here. Never published.
 	Examples []string `json:"examples,omitempty,omitzero"`
+
+	// Handler What drafts an action's responses. It names a profile or a workflow, and only the owner can set or change it.
+	Handler InboxHandler `json:"handler,omitempty,omitzero"`
 
 	// Parameters Any JSON object. Its key order and numbers are kept as written.
 	Parameters JSONObject `json:"parameters,omitempty,omitzero"`
@@ -1845,6 +1899,51 @@ type InboxDeliveryList struct {
 // InboxDeliveryStatus `failed` has given up or bounced. `canceled` was overtaken by a reroute.
 type InboxDeliveryStatus string
 
+// InboxDraft A response that a handler proposes.
+type InboxDraft struct {
+	Body      string    `json:"body"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// DecidedBy Who approved or rejected it; `inbox` when that was automatic.
+	DecidedBy string `json:"decided_by,omitempty,omitzero"`
+
+	// Error Why it failed.
+	Error      string `json:"error,omitempty,omitzero"`
+	ID         string `json:"id"`
+	JobID      string `json:"job_id,omitempty,omitzero"`
+	MessageID  string `json:"message_id"`
+	ResponseID string `json:"response_id,omitempty,omitzero"`
+	RunID      string `json:"run_id,omitempty,omitzero"`
+
+	// Status `writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`.
+	Status InboxDraftStatus `json:"status"`
+
+	// StructuredData Any JSON object. Its key order and numbers are kept as written.
+	StructuredData JSONObject `json:"structured_data,omitempty,omitzero"`
+	UpdatedAt      time.Time  `json:"updated_at"`
+}
+
+// InboxDraftEdit What replaces the draft's own. A field that is left out stays.
+//
+// Examples: {"body":"The second charge is refunded."}
+type InboxDraftEdit struct {
+	Body *string `json:"body,omitempty"`
+
+	// StructuredData Any JSON object. Its key order and numbers are kept as written.
+	StructuredData JSONObject `json:"structured_data,omitempty,omitzero"`
+}
+
+// InboxDraftList A page of drafts, newest first.
+type InboxDraftList struct {
+	Drafts []InboxDraft `json:"drafts"`
+
+	// NextCursor Absent on the last page.
+	NextCursor string `json:"next_cursor,omitempty,omitzero"`
+}
+
+// InboxDraftStatus `writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`.
+type InboxDraftStatus string
+
 // InboxExamplesImport How many rows became examples.
 type InboxExamplesImport struct {
 	Added        int `json:"added"`
@@ -1861,6 +1960,32 @@ type InboxFrom struct {
 	// OnBehalfOf The person that the agent acts for.
 	OnBehalfOf string `json:"on_behalf_of,omitempty,omitzero"`
 }
+
+// InboxHandler What drafts an action's responses. It names a profile or a workflow, and only the owner can set or change it.
+type InboxHandler struct {
+	// AcceptRiskOfLeaks Needed for `auto` with a workflow or a signed-in profile. A sender's text can steer the model into
+	// repeating whatever it can see: files, the account's address, or `AGENTS.md`.
+	AcceptRiskOfLeaks bool `json:"accept_risk_of_leaks,omitempty,omitzero"`
+
+	// AllowWrites Gives a workflow its profiles' own permissions in place of read-only tools.
+	AllowWrites bool `json:"allow_writes,omitempty,omitzero"`
+
+	// Approve `auto` sends a draft unread. The default is `manual`.
+	Approve InboxHandlerApprove `json:"approve,omitempty,omitzero"`
+
+	// Instructions What the model should know and do.
+	Instructions string `json:"instructions,omitempty,omitzero"`
+
+	// Profile Answers in inference mode, with no tools.
+	Profile string `json:"profile,omitempty,omitzero"`
+
+	// Workflow A template, whose last step's answer is the draft. Its inputs may be `message`, `subject`, `body`, `parameters`, `agent`,
+	// `instructions`, `response_schema`, and the names of the action's parameters.
+	Workflow string `json:"workflow,omitempty,omitzero"`
+}
+
+// InboxHandlerApprove `auto` sends a draft unread. The default is `manual`.
+type InboxHandlerApprove string
 
 // InboxImport The names of the actions that an import touched.
 type InboxImport struct {
@@ -1884,6 +2009,7 @@ type InboxMessageDetail struct {
 	AutoReply  string          `json:"auto_reply,omitempty,omitzero"`
 	Body       string          `json:"body"`
 	Deliveries []InboxDelivery `json:"deliveries"`
+	Drafts     []InboxDraft    `json:"drafts"`
 
 	// From Who is writing, in their own words.
 	From InboxFrom `json:"from"`
@@ -2933,6 +3059,18 @@ type ListInboxDeliveriesParams struct {
 	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
+// ListInboxDraftsParams defines parameters for ListInboxDrafts.
+type ListInboxDraftsParams struct {
+	// Status Only this status.
+	Status *InboxDraftStatus `form:"status,omitempty" json:"status,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor *InboxCursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit The most to return. The default is 50.
+	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
 // ImportInboxActionsParams defines parameters for ImportInboxActions.
 type ImportInboxActionsParams struct {
 	// Prune Also deletes the actions that are not in the file.
@@ -3082,6 +3220,9 @@ type PutInboxActionJSONRequestBody = InboxActionRequest
 
 // ClassifyInboxMessageJSONRequestBody defines body for ClassifyInboxMessage for application/json ContentType.
 type ClassifyInboxMessageJSONRequestBody = InboxClassifyRequest
+
+// ApproveInboxDraftJSONRequestBody defines body for ApproveInboxDraft for application/json ContentType.
+type ApproveInboxDraftJSONRequestBody = InboxDraftEdit
 
 // RerouteInboxMessageJSONRequestBody defines body for RerouteInboxMessage for application/json ContentType.
 type RerouteInboxMessageJSONRequestBody = InboxRerouteRequest

@@ -763,7 +763,7 @@ type ClientInterface interface {
 
 	// ClassifyInboxMessageWithBody Try the classifier
 	//
-	// Decides as routing would, and stores and sends no message.
+	// Decides as routing would, asking the classifier's profile when unsure, and stores and sends no message.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -772,7 +772,7 @@ type ClientInterface interface {
 
 	// ClassifyInboxMessage Try the classifier
 	//
-	// Decides as routing would, and stores and sends no message.
+	// Decides as routing would, asking the classifier's profile when unsure, and stores and sends no message.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -792,6 +792,38 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/inbox/deliveries/{id}/replay (the `ReplayInboxDelivery` operationId).
 	ReplayInboxDelivery(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListInboxDrafts List drafts
+	//
+	// What handlers have written. `status=waiting` is the queue for approval.
+	//
+	// Corresponds with GET /v1/inbox/drafts (the `ListInboxDrafts` operationId).
+	ListInboxDrafts(ctx context.Context, params *ListInboxDraftsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ApproveInboxDraftWithBody Approve a draft
+	//
+	// Makes it a response, with any edits. A failed draft can be approved once it has been mended.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/inbox/drafts/{id}/approve (the `ApproveInboxDraft` operationId).
+	ApproveInboxDraftWithBody(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ApproveInboxDraft Approve a draft
+	//
+	// Makes it a response, with any edits. A failed draft can be approved once it has been mended.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/inbox/drafts/{id}/approve (the `ApproveInboxDraft` operationId).
+	ApproveInboxDraft(ctx context.Context, id InboxID, body ApproveInboxDraftJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RejectInboxDraft Reject a draft
+	//
+	// The sender hears nothing, and the message can still be answered.
+	//
+	// Corresponds with POST /v1/inbox/drafts/{id}/reject (the `RejectInboxDraft` operationId).
+	RejectInboxDraft(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ImportInboxExamplesWithBody Add examples from CSV
 	//
@@ -2388,7 +2420,7 @@ func (c *Client) PutInboxAction(ctx context.Context, name InboxActionName, body 
 
 // ClassifyInboxMessageWithBody Try the classifier
 //
-// Decides as routing would, and stores and sends no message.
+// Decides as routing would, asking the classifier's profile when unsure, and stores and sends no message.
 //
 // Takes any type of body and a specified content type.
 //
@@ -2407,7 +2439,7 @@ func (c *Client) ClassifyInboxMessageWithBody(ctx context.Context, contentType s
 
 // ClassifyInboxMessage Try the classifier
 //
-// Decides as routing would, and stores and sends no message.
+// Decides as routing would, asking the classifier's profile when unsure, and stores and sends no message.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -2448,6 +2480,78 @@ func (c *Client) ListInboxDeliveries(ctx context.Context, params *ListInboxDeliv
 // Corresponds with POST /v1/inbox/deliveries/{id}/replay (the `ReplayInboxDelivery` operationId).
 func (c *Client) ReplayInboxDelivery(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewReplayInboxDeliveryRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListInboxDrafts List drafts
+//
+// What handlers have written. `status=waiting` is the queue for approval.
+//
+// Corresponds with GET /v1/inbox/drafts (the `ListInboxDrafts` operationId).
+func (c *Client) ListInboxDrafts(ctx context.Context, params *ListInboxDraftsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListInboxDraftsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ApproveInboxDraftWithBody Approve a draft
+//
+// Makes it a response, with any edits. A failed draft can be approved once it has been mended.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/inbox/drafts/{id}/approve (the `ApproveInboxDraft` operationId).
+func (c *Client) ApproveInboxDraftWithBody(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewApproveInboxDraftRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ApproveInboxDraft Approve a draft
+//
+// Makes it a response, with any edits. A failed draft can be approved once it has been mended.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/inbox/drafts/{id}/approve (the `ApproveInboxDraft` operationId).
+func (c *Client) ApproveInboxDraft(ctx context.Context, id InboxID, body ApproveInboxDraftJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewApproveInboxDraftRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RejectInboxDraft Reject a draft
+//
+// The sender hears nothing, and the message can still be answered.
+//
+// Corresponds with POST /v1/inbox/drafts/{id}/reject (the `RejectInboxDraft` operationId).
+func (c *Client) RejectInboxDraft(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRejectInboxDraftRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -5328,6 +5432,165 @@ func NewReplayInboxDeliveryRequest(server string, id InboxID) (*http.Request, er
 	return req, nil
 }
 
+// NewListInboxDraftsRequest constructs an http.Request for the ListInboxDrafts method
+func NewListInboxDraftsRequest(server string, params *ListInboxDraftsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/drafts"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Status != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "status", *params.Status, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewApproveInboxDraftRequest calls the generic ApproveInboxDraft builder with application/json body
+func NewApproveInboxDraftRequest(server string, id InboxID, body ApproveInboxDraftJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewApproveInboxDraftRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewApproveInboxDraftRequestWithBody constructs an http.Request for the ApproveInboxDraft method, with any body, and a specified content type
+func NewApproveInboxDraftRequestWithBody(server string, id InboxID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/drafts/" + pathParam0 + "/approve"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewRejectInboxDraftRequest constructs an http.Request for the RejectInboxDraft method
+func NewRejectInboxDraftRequest(server string, id InboxID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/drafts/" + pathParam0 + "/reject"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewImportInboxExamplesRequestWithBody constructs an http.Request for the ImportInboxExamples method, with any body, and a specified content type
 func NewImportInboxExamplesRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
 	var err error
@@ -6837,7 +7100,7 @@ type ClientWithResponsesInterface interface {
 
 	// ClassifyInboxMessageWithBodyWithResponse Try the classifier
 	//
-	// Decides as routing would, and stores and sends no message.
+	// Decides as routing would, asking the classifier's profile when unsure, and stores and sends no message.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -6846,7 +7109,7 @@ type ClientWithResponsesInterface interface {
 
 	// ClassifyInboxMessageWithResponse Try the classifier
 	//
-	// Decides as routing would, and stores and sends no message.
+	// Decides as routing would, asking the classifier's profile when unsure, and stores and sends no message.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -6870,6 +7133,42 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/inbox/deliveries/{id}/replay (the `ReplayInboxDelivery` operationId).
 	ReplayInboxDeliveryWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*ReplayInboxDeliveryResponse, error)
+
+	// ListInboxDraftsWithResponse List drafts
+	//
+	// What handlers have written. `status=waiting` is the queue for approval.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/inbox/drafts (the `ListInboxDrafts` operationId).
+	ListInboxDraftsWithResponse(ctx context.Context, params *ListInboxDraftsParams, reqEditors ...RequestEditorFn) (*ListInboxDraftsResponse, error)
+
+	// ApproveInboxDraftWithBodyWithResponse Approve a draft
+	//
+	// Makes it a response, with any edits. A failed draft can be approved once it has been mended.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/inbox/drafts/{id}/approve (the `ApproveInboxDraft` operationId).
+	ApproveInboxDraftWithBodyWithResponse(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ApproveInboxDraftResponse, error)
+
+	// ApproveInboxDraftWithResponse Approve a draft
+	//
+	// Makes it a response, with any edits. A failed draft can be approved once it has been mended.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/inbox/drafts/{id}/approve (the `ApproveInboxDraft` operationId).
+	ApproveInboxDraftWithResponse(ctx context.Context, id InboxID, body ApproveInboxDraftJSONRequestBody, reqEditors ...RequestEditorFn) (*ApproveInboxDraftResponse, error)
+
+	// RejectInboxDraftWithResponse Reject a draft
+	//
+	// The sender hears nothing, and the message can still be answered.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/inbox/drafts/{id}/reject (the `RejectInboxDraft` operationId).
+	RejectInboxDraftWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*RejectInboxDraftResponse, error)
 
 	// ImportInboxExamplesWithBodyWithResponse Add examples from CSV
 	//
@@ -10097,6 +10396,171 @@ func (r ReplayInboxDeliveryResponse) ContentType() string {
 	return ""
 }
 
+// ListInboxDraftsResponseDefaultHeaders the declared response headers of an HTTP default response for ListInboxDrafts
+type ListInboxDraftsResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ListInboxDraftsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxDraftList
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ListInboxDraftsResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListInboxDraftsResponse) GetJSON200() *InboxDraftList {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ListInboxDraftsResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListInboxDraftsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListInboxDraftsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListInboxDraftsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListInboxDraftsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ApproveInboxDraftResponseDefaultHeaders the declared response headers of an HTTP default response for ApproveInboxDraft
+type ApproveInboxDraftResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ApproveInboxDraftResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxDraft
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ApproveInboxDraftResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ApproveInboxDraftResponse) GetJSON200() *InboxDraft {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ApproveInboxDraftResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ApproveInboxDraftResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ApproveInboxDraftResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ApproveInboxDraftResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ApproveInboxDraftResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// RejectInboxDraftResponseDefaultHeaders the declared response headers of an HTTP default response for RejectInboxDraft
+type RejectInboxDraftResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type RejectInboxDraftResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxDraft
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *RejectInboxDraftResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r RejectInboxDraftResponse) GetJSON200() *InboxDraft {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r RejectInboxDraftResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RejectInboxDraftResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RejectInboxDraftResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RejectInboxDraftResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RejectInboxDraftResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // ImportInboxExamplesResponseDefaultHeaders the declared response headers of an HTTP default response for ImportInboxExamples
 type ImportInboxExamplesResponseDefaultHeaders struct {
 	RetryAfter int
@@ -12117,7 +12581,7 @@ func (c *ClientWithResponses) PutInboxActionWithResponse(ctx context.Context, na
 
 // ClassifyInboxMessageWithBodyWithResponse Try the classifier
 //
-// Decides as routing would, and stores and sends no message.
+// Decides as routing would, asking the classifier's profile when unsure, and stores and sends no message.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -12132,7 +12596,7 @@ func (c *ClientWithResponses) ClassifyInboxMessageWithBodyWithResponse(ctx conte
 
 // ClassifyInboxMessageWithResponse Try the classifier
 //
-// Decides as routing would, and stores and sends no message.
+// Decides as routing would, asking the classifier's profile when unsure, and stores and sends no message.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -12173,6 +12637,66 @@ func (c *ClientWithResponses) ReplayInboxDeliveryWithResponse(ctx context.Contex
 		return nil, err
 	}
 	return ParseReplayInboxDeliveryResponse(rsp)
+}
+
+// ListInboxDraftsWithResponse List drafts
+//
+// What handlers have written. `status=waiting` is the queue for approval.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/inbox/drafts (the `ListInboxDrafts` operationId).
+func (c *ClientWithResponses) ListInboxDraftsWithResponse(ctx context.Context, params *ListInboxDraftsParams, reqEditors ...RequestEditorFn) (*ListInboxDraftsResponse, error) {
+	rsp, err := c.ListInboxDrafts(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListInboxDraftsResponse(rsp)
+}
+
+// ApproveInboxDraftWithBodyWithResponse Approve a draft
+//
+// Makes it a response, with any edits. A failed draft can be approved once it has been mended.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/inbox/drafts/{id}/approve (the `ApproveInboxDraft` operationId).
+func (c *ClientWithResponses) ApproveInboxDraftWithBodyWithResponse(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ApproveInboxDraftResponse, error) {
+	rsp, err := c.ApproveInboxDraftWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseApproveInboxDraftResponse(rsp)
+}
+
+// ApproveInboxDraftWithResponse Approve a draft
+//
+// Makes it a response, with any edits. A failed draft can be approved once it has been mended.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/inbox/drafts/{id}/approve (the `ApproveInboxDraft` operationId).
+func (c *ClientWithResponses) ApproveInboxDraftWithResponse(ctx context.Context, id InboxID, body ApproveInboxDraftJSONRequestBody, reqEditors ...RequestEditorFn) (*ApproveInboxDraftResponse, error) {
+	rsp, err := c.ApproveInboxDraft(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseApproveInboxDraftResponse(rsp)
+}
+
+// RejectInboxDraftWithResponse Reject a draft
+//
+// The sender hears nothing, and the message can still be answered.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/inbox/drafts/{id}/reject (the `RejectInboxDraft` operationId).
+func (c *ClientWithResponses) RejectInboxDraftWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*RejectInboxDraftResponse, error) {
+	rsp, err := c.RejectInboxDraft(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRejectInboxDraftResponse(rsp)
 }
 
 // ImportInboxExamplesWithBodyWithResponse Add examples from CSV
@@ -15048,6 +15572,144 @@ func ParseReplayInboxDeliveryResponse(rsp *http.Response) (*ReplayInboxDeliveryR
 	switch {
 	case true:
 		var headers ReplayInboxDeliveryResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseListInboxDraftsResponse parses an HTTP response from a ListInboxDraftsWithResponse call
+func ParseListInboxDraftsResponse(rsp *http.Response) (*ListInboxDraftsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListInboxDraftsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxDraftList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ListInboxDraftsResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseApproveInboxDraftResponse parses an HTTP response from a ApproveInboxDraftWithResponse call
+func ParseApproveInboxDraftResponse(rsp *http.Response) (*ApproveInboxDraftResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ApproveInboxDraftResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxDraft
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ApproveInboxDraftResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseRejectInboxDraftResponse parses an HTTP response from a RejectInboxDraftWithResponse call
+func ParseRejectInboxDraftResponse(rsp *http.Response) (*RejectInboxDraftResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RejectInboxDraftResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxDraft
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers RejectInboxDraftResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {

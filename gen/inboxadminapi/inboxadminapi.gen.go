@@ -6,6 +6,7 @@ package inboxadminapi
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -39,6 +40,15 @@ type ServerInterface interface {
 	// ReplayInboxDelivery Try a delivery again
 	// (POST /v1/inbox/deliveries/{id}/replay)
 	ReplayInboxDelivery(c *gin.Context, id InboxID)
+	// ListInboxDrafts List drafts
+	// (GET /v1/inbox/drafts)
+	ListInboxDrafts(c *gin.Context, params ListInboxDraftsParams)
+	// ApproveInboxDraft Approve a draft
+	// (POST /v1/inbox/drafts/{id}/approve)
+	ApproveInboxDraft(c *gin.Context, id InboxID)
+	// RejectInboxDraft Reject a draft
+	// (POST /v1/inbox/drafts/{id}/reject)
+	RejectInboxDraft(c *gin.Context, id InboxID)
 	// ImportInboxExamples Add examples from CSV
 	// (POST /v1/inbox/examples)
 	ImportInboxExamples(c *gin.Context)
@@ -267,6 +277,99 @@ func (siw *ServerInterfaceWrapper) ReplayInboxDelivery(c *gin.Context) {
 	}
 
 	siw.Handler.ReplayInboxDelivery(c, id)
+}
+
+// ListInboxDrafts operation middleware
+func (siw *ServerInterfaceWrapper) ListInboxDrafts(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListInboxDraftsParams
+
+	// ------------- Optional query parameter "status" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "status", c.Request.URL.Query(), &params.Status, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter status: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter cursor: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ListInboxDrafts(c, params)
+}
+
+// ApproveInboxDraft operation middleware
+func (siw *ServerInterfaceWrapper) ApproveInboxDraft(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id InboxID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ApproveInboxDraft(c, id)
+}
+
+// RejectInboxDraft operation middleware
+func (siw *ServerInterfaceWrapper) RejectInboxDraft(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id InboxID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.RejectInboxDraft(c, id)
 }
 
 // ImportInboxExamples operation middleware
@@ -699,6 +802,9 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.POST(options.BaseURL+"/v1/inbox/classify", wrapper.ClassifyInboxMessage)
 	router.GET(options.BaseURL+"/v1/inbox/deliveries", wrapper.ListInboxDeliveries)
 	router.POST(options.BaseURL+"/v1/inbox/deliveries/:id/replay", wrapper.ReplayInboxDelivery)
+	router.GET(options.BaseURL+"/v1/inbox/drafts", wrapper.ListInboxDrafts)
+	router.POST(options.BaseURL+"/v1/inbox/drafts/:id/approve", wrapper.ApproveInboxDraft)
+	router.POST(options.BaseURL+"/v1/inbox/drafts/:id/reject", wrapper.RejectInboxDraft)
 	router.POST(options.BaseURL+"/v1/inbox/examples", wrapper.ImportInboxExamples)
 	router.GET(options.BaseURL+"/v1/inbox/export", wrapper.ExportInboxActions)
 	router.POST(options.BaseURL+"/v1/inbox/import", wrapper.ImportInboxActions)
@@ -1067,6 +1173,148 @@ type ReplayInboxDeliverydefaultJSONResponse struct {
 }
 
 func (response ReplayInboxDeliverydefaultJSONResponse) VisitReplayInboxDeliveryResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListInboxDraftsRequestObject struct {
+	Params ListInboxDraftsParams
+}
+
+type ListInboxDraftsResponseObject interface {
+	VisitListInboxDraftsResponse(w http.ResponseWriter) error
+}
+
+type ListInboxDrafts200JSONResponse InboxDraftList
+
+func (response ListInboxDrafts200JSONResponse) VisitListInboxDraftsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListInboxDraftsdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response ListInboxDraftsdefaultJSONResponse) VisitListInboxDraftsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ApproveInboxDraftRequestObject struct {
+	ID   InboxID `json:"id"`
+	Body *ApproveInboxDraftJSONRequestBody
+}
+
+type ApproveInboxDraftResponseObject interface {
+	VisitApproveInboxDraftResponse(w http.ResponseWriter) error
+}
+
+type ApproveInboxDraft200JSONResponse InboxDraft
+
+func (response ApproveInboxDraft200JSONResponse) VisitApproveInboxDraftResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ApproveInboxDraftdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response ApproveInboxDraftdefaultJSONResponse) VisitApproveInboxDraftResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RejectInboxDraftRequestObject struct {
+	ID InboxID `json:"id"`
+}
+
+type RejectInboxDraftResponseObject interface {
+	VisitRejectInboxDraftResponse(w http.ResponseWriter) error
+}
+
+type RejectInboxDraft200JSONResponse InboxDraft
+
+func (response RejectInboxDraft200JSONResponse) VisitRejectInboxDraftResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RejectInboxDraftdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response RejectInboxDraftdefaultJSONResponse) VisitRejectInboxDraftResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -1772,6 +2020,15 @@ type StrictServerInterface interface {
 	// ReplayInboxDelivery Try a delivery again
 	// (POST /v1/inbox/deliveries/{id}/replay)
 	ReplayInboxDelivery(ctx context.Context, request ReplayInboxDeliveryRequestObject) (ReplayInboxDeliveryResponseObject, error)
+	// ListInboxDrafts List drafts
+	// (GET /v1/inbox/drafts)
+	ListInboxDrafts(ctx context.Context, request ListInboxDraftsRequestObject) (ListInboxDraftsResponseObject, error)
+	// ApproveInboxDraft Approve a draft
+	// (POST /v1/inbox/drafts/{id}/approve)
+	ApproveInboxDraft(ctx context.Context, request ApproveInboxDraftRequestObject) (ApproveInboxDraftResponseObject, error)
+	// RejectInboxDraft Reject a draft
+	// (POST /v1/inbox/drafts/{id}/reject)
+	RejectInboxDraft(ctx context.Context, request RejectInboxDraftRequestObject) (RejectInboxDraftResponseObject, error)
 	// ImportInboxExamples Add examples from CSV
 	// (POST /v1/inbox/examples)
 	ImportInboxExamples(ctx context.Context, request ImportInboxExamplesRequestObject) (ImportInboxExamplesResponseObject, error)
@@ -2083,6 +2340,105 @@ func (sh *strictHandler) ReplayInboxDelivery(ctx *gin.Context, id InboxID) {
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(ReplayInboxDeliveryResponseObject); ok {
 		if err := validResponse.VisitReplayInboxDeliveryResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListInboxDrafts operation middleware
+func (sh *strictHandler) ListInboxDrafts(ctx *gin.Context, params ListInboxDraftsParams) {
+	var request ListInboxDraftsRequestObject
+
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ListInboxDrafts(ctx, request.(ListInboxDraftsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListInboxDrafts")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ListInboxDraftsResponseObject); ok {
+		if err := validResponse.VisitListInboxDraftsResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ApproveInboxDraft operation middleware
+func (sh *strictHandler) ApproveInboxDraft(ctx *gin.Context, id InboxID) {
+	var request ApproveInboxDraftRequestObject
+
+	request.ID = id
+
+	var body ApproveInboxDraftJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(ctx, err)
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ApproveInboxDraft(ctx, request.(ApproveInboxDraftRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ApproveInboxDraft")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ApproveInboxDraftResponseObject); ok {
+		if err := validResponse.VisitApproveInboxDraftResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// RejectInboxDraft operation middleware
+func (sh *strictHandler) RejectInboxDraft(ctx *gin.Context, id InboxID) {
+	var request RejectInboxDraftRequestObject
+
+	request.ID = id
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.RejectInboxDraft(ctx, request.(RejectInboxDraftRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "RejectInboxDraft")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(RejectInboxDraftResponseObject); ok {
+		if err := validResponse.VisitRejectInboxDraftResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

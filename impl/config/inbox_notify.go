@@ -30,7 +30,7 @@ func (c *Config) checkInbox() error {
 	}
 	for i := range n.Events {
 		faults = append(faults, oneOf("notify.events", &n.Events[i],
-			"draft_waiting", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended"))
+			"draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended"))
 	}
 	return errors.Join(faults...)
 }

@@ -63,14 +63,14 @@ func (in *Inbox) CheckAction(ctx context.Context, a *models.InboxAction) (err er
 		}
 	}
 	a.Examples, _ = addExamples(nil, a.Examples)
-	return nil
+	return in.checkHandler(ctx, *a)
 }
 
 // SaveActions creates or replaces actions that have passed CheckAction. With prune it deletes all others, and names them.
 func (in *Inbox) SaveActions(ctx context.Context, actions []models.InboxAction, prune bool) (deleted []string, err error) {
 	err = in.changeCatalog(ctx, func(tx *models.Tx) error {
 		var stored []models.InboxAction
-		if err := tx.Select("name", "handler").Order("name").Find(&stored).Error; err != nil {
+		if err := tx.Select("name").Order("name").Find(&stored).Error; err != nil {
 			return err
 		}
 		for _, old := range stored {

@@ -72,6 +72,11 @@ func (in *Inbox) work(ctx context.Context, task *river.Job[deliveryTask]) error 
 	if err != nil {
 		return err
 	}
+	if m.Status == models.MessageClassifying { // its request died while the model was thinking
+		if err := in.classified(ctx, &d, &m, nil); err != nil || d.Status != models.DeliveryPending {
+			return err
+		}
+	}
 	if d.Kind == models.DeliveryCallback {
 		leave, entered := in.lanes.Enter(m.Principal, d.Target)
 		if !entered {

@@ -31,6 +31,7 @@ const General = "general"
 type Parts struct {
 	Config   config.Inbox
 	Post     Post
+	Bridge   Bridge
 	DB       *models.DB
 	Key      *secret.Key
 	Tokens   *access.Tokens

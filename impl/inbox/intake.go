@@ -38,7 +38,7 @@ func (in *Inbox) Send(ctx context.Context, request api.InboxSendRequest, idempot
 	var repeated bool
 	err = in.DB.Write(ctx, func(tx *models.Tx) (err error) {
 		m.ID, repeated, err = key.Once(tx, func() (string, error) {
-			first, err = in.store(tx, &m)
+			first, err = in.store(tx, c, &m)
 			return m.ID, err
 		})
 		return err
@@ -52,10 +52,19 @@ func (in *Inbox) Send(ctx context.Context, request api.InboxSendRequest, idempot
 		return m, nil
 	}
 	// The message is ours now, whether or not its sender waits.
-	if err := in.try(context.WithoutCancel(ctx), *first, m); err != nil {
+	if err := in.firstTry(context.WithoutCancel(ctx), c, *first, m); err != nil {
 		return m, err
 	}
 	return in.outcome(ctx, m.ID)
+}
+
+func (in *Inbox) firstTry(ctx context.Context, c *catalog, d models.InboxDelivery, m models.InboxMessage) error {
+	if m.Status == models.MessageClassifying {
+		if err := in.classified(ctx, &d, &m, in.askModel(ctx, c, m.Subject, m.Body)); err != nil || d.Status != models.DeliveryPending {
+			return err
+		}
+	}
+	return in.try(ctx, d, m)
 }
 
 func newMessage(sender access.Principal, request api.InboxSendRequest) models.InboxMessage {
@@ -102,20 +111,30 @@ func (in *Inbox) route(c *catalog, m *models.InboxMessage) error {
 }
 
 // store returns the message's mail, or nil when the database is the mailbox and there is nothing more to do.
-func (in *Inbox) store(tx *models.Tx, m *models.InboxMessage) (*models.InboxDelivery, error) {
+func (in *Inbox) store(tx *models.Tx, c *catalog, m *models.InboxMessage) (*models.InboxDelivery, error) {
 	m.ReceivedAt, m.Status = models.Now(), models.MessageRouted
-	if in.Post.SMTP != nil {
+	delay := takeOver
+	switch asking, err := in.mayAsk(tx, c, m.Principal, m.Confidence); {
+	case err != nil:
+		return nil, err
+	case asking:
+		m.Status, delay = models.MessageClassifying, delay+in.Config.Classifier.Timeout
+	case in.Post.SMTP != nil:
 		m.Status = models.MessageReceived
 	}
 	if err := tx.Create(m).Error; err != nil {
 		return nil, err
 	}
 	tx.AfterCommit(in.markUntidy)
-	if err := count(tx, *m, 1); err != nil || m.Status == models.MessageRouted {
+	err := count(tx, *m, 1)
+	if err == nil && m.Status != models.MessageClassifying {
+		err = in.startDraft(tx, c, *m)
+	}
+	if err != nil || m.Status == models.MessageRouted {
 		return nil, err
 	}
 	first := &models.InboxDelivery{MessageID: m.ID, Kind: models.DeliveryMail, Target: m.RoutedTo}
-	return first, in.deliver(tx, first, takeOver)
+	return first, in.deliver(tx, first, delay)
 }
 
 // outcome returns a message once its first try is over. A repeated request may come while that is under way.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/impl/access"
 	"github.com/switchboard/switchboard/impl/idempotency"
@@ -25,6 +26,9 @@ type Answer struct {
 
 // check holds an answer to the action's response_schema.
 func (a *action) check(answer Answer) error {
+	if utf8.RuneCountInString(answer.Body) > maxBody {
+		return problem.Invalid("body: the limit is %d characters.", maxBody)
+	}
 	if answer.StructuredData == "" {
 		if strings.TrimSpace(answer.Body) == "" {
 			return problem.Invalid("A response needs body or structured_data.")

@@ -1,7 +1,9 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -18,11 +20,15 @@ type decision struct {
 	method     string
 	confidence float64
 	nearest    string // the built-in classifier's guess, before the cut-off
+	parameters string // what a model read out of the text
 }
 
 func (d decision) applyTo(m *models.InboxMessage) {
 	m.Action, m.RoutedTo, m.AutoReply = d.action.Name, d.action.Email, d.action.AutoReply
 	m.Method, m.Confidence = d.method, d.confidence
+	if m.Parameters == "{}" && d.parameters != "" {
+		m.Parameters = d.parameters
+	}
 }
 
 // guess asks the built-in classifier.
@@ -42,7 +48,43 @@ func (in *Inbox) Classify(ctx context.Context, subject, body string) (api.InboxC
 		return api.InboxClassification{}, err
 	}
 	d := in.guess(c, subject, body)
-	return api.InboxClassification{Action: d.action.Name, Confidence: d.confidence, Method: api.InboxMethod(d.method), Nearest: d.nearest}, nil
+	var asking bool
+	if in.unsure(c, d.confidence) {
+		err = in.DB.Write(ctx, func(tx *models.Tx) (err error) {
+			asking, err = in.spend(tx, c, access.Caller(ctx).ID)
+			return err
+		})
+	}
+	nearest := d.nearest
+	if asking {
+		d = *cmp.Or(in.askModel(ctx, c, subject, body), &d)
+	}
+	return api.InboxClassification{Action: d.action.Name, Confidence: d.confidence, Method: api.InboxMethod(d.method), Nearest: nearest}, err
+}
+
+// classified ends a message's classification with the model's decision or, with none, the built-in one.
+// It brings d and m up to date, since staff may have acted meanwhile.
+func (in *Inbox) classified(ctx context.Context, d *models.InboxDelivery, m *models.InboxMessage, chosen *decision) error {
+	c, err := in.catalog()
+	if err != nil {
+		return err
+	}
+	return in.DB.Write(ctx, func(tx *models.Tx) error {
+		if err := errors.Join(tx.Take(d).Error, tx.Take(m).Error); err != nil || m.Status != models.MessageClassifying {
+			return err
+		}
+		rerouted := m.Method == models.MethodManual
+		err := in.change(tx, m, func() {
+			if m.Status = models.MessageReceived; chosen != nil && !rerouted {
+				chosen.applyTo(m)
+			}
+		})
+		if err != nil || rerouted {
+			return err
+		}
+		d.Target = m.RoutedTo
+		return errors.Join(tx.Save(d).Error, in.startDraft(tx, c, *m))
+	})
 }
 
 // Reroute gives a message another action, or confirms the one that it has. If its address changes, it is mailed again.
@@ -72,6 +114,9 @@ func (in *Inbox) Reroute(ctx context.Context, id, actionName string, teach bool)
 		}
 		moved := !strings.EqualFold(m.RoutedTo, a.Email)
 		err = in.change(tx, &m, func() { decision{action: a, method: models.MethodManual, confidence: 1}.applyTo(&m) })
+		if err == nil && reroute.FromAction != a.Name && m.Status != models.MessageResponded {
+			err = in.startDraft(tx, c, m)
+		}
 		if err != nil || !moved {
 			return err
 		}

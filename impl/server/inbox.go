@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strings"
 
 	"golang.org/x/net/netutil"
 
@@ -23,11 +24,16 @@ func (s *server) buildInbox() error {
 	if err != nil {
 		return err
 	}
+	if name := s.cfg.Inbox.Classifier.Profile; name != "" && s.bridge.profiles.Named(name) == nil {
+		return fmt.Errorf("inbox.classifier.profile: there is no profile %q, only %s", name, strings.Join(s.bridge.profiles.Names(), ", "))
+	}
 	notifier := notify.New(s.cfg.Notify, post.SMTP, post.From, s.tasks, s.log)
 	s.inbox = inbox.New(inbox.Parts{
-		Config: s.cfg.Inbox, Post: post, DB: s.db, Key: s.key, Tokens: s.tokens,
+		Config: s.cfg.Inbox, Post: post, Bridge: inboxBridge{s.bridge}, DB: s.db, Key: s.key, Tokens: s.tokens,
 		Tasks: s.tasks, Notifier: notifier, Log: s.log, Stopping: s.stopping,
 	})
+	s.bridge.reportDrafts(s.inbox)
+	s.bridge.reportTo(notifier)
 	return nil
 }
 

@@ -52,6 +52,11 @@ func actionFrom(name string, given api.InboxActionRequest) models.InboxAction {
 		Parameters:     inbox.JSONText(given.Parameters),
 		ResponseSchema: inbox.JSONText(given.ResponseSchema),
 		Examples:       given.Examples,
+		Handler: models.InboxHandler{
+			Profile: given.Handler.Profile, Workflow: given.Handler.Workflow, Instructions: given.Handler.Instructions,
+			AutoApprove: given.Handler.Approve == api.InboxHandlerApproveAuto,
+			AllowWrites: given.Handler.AllowWrites, AcceptRisk: given.Handler.AcceptRiskOfLeaks,
+		},
 	}
 }
 
@@ -65,6 +70,15 @@ func actionView(a models.InboxAction) api.InboxAction {
 		Parameters:     inbox.RawJSON(a.Parameters),
 		ResponseSchema: inbox.RawJSON(a.ResponseSchema),
 		Examples:       a.Examples,
+		Handler:        handlerView(a.Handler),
 		UpdatedAt:      a.UpdatedAt,
 	}
+}
+
+func handlerView(h models.InboxHandler) api.InboxHandler {
+	view := api.InboxHandler{Profile: h.Profile, Workflow: h.Workflow, Instructions: h.Instructions, AllowWrites: h.AllowWrites, AcceptRiskOfLeaks: h.AcceptRisk}
+	if h.AutoApprove {
+		view.Approve = api.InboxHandlerApproveAuto
+	}
+	return view
 }

@@ -83,6 +83,7 @@ func (h Handlers) detail(ctx context.Context, id string) (api.InboxMessageDetail
 		deliveries []models.InboxDelivery
 		replies    []models.InboxReply
 		reroutes   []models.InboxReroute
+		drafts     []models.InboxDraft
 		thread     []models.InboxMessage
 	)
 	history := db.Where("message_id = ?", id).Order("seq").Session(&gorm.Session{})
@@ -91,6 +92,7 @@ func (h Handlers) detail(ctx context.Context, id string) (api.InboxMessageDetail
 		history.Scopes(withTries).Find(&deliveries).Error,
 		history.Find(&replies).Error,
 		history.Find(&reroutes).Error,
+		history.Find(&drafts).Error,
 		inbox.Thread(db, m).Select(summaryColumns).Order("seq DESC").Limit(100).Find(&thread).Error,
 	)
 	slices.Reverse(thread)
@@ -105,6 +107,7 @@ func (h Handlers) detail(ctx context.Context, id string) (api.InboxMessageDetail
 		Deliveries: inbox.Views(deliveries, deliveryView),
 		Replies:    inbox.Views(replies, replyView),
 		Reroutes:   inbox.Views(reroutes, rerouteView),
+		Drafts:     inbox.Views(drafts, draftView),
 		Thread:     inbox.Views(thread, summaryView),
 	}, err
 }

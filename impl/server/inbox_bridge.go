@@ -1,0 +1,145 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+
+	"github.com/switchboard/switchboard/impl/access"
+	"github.com/switchboard/switchboard/impl/config"
+	"github.com/switchboard/switchboard/impl/engine"
+	"github.com/switchboard/switchboard/impl/engine/flow"
+	"github.com/switchboard/switchboard/impl/idempotency"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/problem"
+	"github.com/switchboard/switchboard/impl/turn"
+	"github.com/switchboard/switchboard/models"
+)
+
+// inboxBridge is the bridge as the inbox sees it.
+type inboxBridge struct{ *bridge }
+
+// principal may use every profile, since only the owner chooses which; but it is not the owner.
+func (b inboxBridge) principal() access.Principal {
+	return access.Principal{ID: access.InboxID, Profiles: b.profiles.Names()}
+}
+
+func (b inboxBridge) inference(profile string, request turn.Request) engine.Spec {
+	return engine.Spec{Principal: b.principal(), Profile: profile, Execution: models.ExecutionInference, Request: request}
+}
+
+func (b inboxBridge) Ask(ctx context.Context, profile string, request turn.Request) (string, error) {
+	ticket, err := b.engine.Submit(ctx, b.inference(profile, request), idempotency.Key{})
+	if err != nil {
+		return "", err
+	}
+	defer ticket.Close()
+	answer, err := ticket.Wait(ctx)
+	return answer.Text, err
+}
+
+func (b inboxBridge) Start(tx *models.Tx, handler models.InboxHandler, request turn.Request, input func(string) string) (inbox.Work, error) {
+	if handler.Workflow != "" {
+		return b.startRun(tx, handler, input)
+	}
+	spec := b.inference(handler.Profile, request)
+	spec.Background = true
+	prepared, err := b.engine.Prepare(spec)
+	if err = cmp.Or(err, b.engine.CheckRoom(tx, access.InboxID)); err != nil {
+		return inbox.Work{}, err
+	}
+	job, err := b.engine.Enqueue(tx, prepared)
+	if err != nil {
+		return inbox.Work{}, err
+	}
+	return inbox.Work{JobID: job.ID}, nil
+}
+
+func (b inboxBridge) startRun(tx *models.Tx, handler models.InboxHandler, input func(string) string) (inbox.Work, error) {
+	var template models.Template
+	if err := tx.Take(&template, "id = ?", handler.Workflow).Error; err != nil {
+		return inbox.Work{}, problem.OrNotFound(err, "template")
+	}
+	inputs := map[string]string{}
+	for _, name := range template.Inputs {
+		inputs[name] = input(name)
+	}
+	id, err := b.flows.Start(tx, flow.Spec{Principal: b.principal(), TemplateID: template.ID, Inputs: inputs, ReadOnly: !handler.AllowWrites})
+	return inbox.Work{RunID: id}, err
+}
+
+func (b inboxBridge) Inspect(ctx context.Context, handler models.InboxHandler) ([]string, error) {
+	if handler.Workflow == "" {
+		if b.profiles.Named(handler.Profile) == nil {
+			return nil, problem.Invalid("handler.profile: there is none named %q.", handler.Profile)
+		}
+		return nil, nil
+	}
+	templates, err := b.flows.Templates(ctx)
+	i := slices.IndexFunc(templates, func(t models.Template) bool { return t.ID == handler.Workflow })
+	if i < 0 {
+		return nil, cmp.Or[error](err, problem.Invalid("handler.workflow: there is no template named %q.", handler.Workflow))
+	}
+	for _, step := range templates[i].Steps {
+		if p := b.profiles.Named(step.Profile); p == nil || p.Config.AgentAccess != config.AgentAccessPrincipals {
+			return nil, problem.Invalid("handler.workflow: a handler never runs as the owner, so the profile %s needs a workspace and agent_access: principals.", step.Profile)
+		}
+	}
+	return templates[i].Inputs, nil
+}
+
+var keyVariable = regexp.MustCompile(`_KEY$|^ANTHROPIC_AUTH_TOKEN$|^CLAUDE_CODE_USE_`)
+
+// Personal is true unless the profile has a key of its own. Codex sends its home's AGENTS.md even then, so it needs a home of its own too.
+func (b inboxBridge) Personal(name string) bool {
+	p := b.profiles.Named(name)
+	if p == nil || p.Config.Worker == config.WorkerCodex && p.Config.Env["CODEX_HOME"]+p.Config.Env["HOME"] == "" {
+		return true
+	}
+	for variable, value := range p.Config.Env {
+		if value != "" && keyVariable.MatchString(variable) {
+			return false
+		}
+	}
+	return true
+}
+
+// reportDrafts tells the inbox of the end of each job and run that it started.
+func (b *bridge) reportDrafts(to *inbox.Inbox) {
+	b.engine.OnChange(func(tx *models.Tx, change engine.Change) error {
+		job := change.Job
+		if job.Principal != access.InboxID || job.RunID != "" || !job.Status.Ended() {
+			return nil
+		}
+		return reportDraft(tx, to, inbox.Work{JobID: job.ID}, job)
+	})
+	b.flows.OnChange(func(tx *models.Tx, run *flow.Run) error {
+		if run.Principal != access.InboxID || !run.Status.Ended() {
+			return nil
+		}
+		if run.Status != models.JobSucceeded {
+			return to.Drafted(tx, inbox.Work{RunID: run.ID}, "", runFailure(run))
+		}
+		return reportDraft(tx, to, inbox.Work{RunID: run.ID}, run.Job(run.Template.Steps[len(run.Template.Steps)-1].ID))
+	})
+}
+
+func reportDraft(tx *models.Tx, to *inbox.Inbox, work inbox.Work, job *models.Job) error {
+	if job.Status != models.JobSucceeded {
+		return to.Drafted(tx, work, "", cmp.Or(job.Error, "The job was "+string(job.Status)+"."))
+	}
+	answer, err := engine.AnswerOf(job)
+	if err != nil {
+		return err
+	}
+	return to.Drafted(tx, work, answer.Text, "")
+}
+
+func runFailure(run *flow.Run) string {
+	why := run.Error
+	for _, job := range run.Jobs {
+		why = cmp.Or(why, job.Error)
+	}
+	return cmp.Or(why, "The workflow run was "+string(run.Status)+".")
+}

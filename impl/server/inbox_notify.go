@@ -1,0 +1,46 @@
+package server
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/access"
+	"github.com/switchboard/switchboard/impl/engine"
+	"github.com/switchboard/switchboard/impl/engine/flow"
+	"github.com/switchboard/switchboard/impl/notify"
+	"github.com/switchboard/switchboard/models"
+)
+
+// reportTo notifies of a lapsed sign-in, and of background work that ended by itself. A notice holds no prompt or answer.
+func (b *bridge) reportTo(notifier *notify.Notifier) {
+	ended := func(tx *models.Tx, what, id, principal string, status models.JobStatus, failure string) error {
+		if !status.Ended() || status == models.JobCanceled || principal == access.InboxID {
+			return nil
+		}
+		return notifier.Add(tx, notify.Notice{
+			Event: api.NotificationEventJobEnded, About: id,
+			Title:  fmt.Sprintf("A %s ended: %s", what, status),
+			Detail: strings.TrimSpace(fmt.Sprintf("It is %s, of %s. %s", id, principal, failure)),
+		})
+	}
+	b.engine.OnChange(func(tx *models.Tx, change engine.Change) error {
+		job := change.Job
+		if !job.Background || job.StepID != "" { // a step of a workflow, or a probe
+			return nil
+		}
+		return ended(tx, "background job", job.ID, job.Principal, job.Status, job.Error)
+	})
+	b.flows.OnChange(func(tx *models.Tx, run *flow.Run) error {
+		return ended(tx, "workflow run", run.ID, run.Principal, run.Status, run.Error)
+	})
+	b.engine.OnGate(func(tx *models.Tx, gate models.Gate) error {
+		if gate.Reason != models.HoldSignIn {
+			return nil
+		}
+		profiles := strings.Join(b.profiles.Sharing(gate.Key).Names(), ", ")
+		return notifier.Add(tx, notify.Notice{
+			Event: api.NotificationEventSignInLapsed, About: profiles, Title: "The CLI of " + profiles + " is signed out", Detail: gate.Message,
+		})
+	})
+}
