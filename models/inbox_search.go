@@ -3,6 +3,7 @@ package models
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -65,9 +66,8 @@ func nextToIndex(tx *Tx) ([]InboxMessage, error) {
 func index(tx *Tx, messages []InboxMessage) error {
 	var values []any
 	// The index is in descending order, and FTS4 flushes whenever a row is out of that order.
-	for i := len(messages) - 1; i >= 0; i-- {
-		m := messages[i]
-		words := searchable(m.Agent, m.OnBehalfOf, m.Subject, m.Body, jsonValues(m.Parameters))
+	for _, m := range slices.Backward(messages) {
+		words := []string{searchable(m.Agent, m.OnBehalfOf, m.Subject, m.Body, jsonValues(m.Parameters))}
 		var responses []InboxResponse
 		if m.RespondedAt != nil {
 			if err := tx.Find(&responses, "message_id = ?", m.ID).Error; err != nil {
@@ -75,9 +75,9 @@ func index(tx *Tx, messages []InboxMessage) error {
 			}
 		}
 		for _, r := range responses {
-			words += r.searchable()
+			words = append(words, r.searchable())
 		}
-		values = append(values, m.Seq, words)
+		values = append(values, m.Seq, strings.Join(words, ""))
 	}
 	_, err := tx.SQL().Exec("INSERT INTO inbox_search (docid, words) VALUES (?, ?)"+strings.Repeat(", (?, ?)", len(messages)-1), values...)
 	return err

@@ -92,7 +92,8 @@ func TestAReplyCountsOnlyFromAPersonWithTheTokenAndTheRight(t *testing.T) {
 	assert.Len(t, s.detail(id).Deliveries, 4, "the message, and one notice for each of three people")
 
 	shouted := rawMail("<p>Gr\xfc\xdfe</p>", staff, "To: "+strings.ToUpper(mailed.replyTo()), "Content-Type: text/html; charset=iso-8859-1")
-	assert.Equal(t, s.handIn(shouted), s.handIn(shouted))
+	once := s.handIn(shouted)
+	assert.Equal(t, once, s.handIn(shouted))
 	assert.Equal(t, "Grüße", s.awaitResponse(id))
 	ok(s.staff.AcceptInboxReplyWithResponse(t.Context(), again.ID)).in(t)
 	assert.Equal(t, "From home, again.", s.awaitResponse(id))

@@ -59,9 +59,10 @@ func TestAWrongFileOfActionsChangesNothing(t *testing.T) {
 	s := newSite(t, nil)
 	before := s.export()
 	const good = "actions:\n  good: {description: Good, email: good@example.com}\n"
-	bomb := good + "  bomb:\n    l0: &l0 [xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx]\n"
+	var bomb strings.Builder
+	bomb.WriteString(good + "  bomb:\n    l0: &l0 " + strings.Repeat("x", 1000) + "\n")
 	for i := range 40 {
-		bomb += fmt.Sprintf("    l%d: &l%[1]d [*l%d, *l%[2]d]\n", i+1, i)
+		fmt.Fprintf(&bomb, "    l%d: &l%[1]d [*l%d, *l%[2]d]\n", i+1, i)
 	}
 	for file, words := range map[string]string{
 		good + "  bad: {description: Bad}":                              `line 3, action \"bad\": email`,
@@ -75,7 +76,7 @@ func TestAWrongFileOfActionsChangesNothing(t *testing.T) {
 		"- name: good":               "the one key",
 		"":                           "the one key",
 		good + "  caf\xe9: {}":       "UTF-8",
-		bomb:                         "limits",
+		bomb.String():                "limits",
 	} {
 		refused(s.importYAML(file, true)).with(t, http.StatusBadRequest, words)
 	}
