@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"net/http"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/getkin/kin-openapi/routers/gorillamux"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/gen/spec"
 )
@@ -33,7 +35,8 @@ var ours = sync.OnceValue(func() *Contract {
 
 // Contract is an OpenAPI document that responses can be held to.
 type Contract struct {
-	router routers.Router
+	document *openapi3.T
+	router   routers.Router
 
 	mu        sync.Mutex
 	succeeded map[string]bool
@@ -43,7 +46,7 @@ type Contract struct {
 func NewContract(document *openapi3.T) (*Contract, error) {
 	document.Servers = nil
 	router, err := gorillamux.NewRouter(document)
-	return &Contract{router: router, succeeded: map[string]bool{}}, err
+	return &Contract{document: document, router: router, succeeded: map[string]bool{}}, err
 }
 
 // Succeeded reports whether an operation has given a 2xx response.
@@ -96,4 +99,15 @@ func (c checker) RoundTrip(request *http.Request) (*http.Response, error) {
 		c.contract.succeeded[route.Operation.OperationID] = true
 	}
 	return response, nil
+}
+
+// DecodeAs requires that JSON fits one of our contract's schemas, and returns it. It is for the events of a stream.
+func DecodeAs[T any](tb testing.TB, schema, text string) T {
+	tb.Helper()
+	var loose any
+	require.NoError(tb, json.Unmarshal([]byte(text), &loose), text)
+	require.NoError(tb, ours().document.Components.Schemas[schema].Value.VisitJSON(loose))
+	var typed T
+	require.NoError(tb, json.Unmarshal([]byte(text), &typed))
+	return typed
 }

@@ -20,7 +20,11 @@ type Client = client.ClientWithResponses
 
 // HTTP returns a client that fails the test on any response outside the contract.
 func (s *Server) HTTP() *http.Client {
-	return &http.Client{Transport: Check(s.tb, ours(), transport)}
+	checked := Check(s.tb, ours(), transport)
+	if s.Reference != nil {
+		checked = Check(s.tb, s.Reference, checked)
+	}
+	return &http.Client{Transport: checked}
 }
 
 // Client returns the generated client with a token. An empty token sends none.

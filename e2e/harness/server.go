@@ -42,6 +42,8 @@ type Server struct {
 	// Config and Env take effect at the next Restart.
 	Config Config
 	Env    []string
+	// Reference is a second contract to hold responses to.
+	Reference *Contract
 
 	tb      testing.TB
 	folder  string
