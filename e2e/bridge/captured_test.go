@@ -41,7 +41,7 @@ func captures(t *testing.T, path string) (found []capture) {
 }
 
 // contact fits each schema in the captured requests.
-const contact = `CONTACT`
+const contact = `{"email":"a@example.com","code":"ABC-12","tier":"pro","note":null,"age":41,"tree":{"label":"a","children":[{"label":"b","children":[]}]}}`
 
 func TestRequestsCapturedFromRealSDKsAreAnswered(t *testing.T) {
 	t.Parallel()
