@@ -88,7 +88,7 @@ func (t *Ticket) Next(ctx context.Context, idle <-chan time.Time) (events []turn
 		case ended != nil && ended.Status == models.JobSucceeded:
 			whole, err := AnswerOf(ended)
 			if t.read == 0 {
-				events = replay(whole)
+				events = whole.Events()
 			}
 			return events, &whole, err
 		case len(events) > 0:
@@ -120,22 +120,6 @@ func (t *Ticket) Wait(ctx context.Context) (turn.Result, error) {
 			return *answer, nil
 		}
 	}
-}
-
-// replay gives the events of an answer that was not streamed when it was written.
-func replay(answer turn.Result) (events []turn.Event) {
-	if answer.Reasoning != "" {
-		events = append(events, turn.Event{Kind: turn.EventReasoning, Text: answer.Reasoning})
-	}
-	if answer.Text != "" {
-		events = append(events, turn.Event{Kind: turn.EventText, Text: answer.Text})
-	}
-	for i, c := range answer.Calls {
-		events = append(events,
-			turn.Event{Kind: turn.EventCall, Index: i, CallID: c.ID, Name: c.Name},
-			turn.Event{Kind: turn.EventArguments, Index: i, Text: c.Arguments})
-	}
-	return events
 }
 
 func (t *Ticket) overdueMessage() string {

@@ -1,0 +1,162 @@
+package engine_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/impl/access"
+	"github.com/switchboard/switchboard/impl/engine"
+	"github.com/switchboard/switchboard/impl/engine/enginetest"
+	"github.com/switchboard/switchboard/impl/idempotency"
+	"github.com/switchboard/switchboard/impl/profile"
+	"github.com/switchboard/switchboard/impl/turn"
+	"github.com/switchboard/switchboard/models"
+	"github.com/switchboard/switchboard/models/modelstest"
+)
+
+var owner = access.Principal{ID: access.OwnerID}
+
+func by(principal string) access.Principal {
+	return access.Principal{ID: principal, Profiles: []string{profile.Default}}
+}
+
+func inference(principal, prompt string) engine.Spec {
+	return engine.Spec{
+		Principal: by(principal), Profile: profile.Default, Execution: models.ExecutionInference, Background: true,
+		Request: turn.Request{Messages: []turn.Message{{Role: turn.RoleUser, Parts: []turn.Part{{Text: prompt}}}}},
+	}
+}
+
+func agent(prompt, folder string) engine.Spec {
+	return engine.Spec{Principal: owner, Profile: profile.Default, Execution: models.ExecutionAgent, Background: true, Prompt: prompt, Folder: folder}
+}
+
+// queue is an engine whose jobs run until the test cancels them. A claim commits with whatever made room for it,
+// so what is running can be read without waiting.
+type queue struct {
+	*enginetest.Rig
+	t   *testing.T
+	ids map[string]string // by prompt
+}
+
+func newQueue(t *testing.T, concurrency int, folders ...string) queue {
+	workspace := enginetest.Workspace(t)
+	for _, folder := range folders {
+		require.NoError(t, os.MkdirAll(filepath.Join(workspace, folder), 0o700))
+	}
+	rig := enginetest.Start(t, modelstest.Open(t), workspace, concurrency, func(ctx context.Context, _ string) (turn.Result, error) {
+		<-ctx.Done()
+		return turn.Result{}, ctx.Err()
+	})
+	t.Cleanup(func() { rig.Stop(t) })
+	return queue{rig, t, map[string]string{}}
+}
+
+func (q queue) add(specs ...engine.Spec) {
+	for _, spec := range specs {
+		ticket, err := q.Engine.Submit(q.t.Context(), spec, idempotency.Key{})
+		require.NoError(q.t, err)
+		q.ids[ticket.Job.Prompt] = ticket.Job.ID
+	}
+}
+
+func (q queue) end(prompt string) {
+	ctx := q.t.Context()
+	_, err := q.Engine.Control(ctx, owner, q.ids[prompt], q.Engine.Cancel)
+	require.NoError(q.t, err)
+	_, err = q.Engine.Await(ctx, ctx, owner, q.ids[prompt])
+	require.NoError(q.t, err)
+}
+
+func (q queue) requireRunning(want ...string) {
+	q.t.Helper()
+	jobs, _, err := q.Engine.Jobs(q.t.Context(), owner, engine.Filter{Statuses: []models.JobStatus{models.JobRunning}, Limit: 100})
+	require.NoError(q.t, err)
+	var running []string
+	for _, job := range jobs {
+		running = append(running, job.Prompt)
+	}
+	require.ElementsMatch(q.t, want, running)
+}
+
+func TestOneCallersBacklogCannotStarveAnother(t *testing.T) {
+	t.Parallel()
+	q := newQueue(t, 1)
+	q.add(inference("a", "a1"), inference("a", "a2"), inference("a", "a3"), inference("b", "b1"), inference("b", "b2"), inference("c", "c1"))
+	for _, prompt := range []string{"a1", "b1", "c1", "a2", "b2", "a3"} {
+		q.requireRunning(prompt)
+		q.end(prompt)
+	}
+}
+
+func TestAWaitingCallGoesBeforeItsCallersBacklog(t *testing.T) {
+	t.Parallel()
+	q := newQueue(t, 1)
+	waiting := inference("a", "waiting")
+	waiting.Background = false
+	q.add(inference("a", "first"), inference("a", "backlog"), waiting)
+	q.end("first")
+	q.requireRunning("waiting")
+}
+
+func TestAgentsLeaveASlotForCalls(t *testing.T) {
+	t.Parallel()
+	q := newQueue(t, 3, "x", "y", "z")
+	q.add(agent("x", "x"), agent("y", "y"), agent("z", "z"))
+	q.requireRunning("x", "y")
+	q.add(inference("a", "call"), inference("a", "next call"))
+	q.requireRunning("x", "y", "call")
+}
+
+func TestOneWriterWorksInAFolderAtATime(t *testing.T) {
+	t.Parallel()
+	q := newQueue(t, 8, "shop/api", "shop2")
+	reader := agent("reader", "shop")
+	reader.ReadOnly = true
+	q.add(agent("first", "shop"), agent("below", "shop/api"), agent("above", ""), agent("beside", "shop2"), reader)
+	q.requireRunning("first", "beside", "reader")
+	q.end("first")
+	q.requireRunning("below", "beside", "reader")
+	q.end("below")
+	q.end("beside")
+	q.requireRunning("above", "reader")
+}
+
+func TestAJobThatKeepsMeetingItsQuotaStopsResumingItself(t *testing.T) {
+	t.Parallel()
+	db := modelstest.Open(t)
+	rig := enginetest.Start(t, db, enginetest.Workspace(t), 1, func(context.Context, string) (turn.Result, error) {
+		return turn.Result{}, &turn.Failure{Code: turn.FailQuota, RetryAt: models.Now().Add(-time.Minute)}
+	})
+	reader, err := rig.Journal.Follow(t.Context(), nil)
+	require.NoError(t, err)
+	ticket, err := rig.Engine.Submit(t.Context(), inference("a", "x"), idempotency.Key{})
+	require.NoError(t, err)
+	for pauses := 0; pauses <= engine.MaxAutoResumes; {
+		events, changed, err := reader.Next(t.Context())
+		require.NoError(t, err)
+		if len(events) == 0 {
+			<-changed
+		}
+		for _, event := range events {
+			if event.Type == "job.paused" {
+				pauses++
+			}
+		}
+	}
+	rig.Stop(t)
+	enginetest.Start(t, db, "", 1, nil).Stop(t) // a start always sweeps once
+
+	attempts, err := rig.Engine.Attempts(t.Context(), ticket.Job)
+	require.NoError(t, err)
+	assert.Len(t, attempts, 1+engine.MaxAutoResumes)
+	job, err := rig.Engine.Job(t.Context(), owner, ticket.Job.ID)
+	require.NoError(t, err)
+	assert.Equal(t, models.JobPaused, job.Status)
+}

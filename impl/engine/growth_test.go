@@ -1,0 +1,75 @@
+package engine_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/impl/engine/enginetest"
+	"github.com/switchboard/switchboard/impl/idempotency"
+	"github.com/switchboard/switchboard/impl/turn"
+	"github.com/switchboard/switchboard/models/modelstest"
+)
+
+func answering(context.Context, string) (turn.Result, error) {
+	return turn.Result{Text: "ok", Finish: turn.FinishStop}, nil
+}
+
+func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {
+	t.Parallel()
+	db := modelstest.Open(t)
+	rig := enginetest.Start(t, db, "", 1, answering)
+	defer rig.Stop(t)
+	size := func() (bytes int) {
+		require.NoError(t, db.Read(t.Context()).Raw("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&bytes).Error)
+		return bytes
+	}
+
+	spec := inference("editor", "Fix the build.")
+	spec.Background = false
+	spec.Request.Tools = []turn.Tool{{Name: "read", Description: strings.Repeat("d", 20_000)}}
+	screenshot := turn.Part{Image: &turn.Image{MediaType: "image/png", Data: strings.Repeat("A", 20_000)}}
+	sizes := []int{size()}
+	for step := 1; step <= 200; step++ {
+		id := fmt.Sprint("call", step)
+		spec.Request.System = []string{"It is " + id}
+		spec.Request.Messages = append(spec.Request.Messages,
+			turn.Message{Role: turn.RoleAssistant, Calls: []turn.Call{{ID: id, Name: "read", Arguments: "{}"}}},
+			turn.Message{Role: turn.RoleTool, CallID: id, Parts: []turn.Part{{Text: id + strings.Repeat("x", 1000)}, screenshot}})
+		ticket, err := rig.Engine.Submit(t.Context(), spec, idempotency.Key{})
+		require.NoError(t, err)
+		_, err = ticket.Wait(t.Context())
+		require.NoError(t, err)
+		ticket.Close()
+
+		if step%100 == 0 {
+			sizes = append(sizes, size())
+			stored, err := rig.Engine.Request(t.Context(), ticket.Job)
+			require.NoError(t, err)
+			require.Equal(t, spec.Request, stored)
+		}
+	}
+	first, second := sizes[1]-sizes[0], sizes[2]-sizes[1]
+	t.Logf("steps 1 to 100 took %d KiB, and steps 101 to 200 took %d KiB", first>>10, second>>10)
+	assert.Less(t, second, first*11/10, "growth with the square would make it three times as much")
+	assert.Less(t, second/100, 10_000, "the tools and the picture are stored once")
+}
+
+// BenchmarkDurableCompletion is the engine's own cost for a waiting call: two commits, and no CLI.
+func BenchmarkDurableCompletion(b *testing.B) {
+	rig := enginetest.Start(b, modelstest.Open(b), "", 4, answering)
+	defer rig.Stop(b)
+	for n := 0; b.Loop(); n++ {
+		spec := inference("editor", fmt.Sprint("Hello ", n))
+		spec.Background = false
+		ticket, err := rig.Engine.Submit(b.Context(), spec, idempotency.Key{})
+		require.NoError(b, err)
+		_, err = ticket.Wait(b.Context())
+		require.NoError(b, err)
+		ticket.Close()
+	}
+}
