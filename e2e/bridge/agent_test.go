@@ -25,14 +25,10 @@ func workspace(t *testing.T) string {
 	return dir
 }
 
-// workingIn gives a profile a workspace, under the default permissions wherever the CLI's sandbox can start.
-func workingIn(t *testing.T, worker, dir string) harness.Config {
-	keys := harness.Config{"workspace": dir}
-	if worker == "codex" && !fakemodel.CodexSandboxWorks(t) {
-		t.Log("Codex's sandbox cannot start on this machine, so this test bypasses it in a temporary folder")
-		keys["permissions"] = "bypass"
-	}
-	return keys
+func serveAgent(t *testing.T, worker, dir string, script fakemodel.Script) (bridge, *fakemodel.Model) {
+	model := fakemodel.New(t, script)
+	cli := model.CLI(worker)
+	return serve(t, harness.Config{"default": harness.Profile(cli, harness.WorkingIn(t, cli, dir))}), model
 }
 
 func fileText(t *testing.T, path ...string) string {
@@ -46,9 +42,9 @@ func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		dir := workspace(t)
 		note := filepath.Join(dir, "note.txt")
-		b, model := serveModel(t, worker, fakemodel.Sequence(
+		b, model := serveAgent(t, worker, dir, fakemodel.Sequence(
 			fakemodel.WriteFile(note, "kettle on\n"), fakemodel.Shell("cat note.txt"), fakemodel.Say("Written."), fakemodel.Say("Still there."),
-		), workingIn(t, worker, dir))
+		))
 
 		reply := b.post(completions, ask("Write the note.", asAgent(object{"background": false})))
 		assert.Equal(t, "Written.", *harness.Decode[api.ChatCompletion](t, reply, 200).Choices[0].Message.Content)
@@ -89,9 +85,9 @@ func TestAnAgentPausedMidTurnResumesWithItsContext(t *testing.T) {
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		dir := workspace(t)
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "clue.txt"), []byte("marmalade"), 0o600))
-		b, model := serveModel(t, worker, fakemodel.Sequence(
+		b, model := serveAgent(t, worker, dir, fakemodel.Sequence(
 			fakemodel.Shell("cat clue.txt"), holding, fakemodel.Say("Solved."), fakemodel.Say("And that too."),
-		), workingIn(t, worker, dir))
+		))
 		id := b.submit(ask("Solve it.", asAgent()))
 		held := model.Await(1)
 		assert.Len(t, harness.Decode[api.Job](t, b.post(jobs+"/"+id+"/messages", `{"text":"Then this."}`), 202).PendingMessages, 1)

@@ -1,0 +1,74 @@
+package bridge_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/e2e/fakemodel"
+	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
+	"github.com/switchboard/switchboard/impl/engine"
+)
+
+// blocks returns a page's code blocks in one language.
+func blocks(t *testing.T, page, language string) (found []string) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(fileText(t, shared.Root(), page), -1) {
+		found = append(found, match[1])
+	}
+	require.NotEmpty(t, found, page)
+	return found
+}
+
+func TestTheCommandsInTheDocsRun(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
+		if request.Last().Text() == "List the files here." {
+			return fakemodel.Shell("ls")
+		}
+		return fakemodel.Say("An answer.")
+	})
+	claude, codex := harness.Profile(model.CLI("claude")), harness.Profile(model.CLI("codex"))
+	b := serve(t, harness.Config{"default": codex, "claude": claude, "codex": codex})
+	run := func(script string) string {
+		shell := exec.Command("bash", "-euo", "pipefail", "-c", script)
+		programs := t.TempDir()
+		require.NoError(t, os.Symlink(filepath.Join(shared.Root(), "tools", "bin", "jq"), filepath.Join(programs, "jq")))
+		shell.Env = []string{"PATH=" + programs + ":/usr/bin:/bin", "TMPDIR=" + t.TempDir(), "SWITCHBOARD_URL=" + b.URL, "SWITCHBOARD_TOKEN=" + b.OwnerToken}
+		output, err := shell.CombinedOutput()
+		require.NoError(t, err, "%s\n%s", script, output)
+		return string(output)
+	}
+
+	harness.Eventually(t, "the banner is whole", func() bool { return b.pasted() != "" })
+	assert.Contains(t, run(b.pasted()), "An answer.")
+	api := blocks(t, "docs/completions.md", "sh")[0]
+	for page, shows := range map[string]string{
+		"README.md":           "An answer.",
+		"docs/completions.md": "data: [DONE]",
+		"docs/jobs.md":        "paused\nqueued\ncanceled\nqueued\nrunning\nsucceeded\n",
+		"docs/workflows.md":   "An answer.",
+		"docs/audit.md":       `"status": "succeeded"`,
+		"docs/access.md":      `{"revoked":true}`,
+	} {
+		assert.Contains(t, run(api+strings.Join(blocks(t, page, "sh"), "")), shows, page)
+	}
+}
+
+func TestTheDiagramIsTheLifecycle(t *testing.T) {
+	t.Parallel()
+	var want strings.Builder
+	want.WriteString("stateDiagram-v2\n")
+	for _, arrow := range engine.Lifecycle {
+		fmt.Fprintf(&want, "    %s --> %s: %s\n", cmp.Or(arrow.From, "[*]"), arrow.To, arrow.Trigger)
+	}
+	assert.Equal(t, want.String(), blocks(t, "docs/jobs.md", "mermaid")[0])
+}
