@@ -1932,7 +1932,7 @@ components:
     ChatContent:
       description: Give a string, or a list of parts.
       x-go-type-skip-optional-pointer: false
-      anyOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/ChatParts"}]
+      oneOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/ChatParts"}]
     ChatText:
       description: Plain text.
       type: string
@@ -1990,7 +1990,7 @@ components:
     ChatToolChoice:
       description: Give none, auto, required, or an object that names a function.
       x-go-type-skip-optional-pointer: false
-      anyOf: [{$ref: "#/components/schemas/ChatToolMode"}, {$ref: "#/components/schemas/ChatNamedTool"}]
+      oneOf: [{$ref: "#/components/schemas/ChatToolMode"}, {$ref: "#/components/schemas/ChatNamedTool"}]
     ChatToolMode:
       description: Whether the model must, may or may not call a function.
       type: string
@@ -2039,7 +2039,7 @@ components:
     ChatStop:
       description: Give a string, or a list of up to 64; each may be 1,000 characters long.
       x-go-type-skip-optional-pointer: false
-      anyOf: [{$ref: "#/components/schemas/ChatStopString"}, {$ref: "#/components/schemas/ChatStopList"}]
+      oneOf: [{$ref: "#/components/schemas/ChatStopString"}, {$ref: "#/components/schemas/ChatStopList"}]
     ChatStopString:
       description: The answer ends before this text.
       type: string

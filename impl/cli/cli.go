@@ -17,6 +17,7 @@ func Main() int {
 		SilenceErrors: true,
 	}
 	root.AddCommand(serveCommand(), watchdogCommand())
+	root.AddCommand(dataCommands()...)
 	if err := root.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "switchboard:", err)
 		return 1

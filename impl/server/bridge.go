@@ -5,21 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/switchboard/switchboard/impl/admin"
-	"github.com/switchboard/switchboard/impl/audit"
-	"github.com/switchboard/switchboard/impl/channel"
-	"github.com/switchboard/switchboard/impl/chat"
 	"github.com/switchboard/switchboard/impl/engine"
 	"github.com/switchboard/switchboard/impl/engine/flow"
 	"github.com/switchboard/switchboard/impl/engine/probe"
-	"github.com/switchboard/switchboard/impl/gateway"
-	"github.com/switchboard/switchboard/impl/jobs"
 	"github.com/switchboard/switchboard/impl/journal"
 	"github.com/switchboard/switchboard/impl/profile"
 	"github.com/switchboard/switchboard/impl/worker/process"
-	"github.com/switchboard/switchboard/impl/workflows"
 )
 
 // bridge holds the parts that run CLIs.
@@ -55,18 +47,6 @@ func (s *server) newBridge(watchdog []string) (_ *bridge, err error) {
 	b.flows = flow.New(s.db, b.engine, b.journal, b.profiles)
 	b.prober = probe.New(s.db, b.engine)
 	return b, nil
-}
-
-func (s *server) bridgeRoutes() []gateway.Routes {
-	b := s.bridge
-	return []gateway.Routes{
-		chat.Handlers{Engine: b.engine, Profiles: b.profiles, Prober: b.prober, KeepAlive: s.cfg.KeepAlive, Started: time.Now()},
-		jobs.Handlers{Engine: b.engine, Flows: b.flows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg, Stopping: s.stopping},
-		audit.Handlers{Engine: b.engine, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
-		workflows.Handlers{Flows: b.flows, Stopping: s.stopping},
-		channel.Handlers{Engine: b.engine},
-		admin.Handlers{DB: s.db, Tokens: s.tokens, Engine: b.engine, Prober: b.prober, Profiles: b.profiles, Stop: s.stop},
-	}
 }
 
 func (b *bridge) start(ctx context.Context) error {

@@ -8,15 +8,10 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"net/http"
 
-	"github.com/switchboard/switchboard/gen/spec"
 	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/contract"
 	"github.com/switchboard/switchboard/impl/gateway"
 	"github.com/switchboard/switchboard/impl/inbox"
-	"github.com/switchboard/switchboard/impl/inbox/inboxadmin"
-	"github.com/switchboard/switchboard/impl/system"
 	"github.com/switchboard/switchboard/impl/tasks"
 )
 
@@ -97,22 +92,4 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), cfg.ShutdownGrace)
 	defer cancel()
 	return errors.Join(s.bridge.engine.Drain(grace), stopInbox(grace), door.close(grace), s.tasks.Stop(grace))
-}
-
-func (s *server) handler() (http.Handler, error) {
-	document, err := spec.GetSpec()
-	if err != nil {
-		return nil, fmt.Errorf("read the embedded contract: %w", err)
-	}
-	operations, err := contract.New(document)
-	if err != nil {
-		return nil, err
-	}
-	s.gateway = gateway.New(operations, s.tokens, s.cfg, s.log)
-	s.gateway.SenderHint = s.inbox.HowToGetToken
-	return s.gateway.Handler(append(s.bridgeRoutes(),
-		system.Handlers{DB: s.db},
-		inbox.Handlers{Inbox: s.inbox},
-		inboxadmin.Handlers{Inbox: s.inbox, Contract: operations},
-	)...)
 }

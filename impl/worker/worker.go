@@ -41,6 +41,16 @@ type Inference struct {
 	Emit func(turn.Event)
 	// Quota receives what the CLI reports of the account's limits. It may be nil.
 	Quota func(Quota)
+	// Stands is set by Complete. It says whether the caller gets the finished answer as the model
+	// wrote it, without which there is no point in parking the conversation. It may be nil.
+	Stands func(turn.Result) bool
+}
+
+// ReportQuota calls Quota if it is set.
+func (i Inference) ReportQuota(quota Quota) {
+	if i.Quota != nil {
+		i.Quota(quota)
+	}
 }
 
 // Health is what can be learnt of a CLI without calling a model.
@@ -68,4 +78,12 @@ type QuotaWindow struct {
 	// Used runs from 0 to 1.
 	Used     float64
 	ResetsAt time.Time
+}
+
+// UnixTime reads a CLI's timestamp, in which zero means unknown.
+func UnixTime(seconds int64) time.Time {
+	if seconds <= 0 {
+		return time.Time{}
+	}
+	return time.Unix(seconds, 0)
 }

@@ -1,27 +1,52 @@
-// Package claude drives the claude CLI.
+// Package claude drives Claude Code through its stream-json protocol.
+//
+// Inference takes one isolated process for each conversation: the one parked after the previous
+// answer, else a spare, else a new one. An agent job has a process of its own.
 package claude
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/switchboard/switchboard/impl/turn"
 	"github.com/switchboard/switchboard/impl/worker"
 	"github.com/switchboard/switchboard/impl/worker/process"
+	"github.com/switchboard/switchboard/impl/worker/program"
 )
 
-// Worker is a worker.Worker.
-type Worker struct{}
+// droppedSchemas is how many schemas are remembered as ones that the CLI drops. It is well above
+// the most functions in one request.
+const droppedSchemas = 1024
+
+// Worker is the worker.Worker of a Claude Code profile.
+type Worker struct {
+	settings worker.Settings
+	program  *program.Program
+	log      *slog.Logger
+	spares   *spares
+	parked   *parking
+	dropped  *lru.Cache[string, struct{}]
+}
 
 var _ worker.Worker = (*Worker)(nil)
 
 // New returns the worker of one profile. It starts nothing.
-func New(worker.Settings, *process.Supervisor, *slog.Logger) *Worker { return &Worker{} }
-
-// Infer implements worker.Worker.
-func (*Worker) Infer(context.Context, worker.Inference) (turn.Result, error) {
-	return turn.Result{}, errors.ErrUnsupported
+func New(settings worker.Settings, supervisor *process.Supervisor, log *slog.Logger) *Worker {
+	w := &Worker{
+		settings: settings,
+		program:  program.New(product, settings, supervisor),
+		log:      log.With("profile", settings.Profile),
+		parked:   &parking{limit: settings.Parked, idle: settings.IdleTimeout},
+	}
+	w.dropped, _ = lru.New[string, struct{}](droppedSchemas)
+	w.spares = newSpares(settings.Spares, settings.IdleTimeout, func(ctx context.Context) (*session, error) {
+		return startSession(ctx, w.program, inferenceLaunch(settings))
+	})
+	return w
 }
 
 // RunAgent implements worker.Worker.
@@ -30,13 +55,32 @@ func (*Worker) RunAgent(context.Context, worker.Task) (worker.Outcome, error) {
 }
 
 // Ignores implements worker.Worker.
-func (*Worker) Ignores() []turn.Option { return nil }
+func (w *Worker) Ignores() []turn.Option {
+	if w.settings.PassSampling {
+		return nil
+	}
+	return []turn.Option{turn.OptionTemperature, turn.OptionTopP}
+}
 
-// Probe implements worker.Worker.
-func (*Worker) Probe(context.Context) worker.Health { return worker.Health{} }
+// Probe implements worker.Worker. The sign-in check is local: it cannot tell that a key has been revoked.
+func (w *Worker) Probe(ctx context.Context) worker.Health {
+	return w.program.Probe(ctx, func(path string) error {
+		output, err := w.program.Output(ctx, path, "auth", "status")
+		var status struct {
+			LoggedIn bool `json:"loggedIn"`
+		}
+		if json.Unmarshal(output, &status) == nil && !status.LoggedIn {
+			return w.program.Fail(turn.FailSignedOut, "")
+		}
+		return err
+	})
+}
 
 // Warm implements worker.Worker.
-func (*Worker) Warm() {}
+func (w *Worker) Warm() { w.spares.warm() }
 
 // Close implements worker.Worker.
-func (*Worker) Close() {}
+func (w *Worker) Close() {
+	w.spares.close()
+	w.parked.close()
+}

@@ -1,0 +1,51 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/switchboard/switchboard/gen/spec"
+	"github.com/switchboard/switchboard/impl/admin"
+	"github.com/switchboard/switchboard/impl/audit"
+	"github.com/switchboard/switchboard/impl/channel"
+	"github.com/switchboard/switchboard/impl/chat"
+	"github.com/switchboard/switchboard/impl/contract"
+	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/inboxadmin"
+	"github.com/switchboard/switchboard/impl/jobs"
+	"github.com/switchboard/switchboard/impl/system"
+	"github.com/switchboard/switchboard/impl/workflows"
+)
+
+// handler serves every route of the contract, for the main listener.
+func (s *server) handler() (http.Handler, error) {
+	document, err := spec.GetSpec()
+	if err != nil {
+		return nil, fmt.Errorf("read the embedded contract: %w", err)
+	}
+	operations, err := contract.New(document)
+	if err != nil {
+		return nil, err
+	}
+	s.gateway = gateway.New(operations, s.tokens, s.cfg, s.log)
+	s.gateway.SenderHint = s.inbox.HowToGetToken
+	return s.gateway.Handler(append(s.bridgeRoutes(),
+		system.Handlers{DB: s.db},
+		inbox.Handlers{Inbox: s.inbox},
+		inboxadmin.Handlers{Inbox: s.inbox, Contract: operations},
+	)...)
+}
+
+func (s *server) bridgeRoutes() []gateway.Routes {
+	b := s.bridge
+	return []gateway.Routes{
+		chat.Handlers{Engine: b.engine, Profiles: b.profiles, Prober: b.prober, KeepAlive: s.cfg.KeepAlive, Started: time.Now()},
+		jobs.Handlers{Engine: b.engine, Flows: b.flows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg, Stopping: s.stopping},
+		audit.Handlers{Engine: b.engine, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
+		workflows.Handlers{Flows: b.flows, Stopping: s.stopping},
+		channel.Handlers{Engine: b.engine},
+		admin.Handlers{DB: s.db, Tokens: s.tokens, Engine: b.engine, Prober: b.prober, Profiles: b.profiles, Stop: s.stop},
+	}
+}

@@ -1,0 +1,70 @@
+package program
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The variables that a CLI inherits from the server. No key, token or base URL is among them,
+// so nothing in the server's environment can change who is billed.
+var (
+	inherited = regexp.MustCompile(`^(HOME|PATH|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LC_\w+|` +
+		`(?i:(HTTP|HTTPS|ALL|NO)_PROXY)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|CODEX_CA_CERTIFICATE)$`)
+	// inheritedWithHome lead to the user's sign-in, so a profile with a HOME of its own does without them.
+	inheritedWithHome = regexp.MustCompile(`^(CLAUDE_CONFIG_DIR|CODEX_HOME|XDG_\w+|DBUS_SESSION_BUS_ADDRESS)$`)
+)
+
+func environment(server []string, switches, profile map[string]string) []string {
+	_, ownHome := profile["HOME"]
+	values := map[string]string{}
+	for _, variable := range server {
+		name, value, _ := strings.Cut(variable, "=")
+		if inherited.MatchString(name) || !ownHome && inheritedWithHome.MatchString(name) {
+			values[name] = value
+		}
+	}
+	maps.Copy(values, switches)
+	maps.Copy(values, profile)
+	env := make([]string, 0, len(values))
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		env = append(env, name+"="+values[name])
+	}
+	return env
+}
+
+var secretName = regexp.MustCompile(`(?i)KEY|TOKEN$|SECRET|PASS|AUTH|CREDENTIAL`)
+
+// A shorter value is a switch such as "true" and is left in messages, unless its name says otherwise.
+const shortestSecret = 8
+
+// newRedactor replaces the profile's values by their names, since a CLI or a provider may quote one in an error.
+func newRedactor(profile map[string]string) *strings.Replacer {
+	names := map[string]string{} // by value
+	for name, value := range profile {
+		if address, err := url.Parse(value); err == nil {
+			if password, _ := address.User.Password(); password != "" {
+				names[password] = name
+			}
+		}
+		harmless := inherited.MatchString(name) || inheritedWithHome.MatchString(name)
+		if value != "" && secretName.MatchString(name) || len(value) >= shortestSecret && !harmless {
+			names[value] = name
+			// The value may be a list of headers, of which an error quotes one word.
+			for word := range strings.FieldsSeq(value) {
+				if len(word) >= shortestSecret {
+					names[word] = name
+				}
+			}
+		}
+	}
+	var pairs []string
+	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+	for _, value := range slices.SortedFunc(maps.Keys(names), longestFirst) {
+		pairs = append(pairs, value, "$"+names[value])
+	}
+	return strings.NewReplacer(pairs...)
+}
