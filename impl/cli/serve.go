@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"context"
 	"io"
 	"log/slog"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +20,7 @@ func serveCommand() *cobra.Command {
   switchboard serve --config team.yaml --data-dir /var/lib/switchboard`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			flags.DataDir = dataDir(command)
 			cfg, err := config.Load(flags, os.Getenv)
 			if err != nil {
 				return err
@@ -31,16 +29,12 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			context.AfterFunc(ctx, stop) // a second signal ends the process at once
-			return server.Run(ctx, cfg, server.Options{
+			return server.Run(command.Context(), cfg, server.Options{
 				Log: newLogger(command.ErrOrStderr(), cfg.Log), Banner: command.OutOrStdout(), Watchdog: []string{self, watchdogName},
 			})
 		},
 	}
 	command.Flags().StringVar(&flags.File, "config", "", "the YAML file of settings (default: config.yaml in the data folder, if there is one)")
-	command.Flags().StringVar(&flags.DataDir, "data-dir", "", "the folder for the database and the owner's token (default: ~/.switchboard)")
 	command.Flags().StringVar(&flags.Listen, "listen", "", "the address to serve (default: "+config.Default().Listen+")")
 	return command
 }

@@ -31,7 +31,7 @@ func (s *server) printWorkers(out io.Writer, address net.Addr) {
 	tokenFile := "'" + strings.ReplaceAll(filepath.Join(s.cfg.DataDir, ownerTokenFile), "'", `'\''`) + "'"
 	fmt.Fprintf(out, `
 Try it:
-  curl http://%s/v1/chat/completions -H "Authorization: Bearer $(cat %s)" -d '{"model":"%s","messages":[{"role":"user","content":"Hello"}]}'
+  curl %s/v1/chat/completions -H "Authorization: Bearer $(cat %s)" -d '{"model":"%s","messages":[{"role":"user","content":"Hello"}]}'
 
-`, address, tokenFile, example.Model())
+`, localURL(address), tokenFile, example.Model())
 }

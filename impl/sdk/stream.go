@@ -1,0 +1,106 @@
+package sdk
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"net/http"
+	"time"
+
+	"github.com/tmaxmax/go-sse"
+
+	"github.com/switchboard/switchboard/gen/api"
+)
+
+const (
+	// reconnectFor is how long Events waits for a server that has gone away.
+	reconnectFor   = time.Minute
+	reconnectEvery = time.Second
+)
+
+var eventLimit = &sse.ReadConfig{MaxEventSize: 64 << 20}
+
+// StreamChat yields a completion as it is written. An error is the last thing yielded.
+// Leaving the loop early hangs up, which cancels the job.
+func (c *Client) StreamChat(ctx context.Context, request api.ChatRequest) iter.Seq2[api.ChatCompletionChunk, error] {
+	request.Stream = true
+	return func(yield func(api.ChatCompletionChunk, error) bool) {
+		if err := c.streamChat(ctx, request, yield); err != nil {
+			yield(api.ChatCompletionChunk{}, err)
+		}
+	}
+}
+
+func (c *Client) streamChat(ctx context.Context, request api.ChatRequest, yield func(api.ChatCompletionChunk, error) bool) error {
+	response, err := c.CreateChatCompletion(ctx, nil, request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	for event, err := range sse.Read(response.Body, eventLimit) {
+		if err != nil || event.Data == "[DONE]" {
+			return err
+		}
+		if failure := decodeError(response.StatusCode, []byte(event.Data)); failure != nil {
+			return failure
+		}
+		var chunk api.ChatCompletionChunk
+		if err := json.Unmarshal([]byte(event.Data), &chunk); err != nil || !yield(chunk, nil) {
+			return err
+		}
+	}
+	return fmt.Errorf("the answer was cut short: %w", io.ErrUnexpectedEOF)
+}
+
+// Events yields every event after a cursor, such as the status's EventCursor, with no gap and no repeat.
+// It reconnects, and waits up to a minute for a server that is restarting. An error is the last thing yielded.
+func (c *Client) Events(ctx context.Context, after int64) iter.Seq2[api.Event, error] {
+	return func(yield func(api.Event, error) bool) {
+		for cursor, reached := after, time.Now(); ; {
+			response, err := c.StreamEvents(ctx, &api.StreamEventsParams{LastEventID: &cursor}) //nolint:bodyclose // readEvents does
+			if err == nil {
+				if !readEvents(response.Body, &cursor, yield) {
+					return
+				}
+				reached = time.Now()
+			}
+			if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status < http.StatusInternalServerError || time.Since(reached) > reconnectFor {
+				yield(api.Event{}, err)
+				return
+			}
+			if err := sleep(ctx, reconnectEvery); err != nil {
+				yield(api.Event{}, err)
+				return
+			}
+		}
+	}
+}
+
+// readEvents reads one connection to its end, and reports whether the caller wants more.
+func readEvents(body io.ReadCloser, cursor *int64, yield func(api.Event, error) bool) bool {
+	defer body.Close()
+	for frame, err := range sse.Read(body, eventLimit) {
+		if err != nil {
+			break
+		}
+		var event api.Event
+		err := json.Unmarshal([]byte(frame.Data), &event)
+		if !yield(event, err) || err != nil {
+			return false
+		}
+		*cursor = event.ID
+	}
+	return true
+}
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(duration):
+		return nil
+	}
+}
