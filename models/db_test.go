@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/models"
 	"github.com/switchboard/switchboard/models/modelstest"
@@ -27,37 +29,39 @@ func TestAFailedCallerLeavesItsGroupWhole(t *testing.T) {
 	refused := errors.New("refused")
 	var announced atomic.Int32
 	var callers sync.WaitGroup
-	for n := range 300 {
+	outcomes := make([]error, 300)
+	for n := range outcomes {
 		callers.Go(func() {
-			err := db.Write(t.Context(), func(tx *models.Tx) error {
+			outcomes[n] = db.Write(t.Context(), func(tx *models.Tx) error {
 				tx.AfterCommit(func() { announced.Add(1) })
-				if err := insert(tx, strconv.Itoa(n)); err != nil || n%3 == 0 {
+				switch err := insert(tx, strconv.Itoa(n)); {
+				case err != nil || n%4 == 0:
 					return err
-				}
-				if n%3 == 1 {
+				case n%4 == 1:
 					return refused
+				case n%4 == 2:
+					return insert(tx, strconv.Itoa(n))
+				default:
+					panic("a fault in one caller")
 				}
-				panic("a fault in one caller")
 			})
-			switch n % 3 {
-			case 0:
-				assert.NoError(t, err)
-			case 1:
-				assert.ErrorIs(t, err, refused)
-			default:
-				assert.ErrorContains(t, err, "a fault in one caller")
-			}
 		})
 	}
 	callers.Wait()
+	for four := range slices.Chunk(outcomes, 4) {
+		require.NoError(t, four[0])
+		require.ErrorIs(t, four[1], refused)
+		require.ErrorIs(t, four[2], gorm.ErrDuplicatedKey)
+		require.ErrorContains(t, four[3], "a fault in one caller")
+	}
 
 	var kept []int
 	require.NoError(t, db.Read(t.Context()).Model(&models.IdempotencyKey{}).Pluck("key", &kept).Error)
-	require.Len(t, kept, 100)
+	require.Len(t, kept, 75)
 	for _, n := range kept {
-		assert.Zero(t, n%3)
+		assert.Zero(t, n%4)
 	}
-	assert.EqualValues(t, 100, announced.Load())
+	assert.EqualValues(t, 75, announced.Load())
 }
 
 func TestWritesAreFlushedToDisk(t *testing.T) {

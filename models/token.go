@@ -14,3 +14,10 @@ type Token struct {
 	Revoked   bool
 	CreatedAt time.Time
 }
+
+// SignIn is a one-time link to the console, or the session that one opened. It acts as the token that asked for it.
+type SignIn struct {
+	Hash      string `gorm:"primaryKey"`
+	TokenHash string
+	ExpiresAt time.Time
+}

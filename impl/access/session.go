@@ -33,7 +33,11 @@ func (t *Tokens) Authenticate(ctx context.Context, token string) (*Session, erro
 	if !tokenShape.MatchString(token) {
 		return nil, ErrUnknownToken
 	}
-	key := hash(token)
+	return t.session(ctx, hash(token))
+}
+
+// session returns the session of the token whose hash is key.
+func (t *Tokens) session(ctx context.Context, key string) (*Session, error) {
 	for {
 		t.mu.RLock()
 		session, revocations := t.sessions[key], t.revocations

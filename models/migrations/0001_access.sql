@@ -20,3 +20,9 @@ CREATE TABLE idempotency_keys (
     created_at  DATETIME NOT NULL,
     PRIMARY KEY (principal, operation, key)
 ) WITHOUT ROWID;
+
+CREATE TABLE sign_ins (
+    hash       TEXT PRIMARY KEY,
+    token_hash TEXT NOT NULL,
+    expires_at DATETIME NOT NULL
+);
