@@ -27,6 +27,7 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Result, error) {
 	}
 	task := worker.Task{
 		Prompt:   promptFor(job, conversation[job.ID]),
+		Model:    a.profile.NativeIn(job.Model),
 		Session:  job.SessionID,
 		ReadOnly: job.ReadOnly,
 		Limits:   worker.Limits{Turns: settings.MaxTurns, OutputBytes: settings.MaxOutputBytes, Subagents: settings.MaxSubagents},

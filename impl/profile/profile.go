@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -72,6 +73,14 @@ func account(settings config.Profile) string {
 
 // Model is the name by which callers ask for the profile.
 func (p *Profile) Model() string { return ModelPrefix + p.Name }
+
+// NativeIn returns the CLI's own model in bridge/<profile>/<model>, and is empty for any other name.
+func (p *Profile) NativeIn(model string) string {
+	if native, found := strings.CutPrefix(model, p.Model()+"/"); found {
+		return native
+	}
+	return ""
+}
 
 // Health starts the CLI only the first time, after it has been replaced, or to see whether a problem has been put right.
 func (p *Profile) Health(ctx context.Context) worker.Health {

@@ -24,7 +24,10 @@ func NewFilter(request Request, out *Answer) *Filter {
 }
 
 // Stopped reports whether a stop string has ended the answer.
-func (f *Filter) Stopped() bool { return f.stopper.hit }
+func (f *Filter) Stopped() bool { return f.stopper.hit != "" }
+
+// StoppedBy is that stop string.
+func (f *Filter) StoppedBy() string { return f.stopper.hit }
 
 // Add takes the model's next event.
 func (f *Filter) Add(event Event) {

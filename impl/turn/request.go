@@ -8,6 +8,8 @@ import "encoding/json"
 // Request is one call to a model. Its JSON form is stored with the job, so a
 // field's tag is part of the data format.
 type Request struct {
+	// Model is the CLI's own name for a model. Empty means the profile's.
+	Model string `json:"model,omitempty"`
 	// System holds the caller's system and developer instructions, in order.
 	System   []string  `json:"system,omitempty"`
 	Messages []Message `json:"messages,omitempty"`
@@ -22,9 +24,11 @@ type Request struct {
 	// MaxTokens limits the answer. Zero leaves the limit to the CLI.
 	MaxTokens int `json:"maxTokens,omitempty"`
 	// Effort is none, minimal, low, medium, high, xhigh or max. A worker takes the nearest level that it has.
-	Effort      string   `json:"effort,omitempty"`
-	Temperature *float64 `json:"temperature,omitempty"`
-	TopP        *float64 `json:"topP,omitempty"`
+	Effort string `json:"effort,omitempty"`
+	// ShowReasoning asks for a summary of the reasoning, where a worker gives none unasked.
+	ShowReasoning bool     `json:"showReasoning,omitempty"`
+	Temperature   *float64 `json:"temperature,omitempty"`
+	TopP          *float64 `json:"topP,omitempty"`
 }
 
 // Role says who wrote a message.

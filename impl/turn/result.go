@@ -31,6 +31,8 @@ type Result struct {
 	Reasoning string `json:"reasoning,omitempty"`
 	Calls     []Call `json:"calls,omitempty"`
 	Finish    Finish `json:"finish"`
+	// StoppedBy is the stop string that ended the answer, if one did.
+	StoppedBy string `json:"stoppedBy,omitempty"`
 	Usage     Usage  `json:"usage,omitzero"`
 }
 

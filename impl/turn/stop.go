@@ -7,18 +7,19 @@ type stopper struct {
 	stops []string
 	// held may be the start of a stop string.
 	held string
-	hit  bool
+	// hit is the stop string that was met.
+	hit string
 }
 
 // write returns the text that is now certain to come before any stop string.
 func (s *stopper) write(piece string) string {
-	if s.hit {
+	if s.hit != "" {
 		return ""
 	}
 	text := s.held + piece
 	s.held = ""
-	if start := s.firstCompleted(text); start >= 0 {
-		s.hit = true
+	if start, end := s.firstCompleted(text); start >= 0 {
+		s.hit = text[start:end]
 		return text[:start]
 	}
 	certain := len(text)
@@ -34,8 +35,8 @@ func (s *stopper) write(piece string) string {
 }
 
 // firstCompleted goes by where a stop string ends, since one that starts earlier may not have arrived yet.
-func (s *stopper) firstCompleted(text string) (start int) {
-	start, end := -1, len(text)+1
+func (s *stopper) firstCompleted(text string) (start, end int) {
+	start, end = -1, len(text)+1
 	for _, stop := range s.stops {
 		at := strings.Index(text, stop)
 		if stop == "" || at < 0 {
@@ -45,7 +46,7 @@ func (s *stopper) firstCompleted(text string) (start int) {
 			start, end = at, at+len(stop)
 		}
 	}
-	return start
+	return start, end
 }
 
 // flush returns what was held, at the end of the text.

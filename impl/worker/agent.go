@@ -9,9 +9,9 @@ import (
 // Task is one turn of an agent.
 type Task struct {
 	Prompt string
-	// Instructions are added to the CLI's own system prompt.
-	Instructions string
-	Dir          string
+	// Model is the CLI's own name for a model. Empty means the profile's.
+	Model string
+	Dir   string
 	// Session is the native session to continue. Empty starts a new one.
 	Session string
 	// ReadOnly lowers the profile's permissions to PermissionsReadOnly, and drops its allow list.

@@ -24,7 +24,9 @@ func Complete(ctx context.Context, w Worker, call Inference) (turn.Result, error
 		case err != nil:
 			return turn.Result{Usage: usage}, err
 		case try.fault == nil:
-			return out.Result(try.seen.Finish == turn.FinishLength, usage), nil
+			result := out.Result(try.seen.Finish == turn.FinishLength, usage)
+			result.StoppedBy = try.filter.StoppedBy()
+			return result, nil
 		case repairing || call.Emit != nil && out.Begun():
 			return turn.Result{Usage: usage}, invalidOutput(try.fault)
 		case call.Emit == nil:

@@ -1,6 +1,9 @@
 package worker
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Settings is the part of a profile that decides how its CLI is run.
 type Settings struct {
@@ -34,6 +37,15 @@ type Settings struct {
 	Allow []string
 	// Permissions is how much an agent job may do unasked.
 	Permissions Permissions
+}
+
+// For returns the settings as a task changes them.
+func (s Settings) For(task Task) Settings {
+	s.Model = cmp.Or(task.Model, s.Model)
+	if task.ReadOnly {
+		s.Permissions, s.Allow = PermissionsReadOnly, nil
+	}
+	return s
 }
 
 // Permissions is how much an agent job may do. Whatever it would have to ask for is denied.

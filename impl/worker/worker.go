@@ -25,6 +25,8 @@ type Worker interface {
 	Ignores() []turn.Option
 	// Probe looks at the installed CLI without calling a model. It starts the CLI, so it is not for polling.
 	Probe(ctx context.Context) Health
+	// Models lists the CLI's own names for its models. It may start the CLI.
+	Models(ctx context.Context) ([]string, error)
 	// Warm starts the spare processes in the background, and returns at once.
 	Warm()
 	// Close ends the warm processes.

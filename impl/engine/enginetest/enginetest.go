@@ -47,6 +47,9 @@ func (Worker) Ignores() []turn.Option { return nil }
 // Probe finds nothing wrong.
 func (Worker) Probe(context.Context) worker.Health { return worker.Health{} }
 
+// Models has none to choose from.
+func (Worker) Models(context.Context) ([]string, error) { return nil, nil }
+
 // Warm has nothing to start.
 func (Worker) Warm() {}
 

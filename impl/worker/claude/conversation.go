@@ -20,6 +20,8 @@ type digest [sha256.Size]byte
 
 // setup is what is fixed when a process is initialised.
 type setup struct {
+	// Model is empty for the profile's own.
+	Model     string
 	System    string
 	Functions []worker.Function
 	key       digest
@@ -27,12 +29,12 @@ type setup struct {
 
 // newSetup gives a function the schema of any object if the CLI is known to drop it with its own.
 func newSetup(request turn.Request, names worker.Names, dropped func(worker.Function) bool) *setup {
-	s := &setup{System: strings.Join(request.System, "\n\n")}
+	s := &setup{Model: request.Model, System: strings.Join(request.System, "\n\n")}
 	if len(request.Tools) > 0 {
 		s.System = strings.TrimLeft(s.System+"\n\n"+folderNote, "\n")
 	}
 	sum := sha256.New()
-	writeFields(sum, s.System)
+	writeFields(sum, s.Model, s.System)
 	for _, tool := range request.Tools {
 		function := names.Function(tool)
 		if dropped(function) {

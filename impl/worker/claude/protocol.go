@@ -42,12 +42,13 @@ type line struct {
 	APIStatus      int      `json:"api_error_status"`
 	TerminalReason string   `json:"terminal_reason"`
 	Usage          usage    `json:"usage"`
-	ModelUsage     map[string]struct {
+	// ModelUsage counts subagents too, which Usage does not.
+	ModelUsage map[string]struct {
 		Input      int `json:"inputTokens"`
-		Output     int `json:"outputTokens"`
 		CacheRead  int `json:"cacheReadInputTokens"`
 		CacheWrite int `json:"cacheCreationInputTokens"`
-	} `json:"modelUsage"`
+		Output     int `json:"outputTokens"`
+	} `json:"model_usage_since_last_result"`
 	Denials []struct {
 		Tool   string          `json:"tool_name"`
 		ToolID string          `json:"tool_use_id"`
@@ -144,9 +145,10 @@ type input struct {
 type controlRequest struct {
 	Subtype string `json:"subtype"`
 	// initialize
-	SystemPrompt       []string `json:"systemPrompt,omitempty"`
-	AppendSystemPrompt string   `json:"appendSystemPrompt,omitempty"`
-	MCPServers         []string `json:"sdkMcpServers,omitempty"`
+	SystemPrompt []string `json:"systemPrompt,omitempty"`
+	MCPServers   []string `json:"sdkMcpServers,omitempty"`
+	// set_model
+	Model string `json:"model,omitempty"`
 	// apply_flag_settings
 	Settings *flagSettings `json:"settings,omitempty"`
 	// mcp_message
@@ -172,6 +174,10 @@ type controlResponse struct {
 
 type controlAnswer struct {
 	MCP *mcpResponse `json:"mcp_response,omitempty"`
+	// initialize
+	Models []struct {
+		Name string `json:"value"`
+	} `json:"models,omitempty"`
 	// can_use_tool
 	Behavior string `json:"behavior,omitempty"`
 	Message  string `json:"message,omitempty"`

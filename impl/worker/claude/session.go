@@ -60,6 +60,9 @@ func (s *session) initialise(with *setup) {
 		request.MCPServers = []string{functionServer}
 	}
 	s.ask(request)
+	if with.Model != "" {
+		s.ask(controlRequest{Subtype: "set_model", Model: with.Model})
+	}
 }
 
 func (s *session) alive() bool {

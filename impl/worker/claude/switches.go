@@ -2,7 +2,9 @@ package claude
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/switchboard/switchboard/impl/turn"
 	"github.com/switchboard/switchboard/impl/worker"
@@ -34,6 +36,8 @@ var (
 	// reservedNames are dropped, renamed or given a meaning by the CLI even when its own tools are off.
 	reservedNames = []string{"Agent", "DeferredToolPlaceholder", "StructuredOutput", "ToolSearch"}
 	ownTools      = []string{"Agent", "Bash", "Edit", "Glob", "Grep", "NotebookEdit", "Read", "Skill", "Task", "WebFetch", "WebSearch", "Write"}
+	// fileOperations are those of the tools that work on one file.
+	fileOperations = map[string]string{"Read": "read", "Write": "write", "Edit": "edit", "NotebookEdit": "edit"}
 )
 
 func streamArgs(settings worker.Settings, more ...string) []string {
@@ -72,6 +76,35 @@ func inferenceLaunch(settings worker.Settings) program.Launch {
 			"ENABLE_TOOL_SEARCH":                     "false", // it would hide a long list behind a search tool
 		},
 	}
+}
+
+func agentLaunch(settings worker.Settings, task worker.Task) program.Launch {
+	args := streamArgs(settings, "--permission-prompt-tool=stdio") // requests for permission come to us
+	tools := settings.Tools
+	switch settings.Permissions {
+	case worker.PermissionsReadOnly:
+		// A rule, hook or MCP server in the user's settings could let it write.
+		args = append(args, "--permission-mode=dontAsk", "--setting-sources=", "--strict-mcp-config")
+		tools = slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return tool != "Read" && fileOperations[tool] != "" })
+	case worker.PermissionsBypass:
+		args = append(args, "--permission-mode=bypassPermissions")
+	case worker.PermissionsEdit:
+		args = append(args, "--permission-mode=acceptEdits")
+	}
+	args = append(args, "--tools="+strings.Join(tools, ","))
+	for _, rule := range settings.Allow {
+		args = append(args, "--allowedTools="+rule)
+	}
+	if task.Limits.Turns > 0 {
+		args = append(args, "--max-turns="+strconv.Itoa(task.Limits.Turns))
+	}
+	if task.Session != "" {
+		args = append(args, "--resume="+task.Session)
+	}
+	return program.Launch{Args: args, Dir: task.Dir, Switches: map[string]string{
+		"DISABLE_AUTOUPDATER":                   "1",
+		"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1", // a result is not the end while a subagent works in the background
+	}}
 }
 
 // tuning is what can change between the turns of one process. The zero value is how it starts.

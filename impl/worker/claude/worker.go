@@ -7,7 +7,6 @@ package claude
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"log/slog"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -49,11 +48,6 @@ func New(settings worker.Settings, supervisor *process.Supervisor, log *slog.Log
 	return w
 }
 
-// RunAgent implements worker.Worker.
-func (*Worker) RunAgent(context.Context, worker.Task) (worker.Outcome, error) {
-	return worker.Outcome{}, errors.ErrUnsupported
-}
-
 // Ignores implements worker.Worker.
 func (w *Worker) Ignores() []turn.Option {
 	if w.settings.PassSampling {
@@ -74,6 +68,30 @@ func (w *Worker) Probe(ctx context.Context) worker.Health {
 		}
 		return err
 	})
+}
+
+// Models implements worker.Worker.
+func (w *Worker) Models(ctx context.Context) (names []string, err error) {
+	s, err := startSession(ctx, w.program, inferenceLaunch(w.settings))
+	if err != nil {
+		return nil, err
+	}
+	defer s.End()
+	s.initialise(&setup{})
+	for {
+		l, err := s.next(ctx, false)
+		if err != nil {
+			return nil, err
+		}
+		for _, model := range l.Response.Response.Models {
+			if model.Name != "default" {
+				names = append(names, model.Name)
+			}
+		}
+		if l.Type == "control_response" {
+			return names, nil
+		}
+	}
 }
 
 // Warm implements worker.Worker.

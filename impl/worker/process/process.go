@@ -20,6 +20,7 @@ const (
 	MaxLine = 128 << 20
 	// stderrGrace bounds the wait for the last of stderr when a descendant holds it open.
 	stderrGrace = 200 * time.Millisecond
+	finishGrace = 3 * time.Second
 )
 
 // ErrLineTooLong ends a process that writes a line longer than MaxLine.
@@ -179,6 +180,16 @@ func (p *Process) Kill() {
 func (p *Process) End() {
 	p.Kill()
 	<-p.swept
+}
+
+// Finish is End after a moment in which the CLI, its input closed, can save its session and exit.
+func (p *Process) Finish() {
+	p.CloseInput()
+	select {
+	case <-p.exited:
+	case <-time.After(finishGrace):
+	}
+	p.End()
 }
 
 // Exit ends the process and says how it went: the error, which is nil after a clean exit, and
