@@ -117,7 +117,7 @@ func (h Handlers) ImportInboxExamples(ctx context.Context, request inboxadminapi
 func readText(body io.Reader) ([]byte, error) {
 	text, err := io.ReadAll(transform.NewReader(body, unicode.BOMOverride(transform.Nop)))
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return nil, problem.Invalid(`The file is not UTF-8 text. Save it with that encoding: in a spreadsheet, as "CSV UTF-8".`)
+		return nil, problem.Invalid(`The file is not UTF-8 text, or holds a NUL byte. Save it with that encoding: in a spreadsheet, as "CSV UTF-8".`)
 	}
 	return text, nil
 }

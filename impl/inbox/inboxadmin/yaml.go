@@ -40,7 +40,7 @@ func readActionFile(text []byte) ([]actionEntry, error) {
 		return nil, errors.New("the file must have the one key `actions`, and under it each action's name with its fields")
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w. The file is not valid YAML: look for a tab, a no-break space or a stray line such as ```", err)
 	}
 	var more any
 	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {

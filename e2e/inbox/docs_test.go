@@ -1,0 +1,61 @@
+package inbox_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
+	"github.com/switchboard/switchboard/gen/api"
+	settings "github.com/switchboard/switchboard/impl/config"
+)
+
+// blocks returns a page's code blocks in one language.
+func blocks(t *testing.T, page, language string) (found []string) {
+	text, err := os.ReadFile(filepath.Join(shared.Root(), "docs", page))
+	require.NoError(t, err)
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+		found = append(found, match[1])
+	}
+	require.NotEmpty(t, found, page)
+	return found
+}
+
+func TestTheCommandsInTheInboxsDocsRun(t *testing.T) {
+	t.Parallel()
+	s := harness.Start(t, nil)
+	programs := t.TempDir()
+	require.NoError(t, os.Symlink(filepath.Join(shared.Root(), "tools", "bin", "jq"), filepath.Join(programs, "jq")))
+	run := func(page string) string {
+		shell := exec.Command("bash", "-euo", "pipefail", "-c", blocks(t, "completions.md", "sh")[0]+strings.Join(blocks(t, page, "sh"), ""))
+		shell.Env = []string{"PATH=" + programs + ":/usr/bin:/bin", "SITE=" + s.URL, "SWITCHBOARD_URL=" + s.URL, "SWITCHBOARD_TOKEN=" + s.OwnerToken}
+		output, err := shell.CombinedOutput()
+		require.NoError(t, err, "%s: %s", page, output)
+		return string(output)
+	}
+	output := run("inbox.md")
+	for _, shown := range []string{"billing@example.com\n", "It left today.\n", "- What would 400 chairs cost?", "whsec_", `"Where is my refund?"`} {
+		assert.Contains(t, output, shown)
+	}
+	assert.Contains(t, run("inbox-classifier.md"), `"action": "billing"`)
+	ok(s.Owner().PutInboxSettingsWithResponse(t.Context(), api.InboxSettings{Registration: api.InboxRegistration{Enabled: true}})).in(t)
+	assert.Contains(t, run("senders.md"), `"status": "routed"`)
+	ok(s.Owner().ImportInboxActionsWithBodyWithResponse(t.Context(), nil, "application/yaml", strings.NewReader(blocks(t, "inbox-handlers.md", "yaml")[0]))).in(t)
+}
+
+func TestTheMailRecipesAreValidConfig(t *testing.T) {
+	t.Parallel()
+	for _, recipe := range append(blocks(t, "inbox-mail.md", "yaml")[:3], blocks(t, "inbox.md", "yaml")...) {
+		folder := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(folder, "config.yaml"), []byte(recipe), 0o600))
+		_, err := settings.Load(settings.Flags{DataDir: folder}, func(string) string { return "" })
+		require.NoError(t, err, recipe)
+	}
+}
