@@ -1,6 +1,9 @@
-.PHONY: build run test test-all lint generate verify-generated tools
+.PHONY: build run test test-all lint generate console verify-generated tools
 
-TOOLS := tools/node_modules/.installed tools/conda/.installed
+WEB := impl/console/web
+WEB_TOOLS := $(WEB)/node_modules/.installed
+TOOLS := tools/node_modules/.installed tools/conda/.installed $(WEB_TOOLS)
+IN_WEB := cd $(WEB) && PATH="$(CURDIR)/tools/conda/bin:$(CURDIR)/$(WEB)/node_modules/.bin:$$PATH" && export PATH
 
 build:
 	go build -o bin/switchboard ./cmd/switchboard
@@ -18,12 +21,17 @@ lint: $(TOOLS)
 	go vet ./...
 	tools/bin/golangci-lint run
 	tools/bin/vacuum lint --no-banner --no-style --details --fail-severity warn --ruleset openapi/lint.yaml openapi/openapi.yaml
+	$(IN_WEB) && tsc && prettier --check --log-level warn . '!src/contract.gen.ts'
 
-generate:
+generate: console
 	scripts/generate gen
 
-verify-generated:
-	fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && scripts/generate "$$fresh" && diff -r gen "$$fresh"
+console: $(WEB_TOOLS)
+	$(IN_WEB) && node build.ts src/contract.gen.ts ../dist
+
+verify-generated: $(WEB_TOOLS)
+	fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && scripts/generate "$$fresh/gen" && diff -r gen "$$fresh/gen" && \
+		$(IN_WEB) && node build.ts "$$fresh/types.ts" "$$fresh/dist" && diff src/contract.gen.ts "$$fresh/types.ts" && diff -rq ../dist "$$fresh/dist"
 
 tools: $(TOOLS)
 
@@ -33,4 +41,8 @@ tools/node_modules/.installed: tools/package-lock.json scripts/install-clis
 
 tools/conda/.installed: tools/programs.txt scripts/install-programs
 	scripts/install-programs
+	touch $@
+
+$(WEB_TOOLS): $(WEB)/package-lock.json | tools/conda/.installed
+	$(IN_WEB) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 	touch $@

@@ -41,6 +41,8 @@ tags:
     description: Interactive sessions that claim jobs as hosts.
   - name: Admin
     description: The owner's controls.
+  - name: Console
+    description: Signing in to the web console at `/console/`.
   - name: Inbox
     description: What other people's agents use to find the inbox, write to it and get answers.
   - name: InboxAdmin
@@ -242,6 +244,80 @@ paths:
               schema: {$ref: "#/components/schemas/ImageProbe"}
         default: {$ref: "#/components/responses/Problem"}
 
+  # ── Console ─────────────────────────────────────────────────────────────────
+  /v1/me:
+    get:
+      operationId: getCaller
+      tags: [Console]
+      summary: Get who is calling
+      description: Any token may ask. The owner's lists every scope.
+      security:
+        - token: [read]
+        - token: [submit]
+        - token: [control]
+        - token: [workflows]
+        - token: [host]
+        - token: ["inbox:send"]
+        - token: ["inbox:respond"]
+        - token: ["inbox:manage"]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: What the token holds.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Access"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/console/links:
+    post:
+      operationId: createSignInLink
+      tags: [Console]
+      summary: Make a sign-in link
+      description: It works once, within 5 minutes, and signs a browser in as the caller. A session cannot make one.
+      security: [{token: [read]}, {token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "201":
+          description: The link.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SignInLink"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/console/sessions:
+    post:
+      operationId: createSession
+      tags: [Console]
+      summary: Trade a link for a session
+      description: A session is a bearer token that acts as the one that made the link. It ends after 7 days, or when that one is revoked.
+      security: []
+      x-policy: {listener: main, errors: openai}
+      requestBody:
+        description: The link's code.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SessionRequest"}
+      responses:
+        "201":
+          description: The session.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Session"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/console/sessions/current:
+    delete:
+      operationId: endSession
+      tags: [Console]
+      summary: Sign out
+      description: Ends the session that makes this call. The token behind it goes on working.
+      security: [{token: [read]}, {token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      responses:
+        "204":
+          description: The session has ended.
+        default: {$ref: "#/components/responses/Problem"}
+
   # ── Chat ────────────────────────────────────────────────────────────────────
   /v1/models:
     get:
@@ -323,6 +399,25 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Status"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/stats:
+    get:
+      operationId: getJobStats
+      tags: [Jobs]
+      summary: Get statistics
+      description: The caller's jobs, or for the owner everyone's, counted by when they were made.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: since, in: query, required: true, description: The start of the first period., schema: {type: string, format: date-time}}
+        - {name: step, in: query, required: true, description: The length of a period in seconds., schema: {type: integer, minimum: 1, maximum: 31622400}}
+        - {name: count, in: query, required: true, description: How many periods., schema: {type: integer, minimum: 1, maximum: 100}}
+      responses:
+        "200":
+          description: The figures.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobStats"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/bridge/jobs:
     get:
@@ -1835,6 +1930,30 @@ components:
         job_status: {$ref: "#/components/schemas/JobStatus"}
         image_input: {$ref: "#/components/schemas/ImageInput"}
 
+    # ── Console ───────────────────────────────────────────────────────────────
+    SignInLink:
+      description: A way into the console that holds no token.
+      type: object
+      required: [path, code, expiresAt]
+      properties:
+        path: {type: string, description: "To put after the server's address. The code is in its fragment, which a browser sends to nobody."}
+        code: {type: string}
+        expiresAt: {type: string, format: date-time}
+    SessionRequest:
+      description: A link that has not been used.
+      type: object
+      required: [code]
+      additionalProperties: false
+      properties:
+        code: {type: string, maxLength: 100}
+    Session:
+      description: What a browser keeps in place of a token.
+      type: object
+      required: [token, expiresAt]
+      properties:
+        token: {type: string}
+        expiresAt: {type: string, format: date-time}
+
     # ── Chat ──────────────────────────────────────────────────────────────────
     Models:
       description: The models that a caller may name.
@@ -2205,6 +2324,24 @@ components:
       properties:
         jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
         nextCursor: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+    JobStats:
+      description: Jobs in figures.
+      type: object
+      required: [periods]
+      properties:
+        periods: {type: array, description: "Oldest first, empty ones included.", items: {$ref: "#/components/schemas/JobPeriod"}}
+    JobPeriod:
+      description: The jobs that were made in one period. Latency, queue time included, is that of its newest 500 waiting inference calls that succeeded.
+      type: object
+      required: [start, jobs, failed, inputTokens, outputTokens]
+      properties:
+        start: {type: string, format: date-time}
+        jobs: {type: integer, format: int64}
+        failed: {type: integer, format: int64, description: "Failed, interrupted or timed out."}
+        inputTokens: {type: integer, format: int64}
+        outputTokens: {type: integer, format: int64}
+        medianLatencyMs: {type: integer, format: int64}
+        p95LatencyMs: {type: integer, format: int64}
     JobResult:
       description: How a job ended.
       type: object

@@ -2412,6 +2412,18 @@ type JobMessageList struct {
 	Pending  []JobMessage `json:"pending"`
 }
 
+// JobPeriod The jobs that were made in one period. Latency, queue time included, is that of its newest 500 waiting inference calls that succeeded.
+type JobPeriod struct {
+	// Failed Failed, interrupted or timed out.
+	Failed          int64     `json:"failed"`
+	InputTokens     int64     `json:"inputTokens"`
+	Jobs            int64     `json:"jobs"`
+	MedianLatencyMs int64     `json:"medianLatencyMs,omitempty,omitzero"`
+	OutputTokens    int64     `json:"outputTokens"`
+	P95LatencyMs    int64     `json:"p95LatencyMs,omitempty,omitzero"`
+	Start           time.Time `json:"start"`
+}
+
 // JobResult How a job ended.
 type JobResult struct {
 	Branch    string   `json:"branch,omitempty,omitzero"`
@@ -2430,6 +2442,12 @@ type JobResult struct {
 
 	// Status Where a job is in its life. The last five are ends.
 	Status JobStatus `json:"status"`
+}
+
+// JobStats Jobs in figures.
+type JobStats struct {
+	// Periods Oldest first, empty ones included.
+	Periods []JobPeriod `json:"periods"`
 }
 
 // JobStatus Where a job is in its life. The last five are ends.
@@ -2622,6 +2640,26 @@ type Scheduler struct {
 // cancels and retries them; `workflows` starts runs; `host` claims channel jobs. `inbox:send` sends messages and polls for their
 // answers; `inbox:respond` answers them; `inbox:manage` uses the owner's inbox routes.
 type Scope string
+
+// Session What a browser keeps in place of a token.
+type Session struct {
+	ExpiresAt time.Time `json:"expiresAt"`
+	Token     string    `json:"token"`
+}
+
+// SessionRequest A link that has not been used.
+type SessionRequest struct {
+	Code string `json:"code"`
+}
+
+// SignInLink A way into the console that holds no token.
+type SignInLink struct {
+	Code      string    `json:"code"`
+	ExpiresAt time.Time `json:"expiresAt"`
+
+	// Path To put after the server's address. The code is in its fragment, which a browser sends to nobody.
+	Path string `json:"path"`
+}
 
 // Status The state of the bridge, as far as the caller may see it.
 type Status struct {
@@ -3014,6 +3052,18 @@ type ListJobToolsParams struct {
 	FilesOnly *bool `form:"filesOnly,omitempty" json:"filesOnly,omitempty"`
 }
 
+// GetJobStatsParams defines parameters for GetJobStats.
+type GetJobStatsParams struct {
+	// Since The start of the first period.
+	Since time.Time `form:"since" json:"since"`
+
+	// Step The length of a period in seconds.
+	Step int `form:"step" json:"step"`
+
+	// Count How many periods.
+	Count int `form:"count" json:"count"`
+}
+
 // ListWorkflowRunsParams defines parameters for ListWorkflowRuns.
 type ListWorkflowRunsParams struct {
 	// Limit The most items in a page.
@@ -3214,6 +3264,12 @@ type ResumeWorkflowRunJSONRequestBody = Empty
 
 // CreateChatCompletionJSONRequestBody defines body for CreateChatCompletion for application/json ContentType.
 type CreateChatCompletionJSONRequestBody = ChatRequest
+
+// CreateSignInLinkJSONRequestBody defines body for CreateSignInLink for application/json ContentType.
+type CreateSignInLinkJSONRequestBody = Empty
+
+// CreateSessionJSONRequestBody defines body for CreateSession for application/json ContentType.
+type CreateSessionJSONRequestBody = SessionRequest
 
 // PutInboxActionJSONRequestBody defines body for PutInboxAction for application/json ContentType.
 type PutInboxActionJSONRequestBody = InboxActionRequest

@@ -49,6 +49,9 @@ type ServerInterface interface {
 	// RetryJob Retry a job
 	// (POST /v1/bridge/jobs/{id}/retry)
 	RetryJob(c *gin.Context, id JobID)
+	// GetJobStats Get statistics
+	// (GET /v1/bridge/stats)
+	GetJobStats(c *gin.Context, params GetJobStatsParams)
 	// GetStatus Get the state of the bridge
 	// (GET /v1/bridge/status)
 	GetStatus(c *gin.Context)
@@ -406,6 +409,49 @@ func (siw *ServerInterfaceWrapper) RetryJob(c *gin.Context) {
 	siw.Handler.RetryJob(c, id)
 }
 
+// GetJobStats operation middleware
+func (siw *ServerInterfaceWrapper) GetJobStats(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetJobStatsParams
+
+	// ------------- Required query parameter "since" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "since", c.Request.URL.Query(), &params.Since, runtime.BindQueryParameterOptions{Type: "string", Format: "date-time"})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter since: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Required query parameter "step" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "step", c.Request.URL.Query(), &params.Step, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter step: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Required query parameter "count" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "count", c.Request.URL.Query(), &params.Count, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter count: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetJobStats(c, params)
+}
+
 // GetStatus operation middleware
 func (siw *ServerInterfaceWrapper) GetStatus(c *gin.Context) {
 
@@ -456,6 +502,7 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/result", wrapper.GetJobResult)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/resume", wrapper.ResumeJob)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/retry", wrapper.RetryJob)
+	router.GET(options.BaseURL+"/v1/bridge/stats", wrapper.GetJobStats)
 	router.GET(options.BaseURL+"/v1/bridge/status", wrapper.GetStatus)
 }
 
@@ -997,6 +1044,53 @@ func (response RetryJobdefaultJSONResponse) VisitRetryJobResponse(w http.Respons
 	return err
 }
 
+type GetJobStatsRequestObject struct {
+	Params GetJobStatsParams
+}
+
+type GetJobStatsResponseObject interface {
+	VisitGetJobStatsResponse(w http.ResponseWriter) error
+}
+
+type GetJobStats200JSONResponse JobStats
+
+func (response GetJobStats200JSONResponse) VisitGetJobStatsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetJobStatsdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response GetJobStatsdefaultJSONResponse) VisitGetJobStatsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type GetStatusRequestObject struct {
 }
 
@@ -1075,6 +1169,9 @@ type StrictServerInterface interface {
 	// RetryJob Retry a job
 	// (POST /v1/bridge/jobs/{id}/retry)
 	RetryJob(ctx context.Context, request RetryJobRequestObject) (RetryJobResponseObject, error)
+	// GetJobStats Get statistics
+	// (GET /v1/bridge/stats)
+	GetJobStats(ctx context.Context, request GetJobStatsRequestObject) (GetJobStatsResponseObject, error)
 	// GetStatus Get the state of the bridge
 	// (GET /v1/bridge/status)
 	GetStatus(ctx context.Context, request GetStatusRequestObject) (GetStatusResponseObject, error)
@@ -1497,6 +1594,32 @@ func (sh *strictHandler) RetryJob(ctx *gin.Context, id JobID) {
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(RetryJobResponseObject); ok {
 		if err := validResponse.VisitRetryJobResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetJobStats operation middleware
+func (sh *strictHandler) GetJobStats(ctx *gin.Context, params GetJobStatsParams) {
+	var request GetJobStatsRequestObject
+
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetJobStats(ctx, request.(GetJobStatsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetJobStats")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetJobStatsResponseObject); ok {
+		if err := validResponse.VisitGetJobStatsResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

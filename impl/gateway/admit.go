@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"strings"
 
@@ -28,12 +29,12 @@ func (g *Gateway) admit(c *gin.Context) {
 		return
 	}
 
-	session, err := g.authenticate(c)
+	ctx, session, err := g.authenticate(c)
 	if err != nil {
 		fail(c, cmp.Or(g.anonymous.Take(address), g.forSender(c, err)))
 		return
 	}
-	ctx, release := session.Bind(c.Request.Context())
+	ctx, release := session.Bind(ctx)
 	defer release()
 	c.Request = c.Request.WithContext(ctx)
 
@@ -44,15 +45,15 @@ func (g *Gateway) admit(c *gin.Context) {
 	c.Next()
 }
 
-func (g *Gateway) authenticate(c *gin.Context) (*access.Session, error) {
+func (g *Gateway) authenticate(c *gin.Context) (context.Context, *access.Session, error) {
 	token := c.GetHeader("X-Api-Key")
 	if scheme, bearer, _ := strings.Cut(c.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		token = cmp.Or(strings.TrimSpace(bearer), token)
 	}
 	if token == "" {
-		return nil, errNoToken
+		return nil, nil, errNoToken
 	}
-	return g.tokens.Authenticate(c.Request.Context(), token)
+	return g.tokens.Admit(c.Request.Context(), token)
 }
 
 func (g *Gateway) authorize(caller access.Principal, operation *contract.Operation) error {

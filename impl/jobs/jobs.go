@@ -24,6 +24,7 @@ import (
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
+	DB       *models.DB
 	Engine   *engine.Engine
 	Flows    *flow.Runner
 	Journal  *journal.Journal

@@ -16,22 +16,17 @@ import (
 
 const protocolVersion = 1
 
-var allScopes = []api.Scope{
-	api.ScopeRead, api.ScopeSubmit, api.ScopeControl, api.ScopeWorkflows, api.ScopeHost,
-	api.ScopeInboxSend, api.ScopeInboxRespond, api.ScopeInboxManage,
-}
-
 // GetStatus returns the state of the bridge as far as the caller may see it.
 func (h Handlers) GetStatus(ctx context.Context, _ jobsapi.GetStatusRequestObject) (_ jobsapi.GetStatusResponseObject, err error) {
 	caller := access.Caller(ctx)
 	profiles := h.Profiles.For(caller)
 	status := jobsapi.GetStatus200JSONResponse{
 		Version: version.String(), ProtocolVersion: protocolVersion, Worker: api.Worker(h.Profiles.Preferred().Config.Worker),
-		Access:   api.Access{ID: caller.ID, Owner: caller.IsOwner(), Scopes: gateway.Strings[api.Scope](caller.Scopes)},
+		Access:   view.Access(caller),
 		Profiles: profiles.Names(), Readiness: readiness(ctx, profiles), EventConnections: h.Journal.Readers(),
 	}
 	if caller.IsOwner() {
-		status.Access.Scopes, status.Configuration = allScopes, h.configuration()
+		status.Configuration = h.configuration()
 	}
 	if status.EventCursorFloor, status.EventCursor, err = h.Journal.Span(ctx); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/switchboard/switchboard/impl/console"
 	"github.com/switchboard/switchboard/impl/sdk"
 )
 
@@ -18,6 +19,7 @@ func (s *server) printBanner(out io.Writer, address net.Addr) {
 	}
 	fmt.Fprintf(out, "Switchboard is listening on http://%s\n", address)
 	fmt.Fprintf(out, "The owner's token is in %s\n", filepath.Join(s.cfg.DataDir, ownerTokenFile))
+	fmt.Fprintf(out, "The console is at %s%s, and `switchboard open` signs you in\n", localURL(address), console.Path)
 	if s.publicAddress != nil {
 		fmt.Fprintf(out, "The public listener is on http://%s\n", s.publicAddress)
 	}

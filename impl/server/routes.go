@@ -10,6 +10,7 @@ import (
 	"github.com/switchboard/switchboard/impl/audit"
 	"github.com/switchboard/switchboard/impl/channel"
 	"github.com/switchboard/switchboard/impl/chat"
+	"github.com/switchboard/switchboard/impl/console"
 	"github.com/switchboard/switchboard/impl/contract"
 	"github.com/switchboard/switchboard/impl/gateway"
 	"github.com/switchboard/switchboard/impl/inbox"
@@ -19,7 +20,7 @@ import (
 	"github.com/switchboard/switchboard/impl/workflows"
 )
 
-// handler serves every route of the contract, for the main listener.
+// handler serves every route of the contract and the console, for the main listener.
 func (s *server) handler() (http.Handler, error) {
 	document, err := spec.GetSpec()
 	if err != nil {
@@ -31,18 +32,20 @@ func (s *server) handler() (http.Handler, error) {
 	}
 	s.gateway = gateway.New(operations, s.tokens, s.cfg, s.log)
 	s.gateway.SenderHint = s.inbox.HowToGetToken
-	return s.gateway.Handler(append(s.bridgeRoutes(),
+	api, err := s.gateway.Handler(append(s.bridgeRoutes(),
 		system.Handlers{DB: s.db},
+		console.Handlers{Tokens: s.tokens},
 		inbox.Handlers{Inbox: s.inbox},
 		inboxadmin.Handlers{Inbox: s.inbox, Contract: operations},
 	)...)
+	return console.WithPages(api), err
 }
 
 func (s *server) bridgeRoutes() []gateway.Routes {
 	b := s.bridge
 	return []gateway.Routes{
 		chat.Handlers{Engine: b.engine, Profiles: b.profiles, Prober: b.prober, KeepAlive: s.cfg.KeepAlive, Started: time.Now()},
-		jobs.Handlers{Engine: b.engine, Flows: b.flows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg, Stopping: s.stopping},
+		jobs.Handlers{DB: s.db, Engine: b.engine, Flows: b.flows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg, Stopping: s.stopping},
 		audit.Handlers{Engine: b.engine, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
 		workflows.Handlers{Flows: b.flows, Stopping: s.stopping},
 		channel.Handlers{Engine: b.engine},

@@ -1,0 +1,34 @@
+import { api, byID, ok, type Schema } from "../api";
+import { useHolds } from "../session";
+import { Do } from "../ui/form";
+
+type Status = Schema["JobStatus"];
+
+const endedBadly = (status: Status) => ["failed", "canceled", "interrupted", "timed_out"].includes(status);
+
+export const hasEnded = (status: Status) => status === "succeeded" || endedBadly(status);
+
+/** Pause, resume and cancel, which jobs and workflow runs share. */
+export function Controls({ of, id, status }: { of: "jobs" | "workflow-runs"; id: string; status: Status }) {
+  const control = (verb: "pause" | "resume" | "cancel") => () => ok<unknown>(api.POST(`/v1/bridge/${of}/{id}/${verb}`, byID(id)));
+  if (!useHolds()("control") || hasEnded(status) || status === "cancel_requested") return null;
+  return (
+    <>
+      {(status === "queued" || status === "running") && <Do label="Pause" run={control("pause")} />}
+      {status === "paused" && <Do label="Resume" run={control("resume")} />}
+      <Do label="Cancel" run={control("cancel")} />
+    </>
+  );
+}
+
+export function Retry({ job }: { job: Schema["Job"] }) {
+  const retry = (inSession: boolean) => () =>
+    ok(api.POST("/v1/bridge/jobs/{id}/retry", { ...byID(job.id), body: { continue: inSession } }));
+  if (!useHolds()("control") || !endedBadly(job.status)) return null;
+  return (
+    <>
+      <Do label="Retry" run={retry(false)} />
+      {job.execution === "agent" && job.sessionId && <Do label="Continue its session" run={retry(true)} />}
+    </>
+  );
+}

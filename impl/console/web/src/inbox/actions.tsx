@@ -1,0 +1,76 @@
+import { useState } from "preact/hooks";
+import { Link } from "wouter-preact";
+import { api, ok, type Schema } from "../api";
+import { count, percent } from "../format";
+import { Form, Input, TextArea } from "../ui/form";
+import { Card, Empty, Facts, Loaded, Page } from "../ui/layout";
+import { type Column, Table } from "../ui/table";
+import { methods } from "./message";
+import { useActions } from "./queries";
+
+const columns: Column<Schema["InboxAction"]>[] = [
+  {
+    name: "Action",
+    kind: "main",
+    cell: ({ name, description }) => (
+      <>
+        <Link href={`/actions/edit/${name}`} class="strong">
+          {name}
+        </Link>
+        <p class="clip muted">{description}</p>
+      </>
+    ),
+  },
+  { name: "Mailed to", kind: "extra", cell: ({ email }) => email },
+  { name: "Drafted by", kind: "extra", cell: ({ handler }) => handler?.profile ?? handler?.workflow },
+  { name: "Examples", cell: ({ examples }) => count(examples.length) },
+];
+
+export function ActionsPage() {
+  const create = (
+    <Link class="button primary" href="/actions/new">
+      New action
+    </Link>
+  );
+  const empty = (
+    <Empty title="No actions yet.">
+      <p class="muted">An action is something that agents may ask for, such as billing, and the address of whoever answers.</p>
+    </Empty>
+  );
+  return (
+    <Page title="Actions" tools={create}>
+      <Loaded query={useActions()}>{(actions) => <Table rows={actions} keyOf={({ name }) => name} {...{ columns, empty }} />}</Loaded>
+      <Classifier />
+    </Page>
+  );
+}
+
+function Classifier() {
+  const [verdict, setVerdict] = useState<Schema["InboxClassification"]>();
+  return (
+    <Card title="Try the classifier">
+      <Form
+        submit="Classify"
+        save={async (fields) => {
+          setVerdict(undefined);
+          setVerdict(await ok(api.POST("/v1/inbox/classify", { body: { subject: fields.text("subject"), body: fields.text("body") } })));
+        }}
+      >
+        <Input label="Subject" name="subject" placeholder="I was charged twice" required />
+        <TextArea label="Body" name="body" rows={2} />
+      </Form>
+      <div role="status">
+        {verdict && (
+          <Facts
+            of={{
+              "Goes to": <span class="strong">{verdict.action}</span>,
+              Confidence: percent(verdict.confidence),
+              "Chosen by": methods[verdict.method],
+              Nearest: verdict.nearest !== verdict.action && verdict.nearest,
+            }}
+          />
+        )}
+      </div>
+    </Card>
+  );
+}

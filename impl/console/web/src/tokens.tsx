@@ -1,0 +1,105 @@
+import { useState } from "preact/hooks";
+import { api, ok, type Schema } from "./api";
+import { preferred } from "./bridge/overview";
+import { scopeValues } from "./contract.gen";
+import { useData, useStatus } from "./data";
+import { Checkbox, Do, type Fields, Form, Input, nameInput } from "./ui/form";
+import { DialogButton, Loaded, Page } from "./ui/layout";
+import { type Column, Table } from "./ui/table";
+import { Badge, Code, Time } from "./ui/text";
+
+const meanings: Record<Schema["Scope"], string> = {
+  read: "See models, and its own jobs.",
+  submit: "Make calls, with read.",
+  control: "Pause, resume, cancel and retry its jobs.",
+  workflows: "Start runs.",
+  host: "Claim anyone's channel jobs.",
+  "inbox:send": "Write to the inbox, as an outside agent.",
+  "inbox:respond": "Answer messages.",
+  "inbox:manage": "Use the inbox's pages, as staff.",
+};
+
+const revoke = (id: string) => () => ok(api.POST("/v1/bridge/admin/tokens/revoke", { body: { id } }));
+
+const columns: Column<Schema["TokenInfo"]>[] = [
+  { name: "Status", cell: (token) => <Badge of={token.revoked ? "revoked" : "active"} /> },
+  {
+    name: "Name and scopes",
+    kind: "main",
+    cell: (token) => (
+      <>
+        <p class="strong">{token.id}</p>
+        <p class="muted">{token.owner ? "everything" : token.scopes.join(", ")}</p>
+      </>
+    ),
+  },
+  { name: "Profiles", kind: "extra", cell: (token) => (token.owner ? "all" : token.profiles.join(", ")) },
+  { name: "Made", kind: "extra", cell: (token) => <Time at={token.createdAt} /> },
+  {
+    name: "",
+    cell: ({ id, owner, revoked }) => !owner && !revoked && <Do label="Revoke" confirm={`End every token of ${id}?`} run={revoke(id)} />,
+  },
+];
+
+export function TokensPage() {
+  const query = useData(["tokens"], () => ok(api.GET("/v1/bridge/admin/tokens")));
+  return (
+    <Page
+      title="Tokens"
+      about="Give each program, sender and member of staff one of their own."
+      tools={
+        <DialogButton primary label="New token" title="New token">
+          <NewToken />
+        </DialogButton>
+      }
+    >
+      <Loaded query={query}>
+        {({ tokens }) => <Table rows={tokens.toReversed()} keyOf={(token) => token.id + token.createdAt} columns={columns} empty={null} />}
+      </Loaded>
+    </Page>
+  );
+}
+
+function NewToken() {
+  const profiles = useStatus().data?.profiles ?? [];
+  const [issued, setIssued] = useState<Schema["IssuedToken"]>();
+  async function save(fields: Fields) {
+    const body = { id: fields.text("name"), scopes: fields.chosen<Schema["Scope"]>("scopes"), profiles: fields.chosen("profiles") };
+    setIssued(await ok(api.POST("/v1/bridge/admin/tokens", { body })));
+  }
+  return issued ? (
+    <>
+      <p role="status">Copy the token of {issued.principal.id} now. It is not shown again.</p>
+      <Code text={issued.token} />
+      {issued.webhook_secret && (
+        <>
+          <p>This secret signs its callbacks:</p>
+          <Code text={issued.webhook_secret} />
+        </>
+      )}
+    </>
+  ) : (
+    <Form submit="Create" save={save}>
+      <Input label="Name" name="name" {...nameInput} />
+      <fieldset>
+        <legend>Scopes</legend>
+        {scopeValues.map((scope) => (
+          <Checkbox
+            key={scope}
+            label={scope}
+            hint={meanings[scope]}
+            name="scopes"
+            value={scope}
+            defaultChecked={scope === "read" || scope === "submit"}
+          />
+        ))}
+      </fieldset>
+      <fieldset>
+        <legend>Profiles that it may run</legend>
+        {profiles.map((profile) => (
+          <Checkbox key={profile} label={profile} name="profiles" value={profile} defaultChecked={profile === preferred(profiles)} />
+        ))}
+      </fieldset>
+    </Form>
+  );
+}
