@@ -1,88 +1,131 @@
-// Package models holds the GORM models, their migrations, and the one way to read and write them.
+// Package models holds the GORM models, their migrations, and the one way to read and write them,
+// on SQLite for one server or on PostgreSQL for any number.
 package models
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
-	"fmt"
-	"net/url"
-	"runtime"
+	"strings"
+	"sync"
 	"time"
 
-	"gorm.io/driver/sqlite"
+	"github.com/riverqueue/river/riverdriver"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 )
 
+// ErrUnavailable marks a failure that is not the caller's and may pass: the database is down, or its disk is full.
+var ErrUnavailable = errors.New("the database is unavailable")
+
 // DB is the database: a pool of readers, and one writer that commits callers in groups.
 type DB struct {
-	reads  *gorm.DB
-	writes *gorm.DB
+	backend backend
+	reads   *gorm.DB
+	writes  *gorm.DB
+	// process tells this DB from every other on the same database, and from itself after a restart.
+	process   string
+	listeners listeners
 
-	readPool  *sql.DB
-	writePool *sql.DB
-
-	queue   chan *write
-	closing chan struct{}
-	closed  chan struct{}
+	queue chan *write
+	// open ends at Close.
+	open    context.Context
+	shut    context.CancelFunc
+	running sync.WaitGroup
 }
 
-// Open opens or creates the SQLite file at path and brings it to the current format.
-func Open(ctx context.Context, path string) (*DB, error) {
-	db := &DB{queue: make(chan *write), closing: make(chan struct{}), closed: make(chan struct{})}
-	var err error
-	// FULL makes an acknowledged write survive a power cut; group commit pays for it.
-	db.writes, db.writePool, err = connect(path, "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on", 1)
+// backend is what differs between the two databases, search aside.
+type backend interface {
+	dialectors() (reads, writes gorm.Dialector)
+	river() riverdriver.Driver[*sql.Tx]
+	migrate(ctx context.Context) error
+	// begin waits until the transaction is the only one that writes.
+	begin(tx *sql.Tx) error
+	close() error
+}
+
+// IsPostgres reports whether a source is a PostgreSQL URL, and not the path of a SQLite file.
+func IsPostgres(source string) bool {
+	return strings.HasPrefix(source, "postgres://") || strings.HasPrefix(source, "postgresql://")
+}
+
+// Open brings the database at source to the current format. A SQLite file is created if it is missing.
+func Open(ctx context.Context, source string) (_ *DB, err error) {
+	db := &DB{process: rand.Text(), queue: make(chan *write)}
+	if IsPostgres(source) {
+		db.backend, err = openPostgres(ctx, source)
+	} else {
+		db.backend, err = openSQLite(source)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if err = migrate(ctx, db.writePool); err == nil {
-		db.reads, db.readPool, err = connect(path, "_query_only=on", max(4, runtime.GOMAXPROCS(0)))
+	db.open, db.shut = context.WithCancel(context.Background())
+	if err := db.start(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
-	if err != nil {
-		return nil, errors.Join(err, db.writePool.Close())
-	}
-	go db.commitLoop()
 	return db, nil
 }
 
-func connect(path, options string, connections int) (*gorm.DB, *sql.DB, error) {
-	source := url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: options + "&_busy_timeout=5000&_stmt_cache_size=128"}
-	orm, err := gorm.Open(sqlite.Open(source.String()), &gorm.Config{
+func (db *DB) start(ctx context.Context) (err error) {
+	if err := db.backend.migrate(ctx); err != nil {
+		return err
+	}
+	reads, writes := db.backend.dialectors()
+	if db.reads, err = newORM(reads); err != nil {
+		return err
+	}
+	if db.writes, err = newORM(writes); err != nil {
+		return err
+	}
+	db.running.Go(db.commitLoop)
+	if shared, ok := db.backend.(*postgres); ok {
+		db.running.Go(func() { db.hearOthers(shared) })
+	}
+	return nil
+}
+
+func newORM(dialector gorm.Dialector) (*gorm.DB, error) {
+	return gorm.Open(dialector, &gorm.Config{
 		SkipDefaultTransaction: true,
 		TranslateError:         true,
 		NowFunc:                Now,
 		Logger:                 logger.Discard, // GORM would log users' text with each slow or failed statement
 	})
-	if err != nil {
-		return nil, nil, fmt.Errorf("open %s: %w", path, err)
-	}
-	pool, err := orm.DB()
-	if err != nil {
-		return nil, nil, err
-	}
-	pool.SetMaxOpenConns(connections)
-	pool.SetMaxIdleConns(connections)
-	return orm, pool, nil
 }
+
+// Shared reports whether other servers may be using the database too.
+func (db *DB) Shared() bool { return onPostgres(db.reads) }
+
+func onPostgres(db *gorm.DB) bool { return db.Name() == "postgres" }
 
 // Read starts a query that sees everything committed so far.
 func (db *DB) Read(ctx context.Context) *gorm.DB { return db.reads.WithContext(ctx) }
 
-// WritePool is the writer's connection, for River, which must share it.
-func (db *DB) WritePool() *sql.DB { return db.writePool }
+// River is the driver for River's client. Its tables are migrated with ours.
+func (db *DB) River() riverdriver.Driver[*sql.Tx] { return db.backend.river() }
 
 // Ping reports whether the database answers.
 func (db *DB) Ping(ctx context.Context) error {
 	return db.Read(ctx).Exec("SELECT 1 FROM tokens LIMIT 1").Error
 }
 
+// Size is the bytes that the database takes.
+func (db *DB) Size(ctx context.Context) (bytes int64, err error) {
+	query := "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+	if db.Shared() {
+		query = "SELECT pg_database_size(current_database())"
+	}
+	err = db.Read(ctx).Raw(query).Scan(&bytes).Error
+	return bytes, err
+}
+
 // Close waits for the writes under way. Later ones fail with ErrClosed.
 func (db *DB) Close() error {
-	close(db.closing)
-	<-db.closed
-	return errors.Join(db.readPool.Close(), db.writePool.Close())
+	db.shut()
+	db.running.Wait()
+	return db.backend.close()
 }
 
 // Now is the present as it is stored.

@@ -23,6 +23,10 @@ func insert(tx *models.Tx, key string) error {
 	return tx.Create(&models.IdempotencyKey{Principal: "p", Operation: "o", Key: key}).Error
 }
 
+func openSQLite(t *testing.T) *models.DB {
+	return modelstest.OpenAt(t, filepath.Join(t.TempDir(), "switchboard.db"))
+}
+
 func TestAFailedCallerLeavesItsGroupWhole(t *testing.T) {
 	t.Parallel()
 	db := modelstest.Open(t)
@@ -67,7 +71,7 @@ func TestAFailedCallerLeavesItsGroupWhole(t *testing.T) {
 func TestWritesAreFlushedToDisk(t *testing.T) {
 	t.Parallel()
 	var synchronous int
-	require.NoError(t, modelstest.Open(t).Write(t.Context(), func(tx *models.Tx) error {
+	require.NoError(t, openSQLite(t).Write(t.Context(), func(tx *models.Tx) error {
 		return tx.Raw("PRAGMA synchronous").Scan(&synchronous).Error
 	}))
 	assert.Equal(t, 2, synchronous, "FULL")
@@ -75,15 +79,14 @@ func TestWritesAreFlushedToDisk(t *testing.T) {
 
 func TestAFullDiskFailsTheWriteAndNotTheDatabase(t *testing.T) {
 	t.Parallel()
-	db := modelstest.Open(t)
+	db := openSQLite(t)
 	limit := func(pages int) {
-		_, err := db.WritePool().ExecContext(t.Context(), fmt.Sprintf("PRAGMA max_page_count = %d", pages))
-		require.NoError(t, err)
+		require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error { return tx.Exec(fmt.Sprintf("PRAGMA max_page_count = %d", pages)).Error }))
 	}
 	large := func(tx *models.Tx) error { return insert(tx, string(make([]byte, 1<<20))) }
 
 	limit(1)
-	require.ErrorContains(t, db.Write(t.Context(), large), "full")
+	require.ErrorIs(t, db.Write(t.Context(), large), models.ErrUnavailable)
 	limit(1 << 20)
 	require.NoError(t, db.Write(t.Context(), large))
 }

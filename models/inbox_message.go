@@ -32,6 +32,7 @@ type InboxMessage struct {
 	Action      string
 	Method      string
 	Confidence  float64
+	JobID       string // the job in which a model was asked to classify it, if one was
 	RoutedTo    string
 	Priority    string
 	ThreadID    string

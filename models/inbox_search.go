@@ -11,7 +11,7 @@ import (
 	"gorm.io/gorm"
 )
 
-// The inbox's full-text search, and all of the inbox that is particular to SQLite.
+// The inbox's full-text search: FTS4 on SQLite, and a tsvector under a GIN index on PostgreSQL.
 // FTS4 flushes at every savepoint, so messages are indexed in batches after they are stored, not one by one.
 
 // indexBatch keeps the writer's turn short even when every message is as long as it may be.
@@ -46,8 +46,8 @@ func (db *DB) IndexMessages(ctx context.Context) error {
 }
 
 func nextToIndex(tx *Tx) ([]InboxMessage, error) {
-	rows, err := tx.SQL().Query("SELECT seq, id, responded_at, agent, on_behalf_of, subject, body, parameters FROM inbox_messages WHERE "+
-		unindexed+" ORDER BY seq LIMIT ?", indexBatch)
+	rows, err := tx.Raw("SELECT seq, id, responded_at, agent, on_behalf_of, subject, body, parameters FROM inbox_messages WHERE "+
+		unindexed+" ORDER BY seq LIMIT ?", indexBatch).Rows()
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func index(tx *Tx, messages []InboxMessage) error {
 	var values []any
 	// The index is in descending order, and FTS4 flushes whenever a row is out of that order.
 	for _, m := range slices.Backward(messages) {
-		words := []string{searchable(m.Agent, m.OnBehalfOf, m.Subject, m.Body, jsonValues(m.Parameters))}
+		texts := []string{searchable(m.Agent, m.OnBehalfOf, m.Subject, m.Body, jsonValues(m.Parameters))}
 		var responses []InboxResponse
 		if m.RespondedAt != nil {
 			if err := tx.Find(&responses, "message_id = ?", m.ID).Error; err != nil {
@@ -75,16 +75,23 @@ func index(tx *Tx, messages []InboxMessage) error {
 			}
 		}
 		for _, r := range responses {
-			words = append(words, r.searchable())
+			texts = append(texts, r.searchable())
 		}
-		values = append(values, m.Seq, strings.Join(words, ""))
+		text := strings.Join(texts, "")
+		if tx.db.Shared() {
+			text = tsvector(text)
+		}
+		values = append(values, m.Seq, text)
 	}
-	_, err := tx.SQL().Exec("INSERT INTO inbox_search (docid, words) VALUES (?, ?)"+strings.Repeat(", (?, ?)", len(messages)-1), values...)
-	return err
+	return tx.Exec("INSERT INTO inbox_search (docid, words) VALUES (?, ?)"+strings.Repeat(", (?, ?)", len(messages)-1), values...).Error
 }
 
 // IndexResponse adds a response's words to its message's. A message that is not indexed yet gets them when it is.
 func (tx *Tx) IndexResponse(m InboxMessage, r InboxResponse) error {
+	if tx.db.Shared() {
+		return tx.Exec("UPDATE inbox_search SET words = words || ?::tsvector WHERE docid = ? AND octet_length(words::text) < ?",
+			tsvector(r.searchable()), m.Seq, maxVector).Error
+	}
 	return tx.Exec("UPDATE inbox_search SET words = words || ? WHERE docid = ?", r.searchable(), m.Seq).Error
 }
 
@@ -123,22 +130,37 @@ func searchable(texts ...string) string {
 
 var searchTerm = regexp.MustCompile(`["“„][^"“”]*["”“]|\S+`)
 
+// phrase is words that must follow each other. With prefix, the last may be the start of a word.
+type phrase struct {
+	words  []string
+	prefix bool
+}
+
+// words drops all but letters and digits, so that nothing a person types is read as an operator.
+func words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+}
+
 // SearchMessages narrows a query on inbox_messages to those that have every word, and returns the column to page by.
-// Each term is quoted, so that nothing a person types is read as an operator.
-func SearchMessages(query *gorm.DB, words string) (narrowed *gorm.DB, seq string) {
-	var phrases []string
-	for _, term := range searchTerm.FindAllString(words, -1) {
-		phrase := strings.Join(strings.FieldsFunc(searchable(term), func(r rune) bool {
-			return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
-		}), " ")
-		if phrase != "" && strings.HasSuffix(term, "*") {
-			phrase += "*"
+func SearchMessages(query *gorm.DB, typed string) (narrowed *gorm.DB, seq string) {
+	var phrases []phrase
+	for _, term := range searchTerm.FindAllString(typed, -1) {
+		if found := words(searchable(term)); len(found) > 0 {
+			phrases = append(phrases, phrase{found, strings.HasSuffix(term, "*")})
 		}
-		if phrase != "" {
-			phrases = append(phrases, `"`+phrase+`"`)
+	}
+	if onPostgres(query) {
+		return query.Table("inbox_search").Joins("JOIN inbox_messages ON seq = docid").Where("words @@ ?::tsquery", tsquery(phrases)), "docid"
+	}
+	var match strings.Builder
+	for _, p := range phrases {
+		match.WriteString(` "` + strings.Join(p.words, " "))
+		if p.prefix {
+			match.WriteString("*")
 		}
+		match.WriteString(`"`)
 	}
 	// CROSS JOIN makes the index drive the query, so that it can stop at a full page.
 	return query.Table("inbox_search").Joins("CROSS JOIN inbox_messages ON seq = inbox_search.docid").
-		Where("inbox_search MATCH ?", strings.Join(phrases, " ")), "inbox_search.docid"
+		Where("inbox_search MATCH ?", match.String()), "inbox_search.docid"
 }

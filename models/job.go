@@ -65,6 +65,8 @@ type Job struct {
 	Background bool
 	Status     JobStatus
 
+	// Node is the node that runs the job, or that must. It is empty when any may, and always on SQLite.
+	Node string
 	// AttemptID is the newest attempt.
 	AttemptID string
 	SessionID string

@@ -9,6 +9,8 @@ type Token struct {
 	Principal string
 	Profiles  []string `gorm:"serializer:json"`
 	Scopes    []string `gorm:"serializer:json"`
+	// Node is set for an owner's token: the node whose data folder holds it.
+	Node string
 	// Sealed is the token under the secret key. Only inbox tokens have it, because callbacks are signed with them.
 	Sealed    []byte
 	Revoked   bool
@@ -21,3 +23,6 @@ type SignIn struct {
 	TokenHash string
 	ExpiresAt time.Time
 }
+
+// KeyCheck is how the nodes of a shared database know that they have one secret key.
+type KeyCheck struct{ Fingerprint []byte }

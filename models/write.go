@@ -12,7 +12,11 @@ import (
 )
 
 // maxGroup bounds how long the first caller in a group waits for the others.
-const maxGroup = 128
+// Past 64 savepoints in a transaction, PostgreSQL slows every reader down.
+const maxGroup = 64
+
+// maxRefused is how many of the waiting writes one outage fails.
+const maxRefused = 10_000
 
 // ErrClosed is returned by a Write that came after Close.
 var ErrClosed = errors.New("the database is closed")
@@ -20,8 +24,10 @@ var ErrClosed = errors.New("the database is closed")
 // Tx is one caller's part of a transaction.
 type Tx struct {
 	*gorm.DB
+	db    *DB
 	last  []lastStep
 	after []func()
+	news  []news
 }
 
 type lastStep struct {
@@ -53,18 +59,19 @@ type write struct {
 
 // Write runs change atomically and returns once it is on disk. An error from change undoes it, and is returned as it is.
 //
-// Every writer waits while change runs, so it must be quick and must not call Write.
-// The context can only withdraw a write that has not begun: nil always means committed, and an error means not.
+// Every writer, on every node, waits while change runs, so it must be quick and must not call Write.
+// The context can only withdraw a write that has not begun. nil always means committed, and an error means not,
+// but for one case: ErrUnavailable can hide a commit whose confirmation was lost.
 func (db *DB) Write(ctx context.Context, change func(tx *Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	w := &write{change: change, done: make(chan struct{})}
+	w := &write{change: change, tx: Tx{db: db}, done: make(chan struct{})}
 	select {
 	case db.queue <- w:
 		<-w.done
-		return w.err
-	case <-db.closing:
+		return markDiskFault(w.err)
+	case <-db.open.Done():
 		return ErrClosed
 	case <-ctx.Done():
 		return ctx.Err()
@@ -72,12 +79,11 @@ func (db *DB) Write(ctx context.Context, change func(tx *Tx) error) error {
 }
 
 func (db *DB) commitLoop() {
-	defer close(db.closed)
 	for {
 		select {
 		case first := <-db.queue:
 			db.commitGroup(first)
-		case <-db.closing:
+		case <-db.open.Done():
 			return
 		}
 	}
@@ -87,18 +93,23 @@ func (db *DB) commitLoop() {
 func (db *DB) commitGroup(first *write) {
 	group := []*write{first}
 	err := db.writes.Transaction(func(tx *gorm.DB) error {
-		for {
-			if err := group[len(group)-1].apply(tx); err != nil || len(group) == maxGroup {
+		raw := tx.Statement.ConnPool.(*sql.Tx)
+		if err := db.backend.begin(raw); err != nil {
+			return err
+		}
+		for i := 0; i < len(group); i++ {
+			if err := group[i].apply(tx); err != nil {
 				return err
 			}
-			select {
-			case next := <-db.queue:
-				group = append(group, next)
-			default:
-				return nil
+			if len(group) < maxGroup {
+				group = append(group, db.waiting(1)...)
 			}
 		}
+		return db.publish(raw, group)
 	})
+	if errors.Is(err, ErrUnavailable) {
+		group = append(group, db.waiting(maxRefused)...) // each would otherwise wait out a timeout of its own
+	}
 	for _, w := range group {
 		if w.err == nil && err != nil {
 			w.err = fmt.Errorf("commit: %w", err)
@@ -110,6 +121,19 @@ func (db *DB) commitGroup(first *write) {
 		}
 		close(w.done)
 	}
+}
+
+// waiting takes writes that are in the queue now, up to a limit.
+func (db *DB) waiting(limit int) (taken []*write) {
+	for len(taken) < limit {
+		select {
+		case next := <-db.queue:
+			taken = append(taken, next)
+		default:
+			return taken
+		}
+	}
+	return taken
 }
 
 // apply runs one caller inside a savepoint. It returns an error only when the whole transaction is lost,

@@ -4,6 +4,7 @@ package harness
 import (
 	"bufio"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/switchboard/switchboard/impl/cli"
+	"github.com/switchboard/switchboard/models/modelstest"
 )
 
 // Patience is how long a test waits for what should happen at once. It is long so that a busy machine fails nothing.
@@ -42,6 +44,8 @@ type Server struct {
 	// Config and Env take effect at the next Restart.
 	Config Config
 	Env    []string
+	// Database is a PostgreSQL URL, or empty for SQLite. It starts as modelstest chooses.
+	Database string
 	// Reference is a second contract to hold responses to.
 	Reference *Contract
 
@@ -58,8 +62,12 @@ func New(tb testing.TB, config Config) *Server {
 	folder := tb.TempDir()
 	s := &Server{tb: tb, folder: folder, Config: config, DataDir: filepath.Join(folder, "data"), listen: "127.0.0.1:0"}
 	s.Env = []string{"HOME=" + tb.TempDir(), "PATH=" + systemPrograms(tb), "GORACE=atexit_sleep_ms=0"}
+	if modelstest.OnPostgres(tb) {
+		s.Database = modelstest.PostgresURL(tb)
+	}
 	tb.Cleanup(func() {
 		s.Stop()
+		assert.NotContains(tb, s.Log(), modelstest.Password)
 		assert.NotContains(tb, s.Log(), "DATA RACE")
 		if tb.Failed() {
 			log := s.Log()
@@ -101,7 +109,9 @@ func (s *Server) Command(args ...string) *exec.Cmd {
 func (s *Server) Restart() {
 	s.tb.Helper()
 	s.Stop()
-	text, err := yaml.Marshal(s.Config)
+	config := Config{"database": s.Database}
+	maps.Copy(config, s.Config)
+	text, err := yaml.Marshal(config)
 	require.NoError(s.tb, err)
 	require.NoError(s.tb, os.WriteFile(filepath.Join(s.folder, "config.yaml"), text, 0o600))
 

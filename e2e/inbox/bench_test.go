@@ -58,7 +58,7 @@ func BenchmarkIntake(b *testing.B) {
 
 // seed writes a year of messages from 100 senders to 20 actions. Every one says "order", and one in 1,000 is urgent and says "rare".
 const seed = `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < @rows)
-INSERT INTO inbox_messages SELECT i, 'msg_' || i, 'sender' || (i % 100), 1, iif(i % 5000 = 0, 'failed', 'routed'), 'action' || (i / 7 % 20), 'sender', 1, 'a@example.com',
+INSERT INTO inbox_messages SELECT i, 'msg_' || i, 'sender' || (i % 100), 1, iif(i % 5000 = 0, 'failed', 'routed'), 'action' || (i / 7 % 20), 'sender', 1, '', 'a@example.com',
 	iif(i % 1000 = 0, 'urgent', 'normal'), 'thread' || (i / 300), datetime('now', ((i - @rows) * 31536000 / @rows) || ' seconds') || '+00:00', NULL,
 	'agent', '', '', 'Order ' || i, '', 'Please look into order ' || i || iif(i % 1000 = 0, ', a rare case.', '.'), '{}', '{}' FROM n`
 
@@ -66,7 +66,7 @@ INSERT INTO inbox_messages SELECT i, 'msg_' || i, 'sender' || (i % 100), 1, iif(
 func BenchmarkStaffQueries(b *testing.B) {
 	for _, rows := range []int{100_000, 1_000_000} {
 		b.Run(fmt.Sprint(rows), func(b *testing.B) {
-			s := harness.Start(b, unlimited)
+			s := harness.Start(b, merge(config{"database": ""}, unlimited)) // the seed is in SQLite's words
 			s.Stop()
 			db, err := models.Open(b.Context(), filepath.Join(s.DataDir, "switchboard.db"))
 			require.NoError(b, err)

@@ -47,7 +47,7 @@ func TestTokens(t *testing.T) {
 
 func TestTokensAreNeitherStoredNorLogged(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, nil)
+	s := harness.Start(t, harness.Config{"database": ""}) // the test reads SQLite's file
 	secrets := []string{s.OwnerToken, s.Token("editor", api.ScopeRead), s.Token("sender", api.ScopeInboxSend)}
 	s.Do("", "GET", tokens+"?token="+s.OwnerToken, "").Refused(t, 401, "missing_token")
 	s.Do("", "GET", "/"+s.OwnerToken, "").Refused(t, 404, "unknown_route")

@@ -68,12 +68,12 @@ func (t *Tokens) remember(row models.Token, revocationsBeforeRead int) {
 	}
 }
 
-func (t *Tokens) endSessions(id string) {
+func (t *Tokens) endSessions(chosen func(hash string, session *Session) bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.revocations++
 	for key, session := range t.sessions {
-		if session.Principal.ID == id {
+		if chosen(key, session) {
 			session.revoke()
 			delete(t.sessions, key)
 		}

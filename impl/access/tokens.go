@@ -24,6 +24,8 @@ import (
 // InboxID is the principal under which the inbox runs its own jobs. No token may take it.
 const InboxID = "inbox"
 
+const topicRevoked models.Topic = "revoked"
+
 var tokenShape = regexp.MustCompile(`^ffb_[A-Za-z0-9_-]{43}$`)
 
 // Tokens issues, checks and revokes tokens.
@@ -40,7 +42,9 @@ type Tokens struct {
 
 // NewTokens returns the tokens kept in db.
 func NewTokens(db *models.DB, key *secret.Key) *Tokens {
-	return &Tokens{db: db, key: key, sessions: map[string]*Session{}}
+	t := &Tokens{db: db, key: key, sessions: map[string]*Session{}}
+	db.Listen(topicRevoked, func(string) { go t.endRevokedSessions() })
+	return t
 }
 
 // Issued is a new token. This is the only time that it is known.
@@ -73,8 +77,9 @@ func (t *Tokens) Issue(tx *models.Tx, p Principal) (Issued, error) {
 	return issued, err
 }
 
-// InstallOwner makes the token in the file at path the owner's only token, creating the file when it is missing.
-func (t *Tokens) InstallOwner(ctx context.Context, path string) error {
+// InstallOwner makes the token in the file at path the owner's, in place of any that this node had before.
+// It creates the file when it is missing.
+func (t *Tokens) InstallOwner(ctx context.Context, path, node string) error {
 	token, err := secret.File(path, newToken)
 	if err != nil {
 		return err
@@ -82,12 +87,13 @@ func (t *Tokens) InstallOwner(ctx context.Context, path string) error {
 	if !tokenShape.MatchString(token) {
 		return fmt.Errorf("%s does not hold a token: delete it, and a new one is made at the next start", path)
 	}
-	row := models.Token{Hash: hash(token), Principal: OwnerID, Profiles: []string{}, Scopes: []string{}}
+	row := models.Token{Hash: hash(token), Principal: OwnerID, Node: node, Profiles: []string{}, Scopes: []string{}}
 	return t.db.Write(ctx, func(tx *models.Tx) error {
-		if err := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&row).Error; err != nil {
+		if err := tx.Clauses(clause.OnConflict{Columns: []clause.Column{{Name: "hash"}}, DoUpdates: clause.AssignmentColumns([]string{"node"})}).Create(&row).Error; err != nil {
 			return err
 		}
-		return tx.Model(&models.Token{}).Where("principal = ?", OwnerID).Update("revoked", gorm.Expr("hash <> ?", row.Hash)).Error
+		tx.TellOthers(topicRevoked, OwnerID)
+		return tx.Model(&models.Token{}).Where("principal = ? AND node = ?", OwnerID, node).Update("revoked", gorm.Expr("hash <> ?", row.Hash)).Error
 	})
 }
 
@@ -107,8 +113,25 @@ func (t *Tokens) Revoke(ctx context.Context, id string) error {
 		if changed.Error == nil && changed.RowsAffected == 0 {
 			return problem.NotFound("principal")
 		}
-		tx.AfterCommit(func() { t.endSessions(id) })
+		tx.AfterCommit(func() { t.endSessions(func(_ string, s *Session) bool { return s.Principal.ID == id }) })
+		tx.TellOthers(topicRevoked, id)
 		return changed.Error
+	})
+}
+
+// endRevokedSessions catches up with other nodes. If it cannot, every token is looked up again at its next use.
+func (t *Tokens) endRevokedSessions() {
+	var revoked []string
+	if err := t.db.Read(context.Background()).Model(&models.Token{}).Where("revoked").Order("hash").Pluck("hash", &revoked).Error; err != nil {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.revocations++
+		clear(t.sessions)
+		return
+	}
+	t.endSessions(func(hash string, _ *Session) bool {
+		_, found := slices.BinarySearch(revoked, hash)
+		return found
 	})
 }
 

@@ -19,6 +19,11 @@ type Config struct {
 	// DataDir comes from the command line or the environment, since the file is looked for in it.
 	DataDir string `yaml:"-"`
 
+	// Database is a PostgreSQL URL, or empty for SQLite.
+	Database string `yaml:"database"`
+	Node     string `yaml:"node"`
+
+	TLS            TLS       `yaml:"tls"`
 	Listen         string    `yaml:"listen"`
 	PublicListen   string    `yaml:"public_listen"`
 	TrustedProxies []Network `yaml:"trusted_proxies"`
@@ -35,10 +40,11 @@ type Config struct {
 	KeepAlive     time.Duration `yaml:"keep_alive"`
 	ShutdownGrace time.Duration `yaml:"shutdown_grace"`
 
-	Log      Log                `yaml:"log"`
-	Profiles map[string]Profile `yaml:"profiles"`
-	Inbox    Inbox              `yaml:"inbox"`
-	Notify   Notify             `yaml:"notify"`
+	Log       Log                `yaml:"log"`
+	Profiles  map[string]Profile `yaml:"profiles"`
+	Inbox     Inbox              `yaml:"inbox"`
+	Notify    Notify             `yaml:"notify"`
+	Retention Retention          `yaml:"retention"`
 }
 
 // Log says how the server logs.
@@ -78,6 +84,7 @@ func (c *Config) check() error {
 		oneOf("log.format", &c.Log.Format, "text", "json"),
 		c.checkProfiles(),
 		c.checkInbox(),
+		c.checkOperations(),
 	}
 	if c.SecretKey != "" && len(c.SecretKey) < MinSecretKey {
 		faults = append(faults, fmt.Errorf("secret_key: needs %d characters or more", MinSecretKey))

@@ -53,7 +53,7 @@ func (a *attempt) enterFolder() (string, error) {
 	if err := mayRunAgents(a.job.Principal, a.profile); err != nil {
 		return "", err
 	}
-	if a.job.Folder == a.engine.scratchFolder(a.job.ID) {
+	if inScratch(a.job) {
 		return a.job.Folder, os.MkdirAll(a.job.Folder, 0o700)
 	}
 	return folder.Resolve(a.profile.Config.Workspace, a.job.Folder)

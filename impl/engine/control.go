@@ -60,6 +60,9 @@ func (e *Engine) Resume(tx *models.Tx, job *models.Job) error {
 			return refusal
 		}
 	}
+	if err := e.checkNode(tx, job); err != nil {
+		return err
+	}
 	held := job.Hold
 	if err := e.Release(tx, job); err != nil || held != models.HoldSignIn {
 		return err
@@ -84,6 +87,9 @@ func (e *Engine) Retry(tx *models.Tx, job *models.Job, sameSession bool) error {
 	}
 	if !sameSession {
 		job.SessionID, job.Continues = "", false
+	}
+	if err := e.checkNode(tx, job); err != nil {
+		return err
 	}
 	job.Background, job.AutoResumes = true, 0
 	return e.move(tx, job, TriggerRetry)

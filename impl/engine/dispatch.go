@@ -18,22 +18,36 @@ type slot struct {
 	Execution  models.Execution
 	Background bool
 	WritesIn   string
+	Node       string
 }
 
-const slotKind = "principal, profile, execution, background, writes_in"
+const slotKind = "principal, profile, execution, background, writes_in, node"
 
-// dispatchLater has the transaction end by starting whatever may start.
-func (e *Engine) dispatchLater(tx *models.Tx) { tx.Finally(e, e.dispatch) }
+// dispatchLater has the transaction end by starting whatever may start here, and offering the rest to other nodes.
+func (e *Engine) dispatchLater(tx *models.Tx) {
+	tx.Finally(e, func(tx *models.Tx) error {
+		if err := e.dispatch(tx); err != nil || !e.db.Shared() {
+			return err
+		}
+		var left bool
+		err := tx.Raw("SELECT EXISTS (SELECT 1 FROM jobs WHERE " + isQueued + " AND execution <> 'channel')").Scan(&left).Error
+		if left {
+			tx.TellOthers(topicQueue, models.Anything)
+		}
+		return err
+	})
+}
 
 func (e *Engine) dispatch(tx *models.Tx) error {
-	if !e.isOpen() {
+	if !e.mayStart() {
 		return nil
 	}
 	var running []slot
 	if err := tx.Raw("SELECT id, " + slotKind + " FROM jobs WHERE " + isLive + " AND execution <> 'channel'").Scan(&running).Error; err != nil {
 		return err
 	}
-	for len(running) < e.cfg.Concurrency {
+	e.full.Store(false)
+	for len(e.own(running)) < e.cfg.Concurrency {
 		next, err := e.next(tx, running)
 		if err != nil || next == nil {
 			return err
@@ -42,13 +56,21 @@ func (e *Engine) dispatch(tx *models.Tx) error {
 		if err != nil {
 			return err
 		}
+		if job.Node, next.Node = e.node, e.node; inScratch(job) {
+			job.Folder = e.scratchFolder(job.ID)
+		}
 		if _, err := e.claim(tx, job, ""); err != nil {
 			return err
 		}
 		tx.AfterCommit(func() { e.begin(job) })
 		running = append(running, *next)
 	}
+	e.full.Store(true)
 	return nil
+}
+
+func (e *Engine) own(running []slot) []slot {
+	return slices.DeleteFunc(slices.Clone(running), func(job slot) bool { return job.Node != e.node })
 }
 
 // next returns the queued job that should start beside the running ones, or nil.
@@ -64,7 +86,9 @@ func (e *Engine) next(tx *models.Tx, running []slot) (*slot, error) {
 		return nil, err
 	}
 	candidates = slices.DeleteFunc(candidates, func(c slot) bool {
-		return closed.holdBack(e.profiles.Named(c.Profile), c.Background) != nil || !fits(c, running, e.cfg.Concurrency)
+		p := e.profiles.Named(c.Profile)
+		ours := c.Node == e.node || c.Node == "" && p != nil
+		return !ours || closed.holdBack(p, c.Background) != nil || !e.fits(c, running)
 	})
 	if len(candidates) == 0 {
 		return nil, nil
@@ -78,21 +102,21 @@ func (e *Engine) next(tx *models.Tx, running []slot) (*slot, error) {
 	return &next, nil
 }
 
-// fits keeps writers out of each other's folders, and keeps one slot from agents, which may hold theirs for hours.
-func fits(candidate slot, running []slot, concurrency int) bool {
+// fits keeps writers out of each other's folders, which nodes may share, and keeps one of this node's slots from agents, which may hold theirs for hours.
+func (e *Engine) fits(candidate slot, running []slot) bool {
 	if candidate.Execution != models.ExecutionAgent {
 		return true
 	}
 	agents := 0
 	for _, other := range running {
-		if other.Execution == models.ExecutionAgent {
+		if other.Execution == models.ExecutionAgent && other.Node == e.node {
 			agents++
 		}
 		if folder.Overlap(candidate.WritesIn, other.WritesIn) {
 			return false
 		}
 	}
-	return agents < max(1, concurrency-1)
+	return agents < max(1, e.cfg.Concurrency-1)
 }
 
 // fairest prefers the principal with the fewest jobs running, then the one served longest ago.

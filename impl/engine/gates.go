@@ -51,8 +51,11 @@ func (g gates) holdBack(p *profile.Profile, background bool) *models.Gate {
 
 // admitCall refuses a waiting call that could not start, before any job is made for it.
 func (e *Engine) admitCall(tx *models.Tx, p *profile.Profile) error {
-	if !e.isOpen() {
+	if e.draining() {
 		return refusalOf(&models.Job{ErrorCode: codeStopping, Error: messageStopping})
+	}
+	if !e.mayStart() {
+		return problem.New(http.StatusServiceUnavailable, "node_not_ready", "This node holds no lease on its name just now. Try again in a moment.")
 	}
 	closed, err := loadGates(tx.DB)
 	switch gate := closed.holdBack(p, false); {

@@ -24,9 +24,10 @@ func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {
 	db := modelstest.Open(t)
 	rig := enginetest.Start(t, db, "", 1, answering)
 	defer rig.Stop(t)
-	size := func() (bytes int) {
-		require.NoError(t, db.Read(t.Context()).Raw("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&bytes).Error)
-		return bytes
+	size := func() int {
+		bytes, err := db.Size(t.Context())
+		require.NoError(t, err)
+		return int(bytes)
 	}
 
 	spec := inference("editor", "Fix the build.")

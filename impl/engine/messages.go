@@ -66,6 +66,9 @@ func (e *Engine) followUp(tx *models.Tx, job *models.Job, text string) error {
 	if !job.Status.Ended() {
 		return save(tx, job, false)
 	}
+	if err := e.checkNode(tx, job); err != nil {
+		return err
+	}
 	if _, err := takePending(tx, job); err != nil {
 		return err
 	}

@@ -22,6 +22,9 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 	if to == models.JobQueued || to == models.JobSucceeded {
 		job.ErrorCode, job.Error = "", ""
 	}
+	if to == models.JobQueued {
+		e.place(job)
+	}
 	attemptEnds := from.Live() && !to.Live()
 	if attemptEnds {
 		forgetSubagents(job)
@@ -48,6 +51,7 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 	if attemptEnds || to == models.JobQueued {
 		e.dispatchLater(tx)
 	}
+	tx.TellOthers(topicJob, job.ID)
 	after := *job
 	tx.AfterCommit(func() { e.announce(&after, trigger) })
 	return nil
@@ -55,7 +59,7 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 
 // changing are the columns that a job's life alters. Naming them spares the indexes on the others.
 var changing = []string{
-	"background", "status", "attempt_id", "session_id", "continues", "hold", "retry_at", "auto_resumes",
+	"background", "status", "node", "folder", "attempt_id", "session_id", "continues", "hold", "retry_at", "auto_resumes",
 	"input_tokens", "cached_tokens", "output_tokens", "compactions", "error_code", "error", "updated_at", "subagents", "denials", "answer",
 }
 

@@ -48,14 +48,15 @@ var answers = map[string]struct {
 	string(turn.FailSubagentLimit):   {http.StatusUnprocessableEntity, false},
 	string(turn.FailSessionNotFound): {http.StatusConflict, false},
 
-	codeCanceled:     {http.StatusConflict, false},
-	codePaused:       {http.StatusConflict, false},
-	codeWorktree:     {http.StatusConflict, false},
-	codeInterrupted:  {http.StatusServiceUnavailable, false},
-	codeStopping:     {http.StatusServiceUnavailable, true},
-	codeTimedOut:     {http.StatusGatewayTimeout, false},
-	codeWaitTimeout:  {http.StatusGatewayTimeout, false},
-	"invalid_folder": {http.StatusBadRequest, false},
+	codeCanceled:           {http.StatusConflict, false},
+	codePaused:             {http.StatusConflict, false},
+	codeWorktree:           {http.StatusConflict, false},
+	codeInterrupted:        {http.StatusServiceUnavailable, false},
+	codeStopping:           {http.StatusServiceUnavailable, true},
+	codeTimedOut:           {http.StatusGatewayTimeout, false},
+	codeWaitTimeout:        {http.StatusGatewayTimeout, false},
+	"invalid_folder":       {http.StatusBadRequest, false},
+	"database_unavailable": {http.StatusServiceUnavailable, false},
 }
 
 // refusalOf is what a waiting caller is told of a job that gave no answer.
@@ -82,7 +83,7 @@ func refusalOf(job *models.Job) *problem.Error {
 
 // explain gives the code and message under which an attempt's error is stored, and the cause that is only logged.
 func explain(err error) (code, message string, cause error) {
-	if err == nil || errors.Is(err, errAsked) || errors.Is(err, errTimeout) {
+	if err == nil || errors.Is(err, errAsked) || errors.Is(err, errTimeout) || errors.Is(err, errLeaseLost) {
 		return "", "", nil
 	}
 	if errors.Is(err, errShutdown) {

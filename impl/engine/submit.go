@@ -122,6 +122,9 @@ func (e *Engine) scratchFolder(jobID string) string {
 	return filepath.Join(e.cfg.DataDir, "scratch", jobID)
 }
 
+// inScratch reports whether the job's folder is a scratch folder, of this node or another.
+func inScratch(job *models.Job) bool { return filepath.Base(job.Folder) == job.ID }
+
 func (e *Engine) enqueueInference(tx *models.Tx, job *models.Job, p *Prepared) error {
 	messages := p.spec.Request.Messages
 	job.Request = p.request.Hash

@@ -50,6 +50,13 @@ func (a *alarm) passed(t time.Time) bool {
 // sweep does whatever has come due, and says when to look again.
 func (e *Engine) sweep(tx *models.Tx) (alarm, error) {
 	next := alarm{now: time.Now(), at: time.Now().Add(longestSleep)}
+	if e.db.Shared() {
+		next.at = next.now.Add(models.RenewEvery)
+		if err := e.sweepNodes(tx); err != nil {
+			return next, err
+		}
+	}
+	tx.Finally(&next, e.dispatch) // every node sweeps, so this one has no news for the others
 	if err := e.sweepHosts(tx, &next); err != nil {
 		return next, err
 	}
@@ -58,8 +65,8 @@ func (e *Engine) sweep(tx *models.Tx) (alarm, error) {
 		return next, err
 	}
 	for _, gate := range closed {
-		if gate.Until != nil && next.passed(gate.Until.Add(resetMargin)) {
-			e.dispatchLater(tx)
+		if gate.Until != nil {
+			next.passed(gate.Until.Add(resetMargin))
 		}
 	}
 	held := tx.Where("status = ? AND background AND hold <> '' AND retry_at IS NOT NULL AND auto_resumes < ?", models.JobPaused, MaxAutoResumes)

@@ -126,7 +126,8 @@ func (t *Ticket) overdueMessage() string {
 	return fmt.Sprintf("There was no answer within %s. Use bridge.background for long work, or raise wait_timeout.", t.engine.cfg.WaitTimeout)
 }
 
-// Close says that the caller has left. When the last one leaves a job that is not in the background, it is canceled.
+// Close says that the caller has left. When the last one on the job's own node leaves it, and it is not
+// in the background, it is canceled.
 func (t *Ticket) Close() {
 	if t.call == nil {
 		return
@@ -141,7 +142,7 @@ func (t *Ticket) Close() {
 	}
 	err := e.db.Write(context.Background(), func(tx *models.Tx) error {
 		job, err := load(tx.DB, id)
-		if err != nil || job.Background || !t.abandoned() {
+		if err != nil || job.Background || job.Node != e.node || !t.abandoned() {
 			return err
 		}
 		job.ErrorCode, job.Error = codeCanceled, "The job was canceled because its caller left."

@@ -132,7 +132,7 @@ func (in *Inbox) settle(tx *models.Tx, d models.InboxDelivery, m models.InboxMes
 	}
 	switch d.Kind {
 	case models.DeliveryMail:
-		return in.setStatus(tx, m.ID, messageStatus)
+		return setStatus(tx, m.ID, messageStatus)
 	case models.DeliveryCallback:
 		return setResponseStatus(tx, d.Status, d.ResponseID)
 	default:

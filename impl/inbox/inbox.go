@@ -27,6 +27,11 @@ import (
 // General is the action of a message that fits no other.
 const General = "general"
 
+const (
+	topicMessage models.Topic = "message" // by id: its status has changed, or it has a response
+	topicCatalog models.Topic = "catalog"
+)
+
 // Parts are what the inbox is built on.
 type Parts struct {
 	Config   config.Inbox
@@ -49,9 +54,8 @@ type Inbox struct {
 	lanes     callback.Lanes
 
 	loadCatalog atomic.Pointer[func() (*catalog, error)]
-	// changes is signalled by a message's id when its status changes or it gets a response.
-	changes wake.Signals
-	untidy  chan struct{}
+	changes     wake.Signals // by message id
+	untidy      chan struct{}
 }
 
 // New registers the inbox's tasks, so it comes before the Runner is opened.
@@ -62,6 +66,8 @@ func New(parts Parts) *Inbox {
 	}
 	in := &Inbox{Parts: parts, callbacks: callback.NewClient(guard), untidy: make(chan struct{}, 1)}
 	in.forgetCatalog()
+	in.DB.Listen(topicMessage, in.changes.Send)
+	in.DB.Listen(topicCatalog, func(string) { in.forgetCatalog() })
 	in.Tasks.Queue(mailQueue, mailWorkers)
 	in.Tasks.Queue(callbackQueue, callbackWorkers)
 	tasks.Handle(in.Tasks, in.work)
@@ -72,7 +78,7 @@ func New(parts Parts) *Inbox {
 func (in *Inbox) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	if in.Post.IMAP != nil {
-		running.Go(func() { in.readIMAP(ctx) })
+		running.Go(func() { in.DB.Alone(ctx, "imap", in.readIMAP) })
 	}
 	in.tidy(ctx)
 	running.Wait()

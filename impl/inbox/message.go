@@ -22,19 +22,19 @@ func byID[Row any](db *gorm.DB, what, id string) (row Row, err error) {
 }
 
 // setStatus leaves a responded message as it is.
-func (in *Inbox) setStatus(tx *models.Tx, id string, status models.MessageStatus) error {
-	tx.AfterCommit(func() { in.changes.Send(id) })
+func setStatus(tx *models.Tx, id string, status models.MessageStatus) error {
+	tx.Tell(topicMessage, id)
 	return tx.Model(&models.InboxMessage{}).Where("id = ? AND status <> ?", id, models.MessageResponded).Update("status", status).Error
 }
 
 // change edits and saves what can change of a message, and keeps the rollups in step.
-func (in *Inbox) change(tx *models.Tx, m *models.InboxMessage, edit func()) error {
+func change(tx *models.Tx, m *models.InboxMessage, edit func()) error {
 	if err := count(tx, *m, -1); err != nil {
 		return err
 	}
 	edit()
-	tx.AfterCommit(func() { in.changes.Send(m.ID) })
-	err := tx.Select("status", "action", "method", "confidence", "routed_to", "responded_at", "auto_reply", "parameters").Updates(m).Error
+	tx.Tell(topicMessage, m.ID)
+	err := tx.Select("status", "action", "method", "confidence", "job_id", "routed_to", "responded_at", "auto_reply", "parameters").Updates(m).Error
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (in *Inbox) respond(tx *models.Tx, messageID string, answer Answer) (string
 	if err := tx.Create(&r).Error; err != nil {
 		return "", err
 	}
-	if err := in.change(tx, &m, func() { m.Status, m.RespondedAt = models.MessageResponded, cmp.Or(m.RespondedAt, &r.CreatedAt) }); err != nil {
+	if err := change(tx, &m, func() { m.Status, m.RespondedAt = models.MessageResponded, cmp.Or(m.RespondedAt, &r.CreatedAt) }); err != nil {
 		return "", err
 	}
 	if err := tx.IndexResponse(m, r); err != nil || m.CallbackURL == "" {

@@ -74,7 +74,7 @@ func (in *Inbox) classified(ctx context.Context, d *models.InboxDelivery, m *mod
 			return err
 		}
 		rerouted := m.Method == models.MethodManual
-		err := in.change(tx, m, func() {
+		err := change(tx, m, func() {
 			if m.Status = models.MessageReceived; chosen != nil && !rerouted {
 				chosen.applyTo(m)
 			}
@@ -113,7 +113,7 @@ func (in *Inbox) Reroute(ctx context.Context, id, actionName string, teach bool)
 			return err
 		}
 		moved := !strings.EqualFold(m.RoutedTo, a.Email)
-		err = in.change(tx, &m, func() { decision{action: a, method: models.MethodManual, confidence: 1}.applyTo(&m) })
+		err = change(tx, &m, func() { decision{action: a, method: models.MethodManual, confidence: 1}.applyTo(&m) })
 		if err == nil && reroute.FromAction != a.Name && m.Status != models.MessageResponded {
 			err = in.startDraft(tx, c, m)
 		}

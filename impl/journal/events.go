@@ -87,13 +87,7 @@ func (j *Journal) page(ctx context.Context, cursor int64) ([]models.Event, error
 		return nil, err
 	}
 	if len(events) > 0 && events[0].ID != cursor+1 {
-		floor, _, err := j.Span(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if cursor < floor {
-			return nil, ErrCursorExpired
-		}
+		return nil, ErrCursorExpired
 	}
 	return events, nil
 }

@@ -61,6 +61,8 @@ type Entry struct {
 	Output json.RawMessage
 }
 
+const topicEvents models.Topic = "events"
+
 // Journal writes and reads events and audit entries.
 type Journal struct {
 	db      *models.DB
@@ -70,7 +72,11 @@ type Journal struct {
 }
 
 // New returns the journal kept in db.
-func New(db *models.DB) *Journal { return &Journal{db: db} }
+func New(db *models.DB) *Journal {
+	j := &Journal{db: db}
+	db.Listen(topicEvents, func(string) { j.changed.Send() })
+	return j
+}
 
 // Record appends an entry to a job's audit and, if it names an event, to the stream.
 func (j *Journal) Record(tx *models.Tx, job *models.Job, entry Entry) (models.AuditEntry, error) {
@@ -103,6 +109,8 @@ func (j *Journal) Announce(tx *models.Tx, principal, jobID, eventType string, de
 	if err != nil {
 		return err
 	}
-	tx.AfterCommit(j.changed.Send)
-	return tx.Create(&models.Event{Principal: principal, JobID: jobID, Type: eventType, Data: data}).Error
+	tx.Tell(topicEvents, models.Anything)
+	// Events are numbered without gaps, which a sequence would leave at each rollback: a gap means that events were pruned.
+	return tx.Exec("INSERT INTO events (id, principal, job_id, type, created_at, data) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM events), ?, ?, ?, ?, ?)",
+		principal, jobID, eventType, models.Now(), json.RawMessage(data)).Error
 }

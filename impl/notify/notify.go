@@ -77,6 +77,8 @@ func (n *Notifier) Add(tx *models.Tx, notice Notice) error {
 		}
 		tx.AfterCommit(func() { n.told.Add(key, time.Now()) })
 	}
+	notice.Detail = strings.ReplaceAll(notice.Detail, "\x00", "") // River keeps arguments as jsonb, which cannot hold it
+	notice.Title = strings.ReplaceAll(notice.Title, "\x00", "")
 	body := api.Notification{
 		ID: "ntf_" + strings.ToLower(rand.Text()), Event: notice.Event, Title: notice.Title, Detail: notice.Detail, About: notice.About, CreatedAt: models.Now(),
 	}

@@ -36,6 +36,9 @@ func (k *Key) Derive(purpose string) []byte {
 	return mac.Sum(nil)
 }
 
+// Fingerprint tells this key from others, and gives nothing of it away.
+func (k *Key) Fingerprint() []byte { return k.Derive("fingerprint") }
+
 // Seal encrypts and authenticates text.
 func (k *Key) Seal(text string) []byte { return k.aead.Seal(nil, nil, []byte(text), nil) }
 

@@ -69,7 +69,7 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := s.tasks.Open(ctx, s.db); err != nil {
+	if err := s.tasks.Open(s.db); err != nil {
 		return err
 	}
 	if err := s.bridge.start(ctx); err != nil {

@@ -5,13 +5,10 @@ package tasks
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/switchboard/switchboard/models"
 )
@@ -52,7 +49,7 @@ func (r *Runner) Queue(name string, workers int) {
 	r.config.Queues[name] = river.QueueConfig{MaxWorkers: workers}
 }
 
-// Every adds a task at start-up and then at each interval.
+// Every adds a task at start-up and then at each interval. Among several nodes, only River's leader does.
 func (r *Runner) Every(interval time.Duration, args river.JobArgs) {
 	r.config.PeriodicJobs = append(r.config.PeriodicJobs, river.NewPeriodicJob(
 		river.PeriodicInterval(interval),
@@ -61,17 +58,9 @@ func (r *Runner) Every(interval time.Duration, args river.JobArgs) {
 	))
 }
 
-// Open brings River's tables up to date. From then on tasks can be added.
-func (r *Runner) Open(ctx context.Context, db *models.DB) error {
-	driver := riversqlite.New(db.WritePool())
-	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: r.config.Logger})
-	if err != nil {
-		return err
-	}
-	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
-		return fmt.Errorf("migrate River's tables: %w", err)
-	}
-	r.client, err = river.NewClient(driver, &r.config)
+// Open connects the Runner to the database. From then on tasks can be added.
+func (r *Runner) Open(db *models.DB) (err error) {
+	r.client, err = river.NewClient(db.River(), &r.config)
 	return err
 }
 

@@ -67,12 +67,17 @@ func (s *Signals) Watch(key string) (signal *Signal, release func()) {
 	}
 }
 
-// Send wakes those who watch the key. It never blocks.
+// Send wakes those who watch the key or, with an empty one, everybody. It never blocks.
 func (s *Signals) Send(key string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if w := s.watched[key]; w != nil {
 		w.Send()
+	}
+	if key == "" {
+		for _, w := range s.watched {
+			w.Send()
+		}
 	}
 }
 

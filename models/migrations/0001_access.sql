@@ -1,10 +1,10 @@
--- +goose Up
 CREATE TABLE tokens (
     id         INTEGER PRIMARY KEY,
     hash       TEXT NOT NULL UNIQUE,
     principal  TEXT NOT NULL,
     profiles   TEXT NOT NULL,
     scopes     TEXT NOT NULL,
+    node       TEXT NOT NULL,
     sealed     BLOB,
     revoked    BOOLEAN NOT NULL,
     created_at DATETIME NOT NULL
@@ -20,6 +20,7 @@ CREATE TABLE idempotency_keys (
     created_at  DATETIME NOT NULL,
     PRIMARY KEY (principal, operation, key)
 ) WITHOUT ROWID;
+CREATE INDEX idempotency_keys_by_resource ON idempotency_keys (resource_id);
 
 CREATE TABLE sign_ins (
     hash       TEXT PRIMARY KEY,

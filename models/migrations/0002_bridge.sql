@@ -1,4 +1,3 @@
--- +goose Up
 CREATE TABLE jobs (
     id            TEXT PRIMARY KEY,
     principal     TEXT NOT NULL,
@@ -6,6 +5,7 @@ CREATE TABLE jobs (
     execution     TEXT NOT NULL,
     background    BOOLEAN NOT NULL,
     status        TEXT NOT NULL,
+    node          TEXT NOT NULL,
     attempt_id    TEXT NOT NULL,
     session_id    TEXT NOT NULL,
     continues     BOOLEAN NOT NULL,
@@ -38,7 +38,8 @@ CREATE INDEX jobs_by_principal ON jobs (principal, id);
 CREATE INDEX jobs_by_status ON jobs (status, id);
 CREATE INDEX jobs_by_profile ON jobs (profile, id);
 CREATE INDEX jobs_by_run ON jobs (run_id) WHERE run_id <> '';
-CREATE INDEX jobs_queue ON jobs (status, principal, profile, execution, background, writes_in, id) WHERE status = 'queued';
+CREATE INDEX jobs_queue ON jobs (status, principal, profile, execution, background, writes_in, node, id) WHERE status = 'queued';
+CREATE INDEX jobs_by_request ON jobs (request) WHERE request <> '';
 
 CREATE TABLE attempts (
     id         TEXT PRIMARY KEY,
@@ -73,9 +74,22 @@ CREATE TABLE history_links (
     parent  TEXT NOT NULL,
     message TEXT NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX history_links_by_parent ON history_links (parent) WHERE parent <> '';
+CREATE INDEX history_links_by_message ON history_links (message);
+
+CREATE TABLE blob_parts (
+    whole TEXT NOT NULL,
+    part  TEXT NOT NULL,
+    PRIMARY KEY (whole, part)
+) WITHOUT ROWID;
+CREATE INDEX blob_parts_by_part ON blob_parts (part);
+
+CREATE TABLE strays (
+    hash TEXT PRIMARY KEY
+) WITHOUT ROWID;
 
 CREATE TABLE events (
-    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    id         INTEGER PRIMARY KEY,
     principal  TEXT NOT NULL,
     job_id     TEXT NOT NULL,
     type       TEXT NOT NULL,
@@ -96,6 +110,9 @@ CREATE TABLE audit_entries (
     data       BLOB NOT NULL
 );
 CREATE INDEX audit_entries_by_job ON audit_entries (job_id, id);
+CREATE INDEX audit_entries_by_input ON audit_entries (input) WHERE input <> '';
+CREATE INDEX audit_entries_by_output ON audit_entries (output) WHERE output <> '';
+CREATE INDEX audit_entries_with_payloads ON audit_entries (created_at) WHERE input <> '' OR output <> '';
 
 CREATE TABLE tool_uses (
     id             INTEGER PRIMARY KEY,

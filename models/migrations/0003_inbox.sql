@@ -1,4 +1,3 @@
--- +goose Up
 CREATE TABLE inbox_settings (
     id                 INTEGER PRIMARY KEY CHECK (id = 1),
     name               TEXT NOT NULL,
@@ -32,6 +31,7 @@ CREATE TABLE inbox_messages (
     action       TEXT NOT NULL,
     method       TEXT NOT NULL,
     confidence   REAL NOT NULL,
+    job_id       TEXT NOT NULL,
     routed_to    TEXT NOT NULL,
     priority     TEXT NOT NULL,
     thread_id    TEXT NOT NULL,
@@ -177,6 +177,3 @@ CREATE TABLE inbox_cursors (
     uid      INTEGER NOT NULL,
     moved_at DATETIME NOT NULL
 );
-
--- SQLite only: see inbox_search.go. A row's docid is its message's seq.
-CREATE VIRTUAL TABLE inbox_search USING fts4 (words, tokenize=unicode61 "remove_diacritics=2", order=DESC, matchinfo=fts3, prefix="3");

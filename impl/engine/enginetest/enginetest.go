@@ -67,6 +67,9 @@ type Rig struct {
 func Start(tb require.TestingT, db *models.DB, workspace string, concurrency int, w Worker) *Rig {
 	cfg, settings := config.Default(), config.DefaultProfile(config.WorkerClaude)
 	cfg.Concurrency = concurrency
+	if db.Shared() {
+		cfg.Database, cfg.Node = "postgres://", "rig"
+	}
 	settings.Workspace, settings.AgentAccess = workspace, config.AgentAccessPrincipals
 	profiles := profile.Set{profile.New(profile.Default, settings, w)}
 

@@ -74,7 +74,7 @@ func (r *Runner) advance(tx *models.Tx, runID, jobID string) error {
 			return err
 		}
 	}
-	tx.AfterCommit(func() { r.changed.Send(run.ID) })
+	tx.Tell(topicRun, run.ID)
 	return nil
 }
 

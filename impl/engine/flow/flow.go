@@ -20,6 +20,8 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
+const topicRun models.Topic = "run"
+
 // Runner keeps templates and advances their runs.
 type Runner struct {
 	db       *models.DB
@@ -34,6 +36,7 @@ type Runner struct {
 func New(db *models.DB, e *engine.Engine, j *journal.Journal, profiles profile.Set) *Runner {
 	r := &Runner{db: db, engine: e, journal: j, profiles: profiles}
 	e.OnChange(r.jobChanged)
+	db.Listen(topicRun, r.changed.Send)
 	return r
 }
 

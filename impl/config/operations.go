@@ -1,0 +1,62 @@
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+)
+
+// TLS names the PEM files with which both listeners serve HTTPS. Without them they serve HTTP.
+type TLS struct {
+	CertFile string `yaml:"cert_file"`
+	KeyFile  string `yaml:"key_file"`
+}
+
+// Retention says for how many days things are kept. Zero is for ever.
+type Retention struct {
+	JobDays     int `yaml:"job_days"`
+	PayloadDays int `yaml:"payload_days"`
+	MessageDays int `yaml:"message_days"`
+}
+
+// maxRetentionDays is far from where a duration would overflow, and so come out in the future.
+const maxRetentionDays = 36_500
+
+// NodeName tells this server from the others on its database, and is the same after a restart.
+// It is empty on SQLite, which has no others.
+func (c *Config) NodeName() string {
+	if c.Database == "" {
+		return ""
+	}
+	host, _ := os.Hostname() // without one the folder alone must do
+	folder := sha256.Sum256([]byte(c.DataDir))
+	return cmp.Or(c.Node, fmt.Sprintf("%s-%.3x", host, folder))
+}
+
+// Scheme is that of both listeners.
+func (c *Config) Scheme() string {
+	if c.TLS.CertFile != "" {
+		return "https"
+	}
+	return "http"
+}
+
+func (c *Config) checkOperations() error {
+	var faults []error
+	// The value is not repeated, since it may hold a password.
+	if c.Database = strings.TrimSpace(c.Database); c.Database != "" && !strings.HasPrefix(c.Database, "postgres://") && !strings.HasPrefix(c.Database, "postgresql://") {
+		faults = append(faults, errors.New("database: must be a URL that starts with postgres://. Leave it out for SQLite in the data folder"))
+	}
+	if (c.TLS.CertFile == "") != (c.TLS.KeyFile == "") {
+		faults = append(faults, errors.New("tls: needs both cert_file and key_file"))
+	}
+	for key, days := range map[string]int{"job_days": c.Retention.JobDays, "payload_days": c.Retention.PayloadDays, "message_days": c.Retention.MessageDays} {
+		if days < 0 || days > maxRetentionDays {
+			faults = append(faults, fmt.Errorf("retention.%s: must be from 1 to %d, or 0 to keep everything", key, maxRetentionDays))
+		}
+	}
+	return errors.Join(faults...)
+}
