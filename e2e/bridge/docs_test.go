@@ -31,7 +31,7 @@ func blocks(t *testing.T, page, language string) (found []string) {
 func TestTheCommandsInTheDocsRun(t *testing.T) {
 	t.Parallel()
 	model := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
-		if request.Last().Text() == "List the files here." {
+		if strings.HasSuffix(request.Last().Text(), "List the files here.") {
 			return fakemodel.Shell("ls")
 		}
 		return fakemodel.Say("An answer.")

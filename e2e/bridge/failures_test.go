@@ -69,6 +69,10 @@ func TestFailuresKeepTheirStatus(t *testing.T) {
 			{"default", fakemodel.Overflow(), 400, "context_length_exceeded"},
 			{"default", fakemodel.Refuse(500, "down"), 502, "provider_error"},
 			{"default", fakemodel.Refuse(429, "slow down"), 429, "provider_rate_limited"},
+			{"default", fakemodel.Refuse(400, "odd request"), 400, "provider_rejected"},
+			{"default", fakemodel.Refuse(400, "Third-party apps now draw from your extra usage"), 400, "subscription_refused"},
+			{"default", fakemodel.Refuse(404, "no such model"), 404, "native_model_not_found"},
+			{"default", fakemodel.Reply{Stop: fakemodel.StopRefusal}, 400, "provider_rejected"},
 			{"out", fakemodel.Say("unused"), 503, "cli_signed_out"},
 			{"hung", fakemodel.Reply{Hold: fakemodel.Forever}, 504, "cli_unresponsive"},
 			{"crash", fakemodel.Say("unused"), 502, "cli_crashed"},
@@ -79,8 +83,11 @@ func TestFailuresKeepTheirStatus(t *testing.T) {
 			assert.Nil(t, b.ended(refusal.JobID, api.JobStatusFailed).Result)
 		}
 
-		next.Store(fakemodel.Reply{Text: []string{"half", " an answer"}, Cut: true})
-		events := b.Open(b.OwnerToken, "POST", completions, ask("Hi", streamed)).Rest()
+		cut := make(chan struct{})
+		next.Store(fakemodel.Reply{Text: []string{"half", " an answer"}, Hold: cut, Cut: true})
+		stream := b.Open(b.OwnerToken, "POST", completions, ask("Hi", streamed))
+		close(cut)
+		events := stream.Rest()
 		assert.Equal(t, "provider_error", harness.DecodeAs[api.Error](t, "Error", events[len(events)-2].Data).Error.Code)
 		assert.Equal(t, "[DONE]", events[len(events)-1].Data)
 		assert.NotContains(t, b.Log(), fakemodel.Key)

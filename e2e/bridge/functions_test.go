@@ -1,0 +1,125 @@
+package bridge_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/e2e/fakemodel"
+	"github.com/switchboard/switchboard/e2e/harness"
+)
+
+// callingAll calls every function that the model is offered.
+func callingAll(request *fakemodel.Request) (reply fakemodel.Reply) {
+	for _, name := range request.ToolNames() {
+		if name != "DeferredToolPlaceholder" {
+			reply.Calls = append(reply.Calls, fakemodel.Call{Name: name, Arguments: "{}"})
+		}
+	}
+	return reply
+}
+
+func (b bridge) called(body string) (names []string) {
+	b.t.Helper()
+	for _, call := range b.complete(body).Choices[0].Message.ToolCalls {
+		names = append(names, call.Function.Name)
+	}
+	return names
+}
+
+func TestAFunctionOfAnyNameComesBackUnderIt(t *testing.T) {
+	t.Parallel()
+	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		b, _ := serveModel(t, worker, callingAll)
+		names := append(strings.Fields(`getWeather files.read files_read mcp__github__search 天気 Bash Read Agent Task Skill ToolSearch StructuredOutput
+			exec exec_command shell shell_command write_stdin apply_patch wait update_plan view_image web_search tool_search request_user_input spawn_agent`),
+			strings.Repeat("long", 60))
+		assert.ElementsMatch(t, names, b.called(ask("Call them all.", tools(names...))))
+	})
+}
+
+func TestNothingOfASchemaIsLost(t *testing.T) {
+	t.Parallel()
+	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		b, model := serveModel(t, worker, callingAll)
+		field := func(schema object) object { return object{"type": "object", "properties": object{"a": schema}} }
+		for mark, schema := range map[string]object{
+			"MARKpattern": field(object{"type": "string", "pattern": "MARKpattern"}),
+			"MARKlong":    field(object{"type": "string", "description": strings.Repeat("word ", 4000) + "MARKlong"}),
+			"MARKchoice":  {"anyOf": []object{field(object{"enum": []string{"MARKchoice"}}), field(object{"type": "integer"})}},
+			"MARKdraft4":  field(object{"type": "number", "minimum": 0, "exclusiveMinimum": true, "description": "MARKdraft4"}),
+			"MARKtuple":   field(object{"type": "array", "items": []object{{"type": "string", "description": "MARKtuple"}}}),
+			"MARK name":   {"type": "object", "properties": object{"MARK name": object{"type": "string"}}},
+			"MARKtype":    field(object{"type": "MARKtype"}),
+		} {
+			offer := object{"tools": []object{{"type": "function", "function": object{"name": "pick", "parameters": schema}}}}
+			assert.Equal(t, []string{"pick"}, b.called(ask("Pick.", offer)), mark)
+			assert.True(t, model.Last().Contains(mark), mark)
+		}
+	})
+}
+
+func TestEveryToolChoice(t *testing.T) {
+	t.Parallel()
+	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		// This model calls nothing until it has been corrected, or is told to.
+		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
+			if len(request.Tools) > 0 && (len(request.Turns) > 1 || request.Last().Text() == "Call.") {
+				return callingAll(request)
+			}
+			return fakemodel.Say("No need.")
+		})
+		offer := tools("pack", "weigh")
+		choose := func(choice any) object { return object{"tool_choice": choice} }
+
+		assert.Empty(t, b.called(ask("Hi", offer, choose("auto"))))
+		assert.Empty(t, b.called(ask("Call.", offer, choose("none"))))
+		assert.Equal(t, []string{"weigh"}, b.called(ask("Hi", offer, choose(object{"type": "function", "function": object{"name": "weigh"}}))))
+		assert.Len(t, b.called(ask("Call.", offer, object{"parallel_tool_calls": false})), 1)
+		required := b.stream(ask("Hi", offer, streamed, choose("required")))
+		assert.Len(t, required.calls(t), 2)
+		assert.Empty(t, required.text(), "the answer that was refused is not streamed")
+	})
+}
+
+func TestOptionsReachTheModel(t *testing.T) {
+	t.Parallel()
+	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("ok")), harness.Config{"pass_sampling": true})
+		for asked, want := range map[string]string{"minimal": "low", "high": "high"} {
+			b.say(ask("Hi", object{"reasoning_effort": asked, "temperature": 0.25}))
+			assert.Equal(t, want, model.Last().Effort)
+		}
+		if worker == "claude" {
+			require.NotNil(t, model.Last().Temperature)
+			assert.InDelta(t, 0.25, *model.Last().Temperature, 0)
+		}
+	})
+}
+
+func TestALongHistoryAndALargeResultArriveWhole(t *testing.T) {
+	t.Parallel()
+	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("ok")))
+		large := strings.Repeat("row 雪\n", 30_000) + "end"
+		for _, exchanges := range []int{2, 60} {
+			var history []object
+			for range exchanges {
+				history = append(history, object{"role": "user", "content": "ping"}, object{"role": "assistant", "content": "pong"})
+			}
+			history[len(history)-1]["tool_calls"] = []object{{"id": "c7", "function": object{"name": "dump", "arguments": "{}"}}}
+			history = append(history, object{"role": "tool", "tool_call_id": "c7", "content": []object{
+				{"type": "text", "text": large}, {"type": "image_url", "image_url": object{"url": picture}},
+			}})
+
+			assert.Equal(t, "ok", b.say(ask("", tools("dump"), object{"messages": history})))
+			sent := model.Last()
+			require.Len(t, sent.Turns, len(history))
+			require.Len(t, sent.Last().Results, 1)
+			assert.True(t, strings.HasPrefix(sent.Last().Results[0].Text, large))
+			assert.Equal(t, []string{picture}, sent.Last().Results[0].Images)
+		}
+	})
+}
