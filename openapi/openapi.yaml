@@ -13,7 +13,7 @@ info:
     | key | meaning |
     |---|---|
     | `listener` | `main`, or `public` when the public listener serves it too |
-    | `errors` | the shape of its errors; `openai` is the `Error` schema |
+    | `errors` | the shape of its errors; `openai` is the `Error` schema, and `anthropic` is `AnthropicError` |
     | `rate` | the allowance that it draws on: `ordinary` (the default), `control`, `lease`, `sender` or `none` |
     | `maxBodyBytes` | the largest request body; 1 MiB by default |
     | `nullIsAbsent` | a field that is `null` counts as left out |
@@ -30,7 +30,7 @@ tags:
   - name: System
     description: Whether the server is up, and this document.
   - name: Chat
-    description: The OpenAI-compatible API.
+    description: The model APIs, which are OpenAI's Chat Completions and Responses, and Anthropic's Messages.
   - name: Jobs
     description: The durable jobs behind every call, and their controls.
   - name: Audit
@@ -324,7 +324,7 @@ paths:
       operationId: listModels
       tags: [Chat]
       summary: List models
-      description: Each profile that the caller may use, as `bridge/<profile>` and under each of its aliases.
+      description: Each profile that the caller may use, as `bridge/<profile>` and under each of its aliases, then its CLI's own models as `bridge/<profile>/<model>`.
       security: [{token: [read]}]
       x-policy: {listener: main, errors: openai}
       responses:
@@ -333,6 +333,46 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Models"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/models/{model}:
+    get:
+      operationId: getModel
+      tags: [Chat]
+      summary: Get a model
+      description: By an alias, or any other name with no slash.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: model, in: path, required: true, description: The name., schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/OneModel"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/models/bridge/{profile}:
+    get:
+      operationId: getProfileModel
+      tags: [Chat]
+      summary: Get a profile's model
+      description: The slash may be escaped or not, as SDKs differ.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: profile, in: path, required: true, description: The profile's name., schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/OneModel"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/models/bridge/{profile}/{model}:
+    get:
+      operationId: getNativeModel
+      tags: [Chat]
+      summary: Get one of a CLI's own models
+      description: The slashes may be escaped or not.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: profile, in: path, required: true, description: The profile's name., schema: {type: string}}
+        - {name: model, in: path, required: true, description: The CLI's name for the model., schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/OneModel"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/chat/completions:
     post:
@@ -383,6 +423,125 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Job"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/responses:
+    post:
+      operationId: createResponse
+      tags: [Chat]
+      summary: Create a response
+      description: OpenAI's Responses API, on the same durable jobs and with the same policy for options as a chat completion.
+      security: [{token: [read, submit]}]
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, nullIsAbsent: true}
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        description: The input, and what came before it.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ResponseRequest"}
+      responses:
+        "200":
+          description: The response or, with `stream`, events whose data is a `ResponseEvent`.
+          headers:
+            X-Bridge-Job-Id: {$ref: "#/components/headers/JobID"}
+            X-Bridge-Ignored: {$ref: "#/components/headers/Ignored"}
+            Cache-Control: {$ref: "#/components/headers/CacheControl"}
+            X-Accel-Buffering: {$ref: "#/components/headers/AccelBuffering"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ModelResponse"}
+            text/event-stream:
+              schema: {$ref: "#/components/schemas/ResponseEvent"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/responses/{id}:
+    parameters:
+      - $ref: "#/components/parameters/ResponseID"
+    get:
+      operationId: getResponse
+      tags: [Chat]
+      summary: Get a stored response
+      description: Only its own principal can.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: stream, in: query, description: "Wait for its end, and give it as events.", schema: {type: boolean}}
+        - {name: starting_after, in: query, description: Leave out the events up to this `sequence_number`., schema: {type: integer, minimum: 0}}
+      responses:
+        "200":
+          description: The response as it stands, or its events.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ModelResponse"}
+            text/event-stream:
+              schema: {$ref: "#/components/schemas/ResponseEvent"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteResponse
+      tags: [Chat]
+      summary: Delete a stored response
+      description: It can no longer be read or referred to. Its job stays, as the record of the call.
+      security: [{token: [submit]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      responses:
+        "200":
+          description: It has gone.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ResponseDeleted"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/responses/{id}/cancel:
+    post:
+      operationId: cancelResponse
+      tags: [Chat]
+      summary: Cancel a stored response
+      description: One that has ended is left as it is.
+      security: [{token: [submit]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/ResponseID"
+      responses:
+        "200":
+          description: The response as it stands.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ModelResponse"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/messages:
+    post:
+      operationId: createAnthropicMessage
+      tags: [Chat]
+      summary: Create a message
+      description: Anthropic's Messages API, on the same durable jobs and with the same policy for options as a chat completion.
+      security: [{token: [read, submit]}]
+      x-policy: {listener: main, errors: anthropic, maxBodyBytes: 33554432, nullIsAbsent: true}
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        description: The conversation so far, or its next turn.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/AnthropicRequest"}
+      responses:
+        "200":
+          description: |
+            The message or, with `stream`, events whose data is an `AnthropicEvent`.
+            A failure after the stream has begun is one event whose data is an `AnthropicError`.
+          headers:
+            X-Bridge-Job-Id: {$ref: "#/components/headers/JobID"}
+            X-Bridge-Ignored: {$ref: "#/components/headers/Ignored"}
+            Cache-Control: {$ref: "#/components/headers/CacheControl"}
+            X-Accel-Buffering: {$ref: "#/components/headers/AccelBuffering"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AnthropicMessage"}
+            text/event-stream:
+              schema: {$ref: "#/components/schemas/AnthropicEvent"}
+        default:
+          description: The request failed. The message says what to do next.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AnthropicError"}
 
   # ── Jobs ────────────────────────────────────────────────────────────────────
   /v1/bridge/status:
@@ -1666,6 +1825,11 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
+    OneModel:
+      description: The model.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Model"}
 
   requestBodies:
     Nothing:
@@ -1696,6 +1860,7 @@ components:
       required: true
       description: The job's id.
       schema: {$ref: "#/components/schemas/UUID"}
+    ResponseID: {name: id, in: path, required: true, description: The response's id., schema: {type: string}}
     RunID:
       name: id
       in: path
@@ -1999,7 +2164,7 @@ components:
       type: object
       required: [model, messages]
       properties:
-        model: {type: string, description: "`bridge/<profile>`, or an alias."}
+        model: {$ref: "#/components/schemas/ModelName"}
         messages: {type: array, minItems: 1, maxItems: 2000, items: {$ref: "#/components/schemas/ChatMessage"}}
         tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/ChatTool"}}
         tool_choice: {$ref: "#/components/schemas/ChatToolChoice"}
@@ -2010,7 +2175,7 @@ components:
         stop: {$ref: "#/components/schemas/ChatStop"}
         max_completion_tokens: {type: integer, minimum: 1, description: Claude only.}
         max_tokens: {type: integer, minimum: -1, description: "The older name of `max_completion_tokens`; 0 and -1 mean no limit."}
-        reasoning_effort: {type: string, enum: [none, minimal, low, medium, high, xhigh, max]}
+        reasoning_effort: {$ref: "#/components/schemas/Effort"}
         temperature: {type: number, format: double, minimum: 0, maximum: 2, x-go-type-skip-optional-pointer: false, description: "Claude only, with `pass_sampling`."}
         top_p: {type: number, format: double, minimum: 0, maximum: 1, x-go-type-skip-optional-pointer: false, description: "Claude only, with `pass_sampling`."}
         bridge: {$ref: "#/components/schemas/BridgeOptions"}
@@ -2254,6 +2419,438 @@ components:
       properties:
         name: {type: string}
         arguments: {type: string}
+    ModelName:
+      description: "`bridge/<profile>`, an alias, or one of a CLI's own models, bare or as `bridge/<profile>/<model>`."
+      type: string
+    Effort:
+      description: How hard to reason. A worker takes the nearest level that its model has.
+      type: string
+      enum: [none, minimal, low, medium, high, xhigh, max]
+
+    # ── Responses ─────────────────────────────────────────────────────────────
+    ResponseRequest:
+      description: A request of the Responses API. Fields that are not listed here are accepted, and have no effect.
+      type: object
+      required: [model]
+      properties:
+        model: {$ref: "#/components/schemas/ModelName"}
+        input: {$ref: "#/components/schemas/ResponseInput"}
+        instructions: {type: string, description: They do not carry over to a response that follows this one.}
+        previous_response_id: {type: string, description: "A stored response, whose conversation this one goes on with."}
+        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/ResponseTool"}}
+        tool_choice: {$ref: "#/components/schemas/ResponseToolChoice"}
+        parallel_tool_calls: {type: boolean, x-go-type-skip-optional-pointer: false, description: False allows one call at most.}
+        text: {$ref: "#/components/schemas/ResponseText"}
+        reasoning: {$ref: "#/components/schemas/ResponseReasoning"}
+        max_output_tokens: {type: integer, minimum: 1, description: Claude only.}
+        temperature: {type: number, format: double, minimum: 0, maximum: 2, x-go-type-skip-optional-pointer: false, description: "Claude only, with `pass_sampling`."}
+        top_p: {type: number, format: double, minimum: 0, maximum: 1, x-go-type-skip-optional-pointer: false, description: "Claude only, with `pass_sampling`."}
+        stream: {type: boolean}
+        store: {type: boolean, x-go-type-skip-optional-pointer: false, description: False keeps the response from being read or referred to later.}
+        background: {type: boolean, description: "Answer at once, with the response still queued. It must be stored."}
+        metadata: {$ref: "#/components/schemas/ResponseMetadata"}
+        include: {type: array, items: {type: string}, description: Log probabilities are refused; the rest has no effect.}
+        top_logprobs: {type: integer, description: More than 0 is refused.}
+        conversation: {$ref: "#/components/schemas/JSONValue", description: Refused; use `previous_response_id`.}
+        prompt: {$ref: "#/components/schemas/JSONValue", description: Refused.}
+      examples:
+        - model: bridge/default
+          input: Name three rivers.
+    ResponseMetadata:
+      description: The caller's own labels, which are given back.
+      type: object
+      maxProperties: 64
+      additionalProperties: {type: string, maxLength: 4096}
+    ResponseInput:
+      description: Give a string, or a list of up to 2,000 items.
+      x-go-type-skip-optional-pointer: false
+      oneOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/ResponseInputItems"}]
+    ResponseInputItems:
+      description: A conversation, in order.
+      type: array
+      maxItems: 2000
+      items: {$ref: "#/components/schemas/ResponseInputItem"}
+    ResponseInputItem:
+      description: A `message`, which may leave its type out, `function_call`, `function_call_output`, `reasoning` or `item_reference`. Other types are refused.
+      type: object
+      properties:
+        type: {type: string}
+        id: {type: string}
+        role: {type: string, enum: [system, developer, user, assistant]}
+        content: {$ref: "#/components/schemas/ResponseContent"}
+        call_id: {type: string}
+        name: {type: string}
+        arguments: {$ref: "#/components/schemas/JSONValue", description: A call's arguments as JSON text.}
+        output: {$ref: "#/components/schemas/ResponseContent"}
+    ResponseContent:
+      description: Give a string, or a list of parts.
+      x-go-type-skip-optional-pointer: false
+      oneOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/ResponseInputParts"}]
+    ResponseInputParts:
+      description: Text and pictures, in order.
+      type: array
+      items: {$ref: "#/components/schemas/ResponseInputPart"}
+    ResponseInputPart:
+      description: A part of type `input_text`, `output_text`, `refusal` or `input_image`. Other types are refused.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string}
+        text: {type: string}
+        refusal: {type: string}
+        image_url: {type: string, description: "A `data:` URL in base64. The server fetches nothing."}
+        detail: {type: string, description: Anything but `auto` has no effect.}
+    ResponseTool:
+      description: A function that the model may call. Any other type of tool is refused.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string}
+        name: {type: string, maxLength: 256}
+        description: {type: string}
+        parameters: {$ref: "#/components/schemas/JSONObject"}
+        strict: {type: boolean, description: Check a call's arguments against `parameters`.}
+    ResponseToolChoice:
+      description: Give none, auto, required, or an object that names a function.
+      x-go-type-skip-optional-pointer: false
+      oneOf: [{$ref: "#/components/schemas/ChatToolMode"}, {$ref: "#/components/schemas/ResponseNamedTool"}]
+    ResponseNamedTool:
+      description: With type `function`, the one function to call. With `allowed_tools`, those to choose from.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string}
+        name: {type: string}
+        mode: {$ref: "#/components/schemas/ChatToolMode"}
+        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/ResponseTool"}}
+    ResponseText:
+      description: What the answer's text must be like.
+      type: object
+      properties:
+        format: {$ref: "#/components/schemas/ResponseFormat"}
+        verbosity: {type: string, description: Has no effect.}
+    ResponseFormat:
+      description: The shape of the answer's text. JSON is checked before it counts as an answer.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [text, json_object, json_schema]}
+        name: {type: string}
+        description: {type: string}
+        schema: {$ref: "#/components/schemas/JSONObject"}
+        strict: {type: boolean}
+    ResponseReasoning:
+      description: How the model reasons.
+      type: object
+      properties:
+        effort: {$ref: "#/components/schemas/Effort"}
+        summary: {type: string, description: "Any value but `none` adds a `reasoning` item, where the CLI gives a summary."}
+    ModelResponse:
+      description: A response, with the settings that it was made under.
+      type: object
+      required: [id, object, created_at, model, status, output, error, incomplete_details, instructions, previous_response_id,
+        tools, tool_choice, parallel_tool_calls, text, reasoning, temperature, top_p, max_output_tokens, metadata, store, background]
+      properties:
+        id: {type: string, description: "`resp_` and the id of its job."}
+        object: {type: string, enum: [response]}
+        created_at: {type: integer, format: int64}
+        model: {type: string}
+        status: {type: string, enum: [queued, in_progress, completed, incomplete, failed, cancelled]}
+        output: {type: array, items: {$ref: "#/components/schemas/ResponseItem"}}
+        usage: {$ref: "#/components/schemas/ResponseUsage", x-go-type-skip-optional-pointer: false}
+        error: {x-go-type-skip-optional-pointer: false, anyOf: [{$ref: "#/components/schemas/ResponseFailure"}, {type: "null"}]}
+        incomplete_details: {x-go-type-skip-optional-pointer: false, anyOf: [{$ref: "#/components/schemas/ResponseCutShort"}, {type: "null"}]}
+        instructions: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        previous_response_id: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        tools: {type: array, items: {$ref: "#/components/schemas/ResponseTool"}}
+        tool_choice: {$ref: "#/components/schemas/ResponseToolChoice"}
+        parallel_tool_calls: {type: boolean}
+        text: {$ref: "#/components/schemas/ResponseText"}
+        reasoning: {$ref: "#/components/schemas/ResponseReasoning"}
+        temperature: {type: [number, "null"], format: double, x-go-type-skip-optional-pointer: false}
+        top_p: {type: [number, "null"], format: double, x-go-type-skip-optional-pointer: false}
+        max_output_tokens: {type: [integer, "null"], x-go-type-skip-optional-pointer: false}
+        metadata: {$ref: "#/components/schemas/ResponseMetadata"}
+        store: {type: boolean}
+        background: {type: boolean}
+    ResponseFailure:
+      description: Why a response failed.
+      type: object
+      required: [code, message]
+      properties:
+        code: {type: string}
+        message: {type: string}
+    ResponseCutShort:
+      description: Why a response is incomplete.
+      type: object
+      required: [reason]
+      properties:
+        reason: {type: string, enum: [max_output_tokens]}
+    ResponseUsage:
+      description: Tokens as the CLI reported them. The input's include those read from a cache, and the output's the reasoning.
+      type: object
+      required: [input_tokens, input_tokens_details, output_tokens, output_tokens_details, total_tokens]
+      properties:
+        input_tokens: {type: integer}
+        input_tokens_details: {$ref: "#/components/schemas/ResponseInputUsage"}
+        output_tokens: {type: integer}
+        output_tokens_details: {$ref: "#/components/schemas/ResponseOutputUsage"}
+        total_tokens: {type: integer}
+    ResponseInputUsage:
+      description: A part of the input's tokens.
+      type: object
+      required: [cached_tokens]
+      properties:
+        cached_tokens: {type: integer}
+    ResponseOutputUsage:
+      description: Reasoning is not counted apart, so this is always 0.
+      type: object
+      required: [reasoning_tokens]
+      properties:
+        reasoning_tokens: {type: integer}
+    ResponseItem:
+      description: One item of a response's output. A later request can name it in an `item_reference`.
+      type: object
+      required: [type, id, status]
+      properties:
+        type: {type: string, enum: [message, reasoning, function_call]}
+        id: {type: string}
+        status: {type: string, enum: [in_progress, completed, incomplete]}
+        role: {type: string, enum: [assistant]}
+        content: {type: array, x-omitempty: false, items: {$ref: "#/components/schemas/ResponsePart"}}
+        summary: {type: array, x-omitempty: false, items: {$ref: "#/components/schemas/ResponsePart"}}
+        call_id: {type: string}
+        name: {type: string}
+        arguments: {type: string, x-go-type-skip-optional-pointer: false}
+    ResponsePart:
+      description: The text of a message, or the summary of some reasoning.
+      type: object
+      required: [type, text]
+      properties:
+        type: {type: string, enum: [output_text, summary_text]}
+        text: {type: string}
+        annotations: {type: array, x-omitempty: false, items: {$ref: "#/components/schemas/JSONObject"}, description: Always empty.}
+    ResponseEvent:
+      description: One event of a streamed response. Its type, which is also the event's name, says which fields it has.
+      type: object
+      required: [type, sequence_number]
+      properties:
+        type:
+          type: string
+          enum: [response.created, response.in_progress, response.completed, response.incomplete, response.failed, error,
+            response.output_item.added, response.output_item.done, response.content_part.added, response.content_part.done,
+            response.output_text.delta, response.output_text.done, response.function_call_arguments.delta, response.function_call_arguments.done,
+            response.reasoning_summary_part.added, response.reasoning_summary_part.done,
+            response.reasoning_summary_text.delta, response.reasoning_summary_text.done]
+        sequence_number: {type: integer}
+        response: {$ref: "#/components/schemas/ModelResponse", x-go-type-skip-optional-pointer: false}
+        item: {$ref: "#/components/schemas/ResponseItem", x-go-type-skip-optional-pointer: false}
+        part: {$ref: "#/components/schemas/ResponsePart", x-go-type-skip-optional-pointer: false}
+        item_id: {type: string}
+        output_index: {type: integer, x-go-type-skip-optional-pointer: false}
+        content_index: {type: integer, x-go-type-skip-optional-pointer: false}
+        summary_index: {type: integer, x-go-type-skip-optional-pointer: false}
+        delta: {type: string}
+        text: {type: string}
+        name: {type: string}
+        arguments: {type: string, x-go-type-skip-optional-pointer: false}
+        logprobs: {type: array, x-omitempty: false, items: {$ref: "#/components/schemas/JSONObject"}, description: Always empty.}
+        code: {type: string}
+        message: {type: string}
+        error: {$ref: "#/components/schemas/ErrorDetail", x-go-type-skip-optional-pointer: false}
+    ResponseDeleted:
+      description: A response that has been deleted.
+      type: object
+      required: [id, object, deleted]
+      properties:
+        id: {type: string}
+        object: {type: string, enum: [response]}
+        deleted: {type: boolean}
+
+    # ── Anthropic's Messages ──────────────────────────────────────────────────
+    AnthropicRequest:
+      description: A request of the Messages API. Fields that are not listed here are accepted, and have no effect.
+      type: object
+      required: [model, messages]
+      properties:
+        model: {$ref: "#/components/schemas/ModelName"}
+        messages: {type: array, minItems: 1, maxItems: 2000, items: {$ref: "#/components/schemas/AnthropicTurn"}}
+        system: {$ref: "#/components/schemas/AnthropicContent"}
+        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/AnthropicTool"}}
+        tool_choice: {$ref: "#/components/schemas/AnthropicToolChoice"}
+        output_config: {$ref: "#/components/schemas/AnthropicOutputConfig"}
+        output_format: {$ref: "#/components/schemas/AnthropicFormat", description: The older place of `output_config.format`.}
+        thinking: {$ref: "#/components/schemas/AnthropicThinking"}
+        thread: {$ref: "#/components/schemas/AnthropicThread"}
+        max_tokens: {type: integer, minimum: 1, description: Claude only.}
+        stop_sequences: {$ref: "#/components/schemas/ChatStopList"}
+        temperature: {type: number, format: double, minimum: 0, maximum: 1, x-go-type-skip-optional-pointer: false, description: "Claude only, with `pass_sampling`."}
+        top_p: {type: number, format: double, minimum: 0, maximum: 1, x-go-type-skip-optional-pointer: false, description: "Claude only, with `pass_sampling`."}
+        stream: {type: boolean}
+        mcp_servers: {type: array, items: {$ref: "#/components/schemas/JSONObject"}, description: Any is refused.}
+      examples:
+        - model: bridge/default
+          max_tokens: 1024
+          messages: [{role: user, content: Name three rivers.}]
+    AnthropicTurn:
+      description: One message of a conversation.
+      type: object
+      required: [role, content]
+      properties:
+        role: {type: string, enum: [user, assistant, system]}
+        content: {$ref: "#/components/schemas/AnthropicContent"}
+    AnthropicContent:
+      description: Give a string, or a list of blocks.
+      x-go-type-skip-optional-pointer: false
+      oneOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/AnthropicInputBlocks"}]
+    AnthropicInputBlocks:
+      description: Blocks, in order.
+      type: array
+      items: {$ref: "#/components/schemas/AnthropicInputBlock"}
+    AnthropicInputBlock:
+      description: A block of type `text`, `image`, `document` (of plain text), `tool_use`, `tool_result` or `thinking`, which is left out. Other types are refused.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string}
+        text: {type: string}
+        source: {$ref: "#/components/schemas/AnthropicSource"}
+        id: {type: string}
+        name: {type: string}
+        input: {$ref: "#/components/schemas/JSONValue"}
+        tool_use_id: {type: string}
+        content: {$ref: "#/components/schemas/AnthropicContent"}
+        is_error: {type: boolean}
+    AnthropicSource:
+      description: A picture in `base64`, or a document's `text`. The server fetches nothing.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string}
+        data: {type: string}
+        url: {type: string}
+    AnthropicTool:
+      description: A function that the model may call. Any type but `custom` is refused.
+      type: object
+      properties:
+        type: {type: string}
+        name: {type: string, maxLength: 256}
+        description: {type: string}
+        input_schema: {$ref: "#/components/schemas/JSONObject"}
+        strict: {type: boolean, description: Check a call's input against `input_schema`.}
+    AnthropicToolChoice:
+      description: Whether the model must, may or may not call a function.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [auto, any, tool, none]}
+        name: {type: string}
+        disable_parallel_tool_use: {type: boolean}
+    AnthropicOutputConfig:
+      description: What the answer must be like.
+      type: object
+      properties:
+        format: {$ref: "#/components/schemas/AnthropicFormat"}
+        effort: {$ref: "#/components/schemas/Effort"}
+    AnthropicFormat:
+      description: The shape of the answer's text. It is checked before it counts as an answer.
+      type: object
+      required: [type, schema]
+      properties:
+        type: {type: string, enum: [json_schema]}
+        schema: {$ref: "#/components/schemas/JSONObject"}
+    AnthropicThinking:
+      description: Any type but `disabled` adds a `thinking` block, where the CLI gives a summary.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string}
+        budget_tokens: {type: integer, description: Has no effect; use `output_config.effort`.}
+    AnthropicThread:
+      description: With `continue`, the request holds only what is new, and takes the rest, with any `system` and `tools` that it leaves out, from an earlier message.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [create, continue]}
+        previous_message_id: {type: string}
+    AnthropicMessage:
+      description: A whole answer or, at the start of a stream, an empty one.
+      type: object
+      required: [id, type, role, model, content, stop_reason, stop_sequence, usage]
+      properties:
+        id: {type: string, description: "`msg_` and the id of its job."}
+        type: {type: string, enum: [message]}
+        role: {type: string, enum: [assistant]}
+        model: {type: string}
+        content: {type: array, items: {$ref: "#/components/schemas/AnthropicBlock"}}
+        stop_reason: {type: [string, "null"], x-go-type-skip-optional-pointer: false, description: "`end_turn`, `max_tokens`, `stop_sequence` or `tool_use`."}
+        stop_sequence: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
+        usage: {$ref: "#/components/schemas/AnthropicUsage"}
+    AnthropicBlock:
+      description: One block of an answer.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [text, thinking, tool_use]}
+        text: {type: string, x-go-type-skip-optional-pointer: false}
+        thinking: {type: string, x-go-type-skip-optional-pointer: false}
+        signature: {type: string, x-go-type-skip-optional-pointer: false, description: Always empty.}
+        id: {type: string}
+        name: {type: string}
+        input: {$ref: "#/components/schemas/JSONObject"}
+    AnthropicUsage:
+      description: Tokens as the CLI reported them. Those written to a cache count as input; those read from one do not.
+      type: object
+      required: [input_tokens, cache_read_input_tokens, cache_creation_input_tokens, output_tokens]
+      properties:
+        input_tokens: {type: integer}
+        cache_read_input_tokens: {type: integer}
+        cache_creation_input_tokens: {type: integer}
+        output_tokens: {type: integer}
+    AnthropicEvent:
+      description: One event of a streamed message. Its type, which is also the event's name, says which fields it has.
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [message_start, content_block_start, content_block_delta, content_block_stop, message_delta, message_stop]}
+        message: {$ref: "#/components/schemas/AnthropicMessage", x-go-type-skip-optional-pointer: false}
+        index: {type: integer, x-go-type-skip-optional-pointer: false}
+        content_block: {$ref: "#/components/schemas/AnthropicBlock", x-go-type-skip-optional-pointer: false}
+        delta: {$ref: "#/components/schemas/AnthropicDelta"}
+        usage: {$ref: "#/components/schemas/AnthropicUsage", x-go-type-skip-optional-pointer: false}
+    AnthropicDelta:
+      description: What to append to a block or, with no type, how the message ended.
+      type: object
+      properties:
+        type: {type: string, enum: [text_delta, thinking_delta, input_json_delta]}
+        text: {type: string}
+        thinking: {type: string}
+        partial_json: {type: string}
+        stop_reason: {type: string}
+        stop_sequence: {$ref: "#/components/schemas/JSONValue", description: "A string, or null."}
+    AnthropicError:
+      description: An error in the shape that Anthropic's SDKs read.
+      type: object
+      required: [type, error, request_id]
+      properties:
+        type: {type: string, enum: [error]}
+        error: {$ref: "#/components/schemas/AnthropicErrorDetail"}
+        request_id: {type: string}
+    AnthropicErrorDetail:
+      description: What went wrong, and what to do.
+      type: object
+      required: [type, message, details]
+      properties:
+        type: {type: string}
+        message: {type: string}
+        details: {$ref: "#/components/schemas/AnthropicErrorCode"}
+    AnthropicErrorCode:
+      description: What the other routes give as `code` and `job_id`.
+      type: object
+      required: [error_code]
+      properties:
+        error_code: {type: string}
+        job_id: {type: string}
 
     # ── Jobs ──────────────────────────────────────────────────────────────────
     JobStatus:

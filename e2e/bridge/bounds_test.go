@@ -24,7 +24,7 @@ func TestASubagentIsRecordedWithItsTools(t *testing.T) {
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		finished := make(chan struct{})
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
-			switch main, first := request.Contains("Share the work."), !request.Contains("call_"); {
+			switch main, first := request.Contains("Share the work."), len(request.Last().Results) == 0; {
 			case main && first:
 				return fakemodel.Delegate("counter", "Count the files.")
 			case main:

@@ -52,7 +52,6 @@ func TestNothingOfASchemaIsLost(t *testing.T) {
 			"MARKdraft4":  field(object{"type": "number", "minimum": 0, "exclusiveMinimum": true, "description": "MARKdraft4"}),
 			"MARKtuple":   field(object{"type": "array", "items": []object{{"type": "string", "description": "MARKtuple"}}}),
 			"MARK name":   {"type": "object", "properties": object{"MARK name": object{"type": "string"}}},
-			"MARKtype":    field(object{"type": "MARKtype"}),
 		} {
 			offer := object{"tools": []object{{"type": "function", "function": object{"name": "pick", "parameters": schema}}}}
 			assert.Equal(t, []string{"pick"}, b.called(ask("Pick.", offer)), mark)

@@ -48,7 +48,7 @@ func TestTheOfficialSDKStreams(t *testing.T) {
 
 		listed, err := b.sdk().Models.List(t.Context())
 		require.NoError(t, err)
-		require.Len(t, listed.Data, 2)
+		require.Greater(t, len(listed.Data), 2)
 		assert.Equal(t, []string{"bridge/default", "gpt-4o"}, []string{listed.Data[0].ID, listed.Data[1].ID})
 	})
 }

@@ -245,6 +245,8 @@ func DeliverResponseWebhookHandler(si WebhookReceiverInterface) gin.HandlerFunc 
 	}
 }
 
+type OneModelJSONResponse Model
+
 type ProblemResponseHeaders struct {
 	RetryAfter int
 }

@@ -11,6 +11,201 @@ import (
 	openapi_types "github.com/oapi-codegen/runtime/types"
 )
 
+// Defines values for AnthropicBlockType.
+const (
+	AnthropicBlockTypeText     AnthropicBlockType = "text"
+	AnthropicBlockTypeThinking AnthropicBlockType = "thinking"
+	AnthropicBlockTypeToolUse  AnthropicBlockType = "tool_use"
+)
+
+// Valid indicates whether the value is a known member of the AnthropicBlockType enum.
+func (e AnthropicBlockType) Valid() bool {
+	switch e {
+	case AnthropicBlockTypeText:
+		return true
+	case AnthropicBlockTypeThinking:
+		return true
+	case AnthropicBlockTypeToolUse:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for AnthropicDeltaType.
+const (
+	AnthropicDeltaTypeInputJSONDelta AnthropicDeltaType = "input_json_delta"
+	AnthropicDeltaTypeTextDelta      AnthropicDeltaType = "text_delta"
+	AnthropicDeltaTypeThinkingDelta  AnthropicDeltaType = "thinking_delta"
+)
+
+// Valid indicates whether the value is a known member of the AnthropicDeltaType enum.
+func (e AnthropicDeltaType) Valid() bool {
+	switch e {
+	case AnthropicDeltaTypeInputJSONDelta:
+		return true
+	case AnthropicDeltaTypeTextDelta:
+		return true
+	case AnthropicDeltaTypeThinkingDelta:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for AnthropicErrorType.
+const (
+	AnthropicErrorTypeError AnthropicErrorType = "error"
+)
+
+// Valid indicates whether the value is a known member of the AnthropicErrorType enum.
+func (e AnthropicErrorType) Valid() bool {
+	switch e {
+	case AnthropicErrorTypeError:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for AnthropicEventType.
+const (
+	AnthropicEventTypeContentBlockDelta AnthropicEventType = "content_block_delta"
+	AnthropicEventTypeContentBlockStart AnthropicEventType = "content_block_start"
+	AnthropicEventTypeContentBlockStop  AnthropicEventType = "content_block_stop"
+	AnthropicEventTypeMessageDelta      AnthropicEventType = "message_delta"
+	AnthropicEventTypeMessageStart      AnthropicEventType = "message_start"
+	AnthropicEventTypeMessageStop       AnthropicEventType = "message_stop"
+)
+
+// Valid indicates whether the value is a known member of the AnthropicEventType enum.
+func (e AnthropicEventType) Valid() bool {
+	switch e {
+	case AnthropicEventTypeContentBlockDelta:
+		return true
+	case AnthropicEventTypeContentBlockStart:
+		return true
+	case AnthropicEventTypeContentBlockStop:
+		return true
+	case AnthropicEventTypeMessageDelta:
+		return true
+	case AnthropicEventTypeMessageStart:
+		return true
+	case AnthropicEventTypeMessageStop:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for AnthropicFormatType.
+const (
+	AnthropicFormatTypeJSONSchema AnthropicFormatType = "json_schema"
+)
+
+// Valid indicates whether the value is a known member of the AnthropicFormatType enum.
+func (e AnthropicFormatType) Valid() bool {
+	switch e {
+	case AnthropicFormatTypeJSONSchema:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for AnthropicMessageRole.
+const (
+	AnthropicMessageRoleAssistant AnthropicMessageRole = "assistant"
+)
+
+// Valid indicates whether the value is a known member of the AnthropicMessageRole enum.
+func (e AnthropicMessageRole) Valid() bool {
+	switch e {
+	case AnthropicMessageRoleAssistant:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for AnthropicMessageType.
+const (
+	AnthropicMessageTypeMessage AnthropicMessageType = "message"
+)
+
+// Valid indicates whether the value is a known member of the AnthropicMessageType enum.
+func (e AnthropicMessageType) Valid() bool {
+	switch e {
+	case AnthropicMessageTypeMessage:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for AnthropicThreadType.
+const (
+	AnthropicThreadTypeContinue AnthropicThreadType = "continue"
+	AnthropicThreadTypeCreate   AnthropicThreadType = "create"
+)
+
+// Valid indicates whether the value is a known member of the AnthropicThreadType enum.
+func (e AnthropicThreadType) Valid() bool {
+	switch e {
+	case AnthropicThreadTypeContinue:
+		return true
+	case AnthropicThreadTypeCreate:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for AnthropicToolChoiceType.
+const (
+	AnthropicToolChoiceTypeAny  AnthropicToolChoiceType = "any"
+	AnthropicToolChoiceTypeAuto AnthropicToolChoiceType = "auto"
+	AnthropicToolChoiceTypeNone AnthropicToolChoiceType = "none"
+	AnthropicToolChoiceTypeTool AnthropicToolChoiceType = "tool"
+)
+
+// Valid indicates whether the value is a known member of the AnthropicToolChoiceType enum.
+func (e AnthropicToolChoiceType) Valid() bool {
+	switch e {
+	case AnthropicToolChoiceTypeAny:
+		return true
+	case AnthropicToolChoiceTypeAuto:
+		return true
+	case AnthropicToolChoiceTypeNone:
+		return true
+	case AnthropicToolChoiceTypeTool:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for AnthropicTurnRole.
+const (
+	AnthropicTurnRoleAssistant AnthropicTurnRole = "assistant"
+	AnthropicTurnRoleSystem    AnthropicTurnRole = "system"
+	AnthropicTurnRoleUser      AnthropicTurnRole = "user"
+)
+
+// Valid indicates whether the value is a known member of the AnthropicTurnRole enum.
+func (e AnthropicTurnRole) Valid() bool {
+	switch e {
+	case AnthropicTurnRoleAssistant:
+		return true
+	case AnthropicTurnRoleSystem:
+		return true
+	case AnthropicTurnRoleUser:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for AuditEntrySource.
 const (
 	AuditEntrySourceBridge AuditEntrySource = "bridge"
@@ -152,39 +347,6 @@ func (e ChatNamedToolType) Valid() bool {
 	case ChatNamedToolTypeAllowedTools:
 		return true
 	case ChatNamedToolTypeFunction:
-		return true
-	default:
-		return false
-	}
-}
-
-// Defines values for ChatRequestReasoningEffort.
-const (
-	ChatRequestReasoningEffortHigh    ChatRequestReasoningEffort = "high"
-	ChatRequestReasoningEffortLow     ChatRequestReasoningEffort = "low"
-	ChatRequestReasoningEffortMax     ChatRequestReasoningEffort = "max"
-	ChatRequestReasoningEffortMedium  ChatRequestReasoningEffort = "medium"
-	ChatRequestReasoningEffortMinimal ChatRequestReasoningEffort = "minimal"
-	ChatRequestReasoningEffortNone    ChatRequestReasoningEffort = "none"
-	ChatRequestReasoningEffortXhigh   ChatRequestReasoningEffort = "xhigh"
-)
-
-// Valid indicates whether the value is a known member of the ChatRequestReasoningEffort enum.
-func (e ChatRequestReasoningEffort) Valid() bool {
-	switch e {
-	case ChatRequestReasoningEffortHigh:
-		return true
-	case ChatRequestReasoningEffortLow:
-		return true
-	case ChatRequestReasoningEffortMax:
-		return true
-	case ChatRequestReasoningEffortMedium:
-		return true
-	case ChatRequestReasoningEffortMinimal:
-		return true
-	case ChatRequestReasoningEffortNone:
-		return true
-	case ChatRequestReasoningEffortXhigh:
 		return true
 	default:
 		return false
@@ -338,6 +500,39 @@ const (
 func (e DiscoveryAuthenticationType) Valid() bool {
 	switch e {
 	case DiscoveryAuthenticationTypeBearer:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for Effort.
+const (
+	EffortHigh    Effort = "high"
+	EffortLow     Effort = "low"
+	EffortMax     Effort = "max"
+	EffortMedium  Effort = "medium"
+	EffortMinimal Effort = "minimal"
+	EffortNone    Effort = "none"
+	EffortXhigh   Effort = "xhigh"
+)
+
+// Valid indicates whether the value is a known member of the Effort enum.
+func (e Effort) Valid() bool {
+	switch e {
+	case EffortHigh:
+		return true
+	case EffortLow:
+		return true
+	case EffortMax:
+		return true
+	case EffortMedium:
+		return true
+	case EffortMinimal:
+		return true
+	case EffortNone:
+		return true
+	case EffortXhigh:
 		return true
 	default:
 		return false
@@ -854,6 +1049,51 @@ func (e ModelObject) Valid() bool {
 	}
 }
 
+// Defines values for ModelResponseObject.
+const (
+	ModelResponseObjectResponse ModelResponseObject = "response"
+)
+
+// Valid indicates whether the value is a known member of the ModelResponseObject enum.
+func (e ModelResponseObject) Valid() bool {
+	switch e {
+	case ModelResponseObjectResponse:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ModelResponseStatus.
+const (
+	ModelResponseStatusCancelled  ModelResponseStatus = "cancelled"
+	ModelResponseStatusCompleted  ModelResponseStatus = "completed"
+	ModelResponseStatusFailed     ModelResponseStatus = "failed"
+	ModelResponseStatusInProgress ModelResponseStatus = "in_progress"
+	ModelResponseStatusIncomplete ModelResponseStatus = "incomplete"
+	ModelResponseStatusQueued     ModelResponseStatus = "queued"
+)
+
+// Valid indicates whether the value is a known member of the ModelResponseStatus enum.
+func (e ModelResponseStatus) Valid() bool {
+	switch e {
+	case ModelResponseStatusCancelled:
+		return true
+	case ModelResponseStatusCompleted:
+		return true
+	case ModelResponseStatusFailed:
+		return true
+	case ModelResponseStatusInProgress:
+		return true
+	case ModelResponseStatusIncomplete:
+		return true
+	case ModelResponseStatusQueued:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ModelsObject.
 const (
 	ModelsObjectList ModelsObject = "list"
@@ -914,6 +1154,222 @@ func (e Order) Valid() bool {
 	case OrderAsc:
 		return true
 	case OrderDesc:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponseCutShortReason.
+const (
+	ResponseCutShortReasonMaxOutputTokens ResponseCutShortReason = "max_output_tokens"
+)
+
+// Valid indicates whether the value is a known member of the ResponseCutShortReason enum.
+func (e ResponseCutShortReason) Valid() bool {
+	switch e {
+	case ResponseCutShortReasonMaxOutputTokens:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponseDeletedObject.
+const (
+	ResponseDeletedObjectResponse ResponseDeletedObject = "response"
+)
+
+// Valid indicates whether the value is a known member of the ResponseDeletedObject enum.
+func (e ResponseDeletedObject) Valid() bool {
+	switch e {
+	case ResponseDeletedObjectResponse:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponseEventType.
+const (
+	ResponseEventTypeError                              ResponseEventType = "error"
+	ResponseEventTypeResponseCompleted                  ResponseEventType = "response.completed"
+	ResponseEventTypeResponseContentPartAdded           ResponseEventType = "response.content_part.added"
+	ResponseEventTypeResponseContentPartDone            ResponseEventType = "response.content_part.done"
+	ResponseEventTypeResponseCreated                    ResponseEventType = "response.created"
+	ResponseEventTypeResponseFailed                     ResponseEventType = "response.failed"
+	ResponseEventTypeResponseFunctionCallArgumentsDelta ResponseEventType = "response.function_call_arguments.delta"
+	ResponseEventTypeResponseFunctionCallArgumentsDone  ResponseEventType = "response.function_call_arguments.done"
+	ResponseEventTypeResponseInProgress                 ResponseEventType = "response.in_progress"
+	ResponseEventTypeResponseIncomplete                 ResponseEventType = "response.incomplete"
+	ResponseEventTypeResponseOutputItemAdded            ResponseEventType = "response.output_item.added"
+	ResponseEventTypeResponseOutputItemDone             ResponseEventType = "response.output_item.done"
+	ResponseEventTypeResponseOutputTextDelta            ResponseEventType = "response.output_text.delta"
+	ResponseEventTypeResponseOutputTextDone             ResponseEventType = "response.output_text.done"
+	ResponseEventTypeResponseReasoningSummaryPartAdded  ResponseEventType = "response.reasoning_summary_part.added"
+	ResponseEventTypeResponseReasoningSummaryPartDone   ResponseEventType = "response.reasoning_summary_part.done"
+	ResponseEventTypeResponseReasoningSummaryTextDelta  ResponseEventType = "response.reasoning_summary_text.delta"
+	ResponseEventTypeResponseReasoningSummaryTextDone   ResponseEventType = "response.reasoning_summary_text.done"
+)
+
+// Valid indicates whether the value is a known member of the ResponseEventType enum.
+func (e ResponseEventType) Valid() bool {
+	switch e {
+	case ResponseEventTypeError:
+		return true
+	case ResponseEventTypeResponseCompleted:
+		return true
+	case ResponseEventTypeResponseContentPartAdded:
+		return true
+	case ResponseEventTypeResponseContentPartDone:
+		return true
+	case ResponseEventTypeResponseCreated:
+		return true
+	case ResponseEventTypeResponseFailed:
+		return true
+	case ResponseEventTypeResponseFunctionCallArgumentsDelta:
+		return true
+	case ResponseEventTypeResponseFunctionCallArgumentsDone:
+		return true
+	case ResponseEventTypeResponseInProgress:
+		return true
+	case ResponseEventTypeResponseIncomplete:
+		return true
+	case ResponseEventTypeResponseOutputItemAdded:
+		return true
+	case ResponseEventTypeResponseOutputItemDone:
+		return true
+	case ResponseEventTypeResponseOutputTextDelta:
+		return true
+	case ResponseEventTypeResponseOutputTextDone:
+		return true
+	case ResponseEventTypeResponseReasoningSummaryPartAdded:
+		return true
+	case ResponseEventTypeResponseReasoningSummaryPartDone:
+		return true
+	case ResponseEventTypeResponseReasoningSummaryTextDelta:
+		return true
+	case ResponseEventTypeResponseReasoningSummaryTextDone:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponseFormatType.
+const (
+	ResponseFormatTypeJSONObject ResponseFormatType = "json_object"
+	ResponseFormatTypeJSONSchema ResponseFormatType = "json_schema"
+	ResponseFormatTypeText       ResponseFormatType = "text"
+)
+
+// Valid indicates whether the value is a known member of the ResponseFormatType enum.
+func (e ResponseFormatType) Valid() bool {
+	switch e {
+	case ResponseFormatTypeJSONObject:
+		return true
+	case ResponseFormatTypeJSONSchema:
+		return true
+	case ResponseFormatTypeText:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponseInputItemRole.
+const (
+	ResponseInputItemRoleAssistant ResponseInputItemRole = "assistant"
+	ResponseInputItemRoleDeveloper ResponseInputItemRole = "developer"
+	ResponseInputItemRoleSystem    ResponseInputItemRole = "system"
+	ResponseInputItemRoleUser      ResponseInputItemRole = "user"
+)
+
+// Valid indicates whether the value is a known member of the ResponseInputItemRole enum.
+func (e ResponseInputItemRole) Valid() bool {
+	switch e {
+	case ResponseInputItemRoleAssistant:
+		return true
+	case ResponseInputItemRoleDeveloper:
+		return true
+	case ResponseInputItemRoleSystem:
+		return true
+	case ResponseInputItemRoleUser:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponseItemRole.
+const (
+	ResponseItemRoleAssistant ResponseItemRole = "assistant"
+)
+
+// Valid indicates whether the value is a known member of the ResponseItemRole enum.
+func (e ResponseItemRole) Valid() bool {
+	switch e {
+	case ResponseItemRoleAssistant:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponseItemStatus.
+const (
+	ResponseItemStatusCompleted  ResponseItemStatus = "completed"
+	ResponseItemStatusInProgress ResponseItemStatus = "in_progress"
+	ResponseItemStatusIncomplete ResponseItemStatus = "incomplete"
+)
+
+// Valid indicates whether the value is a known member of the ResponseItemStatus enum.
+func (e ResponseItemStatus) Valid() bool {
+	switch e {
+	case ResponseItemStatusCompleted:
+		return true
+	case ResponseItemStatusInProgress:
+		return true
+	case ResponseItemStatusIncomplete:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponseItemType.
+const (
+	ResponseItemTypeFunctionCall ResponseItemType = "function_call"
+	ResponseItemTypeMessage      ResponseItemType = "message"
+	ResponseItemTypeReasoning    ResponseItemType = "reasoning"
+)
+
+// Valid indicates whether the value is a known member of the ResponseItemType enum.
+func (e ResponseItemType) Valid() bool {
+	switch e {
+	case ResponseItemTypeFunctionCall:
+		return true
+	case ResponseItemTypeMessage:
+		return true
+	case ResponseItemTypeReasoning:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponsePartType.
+const (
+	ResponsePartTypeOutputText  ResponsePartType = "output_text"
+	ResponsePartTypeSummaryText ResponsePartType = "summary_text"
+)
+
+// Valid indicates whether the value is a known member of the ResponsePartType enum.
+func (e ResponsePartType) Valid() bool {
+	switch e {
+	case ResponsePartTypeOutputText:
+		return true
+	case ResponsePartTypeSummaryText:
 		return true
 	default:
 		return false
@@ -1003,6 +1459,261 @@ type Access struct {
 	ID     string  `json:"id"`
 	Owner  bool    `json:"owner"`
 	Scopes []Scope `json:"scopes"`
+}
+
+// AnthropicBlock One block of an answer.
+type AnthropicBlock struct {
+	ID string `json:"id,omitempty,omitzero"`
+
+	// Input Any JSON object. Its key order and numbers are kept as written.
+	Input JSONObject `json:"input,omitempty,omitzero"`
+	Name  string     `json:"name,omitempty,omitzero"`
+
+	// Signature Always empty.
+	Signature *string            `json:"signature,omitempty"`
+	Text      *string            `json:"text,omitempty"`
+	Thinking  *string            `json:"thinking,omitempty"`
+	Type      AnthropicBlockType `json:"type"`
+}
+
+// AnthropicBlockType defines model for AnthropicBlock.Type.
+type AnthropicBlockType string
+
+// AnthropicContent Give a string, or a list of blocks.
+type AnthropicContent struct {
+	union json.RawMessage
+}
+
+// AnthropicDelta What to append to a block or, with no type, how the message ended.
+type AnthropicDelta struct {
+	PartialJSON string `json:"partial_json,omitempty,omitzero"`
+	StopReason  string `json:"stop_reason,omitempty,omitzero"`
+
+	// StopSequence A string, or null.
+	StopSequence JSONValue          `json:"stop_sequence,omitempty,omitzero"`
+	Text         string             `json:"text,omitempty,omitzero"`
+	Thinking     string             `json:"thinking,omitempty,omitzero"`
+	Type         AnthropicDeltaType `json:"type,omitempty,omitzero"`
+}
+
+// AnthropicDeltaType defines model for AnthropicDelta.Type.
+type AnthropicDeltaType string
+
+// AnthropicError An error in the shape that Anthropic's SDKs read.
+type AnthropicError struct {
+	// Error What went wrong, and what to do.
+	Error     AnthropicErrorDetail `json:"error"`
+	RequestID string               `json:"request_id"`
+	Type      AnthropicErrorType   `json:"type"`
+}
+
+// AnthropicErrorType defines model for AnthropicError.Type.
+type AnthropicErrorType string
+
+// AnthropicErrorCode What the other routes give as `code` and `job_id`.
+type AnthropicErrorCode struct {
+	ErrorCode string `json:"error_code"`
+	JobID     string `json:"job_id,omitempty,omitzero"`
+}
+
+// AnthropicErrorDetail What went wrong, and what to do.
+type AnthropicErrorDetail struct {
+	// Details What the other routes give as `code` and `job_id`.
+	Details AnthropicErrorCode `json:"details"`
+	Message string             `json:"message"`
+	Type    string             `json:"type"`
+}
+
+// AnthropicEvent One event of a streamed message. Its type, which is also the event's name, says which fields it has.
+type AnthropicEvent struct {
+	// ContentBlock One block of an answer.
+	ContentBlock *AnthropicBlock `json:"content_block,omitempty"`
+
+	// Delta What to append to a block or, with no type, how the message ended.
+	Delta AnthropicDelta `json:"delta,omitempty,omitzero"`
+	Index *int           `json:"index,omitempty"`
+
+	// Message A whole answer or, at the start of a stream, an empty one.
+	Message *AnthropicMessage  `json:"message,omitempty"`
+	Type    AnthropicEventType `json:"type"`
+
+	// Usage Tokens as the CLI reported them. Those written to a cache count as input; those read from one do not.
+	Usage *AnthropicUsage `json:"usage,omitempty"`
+}
+
+// AnthropicEventType defines model for AnthropicEvent.Type.
+type AnthropicEventType string
+
+// AnthropicFormat The shape of the answer's text. It is checked before it counts as an answer.
+type AnthropicFormat struct {
+	// Schema Any JSON object. Its key order and numbers are kept as written.
+	Schema JSONObject          `json:"schema"`
+	Type   AnthropicFormatType `json:"type"`
+}
+
+// AnthropicFormatType defines model for AnthropicFormat.Type.
+type AnthropicFormatType string
+
+// AnthropicInputBlock A block of type `text`, `image`, `document` (of plain text), `tool_use`, `tool_result` or `thinking`, which is left out. Other types are refused.
+type AnthropicInputBlock struct {
+	// Content Give a string, or a list of blocks.
+	Content *AnthropicContent `json:"content,omitempty"`
+	ID      string            `json:"id,omitempty,omitzero"`
+
+	// Input Any JSON value, as it was written.
+	Input   JSONValue `json:"input,omitempty,omitzero"`
+	IsError bool      `json:"is_error,omitempty,omitzero"`
+	Name    string    `json:"name,omitempty,omitzero"`
+
+	// Source A picture in `base64`, or a document's `text`. The server fetches nothing.
+	Source    AnthropicSource `json:"source,omitempty,omitzero"`
+	Text      string          `json:"text,omitempty,omitzero"`
+	ToolUseID string          `json:"tool_use_id,omitempty,omitzero"`
+	Type      string          `json:"type"`
+}
+
+// AnthropicInputBlocks Blocks, in order.
+type AnthropicInputBlocks = []AnthropicInputBlock
+
+// AnthropicMessage A whole answer or, at the start of a stream, an empty one.
+type AnthropicMessage struct {
+	Content []AnthropicBlock `json:"content"`
+
+	// ID `msg_` and the id of its job.
+	ID    string               `json:"id"`
+	Model string               `json:"model"`
+	Role  AnthropicMessageRole `json:"role"`
+
+	// StopReason `end_turn`, `max_tokens`, `stop_sequence` or `tool_use`.
+	StopReason   *string              `json:"stop_reason"`
+	StopSequence *string              `json:"stop_sequence"`
+	Type         AnthropicMessageType `json:"type"`
+
+	// Usage Tokens as the CLI reported them. Those written to a cache count as input; those read from one do not.
+	Usage AnthropicUsage `json:"usage"`
+}
+
+// AnthropicMessageRole defines model for AnthropicMessage.Role.
+type AnthropicMessageRole string
+
+// AnthropicMessageType defines model for AnthropicMessage.Type.
+type AnthropicMessageType string
+
+// AnthropicOutputConfig What the answer must be like.
+type AnthropicOutputConfig struct {
+	// Effort How hard to reason. A worker takes the nearest level that its model has.
+	Effort Effort `json:"effort,omitempty,omitzero"`
+
+	// Format The shape of the answer's text. It is checked before it counts as an answer.
+	Format AnthropicFormat `json:"format,omitempty,omitzero"`
+}
+
+// AnthropicRequest A request of the Messages API. Fields that are not listed here are accepted, and have no effect.
+//
+// Examples: {"max_tokens":1024,"messages":[{"content":"Name three rivers.","role":"user"}],"model":"bridge/default"}
+type AnthropicRequest struct {
+	// MaxTokens Claude only.
+	MaxTokens int `json:"max_tokens,omitempty,omitzero"`
+
+	// McpServers Any is refused.
+	McpServers []JSONObject    `json:"mcp_servers,omitempty,omitzero"`
+	Messages   []AnthropicTurn `json:"messages"`
+
+	// Model `bridge/<profile>`, an alias, or one of a CLI's own models, bare or as `bridge/<profile>/<model>`.
+	Model ModelName `json:"model"`
+
+	// OutputConfig What the answer must be like.
+	OutputConfig AnthropicOutputConfig `json:"output_config,omitempty,omitzero"`
+
+	// OutputFormat The older place of `output_config.format`.
+	OutputFormat AnthropicFormat `json:"output_format,omitempty,omitzero"`
+
+	// StopSequences The answer ends before the first of these to appear.
+	StopSequences ChatStopList `json:"stop_sequences,omitempty,omitzero"`
+	Stream        bool         `json:"stream,omitempty,omitzero"`
+
+	// System Give a string, or a list of blocks.
+	System *AnthropicContent `json:"system,omitempty"`
+
+	// Temperature Claude only, with `pass_sampling`.
+	Temperature *float64 `json:"temperature,omitempty"`
+
+	// Thinking Any type but `disabled` adds a `thinking` block, where the CLI gives a summary.
+	Thinking AnthropicThinking `json:"thinking,omitempty,omitzero"`
+
+	// Thread With `continue`, the request holds only what is new, and takes the rest, with any `system` and `tools` that it leaves out, from an earlier message.
+	Thread AnthropicThread `json:"thread,omitempty,omitzero"`
+
+	// ToolChoice Whether the model must, may or may not call a function.
+	ToolChoice AnthropicToolChoice `json:"tool_choice,omitempty,omitzero"`
+	Tools      []AnthropicTool     `json:"tools,omitempty,omitzero"`
+
+	// TopP Claude only, with `pass_sampling`.
+	TopP *float64 `json:"top_p,omitempty"`
+}
+
+// AnthropicSource A picture in `base64`, or a document's `text`. The server fetches nothing.
+type AnthropicSource struct {
+	Data string `json:"data,omitempty,omitzero"`
+	Type string `json:"type"`
+	URL  string `json:"url,omitempty,omitzero"`
+}
+
+// AnthropicThinking Any type but `disabled` adds a `thinking` block, where the CLI gives a summary.
+type AnthropicThinking struct {
+	// BudgetTokens Has no effect; use `output_config.effort`.
+	BudgetTokens int    `json:"budget_tokens,omitempty,omitzero"`
+	Type         string `json:"type"`
+}
+
+// AnthropicThread With `continue`, the request holds only what is new, and takes the rest, with any `system` and `tools` that it leaves out, from an earlier message.
+type AnthropicThread struct {
+	PreviousMessageID string              `json:"previous_message_id,omitempty,omitzero"`
+	Type              AnthropicThreadType `json:"type"`
+}
+
+// AnthropicThreadType defines model for AnthropicThread.Type.
+type AnthropicThreadType string
+
+// AnthropicTool A function that the model may call. Any type but `custom` is refused.
+type AnthropicTool struct {
+	Description string `json:"description,omitempty,omitzero"`
+
+	// InputSchema Any JSON object. Its key order and numbers are kept as written.
+	InputSchema JSONObject `json:"input_schema,omitempty,omitzero"`
+	Name        string     `json:"name,omitempty,omitzero"`
+
+	// Strict Check a call's input against `input_schema`.
+	Strict bool   `json:"strict,omitempty,omitzero"`
+	Type   string `json:"type,omitempty,omitzero"`
+}
+
+// AnthropicToolChoice Whether the model must, may or may not call a function.
+type AnthropicToolChoice struct {
+	DisableParallelToolUse bool                    `json:"disable_parallel_tool_use,omitempty,omitzero"`
+	Name                   string                  `json:"name,omitempty,omitzero"`
+	Type                   AnthropicToolChoiceType `json:"type"`
+}
+
+// AnthropicToolChoiceType defines model for AnthropicToolChoice.Type.
+type AnthropicToolChoiceType string
+
+// AnthropicTurn One message of a conversation.
+type AnthropicTurn struct {
+	// Content Give a string, or a list of blocks.
+	Content AnthropicContent  `json:"content"`
+	Role    AnthropicTurnRole `json:"role"`
+}
+
+// AnthropicTurnRole defines model for AnthropicTurn.Role.
+type AnthropicTurnRole string
+
+// AnthropicUsage Tokens as the CLI reported them. Those written to a cache count as input; those read from one do not.
+type AnthropicUsage struct {
+	CacheCreationInputTokens int `json:"cache_creation_input_tokens"`
+	CacheReadInputTokens     int `json:"cache_read_input_tokens"`
+	InputTokens              int `json:"input_tokens"`
+	OutputTokens             int `json:"output_tokens"`
 }
 
 // Attempt One run of a job. Its status is `running`, or says how it ended.
@@ -1291,15 +2002,17 @@ type ChatRequest struct {
 	// Modalities Anything but `text` is refused.
 	Modalities []string `json:"modalities,omitempty,omitzero"`
 
-	// Model `bridge/<profile>`, or an alias.
-	Model string `json:"model"`
+	// Model `bridge/<profile>`, an alias, or one of a CLI's own models, bare or as `bridge/<profile>/<model>`.
+	Model ModelName `json:"model"`
 
 	// N More than 1 is refused.
 	N float64 `json:"n,omitempty,omitzero"`
 
 	// ParallelToolCalls False allows one call at most.
-	ParallelToolCalls *bool                      `json:"parallel_tool_calls,omitempty"`
-	ReasoningEffort   ChatRequestReasoningEffort `json:"reasoning_effort,omitempty,omitzero"`
+	ParallelToolCalls *bool `json:"parallel_tool_calls,omitempty"`
+
+	// ReasoningEffort How hard to reason. A worker takes the nearest level that its model has.
+	ReasoningEffort Effort `json:"reasoning_effort,omitempty,omitzero"`
 
 	// ResponseFormat The shape of the answer's text. JSON is checked before it counts as an answer.
 	ResponseFormat ChatResponseFormat `json:"response_format,omitempty,omitzero"`
@@ -1327,9 +2040,6 @@ type ChatRequest struct {
 	// WebSearchOptions Refused.
 	WebSearchOptions JSONValue `json:"web_search_options,omitempty,omitzero"`
 }
-
-// ChatRequestReasoningEffort defines model for ChatRequest.ReasoningEffort.
-type ChatRequestReasoningEffort string
 
 // ChatResponseFormat The shape of the answer's text. JSON is checked before it counts as an answer.
 type ChatResponseFormat struct {
@@ -1582,6 +2292,9 @@ type DiscoveryAuthenticationType string
 type DiscoveryRateLimit struct {
 	RequestsPerMinute int `json:"requests_per_minute"`
 }
+
+// Effort How hard to reason. A worker takes the nearest level that its model has.
+type Effort string
 
 // Empty An object with no fields.
 type Empty = struct{}
@@ -2478,6 +3191,53 @@ type Model struct {
 // ModelObject defines model for Model.Object.
 type ModelObject string
 
+// ModelName `bridge/<profile>`, an alias, or one of a CLI's own models, bare or as `bridge/<profile>/<model>`.
+type ModelName = string
+
+// ModelResponse A response, with the settings that it was made under.
+type ModelResponse struct {
+	Background bool             `json:"background"`
+	CreatedAt  int64            `json:"created_at"`
+	Error      *ResponseFailure `json:"error"`
+
+	// ID `resp_` and the id of its job.
+	ID                string            `json:"id"`
+	IncompleteDetails *ResponseCutShort `json:"incomplete_details"`
+	Instructions      *string           `json:"instructions"`
+	MaxOutputTokens   *int              `json:"max_output_tokens"`
+
+	// Metadata The caller's own labels, which are given back.
+	Metadata           ResponseMetadata    `json:"metadata"`
+	Model              string              `json:"model"`
+	Object             ModelResponseObject `json:"object"`
+	Output             []ResponseItem      `json:"output"`
+	ParallelToolCalls  bool                `json:"parallel_tool_calls"`
+	PreviousResponseID *string             `json:"previous_response_id"`
+
+	// Reasoning How the model reasons.
+	Reasoning   ResponseReasoning   `json:"reasoning"`
+	Status      ModelResponseStatus `json:"status"`
+	Store       bool                `json:"store"`
+	Temperature *float64            `json:"temperature"`
+
+	// Text What the answer's text must be like.
+	Text ResponseText `json:"text"`
+
+	// ToolChoice Give none, auto, required, or an object that names a function.
+	ToolChoice ResponseToolChoice `json:"tool_choice"`
+	Tools      []ResponseTool     `json:"tools"`
+	TopP       *float64           `json:"top_p"`
+
+	// Usage Tokens as the CLI reported them. The input's include those read from a cache, and the output's the reasoning.
+	Usage *ResponseUsage `json:"usage,omitempty"`
+}
+
+// ModelResponseObject defines model for ModelResponse.Object.
+type ModelResponseObject string
+
+// ModelResponseStatus defines model for ModelResponse.Status.
+type ModelResponseStatus string
+
 // Models The models that a caller may name.
 type Models struct {
 	Data   []Model      `json:"data"`
@@ -2599,6 +3359,291 @@ type Readiness struct {
 
 	// Ready At least one of the caller's profiles is ready.
 	Ready bool `json:"ready"`
+}
+
+// ResponseContent Give a string, or a list of parts.
+type ResponseContent struct {
+	union json.RawMessage
+}
+
+// ResponseCutShort Why a response is incomplete.
+type ResponseCutShort struct {
+	Reason ResponseCutShortReason `json:"reason"`
+}
+
+// ResponseCutShortReason defines model for ResponseCutShort.Reason.
+type ResponseCutShortReason string
+
+// ResponseDeleted A response that has been deleted.
+type ResponseDeleted struct {
+	Deleted bool                  `json:"deleted"`
+	ID      string                `json:"id"`
+	Object  ResponseDeletedObject `json:"object"`
+}
+
+// ResponseDeletedObject defines model for ResponseDeleted.Object.
+type ResponseDeletedObject string
+
+// ResponseEvent One event of a streamed response. Its type, which is also the event's name, says which fields it has.
+type ResponseEvent struct {
+	Arguments    *string `json:"arguments,omitempty"`
+	Code         string  `json:"code,omitempty,omitzero"`
+	ContentIndex *int    `json:"content_index,omitempty"`
+	Delta        string  `json:"delta,omitempty,omitzero"`
+
+	// Error What went wrong.
+	Error *ErrorDetail `json:"error,omitempty"`
+
+	// Item One item of a response's output. A later request can name it in an `item_reference`.
+	Item   *ResponseItem `json:"item,omitempty"`
+	ItemID string        `json:"item_id,omitempty,omitzero"`
+
+	// Logprobs Always empty.
+	Logprobs    []JSONObject `json:"logprobs,omitzero"`
+	Message     string       `json:"message,omitempty,omitzero"`
+	Name        string       `json:"name,omitempty,omitzero"`
+	OutputIndex *int         `json:"output_index,omitempty"`
+
+	// Part The text of a message, or the summary of some reasoning.
+	Part *ResponsePart `json:"part,omitempty"`
+
+	// Response A response, with the settings that it was made under.
+	Response       *ModelResponse    `json:"response,omitempty"`
+	SequenceNumber int               `json:"sequence_number"`
+	SummaryIndex   *int              `json:"summary_index,omitempty"`
+	Text           string            `json:"text,omitempty,omitzero"`
+	Type           ResponseEventType `json:"type"`
+}
+
+// ResponseEventType defines model for ResponseEvent.Type.
+type ResponseEventType string
+
+// ResponseFailure Why a response failed.
+type ResponseFailure struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// ResponseFormat The shape of the answer's text. JSON is checked before it counts as an answer.
+type ResponseFormat struct {
+	Description string `json:"description,omitempty,omitzero"`
+	Name        string `json:"name,omitempty,omitzero"`
+
+	// Schema Any JSON object. Its key order and numbers are kept as written.
+	Schema JSONObject         `json:"schema,omitempty,omitzero"`
+	Strict bool               `json:"strict,omitempty,omitzero"`
+	Type   ResponseFormatType `json:"type"`
+}
+
+// ResponseFormatType defines model for ResponseFormat.Type.
+type ResponseFormatType string
+
+// ResponseInput Give a string, or a list of up to 2,000 items.
+type ResponseInput struct {
+	union json.RawMessage
+}
+
+// ResponseInputItem A `message`, which may leave its type out, `function_call`, `function_call_output`, `reasoning` or `item_reference`. Other types are refused.
+type ResponseInputItem struct {
+	// Arguments A call's arguments as JSON text.
+	Arguments JSONValue `json:"arguments,omitempty,omitzero"`
+	CallID    string    `json:"call_id,omitempty,omitzero"`
+
+	// Content Give a string, or a list of parts.
+	Content *ResponseContent `json:"content,omitempty"`
+	ID      string           `json:"id,omitempty,omitzero"`
+	Name    string           `json:"name,omitempty,omitzero"`
+
+	// Output Give a string, or a list of parts.
+	Output *ResponseContent      `json:"output,omitempty"`
+	Role   ResponseInputItemRole `json:"role,omitempty,omitzero"`
+	Type   string                `json:"type,omitempty,omitzero"`
+}
+
+// ResponseInputItemRole defines model for ResponseInputItem.Role.
+type ResponseInputItemRole string
+
+// ResponseInputItems A conversation, in order.
+type ResponseInputItems = []ResponseInputItem
+
+// ResponseInputPart A part of type `input_text`, `output_text`, `refusal` or `input_image`. Other types are refused.
+type ResponseInputPart struct {
+	// Detail Anything but `auto` has no effect.
+	Detail string `json:"detail,omitempty,omitzero"`
+
+	// ImageURL A `data:` URL in base64. The server fetches nothing.
+	ImageURL string `json:"image_url,omitempty,omitzero"`
+	Refusal  string `json:"refusal,omitempty,omitzero"`
+	Text     string `json:"text,omitempty,omitzero"`
+	Type     string `json:"type"`
+}
+
+// ResponseInputParts Text and pictures, in order.
+type ResponseInputParts = []ResponseInputPart
+
+// ResponseInputUsage A part of the input's tokens.
+type ResponseInputUsage struct {
+	CachedTokens int `json:"cached_tokens"`
+}
+
+// ResponseItem One item of a response's output. A later request can name it in an `item_reference`.
+type ResponseItem struct {
+	Arguments *string            `json:"arguments,omitempty"`
+	CallID    string             `json:"call_id,omitempty,omitzero"`
+	Content   []ResponsePart     `json:"content,omitzero"`
+	ID        string             `json:"id"`
+	Name      string             `json:"name,omitempty,omitzero"`
+	Role      ResponseItemRole   `json:"role,omitempty,omitzero"`
+	Status    ResponseItemStatus `json:"status"`
+	Summary   []ResponsePart     `json:"summary,omitzero"`
+	Type      ResponseItemType   `json:"type"`
+}
+
+// ResponseItemRole defines model for ResponseItem.Role.
+type ResponseItemRole string
+
+// ResponseItemStatus defines model for ResponseItem.Status.
+type ResponseItemStatus string
+
+// ResponseItemType defines model for ResponseItem.Type.
+type ResponseItemType string
+
+// ResponseMetadata The caller's own labels, which are given back.
+type ResponseMetadata map[string]string
+
+// ResponseNamedTool With type `function`, the one function to call. With `allowed_tools`, those to choose from.
+type ResponseNamedTool struct {
+	// Mode Whether the model must, may or may not call a function.
+	Mode  ChatToolMode   `json:"mode,omitempty,omitzero"`
+	Name  string         `json:"name,omitempty,omitzero"`
+	Tools []ResponseTool `json:"tools,omitempty,omitzero"`
+	Type  string         `json:"type"`
+}
+
+// ResponseOutputUsage Reasoning is not counted apart, so this is always 0.
+type ResponseOutputUsage struct {
+	ReasoningTokens int `json:"reasoning_tokens"`
+}
+
+// ResponsePart The text of a message, or the summary of some reasoning.
+type ResponsePart struct {
+	// Annotations Always empty.
+	Annotations []JSONObject     `json:"annotations,omitzero"`
+	Text        string           `json:"text"`
+	Type        ResponsePartType `json:"type"`
+}
+
+// ResponsePartType defines model for ResponsePart.Type.
+type ResponsePartType string
+
+// ResponseReasoning How the model reasons.
+type ResponseReasoning struct {
+	// Effort How hard to reason. A worker takes the nearest level that its model has.
+	Effort Effort `json:"effort,omitempty,omitzero"`
+
+	// Summary Any value but `none` adds a `reasoning` item, where the CLI gives a summary.
+	Summary string `json:"summary,omitempty,omitzero"`
+}
+
+// ResponseRequest A request of the Responses API. Fields that are not listed here are accepted, and have no effect.
+//
+// Examples: {"input":"Name three rivers.","model":"bridge/default"}
+type ResponseRequest struct {
+	// Background Answer at once, with the response still queued. It must be stored.
+	Background bool `json:"background,omitempty,omitzero"`
+
+	// Conversation Refused; use `previous_response_id`.
+	Conversation JSONValue `json:"conversation,omitempty,omitzero"`
+
+	// Include Log probabilities are refused; the rest has no effect.
+	Include []string `json:"include,omitempty,omitzero"`
+
+	// Input Give a string, or a list of up to 2,000 items.
+	Input *ResponseInput `json:"input,omitempty"`
+
+	// Instructions They do not carry over to a response that follows this one.
+	Instructions string `json:"instructions,omitempty,omitzero"`
+
+	// MaxOutputTokens Claude only.
+	MaxOutputTokens int `json:"max_output_tokens,omitempty,omitzero"`
+
+	// Metadata The caller's own labels, which are given back.
+	Metadata ResponseMetadata `json:"metadata,omitempty,omitzero"`
+
+	// Model `bridge/<profile>`, an alias, or one of a CLI's own models, bare or as `bridge/<profile>/<model>`.
+	Model ModelName `json:"model"`
+
+	// ParallelToolCalls False allows one call at most.
+	ParallelToolCalls *bool `json:"parallel_tool_calls,omitempty"`
+
+	// PreviousResponseID A stored response, whose conversation this one goes on with.
+	PreviousResponseID string `json:"previous_response_id,omitempty,omitzero"`
+
+	// Prompt Refused.
+	Prompt JSONValue `json:"prompt,omitempty,omitzero"`
+
+	// Reasoning How the model reasons.
+	Reasoning ResponseReasoning `json:"reasoning,omitempty,omitzero"`
+
+	// Store False keeps the response from being read or referred to later.
+	Store  *bool `json:"store,omitempty"`
+	Stream bool  `json:"stream,omitempty,omitzero"`
+
+	// Temperature Claude only, with `pass_sampling`.
+	Temperature *float64 `json:"temperature,omitempty"`
+
+	// Text What the answer's text must be like.
+	Text ResponseText `json:"text,omitempty,omitzero"`
+
+	// ToolChoice Give none, auto, required, or an object that names a function.
+	ToolChoice *ResponseToolChoice `json:"tool_choice,omitempty"`
+	Tools      []ResponseTool      `json:"tools,omitempty,omitzero"`
+
+	// TopLogprobs More than 0 is refused.
+	TopLogprobs int `json:"top_logprobs,omitempty,omitzero"`
+
+	// TopP Claude only, with `pass_sampling`.
+	TopP *float64 `json:"top_p,omitempty"`
+}
+
+// ResponseText What the answer's text must be like.
+type ResponseText struct {
+	// Format The shape of the answer's text. JSON is checked before it counts as an answer.
+	Format ResponseFormat `json:"format,omitempty,omitzero"`
+
+	// Verbosity Has no effect.
+	Verbosity string `json:"verbosity,omitempty,omitzero"`
+}
+
+// ResponseTool A function that the model may call. Any other type of tool is refused.
+type ResponseTool struct {
+	Description string `json:"description,omitempty,omitzero"`
+	Name        string `json:"name,omitempty,omitzero"`
+
+	// Parameters Any JSON object. Its key order and numbers are kept as written.
+	Parameters JSONObject `json:"parameters,omitempty,omitzero"`
+
+	// Strict Check a call's arguments against `parameters`.
+	Strict bool   `json:"strict,omitempty,omitzero"`
+	Type   string `json:"type"`
+}
+
+// ResponseToolChoice Give none, auto, required, or an object that names a function.
+type ResponseToolChoice struct {
+	union json.RawMessage
+}
+
+// ResponseUsage Tokens as the CLI reported them. The input's include those read from a cache, and the output's the reasoning.
+type ResponseUsage struct {
+	InputTokens int `json:"input_tokens"`
+
+	// InputTokensDetails A part of the input's tokens.
+	InputTokensDetails ResponseInputUsage `json:"input_tokens_details"`
+	OutputTokens       int                `json:"output_tokens"`
+
+	// OutputTokensDetails Reasoning is not counted apart, so this is always 0.
+	OutputTokensDetails ResponseOutputUsage `json:"output_tokens_details"`
+	TotalTokens         int                 `json:"total_tokens"`
 }
 
 // ResumeSchedulerRequest What to release beside the operator's pause.
@@ -2936,6 +3981,9 @@ type JobID = UUID
 // Limit defines model for Limit.
 type Limit = int
 
+// ResponseID defines model for ResponseID.
+type ResponseID = string
+
 // RunID The id of a job, attempt or run.
 type RunID = UUID
 
@@ -2944,6 +3992,9 @@ type TemplateID = string
 
 // Wait defines model for Wait.
 type Wait = int
+
+// OneModel A profile under one of its names.
+type OneModel = Model
 
 // Problem The one shape of every error.
 //
@@ -3187,6 +4238,27 @@ type GetInboxStatsParams struct {
 	Days *int `form:"days,omitempty" json:"days,omitempty"`
 }
 
+// CreateAnthropicMessageParams defines parameters for CreateAnthropicMessage.
+type CreateAnthropicMessageParams struct {
+	// IdempotencyKey Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// CreateResponseParams defines parameters for CreateResponse.
+type CreateResponseParams struct {
+	// IdempotencyKey Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// GetResponseParams defines parameters for GetResponse.
+type GetResponseParams struct {
+	// Stream Wait for its end, and give it as events.
+	Stream *bool `form:"stream,omitempty" json:"stream,omitempty"`
+
+	// StartingAfter Leave out the events up to this `sequence_number`.
+	StartingAfter *int `form:"starting_after,omitempty" json:"starting_after,omitempty"`
+}
+
 // SendMessageJSONRequestBody defines body for SendMessage for application/json ContentType.
 type SendMessageJSONRequestBody = InboxSendRequest
 
@@ -3286,11 +4358,79 @@ type RerouteInboxMessageJSONRequestBody = InboxRerouteRequest
 // PutInboxSettingsJSONRequestBody defines body for PutInboxSettings for application/json ContentType.
 type PutInboxSettingsJSONRequestBody = InboxSettings
 
+// CreateAnthropicMessageJSONRequestBody defines body for CreateAnthropicMessage for application/json ContentType.
+type CreateAnthropicMessageJSONRequestBody = AnthropicRequest
+
+// CreateResponseJSONRequestBody defines body for CreateResponse for application/json ContentType.
+type CreateResponseJSONRequestBody = ResponseRequest
+
 // DeliverNotificationJSONRequestBody defines body for DeliverNotification for application/json ContentType.
 type DeliverNotificationJSONRequestBody = Notification
 
 // DeliverResponseJSONRequestBody defines body for DeliverResponse for application/json ContentType.
 type DeliverResponseJSONRequestBody = InboxCallback
+
+// AsChatText returns the union data inside the AnthropicContent as a ChatText
+func (t AnthropicContent) AsChatText() (ChatText, error) {
+	var body ChatText
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatText overwrites any union data inside the AnthropicContent as the provided ChatText
+func (t *AnthropicContent) FromChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatText performs a merge with any union data inside the AnthropicContent, using the provided ChatText
+func (t *AnthropicContent) MergeChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsAnthropicInputBlocks returns the union data inside the AnthropicContent as a AnthropicInputBlocks
+func (t AnthropicContent) AsAnthropicInputBlocks() (AnthropicInputBlocks, error) {
+	var body AnthropicInputBlocks
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromAnthropicInputBlocks overwrites any union data inside the AnthropicContent as the provided AnthropicInputBlocks
+func (t *AnthropicContent) FromAnthropicInputBlocks(v AnthropicInputBlocks) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeAnthropicInputBlocks performs a merge with any union data inside the AnthropicContent, using the provided AnthropicInputBlocks
+func (t *AnthropicContent) MergeAnthropicInputBlocks(v AnthropicInputBlocks) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t AnthropicContent) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *AnthropicContent) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
 
 // AsChatText returns the union data inside the ChatContent as a ChatText
 func (t ChatContent) AsChatText() (ChatText, error) {
@@ -3474,6 +4614,192 @@ func (t ChatToolChoice) MarshalJSON() ([]byte, error) {
 }
 
 func (t *ChatToolChoice) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
+
+// AsChatText returns the union data inside the ResponseContent as a ChatText
+func (t ResponseContent) AsChatText() (ChatText, error) {
+	var body ChatText
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatText overwrites any union data inside the ResponseContent as the provided ChatText
+func (t *ResponseContent) FromChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatText performs a merge with any union data inside the ResponseContent, using the provided ChatText
+func (t *ResponseContent) MergeChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsResponseInputParts returns the union data inside the ResponseContent as a ResponseInputParts
+func (t ResponseContent) AsResponseInputParts() (ResponseInputParts, error) {
+	var body ResponseInputParts
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromResponseInputParts overwrites any union data inside the ResponseContent as the provided ResponseInputParts
+func (t *ResponseContent) FromResponseInputParts(v ResponseInputParts) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeResponseInputParts performs a merge with any union data inside the ResponseContent, using the provided ResponseInputParts
+func (t *ResponseContent) MergeResponseInputParts(v ResponseInputParts) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t ResponseContent) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *ResponseContent) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
+
+// AsChatText returns the union data inside the ResponseInput as a ChatText
+func (t ResponseInput) AsChatText() (ChatText, error) {
+	var body ChatText
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatText overwrites any union data inside the ResponseInput as the provided ChatText
+func (t *ResponseInput) FromChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatText performs a merge with any union data inside the ResponseInput, using the provided ChatText
+func (t *ResponseInput) MergeChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsResponseInputItems returns the union data inside the ResponseInput as a ResponseInputItems
+func (t ResponseInput) AsResponseInputItems() (ResponseInputItems, error) {
+	var body ResponseInputItems
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromResponseInputItems overwrites any union data inside the ResponseInput as the provided ResponseInputItems
+func (t *ResponseInput) FromResponseInputItems(v ResponseInputItems) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeResponseInputItems performs a merge with any union data inside the ResponseInput, using the provided ResponseInputItems
+func (t *ResponseInput) MergeResponseInputItems(v ResponseInputItems) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t ResponseInput) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *ResponseInput) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
+
+// AsChatToolMode returns the union data inside the ResponseToolChoice as a ChatToolMode
+func (t ResponseToolChoice) AsChatToolMode() (ChatToolMode, error) {
+	var body ChatToolMode
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatToolMode overwrites any union data inside the ResponseToolChoice as the provided ChatToolMode
+func (t *ResponseToolChoice) FromChatToolMode(v ChatToolMode) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatToolMode performs a merge with any union data inside the ResponseToolChoice, using the provided ChatToolMode
+func (t *ResponseToolChoice) MergeChatToolMode(v ChatToolMode) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsResponseNamedTool returns the union data inside the ResponseToolChoice as a ResponseNamedTool
+func (t ResponseToolChoice) AsResponseNamedTool() (ResponseNamedTool, error) {
+	var body ResponseNamedTool
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromResponseNamedTool overwrites any union data inside the ResponseToolChoice as the provided ResponseNamedTool
+func (t *ResponseToolChoice) FromResponseNamedTool(v ResponseNamedTool) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeResponseNamedTool performs a merge with any union data inside the ResponseToolChoice, using the provided ResponseNamedTool
+func (t *ResponseToolChoice) MergeResponseNamedTool(v ResponseNamedTool) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t ResponseToolChoice) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *ResponseToolChoice) UnmarshalJSON(b []byte) error {
 	err := t.union.UnmarshalJSON(b)
 	return err
 }

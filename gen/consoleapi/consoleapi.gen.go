@@ -165,6 +165,8 @@ func DeliverResponseWebhookHandler(si WebhookReceiverInterface) gin.HandlerFunc 
 	}
 }
 
+type OneModelJSONResponse Model
+
 type ProblemResponseHeaders struct {
 	RetryAfter int
 }

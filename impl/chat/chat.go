@@ -1,34 +1,35 @@
-// Package chat serves the Chat tag: the OpenAI-compatible API.
+// Package chat serves the Chat tag: the model APIs. Each dialect has a package below this one.
 package chat
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/chatapi"
 	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/chat/openai"
+	"github.com/switchboard/switchboard/impl/chat/dialect"
 	"github.com/switchboard/switchboard/impl/engine"
 	"github.com/switchboard/switchboard/impl/engine/probe"
 	"github.com/switchboard/switchboard/impl/gateway"
 	"github.com/switchboard/switchboard/impl/idempotency"
 	"github.com/switchboard/switchboard/impl/profile"
-	"github.com/switchboard/switchboard/impl/sse"
-	"github.com/switchboard/switchboard/impl/turn"
-	"github.com/switchboard/switchboard/impl/view"
+	"github.com/switchboard/switchboard/models"
 )
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
+	DB        *models.DB
 	Engine    *engine.Engine
 	Profiles  profile.Set
 	Prober    *probe.Prober
 	KeepAlive time.Duration
 	// Started is given as the time at which each model was created.
 	Started time.Time
+	// Stopping ends the streams of background responses.
+	Stopping context.Context
 }
 
 // Register adds the tag's routes.
@@ -37,59 +38,43 @@ func (h Handlers) Register(router gin.IRouter) {
 	chatapi.RegisterHandlersWithOptions(router, strict, chatapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
 }
 
-// CreateChatCompletion makes a job, and answers with its receipt, its stream or its whole answer.
-func (h Handlers) CreateChatCompletion(ctx context.Context, request chatapi.CreateChatCompletionRequestObject) (chatapi.CreateChatCompletionResponseObject, error) {
-	ticket, ignored, err := h.submit(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	body, job := request.Body, ticket.Job
-	if body.Bridge.Background {
-		receipt, err := view.Job(ctx, h.Engine, job)
-		return chatapi.CreateChatCompletion202JSONResponse{
-			Body: receipt, Headers: chatapi.CreateChatCompletion202ResponseHeaders{XBridgeJobID: job.ID, XBridgeIgnored: ignored},
-		}, err
-	}
+// call is a request of any dialect.
+type call struct {
+	*dialect.Decoded
+	model     string
+	options   api.BridgeOptions
+	streaming bool
+	// imageRevision must be the profile's verified one, if it is set.
+	imageRevision string
 
-	headers := chatapi.CreateChatCompletion200ResponseHeaders{XBridgeJobID: job.ID, XBridgeIgnored: ignored}
-	if body.Stream {
-		headers.CacheControl, headers.XAccelBuffering = sse.CacheControl, sse.AccelBuffering
-		events, err := stream(ctx, ticket, h.KeepAlive, completionStream{openai.Chunks{Job: job}, body.StreamOptions.IncludeUsage})
-		return chatapi.CreateChatCompletion200TextEventStreamResponse{Body: events, Headers: headers}, err
-	}
-	defer ticket.Close()
-	answer, err := ticket.Wait(ctx)
-	return chatapi.CreateChatCompletion200JSONResponse{Body: openai.Completion(job, answer), Headers: headers}, err
+	// operation, key and body make a repeated call find its first job.
+	operation string
+	key       *string
+	body      any
 }
 
-func (h Handlers) submit(ctx context.Context, request chatapi.CreateChatCompletionRequestObject) (_ *engine.Ticket, ignored *string, err error) {
-	caller, body := access.Caller(ctx), request.Body
-	target, err := h.Profiles.Resolve(caller, body.Model)
+// submit makes the call's job. It also gives the value of X-Bridge-Ignored.
+func (h Handlers) submit(ctx context.Context, c call) (_ *engine.Ticket, ignored *string, err error) {
+	caller := access.Caller(ctx)
+	target, native, err := h.Profiles.Choose(ctx, caller, c.model)
 	if err != nil {
 		return nil, nil, err
 	}
-	asked, dropped, err := openai.Decode(body)
-	if err != nil {
+	c.Request.Model = native
+	spec := engine.Spec{Principal: caller, Profile: target.Name, Model: c.model, Streaming: c.streaming}
+	if err := shape(&spec, c.Request, c.options); err != nil {
 		return nil, nil, err
 	}
-	spec := engine.Spec{Principal: caller, Profile: target.Name, Model: body.Model, Streaming: body.Stream}
-	if err := shape(&spec, asked, body.Bridge); err != nil {
-		return nil, nil, err
+	if native != "" && spec.Execution != models.ExecutionInference {
+		spec.Model = target.ModelOf(native) // with no stored request, the name is where an agent finds it
 	}
-
-	revision := ""
-	if hasPictures(asked) && request.Params.XBridgeImageRevision != nil {
-		revision = *request.Params.XBridgeImageRevision
-		spec.Check = probe.Demand(ctx, target, revision)
+	if c.imageRevision != "" {
+		spec.Check = probe.Demand(ctx, target, c.imageRevision)
 	}
-	key, err := idempotency.NewKey(caller.ID, "createChatCompletion", gateway.Or(request.Params.IdempotencyKey, ""), body, revision)
+	key, err := idempotency.NewKey(caller.ID, c.operation, gateway.Or(c.key, ""), c.body, c.imageRevision)
 	if err != nil {
 		return nil, nil, err
 	}
 	ticket, err := h.Engine.Submit(ctx, spec, key)
-	return ticket, ignoredHeader(dropped, gateway.UnknownFields(ctx), ignoredOptions(body, spec.Execution, target)), err
-}
-
-func hasPictures(request turn.Request) bool {
-	return slices.ContainsFunc(request.Messages, turn.Message.HasImage)
+	return ticket, ignoredHeader(c.Dropped, gateway.UnknownFields(ctx), ignoredOptions(c.Options, spec.Execution, target)), err
 }

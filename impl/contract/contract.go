@@ -31,8 +31,11 @@ const (
 	RateNone     = "none"
 )
 
-// ErrorsOpenAI is the error dialect whose shape is the contract's Error.
-const ErrorsOpenAI = "openai"
+// The dialects of errors, whose shapes are the contract's Error and AnthropicError.
+const (
+	ErrorsOpenAI    = "openai"
+	ErrorsAnthropic = "anthropic"
+)
 
 // Policy is an operation's x-policy. The contract's description explains each key.
 type Policy struct {
@@ -113,7 +116,7 @@ func (p *Policy) read(extension any) error {
 	p.MaxBodyBytes = cmp.Or(p.MaxBodyBytes, defaultMaxBodyBytes)
 	return errors.Join(
 		oneOf("listener", p.Listener, ListenerMain, ListenerPublic),
-		oneOf("errors", p.Errors, ErrorsOpenAI),
+		oneOf("errors", p.Errors, ErrorsOpenAI, ErrorsAnthropic),
 		oneOf("rate", p.Rate, RateOrdinary, RateControl, RateLease, RateSender, RateNone),
 	)
 }

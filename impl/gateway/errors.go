@@ -67,7 +67,11 @@ func fail(c *gin.Context, err error) {
 	if failure.JobID != "" {
 		c.Header(jobHeader, failure.JobID)
 	}
-	c.JSON(failure.Status, Envelope(c.Request.Context(), failure))
+	if ctx := c.Request.Context(); RequestOf(ctx).anthropicErrors {
+		c.JSON(failure.Status, AnthropicEnvelope(ctx, failure))
+	} else {
+		c.JSON(failure.Status, Envelope(ctx, failure))
+	}
 }
 
 // explain looks behind a canceled request for the reason: a revoked token, or a server that is stopping.

@@ -80,8 +80,11 @@ func (g *Gateway) Handler(all ...Routes) (http.Handler, error) {
 	// Cheap refusals come first: no byte of a body is read for a caller who is unknown, forbidden or too fast.
 	router.Use(g.observe, step(g.checkSite), g.admit, step(g.checkPublic), step(g.validate))
 
-	router.NoRoute(step(func(*gin.Context) error {
-		return problem.New(http.StatusNotFound, "unknown_route", "There is no such route. /openapi.json lists them; an OpenAI client's base URL ends in /v1.")
+	router.NoRoute(step(func(c *gin.Context) error {
+		if c.Request.URL.Path == countTokensPath {
+			return errNoTokenCount
+		}
+		return problem.New(http.StatusNotFound, "unknown_route", "There is no such route. /openapi.json lists them; an OpenAI client's base URL ends in /v1, and an Anthropic client's does not.")
 	}))
 	router.NoMethod(step(func(c *gin.Context) error {
 		return problem.New(http.StatusMethodNotAllowed, "method_not_allowed", "This route takes only %s.", c.Writer.Header().Get("Allow"))

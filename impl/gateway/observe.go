@@ -26,6 +26,8 @@ type Request struct {
 	Address string
 	// BaseURL is the scheme and host by which the caller reached us.
 	BaseURL string
+
+	anthropicErrors bool
 }
 
 type requestKey struct{}
@@ -40,6 +42,8 @@ func RequestOf(ctx context.Context) Request {
 func (g *Gateway) observe(c *gin.Context) {
 	started := time.Now()
 	request := Request{ID: "req_" + rand.Text(), Address: c.ClientIP(), BaseURL: "http://" + c.Request.Host}
+	operation := g.operation(c)
+	request.anthropicErrors = operation != nil && operation.Errors == contract.ErrorsAnthropic || c.Request.URL.Path == countTokensPath
 	c.Request = c.Request.WithContext(context.WithValue(c.Request.Context(), requestKey{}, request))
 	c.Header("X-Request-Id", request.ID)
 	c.Header("X-Content-Type-Options", "nosniff")

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,6 +32,12 @@ type Profile struct {
 	Account string
 
 	quota atomic.Pointer[Quota]
+	// natives are the models that the file called program has listed.
+	natives struct {
+		sync.Mutex
+		program string
+		names   []string
+	}
 
 	mu     sync.Mutex
 	health worker.Health
@@ -73,14 +78,6 @@ func account(settings config.Profile) string {
 
 // Model is the name by which callers ask for the profile.
 func (p *Profile) Model() string { return ModelPrefix + p.Name }
-
-// NativeIn returns the CLI's own model in bridge/<profile>/<model>, and is empty for any other name.
-func (p *Profile) NativeIn(model string) string {
-	if native, found := strings.CutPrefix(model, p.Model()+"/"); found {
-		return native
-	}
-	return ""
-}
 
 // Health starts the CLI only the first time, after it has been replaced, or to see whether a problem has been put right.
 func (p *Profile) Health(ctx context.Context) worker.Health {

@@ -43,6 +43,15 @@ func (s *Stream) JSON(value any) {
 	s.Literal(string(data))
 }
 
+// Named adds an event with a name, as JSON does.
+func (s *Stream) Named(name string, value any) {
+	s.unread.WriteString("event: " + name + "\n")
+	s.JSON(value)
+}
+
+// Empty reports whether everything that was added has been read.
+func (s *Stream) Empty() bool { return s.unread.Len() == 0 }
+
 // Literal adds an event whose data is one line.
 func (s *Stream) Literal(line string) {
 	s.unread.WriteString("data: ")

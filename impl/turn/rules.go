@@ -114,6 +114,19 @@ func IsObject(text string) bool {
 	return strings.HasPrefix(strings.TrimLeft(text, whitespace), "{") && json.Valid([]byte(text))
 }
 
+// AsObject gives a call's arguments to whatever takes only an object. Any others are wrapped in one.
+func AsObject(arguments string) json.RawMessage {
+	switch {
+	case IsObject(arguments):
+		return json.RawMessage(arguments)
+	case strings.TrimSpace(arguments) == "":
+		return json.RawMessage("{}")
+	default:
+		wrapped, _ := json.Marshal(map[string]string{"invalid_json": arguments})
+		return wrapped
+	}
+}
+
 // Repair returns the request that shows the model its faulty answer and asks for another.
 func (r Request) Repair(faulty Result, fault error) Request {
 	r.Messages = append(slices.Clone(r.Messages), faulty.Message())

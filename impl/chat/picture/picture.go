@@ -3,8 +3,6 @@ package picture
 
 import (
 	"encoding/base64"
-	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -22,14 +20,14 @@ const (
 // MediaTypes are the kinds of picture that both CLIs take.
 var MediaTypes = []string{"image/png", "image/jpeg", "image/webp"}
 
-// Allowance counts the pictures of one message.
+// Allowance checks and counts the pictures of one message. Its errors go on from the name of a field.
 type Allowance struct{ images, bytes int }
 
 // FromURL reads a data: URL.
 func (a *Allowance) FromURL(url string) (*turn.Image, error) {
 	header, data, _ := strings.Cut(url, ",")
 	if header = strings.ToLower(header); !strings.HasPrefix(header, "data:") || !strings.HasSuffix(header, ";base64") {
-		return nil, errors.New("the server fetches no URL, so send the picture itself, as data:image/png;base64 and its data")
+		return nil, refuse("the server fetches no URL, so send the picture itself, as data:image/png;base64 and its data")
 	}
 	return a.FromBase64(data)
 }
@@ -38,19 +36,18 @@ func (a *Allowance) FromURL(url string) (*turn.Image, error) {
 func (a *Allowance) FromBase64(data string) (*turn.Image, error) {
 	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(data, "=\r\n"))
 	if err != nil {
-		return nil, errors.New("the data is not base64")
+		return nil, refuse("the data is not base64")
 	}
 	if a.images, a.bytes = a.images+1, a.bytes+len(decoded); a.images > MaxImages || a.bytes > MaxBytes {
-		return nil, fmt.Errorf("the limit for one message is %d pictures and %d decoded bytes", MaxImages, MaxBytes)
+		return nil, refuse("the limit for one message is %d pictures and %d decoded bytes", MaxImages, MaxBytes)
 	}
 	mediaType := http.DetectContentType(decoded)
 	if !slices.Contains(MediaTypes, mediaType) {
-		return nil, errors.New("the data is not a PNG, JPEG or WebP picture")
+		return nil, refuse("the data is not a PNG, JPEG or WebP picture")
 	}
 	return &turn.Image{MediaType: mediaType, Data: base64.StdEncoding.EncodeToString(decoded)}, nil
 }
 
-// Refuse is the 400 for a picture at a field.
-func Refuse(field string, err error) error {
-	return problem.New(http.StatusBadRequest, "invalid_image", "%s: %s.", field, err)
+func refuse(format string, args ...any) error {
+	return problem.New(http.StatusBadRequest, "invalid_image", ": "+format+".", args...)
 }

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -176,7 +175,7 @@ func (c *conversation) messages(exchanges ...turn.Exchange) []message {
 		}
 		m.Content = append(m.Content, blocks(exchange.Parts)...)
 		for _, call := range exchange.Calls {
-			m.Content = append(m.Content, block{Type: "tool_use", ID: call.ID, Name: c.names.ForModel(call.Name), Input: callInput(call.Arguments)})
+			m.Content = append(m.Content, block{Type: "tool_use", ID: call.ID, Name: c.names.ForModel(call.Name), Input: turn.AsObject(call.Arguments)})
 		}
 		messages[i] = m
 	}
@@ -192,17 +191,4 @@ func blocks(parts []turn.Part) []block {
 		}
 	}
 	return content
-}
-
-// callInput wraps arguments that are not an object, which is all that the provider takes.
-func callInput(arguments string) json.RawMessage {
-	switch raw := bytes.TrimSpace([]byte(arguments)); {
-	case turn.IsObject(arguments):
-		return raw
-	case len(raw) == 0:
-		return json.RawMessage("{}")
-	default:
-		wrapped, _ := json.Marshal(map[string]string{"invalid_json": arguments})
-		return wrapped
-	}
 }

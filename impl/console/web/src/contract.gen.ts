@@ -297,9 +297,69 @@ export interface paths {
         };
         /**
          * List models
-         * @description Each profile that the caller may use, as `bridge/<profile>` and under each of its aliases.
+         * @description Each profile that the caller may use, as `bridge/<profile>` and under each of its aliases, then its CLI's own models as `bridge/<profile>/<model>`.
          */
         get: operations["listModels"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/models/{model}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a model
+         * @description By an alias, or any other name with no slash.
+         */
+        get: operations["getModel"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/models/bridge/{profile}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a profile's model
+         * @description The slash may be escaped or not, as SDKs differ.
+         */
+        get: operations["getProfileModel"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/models/bridge/{profile}/{model}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get one of a CLI's own models
+         * @description The slashes may be escaped or not.
+         */
+        get: operations["getNativeModel"];
         put?: never;
         post?: never;
         delete?: never;
@@ -326,6 +386,93 @@ export interface paths {
          *     With `bridge.background` nobody waits: the answer is a 202 with the job.
          */
         post: operations["createChatCompletion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/responses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create a response
+         * @description OpenAI's Responses API, on the same durable jobs and with the same policy for options as a chat completion.
+         */
+        post: operations["createResponse"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/responses/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The response's id. */
+                id: components["parameters"]["ResponseID"];
+            };
+            cookie?: never;
+        };
+        /**
+         * Get a stored response
+         * @description Only its own principal can.
+         */
+        get: operations["getResponse"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a stored response
+         * @description It can no longer be read or referred to. Its job stays, as the record of the call.
+         */
+        delete: operations["deleteResponse"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/responses/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel a stored response
+         * @description One that has ended is left as it is.
+         */
+        post: operations["cancelResponse"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create a message
+         * @description Anthropic's Messages API, on the same durable jobs and with the same policy for options as a chat completion.
+         */
+        post: operations["createAnthropicMessage"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1752,8 +1899,7 @@ export interface components {
          *     }
          */
         ChatRequest: {
-            /** @description `bridge/<profile>`, or an alias. */
-            model: string;
+            model: components["schemas"]["ModelName"];
             messages: components["schemas"]["ChatMessage"][];
             tools?: components["schemas"]["ChatTool"][];
             tool_choice?: components["schemas"]["ChatToolChoice"];
@@ -1767,8 +1913,7 @@ export interface components {
             max_completion_tokens?: number;
             /** @description The older name of `max_completion_tokens`; 0 and -1 mean no limit. */
             max_tokens?: number;
-            /** @enum {string} */
-            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+            reasoning_effort?: components["schemas"]["Effort"];
             /**
              * Format: double
              * @description Claude only, with `pass_sampling`.
@@ -1993,6 +2138,424 @@ export interface components {
         ChatFunctionDelta: {
             name?: string;
             arguments: string;
+        };
+        /** @description `bridge/<profile>`, an alias, or one of a CLI's own models, bare or as `bridge/<profile>/<model>`. */
+        ModelName: string;
+        /**
+         * @description How hard to reason. A worker takes the nearest level that its model has.
+         * @enum {string}
+         */
+        Effort: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+        /**
+         * @description A request of the Responses API. Fields that are not listed here are accepted, and have no effect.
+         * @example {
+         *       "model": "bridge/default",
+         *       "input": "Name three rivers."
+         *     }
+         */
+        ResponseRequest: {
+            model: components["schemas"]["ModelName"];
+            input?: components["schemas"]["ResponseInput"];
+            /** @description They do not carry over to a response that follows this one. */
+            instructions?: string;
+            /** @description A stored response, whose conversation this one goes on with. */
+            previous_response_id?: string;
+            tools?: components["schemas"]["ResponseTool"][];
+            tool_choice?: components["schemas"]["ResponseToolChoice"];
+            /** @description False allows one call at most. */
+            parallel_tool_calls?: boolean;
+            text?: components["schemas"]["ResponseText"];
+            reasoning?: components["schemas"]["ResponseReasoning"];
+            /** @description Claude only. */
+            max_output_tokens?: number;
+            /**
+             * Format: double
+             * @description Claude only, with `pass_sampling`.
+             */
+            temperature?: number;
+            /**
+             * Format: double
+             * @description Claude only, with `pass_sampling`.
+             */
+            top_p?: number;
+            stream?: boolean;
+            /** @description False keeps the response from being read or referred to later. */
+            store?: boolean;
+            /** @description Answer at once, with the response still queued. It must be stored. */
+            background?: boolean;
+            metadata?: components["schemas"]["ResponseMetadata"];
+            /** @description Log probabilities are refused; the rest has no effect. */
+            include?: string[];
+            /** @description More than 0 is refused. */
+            top_logprobs?: number;
+            /** @description Refused; use `previous_response_id`. */
+            conversation?: components["schemas"]["JSONValue"];
+            /** @description Refused. */
+            prompt?: components["schemas"]["JSONValue"];
+        };
+        /** @description The caller's own labels, which are given back. */
+        ResponseMetadata: {
+            [key: string]: string;
+        };
+        /** @description Give a string, or a list of up to 2,000 items. */
+        ResponseInput: components["schemas"]["ChatText"] | components["schemas"]["ResponseInputItems"];
+        /** @description A conversation, in order. */
+        ResponseInputItems: components["schemas"]["ResponseInputItem"][];
+        /** @description A `message`, which may leave its type out, `function_call`, `function_call_output`, `reasoning` or `item_reference`. Other types are refused. */
+        ResponseInputItem: {
+            type?: string;
+            id?: string;
+            /** @enum {string} */
+            role?: "system" | "developer" | "user" | "assistant";
+            content?: components["schemas"]["ResponseContent"];
+            call_id?: string;
+            name?: string;
+            /** @description A call's arguments as JSON text. */
+            arguments?: components["schemas"]["JSONValue"];
+            output?: components["schemas"]["ResponseContent"];
+        };
+        /** @description Give a string, or a list of parts. */
+        ResponseContent: components["schemas"]["ChatText"] | components["schemas"]["ResponseInputParts"];
+        /** @description Text and pictures, in order. */
+        ResponseInputParts: components["schemas"]["ResponseInputPart"][];
+        /** @description A part of type `input_text`, `output_text`, `refusal` or `input_image`. Other types are refused. */
+        ResponseInputPart: {
+            type: string;
+            text?: string;
+            refusal?: string;
+            /** @description A `data:` URL in base64. The server fetches nothing. */
+            image_url?: string;
+            /** @description Anything but `auto` has no effect. */
+            detail?: string;
+        };
+        /** @description A function that the model may call. Any other type of tool is refused. */
+        ResponseTool: {
+            type: string;
+            name?: string;
+            description?: string;
+            parameters?: components["schemas"]["JSONObject"];
+            /** @description Check a call's arguments against `parameters`. */
+            strict?: boolean;
+        };
+        /** @description Give none, auto, required, or an object that names a function. */
+        ResponseToolChoice: components["schemas"]["ChatToolMode"] | components["schemas"]["ResponseNamedTool"];
+        /** @description With type `function`, the one function to call. With `allowed_tools`, those to choose from. */
+        ResponseNamedTool: {
+            type: string;
+            name?: string;
+            mode?: components["schemas"]["ChatToolMode"];
+            tools?: components["schemas"]["ResponseTool"][];
+        };
+        /** @description What the answer's text must be like. */
+        ResponseText: {
+            format?: components["schemas"]["ResponseFormat"];
+            /** @description Has no effect. */
+            verbosity?: string;
+        };
+        /** @description The shape of the answer's text. JSON is checked before it counts as an answer. */
+        ResponseFormat: {
+            /** @enum {string} */
+            type: "text" | "json_object" | "json_schema";
+            name?: string;
+            description?: string;
+            schema?: components["schemas"]["JSONObject"];
+            strict?: boolean;
+        };
+        /** @description How the model reasons. */
+        ResponseReasoning: {
+            effort?: components["schemas"]["Effort"];
+            /** @description Any value but `none` adds a `reasoning` item, where the CLI gives a summary. */
+            summary?: string;
+        };
+        /** @description A response, with the settings that it was made under. */
+        ModelResponse: {
+            /** @description `resp_` and the id of its job. */
+            id: string;
+            /** @enum {string} */
+            object: "response";
+            /** Format: int64 */
+            created_at: number;
+            model: string;
+            /** @enum {string} */
+            status: "queued" | "in_progress" | "completed" | "incomplete" | "failed" | "cancelled";
+            output: components["schemas"]["ResponseItem"][];
+            usage?: components["schemas"]["ResponseUsage"];
+            error: components["schemas"]["ResponseFailure"] | null;
+            incomplete_details: components["schemas"]["ResponseCutShort"] | null;
+            instructions: string | null;
+            previous_response_id: string | null;
+            tools: components["schemas"]["ResponseTool"][];
+            tool_choice: components["schemas"]["ResponseToolChoice"];
+            parallel_tool_calls: boolean;
+            text: components["schemas"]["ResponseText"];
+            reasoning: components["schemas"]["ResponseReasoning"];
+            /** Format: double */
+            temperature: number | null;
+            /** Format: double */
+            top_p: number | null;
+            max_output_tokens: number | null;
+            metadata: components["schemas"]["ResponseMetadata"];
+            store: boolean;
+            background: boolean;
+        };
+        /** @description Why a response failed. */
+        ResponseFailure: {
+            code: string;
+            message: string;
+        };
+        /** @description Why a response is incomplete. */
+        ResponseCutShort: {
+            /** @enum {string} */
+            reason: "max_output_tokens";
+        };
+        /** @description Tokens as the CLI reported them. The input's include those read from a cache, and the output's the reasoning. */
+        ResponseUsage: {
+            input_tokens: number;
+            input_tokens_details: components["schemas"]["ResponseInputUsage"];
+            output_tokens: number;
+            output_tokens_details: components["schemas"]["ResponseOutputUsage"];
+            total_tokens: number;
+        };
+        /** @description A part of the input's tokens. */
+        ResponseInputUsage: {
+            cached_tokens: number;
+        };
+        /** @description Reasoning is not counted apart, so this is always 0. */
+        ResponseOutputUsage: {
+            reasoning_tokens: number;
+        };
+        /** @description One item of a response's output. A later request can name it in an `item_reference`. */
+        ResponseItem: {
+            /** @enum {string} */
+            type: "message" | "reasoning" | "function_call";
+            id: string;
+            /** @enum {string} */
+            status: "in_progress" | "completed" | "incomplete";
+            /** @enum {string} */
+            role?: "assistant";
+            content?: components["schemas"]["ResponsePart"][];
+            summary?: components["schemas"]["ResponsePart"][];
+            call_id?: string;
+            name?: string;
+            arguments?: string;
+        };
+        /** @description The text of a message, or the summary of some reasoning. */
+        ResponsePart: {
+            /** @enum {string} */
+            type: "output_text" | "summary_text";
+            text: string;
+            /** @description Always empty. */
+            annotations?: components["schemas"]["JSONObject"][];
+        };
+        /** @description One event of a streamed response. Its type, which is also the event's name, says which fields it has. */
+        ResponseEvent: {
+            /** @enum {string} */
+            type: "response.created" | "response.in_progress" | "response.completed" | "response.incomplete" | "response.failed" | "error" | "response.output_item.added" | "response.output_item.done" | "response.content_part.added" | "response.content_part.done" | "response.output_text.delta" | "response.output_text.done" | "response.function_call_arguments.delta" | "response.function_call_arguments.done" | "response.reasoning_summary_part.added" | "response.reasoning_summary_part.done" | "response.reasoning_summary_text.delta" | "response.reasoning_summary_text.done";
+            sequence_number: number;
+            response?: components["schemas"]["ModelResponse"];
+            item?: components["schemas"]["ResponseItem"];
+            part?: components["schemas"]["ResponsePart"];
+            item_id?: string;
+            output_index?: number;
+            content_index?: number;
+            summary_index?: number;
+            delta?: string;
+            text?: string;
+            name?: string;
+            arguments?: string;
+            /** @description Always empty. */
+            logprobs?: components["schemas"]["JSONObject"][];
+            code?: string;
+            message?: string;
+            error?: components["schemas"]["ErrorDetail"];
+        };
+        /** @description A response that has been deleted. */
+        ResponseDeleted: {
+            id: string;
+            /** @enum {string} */
+            object: "response";
+            deleted: boolean;
+        };
+        /**
+         * @description A request of the Messages API. Fields that are not listed here are accepted, and have no effect.
+         * @example {
+         *       "model": "bridge/default",
+         *       "max_tokens": 1024,
+         *       "messages": [
+         *         {
+         *           "role": "user",
+         *           "content": "Name three rivers."
+         *         }
+         *       ]
+         *     }
+         */
+        AnthropicRequest: {
+            model: components["schemas"]["ModelName"];
+            messages: components["schemas"]["AnthropicTurn"][];
+            system?: components["schemas"]["AnthropicContent"];
+            tools?: components["schemas"]["AnthropicTool"][];
+            tool_choice?: components["schemas"]["AnthropicToolChoice"];
+            output_config?: components["schemas"]["AnthropicOutputConfig"];
+            /** @description The older place of `output_config.format`. */
+            output_format?: components["schemas"]["AnthropicFormat"];
+            thinking?: components["schemas"]["AnthropicThinking"];
+            thread?: components["schemas"]["AnthropicThread"];
+            /** @description Claude only. */
+            max_tokens?: number;
+            stop_sequences?: components["schemas"]["ChatStopList"];
+            /**
+             * Format: double
+             * @description Claude only, with `pass_sampling`.
+             */
+            temperature?: number;
+            /**
+             * Format: double
+             * @description Claude only, with `pass_sampling`.
+             */
+            top_p?: number;
+            stream?: boolean;
+            /** @description Any is refused. */
+            mcp_servers?: components["schemas"]["JSONObject"][];
+        };
+        /** @description One message of a conversation. */
+        AnthropicTurn: {
+            /** @enum {string} */
+            role: "user" | "assistant" | "system";
+            content: components["schemas"]["AnthropicContent"];
+        };
+        /** @description Give a string, or a list of blocks. */
+        AnthropicContent: components["schemas"]["ChatText"] | components["schemas"]["AnthropicInputBlocks"];
+        /** @description Blocks, in order. */
+        AnthropicInputBlocks: components["schemas"]["AnthropicInputBlock"][];
+        /** @description A block of type `text`, `image`, `document` (of plain text), `tool_use`, `tool_result` or `thinking`, which is left out. Other types are refused. */
+        AnthropicInputBlock: {
+            type: string;
+            text?: string;
+            source?: components["schemas"]["AnthropicSource"];
+            id?: string;
+            name?: string;
+            input?: components["schemas"]["JSONValue"];
+            tool_use_id?: string;
+            content?: components["schemas"]["AnthropicContent"];
+            is_error?: boolean;
+        };
+        /** @description A picture in `base64`, or a document's `text`. The server fetches nothing. */
+        AnthropicSource: {
+            type: string;
+            data?: string;
+            url?: string;
+        };
+        /** @description A function that the model may call. Any type but `custom` is refused. */
+        AnthropicTool: {
+            type?: string;
+            name?: string;
+            description?: string;
+            input_schema?: components["schemas"]["JSONObject"];
+            /** @description Check a call's input against `input_schema`. */
+            strict?: boolean;
+        };
+        /** @description Whether the model must, may or may not call a function. */
+        AnthropicToolChoice: {
+            /** @enum {string} */
+            type: "auto" | "any" | "tool" | "none";
+            name?: string;
+            disable_parallel_tool_use?: boolean;
+        };
+        /** @description What the answer must be like. */
+        AnthropicOutputConfig: {
+            format?: components["schemas"]["AnthropicFormat"];
+            effort?: components["schemas"]["Effort"];
+        };
+        /** @description The shape of the answer's text. It is checked before it counts as an answer. */
+        AnthropicFormat: {
+            /** @enum {string} */
+            type: "json_schema";
+            schema: components["schemas"]["JSONObject"];
+        };
+        /** @description Any type but `disabled` adds a `thinking` block, where the CLI gives a summary. */
+        AnthropicThinking: {
+            type: string;
+            /** @description Has no effect; use `output_config.effort`. */
+            budget_tokens?: number;
+        };
+        /** @description With `continue`, the request holds only what is new, and takes the rest, with any `system` and `tools` that it leaves out, from an earlier message. */
+        AnthropicThread: {
+            /** @enum {string} */
+            type: "create" | "continue";
+            previous_message_id?: string;
+        };
+        /** @description A whole answer or, at the start of a stream, an empty one. */
+        AnthropicMessage: {
+            /** @description `msg_` and the id of its job. */
+            id: string;
+            /** @enum {string} */
+            type: "message";
+            /** @enum {string} */
+            role: "assistant";
+            model: string;
+            content: components["schemas"]["AnthropicBlock"][];
+            /** @description `end_turn`, `max_tokens`, `stop_sequence` or `tool_use`. */
+            stop_reason: string | null;
+            stop_sequence: string | null;
+            usage: components["schemas"]["AnthropicUsage"];
+        };
+        /** @description One block of an answer. */
+        AnthropicBlock: {
+            /** @enum {string} */
+            type: "text" | "thinking" | "tool_use";
+            text?: string;
+            thinking?: string;
+            /** @description Always empty. */
+            signature?: string;
+            id?: string;
+            name?: string;
+            input?: components["schemas"]["JSONObject"];
+        };
+        /** @description Tokens as the CLI reported them. Those written to a cache count as input; those read from one do not. */
+        AnthropicUsage: {
+            input_tokens: number;
+            cache_read_input_tokens: number;
+            cache_creation_input_tokens: number;
+            output_tokens: number;
+        };
+        /** @description One event of a streamed message. Its type, which is also the event's name, says which fields it has. */
+        AnthropicEvent: {
+            /** @enum {string} */
+            type: "message_start" | "content_block_start" | "content_block_delta" | "content_block_stop" | "message_delta" | "message_stop";
+            message?: components["schemas"]["AnthropicMessage"];
+            index?: number;
+            content_block?: components["schemas"]["AnthropicBlock"];
+            delta?: components["schemas"]["AnthropicDelta"];
+            usage?: components["schemas"]["AnthropicUsage"];
+        };
+        /** @description What to append to a block or, with no type, how the message ended. */
+        AnthropicDelta: {
+            /** @enum {string} */
+            type?: "text_delta" | "thinking_delta" | "input_json_delta";
+            text?: string;
+            thinking?: string;
+            partial_json?: string;
+            stop_reason?: string;
+            /** @description A string, or null. */
+            stop_sequence?: components["schemas"]["JSONValue"];
+        };
+        /** @description An error in the shape that Anthropic's SDKs read. */
+        AnthropicError: {
+            /** @enum {string} */
+            type: "error";
+            error: components["schemas"]["AnthropicErrorDetail"];
+            request_id: string;
+        };
+        /** @description What went wrong, and what to do. */
+        AnthropicErrorDetail: {
+            type: string;
+            message: string;
+            details: components["schemas"]["AnthropicErrorCode"];
+        };
+        /** @description What the other routes give as `code` and `job_id`. */
+        AnthropicErrorCode: {
+            error_code: string;
+            job_id?: string;
         };
         /**
          * @description Where a job is in its life. The last five are ends.
@@ -3107,10 +3670,21 @@ export interface components {
                 "application/json": components["schemas"]["Error"];
             };
         };
+        /** @description The model. */
+        OneModel: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Model"];
+            };
+        };
     };
     parameters: {
         /** @description The job's id. */
         JobID: components["schemas"]["UUID"];
+        /** @description The response's id. */
+        ResponseID: string;
         /** @description The run's id. */
         RunID: components["schemas"]["UUID"];
         /** @description The template's id. */
@@ -3518,6 +4092,56 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The name. */
+                model: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["OneModel"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    getProfileModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The profile's name. */
+                profile: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["OneModel"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    getNativeModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The profile's name. */
+                profile: string;
+                /** @description The CLI's name for the model. */
+                model: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["OneModel"];
+            default: components["responses"]["Problem"];
+        };
+    };
     createChatCompletion: {
         parameters: {
             query?: never;
@@ -3566,6 +4190,163 @@ export interface operations {
                 };
             };
             default: components["responses"]["Problem"];
+        };
+    };
+    createResponse: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The input, and what came before it. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResponseRequest"];
+            };
+        };
+        responses: {
+            /** @description The response or, with `stream`, events whose data is a `ResponseEvent`. */
+            200: {
+                headers: {
+                    "X-Bridge-Job-Id": components["headers"]["JobID"];
+                    "X-Bridge-Ignored": components["headers"]["Ignored"];
+                    "Cache-Control": components["headers"]["CacheControl"];
+                    "X-Accel-Buffering": components["headers"]["AccelBuffering"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelResponse"];
+                    "text/event-stream": components["schemas"]["ResponseEvent"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getResponse: {
+        parameters: {
+            query?: {
+                /** @description Wait for its end, and give it as events. */
+                stream?: boolean;
+                /** @description Leave out the events up to this `sequence_number`. */
+                starting_after?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The response's id. */
+                id: components["parameters"]["ResponseID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The response as it stands, or its events. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelResponse"];
+                    "text/event-stream": components["schemas"]["ResponseEvent"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteResponse: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The response's id. */
+                id: components["parameters"]["ResponseID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has gone. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResponseDeleted"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    cancelResponse: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The response's id. */
+                id: components["parameters"]["ResponseID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The response as it stands. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelResponse"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createAnthropicMessage: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The conversation so far, or its next turn. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnthropicRequest"];
+            };
+        };
+        responses: {
+            /**
+             * @description The message or, with `stream`, events whose data is an `AnthropicEvent`.
+             *     A failure after the stream has begun is one event whose data is an `AnthropicError`.
+             */
+            200: {
+                headers: {
+                    "X-Bridge-Job-Id": components["headers"]["JobID"];
+                    "X-Bridge-Ignored": components["headers"]["Ignored"];
+                    "Cache-Control": components["headers"]["CacheControl"];
+                    "X-Accel-Buffering": components["headers"]["AccelBuffering"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnthropicMessage"];
+                    "text/event-stream": components["schemas"]["AnthropicEvent"];
+                };
+            };
+            /** @description The request failed. The message says what to do next. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnthropicError"];
+                };
+            };
         };
     };
     getStatus: {
@@ -5267,7 +6048,6 @@ export const modelObjectValues: ReadonlyArray<FlattenedDeepRequired<components>[
 export const workerValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Worker"]> = ["claude", "codex"];
 export const imageInputStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ImageInput"]["status"]> = ["unverified", "verified"];
 export const imageInputDetailValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ImageInput"]["detail"]> = ["auto"];
-export const chatRequestReasoning_effortValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ChatRequest"]["reasoning_effort"]> = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 export const executionValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Execution"]> = ["inference", "agent", "channel"];
 export const chatMessageRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ChatMessage"]["role"]> = ["system", "developer", "user", "assistant", "tool"];
 export const chatToolCallTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ChatToolCall"]["type"]> = ["function"];
@@ -5281,6 +6061,28 @@ export const finishReasonValues: ReadonlyArray<FlattenedDeepRequired<components>
 export const chatCompletionChunkObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ChatCompletionChunk"]["object"]> = ["chat.completion.chunk"];
 export const chatDeltaRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ChatDelta"]["role"]> = ["assistant"];
 export const chatToolCallDeltaTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ChatToolCallDelta"]["type"]> = ["function"];
+export const effortValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Effort"]> = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+export const responseInputItemRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseInputItem"]["role"]> = ["system", "developer", "user", "assistant"];
+export const responseFormatTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseFormat"]["type"]> = ["text", "json_object", "json_schema"];
+export const modelResponseObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ModelResponse"]["object"]> = ["response"];
+export const modelResponseStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ModelResponse"]["status"]> = ["queued", "in_progress", "completed", "incomplete", "failed", "cancelled"];
+export const responseCutShortReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseCutShort"]["reason"]> = ["max_output_tokens"];
+export const responseItemTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseItem"]["type"]> = ["message", "reasoning", "function_call"];
+export const responseItemStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseItem"]["status"]> = ["in_progress", "completed", "incomplete"];
+export const responseItemRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseItem"]["role"]> = ["assistant"];
+export const responsePartTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponsePart"]["type"]> = ["output_text", "summary_text"];
+export const responseEventTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseEvent"]["type"]> = ["response.created", "response.in_progress", "response.completed", "response.incomplete", "response.failed", "error", "response.output_item.added", "response.output_item.done", "response.content_part.added", "response.content_part.done", "response.output_text.delta", "response.output_text.done", "response.function_call_arguments.delta", "response.function_call_arguments.done", "response.reasoning_summary_part.added", "response.reasoning_summary_part.done", "response.reasoning_summary_text.delta", "response.reasoning_summary_text.done"];
+export const responseDeletedObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseDeleted"]["object"]> = ["response"];
+export const anthropicTurnRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicTurn"]["role"]> = ["user", "assistant", "system"];
+export const anthropicToolChoiceTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicToolChoice"]["type"]> = ["auto", "any", "tool", "none"];
+export const anthropicFormatTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicFormat"]["type"]> = ["json_schema"];
+export const anthropicThreadTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicThread"]["type"]> = ["create", "continue"];
+export const anthropicMessageTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicMessage"]["type"]> = ["message"];
+export const anthropicMessageRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicMessage"]["role"]> = ["assistant"];
+export const anthropicBlockTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicBlock"]["type"]> = ["text", "thinking", "tool_use"];
+export const anthropicEventTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicEvent"]["type"]> = ["message_start", "content_block_start", "content_block_delta", "content_block_stop", "message_delta", "message_stop"];
+export const anthropicDeltaTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicDelta"]["type"]> = ["text_delta", "thinking_delta", "input_json_delta"];
+export const anthropicErrorTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicError"]["type"]> = ["error"];
 export const jobStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobStatus"]> = ["queued", "running", "pause_requested", "paused", "cancel_requested", "succeeded", "failed", "canceled", "interrupted", "timed_out"];
 export const holdValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Hold"]> = ["quota", "rate_limit", "sign_in", "shutdown"];
 export const orderValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Order"]> = ["asc", "desc"];
