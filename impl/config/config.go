@@ -26,6 +26,7 @@ type Config struct {
 	TLS            TLS       `yaml:"tls"`
 	Listen         string    `yaml:"listen"`
 	PublicListen   string    `yaml:"public_listen"`
+	PublicTLS      TLS       `yaml:"public_tls"`
 	TrustedProxies []Network `yaml:"trusted_proxies"`
 	SecretKey      string    `yaml:"secret_key"`
 	AllowedHosts   []string  `yaml:"allowed_hosts"`

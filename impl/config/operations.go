@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// TLS names the PEM files with which both listeners serve HTTPS. Without them they serve HTTP.
+// TLS names the PEM files with which a listener serves HTTPS. Without them it serves HTTP.
 type TLS struct {
 	CertFile string `yaml:"cert_file"`
 	KeyFile  string `yaml:"key_file"`
@@ -36,9 +36,9 @@ func (c *Config) NodeName() string {
 	return cmp.Or(c.Node, fmt.Sprintf("%s-%.3x", host, folder))
 }
 
-// Scheme is that of both listeners.
-func (c *Config) Scheme() string {
-	if c.TLS.CertFile != "" {
+// Scheme is that of the listener's URLs.
+func (t TLS) Scheme() string {
+	if t.CertFile != "" {
 		return "https"
 	}
 	return "http"
@@ -50,8 +50,10 @@ func (c *Config) checkOperations() error {
 	if c.Database = strings.TrimSpace(c.Database); c.Database != "" && !strings.HasPrefix(c.Database, "postgres://") && !strings.HasPrefix(c.Database, "postgresql://") {
 		faults = append(faults, errors.New("database: must be a URL that starts with postgres://. Leave it out for SQLite in the data folder"))
 	}
-	if (c.TLS.CertFile == "") != (c.TLS.KeyFile == "") {
-		faults = append(faults, errors.New("tls: needs both cert_file and key_file"))
+	for key, files := range map[string]TLS{"tls": c.TLS, "public_tls": c.PublicTLS} {
+		if (files.CertFile == "") != (files.KeyFile == "") {
+			faults = append(faults, fmt.Errorf("%s: needs both cert_file and key_file", key))
+		}
 	}
 	for key, days := range map[string]int{"job_days": c.Retention.JobDays, "payload_days": c.Retention.PayloadDays, "message_days": c.Retention.MessageDays} {
 		if days < 0 || days > maxRetentionDays {

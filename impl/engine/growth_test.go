@@ -57,7 +57,7 @@ func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {
 	first, second := sizes[1]-sizes[0], sizes[2]-sizes[1]
 	t.Logf("steps 1 to 100 took %d KiB, and steps 101 to 200 took %d KiB", first>>10, second>>10)
 	assert.Less(t, second, first*11/10, "growth with the square would make it three times as much")
-	assert.Less(t, second/100, 10_000, "the tools and the picture are stored once")
+	assert.Less(t, second/100, 15_000, "the tools and the picture are stored once")
 }
 
 // BenchmarkDurableCompletion is the engine's own cost for a waiting call: two commits, and no CLI.

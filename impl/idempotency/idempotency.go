@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -56,4 +57,14 @@ func (k Key) Once(tx *models.Tx, create func() (string, error)) (id string, repe
 		return "", false, err
 	}
 	return k.row.ResourceID, false, tx.Create(&k.row).Error
+}
+
+// Forget frees the keys that made things which are being deleted.
+func Forget(tx *models.Tx, ids []string) error {
+	for batch := range slices.Chunk(ids, models.BatchSize) {
+		if err := tx.Delete(&models.IdempotencyKey{}, "resource_id IN ?", batch).Error; err != nil {
+			return err
+		}
+	}
+	return nil
 }

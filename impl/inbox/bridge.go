@@ -10,8 +10,8 @@ import (
 
 // Bridge is all that the inbox asks of the other half. Its work runs as the principal "inbox".
 type Bridge interface {
-	// Ask waits for a profile's answer in inference mode.
-	Ask(ctx context.Context, profile string, request turn.Request) (string, error)
+	// Ask waits for a profile's answer in inference mode. It names its job even if that fails.
+	Ask(ctx context.Context, profile string, request turn.Request) (answer, jobID string, err error)
 	// Start begins a handler's work in the background, or refuses with a problem.Error. Its end is reported to Drafted.
 	Start(tx *models.Tx, handler models.InboxHandler, request turn.Request, input func(name string) string) (Work, error)
 	// Inspect refuses a handler that could not start, and returns the inputs of its workflow.

@@ -73,7 +73,7 @@ func (in *Inbox) work(ctx context.Context, task *river.Job[deliveryTask]) error 
 		return err
 	}
 	if m.Status == models.MessageClassifying { // its request died while the model was thinking
-		if err := in.classified(ctx, &d, &m, nil); err != nil || d.Status != models.DeliveryPending {
+		if err := in.classified(ctx, &d, &m, nil, ""); err != nil || d.Status != models.DeliveryPending {
 			return err
 		}
 	}

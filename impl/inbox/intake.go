@@ -60,7 +60,8 @@ func (in *Inbox) Send(ctx context.Context, request api.InboxSendRequest, idempot
 
 func (in *Inbox) firstTry(ctx context.Context, c *catalog, d models.InboxDelivery, m models.InboxMessage) error {
 	if m.Status == models.MessageClassifying {
-		if err := in.classified(ctx, &d, &m, in.askModel(ctx, c, m.Subject, m.Body)); err != nil || d.Status != models.DeliveryPending {
+		chosen, jobID := in.askModel(ctx, c, m.Subject, m.Body)
+		if err := in.classified(ctx, &d, &m, chosen, jobID); err != nil || d.Status != models.DeliveryPending {
 			return err
 		}
 	}

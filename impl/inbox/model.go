@@ -36,16 +36,16 @@ func (in *Inbox) mayAsk(tx *models.Tx, c *catalog, principal string, confidence 
 	return in.spend(tx, c, principal)
 }
 
-// askModel returns nil when the model is slow, fails or answers badly: the built-in decision then stands.
-func (in *Inbox) askModel(ctx context.Context, c *catalog, subject, body string) *decision {
+// askModel returns no decision when the model is slow, fails or answers badly: the built-in decision then stands.
+func (in *Inbox) askModel(ctx context.Context, c *catalog, subject, body string) (_ *decision, jobID string) {
 	ctx, cancel := context.WithTimeout(ctx, in.Config.Classifier.Timeout)
 	defer cancel()
 	defer context.AfterFunc(in.Stopping, cancel)()
-	text, err := in.Bridge.Ask(ctx, in.Config.Classifier.Profile, c.classification(subject, body))
+	text, jobID, err := in.Bridge.Ask(ctx, in.Config.Classifier.Profile, c.classification(subject, body))
 	if err != nil {
 		failure := problem.From(err)
 		in.Log.Warn("the classifier's profile gave no answer", "code", failure.Code, "job", failure.JobID, "timed_out", ctx.Err() != nil)
-		return nil
+		return nil, jobID
 	}
 	choice := struct {
 		Action     string
@@ -56,13 +56,13 @@ func (in *Inbox) askModel(ctx context.Context, c *catalog, subject, body string)
 	a, found := c.find(choice.Action)
 	if err != nil || !found {
 		in.Log.Warn("the classifier's profile named no action")
-		return nil
+		return nil, jobID
 	}
 	d := &decision{action: a, method: models.MethodModel, confidence: choice.Confidence}
 	if parameters := JSONText(choice.Parameters); a.Parameters != "" && a.checkParameters(parameters) == nil {
 		d.parameters = parameters
 	}
-	return d
+	return d, jobID
 }
 
 // classification keeps all but the message in the system prompt, so that a warm CLI and a prompt cache serve the next one.

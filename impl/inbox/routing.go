@@ -57,14 +57,15 @@ func (in *Inbox) Classify(ctx context.Context, subject, body string) (api.InboxC
 	}
 	nearest := d.nearest
 	if asking {
-		d = *cmp.Or(in.askModel(ctx, c, subject, body), &d)
+		chosen, _ := in.askModel(ctx, c, subject, body)
+		d = *cmp.Or(chosen, &d)
 	}
 	return api.InboxClassification{Action: d.action.Name, Confidence: d.confidence, Method: api.InboxMethod(d.method), Nearest: nearest}, err
 }
 
 // classified ends a message's classification with the model's decision or, with none, the built-in one.
 // It brings d and m up to date, since staff may have acted meanwhile.
-func (in *Inbox) classified(ctx context.Context, d *models.InboxDelivery, m *models.InboxMessage, chosen *decision) error {
+func (in *Inbox) classified(ctx context.Context, d *models.InboxDelivery, m *models.InboxMessage, chosen *decision, jobID string) error {
 	c, err := in.catalog()
 	if err != nil {
 		return err
@@ -75,7 +76,7 @@ func (in *Inbox) classified(ctx context.Context, d *models.InboxDelivery, m *mod
 		}
 		rerouted := m.Method == models.MethodManual
 		err := change(tx, m, func() {
-			if m.Status = models.MessageReceived; chosen != nil && !rerouted {
+			if m.Status, m.JobID = models.MessageReceived, jobID; chosen != nil && !rerouted {
 				chosen.applyTo(m)
 			}
 		})

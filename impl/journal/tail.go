@@ -55,3 +55,9 @@ func (t *tail) advance(cursor int64, events []models.Event, changed <-chan struc
 		t.from, t.events, t.completeUntil = cursor, events, changed
 	}
 }
+
+func (t *tail) clear() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.from, t.events = t.end(), nil
+}

@@ -49,8 +49,11 @@ func (s *server) startInbox() (stop func(grace context.Context) error, err error
 		if err != nil {
 			return nil, fmt.Errorf("%w: choose another address for public_listen", err)
 		}
+		if listener, err = s.secure(netutil.LimitListener(listener, maxPublicConnections), s.cfg.PublicTLS); err != nil {
+			return nil, err
+		}
 		s.publicAddress = listener.Addr()
-		public = s.open(netutil.LimitListener(listener, maxPublicConnections), handler, impatient)
+		public = s.open(listener, handler, impatient)
 	}
 	done := make(chan struct{})
 	go func() {

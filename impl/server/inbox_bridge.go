@@ -29,14 +29,14 @@ func (b inboxBridge) inference(profile string, request turn.Request) engine.Spec
 	return engine.Spec{Principal: b.principal(), Profile: profile, Execution: models.ExecutionInference, Request: request}
 }
 
-func (b inboxBridge) Ask(ctx context.Context, profile string, request turn.Request) (string, error) {
+func (b inboxBridge) Ask(ctx context.Context, profile string, request turn.Request) (text, jobID string, err error) {
 	ticket, err := b.engine.Submit(ctx, b.inference(profile, request), idempotency.Key{})
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	defer ticket.Close()
 	answer, err := ticket.Wait(ctx)
-	return answer.Text, err
+	return answer.Text, ticket.Job.ID, err
 }
 
 func (b inboxBridge) Start(tx *models.Tx, handler models.InboxHandler, request turn.Request, input func(string) string) (inbox.Work, error) {

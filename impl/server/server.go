@@ -12,6 +12,8 @@ import (
 	"github.com/switchboard/switchboard/impl/config"
 	"github.com/switchboard/switchboard/impl/gateway"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/metrics"
+	"github.com/switchboard/switchboard/impl/retention"
 	"github.com/switchboard/switchboard/impl/tasks"
 )
 
@@ -37,6 +39,7 @@ type server struct {
 
 	gateway       *gateway.Gateway
 	inbox         *inbox.Inbox
+	metrics       *metrics.Metrics
 	publicAddress net.Addr
 }
 
@@ -55,6 +58,9 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	if err != nil {
 		return fmt.Errorf("%w: choose another address with --listen", err)
 	}
+	if listener, err = s.secure(listener, cfg.TLS); err != nil {
+		return err
+	}
 	defer listener.Close()
 
 	if s.bridge, err = s.newBridge(options.Watchdog); err != nil {
@@ -65,6 +71,8 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	if err := s.buildInbox(); err != nil {
 		return err
 	}
+	s.metrics = metrics.New(s.db, s.bridge.engine)
+	retention.Schedule(s.tasks, s.db, cfg.Retention)
 	handler, err := s.handler()
 	if err != nil {
 		return err

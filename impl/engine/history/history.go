@@ -26,7 +26,9 @@ type Request struct {
 	// Hash is the name under which Load finds it.
 	Hash string
 
-	top   []models.Blob
+	top []models.Blob
+	// parts are what the root names.
+	parts []models.BlobPart
 	links []models.HistoryLink
 	// messages holds the blobs of each message: its own first, then those of its pictures.
 	messages [][]models.Blob
@@ -57,6 +59,9 @@ func Encode(principal string, request turn.Request) (*Request, error) {
 	setup := blob(request)
 	top := blob(root{System: system.Hash, Setup: setup.Hash, History: end})
 	encoded.Hash, encoded.top = top.Hash, []models.Blob{top, system, setup}
+	for _, part := range []string{system.Hash, setup.Hash, end} {
+		encoded.parts = append(encoded.parts, models.BlobPart{Whole: top.Hash, Part: part})
+	}
 	return encoded, failed
 }
 
@@ -86,12 +91,19 @@ func (r *Request) Save(tx *models.Tx) (fresh []int, err error) {
 			return nil, err
 		}
 	}
+	parts := slices.Clone(r.parts)
 	for i := known; i < len(r.messages); i++ {
+		for _, picture := range r.messages[i][1:] {
+			parts = append(parts, models.BlobPart{Whole: r.messages[i][0].Hash, Part: picture.Hash})
+		}
 		if !stored[r.messages[i][0].Hash] {
 			fresh = append(fresh, i)
 		}
 	}
 	if err := models.InsertMissing(tx, slices.DeleteFunc(blobs, func(b models.Blob) bool { return stored[b.Hash] })); err != nil {
+		return nil, err
+	}
+	if err := models.InsertMissing(tx, parts); err != nil {
 		return nil, err
 	}
 	return fresh, models.InsertMissing(tx, r.links[known:])

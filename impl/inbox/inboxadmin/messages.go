@@ -53,7 +53,7 @@ func filter(query *gorm.DB, seq string, params api.ListInboxMessagesParams) *gor
 
 // GetInboxMessage gives a message with its history.
 func (h Handlers) GetInboxMessage(ctx context.Context, request inboxadminapi.GetInboxMessageRequestObject) (inboxadminapi.GetInboxMessageResponseObject, error) {
-	detail, err := h.detail(ctx, request.ID)
+	detail, err := Detail(h.Inbox.DB.Read(ctx), request.ID)
 	return inboxadminapi.GetInboxMessage200JSONResponse(detail), err
 }
 
@@ -62,7 +62,7 @@ func (h Handlers) RerouteInboxMessage(ctx context.Context, request inboxadminapi
 	if err := h.Inbox.Reroute(ctx, request.ID, request.Body.Action, gateway.Or(request.Body.Teach, true)); err != nil {
 		return nil, err
 	}
-	detail, err := h.detail(ctx, request.ID)
+	detail, err := Detail(h.Inbox.DB.Read(ctx), request.ID)
 	return inboxadminapi.RerouteInboxMessage200JSONResponse(detail), err
 }
 
@@ -72,8 +72,8 @@ func (h Handlers) GetInboxLetter(ctx context.Context, request inboxadminapi.GetI
 	return inboxadminapi.GetInboxLetter200JSONResponse{To: letter.To, ReplyTo: letter.ReplyTo, Subject: letter.Subject, Text: letter.Text, HTML: letter.HTML}, err
 }
 
-func (h Handlers) detail(ctx context.Context, id string) (api.InboxMessageDetail, error) {
-	db := h.Inbox.DB.Read(ctx)
+// Detail is a message with all that happened to it.
+func Detail(db *gorm.DB, id string) (api.InboxMessageDetail, error) {
 	m, err := inbox.Message(db, id)
 	if err != nil {
 		return api.InboxMessageDetail{}, err
