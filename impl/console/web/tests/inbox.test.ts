@@ -1,0 +1,156 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  byID,
+  card,
+  clientOf,
+  field,
+  fill,
+  follow,
+  newToken,
+  ok,
+  owner,
+  press,
+  type Schema,
+  see,
+  seeStatus,
+  signedIn,
+  startEndpoint,
+  until,
+} from "./browser.ts";
+import { putAction, refund } from "./sample.ts";
+
+const [sender, staff] = [clientOf(await newToken("shop", "inbox:send")), await newToken("staff", "inbox:manage")];
+
+const send = async (message: Partial<Schema["InboxSendRequest"]>) =>
+  (await ok(sender.POST("/.agent/inbox", { body: { from: { agent: "shop" }, ...message } }))).id;
+const poll = (id: string) => ok(sender.GET("/.agent/inbox/{id}", byID(id)));
+const getAction = (name: string) => ok(owner.GET("/v1/inbox/actions/{name}", { params: { path: { name } } }));
+
+test("staff create an action, and try the classifier on it", async (t) => {
+  const page = await signedIn(t, "/actions", staff);
+  await follow(page, "New action");
+  await fill(page, {
+    Name: "billing",
+    "Mail it to": " billing@example.com ",
+    Description: "Invoices and refunds",
+    Examples: "I was charged twice\r\n\r\n Refund my payment \r\n",
+    "Who may reply": "a@example.com; @example.org",
+    "Response schema": "{",
+  });
+  await press(page, "Save");
+  await see(page, "Response schema is not JSON");
+  await fill(page, { "Response schema": JSON.stringify(refund) });
+  await press(page, "Save");
+  await fill(page, { Subject: "I was charged twice" });
+  await press(page, "Classify");
+  await see(page.getByRole("status"), "billing");
+
+  const { examples, repliers, response_schema } = await getAction("billing");
+  assert.deepEqual(
+    [examples, repliers, response_schema],
+    [["I was charged twice", "Refund my payment"], ["a@example.com", "@example.org"], refund],
+  );
+});
+
+test("saving an action unedited changes nothing", async (t) => {
+  const handler = { profile: "codex", instructions: "Offer a refund", approve: "manual" } as const;
+  await putAction("refunds", {
+    description: "Refunds",
+    email: "r@example.com",
+    examples: ["Two\nlines"],
+    response_schema: refund,
+    handler,
+  });
+  const before = await getAction("refunds");
+  for (const token of [undefined, staff]) {
+    const page = await signedIn(t, "/actions/edit/refunds", token);
+    await press(page, "Save");
+    await see(page, "Try the classifier");
+    assert.deepEqual({ ...(await getAction("refunds")), updated_at: before.updated_at }, before);
+  }
+});
+
+test("staff find a message, answer it in the schema's form, and replay its callback", async (t) => {
+  const endpoint = await startEndpoint();
+  await send({ subject: "Opening hours" });
+  const id = await send({
+    from: { agent: "shop", callback_url: endpoint.url },
+    action: "billing",
+    subject: "Charged twice",
+    parameters: { order: JSON.rawJSON("12345678901234567891") },
+  });
+  const page = await signedIn(t, "/messages", staff);
+  await see(page, "Opening hours");
+  await fill(page, { Search: "charged" });
+  await page.getByText("Opening hours").waitFor({ state: "detached" });
+  await follow(page, "Charged twice");
+  await see(page, "12345678901234567891");
+
+  await fill(page, { Response: "Refunded.", amount: "49,5" });
+  await press(page, "Send response");
+  await see(page, "amount must be a number");
+  await fill(page, { amount: "49.5" });
+  await press(page, "Send response");
+  await see(page.getByRole("alert"), "refunded");
+  await field(page, "refunded").selectOption("no");
+  await press(page, "Send response");
+  await seeStatus(page, "responded");
+  assert.equal(await field(page, "Response").inputValue(), "");
+
+  await see(card(page, "Deliveries"), "410");
+  endpoint.status = 200;
+  await press(card(page, "Deliveries"), "Replay");
+  await until(() => endpoint.accepted === 1);
+  const { response } = await poll(id);
+  assert.deepEqual([response?.body, response?.structured_data], ["Refunded.", { refunded: false, amount: 49.5 }]);
+});
+
+test("staff edit and approve a draft", async (t) => {
+  const id = await send({ action: "refunds", subject: "Charged twice again" });
+  const page = await signedIn(t, "/drafts", staff);
+  assert.equal(await field(page, "refunded").inputValue(), "true");
+  assert.equal((await poll(id)).response, null);
+  await fill(page, { amount: "40" });
+  await press(page, "Approve and send");
+  await see(page, "No draft is waiting.");
+  const { response } = await poll(id);
+  assert.deepEqual(
+    [response?.body, response?.structured_data],
+    ["Sorry about that. The second charge is refunded.", { refunded: true, amount: 40 }],
+  );
+});
+
+test("staff reroute a message, follow its thread, and change the settings", async (t) => {
+  await send({ subject: "First word", thread_id: "t&1" });
+  const id = await send({ subject: "Zebra", thread_id: "t&1" });
+  const page = await signedIn(t, `/messages/${id}`, staff);
+  await page.getByText("Reroute").click();
+  await field(page, "The right action").selectOption("billing");
+  await press(page, "Move");
+  await see(page, "general to billing, by staff");
+  await follow(page, "As a list");
+  await see(page.getByRole("table"), "First word");
+  assert.equal(await page.getByRole("table").getByRole("link").count(), 2);
+
+  await follow(page, "Settings");
+  await fill(page, { Name: "Example Shop" });
+  await press(page, "Save");
+  await see(page, "Saved.");
+  assert.equal((await ok(owner.GET("/.well-known/agent.json"))).name, "Example Shop");
+});
+
+test("a question about the inbox is answered through functions that only read", async (t) => {
+  const endpoint = await startEndpoint();
+  const id = await send({ from: { agent: "shop", callback_url: endpoint.url }, subject: "Hello" });
+  await ok(owner.POST("/.agent/inbox/{id}/respond", { ...byID(id), body: { body: "Hello." } }));
+  await until(async () => (await ok(owner.GET("/v1/inbox/messages/{id}", byID(id)))).responses[0]?.status === "failed");
+
+  const page = await signedIn(t, "/ask");
+  await press(page, "Which deliveries failed this week?");
+  const asked = page.waitForRequest("**/v1/chat/completions");
+  await press(page, "Send");
+  await see(page, new RegExp(`The log says.*${endpoint.url}`));
+  const { tools }: Schema["ChatRequest"] = (await asked).postDataJSON();
+  assert.match(tools!.map((tool) => `${tool.function.name} `).join(""), /^((get|list)Inbox\w+ ){7}$/);
+});

@@ -1,0 +1,65 @@
+import axe from "axe-core";
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { Page } from "playwright-core";
+import { newPage, see, server, signedIn } from "./browser.ts";
+import { addSamples, emptyTour, visit } from "./sample.ts";
+
+const markup = ` </textarea><img/src=x/onerror=alert(1)><marquee>"'&amp;</marquee>`;
+
+/** The pages that show nothing which anyone else wrote. */
+const unmarked = ["overview", "workflows-new", "actions-new", "tokens", "token-new", "reference"];
+
+const [wideAndLight, narrowAndDark] = [[1280, "light"] as const, [360, "dark"] as const];
+const long = process.env.SWITCHBOARD_LONG_TESTS === "1";
+const looks = long ? [wideAndLight, [1280, "dark"] as const, [360, "light"] as const, narrowAndDark] : [wideAndLight, narrowAndDark];
+
+async function checkLooks(page: Page) {
+  await page.evaluate(axe.source);
+  const faults: string[] = [];
+  for (const [width, colorScheme] of looks) {
+    await page.setViewportSize({ width, height: 800 });
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate(() =>
+      (globalThis as unknown as { axe: typeof axe }).axe.run({ resultTypes: ["violations"] }),
+    );
+    for (const { id, impact, nodes } of violations) {
+      if (impact === "serious" || impact === "critical")
+        faults.push(`${width} ${colorScheme} ${id} ${nodes.length}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`);
+    }
+    if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) faults.push(`wider than ${width}`);
+  }
+  await page.setViewportSize({ width: 1280, height: 800 });
+  assert.deepEqual(faults, []);
+}
+
+test("the sign-in page is accessible", async (t) => {
+  const page = await newPage(t);
+  await page.goto(`${server}/console/`);
+  await see(page, "Or paste a token");
+  await checkLooks(page);
+});
+
+test("an empty server shows the next step", async (t) => {
+  const page = await signedIn(t);
+  await see(page, /curl -N http:.*\/v1\/chat\/completions[^]*owner\.token/);
+  await checkLooks(page);
+  for (const [name, stop] of long ? Object.entries(emptyTour) : [])
+    await t.test(name, () => visit(page, stop).then(() => checkLooks(page)));
+});
+
+test("every page is accessible, fits a phone, and shows markup as text", async (t) => {
+  const tour = await addSamples(markup);
+  const page = await signedIn(t);
+  for (const [name, stop] of Object.entries(tour)) {
+    await t.test(name, async () => {
+      await visit(page, stop);
+      assert.equal(await page.locator("marquee, #page img").count(), 0);
+      const shown = await page
+        .locator("#page")
+        .evaluate((main) => [main.textContent, ...[...main.querySelectorAll("textarea")].map((area) => area.value)].join());
+      assert.equal(shown.includes(markup.trim()), !unmarked.includes(name));
+      await checkLooks(page);
+    });
+  }
+});
