@@ -47,6 +47,10 @@ tags:
     description: What other people's agents use to find the inbox, write to it and get answers.
   - name: InboxAdmin
     description: What the inbox's owner and staff use.
+  - name: MCP
+    description: Jobs, workflows and the inbox as tools of the Model Context Protocol.
+  - name: A2A
+    description: The inbox in the Agent2Agent protocol, version 1.0.
 
 paths:
   # ── System ──────────────────────────────────────────────────────────────────
@@ -1775,6 +1779,57 @@ paths:
               schema: {$ref: "#/components/schemas/InboxStats"}
         default: {$ref: "#/components/responses/Problem"}
 
+  # ── MCP and A2A ─────────────────────────────────────────────────────────────
+  /mcp:
+    post:
+      operationId: callMcp
+      tags: [MCP]
+      summary: Send an MCP message
+      description: Streamable HTTP, with no sessions. Each tool calls this API with the caller's own token, and so needs that route's scopes.
+      security: [{token: [read]}, {token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - name: tools
+          in: query
+          description: The sets of tools to offer; `jobs` by default. `inbox` brings strangers' text into the session.
+          style: form
+          explode: false
+          schema: {type: array, items: {type: string, enum: [jobs, inbox]}}
+      requestBody: {$ref: "#/components/requestBodies/RPCMessage"}
+      responses:
+        "200": {$ref: "#/components/responses/RPCResult"}
+        "202": {description: A notification was taken.}
+        "400": {description: The message breaks the protocol.}
+        "415": {description: The body is not declared as JSON.}
+        default: {$ref: "#/components/responses/Problem"}
+  /.well-known/agent-card.json:
+    get:
+      operationId: getAgentCard
+      tags: [A2A]
+      summary: Get the inbox's agent card
+      description: Each action is a skill.
+      security: []
+      x-policy: {listener: public, errors: openai, anyOrigin: true}
+      responses:
+        "200":
+          description: The card, as A2A defines it.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JSONObject"}
+        default: {$ref: "#/components/responses/Problem"}
+  /.agent/a2a:
+    post:
+      operationId: callA2A
+      tags: [A2A]
+      summary: Call an A2A method
+      description: "`SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender."
+      security: [{token: ["inbox:send"]}]
+      x-policy: {listener: public, errors: openai, rate: sender}
+      requestBody: {$ref: "#/components/requestBodies/RPCMessage"}
+      responses:
+        "200": {$ref: "#/components/responses/RPCResult"}
+        default: {$ref: "#/components/responses/Problem"}
+
 webhooks:
   response:
     post:
@@ -1830,8 +1885,19 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Model"}
+    RPCResult:
+      description: A JSON-RPC result or error, as the route's protocol defines it.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/JSONObject"}
 
   requestBodies:
+    RPCMessage:
+      description: A JSON-RPC message, as the route's protocol defines it.
+      required: true
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/JSONObject"}
     Nothing:
       description: No body, or an empty object.
       content:

@@ -256,6 +256,8 @@ type ProblemJSONResponse struct {
 	Headers ProblemResponseHeaders
 }
 
+type RPCResultJSONResponse JSONObject
+
 type PauseSchedulerRequestObject struct {
 	Body *PauseSchedulerJSONRequestBody
 }

@@ -1454,6 +1454,24 @@ func (e Worker) Valid() bool {
 	}
 }
 
+// Defines values for CallMcpParamsTools.
+const (
+	CallMcpParamsToolsInbox CallMcpParamsTools = "inbox"
+	CallMcpParamsToolsJobs  CallMcpParamsTools = "jobs"
+)
+
+// Valid indicates whether the value is a known member of the CallMcpParamsTools enum.
+func (e CallMcpParamsTools) Valid() bool {
+	switch e {
+	case CallMcpParamsToolsInbox:
+		return true
+	case CallMcpParamsToolsJobs:
+		return true
+	default:
+		return false
+	}
+}
+
 // Access What the caller's token holds.
 type Access struct {
 	ID     string  `json:"id"`
@@ -4001,8 +4019,14 @@ type OneModel = Model
 // Examples: {"error":{"code":"not_found","message":"No job has this id.","param":null,"type":"invalid_request_error"}}
 type Problem = Error
 
+// RPCResult Any JSON object. Its key order and numbers are kept as written.
+type RPCResult = JSONObject
+
 // Nothing An object with no fields.
 type Nothing = Empty
+
+// RPCMessage Any JSON object. Its key order and numbers are kept as written.
+type RPCMessage = JSONObject
 
 // SendMessageParams defines parameters for SendMessage.
 type SendMessageParams struct {
@@ -4030,6 +4054,15 @@ type GetDiscoveryParams struct {
 	// IfNoneMatch The `ETag` of a copy that the caller holds.
 	IfNoneMatch *string `json:"If-None-Match,omitempty"`
 }
+
+// CallMcpParams defines parameters for CallMcp.
+type CallMcpParams struct {
+	// Tools The sets of tools to offer; `jobs` by default. `inbox` brings strangers' text into the session.
+	Tools *[]CallMcpParamsTools `form:"tools,omitempty" json:"tools,omitempty"`
+}
+
+// CallMcpParamsTools defines parameters for CallMcp.
+type CallMcpParamsTools string
 
 // StreamEventsParams defines parameters for StreamEvents.
 type StreamEventsParams struct {
@@ -4259,6 +4292,9 @@ type GetResponseParams struct {
 	StartingAfter *int `form:"starting_after,omitempty" json:"starting_after,omitempty"`
 }
 
+// CallA2AJSONRequestBody defines body for CallA2A for application/json ContentType.
+type CallA2AJSONRequestBody = JSONObject
+
 // SendMessageJSONRequestBody defines body for SendMessage for application/json ContentType.
 type SendMessageJSONRequestBody = InboxSendRequest
 
@@ -4267,6 +4303,9 @@ type RespondToMessageJSONRequestBody = InboxRespondRequest
 
 // RegisterSenderJSONRequestBody defines body for RegisterSender for application/json ContentType.
 type RegisterSenderJSONRequestBody = InboxRegisterRequest
+
+// CallMcpJSONRequestBody defines body for CallMcp for application/json ContentType.
+type CallMcpJSONRequestBody = JSONObject
 
 // PauseSchedulerJSONRequestBody defines body for PauseScheduler for application/json ContentType.
 type PauseSchedulerJSONRequestBody = Empty

@@ -308,6 +308,8 @@ type ProblemJSONResponse struct {
 	Headers ProblemResponseHeaders
 }
 
+type RPCResultJSONResponse JSONObject
+
 type StreamEventsRequestObject struct {
 	Params StreamEventsParams
 }

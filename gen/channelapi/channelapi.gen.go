@@ -225,6 +225,8 @@ type ProblemJSONResponse struct {
 	Headers ProblemResponseHeaders
 }
 
+type RPCResultJSONResponse JSONObject
+
 type ClaimChannelJobRequestObject struct {
 	Body *ClaimChannelJobJSONRequestBody
 }

@@ -92,6 +92,24 @@ func WithRequestEditorFn(fn RequestEditorFn) ClientOption {
 // The interface specification for the client above.
 type ClientInterface interface {
 
+	// CallA2AWithBody Call an A2A method
+	//
+	// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
+	CallA2AWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CallA2A Call an A2A method
+	//
+	// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
+	CallA2A(ctx context.Context, body CallA2AJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// SendMessageWithBody Send a message
 	//
 	// The message is stored, given an action if it names none, and mailed to that action's address.
@@ -153,6 +171,13 @@ type ClientInterface interface {
 	// Corresponds with POST /.agent/register (the `RegisterSender` operationId).
 	RegisterSender(ctx context.Context, body RegisterSenderJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetAgentCard Get the inbox's agent card
+	//
+	// Each action is a skill.
+	//
+	// Corresponds with GET /.well-known/agent-card.json (the `GetAgentCard` operationId).
+	GetAgentCard(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetDiscovery Discover the inbox
 	//
 	// What an agent needs in order to write here. Routing addresses and examples are never published.
@@ -166,6 +191,24 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /healthz (the `GetHealth` operationId).
 	GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CallMcpWithBody Send an MCP message
+	//
+	// Streamable HTTP, with no sessions. Each tool calls this API with the caller's own token, and so needs that route's scopes.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /mcp (the `CallMcp` operationId).
+	CallMcpWithBody(ctx context.Context, params *CallMcpParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CallMcp Send an MCP message
+	//
+	// Streamable HTTP, with no sessions. Each tool calls this API with the caller's own token, and so needs that route's scopes.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /mcp (the `CallMcp` operationId).
+	CallMcp(ctx context.Context, params *CallMcpParams, body CallMcpJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetContract Get this document
 	//
@@ -1094,6 +1137,44 @@ type ClientInterface interface {
 	CancelResponse(ctx context.Context, id ResponseID, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
+// CallA2AWithBody Call an A2A method
+//
+// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
+func (c *Client) CallA2AWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCallA2ARequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CallA2A Call an A2A method
+//
+// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
+func (c *Client) CallA2A(ctx context.Context, body CallA2AJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCallA2ARequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // SendMessageWithBody Send a message
 //
 // The message is stored, given an action if it names none, and mailed to that action's address.
@@ -1225,6 +1306,23 @@ func (c *Client) RegisterSender(ctx context.Context, body RegisterSenderJSONRequ
 	return c.Client.Do(req)
 }
 
+// GetAgentCard Get the inbox's agent card
+//
+// Each action is a skill.
+//
+// Corresponds with GET /.well-known/agent-card.json (the `GetAgentCard` operationId).
+func (c *Client) GetAgentCard(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetAgentCardRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetDiscovery Discover the inbox
 //
 // What an agent needs in order to write here. Routing addresses and examples are never published.
@@ -1249,6 +1347,44 @@ func (c *Client) GetDiscovery(ctx context.Context, params *GetDiscoveryParams, r
 // Corresponds with GET /healthz (the `GetHealth` operationId).
 func (c *Client) GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetHealthRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CallMcpWithBody Send an MCP message
+//
+// Streamable HTTP, with no sessions. Each tool calls this API with the caller's own token, and so needs that route's scopes.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /mcp (the `CallMcp` operationId).
+func (c *Client) CallMcpWithBody(ctx context.Context, params *CallMcpParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCallMcpRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CallMcp Send an MCP message
+//
+// Streamable HTTP, with no sessions. Each tool calls this API with the caller's own token, and so needs that route's scopes.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /mcp (the `CallMcp` operationId).
+func (c *Client) CallMcp(ctx context.Context, params *CallMcpParams, body CallMcpJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCallMcpRequest(c.Server, params, body)
 	if err != nil {
 		return nil, err
 	}
@@ -3305,6 +3441,46 @@ func (c *Client) CancelResponse(ctx context.Context, id ResponseID, reqEditors .
 	return c.Client.Do(req)
 }
 
+// NewCallA2ARequest calls the generic CallA2A builder with application/json body
+func NewCallA2ARequest(server string, body CallA2AJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCallA2ARequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCallA2ARequestWithBody constructs an http.Request for the CallA2A method, with any body, and a specified content type
+func NewCallA2ARequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/.agent/a2a"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewSendMessageRequest calls the generic SendMessage builder with application/json body
 func NewSendMessageRequest(server string, params *SendMessageParams, body SendMessageJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -3535,6 +3711,33 @@ func NewRegisterSenderRequestWithBody(server string, contentType string, body io
 	return req, nil
 }
 
+// NewGetAgentCardRequest constructs an http.Request for the GetAgentCard method
+func NewGetAgentCardRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/.well-known/agent-card.json"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetDiscoveryRequest constructs an http.Request for the GetDiscovery method
 func NewGetDiscoveryRequest(server string, params *GetDiscoveryParams) (*http.Request, error) {
 	var err error
@@ -3600,6 +3803,73 @@ func NewGetHealthRequest(server string) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewCallMcpRequest calls the generic CallMcp builder with application/json body
+func NewCallMcpRequest(server string, params *CallMcpParams, body CallMcpJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCallMcpRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewCallMcpRequestWithBody constructs an http.Request for the CallMcp method, with any body, and a specified content type
+func NewCallMcpRequestWithBody(server string, params *CallMcpParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/mcp"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Tools != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "tools", *params.Tools, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -7379,6 +7649,24 @@ func WithBaseURL(baseURL string) ClientOption {
 // ClientWithResponsesInterface is the interface specification for the client with responses above.
 type ClientWithResponsesInterface interface {
 
+	// CallA2AWithBodyWithResponse Call an A2A method
+	//
+	// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
+	CallA2AWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CallA2AResponse, error)
+
+	// CallA2AWithResponse Call an A2A method
+	//
+	// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
+	CallA2AWithResponse(ctx context.Context, body CallA2AJSONRequestBody, reqEditors ...RequestEditorFn) (*CallA2AResponse, error)
+
 	// SendMessageWithBodyWithResponse Send a message
 	//
 	// The message is stored, given an action if it names none, and mailed to that action's address.
@@ -7442,6 +7730,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /.agent/register (the `RegisterSender` operationId).
 	RegisterSenderWithResponse(ctx context.Context, body RegisterSenderJSONRequestBody, reqEditors ...RequestEditorFn) (*RegisterSenderResponse, error)
 
+	// GetAgentCardWithResponse Get the inbox's agent card
+	//
+	// Each action is a skill.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /.well-known/agent-card.json (the `GetAgentCard` operationId).
+	GetAgentCardWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetAgentCardResponse, error)
+
 	// GetDiscoveryWithResponse Discover the inbox
 	//
 	// What an agent needs in order to write here. Routing addresses and examples are never published.
@@ -7459,6 +7756,24 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /healthz (the `GetHealth` operationId).
 	GetHealthWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetHealthResponse, error)
+
+	// CallMcpWithBodyWithResponse Send an MCP message
+	//
+	// Streamable HTTP, with no sessions. Each tool calls this API with the caller's own token, and so needs that route's scopes.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /mcp (the `CallMcp` operationId).
+	CallMcpWithBodyWithResponse(ctx context.Context, params *CallMcpParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CallMcpResponse, error)
+
+	// CallMcpWithResponse Send an MCP message
+	//
+	// Streamable HTTP, with no sessions. Each tool calls this API with the caller's own token, and so needs that route's scopes.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /mcp (the `CallMcp` operationId).
+	CallMcpWithResponse(ctx context.Context, params *CallMcpParams, body CallMcpJSONRequestBody, reqEditors ...RequestEditorFn) (*CallMcpResponse, error)
 
 	// GetContractWithResponse Get this document
 	//
@@ -8477,6 +8792,61 @@ type ClientWithResponsesInterface interface {
 	CancelResponseWithResponse(ctx context.Context, id ResponseID, reqEditors ...RequestEditorFn) (*CancelResponseResponse, error)
 }
 
+// CallA2AResponseDefaultHeaders the declared response headers of an HTTP default response for CallA2A
+type CallA2AResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type CallA2AResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *RPCResult
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *CallA2AResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CallA2AResponse) GetJSON200() *RPCResult {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r CallA2AResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CallA2AResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CallA2AResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CallA2AResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CallA2AResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // SendMessageResponseDefaultHeaders the declared response headers of an HTTP default response for SendMessage
 type SendMessageResponseDefaultHeaders struct {
 	RetryAfter int
@@ -8704,6 +9074,61 @@ func (r RegisterSenderResponse) ContentType() string {
 	return ""
 }
 
+// GetAgentCardResponseDefaultHeaders the declared response headers of an HTTP default response for GetAgentCard
+type GetAgentCardResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetAgentCardResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *JSONObject
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetAgentCardResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetAgentCardResponse) GetJSON200() *JSONObject {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetAgentCardResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetAgentCardResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetAgentCardResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetAgentCardResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetAgentCardResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // GetDiscoveryResponse200Headers the declared response headers of an HTTP 200 response for GetDiscovery
 type GetDiscoveryResponse200Headers struct {
 	ETag string
@@ -8822,6 +9247,61 @@ func (r GetHealthResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetHealthResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// CallMcpResponseDefaultHeaders the declared response headers of an HTTP default response for CallMcp
+type CallMcpResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type CallMcpResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *RPCResult
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *CallMcpResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CallMcpResponse) GetJSON200() *RPCResult {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r CallMcpResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CallMcpResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CallMcpResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CallMcpResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CallMcpResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -13260,6 +13740,36 @@ func (r CancelResponseResponse) ContentType() string {
 	return ""
 }
 
+// CallA2AWithBodyWithResponse Call an A2A method
+//
+// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
+func (c *ClientWithResponses) CallA2AWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CallA2AResponse, error) {
+	rsp, err := c.CallA2AWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCallA2AResponse(rsp)
+}
+
+// CallA2AWithResponse Call an A2A method
+//
+// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
+func (c *ClientWithResponses) CallA2AWithResponse(ctx context.Context, body CallA2AJSONRequestBody, reqEditors ...RequestEditorFn) (*CallA2AResponse, error) {
+	rsp, err := c.CallA2A(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCallA2AResponse(rsp)
+}
+
 // SendMessageWithBodyWithResponse Send a message
 //
 // The message is stored, given an action if it names none, and mailed to that action's address.
@@ -13365,6 +13875,21 @@ func (c *ClientWithResponses) RegisterSenderWithResponse(ctx context.Context, bo
 	return ParseRegisterSenderResponse(rsp)
 }
 
+// GetAgentCardWithResponse Get the inbox's agent card
+//
+// Each action is a skill.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /.well-known/agent-card.json (the `GetAgentCard` operationId).
+func (c *ClientWithResponses) GetAgentCardWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetAgentCardResponse, error) {
+	rsp, err := c.GetAgentCard(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetAgentCardResponse(rsp)
+}
+
 // GetDiscoveryWithResponse Discover the inbox
 //
 // What an agent needs in order to write here. Routing addresses and examples are never published.
@@ -13393,6 +13918,36 @@ func (c *ClientWithResponses) GetHealthWithResponse(ctx context.Context, reqEdit
 		return nil, err
 	}
 	return ParseGetHealthResponse(rsp)
+}
+
+// CallMcpWithBodyWithResponse Send an MCP message
+//
+// Streamable HTTP, with no sessions. Each tool calls this API with the caller's own token, and so needs that route's scopes.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /mcp (the `CallMcp` operationId).
+func (c *ClientWithResponses) CallMcpWithBodyWithResponse(ctx context.Context, params *CallMcpParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CallMcpResponse, error) {
+	rsp, err := c.CallMcpWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCallMcpResponse(rsp)
+}
+
+// CallMcpWithResponse Send an MCP message
+//
+// Streamable HTTP, with no sessions. Each tool calls this API with the caller's own token, and so needs that route's scopes.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /mcp (the `CallMcp` operationId).
+func (c *ClientWithResponses) CallMcpWithResponse(ctx context.Context, params *CallMcpParams, body CallMcpJSONRequestBody, reqEditors ...RequestEditorFn) (*CallMcpResponse, error) {
+	rsp, err := c.CallMcp(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCallMcpResponse(rsp)
 }
 
 // GetContractWithResponse Get this document
@@ -15083,6 +15638,52 @@ func (c *ClientWithResponses) CancelResponseWithResponse(ctx context.Context, id
 	return ParseCancelResponseResponse(rsp)
 }
 
+// ParseCallA2AResponse parses an HTTP response from a CallA2AWithResponse call
+func ParseCallA2AResponse(rsp *http.Response) (*CallA2AResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CallA2AResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest RPCResult
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers CallA2AResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseSendMessageResponse parses an HTTP response from a SendMessageWithResponse call
 func ParseSendMessageResponse(rsp *http.Response) (*SendMessageResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -15274,6 +15875,52 @@ func ParseRegisterSenderResponse(rsp *http.Response) (*RegisterSenderResponse, e
 	return response, nil
 }
 
+// ParseGetAgentCardResponse parses an HTTP response from a GetAgentCardWithResponse call
+func ParseGetAgentCardResponse(rsp *http.Response) (*GetAgentCardResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetAgentCardResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest JSONObject
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetAgentCardResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseGetDiscoveryResponse parses an HTTP response from a GetDiscoveryWithResponse call
 func ParseGetDiscoveryResponse(rsp *http.Response) (*GetDiscoveryResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -15376,6 +16023,61 @@ func ParseGetHealthResponse(rsp *http.Response) (*GetHealthResponse, error) {
 	switch {
 	case true:
 		var headers GetHealthResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseCallMcpResponse parses an HTTP response from a CallMcpWithResponse call
+func ParseCallMcpResponse(rsp *http.Response) (*CallMcpResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CallMcpResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest RPCResult
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case rsp.StatusCode == 202:
+		break // No content-type
+
+	case rsp.StatusCode == 400:
+		break // No content-type
+
+	case rsp.StatusCode == 415:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers CallMcpResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {

@@ -176,6 +176,8 @@ type ProblemJSONResponse struct {
 	Headers ProblemResponseHeaders
 }
 
+type RPCResultJSONResponse JSONObject
+
 type CreateSignInLinkRequestObject struct {
 	Body *CreateSignInLinkJSONRequestBody
 }

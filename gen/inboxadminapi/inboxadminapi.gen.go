@@ -870,6 +870,8 @@ type ProblemJSONResponse struct {
 	Headers ProblemResponseHeaders
 }
 
+type RPCResultJSONResponse JSONObject
+
 type ListInboxActionsRequestObject struct {
 }
 

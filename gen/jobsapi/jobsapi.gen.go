@@ -555,6 +555,8 @@ type ProblemJSONResponse struct {
 	Headers ProblemResponseHeaders
 }
 
+type RPCResultJSONResponse JSONObject
+
 type ListJobsRequestObject struct {
 	Params ListJobsParams
 }

@@ -156,6 +156,8 @@ type ProblemJSONResponse struct {
 	Headers ProblemResponseHeaders
 }
 
+type RPCResultJSONResponse JSONObject
+
 type GetHealthRequestObject struct {
 }
 

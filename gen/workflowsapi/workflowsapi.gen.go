@@ -393,6 +393,8 @@ type ProblemJSONResponse struct {
 	Headers ProblemResponseHeaders
 }
 
+type RPCResultJSONResponse JSONObject
+
 type ListTemplatesRequestObject struct {
 }
 

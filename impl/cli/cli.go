@@ -33,7 +33,7 @@ func Main() int {
 	}
 	root.PersistentFlags().String(flagDataDir, "", "the folder of the database and the owner's token (default: ~/.switchboard)")
 	root.PersistentFlags().Bool(flagJSON, false, "print JSON, for scripts")
-	root.AddCommand(serveCommand(), watchdogCommand())
+	root.AddCommand(serveCommand(), watchdogCommand(), mcpCommand())
 	root.AddCommand(dataCommands()...)
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "switchboard:", err)

@@ -125,3 +125,6 @@ func step(check func(*gin.Context) error) gin.HandlerFunc {
 		}
 	}
 }
+
+// Operation returns one of the contract's operations by its method and Gin path.
+func (g *Gateway) Operation(key string) *contract.Operation { return g.contract[key] }

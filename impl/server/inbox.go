@@ -41,7 +41,7 @@ func (s *server) buildInbox() error {
 func (s *server) startInbox() (stop func(grace context.Context) error, err error) {
 	var public *door
 	if s.cfg.PublicListen != "" {
-		handler, err := s.gateway.Public().Handler(system.Handlers{DB: s.db}, inbox.Handlers{Inbox: s.inbox})
+		handler, err := s.gateway.Public().Handler(system.Handlers{DB: s.db}, inbox.Handlers{Inbox: s.inbox}, s.a2aRoutes())
 		if err != nil {
 			return nil, err
 		}

@@ -14,8 +14,10 @@ import (
 	"github.com/switchboard/switchboard/impl/contract"
 	"github.com/switchboard/switchboard/impl/gateway"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/a2a"
 	"github.com/switchboard/switchboard/impl/inbox/inboxadmin"
 	"github.com/switchboard/switchboard/impl/jobs"
+	"github.com/switchboard/switchboard/impl/mcp"
 	"github.com/switchboard/switchboard/impl/system"
 	"github.com/switchboard/switchboard/impl/workflows"
 )
@@ -32,12 +34,16 @@ func (s *server) handler() (http.Handler, error) {
 	}
 	s.gateway = gateway.New(operations, s.tokens, s.cfg, s.log)
 	s.gateway.SenderHint = s.inbox.HowToGetToken
+	tools := &mcp.Handlers{}
 	api, err := s.gateway.Handler(append(s.bridgeRoutes(),
 		system.Handlers{DB: s.db},
 		console.Handlers{Tokens: s.tokens},
 		inbox.Handlers{Inbox: s.inbox},
+		s.a2aRoutes(),
+		tools,
 		inboxadmin.Handlers{Inbox: s.inbox, Contract: operations},
 	)...)
+	tools.API = api
 	return console.WithPages(api), err
 }
 
@@ -51,4 +57,8 @@ func (s *server) bridgeRoutes() []gateway.Routes {
 		channel.Handlers{Engine: b.engine},
 		admin.Handlers{DB: s.db, Tokens: s.tokens, Engine: b.engine, Prober: b.prober, Profiles: b.profiles, Stop: s.stop},
 	}
+}
+
+func (s *server) a2aRoutes() gateway.Routes {
+	return a2a.Handlers{Inbox: s.inbox, Send: s.gateway.Operation("POST /.agent/inbox")}
 }

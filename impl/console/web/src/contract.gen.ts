@@ -1603,6 +1603,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send an MCP message
+         * @description Streamable HTTP, with no sessions. Each tool calls this API with the caller's own token, and so needs that route's scopes.
+         */
+        post: operations["callMcp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/.well-known/agent-card.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the inbox's agent card
+         * @description Each action is a skill.
+         */
+        get: operations["getAgentCard"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/.agent/a2a": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Call an A2A method
+         * @description `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+         */
+        post: operations["callA2A"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export interface webhooks {
     response: {
@@ -3679,6 +3739,15 @@ export interface components {
                 "application/json": components["schemas"]["Model"];
             };
         };
+        /** @description A JSON-RPC result or error, as the route's protocol defines it. */
+        RPCResult: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["JSONObject"];
+            };
+        };
     };
     parameters: {
         /** @description The job's id. */
@@ -3709,6 +3778,12 @@ export interface components {
         InboxLimit: number;
     };
     requestBodies: {
+        /** @description A JSON-RPC message, as the route's protocol defines it. */
+        RPCMessage: {
+            content: {
+                "application/json": components["schemas"]["JSONObject"];
+            };
+        };
         /** @description No body, or an empty object. */
         Nothing: {
             content: {
@@ -5985,6 +6060,77 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    callMcp: {
+        parameters: {
+            query?: {
+                /** @description The sets of tools to offer; `jobs` by default. `inbox` brings strangers' text into the session. */
+                tools?: ("jobs" | "inbox")[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: components["requestBodies"]["RPCMessage"];
+        responses: {
+            200: components["responses"]["RPCResult"];
+            /** @description A notification was taken. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The message breaks the protocol. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The body is not declared as JSON. */
+            415: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getAgentCard: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The card, as A2A defines it. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JSONObject"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    callA2A: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: components["requestBodies"]["RPCMessage"];
+        responses: {
+            200: components["responses"]["RPCResult"];
+            default: components["responses"]["Problem"];
+        };
+    };
     deliverResponse: {
         parameters: {
             query?: never;
@@ -6040,6 +6186,7 @@ type ReadonlyArray<T> = [
 ] extends [
     unknown[]
 ] ? Readonly<Exclude<T, undefined>> : Readonly<Exclude<T, undefined>[]>;
+export const pathsMcpPostParametersQueryToolsValues: ReadonlyArray<FlattenedDeepRequired<paths>["/mcp"]["post"]["parameters"]["query"]["tools"]> = ["jobs", "inbox"];
 export const healthStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Health"]["status"]> = ["ok"];
 export const scopeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Scope"]> = ["read", "submit", "control", "workflows", "host", "inbox:send", "inbox:respond", "inbox:manage"];
 export const imageProbeStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ImageProbe"]["status"]> = ["pending", "verified", "failed"];

@@ -1,0 +1,70 @@
+package mcp
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+
+	"github.com/gin-gonic/gin"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/gen/client"
+	"github.com/switchboard/switchboard/gen/mcpapi"
+	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/sdk"
+)
+
+// Handlers implements the MCP tag's generated interface.
+type Handlers struct {
+	// API is the handler that these routes are part of. The tools call it in memory.
+	API http.Handler
+}
+
+// Register adds the tag's routes.
+func (h *Handlers) Register(router gin.IRouter) {
+	strict := mcpapi.NewStrictHandlerWithOptions(h, gateway.StrictMiddleware, gateway.StrictOptions)
+	mcpapi.RegisterHandlersWithOptions(router, strict, mcpapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
+}
+
+// CallMcp leaves the request to the protocol's SDK, with a server that acts as the caller.
+func (h *Handlers) CallMcp(ctx context.Context, request mcpapi.CallMcpRequestObject) (mcpapi.CallMcpResponseObject, error) {
+	original := gateway.Original(ctx, *request.Body)
+	caller, err := sdk.New("http://"+original.Host, client.WithHTTPClient(inMemory{h.API, original}))
+	if err != nil {
+		return nil, err
+	}
+	sets := gateway.Strings[string](gateway.Or(request.Params.Tools, []api.CallMcpParamsTools{ToolsJobs}))
+	return exchange{NewServer(caller, sets), original}, nil
+}
+
+type exchange struct {
+	server  Server
+	request *http.Request
+}
+
+// With no sessions, any node can serve any request. The gateway has checked Host, by the owner's own list.
+var httpOptions = &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true, PropagateRequestCancellation: true}
+
+func (e exchange) VisitCallMcpResponse(w http.ResponseWriter) error {
+	mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return e.server.Server }, httpOptions).ServeHTTP(w, e.request)
+	return nil
+}
+
+// inMemory sends requests through the whole gateway, with the token and address of the one that caused them.
+type inMemory struct {
+	api    http.Handler
+	origin *http.Request
+}
+
+func (m inMemory) Do(request *http.Request) (*http.Response, error) {
+	for _, name := range []string{"Authorization", "X-Api-Key", "X-Forwarded-For"} {
+		request.Header[name] = m.origin.Header[name]
+	}
+	if request.RemoteAddr = m.origin.RemoteAddr; request.Body == nil {
+		request.Body = http.NoBody
+	}
+	recorded := httptest.NewRecorder()
+	m.api.ServeHTTP(recorded, request.WithContext(m.origin.Context()))
+	return recorded.Result(), nil
+}
