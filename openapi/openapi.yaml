@@ -51,6 +51,8 @@ tags:
     description: Jobs, workflows and the inbox as tools of the Model Context Protocol.
   - name: A2A
     description: The inbox in the Agent2Agent protocol, version 1.0.
+  - name: Operations
+    description: Metrics, exports, and deleting for good.
 
 paths:
   # ── System ──────────────────────────────────────────────────────────────────
@@ -642,6 +644,19 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Job"}
         default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteJob
+      tags: [Operations]
+      summary: Delete a job for good
+      description: With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      responses:
+        "204":
+          description: It is gone.
+        default: {$ref: "#/components/responses/Problem"}
   /v1/bridge/jobs/{id}/result:
     get:
       operationId: getJobResult
@@ -1008,6 +1023,19 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/WorkflowRun"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteWorkflowRun
+      tags: [Operations]
+      summary: Delete a run for good
+      description: With all its jobs. A run that has not ended is a 409.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/RunID"
+      responses:
+        "204":
+          description: It is gone.
         default: {$ref: "#/components/responses/Problem"}
   /v1/bridge/workflow-runs/{id}/pause:
     post:
@@ -1550,6 +1578,19 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/InboxMessageDetail"}
         default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteInboxMessage
+      tags: [Operations]
+      summary: Delete a message for good
+      description: With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/InboxID"
+      responses:
+        "204":
+          description: It is gone.
+        default: {$ref: "#/components/responses/Problem"}
   /v1/inbox/messages/{id}/mail:
     get:
       operationId: getInboxLetter
@@ -1830,6 +1871,59 @@ paths:
         "200": {$ref: "#/components/responses/RPCResult"}
         default: {$ref: "#/components/responses/Problem"}
 
+  # ── Operations ──────────────────────────────────────────────────────────────
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [Operations]
+      summary: Get Prometheus metrics
+      description: This node's requests and jobs, and the state of the database. It answers while the database is down.
+      security: [{token: [metrics]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: Prometheus's text format.
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/export/jobs:
+    get:
+      operationId: exportJobs
+      tags: [Operations]
+      summary: Export jobs with their audit
+      description: The jobs that the caller may see. Each job's line is followed by one for each entry of its audit, payloads included.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: since, in: query, description: Made at or after this time., schema: {type: string, format: date-time}}
+        - {name: until, in: query, description: Made before this time., schema: {type: string, format: date-time}}
+      responses:
+        "200":
+          description: JSON Lines, oldest first. Each is an `ExportLine`.
+          content:
+            application/x-ndjson:
+              schema: {$ref: "#/components/schemas/ExportLine"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/export/messages:
+    get:
+      operationId: exportInboxMessages
+      tags: [Operations]
+      summary: Export messages
+      description: One line for each message, with its whole history.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: since, in: query, description: Made at or after this time., schema: {type: string, format: date-time}}
+        - {name: until, in: query, description: Made before this time., schema: {type: string, format: date-time}}
+      responses:
+        "200":
+          description: JSON Lines, oldest first. Each is an `ExportLine`.
+          content:
+            application/x-ndjson:
+              schema: {$ref: "#/components/schemas/ExportLine"}
+        default: {$ref: "#/components/responses/Problem"}
+
 webhooks:
   response:
     post:
@@ -2038,9 +2132,9 @@ components:
       description: |
         What a token may do. `read` sees models and its own jobs, runs and events; `submit` starts jobs; `control` pauses, resumes,
         cancels and retries them; `workflows` starts runs; `host` claims channel jobs. `inbox:send` sends messages and polls for their
-        answers; `inbox:respond` answers them; `inbox:manage` uses the owner's inbox routes.
+        answers; `inbox:respond` answers them; `inbox:manage` uses the owner's inbox routes. `metrics` reads `/metrics`.
       type: string
-      enum: [read, submit, control, workflows, host, "inbox:send", "inbox:respond", "inbox:manage"]
+      enum: [read, submit, control, workflows, host, "inbox:send", "inbox:respond", "inbox:manage", metrics]
     Principal:
       description: Who a token stands for.
       type: object
@@ -2956,6 +3050,7 @@ components:
         hold: {$ref: "#/components/schemas/Hold"}
         retryAt: {type: integer, format: int64, description: "When a held job may run again, in Unix milliseconds."}
         sessionId: {$ref: "#/components/schemas/UUID", description: The CLI's native session.}
+        node: {type: string, description: "With several nodes, the one that ran the job last, or that must run it."}
         folder: {type: string}
         branch: {type: string, description: The git branch that holds a worktree job's changes.}
         compactions: {type: integer}
@@ -3638,6 +3733,17 @@ components:
         created_at: {type: string, format: date-time}
 
     # ── InboxAdmin ────────────────────────────────────────────────────────────
+    ExportLine:
+      description: One line of an export. It has one of `job`, `audit` and `message`, but for the last, which has `complete` or `error`.
+      type: object
+      properties:
+        job: {$ref: "#/components/schemas/Job", x-go-type-skip-optional-pointer: false}
+        request: {$ref: "#/components/schemas/JSONObject", description: "Beside an inference job, its whole request as it is stored, in no API's dialect."}
+        answer: {$ref: "#/components/schemas/JSONObject", description: "Beside a job, its newest answer as it is stored, function calls included."}
+        audit: {$ref: "#/components/schemas/AuditEntry", x-go-type-skip-optional-pointer: false}
+        message: {$ref: "#/components/schemas/InboxMessageDetail", x-go-type-skip-optional-pointer: false}
+        complete: {type: boolean, description: Nothing is missing.}
+        error: {$ref: "#/components/schemas/ErrorDetail", x-go-type-skip-optional-pointer: false}
     InboxSettings:
       description: The inbox's identity, and what happens to a message that fits no action.
       type: object

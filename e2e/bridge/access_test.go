@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	everyScope = []api.Scope{"read", "submit", "control", "workflows", "host", "inbox:send", "inbox:respond", "inbox:manage"}
+	everyScope = []api.Scope{"read", "submit", "control", "workflows", "host", "inbox:send", "inbox:respond", "inbox:manage", "metrics"}
 	parameter  = regexp.MustCompile(`\{\w+\}`)
 )
 
@@ -64,7 +64,7 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 			b.Do(b.Token("almost", held...), method, anywhere, "").Refused(t, 403, "missing_scope")
 		}
 
-		if collection, rest, named := strings.Cut(path, "/{id}"); named && ids[collection] != "" {
+		if collection, rest, named := strings.Cut(path, "/{id}"); named && ids[collection] != "" && method != "DELETE" { // only the owner deletes
 			private++
 			target, body := collection+"/"+ids[collection]+parameter.ReplaceAllString(rest, "1"), ""
 			if operation.OperationID == "sendJobMessage" {

@@ -134,8 +134,8 @@ func (s *Server) Restart() {
 	s.process, s.exited = process, exited
 	require.NoError(s.tb, readErr, "the server did not start")
 
-	_, s.listen, _ = strings.Cut(strings.TrimSpace(first), "http://")
-	s.URL = "http://" + s.listen
+	s.URL = strings.TrimSpace(first[strings.LastIndex(first, " "):])
+	_, s.listen, _ = strings.Cut(s.URL, "://")
 	token, err := os.ReadFile(filepath.Join(s.DataDir, "owner.token"))
 	require.NoError(s.tb, err)
 	s.OwnerToken = strings.TrimSpace(string(token))

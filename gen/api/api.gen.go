@@ -1383,6 +1383,7 @@ const (
 	ScopeInboxManage  Scope = "inbox:manage"
 	ScopeInboxRespond Scope = "inbox:respond"
 	ScopeInboxSend    Scope = "inbox:send"
+	ScopeMetrics      Scope = "metrics"
 	ScopeRead         Scope = "read"
 	ScopeSubmit       Scope = "submit"
 	ScopeWorkflows    Scope = "workflows"
@@ -1400,6 +1401,8 @@ func (e Scope) Valid() bool {
 	case ScopeInboxRespond:
 		return true
 	case ScopeInboxSend:
+		return true
+	case ScopeMetrics:
 		return true
 	case ScopeRead:
 		return true
@@ -2363,6 +2366,30 @@ type Event struct {
 // Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it.
 type Execution string
 
+// ExportLine One line of an export. It has one of `job`, `audit` and `message`, but for the last, which has `complete` or `error`.
+type ExportLine struct {
+	// Answer Beside a job, its newest answer as it is stored, function calls included.
+	Answer JSONObject `json:"answer,omitempty,omitzero"`
+
+	// Audit One line of a job's record.
+	Audit *AuditEntry `json:"audit,omitempty"`
+
+	// Complete Nothing is missing.
+	Complete bool `json:"complete,omitempty,omitzero"`
+
+	// Error What went wrong.
+	Error *ErrorDetail `json:"error,omitempty"`
+
+	// Job One durable piece of work for a model.
+	Job *Job `json:"job,omitempty"`
+
+	// Message A message and all that happened to it. Each list is oldest first.
+	Message *InboxMessageDetail `json:"message,omitempty"`
+
+	// Request Beside an inference job, its whole request as it is stored, in no API's dialect.
+	Request JSONObject `json:"request,omitempty,omitzero"`
+}
+
 // FileUse What a tool does to a file.
 type FileUse struct {
 	Operation FileUseOperation `json:"operation"`
@@ -3083,9 +3110,12 @@ type Job struct {
 	Hold Hold `json:"hold,omitempty,omitzero"`
 
 	// ID The id of a job, attempt or run.
-	ID              UUID         `json:"id"`
-	Messages        []JobMessage `json:"messages"`
-	Mode            JobMode      `json:"mode"`
+	ID       UUID         `json:"id"`
+	Messages []JobMessage `json:"messages"`
+	Mode     JobMode      `json:"mode"`
+
+	// Node With several nodes, the one that ran the job last, or that must run it.
+	Node            string       `json:"node,omitempty,omitzero"`
 	PendingMessages []JobMessage `json:"pendingMessages"`
 	Principal       string       `json:"principal"`
 	Profile         string       `json:"profile"`
@@ -3701,7 +3731,7 @@ type Scheduler struct {
 
 // Scope What a token may do. `read` sees models and its own jobs, runs and events; `submit` starts jobs; `control` pauses, resumes,
 // cancels and retries them; `workflows` starts runs; `host` claims channel jobs. `inbox:send` sends messages and polls for their
-// answers; `inbox:respond` answers them; `inbox:manage` uses the owner's inbox routes.
+// answers; `inbox:respond` answers them; `inbox:manage` uses the owner's inbox routes. `metrics` reads `/metrics`.
 type Scope string
 
 // Session What a browser keeps in place of a token.
@@ -4070,6 +4100,15 @@ type StreamEventsParams struct {
 	LastEventID *int64 `json:"Last-Event-ID,omitempty"`
 }
 
+// ExportJobsParams defines parameters for ExportJobs.
+type ExportJobsParams struct {
+	// Since Made at or after this time.
+	Since *time.Time `form:"since,omitempty" json:"since,omitempty"`
+
+	// Until Made before this time.
+	Until *time.Time `form:"until,omitempty" json:"until,omitempty"`
+}
+
 // ListJobsParams defines parameters for ListJobs.
 type ListJobsParams struct {
 	// Limit The most items in a page.
@@ -4203,6 +4242,15 @@ type ListInboxDraftsParams struct {
 
 	// Limit The most to return. The default is 50.
 	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ExportInboxMessagesParams defines parameters for ExportInboxMessages.
+type ExportInboxMessagesParams struct {
+	// Since Made at or after this time.
+	Since *time.Time `form:"since,omitempty" json:"since,omitempty"`
+
+	// Until Made before this time.
+	Until *time.Time `form:"until,omitempty" json:"until,omitempty"`
 }
 
 // ImportInboxActionsParams defines parameters for ImportInboxActions.

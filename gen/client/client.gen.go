@@ -210,6 +210,13 @@ type ClientInterface interface {
 	// Corresponds with POST /mcp (the `CallMcp` operationId).
 	CallMcp(ctx context.Context, params *CallMcpParams, body CallMcpJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetMetrics Get Prometheus metrics
+	//
+	// This node's requests and jobs, and the state of the database. It answers while the database is down.
+	//
+	// Corresponds with GET /metrics (the `GetMetrics` operationId).
+	GetMetrics(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetContract Get this document
 	//
 	// The contract that this server was built from and checks every request against.
@@ -439,6 +446,13 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/bridge/events (the `StreamEvents` operationId).
 	StreamEvents(ctx context.Context, params *StreamEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ExportJobs Export jobs with their audit
+	//
+	// The jobs that the caller may see. Each job's line is followed by one for each entry of its audit, payloads included.
+	//
+	// Corresponds with GET /v1/bridge/export/jobs (the `ExportJobs` operationId).
+	ExportJobs(ctx context.Context, params *ExportJobsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// DisconnectHostWithBody Give up a host's lease
 	//
 	// The job that the host holds is `interrupted`.
@@ -506,6 +520,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /v1/bridge/jobs (the `ListJobs` operationId).
 	ListJobs(ctx context.Context, params *ListJobsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteJob Delete a job for good
+	//
+	// With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+	//
+	// Corresponds with DELETE /v1/bridge/jobs/{id} (the `DeleteJob` operationId).
+	DeleteJob(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetJob Get a job
 	//
@@ -684,6 +705,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/bridge/workflow-runs (the `StartWorkflowRun` operationId).
 	StartWorkflowRun(ctx context.Context, params *StartWorkflowRunParams, body StartWorkflowRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteWorkflowRun Delete a run for good
+	//
+	// With all its jobs. A run that has not ended is a 409.
+	//
+	// Corresponds with DELETE /v1/bridge/workflow-runs/{id} (the `DeleteWorkflowRun` operationId).
+	DeleteWorkflowRun(ctx context.Context, id RunID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetWorkflowRun Get a workflow run
 	//
@@ -934,6 +962,13 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/inbox/export (the `ExportInboxActions` operationId).
 	ExportInboxActions(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ExportInboxMessages Export messages
+	//
+	// One line for each message, with its whole history.
+	//
+	// Corresponds with GET /v1/inbox/export/messages (the `ExportInboxMessages` operationId).
+	ExportInboxMessages(ctx context.Context, params *ExportInboxMessagesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ImportInboxActionsWithBody Import actions from YAML
 	//
 	// Creates or replaces every action in the file or, if one is wrong, none.
@@ -958,6 +993,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /v1/inbox/messages (the `ListInboxMessages` operationId).
 	ListInboxMessages(ctx context.Context, params *ListInboxMessagesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteInboxMessage Delete a message for good
+	//
+	// With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+	//
+	// Corresponds with DELETE /v1/inbox/messages/{id} (the `DeleteInboxMessage` operationId).
+	DeleteInboxMessage(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetInboxMessage Get a message and its history
 	//
@@ -1385,6 +1427,23 @@ func (c *Client) CallMcpWithBody(ctx context.Context, params *CallMcpParams, con
 // Corresponds with POST /mcp (the `CallMcp` operationId).
 func (c *Client) CallMcp(ctx context.Context, params *CallMcpParams, body CallMcpJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCallMcpRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetMetrics Get Prometheus metrics
+//
+// This node's requests and jobs, and the state of the database. It answers while the database is down.
+//
+// Corresponds with GET /metrics (the `GetMetrics` operationId).
+func (c *Client) GetMetrics(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetMetricsRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -1894,6 +1953,23 @@ func (c *Client) StreamEvents(ctx context.Context, params *StreamEventsParams, r
 	return c.Client.Do(req)
 }
 
+// ExportJobs Export jobs with their audit
+//
+// The jobs that the caller may see. Each job's line is followed by one for each entry of its audit, payloads included.
+//
+// Corresponds with GET /v1/bridge/export/jobs (the `ExportJobs` operationId).
+func (c *Client) ExportJobs(ctx context.Context, params *ExportJobsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewExportJobsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // DisconnectHostWithBody Give up a host's lease
 //
 // The job that the host holds is `interrupted`.
@@ -2032,6 +2108,23 @@ func (c *Client) GetImageProbe(ctx context.Context, id JobID, reqEditors ...Requ
 // Corresponds with GET /v1/bridge/jobs (the `ListJobs` operationId).
 func (c *Client) ListJobs(ctx context.Context, params *ListJobsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListJobsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteJob Delete a job for good
+//
+// With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+//
+// Corresponds with DELETE /v1/bridge/jobs/{id} (the `DeleteJob` operationId).
+func (c *Client) DeleteJob(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteJobRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -2430,6 +2523,23 @@ func (c *Client) StartWorkflowRunWithBody(ctx context.Context, params *StartWork
 // Corresponds with POST /v1/bridge/workflow-runs (the `StartWorkflowRun` operationId).
 func (c *Client) StartWorkflowRun(ctx context.Context, params *StartWorkflowRunParams, body StartWorkflowRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewStartWorkflowRunRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteWorkflowRun Delete a run for good
+//
+// With all its jobs. A run that has not ended is a 409.
+//
+// Corresponds with DELETE /v1/bridge/workflow-runs/{id} (the `DeleteWorkflowRun` operationId).
+func (c *Client) DeleteWorkflowRun(ctx context.Context, id RunID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteWorkflowRunRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -2979,6 +3089,23 @@ func (c *Client) ExportInboxActions(ctx context.Context, reqEditors ...RequestEd
 	return c.Client.Do(req)
 }
 
+// ExportInboxMessages Export messages
+//
+// One line for each message, with its whole history.
+//
+// Corresponds with GET /v1/inbox/export/messages (the `ExportInboxMessages` operationId).
+func (c *Client) ExportInboxMessages(ctx context.Context, params *ExportInboxMessagesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewExportInboxMessagesRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ImportInboxActionsWithBody Import actions from YAML
 //
 // Creates or replaces every action in the file or, if one is wrong, none.
@@ -3024,6 +3151,23 @@ func (c *Client) ReceiveInboxMailWithBody(ctx context.Context, contentType strin
 // Corresponds with GET /v1/inbox/messages (the `ListInboxMessages` operationId).
 func (c *Client) ListInboxMessages(ctx context.Context, params *ListInboxMessagesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListInboxMessagesRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteInboxMessage Delete a message for good
+//
+// With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+//
+// Corresponds with DELETE /v1/inbox/messages/{id} (the `DeleteInboxMessage` operationId).
+func (c *Client) DeleteInboxMessage(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteInboxMessageRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -3874,6 +4018,33 @@ func NewCallMcpRequestWithBody(server string, params *CallMcpParams, contentType
 	return req, nil
 }
 
+// NewGetMetricsRequest constructs an http.Request for the GetMetrics method
+func NewGetMetricsRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/metrics"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetContractRequest constructs an http.Request for the GetContract method
 func NewGetContractRequest(server string) (*http.Request, error) {
 	var err error
@@ -4492,6 +4663,72 @@ func NewStreamEventsRequest(server string, params *StreamEventsParams) (*http.Re
 	return req, nil
 }
 
+// NewExportJobsRequest constructs an http.Request for the ExportJobs method
+func NewExportJobsRequest(server string, params *ExportJobsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/export/jobs"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Since != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "since", *params.Since, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Until != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "until", *params.Until, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewDisconnectHostRequest calls the generic DisconnectHost builder with application/json body
 func NewDisconnectHostRequest(server string, body DisconnectHostJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -4777,6 +5014,40 @@ func NewListJobsRequest(server string, params *ListJobsParams) (*http.Request, e
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewDeleteJobRequest constructs an http.Request for the DeleteJob method
+func NewDeleteJobRequest(server string, id JobID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/jobs/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -5629,6 +5900,40 @@ func NewStartWorkflowRunRequestWithBody(server string, params *StartWorkflowRunP
 			req.Header.Set("Idempotency-Key", headerParam0)
 		}
 
+	}
+
+	return req, nil
+}
+
+// NewDeleteWorkflowRunRequest constructs an http.Request for the DeleteWorkflowRun method
+func NewDeleteWorkflowRunRequest(server string, id RunID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/workflow-runs/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
 	}
 
 	return req, nil
@@ -6530,6 +6835,72 @@ func NewExportInboxActionsRequest(server string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewExportInboxMessagesRequest constructs an http.Request for the ExportInboxMessages method
+func NewExportInboxMessagesRequest(server string, params *ExportInboxMessagesParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/export/messages"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Since != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "since", *params.Since, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Until != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "until", *params.Until, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewImportInboxActionsRequestWithBody constructs an http.Request for the ImportInboxActions method, with any body, and a specified content type
 func NewImportInboxActionsRequestWithBody(server string, params *ImportInboxActionsParams, contentType string, body io.Reader) (*http.Request, error) {
 	var err error
@@ -6770,6 +7141,40 @@ func NewListInboxMessagesRequest(server string, params *ListInboxMessagesParams)
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewDeleteInboxMessageRequest constructs an http.Request for the DeleteInboxMessage method
+func NewDeleteInboxMessageRequest(server string, id InboxID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/messages/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -7775,6 +8180,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /mcp (the `CallMcp` operationId).
 	CallMcpWithResponse(ctx context.Context, params *CallMcpParams, body CallMcpJSONRequestBody, reqEditors ...RequestEditorFn) (*CallMcpResponse, error)
 
+	// GetMetricsWithResponse Get Prometheus metrics
+	//
+	// This node's requests and jobs, and the state of the database. It answers while the database is down.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /metrics (the `GetMetrics` operationId).
+	GetMetricsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetMetricsResponse, error)
+
 	// GetContractWithResponse Get this document
 	//
 	// The contract that this server was built from and checks every request against.
@@ -8018,6 +8432,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/bridge/events (the `StreamEvents` operationId).
 	StreamEventsWithResponse(ctx context.Context, params *StreamEventsParams, reqEditors ...RequestEditorFn) (*StreamEventsResponse, error)
 
+	// ExportJobsWithResponse Export jobs with their audit
+	//
+	// The jobs that the caller may see. Each job's line is followed by one for each entry of its audit, payloads included.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/bridge/export/jobs (the `ExportJobs` operationId).
+	ExportJobsWithResponse(ctx context.Context, params *ExportJobsParams, reqEditors ...RequestEditorFn) (*ExportJobsResponse, error)
+
 	// DisconnectHostWithBodyWithResponse Give up a host's lease
 	//
 	// The job that the host holds is `interrupted`.
@@ -8089,6 +8512,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/bridge/jobs (the `ListJobs` operationId).
 	ListJobsWithResponse(ctx context.Context, params *ListJobsParams, reqEditors ...RequestEditorFn) (*ListJobsResponse, error)
+
+	// DeleteJobWithResponse Delete a job for good
+	//
+	// With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/bridge/jobs/{id} (the `DeleteJob` operationId).
+	DeleteJobWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*DeleteJobResponse, error)
 
 	// GetJobWithResponse Get a job
 	//
@@ -8287,6 +8719,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/bridge/workflow-runs (the `StartWorkflowRun` operationId).
 	StartWorkflowRunWithResponse(ctx context.Context, params *StartWorkflowRunParams, body StartWorkflowRunJSONRequestBody, reqEditors ...RequestEditorFn) (*StartWorkflowRunResponse, error)
+
+	// DeleteWorkflowRunWithResponse Delete a run for good
+	//
+	// With all its jobs. A run that has not ended is a 409.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/bridge/workflow-runs/{id} (the `DeleteWorkflowRun` operationId).
+	DeleteWorkflowRunWithResponse(ctx context.Context, id RunID, reqEditors ...RequestEditorFn) (*DeleteWorkflowRunResponse, error)
 
 	// GetWorkflowRunWithResponse Get a workflow run
 	//
@@ -8557,6 +8998,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/inbox/export (the `ExportInboxActions` operationId).
 	ExportInboxActionsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ExportInboxActionsResponse, error)
 
+	// ExportInboxMessagesWithResponse Export messages
+	//
+	// One line for each message, with its whole history.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/inbox/export/messages (the `ExportInboxMessages` operationId).
+	ExportInboxMessagesWithResponse(ctx context.Context, params *ExportInboxMessagesParams, reqEditors ...RequestEditorFn) (*ExportInboxMessagesResponse, error)
+
 	// ImportInboxActionsWithBodyWithResponse Import actions from YAML
 	//
 	// Creates or replaces every action in the file or, if one is wrong, none.
@@ -8583,6 +9033,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/inbox/messages (the `ListInboxMessages` operationId).
 	ListInboxMessagesWithResponse(ctx context.Context, params *ListInboxMessagesParams, reqEditors ...RequestEditorFn) (*ListInboxMessagesResponse, error)
+
+	// DeleteInboxMessageWithResponse Delete a message for good
+	//
+	// With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/inbox/messages/{id} (the `DeleteInboxMessage` operationId).
+	DeleteInboxMessageWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*DeleteInboxMessageResponse, error)
 
 	// GetInboxMessageWithResponse Get a message and its history
 	//
@@ -9302,6 +9761,54 @@ func (r CallMcpResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CallMcpResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetMetricsResponseDefaultHeaders the declared response headers of an HTTP default response for GetMetrics
+type GetMetricsResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetMetricsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetMetricsResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetMetricsResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetMetricsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetMetricsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetMetricsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetMetricsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -10244,6 +10751,54 @@ func (r StreamEventsResponse) ContentType() string {
 	return ""
 }
 
+// ExportJobsResponseDefaultHeaders the declared response headers of an HTTP default response for ExportJobs
+type ExportJobsResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ExportJobsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ExportJobsResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ExportJobsResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ExportJobsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ExportJobsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ExportJobsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ExportJobsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // DisconnectHostResponseDefaultHeaders the declared response headers of an HTTP default response for DisconnectHost
 type DisconnectHostResponseDefaultHeaders struct {
 	RetryAfter int
@@ -10513,6 +11068,54 @@ func (r ListJobsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListJobsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// DeleteJobResponseDefaultHeaders the declared response headers of an HTTP default response for DeleteJob
+type DeleteJobResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type DeleteJobResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *DeleteJobResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r DeleteJobResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeleteJobResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeleteJobResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeleteJobResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeleteJobResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -11400,6 +12003,54 @@ func (r StartWorkflowRunResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r StartWorkflowRunResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// DeleteWorkflowRunResponseDefaultHeaders the declared response headers of an HTTP default response for DeleteWorkflowRun
+type DeleteWorkflowRunResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type DeleteWorkflowRunResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *DeleteWorkflowRunResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r DeleteWorkflowRunResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeleteWorkflowRunResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeleteWorkflowRunResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeleteWorkflowRunResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeleteWorkflowRunResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -12517,6 +13168,54 @@ func (r ExportInboxActionsResponse) ContentType() string {
 	return ""
 }
 
+// ExportInboxMessagesResponseDefaultHeaders the declared response headers of an HTTP default response for ExportInboxMessages
+type ExportInboxMessagesResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ExportInboxMessagesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ExportInboxMessagesResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ExportInboxMessagesResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ExportInboxMessagesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ExportInboxMessagesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ExportInboxMessagesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ExportInboxMessagesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // ImportInboxActionsResponseDefaultHeaders the declared response headers of an HTTP default response for ImportInboxActions
 type ImportInboxActionsResponseDefaultHeaders struct {
 	RetryAfter int
@@ -12676,6 +13375,54 @@ func (r ListInboxMessagesResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListInboxMessagesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// DeleteInboxMessageResponseDefaultHeaders the declared response headers of an HTTP default response for DeleteInboxMessage
+type DeleteInboxMessageResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type DeleteInboxMessageResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *DeleteInboxMessageResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r DeleteInboxMessageResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeleteInboxMessageResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeleteInboxMessageResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeleteInboxMessageResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeleteInboxMessageResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -13950,6 +14697,21 @@ func (c *ClientWithResponses) CallMcpWithResponse(ctx context.Context, params *C
 	return ParseCallMcpResponse(rsp)
 }
 
+// GetMetricsWithResponse Get Prometheus metrics
+//
+// This node's requests and jobs, and the state of the database. It answers while the database is down.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /metrics (the `GetMetrics` operationId).
+func (c *ClientWithResponses) GetMetricsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetMetricsResponse, error) {
+	rsp, err := c.GetMetrics(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetMetricsResponse(rsp)
+}
+
 // GetContractWithResponse Get this document
 //
 // The contract that this server was built from and checks every request against.
@@ -14355,6 +15117,21 @@ func (c *ClientWithResponses) StreamEventsWithResponse(ctx context.Context, para
 	return ParseStreamEventsResponse(rsp)
 }
 
+// ExportJobsWithResponse Export jobs with their audit
+//
+// The jobs that the caller may see. Each job's line is followed by one for each entry of its audit, payloads included.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/bridge/export/jobs (the `ExportJobs` operationId).
+func (c *ClientWithResponses) ExportJobsWithResponse(ctx context.Context, params *ExportJobsParams, reqEditors ...RequestEditorFn) (*ExportJobsResponse, error) {
+	rsp, err := c.ExportJobs(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseExportJobsResponse(rsp)
+}
+
 // DisconnectHostWithBodyWithResponse Give up a host's lease
 //
 // The job that the host holds is `interrupted`.
@@ -14473,6 +15250,21 @@ func (c *ClientWithResponses) ListJobsWithResponse(ctx context.Context, params *
 		return nil, err
 	}
 	return ParseListJobsResponse(rsp)
+}
+
+// DeleteJobWithResponse Delete a job for good
+//
+// With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/bridge/jobs/{id} (the `DeleteJob` operationId).
+func (c *ClientWithResponses) DeleteJobWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*DeleteJobResponse, error) {
+	rsp, err := c.DeleteJob(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeleteJobResponse(rsp)
 }
 
 // GetJobWithResponse Get a job
@@ -14803,6 +15595,21 @@ func (c *ClientWithResponses) StartWorkflowRunWithResponse(ctx context.Context, 
 		return nil, err
 	}
 	return ParseStartWorkflowRunResponse(rsp)
+}
+
+// DeleteWorkflowRunWithResponse Delete a run for good
+//
+// With all its jobs. A run that has not ended is a 409.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/bridge/workflow-runs/{id} (the `DeleteWorkflowRun` operationId).
+func (c *ClientWithResponses) DeleteWorkflowRunWithResponse(ctx context.Context, id RunID, reqEditors ...RequestEditorFn) (*DeleteWorkflowRunResponse, error) {
+	rsp, err := c.DeleteWorkflowRun(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeleteWorkflowRunResponse(rsp)
 }
 
 // GetWorkflowRunWithResponse Get a workflow run
@@ -15248,6 +16055,21 @@ func (c *ClientWithResponses) ExportInboxActionsWithResponse(ctx context.Context
 	return ParseExportInboxActionsResponse(rsp)
 }
 
+// ExportInboxMessagesWithResponse Export messages
+//
+// One line for each message, with its whole history.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/inbox/export/messages (the `ExportInboxMessages` operationId).
+func (c *ClientWithResponses) ExportInboxMessagesWithResponse(ctx context.Context, params *ExportInboxMessagesParams, reqEditors ...RequestEditorFn) (*ExportInboxMessagesResponse, error) {
+	rsp, err := c.ExportInboxMessages(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseExportInboxMessagesResponse(rsp)
+}
+
 // ImportInboxActionsWithBodyWithResponse Import actions from YAML
 //
 // Creates or replaces every action in the file or, if one is wrong, none.
@@ -15291,6 +16113,21 @@ func (c *ClientWithResponses) ListInboxMessagesWithResponse(ctx context.Context,
 		return nil, err
 	}
 	return ParseListInboxMessagesResponse(rsp)
+}
+
+// DeleteInboxMessageWithResponse Delete a message for good
+//
+// With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/inbox/messages/{id} (the `DeleteInboxMessage` operationId).
+func (c *ClientWithResponses) DeleteInboxMessageWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*DeleteInboxMessageResponse, error) {
+	rsp, err := c.DeleteInboxMessage(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeleteInboxMessageResponse(rsp)
 }
 
 // GetInboxMessageWithResponse Get a message and its history
@@ -16078,6 +16915,45 @@ func ParseCallMcpResponse(rsp *http.Response) (*CallMcpResponse, error) {
 	switch {
 	case true:
 		var headers CallMcpResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetMetricsResponse parses an HTTP response from a GetMetricsWithResponse call
+func ParseGetMetricsResponse(rsp *http.Response) (*GetMetricsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetMetricsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetMetricsResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -16883,6 +17759,45 @@ func ParseStreamEventsResponse(rsp *http.Response) (*StreamEventsResponse, error
 	return response, nil
 }
 
+// ParseExportJobsResponse parses an HTTP response from a ExportJobsWithResponse call
+func ParseExportJobsResponse(rsp *http.Response) (*ExportJobsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ExportJobsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ExportJobsResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseDisconnectHostResponse parses an HTTP response from a DisconnectHostWithResponse call
 func ParseDisconnectHostResponse(rsp *http.Response) (*DisconnectHostResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -17100,6 +18015,48 @@ func ParseListJobsResponse(rsp *http.Response) (*ListJobsResponse, error) {
 	switch {
 	case true:
 		var headers ListJobsResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseDeleteJobResponse parses an HTTP response from a DeleteJobWithResponse call
+func ParseDeleteJobResponse(rsp *http.Response) (*DeleteJobResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeleteJobResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers DeleteJobResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -17843,6 +18800,48 @@ func ParseStartWorkflowRunResponse(rsp *http.Response) (*StartWorkflowRunRespons
 	switch {
 	case true:
 		var headers StartWorkflowRunResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseDeleteWorkflowRunResponse parses an HTTP response from a DeleteWorkflowRunWithResponse call
+func ParseDeleteWorkflowRunResponse(rsp *http.Response) (*DeleteWorkflowRunResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeleteWorkflowRunResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers DeleteWorkflowRunResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -18826,6 +19825,45 @@ func ParseExportInboxActionsResponse(rsp *http.Response) (*ExportInboxActionsRes
 	return response, nil
 }
 
+// ParseExportInboxMessagesResponse parses an HTTP response from a ExportInboxMessagesWithResponse call
+func ParseExportInboxMessagesResponse(rsp *http.Response) (*ExportInboxMessagesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ExportInboxMessagesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ExportInboxMessagesResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseImportInboxActionsResponse parses an HTTP response from a ImportInboxActionsWithResponse call
 func ParseImportInboxActionsResponse(rsp *http.Response) (*ImportInboxActionsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -18951,6 +19989,48 @@ func ParseListInboxMessagesResponse(rsp *http.Response) (*ListInboxMessagesRespo
 	switch {
 	case true:
 		var headers ListInboxMessagesResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseDeleteInboxMessageResponse parses an HTTP response from a DeleteInboxMessageWithResponse call
+func ParseDeleteInboxMessageResponse(rsp *http.Response) (*DeleteInboxMessageResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeleteInboxMessageResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers DeleteInboxMessageResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {

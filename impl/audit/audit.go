@@ -3,7 +3,6 @@ package audit
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -14,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/impl/engine"
 	"github.com/switchboard/switchboard/impl/gateway"
 	"github.com/switchboard/switchboard/impl/journal"
+	"github.com/switchboard/switchboard/impl/view"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -53,24 +53,15 @@ func (h Handlers) GetJobAudit(ctx context.Context, request auditapi.GetJobAuditR
 		return nil, err
 	}
 	sum := page.Summary
-	rendered := auditapi.GetJobAudit200JSONResponse{Entries: []api.AuditEntry{}, Through: page.Through, Summary: api.AuditSummary{
+	rendered := auditapi.GetJobAudit200JSONResponse{Through: page.Through, Summary: api.AuditSummary{
 		Events: sum.Events, Tools: sum.Tools, FailedTools: sum.FailedTools, UnknownTools: sum.UnknownTools,
 		Files: sum.Files, ChangedFiles: sum.ChangedFiles, Coverage: coverage[job.Execution],
 	}}
-	for _, row := range page.Entries {
-		entry := api.AuditEntry{
-			ID: row.ID, JobID: row.JobID, AttemptID: row.AttemptID, SessionID: row.SessionID, Type: row.Type, Source: api.AuditEntrySource(row.Source),
-			CreatedAt: row.CreatedAt, Data: api.Detail{Input: page.Payloads[row.Input], Output: page.Payloads[row.Output]},
-		}
-		if err := json.Unmarshal(row.Data, &entry.Data); err != nil {
-			return nil, err
-		}
-		rendered.Entries = append(rendered.Entries, entry)
-	}
+	rendered.Entries, err = view.AuditEntries(page)
 	if page.More {
 		rendered.NextCursor = &page.Entries[len(page.Entries)-1].ID
 	}
-	return rendered, nil
+	return rendered, err
 }
 
 // ListJobTools returns a page of a job's tool uses.

@@ -31,6 +31,8 @@ type Gateway struct {
 	anonymous *access.Limiter
 	limits    map[string]*access.Limiter
 
+	// Count takes each answered request, by its method and pattern.
+	Count func(route string, status int, took time.Duration)
 	// SenderHint says how a sender gets a token.
 	SenderHint  func(baseURL string) string
 	proxies     []string

@@ -42,6 +42,9 @@ func RequestOf(ctx context.Context) Request {
 func (g *Gateway) observe(c *gin.Context) {
 	started := time.Now()
 	request := Request{ID: "req_" + rand.Text(), Address: c.ClientIP(), BaseURL: "http://" + c.Request.Host}
+	if c.Request.TLS != nil {
+		request.BaseURL = "https://" + c.Request.Host
+	}
 	operation := g.operation(c)
 	request.anthropicErrors = operation != nil && operation.Errors == contract.ErrorsAnthropic || c.Request.URL.Path == countTokensPath
 	c.Request = c.Request.WithContext(context.WithValue(c.Request.Context(), requestKey{}, request))
@@ -54,8 +57,18 @@ func (g *Gateway) observe(c *gin.Context) {
 			fail(c, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
 		g.logRequest(c, request, time.Since(started))
+		g.count(c, time.Since(started))
 	}()
 	c.Next()
+}
+
+// count leaves out the method of a request that matched no route, since its caller may have made it up.
+func (g *Gateway) count(c *gin.Context, took time.Duration) {
+	route := c.FullPath()
+	if route != "" {
+		route = c.Request.Method + " " + route
+	}
+	g.Count(route, c.Writer.Status(), took)
 }
 
 // logRequest names the route's pattern and the error's code: a path, a query or a message could hold a secret.

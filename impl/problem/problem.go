@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"github.com/switchboard/switchboard/models"
 )
 
 // StatusClientLeft is logged for a request whose caller did not wait for the answer.
@@ -71,6 +73,12 @@ func From(err error) *Error {
 	}
 	if errors.Is(err, context.Canceled) {
 		return New(StatusClientLeft, "request_canceled", "The request was canceled.")
+	}
+	if errors.Is(err, models.ErrUnavailable) {
+		return &Error{
+			Status: http.StatusServiceUnavailable, Code: "database_unavailable", RetryAfter: 2 * time.Second, Cause: err,
+			Message: "The database is down or its disk is full. Try again, with the same Idempotency-Key if there was one.",
+		}
 	}
 	internal := New(http.StatusInternalServerError, "internal_error", "Switchboard failed. Its log has the cause under this request's id.")
 	internal.Cause = err

@@ -33,5 +33,5 @@ func (s *server) printWorkers(out io.Writer, address net.Addr) {
 Try it:
   curl %s/v1/chat/completions -H "Authorization: Bearer $(cat %s)" -d '{"model":"%s","messages":[{"role":"user","content":"Hello"}]}'
 
-`, localURL(address), tokenFile, example.Model())
+`, s.localURL(address), tokenFile, example.Model())
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/switchboard/switchboard/impl/inbox/inboxadmin"
 	"github.com/switchboard/switchboard/impl/jobs"
 	"github.com/switchboard/switchboard/impl/mcp"
+	"github.com/switchboard/switchboard/impl/operations"
 	"github.com/switchboard/switchboard/impl/system"
 	"github.com/switchboard/switchboard/impl/workflows"
 )
@@ -33,6 +34,7 @@ func (s *server) handler() (http.Handler, error) {
 		return nil, err
 	}
 	s.gateway = gateway.New(operations, s.tokens, s.cfg, s.log)
+	s.gateway.Count = s.metrics.CountRequest
 	s.gateway.SenderHint = s.inbox.HowToGetToken
 	tools := &mcp.Handlers{}
 	api, err := s.gateway.Handler(append(s.bridgeRoutes(),
@@ -55,6 +57,7 @@ func (s *server) bridgeRoutes() []gateway.Routes {
 		audit.Handlers{Engine: b.engine, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
 		workflows.Handlers{Flows: b.flows, Stopping: s.stopping},
 		channel.Handlers{Engine: b.engine},
+		operations.Handlers{DB: s.db, Engine: b.engine, Journal: b.journal, Metrics: s.metrics},
 		admin.Handlers{DB: s.db, Tokens: s.tokens, Engine: b.engine, Prober: b.prober, Profiles: b.profiles, Stop: s.stop},
 	}
 }

@@ -38,7 +38,7 @@ func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
 		Messages: []api.JobMessage{}, PendingMessages: []api.JobMessage{},
 		Usage: openai.Usage(turn.Usage{Input: job.InputTokens, Output: job.OutputTokens}),
 		Error: job.Error, ErrorCode: job.ErrorCode, Hold: api.Hold(job.Hold),
-		SessionID: job.SessionID, Folder: job.Folder, Branch: job.Branch, Compactions: job.Compactions,
+		SessionID: job.SessionID, Node: job.Node, Folder: job.Folder, Branch: job.Branch, Compactions: job.Compactions,
 		Subagents: map[string]api.Subagent{}, Denials: Denials(job),
 		WorkflowRunID: job.RunID, StepID: job.StepID, CreatedAt: job.CreatedAt, UpdatedAt: job.UpdatedAt,
 	}

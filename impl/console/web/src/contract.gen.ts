@@ -553,7 +553,11 @@ export interface paths {
         get: operations["getJob"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete a job for good
+         * @description With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+         */
+        delete: operations["deleteJob"];
         options?: never;
         head?: never;
         patch?: never;
@@ -865,7 +869,11 @@ export interface paths {
         get: operations["getWorkflowRun"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete a run for good
+         * @description With all its jobs. A run that has not ended is a 409.
+         */
+        delete: operations["deleteWorkflowRun"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1357,7 +1365,11 @@ export interface paths {
         get: operations["getInboxMessage"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete a message for good
+         * @description With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+         */
+        delete: operations["deleteInboxMessage"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1663,6 +1675,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Prometheus metrics
+         * @description This node's requests and jobs, and the state of the database. It answers while the database is down.
+         */
+        get: operations["getMetrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/export/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export jobs with their audit
+         * @description The jobs that the caller may see. Each job's line is followed by one for each entry of its audit, payloads included.
+         */
+        get: operations["exportJobs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/export/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export messages
+         * @description One line for each message, with its whole history.
+         */
+        get: operations["exportInboxMessages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export interface webhooks {
     response: {
@@ -1767,10 +1839,10 @@ export interface components {
         /**
          * @description What a token may do. `read` sees models and its own jobs, runs and events; `submit` starts jobs; `control` pauses, resumes,
          *     cancels and retries them; `workflows` starts runs; `host` claims channel jobs. `inbox:send` sends messages and polls for their
-         *     answers; `inbox:respond` answers them; `inbox:manage` uses the owner's inbox routes.
+         *     answers; `inbox:respond` answers them; `inbox:manage` uses the owner's inbox routes. `metrics` reads `/metrics`.
          * @enum {string}
          */
-        Scope: "read" | "submit" | "control" | "workflows" | "host" | "inbox:send" | "inbox:respond" | "inbox:manage";
+        Scope: "read" | "submit" | "control" | "workflows" | "host" | "inbox:send" | "inbox:respond" | "inbox:manage" | "metrics";
         /** @description Who a token stands for. */
         Principal: {
             id: string;
@@ -2663,6 +2735,8 @@ export interface components {
             retryAt?: number;
             /** @description The CLI's native session. */
             sessionId?: components["schemas"]["UUID"];
+            /** @description With several nodes, the one that ran the job last, or that must run it. */
+            node?: string;
             folder?: string;
             /** @description The git branch that holds a worktree job's changes. */
             branch?: string;
@@ -3353,6 +3427,19 @@ export interface components {
             about?: string;
             /** Format: date-time */
             created_at: string;
+        };
+        /** @description One line of an export. It has one of `job`, `audit` and `message`, but for the last, which has `complete` or `error`. */
+        ExportLine: {
+            job?: components["schemas"]["Job"];
+            /** @description Beside an inference job, its whole request as it is stored, in no API's dialect. */
+            request?: components["schemas"]["JSONObject"];
+            /** @description Beside a job, its newest answer as it is stored, function calls included. */
+            answer?: components["schemas"]["JSONObject"];
+            audit?: components["schemas"]["AuditEntry"];
+            message?: components["schemas"]["InboxMessageDetail"];
+            /** @description Nothing is missing. */
+            complete?: boolean;
+            error?: components["schemas"]["ErrorDetail"];
         };
         /**
          * @description The inbox's identity, and what happens to a message that fits no action.
@@ -4535,6 +4622,28 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    deleteJob: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: components["parameters"]["JobID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is gone. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     getJobResult: {
         parameters: {
             query?: {
@@ -5020,6 +5129,28 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["WorkflowRun"];
                 };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteWorkflowRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The run's id. */
+                id: components["parameters"]["RunID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is gone. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             default: components["responses"]["Problem"];
         };
@@ -5744,6 +5875,28 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    deleteInboxMessage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id that it was given. */
+                id: components["parameters"]["InboxID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is gone. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     getInboxLetter: {
         parameters: {
             query?: never;
@@ -6131,6 +6284,79 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getMetrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Prometheus's text format. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    exportJobs: {
+        parameters: {
+            query?: {
+                /** @description Made at or after this time. */
+                since?: string;
+                /** @description Made before this time. */
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description JSON Lines, oldest first. Each is an `ExportLine`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ndjson": components["schemas"]["ExportLine"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    exportInboxMessages: {
+        parameters: {
+            query?: {
+                /** @description Made at or after this time. */
+                since?: string;
+                /** @description Made before this time. */
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description JSON Lines, oldest first. Each is an `ExportLine`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ndjson": components["schemas"]["ExportLine"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     deliverResponse: {
         parameters: {
             query?: never;
@@ -6188,7 +6414,7 @@ type ReadonlyArray<T> = [
 ] ? Readonly<Exclude<T, undefined>> : Readonly<Exclude<T, undefined>[]>;
 export const pathsMcpPostParametersQueryToolsValues: ReadonlyArray<FlattenedDeepRequired<paths>["/mcp"]["post"]["parameters"]["query"]["tools"]> = ["jobs", "inbox"];
 export const healthStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Health"]["status"]> = ["ok"];
-export const scopeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Scope"]> = ["read", "submit", "control", "workflows", "host", "inbox:send", "inbox:respond", "inbox:manage"];
+export const scopeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Scope"]> = ["read", "submit", "control", "workflows", "host", "inbox:send", "inbox:respond", "inbox:manage", "metrics"];
 export const imageProbeStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ImageProbe"]["status"]> = ["pending", "verified", "failed"];
 export const modelsObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Models"]["object"]> = ["list"];
 export const modelObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Model"]["object"]> = ["model"];

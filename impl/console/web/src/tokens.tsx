@@ -17,6 +17,7 @@ const meanings: Record<Schema["Scope"], string> = {
   "inbox:send": "Write to the inbox, as an outside agent.",
   "inbox:respond": "Answer messages.",
   "inbox:manage": "Use the inbox's pages, as staff.",
+  metrics: "Read /metrics, as Prometheus does.",
 };
 
 const revoke = (id: string) => () => ok(api.POST("/v1/bridge/admin/tokens/revoke", { body: { id } }));

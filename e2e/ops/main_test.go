@@ -1,0 +1,145 @@
+// Package ops_test covers running Switchboard for years and on several machines, with real databases and CLIs.
+package ops_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/e2e/fakemodel"
+	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/gen/api"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+const (
+	completions = "/v1/chat/completions"
+	jobs        = "/v1/bridge/jobs/"
+	messages    = "/v1/inbox/messages/"
+)
+
+type config = harness.Config
+
+// node is a server and the calls that tests make on it as the owner.
+type node struct {
+	*harness.Server
+	t testing.TB
+}
+
+// newNode has not been started. With a model it has Codex on it, whose one process makes many jobs cheap.
+func newNode(tb testing.TB, model *fakemodel.Model, more ...config) node {
+	tb.Helper()
+	settings := config{
+		"secret_key": strings.Repeat("k", 32), "keep_alive": "60s", "requests_per_minute": 1 << 30, "profiles": config{"default": config{}},
+		"inbox": config{"requests_per_minute": 1 << 30, "callbacks": config{"allow_networks": []string{"127.0.0.0/8"}}},
+	}
+	if model != nil {
+		settings["profiles"] = config{"default": harness.Profile(model.CLI("codex"))}
+	}
+	for _, keys := range more {
+		maps.Copy(settings, keys)
+	}
+	return node{harness.New(tb, settings), tb}
+}
+
+func start(tb testing.TB, model *fakemodel.Model, more ...config) node {
+	tb.Helper()
+	n := newNode(tb, model, more...)
+	n.Restart()
+	return n
+}
+
+var (
+	onSQLite = config{"database": ""}
+	holding  = fakemodel.Reply{Text: []string{"Working", " on it"}, Hold: fakemodel.Forever}
+)
+
+// echo repeats the prompt, but never finishes its answer to one that starts with "hold".
+func echo(request *fakemodel.Request) fakemodel.Reply {
+	switch prompt := request.Last().Text(); {
+	case strings.HasPrefix(prompt, "hold"):
+		return holding
+	case prompt == "use a tool":
+		return fakemodel.Use("weigh", `{"box":"seven"}`)
+	default:
+		return fakemodel.Say("Echo: " + prompt)
+	}
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return string(quoted)
+}
+
+// The bridge options of a request.
+const (
+	waiting      = `{}`
+	inBackground = `{"background":true}`
+	asAgent      = `{"background":true,"execution":"agent"}`
+)
+
+func ask(prompt, bridge string) string {
+	return fmt.Sprintf(`{"model":"default","bridge":%s,"messages":[{"role":"user","content":%s}]}`, bridge, quote(prompt))
+}
+
+const askForTool = `{"model":"default","tools":[{"type":"function","function":{"name":"weigh"}}],"messages":[{"role":"user","content":"use a tool"}]}`
+
+func letter(subject string) string {
+	return fmt.Sprintf(`{"from":{"agent":"test"},"subject":%s}`, quote(subject))
+}
+
+func (n node) do(method, path, body string, headers ...string) harness.Reply {
+	n.t.Helper()
+	return n.Do(n.OwnerToken, method, path, body, headers...)
+}
+
+func (n node) get(path string) harness.Reply {
+	n.t.Helper()
+	return n.do("GET", path, "")
+}
+
+// must requires a 2xx.
+func (n node) must(method, path, body string, headers ...string) harness.Reply {
+	n.t.Helper()
+	reply := n.do(method, path, body, headers...)
+	require.Less(n.t, reply.Status, 300, "%s %s: %s", method, path, reply.Body)
+	return reply
+}
+
+// run makes a job, waiting or not, and returns its id.
+func (n node) run(request string, headers ...string) string {
+	n.t.Helper()
+	return n.must("POST", completions, request, headers...).Header.Get("X-Bridge-Job-Id")
+}
+
+func (n node) job(id string) api.Job {
+	n.t.Helper()
+	return harness.Decode[api.Job](n.t, n.get(jobs+id), 200)
+}
+
+// ended waits for a job's end.
+func (n node) ended(id string) api.JobResult {
+	n.t.Helper()
+	return harness.Decode[api.JobResult](n.t, n.get(fmt.Sprint(jobs, id, "/result?wait=", harness.Patience.Seconds())), 200)
+}
+
+func (n node) send(message string, headers ...string) string {
+	n.t.Helper()
+	return harness.Decode[api.InboxReceipt](n.t, n.do("POST", "/.agent/inbox", message, headers...), 200).ID
+}
+
+func (n node) respond(id, body string) {
+	n.t.Helper()
+	n.must("POST", "/.agent/inbox/"+id+"/respond", `{"body":`+quote(body)+`}`)
+}
+
+// command runs the switchboard command on the node's data folder.
+func (n node) command(args ...string) (output string, err error) {
+	printed, err := n.Command(append(args, "--data-dir", n.DataDir)...).CombinedOutput()
+	return string(printed), err
+}
