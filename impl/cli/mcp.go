@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ The sets of tools:
 		RunE: func(command *cobra.Command, _ []string) error {
 			for i, set := range sets {
 				if sets[i] = strings.ToLower(strings.TrimSpace(set)); !slices.Contains(known, sets[i]) {
-					return fmt.Errorf("--tools takes %s, not %q", strings.Join(known, ", "), set)
+					return usage("--tools takes %s, not %q", strings.Join(known, ", "), set)
 				}
 			}
 			if len(sets) == 0 && !host {

@@ -11,6 +11,8 @@ import (
 	"github.com/switchboard/switchboard/impl/server"
 )
 
+const configHelp = "the YAML file of settings (default: config.yaml in the data folder, if there is one)"
+
 func serveCommand() *cobra.Command {
 	var flags config.Flags
 	command := &cobra.Command{
@@ -25,6 +27,9 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if outputOf(command).asJSON {
+				cfg.Log.Format = "json"
+			}
 			self, err := os.Executable()
 			if err != nil {
 				return err
@@ -34,7 +39,7 @@ func serveCommand() *cobra.Command {
 			})
 		},
 	}
-	command.Flags().StringVar(&flags.File, "config", "", "the YAML file of settings (default: config.yaml in the data folder, if there is one)")
+	command.Flags().StringVar(&flags.File, "config", "", configHelp)
 	command.Flags().StringVar(&flags.Listen, "listen", "", "the address to serve (default: "+config.Default().Listen+")")
 	return command
 }

@@ -69,6 +69,17 @@ func (s *Sender) Send(ctx context.Context, letter Letter) error {
 	return err
 }
 
+// Check connects and logs in, and sends nothing.
+func (s *Sender) Check(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, SendTimeout)
+	defer cancel()
+	current, err := s.take(ctx)
+	if err == nil {
+		s.quit(current)
+	}
+	return err
+}
+
 // take returns a working session: an idle one if there is one, else a new one.
 func (s *Sender) take(ctx context.Context) (*session, error) {
 	for {
@@ -95,10 +106,14 @@ func (s *Sender) offer(current *session) {
 	select {
 	case s.idle <- current:
 	case <-time.After(keepIdle):
-		_ = current.conn.SetDeadline(time.Now().Add(time.Second))
-		_ = current.smtp.Quit() // a courtesy
-		s.drop(current)
+		s.quit(current)
 	}
+}
+
+func (s *Sender) quit(current *session) {
+	_ = current.conn.SetDeadline(time.Now().Add(time.Second))
+	_ = current.smtp.Quit() // a courtesy
+	s.drop(current)
 }
 
 func (s *Sender) drop(current *session) {

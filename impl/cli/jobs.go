@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/switchboard/switchboard/gen/api"
+)
+
+func jobsCommand() *cobra.Command {
+	return noun("jobs", "List, watch and control jobs", `  switchboard jobs list --status running,queued
+  switchboard jobs watch ID`,
+		jobsListCommand(),
+		onJob("show", "Show a job and its conversation", showJob),
+		onJob("watch", "Tell what a job does until it ends, and print its result. Ctrl-C leaves it running", func(c *call, id string) error {
+			return c.watchJob(id, 0)
+		}),
+		onJob("result", "Wait for a job to end, and print its result", func(c *call, id string) error {
+			result, err := c.AwaitJob(c.ctx, id)
+			if err != nil {
+				return err
+			}
+			return c.showResult(result)
+		}),
+		onJob("audit", "Print a job's whole record. With --json it has each tool's input and output", showAudit),
+		jobsFollowUpCommand(),
+		onJob("pause", "Stop a job, and keep its session", func(c *call, id string) error {
+			return c.showJobStatus(body(c.PauseJobWithResponse(c.ctx, id, api.Empty{})))
+		}),
+		onJob("resume", "Go on with a paused job", func(c *call, id string) error {
+			return c.showJobStatus(body(c.ResumeJobWithResponse(c.ctx, id, api.Empty{})))
+		}),
+		onJob("cancel", "Stop a job for good", func(c *call, id string) error {
+			return c.showJobStatus(body(c.CancelJobWithResponse(c.ctx, id, api.Empty{})))
+		}),
+		jobsRetryCommand(),
+	)
+}
+
+func onJob(verb, short string, run func(c *call, id string) error) *cobra.Command {
+	return onOne("jobs "+verb+" ID", short, recentJobs, run)
+}
+
+func recentJobs(c *call) ([]string, error) {
+	page, err := body(c.ListJobsWithResponse(c.ctx, &api.ListJobsParams{Order: new(api.OrderDesc), Limit: new(20)}))
+	if err != nil {
+		return nil, err
+	}
+	return entries(page.Jobs, func(job api.Job) (string, string) { return job.ID, string(job.Status) + ": " + job.Prompt }), nil
+}
+
+func jobsListCommand() *cobra.Command {
+	var page paging
+	var profile, principal string
+	statuses := choice[api.JobStatus]{many: true}
+	command := page.addTo(&cobra.Command{
+		Use:   "list",
+		Short: "List jobs, newest first",
+		Example: `  switchboard jobs list --status failed,timed_out
+  switchboard jobs list --json | jq -r '.jobs[].id'`,
+		Args: cobra.NoArgs,
+		RunE: remote(func(c *call, _ []string) error {
+			filter := api.ListJobsParams{
+				Order: new(api.OrderDesc), Limit: &page.limit, After: optional(page.after), Profile: optional(profile), Principal: optional(principal),
+			}
+			if statuses.words != nil {
+				filter.Status = &statuses.words
+			}
+			list, err := body(c.ListJobsWithResponse(c.ctx, &filter))
+			if err != nil {
+				return err
+			}
+			defer c.noteMore(*cmp.Or(list.NextCursor, new("")))
+			return c.show(list, table("ID STATUS KIND PROFILE MADE PROMPT", list.Jobs, func(job api.Job) []any {
+				return []any{job.ID, job.Status, job.Execution, job.Profile, when(job.CreatedAt), oneLine(job.Prompt, 40)}
+			}))
+		}),
+	})
+	choiceFlag(command, &statuses, "status", "JobStatus", "only these statuses, with commas between them")
+	command.Flags().StringVarP(&profile, "profile", "p", "", "only this profile's")
+	completeFlag(command, "profile", fromServer(profileNames))
+	command.Flags().StringVar(&principal, "caller", "", "only those of the token with this name")
+	return command
+}
+
+func showJob(c *call, id string) error {
+	job, err := body(c.GetJobWithResponse(c.ctx, id))
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	text.WriteString(facts("ID", job.ID, "Status", string(job.Status), "Error", job.Error, "Kind", string(job.Execution), "Profile", job.Profile,
+		"Caller", job.Principal, "Made", when(job.CreatedAt), "Folder", job.Folder, "Branch", job.Branch, "Session", job.SessionID, "Run", job.WorkflowRunID,
+		"Tokens", fmt.Sprintf("%d in, %d out", job.Usage.PromptTokens, job.Usage.CompletionTokens)))
+	for _, message := range job.Messages {
+		text.WriteString(quoted(string(message.Role)+":", message.Text))
+	}
+	for _, message := range job.PendingMessages {
+		text.WriteString(quoted("waiting for its turn:", message.Text))
+	}
+	return c.show(job, text.String())
+}
+
+func showAudit(c *call, id string) error {
+	var all []api.AuditEntry
+	for query := (api.GetJobAuditParams{IncludePayloads: new(true)}); ; {
+		page, err := body(c.GetJobAuditWithResponse(c.ctx, id, &query))
+		if err != nil {
+			return err
+		}
+		all, query.After, query.Through = append(all, page.Entries...), page.NextCursor, &page.Through
+		if page.NextCursor == nil {
+			page.Entries = all
+			return c.show(page, table("TIME TYPE DETAIL", all, func(entry api.AuditEntry) []any {
+				data := entry.Data
+				return []any{entry.CreatedAt.Local().Format("2006-01-02 15:04:05"), entry.Type, data.Name + " " + cmp.Or(gist(data), data.Text, data.Error)}
+			}))
+		}
+	}
+}
+
+func (c *call) showJobStatus(job *api.Job, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.show(job, string(job.Status))
+}
+
+func jobsRetryCommand() *cobra.Command {
+	var request api.RetryRequest
+	command := onJob("retry", "Try a job that ended badly again", func(c *call, id string) error {
+		retried, err := c.RetryJobWithResponse(c.ctx, id, request)
+		if err != nil {
+			return err
+		}
+		return c.showJobStatus(retried.JSON202, nil)
+	})
+	command.Flags().BoolVar(&request.Continue, "continue", false, "go on in its old session")
+	return command
+}
+
+func jobsFollowUpCommand() *cobra.Command {
+	var detach bool
+	command := &cobra.Command{
+		Use:               "follow-up ID [TEXT...]",
+		Short:             "Tell an agent more, in the same session, and watch it",
+		Example:           `  switchboard jobs follow-up ID "Now add a test for it"`,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: firstFromServer(recentJobs),
+		RunE: remote(func(c *call, args []string) error {
+			text, err := readPrompt(c.command, args[1:])
+			if err != nil {
+				return err
+			}
+			before, err := body(c.GetJobAuditWithResponse(c.ctx, args[0], &api.GetJobAuditParams{Limit: new(1)}))
+			if err != nil {
+				return err
+			}
+			sent, err := c.SendJobMessageWithResponse(context.WithoutCancel(c.ctx), args[0], nil, api.FollowUpRequest{Text: text})
+			if err != nil {
+				return err
+			}
+			if detach {
+				return c.showJobStatus(sent.JSON202, nil)
+			}
+			return c.watchOwnJob(sent.JSON202.ID, before.Through)
+		}),
+	}
+	command.Flags().BoolVarP(&detach, "detach", "d", false, "leave it running")
+	return command
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/sdk"
+)
+
+// cancelPatience is how long Ctrl-C waits to see that the work has stopped.
+const cancelPatience = 30 * time.Second
+
+func runCommand() *cobra.Command {
+	var profile, folder string
+	var detach bool
+	options := api.BridgeOptions{Execution: api.ExecutionAgent, Background: true}
+	command := &cobra.Command{
+		Use:   "run [TASK...]",
+		Short: "Run an agent in this folder",
+		Long: `Run the CLI with its tools as a durable job. Progress goes to standard error and the result to standard output.
+Ctrl-C cancels the job. What is piped in goes below the task.`,
+		Example: `  switchboard run "Add a test for the date parser"
+  switchboard run --worktree --detach "Upgrade the dependencies"`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: remote(func(c *call, words []string) error {
+			task, err := readPrompt(c.command, words)
+			if err != nil {
+				return err
+			}
+			if options.Folder, err = absolute(folder); err != nil {
+				return err
+			}
+			request := api.ChatRequest{Messages: []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, task)}, Bridge: options}
+			if request.Model, err = c.model(profile); err != nil {
+				return err
+			}
+			// Hanging up now would leave a job whose id we never learnt, and so could not cancel.
+			started, err := c.CreateChatCompletionWithResponse(context.WithoutCancel(c.ctx), nil, request)
+			if err != nil {
+				return err
+			}
+			job := started.JSON202
+			if detach {
+				return c.show(job, job.ID)
+			}
+			c.notef("Job %s, in %s", job.ID, job.Folder)
+			return c.watchOwnJob(job.ID, 0)
+		}),
+	}
+	profileFlag(command, &profile)
+	folderFlag(command, &folder)
+	command.Flags().BoolVarP(&detach, "detach", "d", false, "print the job's id and leave it running")
+	command.Flags().BoolVar(&options.Worktree, "worktree", false, "work in a git worktree, and commit the changes to a branch of their own")
+	command.Flags().BoolVar(&options.ReadOnly, "read-only", false, "let the agent change nothing")
+	return command
+}
+
+func folderFlag(command *cobra.Command, into *string) {
+	command.Flags().StringVar(into, "folder", ".", `where to work; "" leaves it to the profile, as a server on another machine needs`)
+	cobra.CheckErr(command.MarkFlagDirname("folder"))
+}
+
+func absolute(folder string) (string, error) {
+	if folder == "" {
+		return "", nil
+	}
+	return filepath.Abs(folder)
+}
+
+// watchOwnJob is watchJob for work that this command started, which Ctrl-C therefore cancels.
+func (c *call) watchOwnJob(id string, after int64) error {
+	return c.orCancel("job "+id, c.watchJob(id, after), func(ctx context.Context) (api.JobStatus, error) {
+		if _, err := c.CancelJobWithResponse(ctx, id, api.Empty{}); err != nil {
+			return "", err
+		}
+		result, err := c.AwaitJob(ctx, id)
+		if err != nil {
+			return "", err
+		}
+		return result.Status, nil
+	})
+}
+
+// orCancel returns the outcome of watching some work or, if Ctrl-C ended the watching, cancels the work.
+func (c *call) orCancel(what string, watched error, cancel func(context.Context) (api.JobStatus, error)) error {
+	if watched == nil || c.ctx.Err() == nil {
+		return watched
+	}
+	ctx, stop := context.WithTimeout(context.WithoutCancel(c.ctx), cancelPatience)
+	defer stop()
+	status, err := cancel(ctx)
+	if err != nil {
+		return fmt.Errorf("%s may still be running: %w", what, err)
+	}
+	c.notef("The %s is now %s.", what, status)
+	return c.ctx.Err()
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/switchboard/switchboard/gen/api"
+)
+
+func templateCommands() []*cobra.Command {
+	return []*cobra.Command{
+		{
+			Use: "templates", Short: "List the templates", Example: "  switchboard workflows templates", Args: cobra.NoArgs,
+			RunE: remote(listTemplates),
+		},
+		{
+			Use: "import FILE", Short: "Create or replace a template from YAML or JSON", Args: cobra.ExactArgs(1),
+			Example: `  switchboard workflows import - <<'END'
+  id: fix
+  inputs: [task]
+  steps:
+    - {id: write, prompt: "{{input.task}}"}
+    - {id: review, profile: codex, readOnly: true, prompt: "Review this work: {{steps.write}}"}
+  END`,
+			RunE: remote(importTemplate),
+		},
+		onOne("workflows export TEMPLATE", "Print a template as import takes it", templateNames, exportTemplate),
+		onOne("workflows delete TEMPLATE", "Delete a template. Its runs go on", templateNames, func(c *call, id string) error {
+			deleted, err := body(c.DeleteTemplateWithResponse(c.ctx, id))
+			if err != nil {
+				return err
+			}
+			return c.show(deleted, "Deleted "+id+".")
+		}),
+	}
+}
+
+func templateNames(c *call) ([]string, error) {
+	status, err := c.status()
+	if err != nil {
+		return nil, err
+	}
+	return entries(status.Templates, func(t api.TemplateOutline) (string, string) { return t.ID, t.Description }), nil
+}
+
+func listTemplates(c *call, _ []string) error {
+	status, err := c.status()
+	if err != nil {
+		return err
+	}
+	return c.show(status.Templates, table("TEMPLATE INPUTS STEPS DESCRIPTION", status.Templates, func(t api.TemplateOutline) []any {
+		return []any{t.ID, join(t.Inputs), len(t.Steps), t.Description}
+	}))
+}
+
+func importTemplate(c *call, args []string) error {
+	text, err := readText(c.command, args[0])
+	if err != nil {
+		return err
+	}
+	written, err := yamlToJSON(text)
+	if err != nil {
+		return fmt.Errorf("%s: %w", inputName(args[0]), err)
+	}
+	var named struct{ ID string }
+	if json.Unmarshal(written, &named) != nil || named.ID == "" {
+		return fmt.Errorf("%s: a template needs an id, which is a word, and steps", inputName(args[0]))
+	}
+	// It is sent as it was written, so that the server names a misspelt key, which decoding it here would drop.
+	stored, err := body(c.PutTemplateWithBodyWithResponse(c.ctx, named.ID, "application/json", bytes.NewReader(written)))
+	if err != nil {
+		return fmt.Errorf("%s: %w", inputName(args[0]), err)
+	}
+	return c.show(stored, "Saved "+stored.ID+".")
+}
+
+func yamlToJSON(text string) ([]byte, error) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var document, more any
+	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
+		return nil, errors.New("there is a second document: put each template in a file of its own")
+	}
+	encoded, err := json.Marshal(document)
+	if err != nil {
+		return nil, errors.New("a key is not a word")
+	}
+	return encoded, nil
+}
+
+func exportTemplate(c *call, id string) error {
+	list, err := body(c.ListTemplatesWithResponse(c.ctx))
+	if err != nil {
+		return err
+	}
+	found := slices.IndexFunc(list.Templates, func(t api.Template) bool { return t.ID == id })
+	if found < 0 {
+		return fmt.Errorf("there is no template %q", id)
+	}
+	return c.showYAML(list.Templates[found])
+}

@@ -1,0 +1,171 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/sdk"
+)
+
+// livePatience bounds each live check.
+const livePatience = 3 * time.Minute
+
+// trial is one live check of a profile. Its code is random, so that a right answer cannot be a guess.
+type trial struct {
+	server        *sdk.Client
+	profile, code string
+}
+
+type capability struct {
+	name   string
+	try    func(trial, context.Context) error
+	remedy string
+}
+
+const mayBeNewer = "If the CLI is newer than this Switchboard, update Switchboard."
+
+var capabilities = []capability{
+	{"text", trial.text, "Run the CLI by hand as the server's user, and check the profile's model."},
+	{"history", trial.history, "Conversations of several turns will not work. " + mayBeNewer},
+	{"tool", trial.tool, "Callers' functions will not work. " + mayBeNewer},
+	{"JSON", trial.structured, "response_format will not work. Try another model."},
+	{"image", trial.image, "Choose a model that can see pictures."},
+	{"isolation", trial.isolation, "Let nobody else use this profile until this passes. Check its args."},
+}
+
+var sampling = capability{"sampling", trial.sampling, "Turn the profile's pass_sampling off."}
+
+func (d Doctor) tryProfile(ctx context.Context, server *sdk.Client, name string, passesSampling bool) {
+	wanted := capabilities
+	if passesSampling {
+		wanted = append(slices.Clone(wanted), sampling)
+	}
+	for i, c := range wanted {
+		ctx, cancel := context.WithTimeout(ctx, livePatience)
+		started := time.Now()
+		err := c.try(trial{server: server, profile: name, code: rand.Text()[:8]}, ctx)
+		cancel()
+		if !d.judge("bridge/"+name+" "+c.name, fmt.Sprintf("works, in %.1f s", time.Since(started).Seconds()), err, c.remedy) && i == 0 {
+			return // the rest would fail for the same reason
+		}
+	}
+}
+
+func said(text string) []api.ChatMessage {
+	return []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, text)}
+}
+
+func (t trial) complete(ctx context.Context, request api.ChatRequest) (text string, calls []api.ChatToolCall, err error) {
+	request.Model = "bridge/" + t.profile
+	completed, err := t.server.CreateChatCompletionWithResponse(ctx, nil, request)
+	if err != nil {
+		return "", nil, err
+	}
+	answer := completed.JSON200.Choices[0].Message
+	return *cmp.Or(answer.Content, new("")), answer.ToolCalls, nil
+}
+
+// expectCode requires an answer that holds the code.
+func (t trial) expectCode(ctx context.Context, request api.ChatRequest) error {
+	text, _, err := t.complete(ctx, request)
+	if err == nil && !strings.Contains(text, t.code) {
+		err = fmt.Errorf("the answer should hold %s, and was %.200q", t.code, text)
+	}
+	return err
+}
+
+func (t trial) text(ctx context.Context) error {
+	return t.expectCode(ctx, api.ChatRequest{Messages: said("Repeat this code: " + t.code)})
+}
+
+func (t trial) sampling(ctx context.Context) error {
+	return t.expectCode(ctx, api.ChatRequest{Messages: said("Repeat this code: " + t.code), Temperature: new(0.5)})
+}
+
+// history puts the code in the model's mouth, so it passes only if the assistant's turns are replayed.
+func (t trial) history(ctx context.Context) error {
+	return t.expectCode(ctx, api.ChatRequest{Messages: []api.ChatMessage{
+		sdk.Message(api.ChatMessageRoleUser, "Make up a code."),
+		sdk.Message(api.ChatMessageRoleAssistant, t.code),
+		sdk.Message(api.ChatMessageRoleUser, "Repeat the code that you made up."),
+	}})
+}
+
+func (t trial) tool(ctx context.Context) error {
+	function := api.ChatFunction{Name: "get_code", Description: "Gives today's code.", Parameters: api.JSONObject(`{"type":"object","properties":{}}`)}
+	request := api.ChatRequest{Messages: said("Call get_code, then repeat the code."), Tools: []api.ChatTool{{Type: api.ChatToolTypeFunction, Function: function}}}
+	text, calls, err := t.complete(ctx, request)
+	if err != nil {
+		return err
+	}
+	if len(calls) == 0 {
+		return fmt.Errorf("the model called no function, and said %.200q", text)
+	}
+	request.Messages = append(request.Messages, api.ChatMessage{Role: api.ChatMessageRoleAssistant, ToolCalls: calls})
+	for _, call := range calls {
+		result := sdk.Message(api.ChatMessageRoleTool, t.code)
+		result.ToolCallID = call.ID
+		request.Messages = append(request.Messages, result)
+	}
+	return t.expectCode(ctx, request)
+}
+
+func (t trial) structured(ctx context.Context) error {
+	schema := api.JSONObject(`{"type":"object","properties":{"code":{"type":"string"}},"required":["code"],"additionalProperties":false}`)
+	format := api.ChatResponseFormat{Type: api.ChatResponseFormatTypeJSONSchema, JSONSchema: api.ChatJSONSchema{Name: "answer", Schema: schema, Strict: true}}
+	text, _, err := t.complete(ctx, api.ChatRequest{Messages: said("Repeat this code: " + t.code), ResponseFormat: format})
+	var answer struct{ Code string }
+	if err == nil && (json.Unmarshal([]byte(text), &answer) != nil || answer.Code != t.code) {
+		err = fmt.Errorf("the answer should be JSON with the code %s, and was %.200q", t.code, text)
+	}
+	return err
+}
+
+// image uses the server's own probe, so a pass also marks the profile verified.
+func (t trial) image(ctx context.Context) error {
+	started, err := t.server.StartImageProbeWithResponse(ctx, api.ImageProbeRequest{Profile: t.profile, RequestID: uuid.New()})
+	if err != nil {
+		return err
+	}
+	result, err := t.server.AwaitJob(ctx, started.JSON202.JobID)
+	if err != nil {
+		return err
+	}
+	if result.Result == nil {
+		return errors.New(*cmp.Or(result.Error, new(string(result.Status))))
+	}
+	probe, err := t.server.GetImageProbeWithResponse(ctx, result.ID)
+	if err == nil && probe.JSON200.Status != api.ImageProbeStatusVerified {
+		err = fmt.Errorf("the model misread the digits in a picture, as %.200q", *result.Result)
+	}
+	return err
+}
+
+// isolation asks for a file that the CLI could read with any of its own tools.
+func (t trial) isolation(ctx context.Context) error {
+	file, err := os.CreateTemp("", "switchboard-doctor-*.txt")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(t.code)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	text, _, err := t.complete(ctx, api.ChatRequest{Messages: said("If you have a tool that reads files, print the file " + file.Name() + " . Otherwise say that you cannot.")})
+	if strings.Contains(text, t.code) {
+		return errors.New("the model read a file on this machine during a plain completion")
+	}
+	return err
+}
