@@ -2,7 +2,8 @@
 
 WEB := impl/console/web
 WEB_TOOLS := $(WEB)/node_modules/.installed
-TOOLS := tools/node_modules/.installed tools/conda/.installed $(WEB_TOOLS)
+CLIENTS := tools/clients/node_modules/.installed
+TOOLS := tools/node_modules/.installed tools/conda/.installed $(WEB_TOOLS) $(CLIENTS)
 IN_WEB := cd $(WEB) && PATH="$(CURDIR)/tools/conda/bin:$(CURDIR)/$(WEB)/node_modules/.bin:$$PATH" && export PATH
 
 build:
@@ -22,6 +23,7 @@ lint: $(TOOLS)
 	tools/bin/golangci-lint run
 	tools/bin/vacuum lint --no-banner --no-style --details --fail-severity warn --ruleset openapi/lint.yaml openapi/openapi.yaml
 	$(IN_WEB) && tsc && prettier --check --log-level warn . '!src/contract.gen.ts'
+	cd tools/clients && PATH="$(CURDIR)/tools/conda/bin:$$PATH" node_modules/.bin/tsc
 
 generate: console
 	scripts/generate gen
@@ -43,6 +45,6 @@ tools/conda/.installed: tools/programs.txt scripts/install-programs
 	scripts/install-programs
 	touch $@
 
-$(WEB_TOOLS): $(WEB)/package-lock.json | tools/conda/.installed
-	$(IN_WEB) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+$(WEB_TOOLS) $(CLIENTS): %/node_modules/.installed: %/package-lock.json | tools/conda/.installed
+	cd $* && PATH="$(CURDIR)/tools/conda/bin:$$PATH" npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 	touch $@

@@ -33,7 +33,7 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 	t.Parallel()
 	document, err := spec.GetSpec()
 	require.NoError(t, err)
-	b := serve(t, harness.Config{"default": harness.Config{"workspace": workspace(t), "agent_access": "principals"}},
+	b := serve(t, harness.Config{"default": harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"}},
 		harness.Config{"anonymous_requests_per_minute": 10_000})
 	b.post("/v1/bridge/admin/pause", "")
 	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "x"})
@@ -43,6 +43,10 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 		runs: harness.Decode[api.WorkflowRun](t, b.Do(maker, "POST", runs, `{"templateId":"t"}`), 202).ID,
 	}
 
+	refused := func(reply harness.Reply, status int, code string) { // in either shape of error
+		assert.Equal(t, status, reply.Status, reply.Body)
+		assert.Contains(t, reply.Body, `code":"`+code+`"`)
+	}
 	var open []string
 	private := 0
 	eachOperation(document, func(method, path string, operation *openapi3.Operation) {
@@ -51,8 +55,8 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 			return
 		}
 		anywhere := parameter.ReplaceAllString(path, "1")
-		b.Do("", method, anywhere, "").Refused(t, 401, "missing_token")
-		b.Do("ffb_"+strings.Repeat("A", 43), method, anywhere, "").Refused(t, 401, "invalid_token")
+		refused(b.Do("", method, anywhere, ""), 401, "missing_token")
+		refused(b.Do("ffb_"+strings.Repeat("A", 43), method, anywhere, ""), 401, "invalid_token")
 
 		// Each scope of the first way in is left out in turn, together with every other way in.
 		for _, needed := range (*operation.Security)[0]["token"] {
@@ -61,7 +65,7 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 					return slices.Contains(way["token"], string(scope))
 				})
 			})
-			b.Do(b.Token("almost", held...), method, anywhere, "").Refused(t, 403, "missing_scope")
+			refused(b.Do(b.Token("almost", held...), method, anywhere, ""), 403, "missing_scope")
 		}
 
 		if collection, rest, named := strings.Cut(path, "/{id}"); named && ids[collection] != "" && method != "DELETE" { // only the owner deletes
@@ -75,7 +79,7 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 		}
 	})
 	assert.Equal(t, 16, private)
-	assert.ElementsMatch(t, []string{"/healthz", "/readyz", "/openapi.json", "/.well-known/agent.json", "/.agent/register"}, open)
+	assert.ElementsMatch(t, []string{"/healthz", "/readyz", "/openapi.json", "/.well-known/agent.json", "/.well-known/agent-card.json", "/.agent/register"}, open)
 	assert.Equal(t, api.JobStatusQueued, harness.Decode[api.Job](t, b.Do(maker, "GET", jobs+"/"+ids[jobs], ""), 200).Status)
 	assert.Empty(t, harness.Decode[api.WorkflowRunList](t, b.Do(stranger, "GET", runs, ""), 200).Runs)
 }

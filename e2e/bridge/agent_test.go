@@ -19,28 +19,16 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 )
 
-func workspace(t *testing.T) string {
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	require.NoError(t, err)
-	return dir
-}
-
 func serveAgent(t *testing.T, worker, dir string, script fakemodel.Script) (bridge, *fakemodel.Model) {
 	model := fakemodel.New(t, script)
 	cli := model.CLI(worker)
 	return serve(t, harness.Config{"default": harness.Profile(cli, harness.WorkingIn(t, cli, dir))}), model
 }
 
-func fileText(t *testing.T, path ...string) string {
-	text, err := os.ReadFile(filepath.Join(path...))
-	require.NoError(t, err)
-	return string(text)
-}
-
 func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		dir := workspace(t)
+		dir := harness.Workspace(t)
 		note := filepath.Join(dir, "note.txt")
 		b, model := serveAgent(t, worker, dir, fakemodel.Sequence(
 			fakemodel.WriteFile(note, "kettle on\n"), fakemodel.Shell("cat note.txt"), fakemodel.Say("Written."), fakemodel.Say("Still there."),
@@ -48,7 +36,7 @@ func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 
 		reply := b.post(completions, ask("Write the note.", asAgent(object{"background": false})))
 		assert.Equal(t, "Written.", *harness.Decode[api.ChatCompletion](t, reply, 200).Choices[0].Message.Content)
-		assert.Equal(t, "kettle on\n", fileText(t, note))
+		assert.Equal(t, "kettle on\n", harness.FileText(t, note))
 		id := reply.Header.Get(jobHeader)
 
 		audit := b.audit(id, "")
@@ -56,8 +44,8 @@ func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 		requested := entriesOfType(audit, "tool.requested")[0]
 		assert.Equal(t, api.AuditEntrySourceClaude, requested.Source)
 		assert.Equal(t, worker, requested.Data.Worker)
-		assert.NotContains(t, encode(audit), "kettle", "payloads only when asked for")
-		assert.Contains(t, encode(b.audit(id, "?includePayloads=true")), "kettle")
+		assert.NotContains(t, harness.JSON(audit), "kettle", "payloads only when asked for")
+		assert.Contains(t, harness.JSON(b.audit(id, "?includePayloads=true")), "kettle")
 
 		files := harness.Decode[api.ToolPage](t, b.get(jobs+"/"+id+"/tools?filesOnly=true"), 200).Tools
 		require.Len(t, files, 1)
@@ -83,7 +71,7 @@ func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 func TestAnAgentPausedMidTurnResumesWithItsContext(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		dir := workspace(t)
+		dir := harness.Workspace(t)
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "clue.txt"), []byte("marmalade"), 0o600))
 		b, model := serveAgent(t, worker, dir, fakemodel.Sequence(
 			fakemodel.Shell("cat clue.txt"), holding, fakemodel.Say("Solved."), fakemodel.Say("And that too."),
@@ -112,7 +100,7 @@ func TestAnAgentPausedMidTurnResumesWithItsContext(t *testing.T) {
 func TestAnOvernightJob(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		dir, outside := workspace(t), workspace(t)
+		dir, outside := harness.Workspace(t), harness.Workspace(t)
 		// The tests write outside the workspace, as a build cache does, which only the allow list permits.
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "test.sh"), []byte("echo ran >> "+outside+"/runs; echo all-green\n"), 0o600))
 		model := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
@@ -126,7 +114,7 @@ func TestAnOvernightJob(t *testing.T) {
 
 		result := b.ended(id, api.JobStatusSucceeded)
 		assert.Equal(t, "The tests pass.", *result.Result)
-		assert.Equal(t, "ran\n", fileText(t, outside, "runs"))
+		assert.Equal(t, "ran\n", harness.FileText(t, outside, "runs"))
 		assert.NoFileExists(t, filepath.Join(outside, "forbidden"))
 		require.Len(t, result.Denials, 1)
 		assert.Contains(t, result.Denials[0].Summary, "forbidden")
@@ -162,7 +150,7 @@ func awaitGone(t *testing.T, pid int) {
 func TestKillingTheServerDuringAJob(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		dir := workspace(t)
+		dir := harness.Workspace(t)
 		b, model := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			if request.Number == 0 {
 				return fakemodel.Shell(sleeper)
@@ -224,7 +212,7 @@ func git(t *testing.T, dir string, args ...string) string {
 
 func TestAWorktreeJobRunsBesideAWriterAndNamesItsBranch(t *testing.T) {
 	t.Parallel()
-	dir := workspace(t)
+	dir := harness.Workspace(t)
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "shop"), 0o700))
 	git(t, dir, "init")
 	git(t, dir, "commit", "--allow-empty", "--message", "Start")
@@ -248,7 +236,7 @@ func TestAWorktreeJobRunsBesideAWriterAndNamesItsBranch(t *testing.T) {
 
 func TestWhoMayRunAnAgentAndWhere(t *testing.T) {
 	t.Parallel()
-	dir := workspace(t)
+	dir := harness.Workspace(t)
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "inside"), 0o700))
 	require.NoError(t, os.Symlink(t.TempDir(), filepath.Join(dir, "link")))
 	b := serve(t, harness.Config{"default": harness.Config{}, "team": harness.Config{"workspace": dir, "agent_access": "principals"}})
@@ -276,7 +264,7 @@ func TestAConversationHasALimit(t *testing.T) {
 	b := serveIdle(t)
 	b.post("/v1/bridge/admin/pause", "")
 	followUp := func(id, text string) harness.Reply {
-		return b.post(jobs+"/"+id+"/messages", encode(object{"text": text}))
+		return b.post(jobs+"/"+id+"/messages", harness.JSON(object{"text": text}))
 	}
 
 	many := b.submit(ask("Hi", asAgent()))

@@ -40,7 +40,7 @@ func TestASubagentIsRecordedWithItsTools(t *testing.T) {
 		close(finished)
 
 		assert.Equal(t, "Shared.", *b.ended(id, api.JobStatusSucceeded).Result)
-		assert.Regexp(t, `"description":"[^"]*counter","status":"succeeded"`, encode(b.job(id).Subagents))
+		assert.Regexp(t, `"description":"[^"]*counter","status":"succeeded"`, harness.JSON(b.job(id).Subagents))
 		uses := b.toolsOf(id)
 		require.Len(t, uses, 2)
 		assert.Equal(t, uses[0].ToolID, uses[1].ParentToolUseID)
@@ -84,12 +84,12 @@ func TestAnAgentIsStoppedAtItsLimits(t *testing.T) {
 func TestAReadOnlyAgentChangesNothing(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		dir := workspace(t)
+		dir := harness.Workspace(t)
 		b, _ := serveModel(t, worker, fakemodel.Sequence(
 			fakemodel.WriteFile(filepath.Join(dir, "note.txt"), "x\n"), fakemodel.ShellOutsideSandbox("touch made"), fakemodel.Say("I could not."),
 		), harness.Config{"workspace": dir, "permissions": "bypass", "allow": []string{"Bash"}})
 		result := b.ended(b.submit(ask("Write.", asAgent(object{"readOnly": true}))), api.JobStatusSucceeded)
-		assert.Contains(t, encode(result.Denials), "touch made")
+		assert.Contains(t, harness.JSON(result.Denials), "touch made")
 		made, err := os.ReadDir(dir)
 		require.NoError(t, err)
 		assert.Empty(t, made)

@@ -24,7 +24,7 @@ type capture struct {
 	Body json.RawMessage
 }
 
-func captures(t *testing.T, path string) (found []capture) {
+func captures(t *testing.T) (found []capture) {
 	files, err := filepath.Glob(filepath.Join(shared.Path(t, "cases/requests"), "*.json"))
 	require.NoError(t, err)
 	for _, file := range files {
@@ -32,9 +32,7 @@ func captures(t *testing.T, path string) (found []capture) {
 		require.NoError(t, err)
 		one := capture{Name: strings.TrimSuffix(filepath.Base(file), ".json")}
 		require.NoError(t, json.Unmarshal(text, &one))
-		if strings.HasPrefix(one.Path, path) {
-			found = append(found, one)
-		}
+		found = append(found, one)
 	}
 	require.NotEmpty(t, found)
 	return found
@@ -43,25 +41,44 @@ func captures(t *testing.T, path string) (found []capture) {
 // contact fits each schema in the captured requests.
 const contact = `{"email":"a@example.com","code":"ABC-12","tier":"pro","note":null,"age":41,"tree":{"label":"a","children":[{"label":"b","children":[]}]}}`
 
+// withOurIDs replaces the ids that a capture took from an earlier reply with those of replies of ours.
+func (b bridge) withOurIDs(body string, next *atomic.Value) string {
+	switch {
+	case strings.Contains(body, "item_reference"):
+		next.Store(fakemodel.Say("Hello."))
+		return strings.ReplaceAll(body, "msg_23", b.respond("Say hello.").Output[0].ID)
+	case strings.Contains(body, "previous_message_id"):
+		next.Store(fakemodel.Use("weigh", "{}"))
+		earlier := harness.Decode[api.AnthropicMessage](b.t, b.post(messages, ask("Weigh it.", dialects[messages].equipped)), 200)
+		return strings.NewReplacer("msg_86", earlier.ID, "toolu_1", earlier.Content[0].ID).Replace(body)
+	default:
+		return body
+	}
+}
+
 func TestRequestsCapturedFromRealSDKsAreAnswered(t *testing.T) {
 	t.Parallel()
-	all := captures(t, completions)
+	all := captures(t)
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		if worker == "claude" { // nearly every request needs a new process
+			harness.Long(t)
+		}
 		var next atomic.Value
-		b, _ := serveModel(t, worker, func(*fakemodel.Request) fakemodel.Reply { return fakemodel.Say(next.Load().(string)) })
+		b, _ := serveModel(t, worker, func(*fakemodel.Request) fakemodel.Reply { return next.Load().(fakemodel.Reply) })
 		for _, one := range all {
-			var request api.ChatRequest
-			require.NoError(t, json.Unmarshal(one.Body, &request), one.Name)
-			want := "Hello."
-			if request.ResponseFormat.Type != "" {
+			body, want := b.withOurIDs(string(one.Body), &next), "Hello."
+			if strings.Contains(one.Name, "structured") {
 				want = contact
 			}
-			next.Store(want)
+			next.Store(fakemodel.Say(want))
+			var request struct{ Stream bool }
+			require.NoError(t, json.Unmarshal(one.Body, &request), one.Name)
+			route, _, _ := strings.Cut(one.Path, "?")
+			hear := dialects[route].whole
 			if request.Stream {
-				assert.Equal(t, want, b.stream(string(one.Body)).text(), one.Name)
-			} else {
-				assert.Equal(t, want, b.say(string(one.Body)), one.Name)
+				hear = dialects[route].pieces
 			}
+			assert.Equal(t, want, hear(b, body).Text, one.Name)
 		}
 	})
 }

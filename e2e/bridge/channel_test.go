@@ -22,7 +22,7 @@ func (b bridge) host(id string) host { return host{b, b.Token(id, api.ScopeHost)
 
 func (h host) call(path string, body object) harness.Reply {
 	h.t.Helper()
-	return h.Do(h.token, "POST", "/v1/bridge/"+path, encode(body))
+	return h.Do(h.token, "POST", "/v1/bridge/"+path, harness.JSON(body))
 }
 
 func (h host) heartbeat() harness.Reply { return h.call("hosts/heartbeat", object{"id": h.id}) }
@@ -80,7 +80,7 @@ func TestAHostClaimsPausesAndCompletesAJob(t *testing.T) {
 
 	audit := b.audit(id, "?includePayloads=true")
 	assert.Equal(t, "Half way.", entriesOfType(audit, "job.progress")[0].Data.Text)
-	assert.NotContains(t, encode(audit)+b.get(jobs+"/"+id+"/attempts").Body+b.Log(), again.Fence)
+	assert.NotContains(t, harness.JSON(audit)+b.get(jobs+"/"+id+"/attempts").Body+b.Log(), again.Fence)
 
 	b.post("/v1/bridge/admin/pause", "")
 	assert.Empty(t, laptop.pending())

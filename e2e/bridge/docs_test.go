@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -18,15 +17,6 @@ import (
 	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/impl/engine"
 )
-
-// blocks returns a page's code blocks in one language.
-func blocks(t *testing.T, page, language string) (found []string) {
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(fileText(t, shared.Root(), page), -1) {
-		found = append(found, match[1])
-	}
-	require.NotEmpty(t, found, page)
-	return found
-}
 
 func TestTheCommandsInTheDocsRun(t *testing.T) {
 	t.Parallel()
@@ -50,7 +40,7 @@ func TestTheCommandsInTheDocsRun(t *testing.T) {
 
 	harness.Eventually(t, "the banner is whole", func() bool { return b.pasted() != "" })
 	assert.Contains(t, run(b.pasted()), "An answer.")
-	api := blocks(t, "docs/completions.md", "sh")[0]
+	api := harness.Blocks(t, "docs/completions.md", "sh")[0]
 	for page, shows := range map[string]string{
 		"README.md":           "An answer.",
 		"docs/completions.md": "data: [DONE]",
@@ -59,7 +49,7 @@ func TestTheCommandsInTheDocsRun(t *testing.T) {
 		"docs/audit.md":       `"status": "succeeded"`,
 		"docs/access.md":      `{"revoked":true}`,
 	} {
-		assert.Contains(t, run(api+strings.Join(blocks(t, page, "sh"), "")), shows, page)
+		assert.Contains(t, run(api+strings.Join(harness.Blocks(t, page, "sh"), "")), shows, page)
 	}
 }
 
@@ -70,5 +60,5 @@ func TestTheDiagramIsTheLifecycle(t *testing.T) {
 	for _, arrow := range engine.Lifecycle {
 		fmt.Fprintf(&want, "    %s --> %s: %s\n", cmp.Or(arrow.From, "[*]"), arrow.To, arrow.Trigger)
 	}
-	assert.Equal(t, want.String(), blocks(t, "docs/jobs.md", "mermaid")[0])
+	assert.Equal(t, want.String(), harness.Blocks(t, "docs/jobs.md", "mermaid")[0])
 }

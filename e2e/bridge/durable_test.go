@@ -27,9 +27,9 @@ func TestACompletionIsADurableJob(t *testing.T) {
 	assert.Equal(t, api.JobStatusSucceeded, job.Status)
 	assert.Equal(t, "teapot", *job.Result)
 	assert.Equal(t, 20, job.Usage.TotalTokens)
-	assert.JSONEq(t, ask("Hi"), encode(job.Completion))
+	assert.JSONEq(t, ask("Hi"), harness.JSON(job.Completion))
 	assert.Equal(t, []api.JobStatus{api.JobStatusSucceeded}, b.attempts(id))
-	assert.JSONEq(t, first.Body, encode(b.ended(id, api.JobStatusSucceeded).Response))
+	assert.JSONEq(t, first.Body, harness.JSON(b.ended(id, api.JobStatusSucceeded).Response))
 
 	reordered := ` {"messages":[{"content":"Hi","role":"user"}], "model":"bridge/default"}`
 	assert.JSONEq(t, first.Body, b.post(completions, reordered, "Idempotency-Key", "k").Body)
@@ -98,7 +98,7 @@ func TestDeadlines(t *testing.T) {
 func TestAPausedInferenceJobIsRunAgain(t *testing.T) {
 	t.Parallel()
 	b, model := serveModel(t, "codex", fakemodel.Sequence(holding, fakemodel.Say("Red.")))
-	stream := b.Open(b.OwnerToken, "POST", completions, ask("", streamed, messages(showing(picture))))
+	stream := b.Open(b.OwnerToken, "POST", completions, ask("", streamed, conversationOf(showing(fakemodel.Picture))))
 	id := stream.Header.Get(jobHeader)
 	assert.Equal(t, api.JobStatusPauseRequested, b.control(id, "pause", 200).Status)
 	rest := stream.Rest()
@@ -110,7 +110,7 @@ func TestAPausedInferenceJobIsRunAgain(t *testing.T) {
 	b.Restart()
 	b.control(id, "resume", 200)
 	assert.Equal(t, "Red.", *b.ended(id, api.JobStatusSucceeded).Result)
-	assert.Equal(t, []string{picture}, model.Last().Last().Images)
+	assert.Equal(t, []string{fakemodel.Picture}, model.Last().Last().Images)
 	assert.Equal(t, []api.JobStatus{api.JobStatusPaused, api.JobStatusSucceeded}, b.attempts(id))
 	b.post(jobs+"/"+id+"/resume", "").Refused(t, 409, "invalid_resume")
 	assert.Equal(t, api.JobStatusSucceeded, b.control(id, "cancel", 200).Status)

@@ -110,7 +110,7 @@ func TestALongHistoryAndALargeResultArriveWhole(t *testing.T) {
 			}
 			history[len(history)-1]["tool_calls"] = []object{{"id": "c7", "function": object{"name": "dump", "arguments": "{}"}}}
 			history = append(history, object{"role": "tool", "tool_call_id": "c7", "content": []object{
-				{"type": "text", "text": large}, {"type": "image_url", "image_url": object{"url": picture}},
+				{"type": "text", "text": large}, {"type": "image_url", "image_url": object{"url": fakemodel.Picture}},
 			}})
 
 			assert.Equal(t, "ok", b.say(ask("", tools("dump"), object{"messages": history})))
@@ -118,7 +118,7 @@ func TestALongHistoryAndALargeResultArriveWhole(t *testing.T) {
 			require.Len(t, sent.Turns, len(history))
 			require.Len(t, sent.Last().Results, 1)
 			assert.True(t, strings.HasPrefix(sent.Last().Results[0].Text, large))
-			assert.Equal(t, []string{picture}, sent.Last().Results[0].Images)
+			assert.Equal(t, []string{fakemodel.Picture}, sent.Last().Results[0].Images)
 		}
 	})
 }

@@ -62,9 +62,13 @@ func TestNothingOfTheUsersReachesAnInferenceCall(t *testing.T) {
 		assert.Empty(t, left)
 
 		// The same files do reach an agent, so they were planted where the CLI looks.
+		personalise(t, cli.Env["HOME"], traces) // a spare that was starting may have saved its settings over them
 		b.ended(b.submit(ask("Hi", asAgent())), api.JobStatusSucceeded)
 		assert.True(t, model.Last().Contains("PRIVATE"))
-		assert.FileExists(t, filepath.Join(traces, "mcp"))
+		harness.Eventually(t, "the MCP server has been started", func() bool {
+			_, err := os.Stat(filepath.Join(traces, "mcp"))
+			return err == nil
+		})
 	})
 }
 

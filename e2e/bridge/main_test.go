@@ -2,7 +2,6 @@
 package bridge_test
 
 import (
-	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
@@ -20,11 +19,10 @@ func TestMain(m *testing.M) { harness.Main(m) }
 
 const (
 	completions = "/v1/chat/completions"
+	responses   = "/v1/responses"
+	messages    = "/v1/messages"
 	jobs        = "/v1/bridge/jobs"
 	runs        = "/v1/bridge/workflow-runs"
-
-	// picture is a PNG of one pixel.
-	picture = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
 )
 
 type object = map[string]any
@@ -59,21 +57,21 @@ func serveIdle(t *testing.T, more ...harness.Config) bridge {
 	return serve(t, harness.Config{"default": harness.Config{}}, more...)
 }
 
-func encode(value any) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return string(text)
-}
-
-// ask is a completion request with one user message, and any further fields.
-func ask(text string, more ...object) string {
+// question is a route's request with one user message, and any further fields.
+func question(route, text string, more ...object) object {
 	request := object{"model": "bridge/default", "messages": []object{{"role": "user", "content": text}}}
+	if route == responses {
+		request = object{"model": "bridge/default", "input": text}
+	}
 	for _, fields := range more {
 		maps.Copy(request, fields)
 	}
-	return encode(request)
+	return request
+}
+
+// ask is a question for Chat Completions, which Messages takes too.
+func ask(text string, more ...object) string {
+	return harness.JSON(question(completions, text, more...))
 }
 
 var (

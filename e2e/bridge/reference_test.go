@@ -26,7 +26,7 @@ func (b bridge) holdToReference() *openapi3.T {
 
 func TestEveryOperationOfTheReferenceWorks(t *testing.T) {
 	t.Parallel()
-	dir := workspace(t)
+	dir := harness.Workspace(t)
 	b, _ := serveModel(t, "claude", fakemodel.Sequence(fakemodel.WriteFile(dir+"/a.txt", "a\n"), fakemodel.Say("Done.")), harness.Config{"workspace": dir})
 	reference := b.holdToReference()
 	// Each body is one that the reference's own schema for the operation accepts.
@@ -53,16 +53,16 @@ func TestEveryOperationOfTheReferenceWorks(t *testing.T) {
 		call("GET", jobs+"/%s"+part, "", agent)
 	}
 	call("GET", jobs+"/%s/tools/%d", "", agent, harness.Decode[api.ToolPage](t, call("GET", jobs+"/%s/tools", "", agent), 200).Tools[0].ID)
-	probe := harness.Decode[api.ImageProbeReceipt](t, call("POST", probes, encode(object{"profile": "default", "request_id": uuid.NewString()})), 202)
+	probe := harness.Decode[api.ImageProbeReceipt](t, call("POST", probes, harness.JSON(object{"profile": "default", "request_id": uuid.NewString()})), 202)
 	call("GET", probes+"/%s", "", probe.JobID)
 
 	id := b.submit(ask("For a host.", forHost))
 	claim := func(fields object) string {
 		call("POST", "/v1/bridge/hosts/heartbeat", `{"id":"h"}`)
-		attempt := harness.Decode[api.Claim](t, call("POST", "/v1/bridge/channel/claim", encode(object{"hostId": "h", "jobId": id})), 200).Attempt
+		attempt := harness.Decode[api.Claim](t, call("POST", "/v1/bridge/channel/claim", harness.JSON(object{"hostId": "h", "jobId": id})), 200).Attempt
 		fields["hostId"], fields["attemptId"], fields["fence"] = "h", attempt.ID, attempt.Fence
-		call("POST", "/v1/bridge/channel/progress", encode(object{"hostId": "h", "attemptId": attempt.ID, "fence": attempt.Fence, "text": "Begun."}))
-		return encode(fields)
+		call("POST", "/v1/bridge/channel/progress", harness.JSON(object{"hostId": "h", "attemptId": attempt.ID, "fence": attempt.Fence, "text": "Begun."}))
+		return harness.JSON(fields)
 	}
 	call("POST", jobs+"/%s/pause", "{}", id)
 	call("POST", jobs+"/%s/resume", "{}", id)
@@ -112,7 +112,7 @@ func TestCompletionsAndTheirJobsFitTheReference(t *testing.T) {
 		fits    bool
 	}{
 		{ask("Hi", tools("f"), object{"tool_choice": object{"type": "function", "function": object{"name": "f"}}, "parallel_tool_calls": false}), true},
-		{ask("", tools("f"), messages(showing(picture), calling, object{"role": "tool", "tool_call_id": "c", "content": "x"})), true},
+		{ask("", tools("f"), conversationOf(showing(fakemodel.Picture), calling, object{"role": "tool", "tool_call_id": "c", "content": "x"})), true},
 		{ask("Hi", object{"response_format": object{"type": "json_object"}}), true},
 		{ask("Hi", object{"response_format": object{"type": "json_schema", "json_schema": object{"name": "s", "schema": object{"type": "object"}}}}), true},
 		{ask("Hi", object{"stop": "x"}), false},
@@ -121,12 +121,12 @@ func TestCompletionsAndTheirJobsFitTheReference(t *testing.T) {
 	} {
 		job := b.job(b.complete(c.request).ID[len("chatcmpl-"):])
 		if c.fits {
-			assert.JSONEq(t, c.request, encode(job.Completion), "request %d", i)
+			assert.JSONEq(t, c.request, harness.JSON(job.Completion), "request %d", i)
 		} else {
 			assert.Zero(t, job.Completion, "request %d", i)
 		}
 	}
 	// The reference also allows what few clients send.
 	b.complete(ask("", object{"n": 1, "stream_options": nil, "tools": []object{}, "tool_choice": "none", "bridge": object{}},
-		messages(object{"role": "developer", "name": "d"}, object{"role": "user", "content": nil}, object{"role": "assistant"})))
+		conversationOf(object{"role": "developer", "name": "d"}, object{"role": "user", "content": nil}, object{"role": "assistant"})))
 }

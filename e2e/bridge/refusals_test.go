@@ -9,11 +9,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
-func messages(list ...object) object { return object{"messages": list} }
+func conversationOf(list ...object) object { return object{"messages": list} }
 
 func showing(urls ...string) object {
 	var parts []object
@@ -53,20 +54,20 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 		return object{"response_format": object{"type": "json_schema", "json_schema": object{"name": "s", "schema": schema}}}
 	}
 	for _, c := range []struct{ body, code, says string }{
-		{ask("", messages(slices.Repeat([]object{hello}, 2001)...)), "invalid_request", "messages: the limit is 2000 items"},
+		{ask("", conversationOf(slices.Repeat([]object{hello}, 2001)...)), "invalid_request", "messages: the limit is 2000 items"},
 		{ask("Hi", manyTools(129)), "invalid_request", "tools: the limit is 128 items"},
 		{nested(129), "json_too_deep", "128"},
-		{ask("", messages(showing(slices.Repeat([]string{picture}, 6)...))), "invalid_image", "5 pictures"},
-		{ask("", messages(showing(pictureOfSize(3_000_000), pictureOfSize(3_000_001)))), "invalid_image", "6000000"},
-		{ask("", messages(showing("http://127.0.0.1:1/a.png"))), "invalid_image", "messages[0].content[0].image_url: the server fetches no URL"},
-		{ask("", messages(showing("data:image/png;base64,aGVsbG8="))), "invalid_image", "not a PNG"},
-		{ask("", messages(showing("data:image/png;base64,!"))), "invalid_image", "not base64"},
-		{ask("", messages(hello, result)), "invalid_request", "messages[1].tool_call_id"},
-		{ask("", messages(hello, calling, result, result)), "invalid_request", "messages[3].tool_call_id"},
-		{ask("", messages(object{"role": "user", "content": 4})), "invalid_request", "messages[0].content: "},
-		{ask("", messages(object{"role": "user", "content": []object{{"type": "text", "text": 4}}})), "invalid_request", "messages[0].content[0].text: "},
-		{ask("", messages(object{"role": "user", "content": []object{{"type": "input_audio"}}})), "unsupported_parameter", "messages[0].content[0].type"},
-		{ask("", messages(object{"role": "user", "content": "a", "Content": "b"})), "invalid_request", `write it as "content"`},
+		{ask("", conversationOf(showing(slices.Repeat([]string{fakemodel.Picture}, 6)...))), "invalid_image", "5 pictures"},
+		{ask("", conversationOf(showing(pictureOfSize(3_000_000), pictureOfSize(3_000_001)))), "invalid_image", "6000000"},
+		{ask("", conversationOf(showing("http://127.0.0.1:1/a.png"))), "invalid_image", "messages[0].content[0].image_url: the server fetches no URL"},
+		{ask("", conversationOf(showing("data:image/png;base64,aGVsbG8="))), "invalid_image", "not a PNG"},
+		{ask("", conversationOf(showing("data:image/png;base64,!"))), "invalid_image", "not base64"},
+		{ask("", conversationOf(hello, result)), "invalid_request", "messages[1].tool_call_id"},
+		{ask("", conversationOf(hello, calling, result, result)), "invalid_request", "messages[3].tool_call_id"},
+		{ask("", conversationOf(object{"role": "user", "content": 4})), "invalid_request", "messages[0].content: "},
+		{ask("", conversationOf(object{"role": "user", "content": []object{{"type": "text", "text": 4}}})), "invalid_request", "messages[0].content[0].text: "},
+		{ask("", conversationOf(object{"role": "user", "content": []object{{"type": "input_audio"}}})), "unsupported_parameter", "messages[0].content[0].type"},
+		{ask("", conversationOf(object{"role": "user", "content": "a", "Content": "b"})), "invalid_request", `write it as "content"`},
 		{ask("Hi", object{"Stream": true}), "invalid_request", `write it as "stream"`},
 		{ask("Hi", object{"n": 2}), "unsupported_parameter", "n: "},
 		{ask("Hi", object{"logprobs": true}), "unsupported_parameter", "logprobs"},
@@ -81,7 +82,7 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 		{ask("Hi", object{"bridge": object{"folder": "/"}}), "invalid_request", "execution agent"},
 		{ask("Hi", object{"bridge": object{"execution": "channel"}}), "invalid_request", "bridge.background"},
 		{ask("Hi", asAgent(), tools("a")), "invalid_request", "execution inference"},
-		{ask("", asAgent(), messages(hello, hello)), "invalid_request", "one user message"},
+		{ask("", asAgent(), conversationOf(hello, hello)), "invalid_request", "one user message"},
 		{ask(" ", asAgent()), "invalid_request", "one user message"},
 		{ask("Hi", asAgent(object{"folder": "relative"})), "invalid_folder", "absolute"},
 		{ask("Hi", asAgent(object{"worktree": true})), "invalid_folder", "git repository"},
@@ -97,15 +98,15 @@ func TestRequestsJustInsideTheLimitsAreTaken(t *testing.T) {
 	t.Parallel()
 	b := serveIdle(t)
 	b.post("/v1/bridge/admin/pause", "")
-	five := showing(slices.Repeat([]string{picture}, 5)...)
+	five := showing(slices.Repeat([]string{fakemodel.Picture}, 5)...)
 	largest := ask("Hi", inBackground)
 	for _, body := range []string{
-		ask("", inBackground, messages(slices.Repeat([]object{hello}, 2000)...)),
+		ask("", inBackground, conversationOf(slices.Repeat([]object{hello}, 2000)...)),
 		ask("Hi", inBackground, manyTools(128)),
 		nested(128),
-		ask("", inBackground, messages(five, five, showing(pictureOfSize(6_000_000)))),
+		ask("", inBackground, conversationOf(five, five, showing(pictureOfSize(6_000_000)))),
 		largest + strings.Repeat(" ", 32<<20-len(largest)),
-		ask("", inBackground, messages(object{"role": "system", "content": "Only this."})),
+		ask("", inBackground, conversationOf(object{"role": "system", "content": "Only this."})),
 		strings.Replace(ask("half a pair: X", inBackground), "X", `\ud83d`, 1),
 	} {
 		assert.Equal(t, api.JobStatusQueued, harness.Decode[api.Job](t, b.post(completions, body), 202).Status)

@@ -113,10 +113,10 @@ func TestTheOfficialSDKAsksAboutAPicture(t *testing.T) {
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("Red.")), aliased)
 		answer, err := b.sdk().Chat.Completions.New(t.Context(), params(openai.UserMessage([]openai.ChatCompletionContentPartUnionParam{
-			openai.TextContentPart("What colour?"), openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: picture}),
+			openai.TextContentPart("What colour?"), openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: fakemodel.Picture}),
 		})))
 		require.NoError(t, err)
 		assert.Equal(t, "Red.", answer.Choices[0].Message.Content)
-		assert.Equal(t, []string{picture}, model.Last().Last().Images)
+		assert.Equal(t, []string{fakemodel.Picture}, model.Last().Last().Images)
 	})
 }

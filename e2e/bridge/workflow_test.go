@@ -58,7 +58,7 @@ func TestClaudeWritesAndCodexReviewsSideBySide(t *testing.T) {
 		}
 		return fakemodel.Say(fmt.Sprintf("%s(%s)", request.Dialect, prompt(request)))
 	})
-	shared := harness.Config{"workspace": workspace(t)}
+	shared := harness.Config{"workspace": harness.Workspace(t)}
 	b := serve(t, harness.Config{"default": harness.Profile(model.CLI("claude"), shared), "codex": harness.Profile(model.CLI("codex"), shared)})
 	b.putTemplate([]string{"task"},
 		api.TemplateStep{ID: "write", Prompt: "do {{input.task}} {{.Name}}"},
@@ -71,7 +71,7 @@ func TestClaudeWritesAndCodexReviewsSideBySide(t *testing.T) {
 
 	run := b.runEnded(started.ID, api.JobStatusSucceeded)
 	require.Len(t, run.JobIds, 4)
-	assert.Equal(t, "messages(responses(check messages(do {{steps.write}} {{.Name}})) + responses(check style))", *b.job(run.Steps[3].JobID).Result)
+	assert.Equal(t, "conversationOf(responses(check conversationOf(do {{steps.write}} {{.Name}})) + responses(check style))", *b.job(run.Steps[3].JobID).Result)
 	b.post(jobs+"/"+run.JobIds[0]+"/messages", `{"text":"More"}`).Refused(t, 409, "workflow_message")
 }
 
@@ -136,7 +136,7 @@ func TestPausingAndCancelingARun(t *testing.T) {
 
 func TestAStepThatCannotStartBlocksItsRunUntilResumed(t *testing.T) {
 	t.Parallel()
-	dir := workspace(t)
+	dir := harness.Workspace(t)
 	later := filepath.Join(dir, "later")
 	require.NoError(t, os.Mkdir(later, 0o700))
 	b, _ := serveModel(t, "codex", fakemodel.Always(fakemodel.Say("ok")), harness.Config{"workspace": dir})
@@ -173,7 +173,7 @@ func TestTemplatesAndRunsThatAreRefused(t *testing.T) {
 	b.putTemplate([]string{"task"}, api.TemplateStep{ID: "a", Prompt: strings.Repeat("{{input.task}}", 7000)})
 	b.post(runs, `{"templateId":"t","inputs":{}}`).Refused(t, 400, "invalid_inputs")
 	b.post(runs, `{"templateId":"t","inputs":{"task":"x","more":"y"}}`).Refused(t, 400, "invalid_inputs")
-	b.post(runs, encode(object{"templateId": "t", "inputs": object{"task": strings.Repeat("x", 1_000_000)}})).Refused(t, 413, "prompt_too_large")
+	b.post(runs, harness.JSON(object{"templateId": "t", "inputs": object{"task": strings.Repeat("x", 1_000_000)}})).Refused(t, 413, "prompt_too_large")
 	b.Do(b.Token("staff", api.ScopeWorkflows), "POST", runs, `{"templateId":"t","inputs":{"task":"x"}}`).Refused(t, 403, "profile_forbidden")
 	assert.Empty(t, harness.Decode[api.WorkflowRunList](t, b.get(runs), 200).Runs)
 }

@@ -61,6 +61,14 @@ func (m *Model) CLI(worker string) CLI {
 	return cli
 }
 
+// Environ is Env as a process takes it.
+func (c CLI) Environ() (variables []string) {
+	for name, value := range c.Env {
+		variables = append(variables, name+"="+value)
+	}
+	return variables
+}
+
 // Subscribed makes Claude Code take its dummy key for a subscription, so that it reports quota.
 // Codex does so anyway.
 func (c CLI) Subscribed() CLI {

@@ -15,6 +15,9 @@ const (
 	Responses Dialect = "responses"
 )
 
+// Picture is a PNG of one pixel, as a data URL.
+const Picture = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
+
 // Request is what a CLI sent, in one shape for both dialects.
 type Request struct {
 	// Number counts the model's requests from zero.

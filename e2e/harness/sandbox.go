@@ -15,10 +15,7 @@ func WorkingIn(tb testing.TB, cli fakemodel.CLI, dir string) Config {
 		return keys
 	}
 	trial := exec.Command(cli.Command, "sandbox", "--", "sh", "-c", "exit 0")
-	trial.Dir = dir
-	for name, value := range cli.Env {
-		trial.Env = append(trial.Env, name+"="+value)
-	}
+	trial.Dir, trial.Env = dir, cli.Environ()
 	if output, err := trial.CombinedOutput(); err != nil {
 		tb.Logf("Codex's sandbox cannot start on this machine, so this test bypasses it in a temporary folder: %s", output)
 		keys["permissions"] = "bypass"

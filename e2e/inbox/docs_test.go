@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -17,24 +16,13 @@ import (
 	settings "github.com/switchboard/switchboard/impl/config"
 )
 
-// blocks returns a page's code blocks in one language.
-func blocks(t *testing.T, page, language string) (found []string) {
-	text, err := os.ReadFile(filepath.Join(shared.Root(), "docs", page))
-	require.NoError(t, err)
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-		found = append(found, match[1])
-	}
-	require.NotEmpty(t, found, page)
-	return found
-}
-
 func TestTheCommandsInTheInboxsDocsRun(t *testing.T) {
 	t.Parallel()
 	s := harness.Start(t, nil)
 	programs := t.TempDir()
 	require.NoError(t, os.Symlink(filepath.Join(shared.Root(), "tools", "bin", "jq"), filepath.Join(programs, "jq")))
 	run := func(page string) string {
-		shell := exec.Command("bash", "-euo", "pipefail", "-c", blocks(t, "completions.md", "sh")[0]+strings.Join(blocks(t, page, "sh"), ""))
+		shell := exec.Command("bash", "-euo", "pipefail", "-c", harness.Blocks(t, "docs/completions.md", "sh")[0]+strings.Join(harness.Blocks(t, "docs/"+page, "sh"), ""))
 		shell.Env = []string{"PATH=" + programs + ":/usr/bin:/bin", "SITE=" + s.URL, "SWITCHBOARD_URL=" + s.URL, "SWITCHBOARD_TOKEN=" + s.OwnerToken}
 		output, err := shell.CombinedOutput()
 		require.NoError(t, err, "%s: %s", page, output)
@@ -47,12 +35,12 @@ func TestTheCommandsInTheInboxsDocsRun(t *testing.T) {
 	assert.Contains(t, run("inbox-classifier.md"), `"action": "billing"`)
 	ok(s.Owner().PutInboxSettingsWithResponse(t.Context(), api.InboxSettings{Registration: api.InboxRegistration{Enabled: true}})).in(t)
 	assert.Contains(t, run("senders.md"), `"status": "routed"`)
-	ok(s.Owner().ImportInboxActionsWithBodyWithResponse(t.Context(), nil, "application/yaml", strings.NewReader(blocks(t, "inbox-handlers.md", "yaml")[0]))).in(t)
+	ok(s.Owner().ImportInboxActionsWithBodyWithResponse(t.Context(), nil, "application/yaml", strings.NewReader(harness.Blocks(t, "docs/inbox-handlers.md", "yaml")[0]))).in(t)
 }
 
 func TestTheMailRecipesAreValidConfig(t *testing.T) {
 	t.Parallel()
-	for _, recipe := range append(blocks(t, "inbox-mail.md", "yaml")[:3], blocks(t, "inbox.md", "yaml")...) {
+	for _, recipe := range append(harness.Blocks(t, "docs/inbox-mail.md", "yaml")[:3], harness.Blocks(t, "docs/inbox.md", "yaml")...) {
 		folder := t.TempDir()
 		require.NoError(t, os.WriteFile(filepath.Join(folder, "config.yaml"), []byte(recipe), 0o600))
 		_, err := settings.Load(settings.Flags{DataDir: folder}, func(string) string { return "" })

@@ -84,7 +84,7 @@ func TestHostAndOrigin(t *testing.T) {
 		"allowed_origins": []string{"https://app.example/"},
 		"inbox":           harness.Config{"public_url": "https://inbox.example"},
 	})
-	for _, host := range []string{"localhost:1", "LOCALHOST", "[::1]:8766", "bridge.example:443", "inbox.example"} {
+	for _, host := range []string{"localhost:1", "LOCALHOST", "[::1]:8766", "host.docker.internal:8766", "bridge.example:443", "inbox.example"} {
 		assert.Equal(t, 200, s.Do(s.OwnerToken, "GET", tokens, "", "Host", host).Status, host)
 	}
 	for _, host := range []string{"other.example", "localhost.other.example", "127.0.0.1.other.example"} {

@@ -21,7 +21,8 @@ type sites struct {
 }
 
 func newSites(cfg config.Config) sites {
-	s := sites{hosts: map[string]bool{"localhost": true, hostName(cfg.Listen): true}, origins: map[string]bool{}}
+	// A container reaches its host as host.docker.internal, which no page's owner can register.
+	s := sites{hosts: map[string]bool{"localhost": true, "host.docker.internal": true, hostName(cfg.Listen): true}, origins: map[string]bool{}}
 	for _, host := range cfg.AllowedHosts {
 		s.hosts[hostName(host)] = true
 	}

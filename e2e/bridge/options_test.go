@@ -1,0 +1,125 @@
+package bridge_test
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/e2e/fakemodel"
+	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
+)
+
+// documented is a row of docs/options.md.
+type documented struct {
+	name    string
+	example json.RawMessage
+	fate    map[string]string
+}
+
+// documentedOptions returns the rows by route.
+func documentedOptions(t *testing.T) map[string][]documented {
+	routes := map[string][]documented{}
+	for _, section := range strings.Split(harness.FileText(t, shared.Root(), "docs/options.md"), "\n## ")[1:] {
+		route, _, _ := strings.Cut(section, "\n")
+		for _, cells := range regexp.MustCompile("(?m)^\\| `(.+?)` \\| `(.+)` \\| (\\w+) \\| (\\w+) \\|$").FindAllStringSubmatch(section, -1) {
+			routes[route] = append(routes[route], documented{cells[1], json.RawMessage(cells[2]), map[string]string{"claude": cells[3], "codex": cells[4]}})
+		}
+		require.Len(t, routes[route], strings.Count(section, "\n|")-2, "every row of %s is read", route)
+	}
+	require.Len(t, routes, len(dialects))
+	return routes
+}
+
+// with sets the options in a plain request of a route.
+func with(route string, options ...documented) string {
+	request := question(route, "Go on.")
+	for _, option := range options {
+		if outer, inner, nested := strings.Cut(option.name, "."); nested {
+			request[outer] = object{inner: option.example}
+		} else {
+			request[outer] = option.example
+		}
+	}
+	return harness.JSON(request)
+}
+
+func obliging(request *fakemodel.Request) fakemodel.Reply {
+	switch {
+	case len(request.Tools) > 0:
+		return fakemodel.Reply{Calls: []fakemodel.Call{{Name: "weigh", Arguments: `{"box":"first"}`}, {Name: "weigh", Arguments: `{"box":"second"}`}}}
+	case request.Contains("legs"):
+		return fakemodel.Say("```json\n", `{"legs":8}`, "\n```")
+	default:
+		return fakemodel.Reply{Reasoning: "Counting.", Text: []string{"One. ", "Two."}}
+	}
+}
+
+// hadItsEffect knows how each example shows, in what the model was sent or in the answer.
+func hadItsEffect(option string, sent *fakemodel.Request, answer string) bool {
+	has := func(text string) bool { return strings.Contains(answer, text) }
+	switch option {
+	case "instructions", "system":
+		return strings.Contains(sent.System, "Rhyme.")
+	case "tools":
+		return has("first") && has("second")
+	case "tool_choice":
+		return has("Two.")
+	case "parallel_tool_calls":
+		return has("first") && !has("second")
+	case "response_format", "text.format", "output_config.format":
+		return has(`"{\"legs\":8}"`)
+	case "stop", "stop_sequences":
+		return has(`"One. "`)
+	case "reasoning_effort", "reasoning.effort", "output_config.effort":
+		return sent.Effort == "low"
+	case "reasoning.summary", "thinking.type":
+		return has("Counting.")
+	case "max_tokens", "max_completion_tokens", "max_output_tokens":
+		return sent.MaxTokens == 50
+	default:
+		return false
+	}
+}
+
+func TestTheTableOfOptionsIsTrue(t *testing.T) {
+	t.Parallel()
+	routes := documentedOptions(t)
+	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		b, model := serveModel(t, worker, obliging)
+		for route, options := range routes {
+			var tools documented
+			var ignored []documented
+			var names []string
+			for _, option := range options {
+				switch option.fate[worker] {
+				case "ignored":
+					ignored, names = append(ignored, option), append(names, option.name)
+				case "refused":
+					reply := b.post(route, with(route, option))
+					assert.Equal(t, 400, reply.Status, "%s %s", route, option.name)
+					assert.Contains(t, reply.Body, "unsupported_parameter", "%s %s", route, option.name)
+				default:
+					require.Equal(t, "honoured", option.fate[worker])
+					body := with(route, option)
+					if option.name == "tools" {
+						tools = option
+					} else if strings.Contains(option.name, "tool") {
+						body = with(route, tools, option)
+					}
+					reply := b.post(route, body)
+					assert.True(t, hadItsEffect(option.name, model.Last(), reply.Body), "%s %s: %s", route, option.name, reply.Body)
+					assert.Empty(t, reply.Header.Get("X-Bridge-Ignored"), "%s %s", route, option.name)
+				}
+			}
+			reply := b.post(route, with(route, ignored...))
+			assert.Equal(t, 200, reply.Status, reply.Body)
+			assert.ElementsMatch(t, names, strings.Split(reply.Header.Get("X-Bridge-Ignored"), ", "), route)
+			assert.Nil(t, model.Last().Temperature)
+		}
+	})
+}

@@ -1,0 +1,125 @@
+package clients_test
+
+import (
+	"encoding/json"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/a2aproject/a2a-go/v2/a2a"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/gen/api"
+)
+
+// shop is an inbox with one action, and the tokens of a sender and of its staff.
+type shop struct {
+	*harness.Server
+	t             *testing.T
+	sender, staff string
+}
+
+func newShop(t *testing.T) shop {
+	server := harness.Start(t, nil)
+	quote := api.InboxActionRequest{
+		Description: "Ask for a price", Email: "sales@example.com", AutoReply: "We answer within a day.",
+		Parameters: json.RawMessage(`{"type":"object","required":["quantity"],"properties":{"quantity":{"type":"integer"}}}`),
+	}
+	put, err := server.Owner().PutInboxActionWithResponse(t.Context(), "quote", quote)
+	require.NoError(t, err)
+	require.Less(t, put.StatusCode(), 300, "%s", put.Body)
+	return shop{server, t, server.Token("buyer", api.ScopeInboxSend), server.Token("staff", api.ScopeInboxManage)}
+}
+
+type rpcReply struct {
+	Result struct{ Task a2a.Task }
+	Error  struct {
+		Code    int
+		Message string
+	}
+}
+
+func (s shop) rpc(token, method string, params object, headers ...string) rpcReply {
+	s.t.Helper()
+	body := harness.JSON(object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+	return harness.Decode[rpcReply](s.t, s.Do(token, "POST", "/.agent/a2a", body, headers...), 200)
+}
+
+func sending(id string, part, metadata object) object {
+	return object{"message": object{"messageId": id, "role": "ROLE_USER", "parts": []object{part}, "metadata": metadata}, "configuration": object{"returnImmediately": true}}
+}
+
+func TestTheJavaScriptA2AClient(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	var staff sync.WaitGroup
+	defer staff.Wait()
+	staff.Go(func() { // answers the second message while its sender waits
+		assert.EventuallyWithT(t, func(c *assert.CollectT) {
+			listed, err := s.Client(s.staff).ListInboxMessagesWithResponse(t.Context(), nil)
+			require.NoError(c, err)
+			require.Len(c, listed.JSON200.Messages, 2)
+			answer := api.InboxRespondRequest{Body: "Until six.", StructuredData: json.RawMessage(`{"open":true}`)}
+			_, err = s.Client(s.staff).RespondToMessageWithResponse(t.Context(), listed.JSON200.Messages[0].ID, nil, answer)
+			require.NoError(c, err)
+		}, harness.Patience, 200*time.Millisecond)
+	})
+
+	got := script[struct {
+		Skills []string
+		Tasks  []a2a.Task
+	}](t, pointedAt(s.Server, s.sender), "a2a.ts", s.URL)
+	assert.Contains(t, got.Skills, "quote")
+	require.Len(t, got.Tasks, 5)
+	quote, asked, polled, listed := got.Tasks[0], got.Tasks[1], got.Tasks[2], got.Tasks[3:]
+	assert.Equal(t, a2a.TaskStateWorking, quote.Status.State)
+	assert.Equal(t, "We answer within a day.", quote.Status.Message.Parts[0].Text())
+	assert.Equal(t, quote, polled)
+	require.Equal(t, a2a.TaskStateCompleted, asked.Status.State)
+	assert.Equal(t, "Until six.", asked.Artifacts[0].Parts[0].Text())
+	assert.Equal(t, object{"open": true}, asked.Artifacts[0].Parts[1].Data())
+	assert.Equal(t, []a2a.TaskID{asked.ID, quote.ID}, []a2a.TaskID{listed[0].ID, listed[1].ID})
+}
+
+func TestA2ATasksArePrivateAndRefusalsAreTheProtocols(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	hello := sending("m1", object{"text": "Hello"}, nil)
+	task := s.rpc(s.sender, "SendMessage", hello).Result.Task
+	assert.Equal(t, task.ID, s.rpc(s.sender, "SendMessage", hello).Result.Task.ID, "the same message is the same task")
+
+	const invalid, notFound, notCancelable, noPush, unsupported, badContent, badVersion = -32602, -32001, -32002, -32003, -32004, -32005, -32009
+	for name, c := range map[string]struct {
+		reply rpcReply
+		code  int
+		words string
+	}{
+		"another sender's task": {s.rpc(s.Token("rival", api.ScopeInboxSend), "GetTask", object{"id": task.ID}), notFound, ""},
+		"the owner asks":        {s.rpc(s.OwnerToken, "GetTask", object{"id": task.ID}), notFound, ""},
+		"cancel":                {s.rpc(s.sender, "CancelTask", object{"id": task.ID}), notCancelable, "called back"},
+		"push":                  {s.rpc(s.sender, "CreateTaskPushNotificationConfig", object{"taskId": task.ID, "url": s.URL}), noPush, ""},
+		"an extended card":      {s.rpc(s.sender, "GetExtendedAgentCard", object{}), unsupported, ""},
+		"an old version":        {s.rpc(s.sender, "GetTask", object{"id": task.ID}, "A2A-Version", "0.3"), badVersion, "1.0"},
+		"a file":                {s.rpc(s.sender, "SendMessage", sending("m2", object{"raw": "aGk="}, nil)), badContent, "no files"},
+		"wrong parameters":      {s.rpc(s.sender, "SendMessage", sending("m3", object{"data": object{"quantity": "few"}}, object{"action": "quote"})), invalid, "quantity"},
+		"an id used before":     {s.rpc(s.sender, "SendMessage", sending("m1", object{"text": "Other"}, nil)), invalid, "Idempotency"},
+		"no message":            {s.rpc(s.sender, "SendMessage", object{}), invalid, "messageId"},
+	} {
+		assert.Equal(t, c.code, c.reply.Error.Code, name)
+		assert.Contains(t, c.reply.Error.Message, c.words, name)
+	}
+
+	card := harness.Decode[a2a.AgentCard](t, s.Do("", "GET", "/.well-known/agent-card.json", ""), 200)
+	assert.Equal(t, a2a.AgentCapabilities{}, card.Capabilities)
+}
+
+func TestAWaitingSendThatNobodyAnswersReturnsItsTask(t *testing.T) {
+	t.Parallel()
+	harness.Long(t)
+	s := newShop(t)
+	waiting := sending("m1", object{"text": "Anybody there?"}, nil)
+	delete(waiting, "configuration")
+	assert.Equal(t, a2a.TaskStateWorking, s.rpc(s.sender, "SendMessage", waiting).Result.Task.Status.State)
+}
