@@ -1,18 +1,12 @@
 package bridge_test
 
 import (
-	"encoding/base64"
-	"image"
-	"image/png"
-	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/image/font/basicfont"
-	"golang.org/x/image/math/fixed"
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
@@ -20,37 +14,6 @@ import (
 )
 
 const probes = "/v1/bridge/image-input/probes"
-
-// readDigits is the fake model's eyesight: it matches each cell of the picture against the font's digits.
-func readDigits(dataURL string) (digits string) {
-	_, data, _ := strings.Cut(dataURL, ",")
-	seen, err := png.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(data)))
-	if err != nil {
-		return err.Error()
-	}
-	const margin, zoom = 4, 10
-	face := basicfont.Face7x13
-	shows := func(cell int, digit rune) bool {
-		box, mask, from, _, _ := face.Glyph(fixed.P(margin+cell*face.Advance, margin+face.Ascent), digit)
-		for i := range box.Dx() * box.Dy() {
-			at := image.Pt(i%box.Dx(), i/box.Dx())
-			_, _, _, ink := mask.At(from.X+at.X, from.Y+at.Y).RGBA()
-			light, _, _, _ := seen.At((box.Min.X+at.X)*zoom+zoom/2, (box.Min.Y+at.Y)*zoom+zoom/2).RGBA()
-			if (ink > 0) != (light < 0x8000) {
-				return false
-			}
-		}
-		return true
-	}
-	for cell := range 8 {
-		for _, digit := range "0123456789" {
-			if shows(cell, digit) {
-				digits += string(digit)
-			}
-		}
-	}
-	return digits
-}
 
 func TestAnImageProbeVerifiesOneRevision(t *testing.T) {
 	t.Parallel()
@@ -60,7 +23,7 @@ func TestAnImageProbeVerifiesOneRevision(t *testing.T) {
 			if !sighted.Load() {
 				return fakemodel.Say("00000000")
 			}
-			return fakemodel.Say("It shows " + readDigits(request.Last().Images[0]) + ".")
+			return fakemodel.Say("It shows " + fakemodel.ReadDigits(request.Last().Images[0]) + ".")
 		})
 		probe := func(requestID string) api.ImageProbe {
 			receipt := harness.Decode[api.ImageProbeReceipt](t, b.post(probes, harness.JSON(object{"profile": "default", "request_id": requestID})), 202)

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -57,6 +58,7 @@ func addHistory(tb testing.TB, s *harness.Server, jobs, messages int) {
 			ReceivedAt: models.Stored(past()), Agent: "shop-assistant", Subject: fmt.Sprint("Invoice for order ", i), Body: "Please send a copy.", Parameters: "{}", Metadata: "{}",
 		})
 	}
+	slices.SortFunc(sent, func(a, b models.InboxMessage) int { return a.ReceivedAt.Compare(b.ReceivedAt) })
 	offline(tb, s, func(tx *models.Tx) error {
 		return errors.Join(tx.CreateInBatches(madeJobs, 200).Error, tx.CreateInBatches(sent, 200).Error,
 			tx.Exec("INSERT INTO inbox_days SELECT date(received_at), action, count(*), count(*) * 9 / 10, count(*) * 900000 FROM inbox_messages GROUP BY 1, 2").Error)

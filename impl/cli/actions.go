@@ -26,10 +26,8 @@ func actionsCommand() *cobra.Command {
 		}),
 		actionsSetCommand(),
 		onOne("actions delete NAME", "Delete an action. Its messages stay", actionNames, func(c *call, name string) error {
-			if _, err := c.DeleteInboxActionWithResponse(c.ctx, name); err != nil {
-				return err
-			}
-			return c.show(api.Deleted{Deleted: true}, "Deleted "+name+".")
+			_, err := c.DeleteInboxActionWithResponse(c.ctx, name)
+			return c.showDeleted(name, err)
 		}),
 		&cobra.Command{
 			Use: "export", Short: "Print every action as import takes it", Example: "  switchboard actions export > actions.yaml", Args: cobra.NoArgs,

@@ -16,6 +16,10 @@ func inboxCommand() *cobra.Command {
 		inboxListCommand(),
 		onOne("inbox show ID", "Show a message and all that happened to it", recentMessages, showMessage),
 		inboxRespondCommand(), inboxRerouteCommand(),
+		onOne("inbox delete ID", "Delete a message, with its responses and history", recentMessages, func(c *call, id string) error {
+			_, err := c.DeleteInboxMessageWithResponse(c.ctx, id)
+			return c.showDeleted(id, err)
+		}),
 		inboxDraftsCommand(), inboxApproveCommand(), inboxRejectCommand(),
 		inboxDeliveriesCommand(), inboxReplayCommand(),
 		inboxClassifyCommand(), inboxSettingsCommand(),

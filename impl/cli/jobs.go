@@ -38,6 +38,10 @@ func jobsCommand() *cobra.Command {
 			return c.showJobStatus(body(c.CancelJobWithResponse(c.ctx, id, api.Empty{})))
 		}),
 		jobsRetryCommand(),
+		onJob("delete", "Delete a job that has ended, with its whole record", func(c *call, id string) error {
+			_, err := c.DeleteJobWithResponse(c.ctx, id)
+			return c.showDeleted(id, err)
+		}),
 	)
 }
 

@@ -13,6 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/switchboard/switchboard/gen/api"
 )
 
 // output prints a command's result on standard output, and remarks for people on standard error.
@@ -54,6 +56,14 @@ func (o output) showYAML(value any) error {
 		return err
 	}
 	return o.show(value, text.String())
+}
+
+// showDeleted is the outcome of a call that deletes something.
+func (o output) showDeleted(name string, err error) error {
+	if err != nil {
+		return err
+	}
+	return o.show(api.Deleted{Deleted: true}, "Deleted "+name+".")
 }
 
 func unstyle(node *yaml.Node) {

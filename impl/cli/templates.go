@@ -34,11 +34,8 @@ func templateCommands() []*cobra.Command {
 		},
 		onOne("workflows export TEMPLATE", "Print a template as import takes it", templateNames, exportTemplate),
 		onOne("workflows delete TEMPLATE", "Delete a template. Its runs go on", templateNames, func(c *call, id string) error {
-			deleted, err := body(c.DeleteTemplateWithResponse(c.ctx, id))
-			if err != nil {
-				return err
-			}
-			return c.show(deleted, "Deleted "+id+".")
+			_, err := c.DeleteTemplateWithResponse(c.ctx, id)
+			return c.showDeleted(id, err)
 		}),
 	}
 }

@@ -12,7 +12,7 @@ export function SignIn({ problem }: { problem: Error | null }) {
         </h1>
         <Problem error={problem} />
         <p>On the server's machine, this command signs you in:</p>
-        <Code text="switchboard open" />
+        <Code command text="switchboard open" />
         <Form submit="Sign in" save={(fields) => signIn(fields.text("token"))}>
           <Input
             label="Or paste a token"

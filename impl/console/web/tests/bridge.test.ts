@@ -46,6 +46,11 @@ test("a job appears in the list by itself, and can be paused, resumed and cancel
   await see(card(page, "Attempts"), /2\.\s+running/);
   await press(page, "Cancel");
   await see(card(page, "Attempts"), /2\.\s+canceled/);
+  const address = page.url();
+  await press(page, "Delete");
+  await page.waitForURL("**/jobs");
+  await page.goto(address);
+  await see(page.getByRole("alert"), "No job");
 });
 
 test("an agent's timeline has each CLI's diffs, and it takes a follow-up", async (t) => {
@@ -84,6 +89,8 @@ test("a template is written, run, and watched as a graph", async (t) => {
   await see(card(page, "review"), "You said: Review You said: the parser");
   const steps = await page.getByRole("group", { name: "Graph of steps" }).getByRole("listitem").allTextContents();
   assert.deepEqual(steps, ["draftcodexsucceeded", "reviewafter draftcodexsucceeded"]);
+  await press(page, "Delete");
+  await see(page, "Nothing has run yet.");
 });
 
 test("the overview charts the calls, shows the quota, and pauses the queue", async (t) => {

@@ -140,6 +140,14 @@ test("staff reroute a message, follow its thread, and change the settings", asyn
   assert.equal((await ok(owner.GET("/.well-known/agent.json"))).name, "Example Shop");
 });
 
+test("staff delete a message", async (t) => {
+  const id = await send({ subject: "Forget me" });
+  const page = await signedIn(t, `/messages/${id}`, staff);
+  await press(page, "Delete");
+  await page.waitForURL("**/messages");
+  assert.equal((await sender.GET("/.agent/inbox/{id}", byID(id))).response.status, 404);
+});
+
 test("a question about the inbox is answered through functions that only read", async (t) => {
   const endpoint = await startEndpoint();
   const id = await send({ from: { agent: "shop", callback_url: endpoint.url }, subject: "Hello" });

@@ -13,6 +13,7 @@ async function save(page: Page, name: string) {
   ] as const) {
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme });
+    await page.evaluate(() => scrollTo(0, 0));
     await page.screenshot({ path: `${folder}/${state}-${look}-${name}.png`, fullPage: name !== "reference" });
   }
   await page.setViewportSize({ width: 1280, height: 800 });

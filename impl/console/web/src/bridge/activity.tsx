@@ -48,7 +48,11 @@ export function Activity() {
 function JobCharts({ periods, step }: { periods: Schema["JobPeriod"][]; step: number }) {
   type Period = Schema["JobPeriod"];
   const style: Intl.DateTimeFormatOptions =
-    step < hour ? { timeStyle: "short" } : step < day ? { weekday: "short", hour: "numeric" } : { month: "short", day: "numeric" };
+    step < hour
+      ? { timeStyle: "short" }
+      : step < day
+        ? { weekday: "short", hour: "numeric", minute: "2-digit" }
+        : { month: "short", day: "numeric" };
   const bars = (values: (p: Period) => [number, number], says: (p: Period) => string) =>
     periods.map((p) => ({ label: new Date(p.start).toLocaleString(undefined, style), values: values(p), says: says(p) }));
   const sum = (of: (p: Period) => number) => count(periods.reduce((total, p) => total + of(p), 0));

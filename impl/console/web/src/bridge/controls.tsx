@@ -1,3 +1,4 @@
+import { useLocation } from "wouter-preact";
 import { api, byID, ok, type Schema } from "../api";
 import { useHolds } from "../session";
 import { Do } from "../ui/form";
@@ -31,4 +32,11 @@ export function Retry({ job }: { job: Schema["Job"] }) {
       {job.execution === "agent" && job.sessionId && <Do label="Continue its session" run={retry(true)} />}
     </>
   );
+}
+
+export function Delete({ of, id, status }: { of: "jobs" | "workflow-runs"; id: string; status: Status }) {
+  const [, go] = useLocation();
+  const remove = () => ok(api.DELETE(`/v1/bridge/${of}/{id}`, byID(id))).then(() => go(of === "jobs" ? "/jobs" : "/workflows"));
+  if (!useHolds()("owner") || !hasEnded(status)) return null;
+  return <Do label="Delete" confirm={`Delete this ${of === "jobs" ? "job and its record" : "run and its jobs"} for good?`} run={remove} />;
 }

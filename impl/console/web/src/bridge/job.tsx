@@ -7,7 +7,7 @@ import { Bubble } from "../ui/chat";
 import { Form, TextArea } from "../ui/form";
 import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
 import { Badge, Json, Time } from "../ui/text";
-import { Controls, hasEnded, Retry } from "./controls";
+import { Controls, Delete, hasEnded, Retry } from "./controls";
 import { Timeline } from "./timeline";
 
 type Job = Schema["Job"];
@@ -34,6 +34,7 @@ export function JobPage({ id }: { id: string }) {
           <>
             <Controls of="jobs" id={id} status={job.status} />
             <Retry job={job} />
+            {!job.workflowRunId && <Delete of="jobs" id={id} status={job.status} />}
           </>
         )
       }

@@ -40,7 +40,7 @@ export function JobsPage() {
     <Empty title="No job matches." />
   ) : (
     <Empty title="No jobs yet. Every call becomes one.">
-      <Code text={`switchboard ask "Name three rivers"\nswitchboard run "Add a test for the date parser"`} />
+      <Code command text={`switchboard ask "Name three rivers"\nswitchboard run "Add a test for the date parser"`} />
     </Empty>
   );
   return (

@@ -43,7 +43,7 @@ function FirstCall({ status }: { status: Schema["Status"] }) {
         {status.readiness.ready ? "Paste" : "Get a worker ready, as its card below says. Then paste"} this into a terminal, or try the{" "}
         <Link href="/playground">playground</Link>.
       </p>
-      <Code text={curl("/v1/chat/completions", request, folder && `$(cat '${folder}/owner.token')`)} />
+      <Code command text={curl("/v1/chat/completions", request, folder && `$(cat '${folder}/owner.token')`)} />
       <p class="muted">
         An OpenAI client needs the base URL <code>{location.origin}/v1</code> and a token. <code>switchboard connect</code> prints the
         settings for editors and SDKs.

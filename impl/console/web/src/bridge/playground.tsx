@@ -74,6 +74,7 @@ export function PlaygroundPage() {
           </Card>
           <Card title="As curl">
             <Code
+              command
               text={curl(
                 "/v1/chat/completions",
                 last ? request(exchanges.slice(0, -1), last.question) : request(exchanges, text || "Hello"),

@@ -23,7 +23,7 @@ const columns: Column<Schema["InboxAction"]>[] = [
   },
   { name: "Mailed to", kind: "extra", cell: ({ email }) => email },
   { name: "Drafted by", kind: "extra", cell: ({ handler }) => handler?.profile ?? handler?.workflow },
-  { name: "Examples", cell: ({ examples }) => count(examples.length) },
+  { name: "Examples", kind: "extra", cell: ({ examples }) => count(examples.length) },
 ];
 
 export function ActionsPage() {

@@ -1,10 +1,10 @@
-import { Link } from "wouter-preact";
+import { Link, useLocation } from "wouter-preact";
 import { api, byID, ok } from "../api";
 import { useData } from "../data";
 import { percent } from "../format";
 import { isFilled } from "../json";
 import { Bubble } from "../ui/chat";
-import { Checkbox, Form, Select } from "../ui/form";
+import { Checkbox, Do, Form, Select } from "../ui/form";
 import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
 import { Badge, Code, Json, Time } from "../ui/text";
 import { Delivery, RefusedReply } from "./deliveries";
@@ -14,10 +14,13 @@ import { Draft, Respond } from "./respond";
 export function MessagePage({ id }: { id: string }) {
   const query = useData(["inbox", "message", id], () => loadMessage(id));
   const message = query.data?.message;
+  const [, go] = useLocation();
+  const remove = () => ok(api.DELETE("/v1/inbox/messages/{id}", byID(id))).then(() => go("/messages"));
   return (
     <Page
       title={message ? titleOf(message) : "Message"}
       up={["Messages", "/messages"]}
+      tools={message && <Do label="Delete" confirm="Delete this message and its responses for good?" run={remove} />}
       about={
         message && (
           <>

@@ -83,6 +83,7 @@ function FirstMessage() {
         Agents find this inbox at <a href="/.well-known/agent.json">/.well-known/agent.json</a>. The owner can write to it as one would:
       </p>
       <Code
+        command
         text={`export SWITCHBOARD_SEND_TOKEN=$(switchboard tokens create trial --scope inbox:send)\nswitchboard send ${location.origin} "I was charged twice"`}
       />
     </Empty>

@@ -1,6 +1,6 @@
 import { words } from "../format";
 import { isFilled, isObject, parseTyped, parseTypedObject, pretty } from "../json";
-import { type Fields, Select, TextArea } from "../ui/form";
+import { type Fields, Input, Select, TextArea } from "../ui/form";
 
 // The fields of a response's structured_data, made from the action's JSON Schema. The server checks what they give.
 
@@ -33,6 +33,8 @@ function propertiesOf(schema: unknown, data: Data = {}): Property[] | undefined 
 const isPlain = (property: Property, data: Data = {}) =>
   property.type === "string" && !property.choices && (!Object.hasOwn(data, property.key) || typeof data[property.key] === "string");
 
+const isNumber = ({ type }: Property) => type === "number" || type === "integer";
+
 const choiceLabel = (choice: unknown) =>
   choice === true ? "yes" : choice === false ? "no" : typeof choice === "string" ? choice : pretty(choice);
 
@@ -57,6 +59,8 @@ export function SchemaFields({ schema, data }: { schema: unknown; data?: Data })
               value={pretty(value)}
               options={["", ...choices.map((choice) => [pretty(choice), choiceLabel(choice)] as const)]}
             />
+          ) : isNumber(property) ? (
+            <Input {...field} defaultValue={pretty(value)} />
           ) : (
             <TextArea {...field} rows={1} defaultValue={isPlain(property, data) ? String(value ?? "") : pretty(value)} />
           );
@@ -78,10 +82,10 @@ export function readData(fields: Fields, schema: unknown, data?: Data): Data | u
   return entered.length ? Object.fromEntries(entered) : undefined;
 }
 
-function parseField({ label, type }: Property, text: string) {
+function parseField(property: Property, text: string) {
   try {
-    return parseTyped(label, text);
+    return parseTyped(property.label, text);
   } catch (error) {
-    throw type === "number" || type === "integer" ? new Error(`${label} must be a number, such as 1250 or 12.5.`) : error;
+    throw isNumber(property) ? new Error(`${property.label} must be a number, such as 1250 or 12.5.`) : error;
   }
 }

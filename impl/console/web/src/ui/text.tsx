@@ -30,12 +30,12 @@ export const Prose = ({ text }: { text: string }) => (
   </div>
 );
 
-/** Text to paste somewhere. */
-export function Code({ text }: { text: string }) {
+/** Text to paste somewhere. A command's lines scroll, since a wrapped one reads as two. */
+export function Code({ text, command }: { text: string; command?: boolean }) {
   const [copied, setCopied] = useState<string>();
   const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(text));
   return (
-    <div class="code">
+    <div class={command ? "code command" : "code"}>
       <pre tabIndex={0}>{text}</pre>
       {isSecureContext && (
         <button type="button" class="quiet" aria-label={copied === text ? "Copied" : "Copy"} onClick={copy}>

@@ -1,5 +1,5 @@
 import { api, byID, ok, type Schema } from "../api";
-import { Controls } from "../bridge/controls";
+import { Controls, Delete } from "../bridge/controls";
 import { useData } from "../data";
 import { Card, Facts, Loaded, Page } from "../ui/layout";
 import { Badge, Prose, Time } from "../ui/text";
@@ -22,7 +22,14 @@ export function RunPage({ id }: { id: string }) {
           </>
         )
       }
-      tools={run && <Controls of="workflow-runs" id={id} status={run.status} />}
+      tools={
+        run && (
+          <>
+            <Controls of="workflow-runs" id={id} status={run.status} />
+            <Delete of="workflow-runs" id={id} status={run.status} />
+          </>
+        )
+      }
     >
       <Loaded query={query}>
         {({ error, steps, template, inputs }) => (
