@@ -1,4 +1,4 @@
-.PHONY: build run test test-all lint generate console verify-generated tools
+.PHONY: build run test test-all bench lint generate console verify-generated tools
 
 WEB := impl/console/web
 WEB_TOOLS := $(WEB)/node_modules/.installed
@@ -17,6 +17,9 @@ test: $(TOOLS)
 
 test-all: $(TOOLS)
 	SWITCHBOARD_LONG_TESTS=1 go test -race -count=1 -timeout 60m ./...
+
+bench: $(TOOLS)
+	go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 90m ./e2e/bench
 
 lint: $(TOOLS)
 	go vet ./...

@@ -1853,10 +1853,10 @@ paths:
       x-policy: {listener: public, errors: openai, anyOrigin: true}
       responses:
         "200":
-          description: The card, as A2A defines it.
+          description: The card.
           content:
             application/json:
-              schema: {$ref: "#/components/schemas/JSONObject"}
+              schema: {$ref: "#/components/schemas/AgentCard"}
         default: {$ref: "#/components/responses/Problem"}
   /.agent/a2a:
     post:
@@ -2122,6 +2122,10 @@ components:
       required: [status]
       properties:
         status: {type: string, enum: [ok]}
+    AgentCard:
+      description: An agent card, as A2A 1.0 defines it.
+      type: object
+      x-go-type: map[string]json.RawMessage
     OpenAPIDocument:
       description: An OpenAPI 3.1 document.
       type: object

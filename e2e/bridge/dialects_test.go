@@ -185,11 +185,12 @@ func TestStreamedAndWholeAnswersAreEqualInEveryDialect(t *testing.T) {
 
 func TestEachDialectFailsInItsOwnShape(t *testing.T) {
 	t.Parallel()
+	release := make(chan struct{})
 	b, _ := serveModel(t, "codex", func(request *fakemodel.Request) fakemodel.Reply {
 		if request.Contains("Too much.") {
 			return fakemodel.Overflow()
 		}
-		return fakemodel.Say("Not ", "JSON")
+		return fakemodel.Reply{Text: []string{`{"never`, " closed"}, Hold: release}
 	})
 	anthropic := func(reply harness.Reply, status int) api.AnthropicErrorDetail {
 		return harness.Decode[api.AnthropicError](t, reply, status).Error
@@ -202,9 +203,12 @@ func TestEachDialectFailsInItsOwnShape(t *testing.T) {
 	b.post(responses, harness.JSON(question(responses, "Too much.", streamed))).Refused(t, 400, "context_length_exceeded")
 
 	format := object{"format": object{"type": "json_schema", "name": "any", "schema": object{"type": "object"}}}
-	frames := b.Open(b.OwnerToken, "POST", messages, ask("Hi", streamed, object{"output_config": format})).Rest()
+	message := b.Open(b.OwnerToken, "POST", messages, ask("Hi", streamed, object{"output_config": format}))
+	response := b.Open(b.OwnerToken, "POST", responses, harness.JSON(question(responses, "Hi", streamed, object{"text": format})))
+	close(release)
+	frames := message.Rest()
 	assert.Equal(t, "invalid_model_output", harness.DecodeAs[api.AnthropicError](t, "AnthropicError", frames[len(frames)-1].Data).Error.Details.ErrorCode)
-	frames = b.Open(b.OwnerToken, "POST", responses, harness.JSON(question(responses, "Hi", streamed, object{"text": format}))).Rest()
+	frames = response.Rest()
 	assert.Equal(t, "invalid_model_output", harness.DecodeAs[api.ResponseEvent](t, "ResponseEvent", frames[len(frames)-1].Data).Response.Error.Code)
 }
 

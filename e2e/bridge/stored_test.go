@@ -34,11 +34,11 @@ func TestAStoredResponseIsItsPrincipalsAlone(t *testing.T) {
 		t.Helper()
 		for _, call := range [][3]string{
 			{"GET", "/" + response.ID}, {"DELETE", "/" + response.ID}, {"POST", "/" + response.ID + "/cancel"},
-			{"POST", "", harness.JSON(question(responses, "More.", object{"previous_response_id": response.ID}))},
 			{"POST", "", harness.JSON(question(responses, "", object{"input": []object{{"type": "item_reference", "id": response.Output[0].ID}}}))},
 		} {
 			assert.Equal(t, 404, b.Do(token, call[0], responses+call[1], call[2]).Status, call)
 		}
+		b.Do(token, "POST", responses, harness.JSON(question(responses, "More.", object{"previous_response_id": response.ID}))).Refused(t, 400, "previous_response_not_found")
 	}
 	other := b.Token("other", api.ScopeRead, api.ScopeSubmit, api.ScopeControl)
 	unknown(other, first)

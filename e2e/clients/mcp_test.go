@@ -147,7 +147,7 @@ func TestJobsAndWorkflowsAreRunWatchedAndControlled(t *testing.T) {
 
 	app := overHTTP(t, server, server.Token("app", api.ScopeSubmit, api.ScopeRead), "?tools=jobs,inbox")
 	assert.Equal(t, "Done: Hi.", *use[api.JobResult](app, "ask", object{"prompt": "Hi."}).Result)
-	assert.Contains(t, app.call(true, "run_agent", object{"prompt": "Look."}), "scope")
+	assert.Contains(t, app.call(true, "run_agent", object{"prompt": "Look."}), "only the owner")
 	assert.Contains(t, app.call(true, "list_inbox_messages", nil), "inbox:manage")
 	assert.Contains(t, app.call(true, "get_job", object{"job_id": job.ID}), "not_found")
 }

@@ -196,7 +196,7 @@ type GetAgentCardResponseObject interface {
 	VisitGetAgentCardResponse(w http.ResponseWriter) error
 }
 
-type GetAgentCard200JSONResponse JSONObject
+type GetAgentCard200JSONResponse AgentCard
 
 func (response GetAgentCard200JSONResponse) VisitGetAgentCardResponse(w http.ResponseWriter) error {
 

@@ -1482,6 +1482,9 @@ type Access struct {
 	Scopes []Scope `json:"scopes"`
 }
 
+// AgentCard An agent card, as A2A 1.0 defines it.
+type AgentCard = map[string]json.RawMessage
+
 // AnthropicBlock One block of an answer.
 type AnthropicBlock struct {
 	ID string `json:"id,omitempty,omitzero"`

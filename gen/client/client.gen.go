@@ -9542,7 +9542,7 @@ type GetAgentCardResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
 	// JSON200 the response for an HTTP 200 `application/json` response
-	JSON200 *JSONObject
+	JSON200 *AgentCard
 	// JSONDefault the response for an HTTP default `application/json` response
 	JSONDefault *Problem
 	// HeadersDefault the parsed response headers for an HTTP default response
@@ -9550,7 +9550,7 @@ type GetAgentCardResponse struct {
 }
 
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
-func (r GetAgentCardResponse) GetJSON200() *JSONObject {
+func (r GetAgentCardResponse) GetJSON200() *AgentCard {
 	return r.JSON200
 }
 
@@ -16727,7 +16727,7 @@ func ParseGetAgentCardResponse(rsp *http.Response) (*GetAgentCardResponse, error
 
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
-		var dest JSONObject
+		var dest AgentCard
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

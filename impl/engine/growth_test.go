@@ -59,18 +59,3 @@ func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {
 	assert.Less(t, second, first*11/10, "growth with the square would make it three times as much")
 	assert.Less(t, second/100, 15_000, "the tools and the picture are stored once")
 }
-
-// BenchmarkDurableCompletion is the engine's own cost for a waiting call: two commits, and no CLI.
-func BenchmarkDurableCompletion(b *testing.B) {
-	rig := enginetest.Start(b, modelstest.Open(b), "", 4, answering)
-	defer rig.Stop(b)
-	for n := 0; b.Loop(); n++ {
-		spec := inference("editor", fmt.Sprint("Hello ", n))
-		spec.Background = false
-		ticket, err := rig.Engine.Submit(b.Context(), spec, idempotency.Key{})
-		require.NoError(b, err)
-		_, err = ticket.Wait(b.Context())
-		require.NoError(b, err)
-		ticket.Close()
-	}
-}

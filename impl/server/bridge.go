@@ -26,19 +26,22 @@ type bridge struct {
 	prober  *probe.Prober
 }
 
-func (s *server) newBridge(watchdog []string) (_ *bridge, err error) {
+func (s *server) newBridge(options Options) (_ *bridge, err error) {
 	scratch := filepath.Join(s.cfg.DataDir, "workers")
 	if err := os.RemoveAll(scratch); err != nil { // whatever a crash left
 		return nil, err
 	}
 	b := &bridge{journal: journal.New(s.db)}
-	if b.supervisor, err = process.NewSupervisor(watchdog); err != nil {
+	if b.supervisor, err = process.NewSupervisor(options.Watchdog); err != nil {
 		return nil, fmt.Errorf("start the watchdog: %w", err)
 	}
-	if len(s.cfg.Profiles) > 0 {
+	switch {
+	case options.Profiles != nil:
+		b.profiles = options.Profiles
+	case len(s.cfg.Profiles) > 0:
 		b.profiles = profile.NewSet(s.cfg.Profiles, scratch, b.supervisor, s.log)
 		b.warm = b.profiles
-	} else {
+	default:
 		b.profiles = profile.NewSet(profile.Detect(), scratch, b.supervisor, s.log)
 		b.warm = profile.Set{b.profiles.Preferred()} // nobody asked for the others, and a warm CLI takes much memory
 	}

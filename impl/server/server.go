@@ -13,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/impl/gateway"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/metrics"
+	"github.com/switchboard/switchboard/impl/profile"
 	"github.com/switchboard/switchboard/impl/retention"
 	"github.com/switchboard/switchboard/impl/tasks"
 )
@@ -24,6 +25,8 @@ type Options struct {
 	Banner io.Writer
 	// Watchdog is the command that starts the watchdog, which ends the CLIs if this process dies.
 	Watchdog []string
+	// Profiles take the place of the configured ones, for a program that brings its own workers.
+	Profiles profile.Set
 }
 
 // server holds the parts that both halves share.
@@ -63,7 +66,7 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	}
 	defer listener.Close()
 
-	if s.bridge, err = s.newBridge(options.Watchdog); err != nil {
+	if s.bridge, err = s.newBridge(options); err != nil {
 		return err
 	}
 	defer s.bridge.close()

@@ -35,7 +35,12 @@ func (h Handlers) GetAgentCard(ctx context.Context, _ a2aapi.GetAgentCardRequest
 		return nil, err
 	}
 	encoded, err := json.Marshal(card(discovery))
-	return a2aapi.GetAgentCard200JSONResponse(encoded), err
+	if err != nil {
+		return nil, err
+	}
+	var fields a2aapi.GetAgentCard200JSONResponse
+	err = json.Unmarshal(encoded, &fields)
+	return fields, err
 }
 
 // CallA2A leaves the request to the protocol's SDK.

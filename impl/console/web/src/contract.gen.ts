@@ -1834,6 +1834,8 @@ export interface components {
             /** @enum {string} */
             status: "ok";
         };
+        /** @description An agent card, as A2A 1.0 defines it. */
+        AgentCard: Record<string, unknown>;
         /** @description An OpenAPI 3.1 document. */
         OpenAPIDocument: Record<string, unknown>;
         /**
@@ -6259,13 +6261,13 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The card, as A2A defines it. */
+            /** @description The card. */
             200: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["JSONObject"];
+                    "application/json": components["schemas"]["AgentCard"];
                 };
             };
             default: components["responses"]["Problem"];
