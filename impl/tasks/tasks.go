@@ -5,6 +5,7 @@ package tasks
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -60,8 +61,16 @@ func (r *Runner) Every(interval time.Duration, args river.JobArgs) {
 
 // Open connects the Runner to the database. From then on tasks can be added.
 func (r *Runner) Open(db *models.DB) (err error) {
-	r.client, err = river.NewClient(db.River(), &r.config)
-	return err
+	if r.client, err = river.NewClient(db.River(), &r.config); err != nil || db.Shared() {
+		return err
+	}
+	return db.Write(context.Background(), takeOver)
+}
+
+// takeOver spares a server that has its database to itself the minute for which River would wait on a crashed one.
+func takeOver(tx *models.Tx) error {
+	return errors.Join(tx.Exec("DELETE FROM river_leader").Error,
+		tx.Exec("UPDATE river_job SET state = 'available' WHERE state = 'running' AND attempt < max_attempts").Error)
 }
 
 // Start begins to run tasks, until Stop.
