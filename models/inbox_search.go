@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 	"gorm.io/gorm"
@@ -67,7 +66,7 @@ func index(tx *Tx, messages []InboxMessage) error {
 	var values []any
 	// The index is in descending order, and FTS4 flushes whenever a row is out of that order.
 	for _, m := range slices.Backward(messages) {
-		texts := []string{searchable(m.Agent, m.OnBehalfOf, m.Subject, m.Body, jsonValues(m.Parameters))}
+		found := words(m.Agent, m.OnBehalfOf, m.Subject, m.Body, jsonValues(m.Parameters))
 		var responses []InboxResponse
 		if m.RespondedAt != nil {
 			if err := tx.Find(&responses, "message_id = ?", m.ID).Error; err != nil {
@@ -75,11 +74,11 @@ func index(tx *Tx, messages []InboxMessage) error {
 			}
 		}
 		for _, r := range responses {
-			texts = append(texts, r.searchable())
+			found = append(found, r.words()...)
 		}
-		text := strings.Join(texts, "")
+		text := strings.Join(found, " ")
 		if tx.db.Shared() {
-			text = tsvector(text)
+			text = tsvector(found)
 		}
 		values = append(values, m.Seq, text)
 	}
@@ -90,12 +89,12 @@ func index(tx *Tx, messages []InboxMessage) error {
 func (tx *Tx) IndexResponse(m InboxMessage, r InboxResponse) error {
 	if tx.db.Shared() {
 		return tx.Exec("UPDATE inbox_search SET words = words || ?::tsvector WHERE docid = ? AND octet_length(words::text) < ?",
-			tsvector(r.searchable()), m.Seq, maxVector).Error
+			tsvector(r.words()), m.Seq, maxVector).Error
 	}
-	return tx.Exec("UPDATE inbox_search SET words = words || ? WHERE docid = ?", r.searchable(), m.Seq).Error
+	return tx.Exec("UPDATE inbox_search SET words = words || ' ' || ? WHERE docid = ?", strings.Join(r.words(), " "), m.Seq).Error
 }
 
-func (r InboxResponse) searchable() string { return searchable(r.Body, jsonValues(r.StructuredData)) }
+func (r InboxResponse) words() []string { return words(r.Body, jsonValues(r.StructuredData)) }
 
 func jsonValues(text string) string {
 	var values strings.Builder
@@ -112,22 +111,6 @@ func jsonValues(text string) string {
 	return values.String()
 }
 
-// searchable parts the characters of scripts that have no spaces, so that a word there is found as a phrase.
-func searchable(texts ...string) string {
-	var out strings.Builder
-	for _, r := range strings.Join(texts, "\n") + "\n" {
-		switch {
-		case r == 0:
-			out.WriteByte(' ')
-		case r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai):
-			out.WriteString(" " + string(r) + " ")
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
 var searchTerm = regexp.MustCompile(`["“„][^"“”]*["”“]|\S+`)
 
 // phrase is words that must follow each other. With prefix, the last may be the start of a word.
@@ -136,16 +119,11 @@ type phrase struct {
 	prefix bool
 }
 
-// words drops all but letters and digits, so that nothing a person types is read as an operator.
-func words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
-}
-
 // SearchMessages narrows a query on inbox_messages to those that have every word, and returns the column to page by.
 func SearchMessages(query *gorm.DB, typed string) (narrowed *gorm.DB, seq string) {
 	var phrases []phrase
 	for _, term := range searchTerm.FindAllString(typed, -1) {
-		if found := words(searchable(term)); len(found) > 0 {
+		if found := words(term); len(found) > 0 {
 			phrases = append(phrases, phrase{found, strings.HasSuffix(term, "*")})
 		}
 	}

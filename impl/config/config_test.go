@@ -67,7 +67,7 @@ func TestAWrongFileIsRefusedByName(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
 		"listen: x\nconcurency: 2":                                      `line 2: unknown key "concurency"`,
-		"profiles: {a: {modle: x}}":                                     `unknown key "modle"`,
+		"profiles: {a: {modal: x}}":                                     `unknown key "modal"`,
 		"concurrency: 1\nconcurrency: 2":                                `"concurrency" already defined`,
 		"concurrency: 1\n---\nlisten: x":                                "second document",
 		"concurrency: 0":                                                "concurrency: must be above zero",

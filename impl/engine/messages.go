@@ -45,9 +45,13 @@ func checkFollowUp(tx *models.Tx, caller access.Principal, job *models.Job, text
 	case job.Status == models.JobPaused, job.Status == models.JobPauseRequested, job.Status == models.JobCancelRequested:
 		return problem.New(http.StatusConflict, codePaused, "The job is %s. Resume it, or wait until it has stopped.", job.Status)
 	}
-	var size struct{ Messages, Characters int }
-	err := tx.Model(&models.JobMessage{}).Select("count(*) AS messages, sum(length(text)) AS characters").Where("job_id = ?", job.ID).Scan(&size).Error
-	if err == nil && (size.Messages >= maxMessages || size.Characters+utf8.RuneCountInString(text) > maxCharacters) {
+	var texts []string // counted here, since SQLite's length() stops at a NUL
+	err := tx.Model(&models.JobMessage{}).Where("job_id = ?", job.ID).Pluck("text", &texts).Error
+	characters := utf8.RuneCountInString(text)
+	for _, earlier := range texts {
+		characters += utf8.RuneCountInString(earlier)
+	}
+	if err == nil && (len(texts) >= maxMessages || characters > maxCharacters) {
 		return problem.New(http.StatusRequestEntityTooLarge, "conversation_limit",
 			"A conversation holds %d messages and %d characters. Start a new job.", maxMessages, maxCharacters)
 	}

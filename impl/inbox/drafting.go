@@ -105,9 +105,12 @@ func quote(tx *models.Tx, m models.InboxMessage) (quoted, error) {
 	}
 	for _, before := range slices.Backward(earlier) {
 		past := exchange{Message: fmt.Sprintf("%s\n%.4000s\n%.4000s", before.Subject, before.Body, before.Parameters)}
-		err := tx.Model(&models.InboxResponse{}).Where("message_id = ?", before.ID).Order("seq").Limit(threadContext).Pluck("substr(body, 1, 4000)", &past.Responses).Error
+		err := tx.Model(&models.InboxResponse{}).Where("message_id = ?", before.ID).Order("seq").Limit(threadContext).Pluck("body", &past.Responses).Error
 		if err != nil {
 			return message, err
+		}
+		for i, body := range past.Responses {
+			past.Responses[i] = fmt.Sprintf("%.4000s", body)
 		}
 		message.Earlier = append(message.Earlier, past)
 	}

@@ -16,12 +16,17 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-const summaryColumns = "seq, id, principal, status, action, method, confidence, routed_to, priority, thread_id, received_at, agent, subject, substr(body, 1, 200) AS body"
+const previewLength = 200
+
+func summaries(query *gorm.DB) *gorm.DB {
+	return query.Select("seq, id, principal, status, action, method, confidence, routed_to, priority, thread_id, received_at, agent, subject, " +
+		models.StartOf(query, "body", previewLength))
+}
 
 // ListInboxMessages lists or searches messages.
 func (h Handlers) ListInboxMessages(ctx context.Context, request inboxadminapi.ListInboxMessagesRequestObject) (inboxadminapi.ListInboxMessagesResponseObject, error) {
 	params := request.Params
-	query, seq := h.Inbox.DB.Read(ctx).Select(summaryColumns), "seq"
+	query, seq := summaries(h.Inbox.DB.Read(ctx)), "seq"
 	if words := strings.TrimSpace(gateway.Or(params.Q, "")); words != "" {
 		if err := h.Inbox.DB.IndexMessages(ctx); err != nil {
 			return nil, err
@@ -93,7 +98,7 @@ func Detail(db *gorm.DB, id string) (api.InboxMessageDetail, error) {
 		history.Find(&replies).Error,
 		history.Find(&reroutes).Error,
 		history.Find(&drafts).Error,
-		inbox.Thread(db, m).Select(summaryColumns).Order("seq DESC").Limit(100).Find(&thread).Error,
+		summaries(inbox.Thread(db, m)).Order("seq DESC").Limit(100).Find(&thread).Error,
 	)
 	slices.Reverse(thread)
 	return api.InboxMessageDetail{
@@ -118,7 +123,7 @@ func summaryView(m models.InboxMessage) api.InboxMessageSummary {
 		Sender:     m.Principal,
 		Agent:      m.Agent,
 		Subject:    m.Subject,
-		Preview:    fmt.Sprintf("%.200s", m.Body),
+		Preview:    fmt.Sprintf("%.*s", previewLength, m.Body),
 		Priority:   api.InboxPriority(m.Priority),
 		ThreadID:   m.ThreadID,
 		Status:     api.InboxStatus(m.Status),

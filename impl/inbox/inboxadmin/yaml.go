@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -184,6 +185,8 @@ func toYAML(value gjson.Result) *yaml.Node {
 	switch {
 	case value.Type == gjson.String:
 		return textNode(value.Str)
+	case value.Type == gjson.Number && math.IsInf(value.Num, 0): // untagged, it would be read back as text
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!float", Value: value.Raw}
 	case value.Type != gjson.JSON:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: value.Raw}
 	}
