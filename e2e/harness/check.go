@@ -92,7 +92,9 @@ func (c checker) RoundTrip(request *http.Request) (*http.Response, error) {
 		response.Body = io.NopCloser(bytes.NewReader(body))
 		input.SetBodyBytes(body)
 	}
-	assert.NoError(c.tb, openapi3filter.ValidateResponse(request.Context(), input), "%s %s", request.Method, request.URL.Path)
+	if err := openapi3filter.ValidateResponse(request.Context(), input); err != nil {
+		c.tb.Errorf("%s %s: %v", request.Method, request.URL.Path, err)
+	}
 	assert.NotEqual(c.tb, http.StatusInternalServerError, response.StatusCode, "%s %s", request.Method, request.URL.Path)
 	if response.StatusCode < http.StatusMultipleChoices {
 		c.contract.mu.Lock()

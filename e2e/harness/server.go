@@ -88,7 +88,7 @@ func Start(tb testing.TB, config Config) *Server {
 // systemPrograms returns a folder of links to what an agent's shell needs. The machine's own PATH may hold a CLI.
 func systemPrograms(tb testing.TB) string {
 	folder := tb.TempDir()
-	for _, name := range strings.Fields("sh bash env cat ls mkdir rm sleep touch grep sed uname dirname git setsid") {
+	for name := range strings.FieldsSeq("sh bash env cat ls mkdir rm sleep touch grep sed uname dirname git setsid") {
 		if path, err := exec.LookPath(name); err == nil {
 			require.NoError(tb, os.Symlink(path, filepath.Join(folder, name)))
 		}
@@ -161,6 +161,16 @@ func (s *Server) Kill() {
 	s.tb.Helper()
 	require.NoError(s.tb, s.process.Process.Kill())
 	require.Error(s.tb, s.Wait())
+}
+
+// Stall freezes the server, but not its CLIs, until wake or the end of the test.
+func (s *Server) Stall() (wake func()) {
+	s.tb.Helper()
+	process := s.process.Process
+	require.NoError(s.tb, process.Signal(syscall.SIGSTOP))
+	wake = func() { _ = process.Signal(syscall.SIGCONT) } // it may have ended since
+	s.tb.Cleanup(wake)
+	return wake
 }
 
 // Wait returns how the server exited.

@@ -21,6 +21,7 @@ const (
 	completions = "/v1/chat/completions"
 	jobs        = "/v1/bridge/jobs/"
 	messages    = "/v1/inbox/messages/"
+	eventsPath  = "/v1/bridge/events"
 )
 
 type config = harness.Config
@@ -64,6 +65,8 @@ func echo(request *fakemodel.Request) fakemodel.Reply {
 	switch prompt := request.Last().Text(); {
 	case strings.HasPrefix(prompt, "hold"):
 		return holding
+	case prompt == "run a command":
+		return fakemodel.Shell("true")
 	case prompt == "use a tool":
 		return fakemodel.Use("weigh", `{"box":"seven"}`)
 	default:
@@ -128,18 +131,40 @@ func (n node) ended(id string) api.JobResult {
 	return harness.Decode[api.JobResult](n.t, n.get(fmt.Sprint(jobs, id, "/result?wait=", harness.Patience.Seconds())), 200)
 }
 
-func (n node) send(message string, headers ...string) string {
+func (n node) send(message string) string {
 	n.t.Helper()
-	return harness.Decode[api.InboxReceipt](n.t, n.do("POST", "/.agent/inbox", message, headers...), 200).ID
+	return harness.Decode[api.InboxReceipt](n.t, n.do("POST", "/.agent/inbox", message), 200).ID
 }
 
-func (n node) respond(id, body string) {
+// respond returns the response's id.
+func (n node) respond(id, body string) string {
 	n.t.Helper()
-	n.must("POST", "/.agent/inbox/"+id+"/respond", `{"body":`+quote(body)+`}`)
+	return harness.Decode[api.InboxResponseRecord](n.t, n.do("POST", "/.agent/inbox/"+id+"/respond", `{"body":`+quote(body)+`}`), 201).ID
+}
+
+func (n node) status() api.Status {
+	n.t.Helper()
+	return harness.Decode[api.Status](n.t, n.get("/v1/bridge/status"), 200)
 }
 
 // command runs the switchboard command on the node's data folder.
 func (n node) command(args ...string) (output string, err error) {
 	printed, err := n.Command(append(args, "--data-dir", n.DataDir)...).CombinedOutput()
 	return string(printed), err
+}
+
+// succeed requires that a command does, and returns all that it printed.
+func (n node) succeed(args ...string) string {
+	n.t.Helper()
+	output, err := n.command(args...)
+	require.NoError(n.t, err, output)
+	return output
+}
+
+// fail requires that a command does, with some words in what it says.
+func (n node) fail(words string, args ...string) {
+	n.t.Helper()
+	output, err := n.command(args...)
+	require.Error(n.t, err, output)
+	require.Contains(n.t, output, words)
 }

@@ -65,7 +65,5 @@ func TestBothListenersServeTLSAndFollowARenewal(t *testing.T) {
 	check(renewed)
 	assert.Contains(t, n.Log(), "the earlier one stays")
 	n.Stop()
-	output, err := n.command("serve", "--config", "config.yaml", "--listen", "127.0.0.1:0")
-	require.Error(t, err)
-	assert.Contains(t, output, keyFile)
+	n.fail(keyFile, "serve", "--config", "config.yaml", "--listen", "127.0.0.1:0")
 }

@@ -1,10 +1,12 @@
-// Package datadir looks after the data folder: its lock, its keys, and its backups.
+// Package datadir looks after the data folder: its lock, its keys, its backups, and its move to PostgreSQL.
 package datadir
 
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
@@ -37,6 +39,31 @@ func Lock(dir string) (unlock func() error, err error) {
 // Source is what models.Open takes.
 func Source(cfg config.Config) string {
 	return cmp.Or(cfg.Database, filepath.Join(cfg.DataDir, DatabaseFile))
+}
+
+// sqliteFile is the folder's database, which must exist and be the one that the configuration uses.
+func sqliteFile(cfg config.Config) (string, error) {
+	if cfg.Database != "" {
+		return "", errPostgres
+	}
+	if _, err := os.Stat(Source(cfg)); err != nil {
+		return "", fmt.Errorf("%w: name the server's folder with --data-dir", err)
+	}
+	return Source(cfg), nil
+}
+
+var errPostgres = errors.New("the configuration sets `database`, and this command is for SQLite: PostgreSQL has pg_dump and pg_restore")
+
+// usedKey is the text of the key that the folder's server has been using. Unlike SecretKey, it makes none.
+func usedKey(cfg config.Config) (string, error) {
+	if cfg.SecretKey != "" {
+		return cfg.SecretKey, nil
+	}
+	text, err := secret.Read(filepath.Join(cfg.DataDir, SecretKeyFile))
+	if err != nil {
+		return "", fmt.Errorf("%w: if the server's configuration sets secret_key, name that file with --config", err)
+	}
+	return text, nil
 }
 
 // SecretKey is the configured key, or else the folder's, which is made if it is missing.

@@ -1,0 +1,99 @@
+package ops_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/gen/api"
+)
+
+// awkward is text that a database or a driver might change.
+const awkward = "Größe 日本語 \x00 \ufdd0 'q' \\ \t 🙂"
+
+// fillWithSample stores some of everything in a node that has an echoing model and w's mail server, and leaves
+// nothing that would change by itself. It returns the paths at which all of it can be read.
+func (n node) fillWithSample(w *world) (paths []string) {
+	n.t.Helper()
+	paths = append(n.sampleInbox(w), n.sampleJobs()...)
+	n.must("POST", "/v1/bridge/admin/pause", "")
+	n.run(ask("Still queued", inBackground))
+	n.Token("gone", api.ScopeRead)
+	n.must("POST", "/v1/bridge/admin/tokens/revoke", `{"id":"gone"}`)
+	for _, job := range harness.Decode[api.JobList](n.t, n.get("/v1/bridge/jobs"), 200).Jobs {
+		for _, part := range []string{"", "/attempts", "/messages", "/tools", "/audit?includePayloads=true"} {
+			paths = append(paths, jobs+job.ID+part)
+		}
+	}
+	return append(paths, "/v1/bridge/jobs", "/v1/bridge/jobs?status=queued", "/v1/bridge/export/jobs", "/v1/bridge/admin/tokens")
+}
+
+func (n node) sampleJobs() (paths []string) {
+	n.run(ask(awkward, waiting), "Idempotency-Key", "sample")
+	n.run(askForTool)
+	require.Equal(n.t, api.JobStatusSucceeded, n.ended(n.run(ask("run a command", asAgent))).Status)
+	response := harness.Decode[api.ModelResponse](n.t, n.do("POST", "/v1/responses", `{"model":"default","input":"Hi","metadata":{"a":"b"}}`), 200).ID
+	n.must("PUT", "/v1/bridge/admin/templates/t", `{"id":"t","description":"One step","inputs":["x"],"steps":[{"id":"a","profile":"default","prompt":"{{input.x}}"}]}`)
+	run := "/v1/bridge/workflow-runs/" + harness.Decode[api.WorkflowRun](n.t, n.do("POST", "/v1/bridge/workflow-runs", `{"templateId":"t","inputs":{"x":"Go"}}`), 202).ID
+	n.must("GET", run+"?wait=90", "")
+	return []string{"/v1/responses/" + response, run, "/v1/bridge/workflow-runs", "/v1/bridge/admin/templates"}
+}
+
+func (n node) sampleInbox(w *world) (paths []string) {
+	n.must("PUT", "/v1/inbox/settings", `{"name":"Example Shop","default_email":"hello@example.com","registration":{"enabled":true,"allow_models":true}}`)
+	n.must("PUT", "/v1/inbox/actions/billing", `{"description":"Invoices and refunds","email":"billing@example.com","examples":["I was charged twice"],"parameters":{"type":"object"}}`)
+	n.must("PUT", "/v1/inbox/actions/hours", `{"description":"Opening hours","email":"desk@example.com","handler":{"profile":"default"}}`)
+	sender := harness.Decode[api.InboxCredentials](n.t, n.Do("", "POST", "/.agent/register", `{"agent":"stranger","contact":"a@example.org"}`), 201).Token
+	send := func(message string) string {
+		id := harness.Decode[api.InboxReceipt](n.t, n.Do(sender, "POST", "/.agent/inbox", message), 200).ID
+		paths = append(paths, messages+id, "/.agent/inbox/"+id)
+		return id
+	}
+	settled := func() bool { return !strings.Contains(n.get("/v1/inbox/deliveries?status=pending").Body, "dlv_") }
+
+	send(fmt.Sprintf(`{"from":{"agent":"a"},"action":"billing","priority":"urgent","thread_id":"t","body":%s,"parameters":{"z":9007199254740993123,"a":1.10}}`, quote(awkward)))
+	n.must("POST", messages+send(letter("Where is my parcel"))+"/reroute", `{"action":"billing"}`)
+	send(`{"from":{"agent":"a"},"action":"hours","body":"When are you open?"}`)
+	mailed := send(w.letter("I was charged twice for the crème brûlée"))
+	replyTo := regexp.MustCompile(`inbox\+[^@]+@example.com`).FindString(n.get(messages + mailed + "/mail").Body)
+	n.must("POST", "/v1/inbox/mail", "From: billing@example.com\r\nTo: "+replyTo+"\r\nSubject: Re\r\n\r\nRefunded today.\r\n", "Content-Type", "message/rfc822")
+	harness.Eventually(n.t, "the callback has arrived", settled)
+	w.callbackStatus.Store(http.StatusGone)
+	n.respond(send(w.letter("Nobody listens")), "Too late.")
+	harness.Eventually(n.t, "the callback has given up", settled)
+	w.callbackStatus.Store(http.StatusOK)
+	n.must("DELETE", messages+n.send(letter("The newest is deleted")), "")
+	harness.Eventually(n.t, "the draft waits", func() bool { return strings.Contains(n.get("/v1/inbox/drafts?status=waiting").Body, "msg_") })
+
+	for path := range strings.FieldsSeq(`settings actions drafts deliveries replies senders export/messages messages messages?limit=2 messages?priority=urgent
+		messages?q=creme messages?q=refund* messages?q=%E6%97%A5%E6%9C%AC messages?q=%22charged+twice%22`) {
+		paths = append(paths, "/v1/inbox/"+path)
+	}
+	return paths
+}
+
+// answers reads each path as the owner, and then every event. JSON Lines and the events become arrays.
+func (n node) answers(paths []string) map[string]json.RawMessage {
+	n.t.Helper()
+	array := func(values []string) json.RawMessage { return json.RawMessage("[" + strings.Join(values, ",") + "]") }
+	all := map[string]json.RawMessage{}
+	for _, path := range paths {
+		body := strings.TrimSpace(n.must("GET", path, "").Body)
+		if all[path] = json.RawMessage(body); strings.Contains(path, "/export/") {
+			all[path] = array(strings.Split(body, "\n"))
+		}
+	}
+	var events []string
+	stream := n.Open(n.OwnerToken, "GET", eventsPath, "", "Last-Event-ID", "0")
+	defer stream.Close()
+	for range n.status().EventCursor {
+		events = append(events, stream.Event().Data)
+	}
+	all[eventsPath] = array(events)
+	return all
+}
