@@ -2991,7 +2991,7 @@ components:
         thinking: {type: string}
         partial_json: {type: string}
         stop_reason: {type: string}
-        stop_sequence: {$ref: "#/components/schemas/JSONValue", description: "A string, or null."}
+        stop_sequence: {type: [string, "null"], x-go-type: json.RawMessage}
     AnthropicError:
       description: An error in the shape that Anthropic's SDKs read.
       type: object

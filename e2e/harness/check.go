@@ -25,7 +25,6 @@ var ours = sync.OnceValue(func() *Contract {
 	document, err := spec.GetSpec()
 	if err == nil {
 		document.OpenAPI = "3.0.3"                                     // selects the quick validator, which knows every keyword that we use
-		document.Components.Schemas["JSONValue"].Value.Nullable = true // as a schema with no type is in 3.1
 		var contract *Contract
 		if contract, err = NewContract(document); err == nil {
 			return contract

@@ -1510,11 +1510,9 @@ type AnthropicContent struct {
 
 // AnthropicDelta What to append to a block or, with no type, how the message ended.
 type AnthropicDelta struct {
-	PartialJSON string `json:"partial_json,omitempty,omitzero"`
-	StopReason  string `json:"stop_reason,omitempty,omitzero"`
-
-	// StopSequence A string, or null.
-	StopSequence JSONValue          `json:"stop_sequence,omitempty,omitzero"`
+	PartialJSON  string             `json:"partial_json,omitempty,omitzero"`
+	StopReason   string             `json:"stop_reason,omitempty,omitzero"`
+	StopSequence json.RawMessage    `json:"stop_sequence,omitzero"`
 	Text         string             `json:"text,omitempty,omitzero"`
 	Thinking     string             `json:"thinking,omitempty,omitzero"`
 	Type         AnthropicDeltaType `json:"type,omitempty,omitzero"`

@@ -2670,8 +2670,7 @@ export interface components {
             thinking?: string;
             partial_json?: string;
             stop_reason?: string;
-            /** @description A string, or null. */
-            stop_sequence?: components["schemas"]["JSONValue"];
+            stop_sequence?: string | null;
         };
         /** @description An error in the shape that Anthropic's SDKs read. */
         AnthropicError: {
