@@ -9,6 +9,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river/riverdriver"
@@ -27,6 +28,8 @@ type DB struct {
 	// process tells this DB from every other on the same database, and from itself after a restart.
 	process   string
 	listeners listeners
+	// queries, commits and writing are what Activity reports.
+	queries, commits, writing atomic.Int64
 
 	queue chan *write
 	// open ends at Close.
@@ -101,7 +104,22 @@ func (db *DB) Shared() bool { return onPostgres(db.reads) }
 func onPostgres(db *gorm.DB) bool { return db.Name() == "postgres" }
 
 // Read starts a query that sees everything committed so far.
-func (db *DB) Read(ctx context.Context) *gorm.DB { return db.reads.WithContext(ctx) }
+func (db *DB) Read(ctx context.Context) *gorm.DB {
+	db.queries.Add(1)
+	return db.reads.WithContext(ctx)
+}
+
+// Activity is what this process has asked of the database since it opened it, River's own work aside.
+type Activity struct {
+	Reads, Commits int64
+	// Writing is the time for which it has been the one writer.
+	Writing time.Duration
+}
+
+// Activity returns the counts so far.
+func (db *DB) Activity() Activity {
+	return Activity{Reads: db.queries.Load(), Commits: db.commits.Load(), Writing: time.Duration(db.writing.Load())}
+}
 
 // River is the driver for River's client. Its tables are migrated with ours.
 func (db *DB) River() riverdriver.Driver[*sql.Tx] { return db.backend.river() }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 )
@@ -92,11 +93,13 @@ func (db *DB) commitLoop() {
 // commitGroup commits first and whoever is waiting behind it, with one flush to disk. It never waits for company.
 func (db *DB) commitGroup(first *write) {
 	group := []*write{first}
+	var began time.Time
 	err := db.writes.Transaction(func(tx *gorm.DB) error {
 		raw := tx.Statement.ConnPool.(*sql.Tx)
 		if err := db.backend.begin(raw); err != nil {
 			return err
 		}
+		began = time.Now()
 		for i := 0; i < len(group); i++ {
 			if err := group[i].apply(tx); err != nil {
 				return err
@@ -107,6 +110,10 @@ func (db *DB) commitGroup(first *write) {
 		}
 		return db.publish(raw, group)
 	})
+	if err == nil {
+		db.commits.Add(1)
+		db.writing.Add(int64(time.Since(began)))
+	}
 	if errors.Is(err, ErrUnavailable) {
 		group = append(group, db.waiting(maxRefused)...) // each would otherwise wait out a timeout of its own
 	}

@@ -46,6 +46,8 @@ type Server struct {
 	Env    []string
 	// Database is a PostgreSQL URL, or empty for SQLite. It starts as modelstest chooses.
 	Database string
+	// Binary is the command's path. It starts as the test binary's.
+	Binary string
 	// Reference is a second contract to hold responses to.
 	Reference *Contract
 
@@ -61,6 +63,9 @@ func New(tb testing.TB, config Config) *Server {
 	tb.Helper()
 	folder := tb.TempDir()
 	s := &Server{tb: tb, folder: folder, Config: config, DataDir: filepath.Join(folder, "data"), listen: "127.0.0.1:0"}
+	var err error
+	s.Binary, err = os.Executable()
+	require.NoError(tb, err)
 	s.Env = []string{"HOME=" + tb.TempDir(), "PATH=" + systemPrograms(tb), "GORACE=atexit_sleep_ms=0"}
 	if modelstest.OnPostgres(tb) {
 		s.Database = modelstest.PostgresURL(tb)
@@ -98,9 +103,7 @@ func systemPrograms(tb testing.TB) string {
 
 // Command is the switchboard command with the server's environment.
 func (s *Server) Command(args ...string) *exec.Cmd {
-	binary, err := os.Executable()
-	require.NoError(s.tb, err)
-	command := exec.Command(binary, args...)
+	command := exec.Command(s.Binary, args...)
 	command.Env, command.Dir = s.Env, s.folder
 	return command
 }

@@ -136,5 +136,6 @@ func TestMetricsCountWhatHappened(t *testing.T) {
 	} {
 		assert.Contains(t, scraped, line+"\n")
 	}
+	assert.Regexp(t, `(?m)^switchboard_database_commits_total [1-9]`, scraped)
 	n.Do(n.Token("reader", api.ScopeRead), "GET", "/metrics", "").Refused(t, 403, "missing_scope")
 }

@@ -33,6 +33,12 @@ func New(db *models.DB, e *engine.Engine) *Metrics {
 	m.jobs = promauto.With(m.registry).NewHistogramVec(prometheus.HistogramOpts{
 		Name: "switchboard_job_seconds", Help: "Jobs that this node has ended, from their submission.", Buckets: prometheus.ExponentialBuckets(0.25, 3, 11),
 	}, []string{"profile", "execution", "status"})
+	counter := func(name, help string, value func(models.Activity) float64) {
+		promauto.With(m.registry).NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return value(db.Activity()) })
+	}
+	counter("switchboard_database_reads_total", "Reads that this node has begun.", func(a models.Activity) float64 { return float64(a.Reads) })
+	counter("switchboard_database_commits_total", "Groups of writes that this node has committed.", func(a models.Activity) float64 { return float64(a.Commits) })
+	counter("switchboard_database_write_seconds_total", "Time for which this node has been the one writer.", func(a models.Activity) float64 { return a.Writing.Seconds() })
 	e.OnChange(m.countJob)
 	return m
 }
