@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -11,6 +12,15 @@ import (
 // TimeLimit bounds one compilation or one check. Real schemas need microseconds; a backtracking
 // pattern or a tower of $refs could need years.
 const TimeLimit = time.Second
+
+// These bound the compiling of a pattern, which cannot be interrupted and is cubic in the nesting of its groups.
+const (
+	maxPattern = 10_000
+	maxGroups  = 250
+)
+
+// backtracking lets a pattern such as ^(a|b)*$ match a long text, which the engine's default does not.
+var backtracking = regexp2.OptionMaxBacktrackingStackSize(1 << 22)
 
 // ErrTooSlow is the end of a check that passed TimeLimit.
 var ErrTooSlow = fmt.Errorf("the schema takes more than %s to check: simplify its patterns and references", TimeLimit)
@@ -55,10 +65,13 @@ func (c *clock) vocabulary() *jsonschema.Vocabulary {
 
 // compilePattern uses an ECMAScript engine because schemas made by zod hold lookaheads, which Go's regexp refuses.
 func (c *clock) compilePattern(expression string) (jsonschema.Regexp, error) {
-	compiled, err := regexp2.Compile(expression, regexp2.ECMAScript|regexp2.Unicode)
+	if c.check(); len(expression) > maxPattern || strings.Count(expression, "(") > maxGroups {
+		return nil, fmt.Errorf("a pattern may have up to %d bytes and %d groups", maxPattern, maxGroups)
+	}
+	compiled, err := regexp2.Compile(expression, regexp2.ECMAScript|regexp2.Unicode, backtracking)
 	if err != nil {
 		// Unicode mode refuses needless escapes such as \-, which hand-written patterns are full of.
-		if compiled, err = regexp2.Compile(expression, regexp2.ECMAScript); err != nil {
+		if compiled, err = regexp2.Compile(expression, regexp2.ECMAScript, backtracking); err != nil {
 			return nil, err
 		}
 	}

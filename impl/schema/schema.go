@@ -1,9 +1,8 @@
 // Package schema checks JSON against schemas that callers and owners supply.
-// Such a schema is untrusted: it can load nothing, and its check is held to a time limit.
+// Such a schema is untrusted: it can load nothing, and its check is held to limits on time and size.
 package schema
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -22,6 +21,11 @@ const (
 	maxReported = 5
 	// maxRemembered is the size of the largest schema that is kept compiled.
 	maxRemembered = 16 << 10
+	// maxRecursion bounds the validator's stack, whose overflow would end the process. At each level of
+	// a value it can pass through every subschema, and it looks at the clock only on the way back.
+	maxRecursion = 50_000
+	// maxParts bounds a step of compiling that is quadratic, and does not look at the clock.
+	maxParts = 10_000
 )
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
@@ -29,6 +33,7 @@ type Schema struct {
 	mu       sync.Mutex // one check at a time owns the clock
 	clock    *clock
 	compiled *jsonschema.Schema
+	deepest  int
 }
 
 // recent holds compiled schemas by their text, since an agent sends the same ones at every step.
@@ -47,18 +52,21 @@ func Compile(raw []byte) (*Schema, error) {
 }
 
 func compile(raw []byte) (*Schema, error) {
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
+	document, err := read(raw)
 	if err != nil {
-		return nil, fmt.Errorf("not JSON: %w", err)
+		return nil, err
 	}
-	s := &Schema{clock: &clock{}}
+	if document.parts > maxParts {
+		return nil, fmt.Errorf("it holds more than %d objects and booleans", maxParts)
+	}
+	s := &Schema{clock: &clock{}, deepest: maxRecursion / max(1, document.parts)}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 	compiler.UseRegexpEngine(s.clock.compilePattern)
 	compiler.RegisterVocabulary(s.clock.vocabulary())
 	compiler.AssertVocabs()
 	compiler.AssertFormat()
-	if err := compiler.AddResource(location, document); err != nil {
+	if err := compiler.AddResource(location, document.value); err != nil {
 		return nil, explain(err)
 	}
 	err = s.clock.run(func() (err error) {
@@ -73,13 +81,16 @@ func compile(raw []byte) (*Schema, error) {
 
 // Validate checks one JSON document. The error names the fields at fault.
 func (s *Schema) Validate(raw []byte) error {
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
+	document, err := read(raw)
 	if err != nil {
-		return fmt.Errorf("not JSON: %w", err)
+		return err
+	}
+	if document.depth > s.deepest {
+		return fmt.Errorf("it nests %d deep, and a schema of this size can check only %d", document.depth, s.deepest)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.clock.run(func() error { return s.compiled.Validate(value) }); err != nil {
+	if err := s.clock.run(func() error { return s.compiled.Validate(document.value) }); err != nil {
 		return explain(err)
 	}
 	return nil
@@ -107,7 +118,10 @@ func faults(err *jsonschema.ValidationError, found []string) []string {
 		if len(err.InstanceLocation) > 0 {
 			text = strings.Join(err.InstanceLocation, ".") + ": " + text
 		}
-		return append(found, fmt.Sprintf("%.300s", text))
+		if letters := []rune(text); len(letters) > 300 { // the reason often follows the value that it quotes
+			text = string(letters[:200]) + "…" + string(letters[len(letters)-100:])
+		}
+		return append(found, text)
 	}
 	for _, cause := range err.Causes {
 		if len(found) < maxReported {

@@ -10,6 +10,8 @@ import (
 	"github.com/switchboard/switchboard/impl/schema"
 )
 
+func nested(depth int) string { return strings.Repeat("[", depth) + "0" + strings.Repeat("]", depth) }
+
 func TestValidate(t *testing.T) {
 	t.Parallel()
 	const tree = `{"$schema":"http://json-schema.org/draft-07/schema#","$ref":"#/definitions/n",
@@ -22,6 +24,12 @@ func TestValidate(t *testing.T) {
 		{"recursion", tree, `{"kids":[{"kids":[]}]}`, `{"kids":[{"kids":[4]}]}`, "kids.0.kids.0: got number"},
 		{"missing field", `{"required":["sku"]}`, `{"sku":1}`, `{}`, "missing property 'sku'"},
 		{"large integer", `{"maximum":9007199254740992}`, `9007199254740992`, `9007199254740993`, "maximum"},
+		{"long text", `{"pattern":"^(ab|c)*$"}`, `"` + strings.Repeat("c", 50_000) + `"`, `"a"`, "does not match"},
+		{"vast number", `{"minimum":1}`, `1e400`, `1e99999999`, "more than 400 digits"},
+		{"tiny number", `{"multipleOf":1e-400}`, `1e-400`, `1E-99999999999999999999`, "more than 400 digits"},
+		{"long number", `{"minimum":1}`, strings.Repeat("7", 400), strings.Repeat("7", 401), "more than 400 digits"},
+		{"deep value", `{"items":{"$ref":"#"}}`, nested(128), nested(129), "more than 128 deep"},
+		{"deep value for a large schema", `{"items":{"$ref":"#"},"examples":[` + strings.Repeat("true,", 497) + `true]}`, nested(100), nested(101), "can check only 100"},
 		{"trailing text", `{}`, `{}`, `{} and more`, "not JSON"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -37,14 +45,18 @@ func TestValidate(t *testing.T) {
 func TestCompileRefuses(t *testing.T) {
 	t.Parallel()
 	for raw, fault := range map[string]string{
-		`{"$ref":"http://127.0.0.1:1/s.json"}`: "never loaded",
-		`{"$ref":"file:///s.json"}`:            "never loaded",
-		`{"$ref":"#/$defs/absent"}`:            "$defs/absent",
-		`{"type":"text"}`:                      "type: ",
-		`{"pattern":"("}`:                      "pattern",
+		`{"$ref":"http://127.0.0.1:1/s.json"}`:                                         "never loaded",
+		`{"$ref":"file:///s.json"}`:                                                    "never loaded",
+		`{"$ref":"#/$defs/absent"}`:                                                    "$defs/absent",
+		`{"$schema":"file:///s.json"}`:                                                 "never loaded",
+		`{"multipleOf":1e99999999}`:                                                    "400 digits",
+		`{"allOf":[` + strings.Repeat("true,", 9999) + `true]}`:                        "more than 10000 objects",
+		`{"pattern":"` + strings.Repeat("(", 3000) + strings.Repeat(")*", 3000) + `"}`: "250 groups",
+		`{"type":"text"}`:                                                              "type: ",
+		`{"pattern":"("}`:                                                              "pattern",
 	} {
 		_, err := schema.Compile([]byte(raw))
-		require.ErrorContains(t, err, fault, raw)
+		require.ErrorContains(t, err, fault, "%.80s", raw)
 	}
 }
 
