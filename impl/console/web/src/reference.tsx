@@ -41,7 +41,7 @@ function Swagger({ spec }: { spec: object }) {
   useEffect(() => {
     const dark = matchMedia("(prefers-color-scheme: dark)");
     (dark.onchange = () => document.documentElement.classList.toggle("dark-mode", dark.matches))();
-    SwaggerUIBundle({ domNode: node.current, spec, validatorUrl: null, defaultModelsExpandDepth: -1 });
+    SwaggerUIBundle({ domNode: node.current, spec, validatorUrl: null, docExpansion: "none", defaultModelsExpandDepth: -1 });
   }, [spec]);
   return <div class="card reference" ref={node} />;
 }

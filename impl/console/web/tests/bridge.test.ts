@@ -50,7 +50,7 @@ test("a job appears in the list by itself, and can be paused, resumed and cancel
   await press(page, "Delete");
   await page.waitForURL("**/jobs");
   await page.goto(address);
-  await see(page.getByRole("alert"), "No job");
+  await see(page.getByRole("alert"), "no such job");
 });
 
 test("an agent's timeline has each CLI's diffs, and it takes a follow-up", async (t) => {

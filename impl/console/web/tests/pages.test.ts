@@ -20,6 +20,7 @@ async function checkLooks(page: Page) {
   for (const [width, colorScheme] of looks) {
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme });
+    await page.evaluate(() => new Promise(requestAnimationFrame)); // scripts hear of the change with the next frame
     const { violations } = await page.evaluate(() =>
       (globalThis as unknown as { axe: typeof axe }).axe.run({ resultTypes: ["violations"] }),
     );

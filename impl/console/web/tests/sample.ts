@@ -24,7 +24,11 @@ const fixedPaths =
   "overview playground jobs workflows workflows/new messages drafts deliveries ask actions actions/new settings tokens reference";
 
 export const emptyTour: Tour = Object.fromEntries(fixedPaths.split(" ").map((path) => [path.replace("/", "-"), { path }]));
-emptyTour.reference!.act = (page) => page.getByText("Create a chat completion").waitFor();
+emptyTour.reference!.act = (page) =>
+  page
+    .getByText("The model APIs")
+    .click()
+    .then(() => page.getByText("Create a chat completion").waitFor());
 
 export async function visit(page: Page, { path, act }: Tour[string]) {
   await page.goto(`${server}/console/${path}`);
