@@ -19,13 +19,17 @@ import (
 // MaxDepth is how deep a request's JSON may nest.
 const MaxDepth = 128
 
+// MaxTokens is how many names, values and brackets a request's JSON may hold. Decoded, an empty object
+// takes a hundred times its size, so the limit on bytes alone does not bound the memory.
+const MaxTokens = 1_000_000
+
 // decode reads a body into the value that the validator checks, guided by its schema.
 //
 // The handler's decoder matches names in any letter case and lets a repeated name overwrite or merge with the first,
 // so either would let a value past the validator. Both are refused here. What the schema does not describe is
 // only walked over, which keeps callers' own schemas and unknown fields cheap.
 func decode(body []byte, schema *openapi3.Schema, nullIsAbsent bool) (any, error) {
-	d := decoder{
+	d := &decoder{
 		// JavaScript clients send half a surrogate pair when they cut a string; that must not fail a request.
 		Decoder:      jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)),
 		nullIsAbsent: nullIsAbsent,
@@ -46,17 +50,21 @@ func decode(body []byte, schema *openapi3.Schema, nullIsAbsent bool) (any, error
 type decoder struct {
 	*jsontext.Decoder
 	nullIsAbsent bool
+	tokens       int
 }
 
-func (d decoder) token() (jsontext.Token, error) {
+func (d *decoder) token() (jsontext.Token, error) {
 	token, err := d.ReadToken()
 	if d.StackDepth() > MaxDepth {
 		return token, problem.New(http.StatusBadRequest, "json_too_deep", "The body's JSON is nested too deeply: the limit is %d levels.", MaxDepth)
 	}
+	if d.tokens++; d.tokens > MaxTokens {
+		return token, problem.New(http.StatusBadRequest, "json_too_large", "The body's JSON has too many parts: the limit is %d names, values and brackets.", MaxTokens)
+	}
 	return token, err
 }
 
-func (d decoder) value(schemas forms) (any, error) {
+func (d *decoder) value(schemas forms) (any, error) {
 	if len(schemas) == 0 {
 		return nil, d.skip()
 	}
@@ -84,7 +92,7 @@ func (d decoder) value(schemas forms) (any, error) {
 	}
 }
 
-func (d decoder) skip() error {
+func (d *decoder) skip() error {
 	depth := d.StackDepth()
 	for {
 		if _, err := d.token(); err != nil || d.StackDepth() == depth {
@@ -93,7 +101,7 @@ func (d decoder) skip() error {
 	}
 }
 
-func (d decoder) array(schemas forms) (any, error) {
+func (d *decoder) array(schemas forms) (any, error) {
 	items, limit := schemas.items()
 	list := []any{}
 	for d.PeekKind() != ']' {
@@ -113,7 +121,7 @@ func (d decoder) array(schemas forms) (any, error) {
 	return list, err
 }
 
-func (d decoder) object(schemas forms) (any, error) {
+func (d *decoder) object(schemas forms) (any, error) {
 	object := map[string]any{}
 	var nulls []string
 	for d.PeekKind() != '}' {
@@ -143,7 +151,7 @@ func (d decoder) object(schemas forms) (any, error) {
 	return object, err
 }
 
-func (d decoder) field() string { return fieldName(slices.Collect(d.StackPointer().Tokens())) }
+func (d *decoder) field() string { return fieldName(slices.Collect(d.StackPointer().Tokens())) }
 
 // forms is a schema together with every member of its unions.
 type forms []*openapi3.Schema

@@ -64,3 +64,22 @@ func TestAFenceIsStrippedHoweverTheTextIsSplit(t *testing.T) {
 		require.Empty(t, got, "what cannot become JSON is held back, so that it can be asked for again")
 	}
 }
+
+func FuzzTheFilterIgnoresHowTextIsSplit(f *testing.F) {
+	f.Add("```json\n{\"a\": \"``\"}\n```", "never", true, uint64(1))
+	f.Add("One. Twö. Three.", "ö.", false, uint64(2))
+	f.Fuzz(func(t *testing.T, text, stop string, asJSON bool, seed uint64) {
+		request := turn.Request{Stop: []string{stop}}
+		if asJSON {
+			request.Format.Kind = turn.FormatJSONObject
+		}
+		var out turn.Answer
+		whole := turn.NewFilter(request, &out)
+		whole.Add(turn.Event{Kind: turn.EventText, Text: text})
+		_, wantFault := whole.Close(false)
+
+		got, fault := filtered(rand.New(rand.NewPCG(seed, 0)), request, text)
+		require.Equal(t, out.Result(false, turn.Usage{}).Text, got)
+		require.Equal(t, wantFault, fault)
+	})
+}

@@ -74,6 +74,10 @@ func (r *reply) step(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return r.take(l)
+}
+
+func (r *reply) take(l *line) error {
 	r.clues.note(l, r.call.ReportQuota)
 	switch {
 	case l.Type == "stream_event":

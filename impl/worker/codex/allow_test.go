@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,4 +39,17 @@ func TestTheAllowListApprovesOnlyWhatItNames(t *testing.T) {
 	assert.False(t, list.approves(`python -c 'go test'`))
 	assert.False(t, newAllowList(nil).approves(`/bin/bash -c ls`))
 	assert.True(t, newAllowList([]string{"Bash"}).approves(`/bin/bash -c ls`))
+}
+
+func FuzzTheAllowListApprovesOnlyPlainScripts(f *testing.F) {
+	list := newAllowList([]string{"Bash(go test:*)"})
+	for _, seed := range []string{"go test ./... && go test -v 2>&1", "go test {1..999999999}{1..999999999}", "go test $(ls) <(ls) `ls` $A >b"} {
+		f.Add(seed)
+	}
+	beyondChaining := regexp.MustCompile("[`(<]|\\$\\w|>[^&]")
+	f.Fuzz(func(t *testing.T, script string) {
+		if list.approves(`bash -c '`+script+`'`) && !strings.ContainsAny(script, `'"\#`) {
+			assert.NotRegexp(t, beyondChaining, script)
+		}
+	})
 }
