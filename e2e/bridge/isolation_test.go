@@ -89,7 +89,7 @@ func TestAKeyInTheServersEnvironmentReachesNoCLI(t *testing.T) {
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("billed")))
 		s := harness.New(t, harness.Config{"keep_alive": "60s", "profiles": harness.Config{"default": harness.Profile(model.CLI(worker).SignedOut())}})
-		s.Env = append(s.Env, "ANTHROPIC_API_KEY=stray", "FAKE_MODEL_KEY=stray")
+		s.Env = append(s.Env, "ANTHROPIC_API_KEY=stray", "OPENAI_API_KEY=stray", "CODEX_API_KEY=stray")
 		s.Restart()
 		bridge{s, t}.post(completions, ask("Hi")).Refused(t, 503, "cli_signed_out")
 		assert.Empty(t, model.Requests())

@@ -71,7 +71,7 @@ func TestClaudeWritesAndCodexReviewsSideBySide(t *testing.T) {
 
 	run := b.runEnded(started.ID, api.JobStatusSucceeded)
 	require.Len(t, run.JobIds, 4)
-	assert.Equal(t, "conversationOf(responses(check conversationOf(do {{steps.write}} {{.Name}})) + responses(check style))", *b.job(run.Steps[3].JobID).Result)
+	assert.Equal(t, "messages(responses(check messages(do {{steps.write}} {{.Name}})) + responses(check style))", *b.job(run.Steps[3].JobID).Result)
 	b.post(jobs+"/"+run.JobIds[0]+"/messages", `{"text":"More"}`).Refused(t, 409, "workflow_message")
 }
 

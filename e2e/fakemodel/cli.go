@@ -1,11 +1,12 @@
 package fakemodel
 
 import (
-	"fmt"
+	"encoding/base64"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"github.com/switchboard/switchboard/e2e/shared"
 )
@@ -45,11 +46,9 @@ func (m *Model) CLI(worker string) CLI {
 	}
 	home := cli.Env["HOME"]
 	if worker == "codex" {
-		cli.Env["CODEX_HOME"], cli.Env["FAKE_MODEL_KEY"] = m.mkdir(home, ".codex"), Key
-		cli.Args = []string{
-			"-c", "model_provider=fake", "-c", "analytics.enabled=false", "-c", "features.plugins=false",
-			"-c", fmt.Sprintf(`model_providers.fake={name="fake",base_url="%s/v1",env_key="FAKE_MODEL_KEY",wire_api="responses"}`, m.URL),
-		}
+		cli.Env["CODEX_HOME"] = m.mkdir(home, ".codex")
+		cli.Args = []string{"-c", "openai_base_url=" + m.URL + "/v1", "-c", "chatgpt_base_url=" + m.URL, "-c", "analytics.enabled=false", "-c", "features.plugins=false"}
+		m.signIn(cli.Env["CODEX_HOME"])
 		return cli
 	}
 	maps.Copy(cli.Env, map[string]string{
@@ -69,6 +68,16 @@ func (c CLI) Environ() (variables []string) {
 	return variables
 }
 
+// signIn gives Codex a made-up ChatGPT subscription, so that it behaves as it does for its users.
+func (m *Model) signIn(codexHome string) {
+	claims := object{"exp": time.Now().AddDate(0, 1, 0).Unix(), "https://api.openai.com/auth": object{"chatgpt_plan_type": "plus", "chatgpt_account_id": "account"}}
+	token := "e30." + base64.RawURLEncoding.EncodeToString(encode(claims)) + "." + Key
+	tokens := object{"id_token": token, "access_token": token, "refresh_token": Key, "account_id": "account"}
+	if err := os.WriteFile(filepath.Join(codexHome, "auth.json"), encode(object{"tokens": tokens, "last_refresh": time.Now()}), 0o600); err != nil {
+		m.tb.Fatal(err)
+	}
+}
+
 // Subscribed makes Claude Code take its dummy key for a subscription, so that it reports quota.
 // Codex does so anyway.
 func (c CLI) Subscribed() CLI {
@@ -83,8 +92,11 @@ func (c CLI) Subscribed() CLI {
 // SignedOut leaves the CLI with no key and no sign-in.
 func (c CLI) SignedOut() CLI {
 	c.Env = maps.Clone(c.Env)
-	for _, name := range []string{"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "FAKE_MODEL_KEY"} {
+	for _, name := range []string{"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"} {
 		delete(c.Env, name)
+	}
+	if c.Worker == "codex" {
+		c.Env["CODEX_HOME"] = c.Env["HOME"]
 	}
 	return c
 }

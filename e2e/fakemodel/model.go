@@ -9,6 +9,7 @@
 package fakemodel
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -39,6 +40,8 @@ func Sequence(replies ...Reply) Script {
 type Model struct {
 	// URL has no path.
 	URL string
+	// NoSocket refuses WebSockets, as some proxies do. Set it before the first request.
+	NoSocket bool
 
 	tb     testing.TB
 	script Script
@@ -110,9 +113,15 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	request := &Request{Header: r.Header, aborted: make(chan struct{})}
 	parse, answer := parseMessages, answerMessages
 	switch {
+	case r.Header.Get("Authorization") == "" && r.Header.Get("X-Api-Key") == "":
+		http.Error(w, `{"error": {"message": "Missing bearer authentication in header"}}`, http.StatusUnauthorized)
+		return
 	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/messages"):
 	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/responses"):
 		parse, answer = parseResponses, answerResponses
+	case r.Header.Get("Upgrade") == "websocket" && !m.NoSocket:
+		m.serveSocket(w, r)
+		return
 	default:
 		http.NotFound(w, r)
 		return
@@ -121,13 +130,25 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	if request.Body, err = io.ReadAll(r.Body); err != nil {
 		return
 	}
-	if err := parse(request); err != nil {
+	m.answer(&stream{w: w, left: r.Context().Done(), request: request}, parse, answer)
+}
+
+func (m *Model) answer(out *stream, parse func(*Request) error, write func(*stream, Reply)) {
+	if err := parse(out.request); err != nil {
 		m.tb.Errorf("the fake model cannot read a request: %v", err)
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
+		panic(http.ErrAbortHandler)
 	}
-	m.record(request)
-	answer(&stream{w: w, left: r.Context().Done(), request: request}, m.script(request).complete(request))
+	m.record(out.request)
+	write(out, m.script(out.request).complete(out.request))
+}
+
+// encode leaves the characters of HTML as a CLI does.
+func encode(value any) []byte {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes())
 }
 
 // object is an outgoing JSON object. The streams have too many shapes, each used once, to name.
@@ -135,7 +156,9 @@ type object = map[string]any
 
 // stream writes one reply.
 type stream struct {
-	w       http.ResponseWriter
+	w http.ResponseWriter
+	// socket, if there is one, takes the place of w.
+	socket  *socket
 	left    <-chan struct{}
 	request *Request
 }
@@ -152,14 +175,24 @@ func (s *stream) refuse(e *Error, detail object) {
 	if e.RetryAfter > 0 {
 		s.header("Retry-After", int(e.RetryAfter.Seconds()))
 	}
-	s.json(e.Status, object{"type": "error", "error": detail})
+	if s.socket == nil {
+		s.json(e.Status, object{"type": "error", "error": detail})
+		return
+	}
+	headers := object{}
+	for name := range s.w.Header() {
+		headers[name] = s.w.Header().Get(name)
+	}
+	s.event("error", object{"status": e.Status, "error": detail, "headers": headers})
 }
 
 func (s *stream) event(name string, data object) {
+	if data["type"] = name; s.socket != nil {
+		s.socket.send(data)
+		return
+	}
 	s.header("Content-Type", "text/event-stream")
-	data["type"] = name
-	line, _ := json.Marshal(data)
-	_, _ = fmt.Fprintf(s.w, "event: %s\ndata: %s\n\n", name, line)
+	_, _ = fmt.Fprintf(s.w, "event: %s\ndata: %s\n\n", name, encode(data))
 	_ = http.NewResponseController(s.w).Flush()
 }
 

@@ -1,6 +1,7 @@
 package fakemodel
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"strings"
@@ -38,8 +39,8 @@ type Request struct {
 	Header      http.Header
 	Body        []byte
 
-	streamed bool
-	aborted  chan struct{}
+	streamed, compacting bool
+	aborted              chan struct{}
 }
 
 // Turn is one side's part of the history. Tool results are in the user's turn.
@@ -85,11 +86,8 @@ func (r *Request) Last() Turn {
 
 // Contains reports whether text is anywhere in the request.
 func (r *Request) Contains(text string) bool {
-	var escaped strings.Builder
-	encoder := json.NewEncoder(&escaped)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text)
-	return strings.Contains(string(r.Body), escaped.String()[1:escaped.Len()-len("\"\n")])
+	quoted := encode(text)
+	return bytes.Contains(r.Body, quoted[1:len(quoted)-1])
 }
 
 // ToolNames lists the tools on offer.

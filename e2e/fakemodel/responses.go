@@ -12,10 +12,8 @@ type responsesRequest struct {
 	Instructions string          `json:"instructions"`
 	Input        []responsesItem `json:"input"`
 	Tools        []responsesTool `json:"tools"`
-	Reasoning    struct {
-		Effort string `json:"effort"`
-	} `json:"reasoning"`
-	Text struct {
+	Reasoning    reasoning       `json:"reasoning"`
+	Text         struct {
 		Format struct {
 			Schema json.RawMessage `json:"schema"`
 		} `json:"format"`
@@ -23,6 +21,10 @@ type responsesRequest struct {
 	MaxOutputTokens int      `json:"max_output_tokens"`
 	Temperature     *float64 `json:"temperature"`
 	TopP            *float64 `json:"top_p"`
+}
+
+type reasoning struct {
+	Effort string `json:"effort"`
 }
 
 type responsesItem struct {
@@ -34,6 +36,7 @@ type responsesItem struct {
 	Name      string          `json:"name"`
 	Arguments string          `json:"arguments"`
 	Input     string          `json:"input"`
+	Reasoning reasoning       `json:"reasoning"`
 	Output    content         `json:"output"`
 	Tools     []responsesTool `json:"tools"`
 }
@@ -79,6 +82,10 @@ func (r *Request) addItem(item responsesItem) {
 		} else {
 			r.turn(item.Role).add(item.Content)
 		}
+	case "configuration_update":
+		r.Effort = item.Reasoning.Effort
+	case "compaction_trigger":
+		r.compacting = true
 	case "agent_message":
 		r.turn("user").add(item.Content)
 	case "reasoning":
@@ -99,6 +106,10 @@ func answerResponses(s *stream, reply Reply) {
 		s.header("X-Codex-Primary-Used-Percent", quota.Used*100)
 		s.header("X-Codex-Primary-Window-Minutes", 300)
 		s.header("X-Codex-Primary-Reset-At", quota.ResetsAt.Unix())
+		if s.socket != nil && reply.Error == nil {
+			window := object{"used_percent": quota.Used * 100, "window_minutes": 300, "reset_at": quota.ResetsAt.Unix()}
+			s.event("codex.rate_limits", object{"rate_limits": object{"primary": window}})
+		}
 	}
 	if e := reply.Error; e != nil && !e.overflow {
 		detail := object{"type": "error", "message": e.Message}
@@ -136,6 +147,10 @@ func responsesItems(s *stream, reply Reply) {
 		s.event("response.output_item.added", object{"item": item})
 		fill(item)
 		s.event("response.output_item.done", object{"item": item})
+	}
+	if s.request.compacting {
+		send(object{"type": "compaction", "encrypted_content": "c2VhbGVk"}, func(object) {})
+		return
 	}
 	if reply.Reasoning != "" {
 		send(object{"type": "reasoning", "summary": []object{}}, func(item object) {

@@ -3,6 +3,8 @@ package codex
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/turn"
@@ -10,8 +12,19 @@ import (
 	"github.com/switchboard/switchboard/impl/worker/program"
 )
 
+// errNotBegun is the death of a server before the provider heard of the call, which can therefore be made again.
+var errNotBegun = errors.New("a warm process failed")
+
 // Infer implements worker.Worker.
 func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Result, error) {
+	result, err := w.infer(ctx, call)
+	if errors.Is(err, errNotBegun) {
+		result, err = w.infer(ctx, call)
+	}
+	return result, err
+}
+
+func (w *Worker) infer(ctx context.Context, call worker.Inference) (turn.Result, error) {
 	s, err := w.servers.acquire(ctx)
 	if err != nil {
 		return turn.Result{}, err
@@ -19,6 +32,9 @@ func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Result,
 	r := &reply{thread: s.open(false), call: call, names: worker.NewNames(call.Request, reservedNames), answer: turn.Answer{Emit: call.Emit}}
 	if err = w.begin(ctx, s, r); err == nil {
 		err = r.read(ctx)
+	} else if program.Is(err, turn.FailCLICrashed) && refusal(err) == "" {
+		w.servers.retire(s)
+		err = fmt.Errorf("%w: %w", errNotBegun, err)
 	}
 	if program.Is(err, turn.FailSignedOut) {
 		w.servers.retire(s) // it reads the sign-in only when it starts

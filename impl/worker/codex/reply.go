@@ -99,6 +99,7 @@ func (r *reply) checkItem(kind string) error {
 func (r *reply) takeRaw(raw *item) error {
 	switch raw.Type {
 	case "message", "reasoning", "function_call_output":
+	case "configuration_update": // how OpenAI's own provider is told the effort
 	case "function_call":
 		call := turn.Call{ID: raw.CallID, Name: r.names.ForCaller(raw.Name)}
 		_ = json.Unmarshal(raw.Arguments, &call.Arguments)
