@@ -1,0 +1,158 @@
+package contract_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/switchboard/switchboard/e2e/fakemodel"
+	"github.com/switchboard/switchboard/e2e/harness"
+)
+
+// world is a server, and the means to make the things that operations act on.
+type world struct {
+	*harness.Server
+	t        *testing.T
+	endpoint string
+	// worked is the id of an agent job that has used a tool.
+	worked string
+}
+
+func newWorld(t *testing.T) *world {
+	endpoint := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, http.MethodPost, r.Method, "only callbacks may go to a URL in a request, and nothing is fetched from one")
+	}))
+	t.Cleanup(endpoint.Close)
+	cli := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
+		if strings.HasSuffix(request.Last().Text(), "Use a tool.") {
+			return fakemodel.Shell("ls")
+		}
+		return fakemodel.Say("{}")
+	}).CLI("codex")
+	profile, unlimited := harness.Profile(cli, harness.WorkingIn(t, cli, t.TempDir())), 1<<30
+	return &world{t: t, endpoint: endpoint.URL, Server: harness.Start(t, harness.Config{
+		"profiles":            harness.Config{"default": profile, "claude": profile, "codex": profile}, // the contract's examples name all three
+		"requests_per_minute": unlimited, "anonymous_requests_per_minute": unlimited, "queue_limit": unlimited,
+		"log": harness.Config{"level": "warn"},
+		"inbox": harness.Config{
+			"requests_per_minute": unlimited, "callbacks": harness.Config{"allow_networks": []string{"127.0.0.1"}},
+		},
+	})}
+}
+
+// do makes a request as the owner, which must succeed.
+func (w *world) do(method, path string, body any) gjson.Result {
+	w.t.Helper()
+	text, literal := body.(string)
+	if !literal {
+		text = encode(body)
+	}
+	reply := w.Do(w.OwnerToken, method, path, text)
+	require.Less(w.t, reply.Status, http.StatusMultipleChoices, "%s %s: %s", method, path, reply.Body)
+	return gjson.Parse(reply.Body)
+}
+
+func (w *world) get(path string) gjson.Result { return w.do(http.MethodGet, path, "") }
+
+func (w *world) post(path string, body any) gjson.Result { return w.do(http.MethodPost, path, body) }
+
+// after returns the id of a job or run, once each of some controls has been applied to it.
+func (w *world) after(id, collection string, controls ...string) string {
+	for _, control := range controls {
+		w.post("/v1/bridge/"+collection+"/"+id+"/"+control, "")
+	}
+	return id
+}
+
+func (w *world) submit(execution, prompt string) string {
+	return w.post("/v1/chat/completions", object{
+		"model": "default", "messages": []object{{"role": "user", "content": prompt}}, "bridge": object{"execution": execution, "background": true},
+	}).Get("id").Str
+}
+
+// hold keeps jobs in the queue, where they cost nothing.
+func (w *world) hold() { w.post("/v1/bridge/admin/pause", "") }
+
+func (w *world) job(controls ...string) string {
+	w.hold()
+	return w.after(w.submit("agent", "Wait."), "jobs", controls...)
+}
+
+func (w *world) workedJob() string {
+	if w.worked == "" {
+		w.worked = w.submit("agent", "Use a tool.")
+		w.get("/v1/bridge/jobs/" + w.worked + "/result?wait=90")
+	}
+	return w.worked
+}
+
+func (w *world) template() string {
+	w.hold()
+	w.do(http.MethodPut, "/v1/bridge/admin/templates/fix", `{"id": "fix", "inputs": ["task"], "steps": [{"id": "one", "prompt": "{{input.task}}"}]}`)
+	return "fix"
+}
+
+func (w *world) run(controls ...string) string {
+	id := w.post("/v1/bridge/workflow-runs", object{"templateId": w.template(), "inputs": object{"task": "Wait."}}).Get("id").Str
+	return w.after(id, "workflow-runs", controls...)
+}
+
+func (w *world) response(background bool) string {
+	return w.post("/v1/responses", object{"model": "default", "input": "Hello", "background": background}).Get("id").Str
+}
+
+// claimRequest is for a new channel job, by a new host.
+func (w *world) claimRequest() object {
+	w.post("/v1/bridge/hosts/heartbeat", object{"id": "first"})
+	job := w.submit("channel", "Look.")
+	w.post("/v1/bridge/hosts/heartbeat", object{"id": job})
+	return object{"hostId": job, "jobId": job}
+}
+
+func (w *world) claimed(controls ...string) object {
+	attempt := w.post("/v1/bridge/channel/claim", w.claimRequest()).Get("attempt")
+	w.after(attempt.Get("jobId").Str, "jobs", controls...)
+	return object{"hostId": attempt.Get("owner").Str, "attemptId": attempt.Get("id").Str, "fence": attempt.Get("fence").Str}
+}
+
+func (w *world) action(name string, handler object) string {
+	w.do(http.MethodPut, "/v1/inbox/actions/"+name, object{"description": "Invoices", "email": "billing@example.com", "handler": handler})
+	return name
+}
+
+func (w *world) message(action string) string {
+	from := object{"agent": "shop", "callback_url": w.endpoint}
+	return w.post("/.agent/inbox", object{"from": from, "action": action, "subject": "Charged twice"}).Get("id").Str
+}
+
+func (w *world) plainMessage() string { return w.message(w.action("billing", object{})) }
+
+// await returns the id of the first thing that a query finds in a message's detail.
+func (w *world) await(message, query string) (id string) {
+	harness.Eventually(w.t, query, func() bool {
+		id = w.get("/v1/inbox/messages/" + message).Get(query + ".id").Str
+		return id != ""
+	})
+	return id
+}
+
+func (w *world) draft() string {
+	return w.await(w.message(w.action("drafted", object{"profile": "default"})), `drafts.#(status=="waiting")`)
+}
+
+func (w *world) delivery() string {
+	message := w.plainMessage()
+	w.post("/.agent/inbox/"+message+"/respond", object{"body": "Done."})
+	return w.await(message, `deliveries.#(status=="delivered")`)
+}
+
+// mail is a reply to a new message.
+func (w *world) mail(from string) string {
+	to := w.get("/v1/inbox/messages/" + w.plainMessage() + "/mail").Get("reply_to").Str
+	return "From: " + from + "\r\nTo: " + to + "\r\nSubject: Re: Charged twice\r\nContent-Type: text/plain; charset=utf-8\r\n\r\nIt is refunded.\r\n"
+}
