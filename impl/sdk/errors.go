@@ -8,6 +8,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"path"
 	"strconv"
 	"time"
 
@@ -45,7 +46,7 @@ type checked struct{ next client.HttpRequestDoer }
 
 func (c checked) Do(request *http.Request) (*http.Response, error) {
 	response, err := c.next.Do(request)
-	if err != nil || succeeded(response) {
+	if err != nil || succeeded(request, response) {
 		return response, err
 	}
 	defer response.Body.Close()
@@ -74,12 +75,21 @@ func (c checked) Do(request *http.Request) (*http.Response, error) {
 	return nil, refusal
 }
 
-func succeeded(response *http.Response) bool {
+// succeeded is false for a 200 that another kind of server gave, since the generated client would find no result in it.
+func succeeded(request *http.Request, response *http.Response) bool {
 	if response.StatusCode == http.StatusNoContent || response.StatusCode == http.StatusNotModified {
 		return true
 	}
-	media, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
-	return response.StatusCode < http.StatusMultipleChoices && (media == "application/json" || media == "application/yaml" || media == "text/event-stream")
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return false
+	}
+	switch media, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); media {
+	case "application/json", "application/x-ndjson", "application/yaml", "text/event-stream":
+		return true
+	default:
+		operation := path.Base(request.URL.Path)
+		return operation == "metrics" || operation == "mcp" // text, and a notification's empty 202
+	}
 }
 
 // decodeError returns nil unless data is the contract's Error.
