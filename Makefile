@@ -1,4 +1,4 @@
-.PHONY: build run test test-all bench lint generate console verify-generated tools
+.PHONY: build run test test-all bench lint generate console verify-generated tools archive
 
 WEB := impl/console/web
 WEB_TOOLS := $(WEB)/node_modules/.installed
@@ -8,6 +8,9 @@ IN_WEB := cd $(WEB) && PATH="$(CURDIR)/tools/conda/bin:$(CURDIR)/$(WEB)/node_mod
 
 build:
 	go build -o bin/switchboard ./cmd/switchboard
+
+archive: tools/conda/.installed
+	tools/bin/goreleaser release --snapshot --clean
 
 run: build
 	bin/switchboard serve
@@ -27,6 +30,7 @@ lint: $(TOOLS)
 	go vet ./...
 	tools/bin/golangci-lint run
 	tools/bin/vacuum lint --no-banner --no-style --details --fail-severity warn --ruleset openapi/lint.yaml openapi/openapi.yaml
+	scripts/check-compatibility
 	$(IN_WEB) && tsc && prettier --check --log-level warn . '!src/contract.gen.ts'
 	cd tools/clients && PATH="$(CURDIR)/tools/conda/bin:$$PATH" node_modules/.bin/tsc
 
