@@ -68,6 +68,9 @@ func (in *Inbox) CheckAction(ctx context.Context, a *models.InboxAction) (err er
 
 // SaveActions creates or replaces actions that have passed CheckAction. With prune it deletes all others, and names them.
 func (in *Inbox) SaveActions(ctx context.Context, actions []models.InboxAction, prune bool) (deleted []string, err error) {
+	if len(actions) > maxActions { // refused before it can keep the writer from everybody else
+		return nil, problem.Invalid("That is %d actions: the limit is %d.", len(actions), maxActions)
+	}
 	err = in.changeCatalog(ctx, func(tx *models.Tx) error {
 		var stored []models.InboxAction
 		if err := tx.Select("name").Order("name").Find(&stored).Error; err != nil {

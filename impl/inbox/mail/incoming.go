@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jhillyerd/enmime/v2"
 )
@@ -47,7 +49,8 @@ type Incoming struct {
 }
 
 // Guessing would override a charset that the mail states correctly.
-var parser = enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SkipMalformedParts(true), enmime.MaxMIMEParts(maxParts))
+var parser = enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SkipMalformedParts(true), enmime.MaxMIMEParts(maxParts),
+	enmime.DisableTextConversion(true))
 
 var (
 	addressLike    = regexp.MustCompile(`[^<>\s,]+@[^<>\s,]+`)
@@ -63,12 +66,15 @@ var (
 
 // Parse reads a mail in any charset. One that has only HTML is turned into text.
 func Parse(raw []byte) (Incoming, error) {
-	envelope, err := parser.ReadEnvelope(bytes.NewReader(bytes.TrimLeft(raw, "\ufeff\r\n")))
+	envelope, err := readEnvelope(bytes.TrimLeft(raw, "\ufeff\r\n"))
 	if err != nil {
 		return Incoming{}, fmt.Errorf("not a readable mail: %w", err)
 	}
 	if envelope.GetHeader("From") == "" {
 		return Incoming{}, errors.New("not a mail: it has no From header")
+	}
+	if envelope.Text == "" {
+		envelope.Text = textOf(envelope.HTML)
 	}
 	in := Incoming{
 		ID:          addressLike.FindString(envelope.GetHeader("Message-ID")),
@@ -90,6 +96,21 @@ func Parse(raw []byte) (Incoming, error) {
 		in.Kind, in.Why = kindOf(envelope, in.Subject)
 	}
 	return in, nil
+}
+
+// readEnvelope takes a mail or a part that states no type for plain text, as RFC 2045 does, and for UTF-8 if it can be.
+func readEnvelope(raw []byte) (*enmime.Envelope, error) {
+	root, err := parser.ReadParts(bytes.NewReader(raw))
+	if err == nil && root.Header.Get("Content-Type") == "" && utf8.Valid(raw) {
+		root, err = parser.ReadParts(io.MultiReader(strings.NewReader("Content-Type: text/plain; charset=utf-8\r\n"), bytes.NewReader(raw)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range root.DepthMatchAll(func(part *enmime.Part) bool { return part.ContentType == "" }) {
+		part.ContentType = "text/plain"
+	}
+	return parser.EnvelopeFromPart(root)
 }
 
 // ParseHeaders reads a mail's headers alone. It cannot tell a bounce from other reports.

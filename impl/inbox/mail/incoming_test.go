@@ -88,3 +88,10 @@ func TestWhatIsNotMailIsRefused(t *testing.T) {
 		assert.Error(t, err, raw)
 	}
 }
+
+func TestWhatStatesNoTypeIsPlainText(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, "Größe", strings.TrimSpace(parse(t, "Subject: In UTF-8", "Größe").Text))
+	assert.Equal(t, "Größe", strings.TrimSpace(parse(t, "Subject: In Latin-1", "Gr\xf6\xdfe").Text))
+	assert.Equal(t, "Größe", parse(t, "Content-Type: multipart/mixed; boundary=b", "--b\n\nGröße\n--b--").Text)
+}
