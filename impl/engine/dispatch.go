@@ -23,6 +23,19 @@ type slot struct {
 
 const slotKind = "principal, profile, execution, background, writes_in, node"
 
+// queueHeads finds the oldest queued job of each kind. It jumps through the index from one kind to the next,
+// where GROUP BY would read the whole queue for every job that starts. SQLite makes the jump only for
+// values that are not bare text columns, and only with an id, here one that sorts after all others.
+const queueHeads = `WITH RECURSIVE heads (id) AS (
+	SELECT (SELECT id FROM jobs WHERE ` + isQueued + ` ORDER BY ` + slotKind + `, id LIMIT 1)
+	UNION ALL
+	SELECT (SELECT id FROM jobs WHERE ` + isQueued + `
+		AND (` + slotKind + `, id) >
+			(head.principal || '', head.profile || '', head.execution || '', head.background, head.writes_in || '', head.node || '', '~')
+		ORDER BY ` + slotKind + `, id LIMIT 1)
+	FROM heads CROSS JOIN jobs AS head WHERE head.id = heads.id
+) SELECT jobs.id, ` + slotKind + ` FROM heads CROSS JOIN jobs WHERE jobs.id = heads.id AND execution <> 'channel'`
+
 // dispatchLater has the transaction end by starting whatever may start here, and offering the rest to other nodes.
 func (e *Engine) dispatchLater(tx *models.Tx) {
 	tx.Finally(e, func(tx *models.Tx) error {
@@ -77,7 +90,7 @@ func (e *Engine) own(running []slot) []slot {
 func (e *Engine) next(tx *models.Tx, running []slot) (*slot, error) {
 	// Jobs of one kind start in order, so only the oldest of each kind is a candidate.
 	var candidates []slot
-	err := tx.Raw("SELECT min(id) AS id, " + slotKind + " FROM jobs WHERE " + isQueued + " AND execution <> 'channel' GROUP BY " + slotKind).Scan(&candidates).Error
+	err := tx.Raw(queueHeads).Scan(&candidates).Error
 	if err != nil || len(candidates) == 0 {
 		return nil, err
 	}

@@ -100,8 +100,15 @@ func (e *Engine) Jobs(ctx context.Context, caller access.Principal, filter Filte
 
 // Load counts the caller's jobs that are under way, and those that wait to start.
 func (e *Engine) Load(ctx context.Context, caller access.Principal) (active, queued int64, err error) {
-	if err = caller.Visible(e.db.Read(ctx)).Model(&models.Job{}).Where(isLive).Count(&active).Error; err == nil {
-		err = caller.Visible(e.db.Read(ctx)).Model(&models.Job{}).Where(isQueued).Count(&queued).Error
+	var principals []string // chosen here, since the database would go through all the caller's jobs to find the few
+	if err = e.db.Read(ctx).Model(&models.Job{}).Where(isLive).Pluck("principal", &principals).Error; err != nil {
+		return 0, 0, err
 	}
+	for _, principal := range principals {
+		if caller.Sees(principal) {
+			active++
+		}
+	}
+	err = caller.Visible(e.db.Read(ctx)).Model(&models.Job{}).Where(isQueued).Count(&queued).Error
 	return active, queued, err
 }
