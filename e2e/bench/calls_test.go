@@ -80,11 +80,11 @@ func (e endpoint) firstToken(b *testing.B, messages []chatMessage, tools ...any)
 	return first
 }
 
-// instantModel answers at once: with a call when it has a function to call, and else with text.
+// instantModel answers at once: with a call when it is offered the function look, and else with text.
 func instantModel(b *testing.B) *fakemodel.Model {
 	return fakemodel.New(b, func(request *fakemodel.Request) fakemodel.Reply {
 		reply := fakemodel.Say(firstWord, " there.")
-		if len(request.Tools) > 0 {
+		if _, offered := request.Tool("look"); offered {
 			reply.Calls = []fakemodel.Call{{ID: fmt.Sprint("call", len(request.Turns)), Name: "look", Arguments: "{}"}}
 		}
 		return reply

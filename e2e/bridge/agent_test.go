@@ -109,7 +109,7 @@ func TestAnOvernightJob(t *testing.T) {
 				fakemodel.Exhausted(time.Now().Add(2*time.Second)), fakemodel.Say("The tests pass."),
 			)(request)
 		})
-		b := serve(t, harness.Config{"default": harness.Profile(model.CLI(worker).Subscribed(), harness.Config{"workspace": dir, "allow": []string{"Bash(sh test.sh:*)"}})})
+		b := serve(t, harness.Config{"default": harness.Profile(model.CLI(worker), harness.Config{"workspace": dir, "allow": []string{"Bash(sh test.sh:*)"}})})
 		id := b.submit(ask("Make the tests pass.", asAgent()))
 
 		result := b.ended(id, api.JobStatusSucceeded)

@@ -100,7 +100,7 @@ func TestAQuotaLimitClosesAGateOnItsAccountAlone(t *testing.T) {
 		reset := time.Now().Add(time.Hour).Truncate(time.Second)
 		nearly := fakemodel.Reply{Text: []string{"fine"}, Quota: &fakemodel.Quota{Used: 0.95, ResetsAt: reset}}
 		model := fakemodel.New(t, fakemodel.Sequence(nearly, fakemodel.Exhausted(reset), fakemodel.Say("ok")))
-		cli := model.CLI(worker).Subscribed()
+		cli := model.CLI(worker)
 		b := serve(t, harness.Config{"default": harness.Profile(cli), "twin": harness.Profile(cli), "apart": harness.Profile(model.CLI(worker))})
 
 		assert.Equal(t, "fine", b.say(ask("A warning is no refusal.")))
@@ -138,8 +138,8 @@ func TestPaidOverageClosesTheGateUnlessAllowed(t *testing.T) {
 		Text: []string{"paid"}, Quota: &fakemodel.Quota{Used: 1, Overage: true, ResetsAt: time.Now().Add(time.Hour)},
 	}))
 	b := serve(t, harness.Config{
-		"default": harness.Profile(model.CLI("claude").Subscribed()),
-		"rich":    harness.Profile(model.CLI("claude").Subscribed(), harness.Config{"allow_overage": true}),
+		"default": harness.Profile(model.CLI("claude")),
+		"rich":    harness.Profile(model.CLI("claude"), harness.Config{"allow_overage": true}),
 	})
 	assert.Equal(t, "paid", b.say(ask("Hi")))
 	assert.Contains(t, b.post(completions, ask("Hi")).Refused(t, 429, "quota_exhausted").Message, "allow_overage")
@@ -167,4 +167,19 @@ func TestALapsedSignInHoldsTheQueueUntilACallGetsThrough(t *testing.T) {
 	assert.Equal(t, "ok", b.say(ask("Hi")))
 	b.ended(first, api.JobStatusSucceeded)
 	b.ended(second, api.JobStatusSucceeded)
+}
+
+func TestAnAPIKeyInPlaceOfASubscription(t *testing.T) {
+	t.Parallel()
+	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		model := fakemodel.New(t, fakemodel.Sequence(fakemodel.Say("Hello."), fakemodel.Refuse(429, "slow down")))
+		model.NoSocket = true
+		cli := model.CLI(worker).SignedOut()
+		cli.Env["ANTHROPIC_API_KEY"] = fakemodel.Key
+		plant(t, filepath.Join(cli.Env["HOME"], "auth.json"), harness.JSON(object{"OPENAI_API_KEY": fakemodel.Key}))
+		b := serve(t, harness.Config{"default": harness.Profile(cli)})
+		assert.Equal(t, "Hello.", b.say(ask("Hi")))
+		assert.Empty(t, model.Last().ToolNames())
+		b.post(completions, ask("Again")).Refused(t, 429, "provider_rate_limited")
+	})
 }

@@ -1,7 +1,6 @@
 package bridge_test
 
 import (
-	"path/filepath"
 	"strconv"
 	"sync"
 	"syscall"
@@ -81,15 +80,4 @@ func TestCallsAtOnceAreNotMixed(t *testing.T) {
 		}
 		calls.Wait()
 	})
-}
-
-func TestCodexWithAKeyAndNoWebSocket(t *testing.T) {
-	t.Parallel()
-	model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("Hello.")))
-	model.NoSocket = true
-	cli := model.CLI("codex")
-	plant(t, filepath.Join(cli.Env["CODEX_HOME"], "auth.json"), harness.JSON(object{"OPENAI_API_KEY": fakemodel.Key}))
-	b := serve(t, harness.Config{"default": harness.Profile(cli)})
-	assert.Equal(t, "Hello.", b.say(ask("Hi")))
-	assert.Empty(t, model.Last().ToolNames())
 }

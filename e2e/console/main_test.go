@@ -53,7 +53,7 @@ func serve(t *testing.T) *harness.Server {
 		reply.Quota = &fakemodel.Quota{Used: 0.37, ResetsAt: time.Now().Add(3 * time.Hour)}
 		return reply
 	})
-	claude, codex := model.CLI("claude").Subscribed(), model.CLI("codex")
+	claude, codex := model.CLI("claude"), model.CLI("codex")
 	return harness.Start(t, harness.Config{
 		"profiles": harness.Config{
 			"default": harness.Profile(claude, harness.WorkingIn(t, claude, workspace)),

@@ -29,7 +29,7 @@ type CLI struct {
 	Env map[string]string
 }
 
-// CLI sets up "claude" or "codex". Call it before starting what runs the CLI, so that the
+// CLI sets up "claude" or "codex", signed in with a made-up subscription. Call it before starting what runs the CLI, so that the
 // CLI has ended by the time its HOME is removed.
 func (m *Model) CLI(worker string) CLI {
 	m.tb.Helper()
@@ -52,7 +52,7 @@ func (m *Model) CLI(worker string) CLI {
 		return cli
 	}
 	maps.Copy(cli.Env, map[string]string{
-		"CLAUDE_CONFIG_DIR": m.mkdir(home, ".claude"), "ANTHROPIC_BASE_URL": m.URL, "ANTHROPIC_API_KEY": Key,
+		"CLAUDE_CONFIG_DIR": m.mkdir(home, ".claude"), "ANTHROPIC_BASE_URL": m.URL, "CLAUDE_CODE_OAUTH_TOKEN": Key,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
 		// Without it Claude Code will not bypass permissions for root, which tests in a container are.
 		"IS_SANDBOX": "1",
@@ -78,23 +78,10 @@ func (m *Model) signIn(codexHome string) {
 	}
 }
 
-// Subscribed makes Claude Code take its dummy key for a subscription, so that it reports quota.
-// Codex does so anyway.
-func (c CLI) Subscribed() CLI {
-	if c.Worker == "claude" {
-		c.Env = maps.Clone(c.Env)
-		delete(c.Env, "ANTHROPIC_API_KEY")
-		c.Env["CLAUDE_CODE_OAUTH_TOKEN"] = Key
-	}
-	return c
-}
-
 // SignedOut leaves the CLI with no key and no sign-in.
 func (c CLI) SignedOut() CLI {
 	c.Env = maps.Clone(c.Env)
-	for _, name := range []string{"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"} {
-		delete(c.Env, name)
-	}
+	delete(c.Env, "CLAUDE_CODE_OAUTH_TOKEN")
 	if c.Worker == "codex" {
 		c.Env["CODEX_HOME"] = c.Env["HOME"]
 	}

@@ -17,7 +17,7 @@ type Reply struct {
 	Stop  Stop
 	// Usage defaults to DefaultUsage.
 	Usage Usage
-	// Quota is sent in headers. Claude Code reads them only on a subscription: see CLI.Subscribed.
+	// Quota is sent in headers.
 	Quota *Quota
 	// Error refuses the request instead.
 	Error *Error

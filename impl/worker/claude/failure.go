@@ -12,7 +12,8 @@ import (
 )
 
 type rateLimit struct {
-	// Status is allowed, allowed_warning or rejected. It is rejected during paid overage too.
+	// Status is allowed, allowed_warning or rejected. It is rejected during paid overage too, and, with no
+	// time of reset, at any 429 that has nothing to do with the plan.
 	Status   string `json:"status"`
 	ResetsAt int64  `json:"resetsAt"`
 	Overage  bool   `json:"isUsingOverage"`
@@ -23,7 +24,7 @@ type rateLimit struct {
 }
 
 func (r rateLimit) quota() worker.Quota {
-	quota := worker.Quota{Exhausted: r.Status == "rejected" && !r.Overage, Overage: r.Overage, ResetsAt: worker.UnixTime(r.ResetsAt)}
+	quota := worker.Quota{Exhausted: r.Status == "rejected" && !r.Overage && r.ResetsAt > 0, Overage: r.Overage, ResetsAt: worker.UnixTime(r.ResetsAt)}
 	for _, name := range slices.Sorted(maps.Keys(r.Windows)) {
 		window := r.Windows[name]
 		quota.Windows = append(quota.Windows, worker.QuotaWindow{Name: name, Used: window.Used, ResetsAt: worker.UnixTime(window.ResetsAt)})
