@@ -26,9 +26,10 @@ test-all: $(TOOLS)
 bench: $(TOOLS)
 	go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 90m ./e2e/bench
 
+# With -race the linters use the packages that the tests compile.
 lint: $(TOOLS)
-	go vet ./...
-	tools/bin/golangci-lint run
+	go vet -race ./...
+	GOFLAGS=-race tools/bin/golangci-lint run
 	tools/bin/vacuum lint --no-banner --no-style --details --fail-severity warn --ruleset openapi/lint.yaml openapi/openapi.yaml
 	scripts/check-compatibility
 	$(IN_WEB) && tsc && prettier --check --log-level warn . '!src/contract.gen.ts'

@@ -33,6 +33,9 @@ func TestTheCommandsInTheDocsRun(t *testing.T) {
 		programs := t.TempDir()
 		require.NoError(t, os.Symlink(filepath.Join(shared.Root(), "tools", "bin", "jq"), filepath.Join(programs, "jq")))
 		shell.Env = []string{"PATH=" + programs + ":/usr/bin:/bin", "TMPDIR=" + t.TempDir(), "SWITCHBOARD_URL=" + b.URL, "SWITCHBOARD_TOKEN=" + b.OwnerToken}
+		shell.Dir = t.TempDir()
+		require.NoError(t, os.Symlink(programs, filepath.Join(shell.Dir, "bin")))
+		require.NoError(t, os.Symlink(b.Command().Path, filepath.Join(programs, "switchboard")))
 		output, err := shell.CombinedOutput()
 		require.NoError(t, err, "%s\n%s", script, output)
 		return string(output)
