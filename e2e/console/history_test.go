@@ -90,6 +90,10 @@ func TestStatisticsCountEachPeriodsOwnJobs(t *testing.T) {
 	assert.Equal(t, want, periods(s.OwnerToken))
 	want[2] = api.JobPeriod{Start: want[2].Start}
 	assert.Equal(t, want, periods(s.Token("editor", api.ScopeRead)), "another's job is not counted")
+
+	for _, unwritable := range []string{"9999-12-31T23:00:00Z", "0000-01-01T00:00:00%2B01:00"} {
+		s.Do(s.OwnerToken, "GET", "/v1/bridge/stats?step=3600&count=2&since="+unwritable, "").Refused(t, 400, "invalid_request")
+	}
 }
 
 // BenchmarkLists times what the console's pages ask for, with 100,000 jobs and as many messages.

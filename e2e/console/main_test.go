@@ -117,8 +117,10 @@ func run(t *testing.T, s *harness.Server, name string, env ...string) {
 
 	node := exec.CommandContext(t.Context(), filepath.Join(shared.Root(), "tools", "conda", "bin", "node"), "--test-reporter=spec", "tests/"+name+".test.ts")
 	node.Dir = web
-	node.Env = append(env, "HOME="+t.TempDir(), "PATH="+os.Getenv("PATH"), "CHROMIUM="+chromium, "SWITCHBOARD_URL="+s.URL, "SWITCHBOARD_TOKEN="+s.OwnerToken,
-		"SWITCHBOARD_SCREENSHOTS="+os.Getenv("SWITCHBOARD_SCREENSHOTS"), "SWITCHBOARD_LONG_TESTS="+os.Getenv("SWITCHBOARD_LONG_TESTS"))
+	node.Env = append([]string{
+		"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "CHROMIUM=" + chromium, "SWITCHBOARD_URL=" + s.URL, "SWITCHBOARD_TOKEN=" + s.OwnerToken,
+		"SWITCHBOARD_SCREENSHOTS=" + os.Getenv("SWITCHBOARD_SCREENSHOTS"), "SWITCHBOARD_LONG_TESTS=" + os.Getenv("SWITCHBOARD_LONG_TESTS"),
+	}, env...)
 	output, err := node.CombinedOutput()
 	t.Logf("%s", output)
 	require.NoError(t, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/switchboard/switchboard/gen/jobsapi"
 	"github.com/switchboard/switchboard/impl/access"
 	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/problem"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -26,6 +27,9 @@ const totals = `COUNT(*) AS jobs,
 func (h Handlers) GetJobStats(ctx context.Context, request jobsapi.GetJobStatsRequestObject) (jobsapi.GetJobStatsResponseObject, error) {
 	periods := make([]api.JobPeriod, request.Params.Count)
 	start, step := request.Params.Since.UTC(), time.Duration(request.Params.Step)*time.Second
+	if last := start.Add(step * time.Duration(len(periods)-1)); start.Year() < 0 || last.Year() > 9999 {
+		return nil, problem.Invalid("since: every period must start within the years 0 to 9999.")
+	}
 	for i := range periods {
 		end := start.Add(step)
 		made := access.Caller(ctx).Visible(h.DB.Read(ctx)).Model(&models.Job{}).Where("id > ? AND id < ?", models.IDAt(start), models.IDAt(end))

@@ -95,8 +95,8 @@ func succeeded(request *http.Request, response *http.Response) bool {
 // decodeError returns nil unless data is the contract's Error.
 func decodeError(status int, data []byte) *Error {
 	var envelope api.Error
-	if json.Unmarshal(data, &envelope) != nil || envelope.Error.Code == "" {
-		return nil
+	if json.Unmarshal(data, &envelope) == nil && envelope.Error.Code != "" {
+		return &Error{ErrorDetail: envelope.Error, Status: status}
 	}
-	return &Error{ErrorDetail: envelope.Error, Status: status}
+	return nil
 }
