@@ -71,6 +71,7 @@ const senders = 32
 func lines(b *testing.B, servers []*harness.Server, token, method, path, body string) (calls []func() error) {
 	for i := range senders {
 		calls = append(calls, dialLine(b, servers[i%len(servers)], token, method, path, body).call)
+		require.NoError(b, calls[i]()) // the server drops a connection that stays silent from its start
 	}
 	return calls
 }

@@ -41,12 +41,15 @@ func TestThePublicListenerServesOnlyWhatSendersNeed(t *testing.T) {
 	var served []string
 	for path, item := range document.Paths.Map() {
 		for method, operation := range item.Operations() {
-			if reply := public.Do("", method, regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, "x"), ""); reply.Status != http.StatusNotFound {
+			// Not the harness's client: a hidden route is refused as an unknown one is, not in its own dialect.
+			response, err := http.DefaultClient.Do(public.Request(t.Context(), "", method, regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, "x"), ""))
+			require.NoError(t, err)
+			if response.Body.Close(); response.StatusCode != http.StatusNotFound {
 				served = append(served, operation.OperationID)
 			}
 		}
 	}
-	assert.ElementsMatch(t, []string{"getHealth", "getDiscovery", "sendMessage", "pollMessage", "registerSender"}, served)
+	assert.ElementsMatch(t, []string{"getHealth", "getDiscovery", "sendMessage", "pollMessage", "registerSender", "getAgentCard", "callA2A"}, served)
 
 	message := api.InboxSendRequest{From: from, Subject: "Refund"}
 	id := ok(public.Client(s.senderKeys.Token).SendMessageWithResponse(t.Context(), nil, message)).in(t).JSON200.ID

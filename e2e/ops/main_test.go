@@ -60,9 +60,10 @@ var (
 	holding  = fakemodel.Reply{Text: []string{"Working", " on it"}, Hold: fakemodel.Forever}
 )
 
-// echo repeats the prompt, but never finishes its answer to one that starts with "hold".
+// echo repeats the prompt's last line, but never finishes its answer to one that starts with "hold".
 func echo(request *fakemodel.Request) fakemodel.Reply {
-	switch prompt := request.Last().Text(); {
+	prompt := request.Last().Text()
+	switch prompt = prompt[strings.LastIndexByte(prompt, '\n')+1:]; { // an agent's CLI puts text of its own first
 	case strings.HasPrefix(prompt, "hold"):
 		return holding
 	case prompt == "run a command":
