@@ -71,6 +71,7 @@ linters:
             - github.com/switchboard/switchboard/impl/turn
             - github.com/switchboard/switchboard/impl/wake
             - github.com/switchboard/switchboard/impl/worker
+            - github.com/switchboard/switchboard/impl/yamlfile
           deny:
             - { pkg: github.com/gin-gonic, desc: the engine and what is below it know no wire dialect }
             - { pkg: github.com/switchboard/switchboard/gen, desc: the engine and what is below it know no wire dialect }

@@ -5,14 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/yamlfile"
 )
 
 func templateCommands() []*cobra.Command {
@@ -80,13 +78,9 @@ func importTemplate(c *call, args []string) error {
 }
 
 func yamlToJSON(text string) ([]byte, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	var document, more any
-	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
+	var document any
+	if err := yamlfile.Decode([]byte(text), &document); err != nil {
 		return nil, err
-	}
-	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.New("there is a second document: put each template in a file of its own")
 	}
 	encoded, err := json.Marshal(document)
 	if err != nil {

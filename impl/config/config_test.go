@@ -70,6 +70,7 @@ func TestAWrongFileIsRefusedByName(t *testing.T) {
 		"profiles: {a: {modal: x}}":                                     `unknown key "modal"`,
 		"concurrency: 1\nconcurrency: 2":                                `"concurrency" already defined`,
 		"concurrency: 1\n---\nlisten: x":                                "second document",
+		"log:\n\tlevel: info":                                           "look for a tab",
 		"concurrency: 0":                                                "concurrency: must be above zero",
 		"wait_timeout: 300":                                             "a duration, such as 30s",
 		"listen: 8766":                                                  "host and port",

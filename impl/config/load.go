@@ -1,17 +1,15 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/switchboard/switchboard/impl/yamlfile"
 )
 
 // Flags are the settings given on the command line. They win over the environment, which wins over the file.
@@ -67,15 +65,8 @@ var (
 )
 
 func (c *Config) decode(text []byte) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	err := decoder.Decode(c)
-	if err != nil && !errors.Is(err, io.EOF) {
+	if err := yamlfile.Decode(text, c); err != nil {
 		return errors.New(wrongType.ReplaceAllStringFunc(unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"`), expected))
-	}
-	var more any
-	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
-		return errors.New("there is a second document after ---: put every key in one")
 	}
 	for name, profile := range c.Profiles {
 		if profile.Timeout == 0 && profile.Worker == "" { // a name with nothing after it is never decoded

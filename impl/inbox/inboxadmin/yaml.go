@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/switchboard/switchboard/impl/contract"
+	"github.com/switchboard/switchboard/impl/yamlfile"
 )
 
 // YAML and JSON are turned into each other by hand, because a trip through Go's maps would sort the
@@ -34,18 +34,12 @@ func readActionFile(text []byte) ([]actionEntry, error) {
 	var file struct {
 		Actions yaml.Node `yaml:"actions"`
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	err := decoder.Decode(&file)
-	if _, misshapen := errors.AsType[*yaml.TypeError](err); misshapen || errors.Is(err, io.EOF) || err == nil && file.Actions.Kind != yaml.MappingNode {
+	err := yamlfile.Decode(text, &file)
+	if _, misshapen := errors.AsType[*yaml.TypeError](err); misshapen || err == nil && file.Actions.Kind != yaml.MappingNode {
 		return nil, errors.New("the file must have the one key `actions`, and under it each action's name with its fields")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w. The file is not valid YAML: look for a tab, a no-break space or a stray line such as ```", err)
-	}
-	var more any
-	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.New("there is a second document after ---: put every action in one")
+		return nil, err
 	}
 	var out converter
 	var entries []actionEntry
