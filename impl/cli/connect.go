@@ -33,6 +33,23 @@ var recipes = map[string]recipe{
 		Where:    "Run these in your project.",
 		Settings: "export OPENAI_API_BASE={url}/v1\nexport OPENAI_API_KEY=$({new})\naider --model openai/{model}",
 	},
+	"cline": {
+		Where:    "In Cline or Roo Code, choose the provider \"OpenAI Compatible\", and give it the token that `{new}` prints.",
+		Settings: "Base URL  {url}/v1\nModel     {model}",
+	},
+	"opencode": {
+		Where: "Put this in opencode.json, and set SWITCHBOARD_TOKEN to what `{new}` prints.",
+		Settings: `{
+  "model": "switchboard/{model}",
+  "provider": {
+    "switchboard": {
+      "npm": "@ai-sdk/openai-compatible",
+      "options": {"baseURL": "{url}/v1", "apiKey": "{env:SWITCHBOARD_TOKEN}"},
+      "models": {"{model}": {}}
+    }
+  }
+}`,
+	},
 	"continue": {
 		Where: "Add this to Continue's config.yaml, with the TOKEN that `{new}` prints.",
 		Settings: `models:
