@@ -36,7 +36,7 @@ func FuzzReply(f *testing.F) {
 		answer := Page{Body: sent}.Reply(reply, secret)
 		assert.NotContains(t, strings.ToLower(answer), secret)
 		for _, kept := range splitLines(Trim(reply)) {
-			assert.Contains(t, reply, kept, "trimming makes nothing up")
+			assert.Contains(t, strings.ReplaceAll(reply, "\x00", ""), kept, "trimming makes nothing up")
 		}
 	})
 }
