@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"runtime/debug"
 
 	"github.com/switchboard/switchboard/impl/config"
 	"github.com/switchboard/switchboard/impl/gateway"
@@ -97,6 +98,7 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	door := s.open(listener, handler)
 	s.printBanner(options.Banner, listener.Addr())
 	s.printWorkers(options.Banner, listener.Addr())
+	debug.FreeOSMemory() // loading the contract leaves garbage that an idle server would keep for minutes
 	<-s.stopping.Done()
 
 	s.log.Info("stopping")
