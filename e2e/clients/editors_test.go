@@ -3,6 +3,7 @@ package clients_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -44,6 +45,9 @@ func misspelt(t *testing.T) (dir, file string) {
 
 func TestOpenCodeEditsAFileWithTheSettingsInTheDocs(t *testing.T) {
 	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("tools/clients pins OpenCode's Linux builds only")
+	}
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		if worker == "codex" {
 			harness.Long(t)
