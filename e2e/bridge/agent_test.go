@@ -217,7 +217,7 @@ func TestAWorktreeJobRunsBesideAWriterAndNamesItsBranch(t *testing.T) {
 	git(t, dir, "init")
 	git(t, dir, "commit", "--allow-empty", "--message", "Start")
 	b, model := serveModel(t, "claude", fakemodel.Sequence(
-		holding, fakemodel.Shell("echo one > made.txt"), fakemodel.Say("Made."), fakemodel.Shell("echo two >> made.txt"), fakemodel.Say("Added."),
+		holding, fakemodel.Shell("echo one > made.txt"), fakemodel.Say("Made."), fakemodel.Shell("git checkout --detach && echo two >> made.txt"), fakemodel.Say("Added."),
 	), harness.Config{"workspace": dir, "permissions": "bypass"})
 	writer := b.submit(ask("Hold the folder.", asAgent()))
 	model.Await(0)
@@ -257,6 +257,18 @@ func TestWhoMayRunAnAgentAndWhere(t *testing.T) {
 	b.Do(narrow, "POST", completions, ask("Hi", inBackground)).Refused(t, 403, "profile_forbidden")
 	assert.Len(t, harness.Decode[api.Models](t, b.Do(narrow, "GET", "/v1/models", ""), 200).Data, 1)
 	assert.Zero(t, harness.Decode[api.Status](t, b.Do(narrow, "GET", "/v1/bridge/status", ""), 200).Configuration)
+}
+
+func TestCancellingDropsTheFollowUpsThatWereWaiting(t *testing.T) {
+	t.Parallel()
+	b := serveIdle(t)
+	b.post("/v1/bridge/admin/pause", "")
+	id := b.submit(ask("Hi", asAgent()))
+	b.post(jobs+"/"+id+"/messages", `{"text":"Then delete it all."}`)
+	require.Contains(t, harness.JSON(b.job(id)), "delete it all")
+	b.control(id, "cancel", 200)
+	b.post(jobs+"/"+id+"/messages", `{"text":"Only look."}`)
+	assert.NotContains(t, harness.JSON(b.job(id)), "delete it all")
 }
 
 func TestAConversationHasALimit(t *testing.T) {

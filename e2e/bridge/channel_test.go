@@ -104,3 +104,17 @@ func TestAHostThatGoesInterruptsItsJob(t *testing.T) {
 	silent.heartbeat()
 	silent.fenced("complete", attempt, object{"result": "late"}).Refused(t, 409, "stale_attempt")
 }
+
+func TestAHostThatIgnoresAStopLosesItsJobAtTheTimeout(t *testing.T) {
+	t.Parallel()
+	b := serve(t, harness.Config{"default": harness.Config{"timeout": "5s"}})
+	deaf := b.host("deaf")
+	id := b.submit(ask("One.", forHost))
+	deaf.take(id)
+	b.control(id, "cancel", 200)
+	harness.Eventually(t, "the job has ended", func() bool {
+		deaf.heartbeat()
+		return b.job(id).Status != api.JobStatusCancelRequested
+	})
+	assert.Contains(t, *b.ended(id, api.JobStatusInterrupted).Error, "asked to stop")
+}

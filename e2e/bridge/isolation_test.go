@@ -57,6 +57,7 @@ func TestNothingOfTheUsersReachesAnInferenceCall(t *testing.T) {
 			assert.Empty(t, sent.ToolNames())
 			assert.Less(t, len(sent.System), 1500, sent.System)
 		}
+		b.ended(b.submit(ask("Hi", asAgent(object{"readOnly": true}))), api.JobStatusSucceeded) // no sandbox would hold those programs
 		left, err := os.ReadDir(traces)
 		require.NoError(t, err)
 		assert.Empty(t, left)

@@ -24,7 +24,7 @@ var transport = &http.Transport{MaxIdleConnsPerHost: 64}
 var ours = sync.OnceValue(func() *Contract {
 	document, err := spec.GetSpec()
 	if err == nil {
-		document.OpenAPI = "3.0.3"                                     // selects the quick validator, which knows every keyword that we use
+		document.OpenAPI = "3.0.3" // selects the quick validator, which knows every keyword that we use
 		var contract *Contract
 		if contract, err = NewContract(document); err == nil {
 			return contract

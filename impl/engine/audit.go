@@ -17,6 +17,8 @@ const (
 	// maxDenials is how many denials a job lists, and denialSummary how many characters of each.
 	maxDenials    = 100
 	denialSummary = 300
+	// maxClaims is how many of a history's calls and results one request adds to the audit, while all other writes wait.
+	maxClaims = 1000
 )
 
 // record audits what an agent did, and keeps the job's own tallies.
@@ -106,11 +108,11 @@ func (e *Engine) auditHistory(tx *models.Tx, job *models.Job, messages []turn.Me
 	for lastExchange > 0 && messages[lastExchange].Role == turn.RoleTool {
 		lastExchange--
 	}
+	var entries []journal.Entry
 	for i, message := range messages {
 		if _, isFresh := slices.BinarySearch(fresh, i); !isFresh && i < lastExchange {
 			continue
 		}
-		var entries []journal.Entry
 		for _, call := range message.Calls {
 			entries = append(entries, callEntry("client.tool_request_reported", journal.SourceClient, call))
 		}
@@ -120,10 +122,10 @@ func (e *Engine) auditHistory(tx *models.Tx, job *models.Job, messages []turn.Me
 				Detail: journal.Detail{ToolID: message.CallID}, Output: asJSON(message.Text()),
 			})
 		}
-		for _, entry := range entries {
-			if _, err := e.journal.Record(tx, job, entry); err != nil {
-				return err
-			}
+	}
+	for _, entry := range entries[max(0, len(entries)-maxClaims):] {
+		if _, err := e.journal.Record(tx, job, entry); err != nil {
+			return err
 		}
 	}
 	return nil

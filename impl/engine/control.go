@@ -25,6 +25,9 @@ func (e *Engine) Control(ctx context.Context, caller access.Principal, id string
 func (e *Engine) Pause(tx *models.Tx, job *models.Job) error {
 	if job.Hold != "" {
 		job.Hold = ""
+		if _, err := e.journal.Record(tx, job, changeEntry(job, TriggerPause)); err != nil {
+			return err
+		}
 		return save(tx, job, false)
 	}
 	if !applies(job, TriggerPause) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -159,4 +160,47 @@ func TestAJobThatKeepsMeetingItsQuotaStopsResumingItself(t *testing.T) {
 	job, err := rig.Engine.Job(t.Context(), owner, ticket.Job.ID)
 	require.NoError(t, err)
 	assert.Equal(t, models.JobPaused, job.Status)
+}
+
+func TestAnAgentThatMakesProgressResumesAfterEveryLimit(t *testing.T) {
+	t.Parallel()
+	var attempts atomic.Int32
+	finished := make(chan struct{})
+	rig := enginetest.Start(t, modelstest.Open(t), enginetest.Workspace(t), 1, func(context.Context, string) (turn.Result, error) {
+		if attempts.Add(1) > 1+engine.MaxAutoResumes {
+			close(finished)
+			return turn.Result{}, nil
+		}
+		return turn.Result{Usage: turn.Usage{Output: 1}}, &turn.Failure{Code: turn.FailQuota, RetryAt: models.Now().Add(-time.Minute)}
+	})
+	defer rig.Stop(t)
+	_, err := rig.Engine.Submit(t.Context(), agent("Port it all.", ""), idempotency.Key{})
+	require.NoError(t, err)
+	select {
+	case <-finished:
+	case <-time.After(time.Minute):
+		require.Fail(t, "it stopped resuming", "after %d attempts", attempts.Load())
+	}
+}
+
+func TestPausingAHeldJobIsAudited(t *testing.T) {
+	t.Parallel()
+	db := modelstest.Open(t)
+	rig := enginetest.Start(t, db, "", 1, func(context.Context, string) (turn.Result, error) {
+		return turn.Result{}, &turn.Failure{Code: turn.FailQuota}
+	})
+	defer rig.Stop(t)
+	spec := inference("a", "x")
+	spec.Background = false
+	ticket, err := rig.Engine.Submit(t.Context(), spec, idempotency.Key{})
+	require.NoError(t, err)
+	defer ticket.Close()
+	_, err = ticket.Wait(t.Context())
+	require.ErrorContains(t, err, "quota_exhausted")
+
+	_, err = rig.Engine.Control(t.Context(), owner, ticket.Job.ID, rig.Engine.Pause)
+	require.NoError(t, err)
+	var last models.AuditEntry
+	require.NoError(t, db.Read(t.Context()).Last(&last).Error)
+	assert.Contains(t, string(last.Data), `"reason":"pause"`)
 }

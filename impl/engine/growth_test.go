@@ -12,6 +12,7 @@ import (
 	"github.com/switchboard/switchboard/impl/engine/enginetest"
 	"github.com/switchboard/switchboard/impl/idempotency"
 	"github.com/switchboard/switchboard/impl/turn"
+	"github.com/switchboard/switchboard/models"
 	"github.com/switchboard/switchboard/models/modelstest"
 )
 
@@ -58,4 +59,25 @@ func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {
 	t.Logf("steps 1 to 100 took %d KiB, and steps 101 to 200 took %d KiB", first>>10, second>>10)
 	assert.Less(t, second, first*11/10, "growth with the square would make it three times as much")
 	assert.Less(t, second/100, 15_000, "the tools and the picture are stored once")
+}
+
+func TestOneRequestAddsOnlyItsNewestClaimsToTheAudit(t *testing.T) {
+	t.Parallel()
+	db := modelstest.Open(t)
+	rig := enginetest.Start(t, db, "", 1, answering)
+	defer rig.Stop(t)
+	spec := inference("editor", "Fix the build.")
+	for step := range 501 {
+		id := fmt.Sprint("call", step)
+		spec.Request.Messages = append(spec.Request.Messages,
+			turn.Message{Role: turn.RoleAssistant, Calls: []turn.Call{{ID: id, Name: "read", Arguments: "{}"}}},
+			turn.Message{Role: turn.RoleTool, CallID: id, Parts: []turn.Part{{Text: "x"}}})
+	}
+	_, err := rig.Engine.Submit(t.Context(), spec, idempotency.Key{})
+	require.NoError(t, err)
+
+	var claims []models.AuditEntry
+	require.NoError(t, db.Read(t.Context()).Order("id").Find(&claims, "type LIKE 'client.%'").Error)
+	require.Len(t, claims, 1000)
+	assert.Contains(t, string(claims[0].Data), `"call1"`)
 }

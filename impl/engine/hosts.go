@@ -91,11 +91,15 @@ func (e *Engine) sweepHosts(tx *models.Tx, next *alarm) error {
 			}
 		}
 	}
-	// A running channel job was last saved when it was claimed.
-	return each(tx.Where("status = ? AND execution = ?", models.JobRunning, models.ExecutionChannel), func(job *models.Job) error {
-		if p := e.profiles.Named(job.Profile); p != nil && next.passed(job.UpdatedAt.Add(p.Config.Timeout)) {
+	// A live channel job was last saved when it was claimed, or asked to stop.
+	return each(tx.Where(isLive+" AND execution = ?", models.ExecutionChannel), func(job *models.Job) error {
+		switch p := e.profiles.Named(job.Profile); {
+		case p == nil || !next.passed(job.UpdatedAt.Add(p.Config.Timeout)):
+			return nil
+		case job.Status == models.JobRunning:
 			return e.expire(tx, job, p.Config.Timeout)
+		default:
+			return e.interrupt(tx, job, "The job's host was asked to stop, and never said that it had. Check what it did, then retry the job.")
 		}
-		return nil
 	})
 }

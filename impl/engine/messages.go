@@ -76,7 +76,7 @@ func (e *Engine) followUp(tx *models.Tx, job *models.Job, text string) error {
 	if _, err := takePending(tx, job); err != nil {
 		return err
 	}
-	job.Continues = false
+	job.Continues, job.AutoResumes = false, 0
 	return e.move(tx, job, TriggerFollowUp)
 }
 
@@ -98,6 +98,11 @@ func takePending(tx *models.Tx, job *models.Job) (bool, error) {
 	}
 	next.Position, next.Pending = 0, false
 	return true, tx.Create(&next).Error
+}
+
+// dropPending forgets the follow-ups that have not run. The audit keeps them.
+func dropPending(tx *models.Tx, job *models.Job) error {
+	return tx.Delete(&models.JobMessage{}, "job_id = ? AND pending", job.ID).Error
 }
 
 // Messages returns the conversations of agent and channel jobs by job id, each in order.

@@ -33,6 +33,11 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 	if err := save(tx, job, trigger == TriggerSubmit); err != nil {
 		return err
 	}
+	if to == models.JobCanceled && job.Execution == models.ExecutionAgent {
+		if err := dropPending(tx, job); err != nil {
+			return err
+		}
+	}
 
 	recorded, err := e.journal.Record(tx, job, changeEntry(job, trigger))
 	if err != nil {

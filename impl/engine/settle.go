@@ -17,6 +17,9 @@ func (a *attempt) settle(tx *models.Tx, job *models.Job, result turn.Result, err
 	job.InputTokens += result.Usage.Input
 	job.CachedTokens += result.Usage.Cached
 	job.OutputTokens += result.Usage.Output
+	if job.Execution == models.ExecutionAgent && result.Usage.Output > 0 {
+		job.AutoResumes = 0 // its session keeps the progress, so the next limit is a new one
+	}
 
 	refusal, _ := errors.AsType[*turn.Failure](err)
 	if gateErr := a.tendGates(tx, job, refusal, err == nil); gateErr != nil {

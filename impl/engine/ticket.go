@@ -2,10 +2,12 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/switchboard/switchboard/impl/problem"
 	"github.com/switchboard/switchboard/impl/turn"
 	"github.com/switchboard/switchboard/impl/wake"
 	"github.com/switchboard/switchboard/models"
@@ -54,7 +56,8 @@ type Ticket struct {
 	call     *call
 	read     int
 	deadline *time.Timer
-	overdue  bool
+	// cutOff is why the server ended the wait, if it did.
+	cutOff *problem.Error
 }
 
 // attach runs after the commit that added or found the job, and so before the news of any later change.
@@ -101,12 +104,23 @@ func (t *Ticket) Next(ctx context.Context, idle <-chan time.Time) (events []turn
 		case <-idle:
 			return nil, nil, nil
 		case <-t.deadline.C:
-			t.overdue = true
-			return nil, nil, refusalOf(&models.Job{ID: t.Job.ID, ErrorCode: codeWaitTimeout, Error: t.overdueMessage()})
+			message := fmt.Sprintf("There was no answer within %s. Use bridge.background for long work, or raise wait_timeout.", t.engine.cfg.WaitTimeout)
+			return nil, nil, t.cut(*refusalOf(&models.Job{ErrorCode: codeWaitTimeout, Error: message}))
 		case <-ctx.Done():
+			if why, ok := errors.AsType[*problem.Error](context.Cause(ctx)); ok {
+				return nil, nil, t.cut(*why)
+			}
 			return nil, nil, context.Cause(ctx)
 		}
 	}
+}
+
+// cut ends the wait for a reason of the server's. An agent may have begun, so an SDK must not repeat its call.
+func (t *Ticket) cut(why problem.Error) error {
+	why.JobID = t.Job.ID
+	why.NoRetry = why.NoRetry || t.Job.Execution != models.ExecutionInference
+	t.cutOff = &why
+	return t.cutOff
 }
 
 // Wait returns the whole answer.
@@ -120,10 +134,6 @@ func (t *Ticket) Wait(ctx context.Context) (turn.Result, error) {
 			return *answer, nil
 		}
 	}
-}
-
-func (t *Ticket) overdueMessage() string {
-	return fmt.Sprintf("There was no answer within %s. Use bridge.background for long work, or raise wait_timeout.", t.engine.cfg.WaitTimeout)
 }
 
 // Close says that the caller has left. When the last one on the job's own node leaves it, and it is not
@@ -146,8 +156,8 @@ func (t *Ticket) Close() {
 			return err
 		}
 		job.ErrorCode, job.Error = codeCanceled, "The job was canceled because its caller left."
-		if t.overdue {
-			job.ErrorCode, job.Error = codeWaitTimeout, t.overdueMessage()
+		if t.cutOff != nil {
+			job.ErrorCode, job.Error = t.cutOff.Code, t.cutOff.Message
 		}
 		return e.Cancel(tx, job)
 	})

@@ -39,6 +39,11 @@ type followUp struct {
 	Text string `json:"text"`
 }
 
+type toolPage struct {
+	jobID
+	After *api.AfterNumber `json:"after,omitempty" jsonschema:"The nextCursor of the page before."`
+}
+
 type jobControl struct {
 	jobID
 	Action string `json:"action" jsonschema:"pause, resume, cancel or retry"`
@@ -87,10 +92,15 @@ func (s Server) submit(ctx context.Context, in prompt, options api.BridgeOptions
 		return nil, err
 	}
 	result, err := s.await(ctx, jobWait{jobID{made.JSON202.ID}, in.patience})
+	return result, despite("the job "+made.JSON202.ID+" has been made", err)
+}
+
+// despite adds to a failed wait what has been done all the same, so that the model does not do it again.
+func despite(done string, err error) error {
 	if err != nil {
-		return nil, fmt.Errorf("the job %s has been made, but waiting for it failed: %w", made.JSON202.ID, err)
+		return fmt.Errorf("%s, but waiting for it failed: %w", done, err)
 	}
-	return result, nil
+	return nil
 }
 
 func (s Server) await(ctx context.Context, in jobWait) (*api.JobResult, error) {
@@ -119,8 +129,8 @@ func (s Server) listJobs(ctx context.Context, in jobFilter) (lines []string, err
 	return lines, nil
 }
 
-func (s Server) listJobTools(ctx context.Context, in jobID) (*api.ToolPage, error) {
-	listed, err := s.api.ListJobToolsWithResponse(ctx, in.ID, nil)
+func (s Server) listJobTools(ctx context.Context, in toolPage) (*api.ToolPage, error) {
+	listed, err := s.api.ListJobToolsWithResponse(ctx, in.ID, &api.ListJobToolsParams{After: in.After})
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +141,8 @@ func (s Server) followUp(ctx context.Context, in followUp) (*api.JobResult, erro
 	if _, err := s.api.SendJobMessageWithResponse(ctx, in.ID, nil, api.FollowUpRequest{Text: in.Text}); err != nil {
 		return nil, err
 	}
-	return s.await(ctx, in.jobWait)
+	result, err := s.await(ctx, in.jobWait)
+	return result, despite("the follow-up has been sent", err)
 }
 
 func (s Server) controlJob(ctx context.Context, in jobControl) (_ *api.JobResult, err error) {

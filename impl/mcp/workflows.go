@@ -44,7 +44,8 @@ func (s Server) runWorkflow(ctx context.Context, in runStart) (*api.WorkflowRun,
 	if err != nil {
 		return nil, err
 	}
-	return s.awaitRun(ctx, runWait{started.JSON202.ID, in.patience})
+	run, err := s.awaitRun(ctx, runWait{started.JSON202.ID, in.patience})
+	return run, despite("the run "+started.JSON202.ID+" has been started", err)
 }
 
 func (s Server) awaitRun(ctx context.Context, in runWait) (*api.WorkflowRun, error) {

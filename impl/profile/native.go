@@ -6,11 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/impl/access"
 	"github.com/switchboard/switchboard/impl/config"
 	"github.com/switchboard/switchboard/impl/problem"
 )
+
+const listRetry = 30 * time.Second
 
 // nativeName is wide enough for a provider's own ids, and cannot be taken for a flag.
 var nativeName = regexp.MustCompile(`^\w[\w.:@/\[\]-]{0,199}$`)
@@ -32,15 +35,15 @@ func (p *Profile) LetsChoose(caller access.Principal) bool {
 }
 
 // Natives lists the CLI's own models. It starts the CLI only the first time, or after it has been replaced.
-// A CLI that cannot be started has none; its calls say why.
+// A CLI that cannot be started has none, and is tried again after listRetry; its calls say why.
 func (p *Profile) Natives(ctx context.Context) []string {
 	p.natives.Lock()
 	defer p.natives.Unlock()
-	if program := identify(p.Config.Program()); program != p.natives.program {
+	if program := identify(p.Config.Program()); program != p.natives.program || p.natives.names == nil && time.Since(p.natives.asked) > listRetry {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout) // others are waiting for the same list
 		defer cancel()
 		p.natives.names, _ = p.Worker.Models(ctx)
-		p.natives.program = program
+		p.natives.program, p.natives.asked = program, time.Now()
 	}
 	return p.natives.names
 }

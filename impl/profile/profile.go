@@ -36,6 +36,7 @@ type Profile struct {
 	natives struct {
 		sync.Mutex
 		program string
+		asked   time.Time
 		names   []string
 	}
 

@@ -35,9 +35,8 @@ type Limits struct {
 // Outcome is the end of an agent's turn.
 type Outcome struct {
 	// Text is the agent's last message.
-	Text    string
-	Usage   turn.Usage
-	Denials []Denial
+	Text  string
+	Usage turn.Usage
 }
 
 // Activity is something that an agent did: one of the types below.

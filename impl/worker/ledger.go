@@ -106,7 +106,6 @@ func (l *Ledger) Deny(denial Denial) {
 		return
 	}
 	l.denied[denial.ToolID] = true
-	l.outcome.Denials = append(l.outcome.Denials, denial)
 	l.Report(denial)
 }
 

@@ -38,7 +38,7 @@ func (w Worker) Infer(ctx context.Context, call worker.Inference) (turn.Result, 
 func (w Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome, error) {
 	task.Report(worker.SessionStarted{ID: "00000000-0000-4000-8000-000000000000"})
 	result, err := w(ctx, task.Prompt)
-	return worker.Outcome{Text: result.Text}, err
+	return worker.Outcome{Text: result.Text, Usage: result.Usage}, err
 }
 
 // Ignores nothing.

@@ -26,12 +26,13 @@ type Worktree struct {
 
 	folder string
 	root   string
+	branch string
 }
 
 // OpenWorktree checks the branch out, unless an earlier attempt has. A new branch starts at the folder's HEAD.
 func OpenWorktree(folder, branch string) (*Worktree, error) {
 	home := filepath.Join(folder, ".switchboard")
-	w := &Worktree{folder: folder, root: filepath.Join(home, path.Base(branch))}
+	w := &Worktree{folder: folder, root: filepath.Join(home, path.Base(branch)), branch: branch}
 	below, err := git(folder, "rev-parse", "--show-prefix")
 	if err != nil {
 		return nil, err
@@ -74,9 +75,24 @@ func (w *Worktree) Finish(message string) error {
 			return err
 		}
 	}
+	if err := w.catchUp(); err != nil {
+		return err
+	}
 	adding.Lock()
 	defer adding.Unlock()
 	_, err = git(w.folder, "worktree", "remove", "--force", w.root)
+	return err
+}
+
+// catchUp brings the job's branch to the agent's work, which it may have done on another branch or on none.
+func (w *Worktree) catchUp() error {
+	if head, _ := git(w.root, "branch", "--show-current"); head == w.branch { // a failure shows below
+		return nil
+	}
+	if _, err := git(w.root, "merge-base", "--is-ancestor", "refs/heads/"+w.branch, "HEAD"); err != nil {
+		return fmt.Errorf("the agent's work in %s does not follow from the branch %s: %w", w.root, w.branch, err)
+	}
+	_, err := git(w.root, "checkout", "-B", w.branch)
 	return err
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/switchboard/switchboard/impl/turn"
 	"github.com/switchboard/switchboard/impl/worker"
-	"github.com/switchboard/switchboard/impl/worker/program"
 )
 
 // agent follows one turn of Codex with its own tools.
@@ -28,12 +27,12 @@ type agent struct {
 
 // RunAgent implements worker.Worker.
 func (w *Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome, error) {
-	c, err := connect(ctx, w.program, program.Launch{Args: []string{"app-server"}, Dir: task.Dir})
+	settings := w.settings.For(task)
+	c, err := connect(ctx, w.program, agentLaunch(task.Dir, settings.Permissions))
 	if err != nil {
 		return worker.Outcome{}, err
 	}
 	defer c.Finish()
-	settings := w.settings.For(task)
 	a := &agent{
 		thread: c.open(true), ledger: worker.NewLedger(task), dir: task.Dir, allow: newAllowList(settings.Allow),
 		spawners: map[string]string{}, changes: map[string][]fileChange{},
@@ -49,9 +48,14 @@ func (w *Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome
 	return a.ledger.Outcome(), err
 }
 
-func (a *agent) begin(ctx context.Context, task worker.Task, settings worker.Settings) error {
+func (a *agent) begin(ctx context.Context, task worker.Task, settings worker.Settings) (err error) {
 	method, params := "thread/start", agentThread(settings.Permissions)
 	params.Model, params.Dir = settings.Model, task.Dir
+	if settings.Permissions == worker.PermissionsReadOnly {
+		if params.Config, err = a.conn.withoutMCP(ctx, task.Dir); err != nil {
+			return err
+		}
+	}
 	if task.Session != "" {
 		method, params.ThreadID, params.ExcludeTurns = "thread/resume", task.Session, true
 	}

@@ -163,6 +163,10 @@ type threadParams struct {
 	Config                threadConfig  `json:"config,omitzero"`
 }
 
+type configParams struct {
+	Dir string `json:"cwd,omitempty"`
+}
+
 type threadConfig struct {
 	MCPServers map[string]mcpServer `json:"mcp_servers,omitempty"`
 }

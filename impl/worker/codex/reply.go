@@ -20,12 +20,15 @@ type reply struct {
 	// writing is the message that the latest text belongs to.
 	writing                 string
 	called, whole, cutShort bool
+	// unheard is true while the model may be reasoning or writing a call, of which Codex says nothing for minutes.
+	// Its own timeout then covers a provider that has stalled.
+	unheard bool
 }
 
 // read returns when the answer is whole. Calls are left unanswered, which keeps Codex from going on.
 func (r *reply) read(ctx context.Context) error {
 	for !r.whole {
-		m, err := r.next(ctx, false)
+		m, err := r.next(ctx, r.unheard)
 		if err == nil {
 			err = r.take(m.Method, &m.Params)
 		}
@@ -46,8 +49,10 @@ func (r *reply) take(method string, p *params) error {
 	case "item/reasoning/summaryTextDelta":
 		r.answer.Add(turn.Event{Kind: turn.EventReasoning, Text: p.Delta})
 	case "item/started":
+		r.unheard = p.Item.Type == "reasoning"
 		return r.checkItem(p.Item.Type)
 	case "item/completed":
+		r.unheard = p.Item.Type == "reasoning" || p.Item.Type == "agentMessage"
 		if p.Item.Type == "agentMessage" && p.Item.ID != r.writing {
 			r.write(p.Item.ID, p.Item.Text)
 		}

@@ -31,3 +31,20 @@ func FuzzWhateverCodexPrintsIsAnAnswerOrAFailure(f *testing.F) {
 		}
 	})
 }
+
+func TestSilenceIsAStallOnlyWhenCodexOwesUsText(t *testing.T) {
+	r := &reply{thread: &thread{}}
+	for _, step := range []struct {
+		method, item string
+		patient      bool
+	}{
+		{"item/completed", "userMessage", false},
+		{"item/started", "reasoning", true},
+		{"item/completed", "reasoning", true},
+		{"item/started", "agentMessage", false},
+		{"item/completed", "agentMessage", true},
+	} {
+		require.NoError(t, r.take(step.method, &params{Item: item{Type: step.item}}))
+		require.Equal(t, step.patient, r.unheard, step)
+	}
+}

@@ -19,8 +19,7 @@ const callsPerServer = 1000
 type server struct {
 	*conn
 	catalog *catalog
-	// quiet turns off the user's MCP servers, which can be done only by name. They were listed
-	// when the user's settings had last been changed at configured.
+	// quiet turns off the MCP servers that the user's settings had when they were last changed at configured.
 	quiet      threadConfig
 	configured time.Time
 
@@ -102,14 +101,9 @@ func (p *servers) start(ctx context.Context) (*server, error) {
 	}
 	s := &server{conn: c, catalog: models}
 	s.configured = s.settingsChanged()
-	read, err := c.call(ctx, "config/read", struct{}{})
-	if err != nil {
+	if s.quiet, err = c.withoutMCP(ctx, ""); err != nil {
 		c.End()
 		return nil, err
-	}
-	s.quiet = read.Config
-	for name := range s.quiet.MCPServers {
-		s.quiet.MCPServers[name] = mcpServer{Enabled: false}
 	}
 	return s, nil
 }

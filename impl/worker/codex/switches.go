@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"context"
 	"encoding/json"
 	"regexp"
 
@@ -62,11 +63,37 @@ const longestIntactSchema = 4000
 
 func inferenceLaunch(catalogPath string) program.Launch {
 	quoted, _ := json.Marshal(catalogPath) // a JSON string is a TOML one
-	args := []string{"app-server", "-c", "model_catalog_json=" + string(quoted)}
-	for _, setting := range isolation {
+	return launch(append([]string{"model_catalog_json=" + string(quoted)}, isolation...))
+}
+
+// unsandboxed turns off what Codex runs outside its sandbox, except MCP servers: see conn.withoutMCP.
+var unsandboxed = []string{"features.apps=false", "features.hooks=false", "features.plugins=false", "notify=[]"}
+
+func agentLaunch(dir string, permissions worker.Permissions) program.Launch {
+	l := launch(nil)
+	if permissions == worker.PermissionsReadOnly {
+		l = launch(unsandboxed)
+	}
+	l.Dir = dir
+	return l
+}
+
+func launch(settings []string) program.Launch {
+	args := []string{"app-server"}
+	for _, setting := range settings {
 		args = append(args, "-c", setting)
 	}
 	return program.Launch{Args: args}
+}
+
+// withoutMCP returns thread settings that turn off the MCP servers of the user, and of the project in dir if there is one.
+// That can be done only by name.
+func (c *conn) withoutMCP(ctx context.Context, dir string) (threadConfig, error) {
+	read, err := c.call(ctx, "config/read", configParams{Dir: dir})
+	for name := range read.Config.MCPServers {
+		read.Config.MCPServers[name] = mcpServer{Enabled: false}
+	}
+	return read.Config, err
 }
 
 // inferenceThread has no environment, which is what Codex's remaining file and shell access hangs on.
