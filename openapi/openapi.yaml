@@ -1455,7 +1455,7 @@ paths:
         "204":
           description: The action is gone.
         default: {$ref: "#/components/responses/Problem"}
-  /v1/inbox/export:
+  /v1/inbox/export/actions:
     get:
       operationId: exportInboxActions
       tags: [InboxAdmin]
@@ -1470,7 +1470,7 @@ paths:
             application/yaml:
               schema: {type: string, format: binary}
         default: {$ref: "#/components/responses/Problem"}
-  /v1/inbox/import:
+  /v1/inbox/import/actions:
     post:
       operationId: importInboxActions
       tags: [InboxAdmin]
@@ -1715,7 +1715,7 @@ paths:
       operationId: replayInboxDelivery
       tags: [InboxAdmin]
       summary: Try a delivery again
-      description: Starts its schedule afresh, with the same `Message-ID` or `webhook-id`.
+      description: Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -3704,7 +3704,7 @@ components:
         response_id: {type: string}
         body: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
         structured_data: {$ref: "#/components/schemas/JSONObject"}
-        responded_by: {type: string}
+        responded_by: {type: string, description: "The name that the responder gave, or `email` for a reply by mail."}
         responded_at: {type: string, format: date-time}
     InboxRegisterRequest:
       description: A sender's account of itself, for the owner to read.

@@ -96,7 +96,7 @@ func TestABodyIsTakenUpToItsLimitAndAnEndlessOneIsCutOff(t *testing.T) {
 		long                     bool
 	}{
 		{"/.agent/inbox", "application/json", `{"from":{"agent":"a"},"subject":"s"}`, ' ', 1 << 20, false},
-		{"/v1/inbox/import", "application/yaml", "actions: {}\n#", 'x', 8 << 20, true},
+		{"/v1/inbox/import/actions", "application/yaml", "actions: {}\n#", 'x', 8 << 20, true},
 		{"/v1/inbox/examples", "text/csv", "text,action\n", ' ', 8 << 20, true},
 		{"/v1/inbox/mail", "message/rfc822", "From: a@example.com\n\n", '\n', 32 << 20, true},
 	} {
@@ -126,7 +126,7 @@ func TestActionsAndExamplesAreTakenUpToTheirLimits(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
 	actions := func(count int) harness.Reply {
-		return s.postText("/v1/inbox/import?prune=true", "application/yaml", "actions:\n"+numbered(count, "  a%d: {description: Something, email: a@example.com}\n"))
+		return s.postText("/v1/inbox/import/actions?prune=true", "application/yaml", "actions:\n"+numbered(count, "  a%d: {description: Something, email: a@example.com}\n"))
 	}
 	examples := func(count int) harness.Reply {
 		return s.postText("/v1/inbox/examples", "text/csv", "text,action\n"+numbered(count, "%d,a0\n"))
@@ -151,9 +151,9 @@ func TestInputThatIsSmallButShapedToGrowIsRefused(t *testing.T) {
 	for i := range 60 {
 		doubling += fmt.Sprintf(", &n%d [*n%d, *n%[2]d]", i+1, i)
 	}
-	assert.Contains(t, s.postText("/v1/inbox/import", "application/yaml", doubling+"]\n").Refused(t, 400, "invalid_request").Message, "16 MiB")
+	assert.Contains(t, s.postText("/v1/inbox/import/actions", "application/yaml", doubling+"]\n").Refused(t, 400, "invalid_request").Message, "16 MiB")
 	nested := strings.Repeat("[", 400_000) + strings.Repeat("]", 400_000)
-	s.postText("/v1/inbox/import", "application/yaml", "actions: {a: "+nested+"}").Refused(t, 400, "invalid_request")
+	s.postText("/v1/inbox/import/actions", "application/yaml", "actions: {a: "+nested+"}").Refused(t, 400, "invalid_request")
 	s.postText("/.agent/inbox", "application/json", `{"from":{"agent":"a"},"subject":"s","metadata":{"a":`+nested+`}}`).Refused(t, 400, "json_too_deep")
 
 	s.putAction("strict", api.InboxActionRequest{Description: "x", Email: "a@example.com", Parameters: json.RawMessage(`{"properties":{"a":{"pattern":"^(a+)+$"}}}`)})

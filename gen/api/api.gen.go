@@ -2571,8 +2571,10 @@ type InboxCallback struct {
 	Body        *string   `json:"body"`
 	MessageID   string    `json:"message_id"`
 	RespondedAt time.Time `json:"responded_at"`
-	RespondedBy string    `json:"responded_by"`
-	ResponseID  string    `json:"response_id"`
+
+	// RespondedBy The name that the responder gave, or `email` for a reply by mail.
+	RespondedBy string `json:"responded_by"`
+	ResponseID  string `json:"response_id"`
 
 	// StructuredData Any JSON object. Its key order and numbers are kept as written.
 	StructuredData JSONObject `json:"structured_data"`

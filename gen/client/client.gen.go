@@ -909,7 +909,7 @@ type ClientInterface interface {
 
 	// ReplayInboxDelivery Try a delivery again
 	//
-	// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`.
+	// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
 	//
 	// Corresponds with POST /v1/inbox/deliveries/{id}/replay (the `ReplayInboxDelivery` operationId).
 	ReplayInboxDelivery(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -959,7 +959,7 @@ type ClientInterface interface {
 	//
 	// Under `actions`, each name has what `putInboxAction` takes.
 	//
-	// Corresponds with GET /v1/inbox/export (the `ExportInboxActions` operationId).
+	// Corresponds with GET /v1/inbox/export/actions (the `ExportInboxActions` operationId).
 	ExportInboxActions(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ExportInboxMessages Export messages
@@ -975,7 +975,7 @@ type ClientInterface interface {
 	//
 	// Takes any type of body and a specified content type.
 	//
-	// Corresponds with POST /v1/inbox/import (the `ImportInboxActions` operationId).
+	// Corresponds with POST /v1/inbox/import/actions (the `ImportInboxActions` operationId).
 	ImportInboxActionsWithBody(ctx context.Context, params *ImportInboxActionsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ReceiveInboxMailWithBody Hand in a mail
@@ -2966,7 +2966,7 @@ func (c *Client) ListInboxDeliveries(ctx context.Context, params *ListInboxDeliv
 
 // ReplayInboxDelivery Try a delivery again
 //
-// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`.
+// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
 //
 // Corresponds with POST /v1/inbox/deliveries/{id}/replay (the `ReplayInboxDelivery` operationId).
 func (c *Client) ReplayInboxDelivery(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -3076,7 +3076,7 @@ func (c *Client) ImportInboxExamplesWithBody(ctx context.Context, contentType st
 //
 // Under `actions`, each name has what `putInboxAction` takes.
 //
-// Corresponds with GET /v1/inbox/export (the `ExportInboxActions` operationId).
+// Corresponds with GET /v1/inbox/export/actions (the `ExportInboxActions` operationId).
 func (c *Client) ExportInboxActions(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewExportInboxActionsRequest(c.Server)
 	if err != nil {
@@ -3112,7 +3112,7 @@ func (c *Client) ExportInboxMessages(ctx context.Context, params *ExportInboxMes
 //
 // Takes any type of body and a specified content type.
 //
-// Corresponds with POST /v1/inbox/import (the `ImportInboxActions` operationId).
+// Corresponds with POST /v1/inbox/import/actions (the `ImportInboxActions` operationId).
 func (c *Client) ImportInboxActionsWithBody(ctx context.Context, params *ImportInboxActionsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewImportInboxActionsRequestWithBody(c.Server, params, contentType, body)
 	if err != nil {
@@ -6817,7 +6817,7 @@ func NewExportInboxActionsRequest(server string) (*http.Request, error) {
 		return nil, err
 	}
 
-	operationPath := "/v1/inbox/export"
+	operationPath := "/v1/inbox/export/actions"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -6910,7 +6910,7 @@ func NewImportInboxActionsRequestWithBody(server string, params *ImportInboxActi
 		return nil, err
 	}
 
-	operationPath := "/v1/inbox/import"
+	operationPath := "/v1/inbox/import/actions"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -8937,7 +8937,7 @@ type ClientWithResponsesInterface interface {
 
 	// ReplayInboxDeliveryWithResponse Try a delivery again
 	//
-	// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`.
+	// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -8995,7 +8995,7 @@ type ClientWithResponsesInterface interface {
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
-	// Corresponds with GET /v1/inbox/export (the `ExportInboxActions` operationId).
+	// Corresponds with GET /v1/inbox/export/actions (the `ExportInboxActions` operationId).
 	ExportInboxActionsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ExportInboxActionsResponse, error)
 
 	// ExportInboxMessagesWithResponse Export messages
@@ -9013,7 +9013,7 @@ type ClientWithResponsesInterface interface {
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
-	// Corresponds with POST /v1/inbox/import (the `ImportInboxActions` operationId).
+	// Corresponds with POST /v1/inbox/import/actions (the `ImportInboxActions` operationId).
 	ImportInboxActionsWithBodyWithResponse(ctx context.Context, params *ImportInboxActionsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportInboxActionsResponse, error)
 
 	// ReceiveInboxMailWithBodyWithResponse Hand in a mail
@@ -15952,7 +15952,7 @@ func (c *ClientWithResponses) ListInboxDeliveriesWithResponse(ctx context.Contex
 
 // ReplayInboxDeliveryWithResponse Try a delivery again
 //
-// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`.
+// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -16046,7 +16046,7 @@ func (c *ClientWithResponses) ImportInboxExamplesWithBodyWithResponse(ctx contex
 //
 // Returns a wrapper object for the known response body format(s).
 //
-// Corresponds with GET /v1/inbox/export (the `ExportInboxActions` operationId).
+// Corresponds with GET /v1/inbox/export/actions (the `ExportInboxActions` operationId).
 func (c *ClientWithResponses) ExportInboxActionsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ExportInboxActionsResponse, error) {
 	rsp, err := c.ExportInboxActions(ctx, reqEditors...)
 	if err != nil {
@@ -16076,7 +16076,7 @@ func (c *ClientWithResponses) ExportInboxMessagesWithResponse(ctx context.Contex
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
-// Corresponds with POST /v1/inbox/import (the `ImportInboxActions` operationId).
+// Corresponds with POST /v1/inbox/import/actions (the `ImportInboxActions` operationId).
 func (c *ClientWithResponses) ImportInboxActionsWithBodyWithResponse(ctx context.Context, params *ImportInboxActionsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportInboxActionsResponse, error) {
 	rsp, err := c.ImportInboxActionsWithBody(ctx, params, contentType, body, reqEditors...)
 	if err != nil {

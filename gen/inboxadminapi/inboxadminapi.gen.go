@@ -53,10 +53,10 @@ type ServerInterface interface {
 	// (POST /v1/inbox/examples)
 	ImportInboxExamples(c *gin.Context)
 	// ExportInboxActions Export the actions as YAML
-	// (GET /v1/inbox/export)
+	// (GET /v1/inbox/export/actions)
 	ExportInboxActions(c *gin.Context)
 	// ImportInboxActions Import actions from YAML
-	// (POST /v1/inbox/import)
+	// (POST /v1/inbox/import/actions)
 	ImportInboxActions(c *gin.Context, params ImportInboxActionsParams)
 	// ReceiveInboxMail Hand in a mail
 	// (POST /v1/inbox/mail)
@@ -806,8 +806,8 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.POST(options.BaseURL+"/v1/inbox/drafts/:id/approve", wrapper.ApproveInboxDraft)
 	router.POST(options.BaseURL+"/v1/inbox/drafts/:id/reject", wrapper.RejectInboxDraft)
 	router.POST(options.BaseURL+"/v1/inbox/examples", wrapper.ImportInboxExamples)
-	router.GET(options.BaseURL+"/v1/inbox/export", wrapper.ExportInboxActions)
-	router.POST(options.BaseURL+"/v1/inbox/import", wrapper.ImportInboxActions)
+	router.GET(options.BaseURL+"/v1/inbox/export/actions", wrapper.ExportInboxActions)
+	router.POST(options.BaseURL+"/v1/inbox/import/actions", wrapper.ImportInboxActions)
 	router.POST(options.BaseURL+"/v1/inbox/mail", wrapper.ReceiveInboxMail)
 	router.GET(options.BaseURL+"/v1/inbox/messages", wrapper.ListInboxMessages)
 	router.GET(options.BaseURL+"/v1/inbox/messages/:id", wrapper.GetInboxMessage)
@@ -2037,10 +2037,10 @@ type StrictServerInterface interface {
 	// (POST /v1/inbox/examples)
 	ImportInboxExamples(ctx context.Context, request ImportInboxExamplesRequestObject) (ImportInboxExamplesResponseObject, error)
 	// ExportInboxActions Export the actions as YAML
-	// (GET /v1/inbox/export)
+	// (GET /v1/inbox/export/actions)
 	ExportInboxActions(ctx context.Context, request ExportInboxActionsRequestObject) (ExportInboxActionsResponseObject, error)
 	// ImportInboxActions Import actions from YAML
-	// (POST /v1/inbox/import)
+	// (POST /v1/inbox/import/actions)
 	ImportInboxActions(ctx context.Context, request ImportInboxActionsRequestObject) (ImportInboxActionsResponseObject, error)
 	// ReceiveInboxMail Hand in a mail
 	// (POST /v1/inbox/mail)

@@ -14,7 +14,7 @@ func inboxDeliveriesCommand() *cobra.Command {
 		Use: "deliveries", Short: "List mail and callbacks, newest first", Example: "  switchboard inbox deliveries --status failed", Args: cobra.NoArgs,
 		RunE: remote(func(c *call, _ []string) error {
 			list, err := body(c.ListInboxDeliveriesWithResponse(c.ctx, &api.ListInboxDeliveriesParams{
-				Status: optional(status.one()), Kind: optional(kind.one()), Limit: &page.limit, Cursor: optional(page.after),
+				Status: optional(status.one()), Kind: optional(kind.one()), Limit: &page.limit, Cursor: optional(page.cursor),
 			}))
 			if err != nil {
 				return err

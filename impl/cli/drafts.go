@@ -16,7 +16,7 @@ func inboxDraftsCommand() *cobra.Command {
 		Example: "  switchboard inbox drafts --status failed",
 		RunE: remote(func(c *call, _ []string) error {
 			list, err := body(c.ListInboxDraftsWithResponse(c.ctx, &api.ListInboxDraftsParams{
-				Status: new(cmp.Or(status.one(), api.InboxDraftStatusWaiting)), Limit: &page.limit, Cursor: optional(page.after),
+				Status: new(cmp.Or(status.one(), api.InboxDraftStatusWaiting)), Limit: &page.limit, Cursor: optional(page.cursor),
 			}))
 			if err != nil {
 				return err

@@ -13,13 +13,13 @@ import (
 
 // paging holds the flags of a list.
 type paging struct {
-	limit int
-	after string
+	limit  int
+	cursor string
 }
 
 func (p *paging) addTo(command *cobra.Command) *cobra.Command {
 	command.Flags().IntVarP(&p.limit, "limit", "n", 20, "how many to list, up to 200")
-	command.Flags().StringVar(&p.after, "after", "", "go on from the cursor that the page before gave")
+	command.Flags().StringVar(&p.cursor, "cursor", "", "go on from the cursor that the page before gave")
 	return command
 }
 

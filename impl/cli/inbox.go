@@ -48,7 +48,7 @@ func inboxListCommand() *cobra.Command {
 		RunE: remote(func(c *call, words []string) error {
 			list, err := body(c.ListInboxMessagesWithResponse(c.ctx, &api.ListInboxMessagesParams{
 				Q: optional(strings.Join(words, " ")), Status: optional(status.one()), Priority: optional(priority.one()),
-				Action: optional(action), Sender: optional(sender), Limit: &page.limit, Cursor: optional(page.after),
+				Action: optional(action), Sender: optional(sender), Limit: &page.limit, Cursor: optional(page.cursor),
 			}))
 			if err != nil {
 				return err

@@ -69,7 +69,7 @@ func jobsListCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: remote(func(c *call, _ []string) error {
 			filter := api.ListJobsParams{
-				Order: new(api.OrderDesc), Limit: &page.limit, After: optional(page.after), Profile: optional(profile), Principal: optional(principal),
+				Order: new(api.OrderDesc), Limit: &page.limit, After: optional(page.cursor), Profile: optional(profile), Principal: optional(principal),
 			}
 			if statuses.words != nil {
 				filter.Status = &statuses.words

@@ -85,7 +85,7 @@ func (o output) notef(format string, args ...any) {
 // noteMore says how to get a list's next page, if it has one.
 func (o output) noteMore(cursor string) {
 	if cursor != "" && !o.asJSON {
-		o.notef("There are more: add --after %s", cursor)
+		o.notef("There are more: add --cursor %s", cursor)
 	}
 }
 

@@ -130,7 +130,7 @@ func workflowsListCommand() *cobra.Command {
 	return page.addTo(&cobra.Command{
 		Use: "list", Short: "List runs, newest first", Example: "  switchboard workflows list -n 5", Args: cobra.NoArgs,
 		RunE: remote(func(c *call, _ []string) error {
-			list, err := body(c.ListWorkflowRunsWithResponse(c.ctx, &api.ListWorkflowRunsParams{Limit: &page.limit, After: optional(page.after)}))
+			list, err := body(c.ListWorkflowRunsWithResponse(c.ctx, &api.ListWorkflowRunsParams{Limit: &page.limit, After: optional(page.cursor)}))
 			if err != nil {
 				return err
 			}

@@ -1251,7 +1251,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/inbox/export": {
+    "/v1/inbox/export/actions": {
         parameters: {
             query?: never;
             header?: never;
@@ -1271,7 +1271,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/inbox/import": {
+    "/v1/inbox/import/actions": {
         parameters: {
             query?: never;
             header?: never;
@@ -1506,7 +1506,7 @@ export interface paths {
         put?: never;
         /**
          * Try a delivery again
-         * @description Starts its schedule afresh, with the same `Message-ID` or `webhook-id`.
+         * @description Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
          */
         post: operations["replayInboxDelivery"];
         delete?: never;
@@ -3392,6 +3392,7 @@ export interface components {
             response_id: string;
             body: string | null;
             structured_data: components["schemas"]["JSONObject"];
+            /** @description The name that the responder gave, or `email` for a reply by mail. */
             responded_by: string;
             /** Format: date-time */
             responded_at: string;
