@@ -7,6 +7,8 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -43,12 +45,15 @@ func startInProcess(b *testing.B) endpoint {
 	cfg.DataDir, cfg.Listen, cfg.RequestsPerMinute = b.TempDir(), "127.0.0.1:0", 10_000_000
 	self, err := os.Executable()
 	require.NoError(b, err)
+	logFile, err := os.Create(filepath.Join(b.TempDir(), "log"))
+	require.NoError(b, err)
+	b.Cleanup(func() { logFile.Close() })
 	banner, printed := io.Pipe()
 	stopped := make(chan error, 1)
 	go func() {
 		defer printed.Close()
 		stopped <- server.Run(b.Context(), cfg, server.Options{
-			Log: slog.New(slog.NewTextHandler(io.Discard, nil)), Banner: printed, Watchdog: []string{self, "watchdog"},
+			Log: slog.New(slog.NewTextHandler(logFile, nil)), Banner: printed, Watchdog: []string{self, "watchdog"},
 			Profiles: profile.Set{profile.New(profile.Default, config.DefaultProfile(config.WorkerClaude), talker{})},
 		})
 	}()
@@ -56,7 +61,7 @@ func startInProcess(b *testing.B) endpoint {
 	first, err := bufio.NewReader(banner).ReadString('\n')
 	require.NoError(b, err)
 	go func() { _, _ = io.Copy(io.Discard, banner) }()
-	return endpoint{strings.TrimSpace(first[strings.Index(first, "http://"):]), strings.TrimSpace(harness.FileText(b, cfg.DataDir, "owner.token")), "bridge/default"}
+	return endpoint{regexp.MustCompile(`http://\S+`).FindString(first), strings.TrimSpace(harness.FileText(b, cfg.DataDir, "owner.token")), "bridge/default"}
 }
 
 // repeat times whole completions, and gives the bytes that each allocates. No two calls have the same messages.

@@ -81,7 +81,7 @@ func TestAnAgentPausedMidTurnResumesWithItsContext(t *testing.T) {
 		assert.Len(t, harness.Decode[api.Job](t, b.post(jobs+"/"+id+"/messages", `{"text":"Then this."}`), 202).PendingMessages, 1)
 
 		b.control(id, "pause", 200)
-		b.reaches(id, api.JobStatusPaused)
+		b.paused(id)
 		awaitClosed(t, "the CLI hangs up", held.Aborted())
 		b.post(jobs+"/"+id+"/messages", `{"text":"More."}`).Refused(t, 409, "execution_paused")
 

@@ -25,7 +25,7 @@ func (h host) call(path string, body object) harness.Reply {
 	return h.Do(h.token, "POST", "/v1/bridge/"+path, harness.JSON(body))
 }
 
-func (h host) heartbeat() harness.Reply { return h.call("hosts/heartbeat", object{"id": h.id}) }
+func (h host) heartbeat() { h.call("hosts/heartbeat", object{"id": h.id}) }
 
 func (h host) claim(jobID string) harness.Reply {
 	return h.call("channel/claim", object{"hostId": h.id, "jobId": jobID})

@@ -114,7 +114,7 @@ func TestAQuotaLimitClosesAGateOnItsAccountAlone(t *testing.T) {
 		wait, err := strconv.Atoi(reply.Header.Get("Retry-After"))
 		require.NoError(t, err)
 		assert.InDelta(t, 3600, wait, 300)
-		assert.Equal(t, reset.UnixMilli(), b.reaches(id, api.JobStatusPaused).RetryAt)
+		assert.Equal(t, reset.UnixMilli(), b.paused(id).RetryAt)
 
 		b.Restart()
 		assert.Empty(t, b.post(completions, ask("Hi", object{"model": "twin"})).Refused(t, 429, "quota_exhausted").JobID)
@@ -158,7 +158,7 @@ func TestALapsedSignInHoldsTheQueueUntilACallGetsThrough(t *testing.T) {
 		return fakemodel.Refuse(401, "expired")
 	})
 	first := b.submit(ask("One", inBackground))
-	assert.Equal(t, api.HoldSignIn, b.reaches(first, api.JobStatusPaused).Hold)
+	assert.Equal(t, api.HoldSignIn, b.paused(first).Hold)
 	second := b.submit(ask("Two", inBackground))
 	b.post(completions, ask("Hi")).Refused(t, 503, "cli_signed_out")
 	assert.Empty(t, b.attempts(second))

@@ -52,9 +52,9 @@ func serveModel(t *testing.T, worker string, script fakemodel.Script, more ...ha
 }
 
 // serveIdle starts a server whose default profile has no CLI, for what never reaches one.
-func serveIdle(t *testing.T, more ...harness.Config) bridge {
+func serveIdle(t *testing.T) bridge {
 	t.Helper()
-	return serve(t, harness.Config{"default": harness.Config{}}, more...)
+	return serve(t, harness.Config{"default": harness.Config{}})
 }
 
 // question is a route's request with one user message, and any further fields.
@@ -140,13 +140,13 @@ func (b bridge) ended(id string, status api.JobStatus) api.JobResult {
 	return *got.JSON200
 }
 
-// reaches waits for a status that is not an end.
-func (b bridge) reaches(id string, status api.JobStatus) (job api.Job) {
+// paused waits until a job is.
+func (b bridge) paused(id string) (job api.Job) {
 	b.t.Helper()
-	harness.Eventually(b.t, "the job is "+string(status), func() bool {
+	harness.Eventually(b.t, "the job is paused", func() bool {
 		job = b.job(id)
 		require.NotEqual(b.t, api.JobStatusFailed, job.Status, job.Error)
-		return job.Status == status
+		return job.Status == api.JobStatusPaused
 	})
 	return job
 }

@@ -79,7 +79,7 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 		{ask("Hi", tools("a"), object{"tool_choice": object{"type": "function", "function": object{"name": "b"}}}), "invalid_request", "tool_choice"},
 		{ask("Hi", tools("a", "a")), "invalid_request", "tools[1].function.name"},
 		{ask("Hi", schema(object{"$ref": "http://127.0.0.1:1/s.json"})), "invalid_schema", "never loaded"},
-		{ask("Hi", object{"bridge": object{"backgroud": true}}), "invalid_request", "backgroud"},
+		{ask("Hi", object{"bridge": object{"inBackground": true}}), "invalid_request", "inBackground"},
 		{ask("Hi", object{"bridge": object{"folder": "/"}}), "invalid_request", "execution agent"},
 		{ask("Hi", object{"bridge": object{"execution": "channel"}}), "invalid_request", "bridge.background"},
 		{ask("Hi", asAgent(), tools("a")), "invalid_request", "execution inference"},

@@ -158,7 +158,7 @@ func TestRequestShapes(t *testing.T) {
 
 		long, longer := strings.Repeat("s", 200_000), strings.Repeat("u", 300_000)
 		b.complete(ask("", object{"messages": []object{{"role": "system", "content": long}, {"role": "user", "content": longer}}}))
-		assert.True(t, strings.Contains(model.Last().System, long) && model.Last().Last().Text() == longer) //nolint:testifylint // a failure should not print them
+		assert.True(t, strings.Contains(model.Last().System, long) && model.Last().Last().Text() == longer) // a failure should not print them
 	})
 }
 

@@ -122,7 +122,7 @@ func TestPausingAndCancelingARun(t *testing.T) {
 	model.Await(0)
 
 	assert.True(t, control("pause").PauseRequested)
-	b.reaches(run.JobIds[0], api.JobStatusPaused)
+	b.paused(run.JobIds[0])
 	b.post(jobs+"/"+run.JobIds[0]+"/resume", "").Refused(t, 409, "workflow_paused")
 	hold.Store(false)
 	control("resume")

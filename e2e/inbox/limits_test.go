@@ -147,11 +147,11 @@ func TestActionsAndExamplesAreTakenUpToTheirLimits(t *testing.T) {
 func TestInputThatIsSmallButShapedToGrowIsRefused(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
-	doubling := "actions:\n  a:\n    description: x\n    examples: [&n0 [x, x]"
+	doubling := []byte("actions:\n  a:\n    description: x\n    examples: [&n0 [x, x]")
 	for i := range 60 {
-		doubling += fmt.Sprintf(", &n%d [*n%d, *n%[2]d]", i+1, i)
+		doubling = fmt.Appendf(doubling, ", &n%d [*n%d, *n%[2]d]", i+1, i)
 	}
-	assert.Contains(t, s.postText("/v1/inbox/import/actions", "application/yaml", doubling+"]\n").Refused(t, 400, "invalid_request").Message, "16 MiB")
+	assert.Contains(t, s.postText("/v1/inbox/import/actions", "application/yaml", string(doubling)+"]\n").Refused(t, 400, "invalid_request").Message, "16 MiB")
 	nested := strings.Repeat("[", 400_000) + strings.Repeat("]", 400_000)
 	s.postText("/v1/inbox/import/actions", "application/yaml", "actions: {a: "+nested+"}").Refused(t, 400, "invalid_request")
 	s.postText("/.agent/inbox", "application/json", `{"from":{"agent":"a"},"subject":"s","metadata":{"a":`+nested+`}}`).Refused(t, 400, "json_too_deep")

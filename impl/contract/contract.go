@@ -99,7 +99,7 @@ func newOperation(route *routers.Route) (*Operation, error) {
 			operation.body = media.Schema.Value
 		}
 	}
-	return operation, operation.Policy.read(declared.Extensions["x-policy"])
+	return operation, operation.read(declared.Extensions["x-policy"])
 }
 
 func (p *Policy) read(extension any) error {

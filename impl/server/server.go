@@ -56,7 +56,7 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	if s.storage, err = openStorage(ctx, cfg); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.storage.close()) }()
+	defer func() { err = errors.Join(err, s.close()) }()
 
 	listener, err := net.Listen("tcp", cfg.Listen)
 	if err != nil {

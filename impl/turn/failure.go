@@ -3,7 +3,7 @@ package turn
 import "time"
 
 // Failure is why a turn gave no answer.
-type Failure struct {
+type Failure struct { //nolint:errname // "failure" is the word for it throughout
 	Code FailureCode
 	// Message is shown to the caller. It says what happened and what to do, and holds no secret.
 	Message string
