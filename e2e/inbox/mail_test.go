@@ -2,6 +2,7 @@ package inbox_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -60,6 +61,41 @@ func TestMailShowsPriorityAndThreadsBySender(t *testing.T) {
 	byReferences := s.handIn(rawMail("Yes.", "From: billing@example.com", "To: inbox@example.com",
 		"In-Reply-To: <replaced@mailer.example>", "References: "+second.GetHeader("References")+" <replaced@mailer.example>"))
 	assert.Equal(t, secondID, byReferences.MessageID)
+}
+
+func TestATokenInAReferenceCountsOnlyInADirectAnswerToTheInbox(t *testing.T) {
+	t.Parallel()
+	smtp := startMailpit(t)
+	s := newSite(t, smtp.config())
+	id := s.ask("Refund")
+	mailed := smtp.await("billing", id)
+	ours, staff, inbox := mailed.GetHeader("Message-ID"), "From: boss@example.com", "To: inbox@example.com"
+	const forward = "<forward@example.com>"
+
+	for _, c := range []struct {
+		words   string
+		headers []string
+	}{
+		{"another mail", []string{inbox, "Subject: Re: Fwd: Refund", "In-Reply-To: " + forward, "References: " + ours + " " + forward}},
+		{"another mail", []string{inbox, "References: " + ours + " " + forward}},
+		{"another mail", []string{inbox, "In-Reply-To: " + forward, "References: " + ours}},
+		{"not addressed", []string{"To: billing@example.com", "In-Reply-To: " + ours}},
+	} {
+		kept := s.handIn(rawMail(fmt.Sprint("Stall them. ", len(s.detail(id).Replies)), append(c.headers, staff)...))
+		assert.Equal(t, api.InboxReplyReasonNotAReply, kept.Reason, c.headers)
+		assert.Contains(t, kept.Detail, c.words)
+		assert.Equal(t, id, kept.MessageID)
+	}
+	assert.Nil(t, s.poll(id).Response)
+
+	for text, headers := range map[string][]string{
+		"By In-Reply-To.":        {inbox, "In-Reply-To: " + ours},
+		"By the last reference.": {inbox, "References: " + forward + " " + ours},
+		"By the reply address.":  {"To: " + mailed.replyTo(), "References: " + ours + " " + forward},
+	} {
+		require.Equal(t, api.InboxReplyStatusAccepted, s.handIn(rawMail(text, append(headers, staff)...)).Status, text)
+		assert.Equal(t, text, s.awaitResponse(id))
+	}
 }
 
 func TestAReplyCountsOnlyFromAPersonWithTheTokenAndTheRight(t *testing.T) {

@@ -57,7 +57,7 @@ func (r *folderReader) Read(ctx context.Context, raw []byte) error {
 		r.in.Log.Warn("skipped a mail that cannot be read; it is still in the folder")
 		return nil //nolint:nilerr // it would never become readable, and would hold up all later mail
 	}
-	a, err := r.in.examine(ctx, incoming, false)
+	a, err := r.in.examine(ctx, incoming)
 	if err == nil && a.message.ID != "" {
 		_, err = r.in.keep(ctx, a)
 	}

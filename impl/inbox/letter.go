@@ -35,7 +35,7 @@ func (in *Inbox) letter(ctx context.Context, d models.InboxDelivery, m models.In
 	if len(l.References) > 0 {
 		l.InReplyTo = l.References[len(l.References)-1]
 	}
-	// Some services replace the Message-ID. A reply then still has ours among its References.
+	// Some services replace the Message-ID. A reply then still has ours among its References, and is kept with its message.
 	l.References = append(l.References, l.ID)
 	l.HTML, err = page.HTML()
 	return l, err

@@ -25,7 +25,7 @@ type arrival struct {
 	mail.Incoming
 	message  models.InboxMessage // zero when the mail has no good token
 	repliers []string
-	toUs     bool   // it was sent to the inbox, and is not talk among colleagues that the mailbox happens to see
+	aside    string // why it may be talk among colleagues that the mailbox happens to see, or nothing
 	reply    string // its text, trimmed
 }
 
@@ -40,8 +40,8 @@ func (a arrival) refusal() (reason api.InboxReplyReason, detail string, tell boo
 		return api.InboxReplyReasonBounce, "It reports that mail was not delivered: " + a.Why, false
 	case a.Kind == mail.Automatic:
 		return api.InboxReplyReasonAutomatic, "It was not written by a person: " + a.Why + ".", false
-	case !a.toUs:
-		return api.InboxReplyReasonNotAReply, "It is a forward, or was not addressed to the inbox.", false
+	case a.aside != "":
+		return api.InboxReplyReasonNotAReply, a.aside, false
 	case a.Forged:
 		return api.InboxReplyReasonForged, "The receiving mail server found that its From address fails DMARC.", false
 	case !mayReply(a.From, a.message.RoutedTo, a.repliers):
@@ -60,14 +60,14 @@ func (in *Inbox) Receive(ctx context.Context, raw []byte) (models.InboxReply, er
 	if err != nil {
 		return models.InboxReply{}, problem.Invalid("The body is %.300s. Send one whole mail, headers included.", err)
 	}
-	a, err := in.examine(ctx, incoming, true)
+	a, err := in.examine(ctx, incoming)
 	if err != nil {
 		return models.InboxReply{}, err
 	}
 	return in.keep(ctx, a)
 }
 
-func (in *Inbox) examine(ctx context.Context, incoming mail.Incoming, handedIn bool) (arrival, error) {
+func (in *Inbox) examine(ctx context.Context, incoming mail.Incoming) (arrival, error) {
 	a := arrival{Incoming: incoming}
 	token, found := in.findToken(incoming)
 	if found {
@@ -80,9 +80,24 @@ func (in *Inbox) examine(ctx context.Context, incoming mail.Incoming, handedIn b
 		return a, err
 	}
 	a.repliers = c.of(a.message).Repliers
-	a.toUs = token.addressed || !a.Forwarded && (handedIn || slices.ContainsFunc(a.Recipients, in.isOurAddress))
+	a.aside = in.aside(incoming, token)
 	a.reply = pageOf(a.message).Reply(a.Text, in.seal(a.message.ID))
 	return a, nil
+}
+
+// aside doubts a token that is only in a reference, since every mail that descends from ours inherits it there.
+func (in *Inbox) aside(incoming mail.Incoming, token match) string {
+	switch {
+	case token.addressed:
+		return ""
+	case incoming.Forwarded:
+		return "It is a forward."
+	case !slices.ContainsFunc(incoming.Recipients, in.isOurAddress):
+		return "It was not addressed to the inbox."
+	case !token.nearest:
+		return "It answers another mail than the inbox's own, such as a colleague's forward, and was not sent to the reply address with its token."
+	}
+	return ""
 }
 
 func (in *Inbox) isOurAddress(address string) bool {

@@ -42,13 +42,14 @@ func (in *Inbox) mailID(messageID, deliveryID string) string {
 type match struct {
 	messageID string
 	addressed bool // it was in a recipient's address, not only in a reference
+	nearest   bool // it was in the id of the very mail that this one answers
 }
 
 func (in *Inbox) findToken(incoming mail.Incoming) (match, bool) {
 	for i, place := range slices.Concat(incoming.Recipients, incoming.References) {
 		if found := tokenPattern.FindStringSubmatch(strings.ToLower(place)); found != nil {
 			if id := "msg_" + found[1][:idLength]; hmac.Equal([]byte(found[1][idLength:]), []byte(in.seal(id))) {
-				return match{messageID: id, addressed: i < len(incoming.Recipients)}, true
+				return match{messageID: id, addressed: i < len(incoming.Recipients), nearest: i == len(incoming.Recipients)}, true
 			}
 		}
 	}
