@@ -43,6 +43,10 @@ type InboxDelivery struct {
 	Tries []InboxTry `gorm:"foreignKey:DeliveryID;references:ID;->"`
 }
 
+// Unaddressed is true of a delivery that has nothing to send. It exists while a model classifies a message
+// that will not be mailed, so that its task can take over after a crash.
+func (d InboxDelivery) Unaddressed() bool { return d.Target == "" }
+
 // InboxTry is one try at a delivery.
 type InboxTry struct {
 	Seq        int64 `gorm:"primaryKey"`

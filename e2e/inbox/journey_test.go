@@ -6,11 +6,14 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -130,4 +133,29 @@ func TestACrashDuringTheFirstTryLosesNothing(t *testing.T) {
 	mailed := smtp.await("billing@example.com", "Refund")
 	assert.Contains(t, mailed.Text, ok(s.sender.SendMessageWithResponse(t.Context(), params, message)).in(t).JSON200.ID)
 	assert.Len(t, smtp.all(), 1)
+}
+
+func TestAServerWithoutTheSettingsLeavesMailAndNoticesForOneThatHasThem(t *testing.T) {
+	t.Parallel()
+	smtp, hook := startMailpit(t), startEndpoint(t)
+	smtp.down.Store(true)
+	byMail := config{"email": "admin@example.com"}
+	s := newSite(t, smtp.config(), config{"notify": byMail})
+	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Action: "billing"})).with(t, http.StatusBadGateway, "failed").JSON502.ID
+	replyTo := ok(s.staff.GetInboxLetterWithResponse(t.Context(), id)).in(t).JSON200.ReplyTo
+	require.Equal(t, api.InboxReplyReasonNotAllowed, s.handIn(rawMail("From home.", "From: home@example.org", "To: "+replyTo)).Reason)
+
+	s.Config["inbox"], s.Config["notify"] = config{"requests_per_minute": 100_000}, config{"url": hook.URL, "secret": notifySecret}
+	s.Restart()
+	detail := s.awaitDetail(id, "a try has found no mail server", func(d api.InboxMessageDetail) bool {
+		return slices.ContainsFunc(d.Deliveries[0].Tries, func(try api.InboxTry) bool { return strings.Contains(try.Error, "no inbox.smtp") })
+	})
+	assert.Equal(t, api.InboxDeliveryStatusPending, detail.Deliveries[0].Status)
+	assert.Equal(t, api.InboxStatusFailed, detail.Message.Status)
+	harness.Eventually(t, "the notice has been tried", func() bool { return strings.Contains(s.Log(), "other notify settings") })
+
+	smtp.down.Store(false)
+	s.Config["inbox"], s.Config["notify"] = smtp.config(), byMail
+	s.Restart()
+	smtp.await("billing@example.com", id)
 }

@@ -95,6 +95,7 @@ func TestASlowOrWaywardModelFailsNoMessage(t *testing.T) {
 			detail := s.detail(s.ask(vague))
 			assert.Equal(t, api.InboxStatusRouted, detail.Message.Status)
 			assert.Equal(t, c.action, detail.Message.Action)
+			assert.Empty(t, detail.Deliveries, "nothing was mailed")
 			assert.JSONEq(t, `{}`, string(detail.Parameters))
 		})
 	}

@@ -90,6 +90,11 @@ func (in *Inbox) work(ctx context.Context, task *river.Job[deliveryTask]) error 
 
 // try makes one try and records it. An error is the database's; the delivery's own goes into its log.
 func (in *Inbox) try(ctx context.Context, d models.InboxDelivery, m models.InboxMessage) error {
+	if d.Unaddressed() { // the database is the mailbox
+		return in.DB.Write(context.WithoutCancel(ctx), func(tx *models.Tx) error {
+			return errors.Join(tx.Delete(&d).Error, setStatus(tx, m.ID, models.MessageRouted))
+		})
+	}
 	started := time.Now()
 	send := in.sendMail
 	if d.Kind == models.DeliveryCallback {

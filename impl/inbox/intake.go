@@ -134,7 +134,10 @@ func (in *Inbox) store(tx *models.Tx, c *catalog, m *models.InboxMessage) (*mode
 	if err != nil || m.Status == models.MessageRouted {
 		return nil, err
 	}
-	first := &models.InboxDelivery{MessageID: m.ID, Kind: models.DeliveryMail, Target: m.RoutedTo}
+	first := &models.InboxDelivery{MessageID: m.ID, Kind: models.DeliveryMail}
+	if in.Post.SMTP != nil {
+		first.Target = m.RoutedTo
+	}
 	return first, in.deliver(tx, first, delay)
 }
 

@@ -15,8 +15,10 @@ import (
 )
 
 func (in *Inbox) sendMail(ctx context.Context, d models.InboxDelivery, m models.InboxMessage) (outcome, error) {
-	if in.Post.SMTP == nil {
-		return outcome{}, nil // the database is the mailbox
+	if in.Post.SMTP == nil { // another node may take the next try, or this one after a restart
+		result := outcome{err: errors.New("the server that took this try has no inbox.smtp")}
+		result.wait, result.again = mailRetry(d.Failures+1, false)
+		return result, nil
 	}
 	compose := in.letter
 	if d.Kind == models.DeliveryNotice {
@@ -32,7 +34,7 @@ func (in *Inbox) sendMail(ctx context.Context, d models.InboxDelivery, m models.
 }
 
 // mailRetry gives the pause after a failed try: at most a minute for the first ten minutes, five minutes for
-// three hours, then half an hour for three days. A refusal is believed the third time.
+// three hours, then half an hour for three days. From the third try on, a refusal is believed.
 func mailRetry(try int, refused bool) (wait time.Duration, again bool) {
 	switch {
 	case refused && try >= 3 || try >= 200:

@@ -71,7 +71,7 @@ func (in *Inbox) classified(ctx context.Context, d *models.InboxDelivery, m *mod
 		return err
 	}
 	return in.DB.Write(ctx, func(tx *models.Tx) error {
-		if err := errors.Join(tx.Take(d).Error, tx.Take(m).Error); err != nil || m.Status != models.MessageClassifying {
+		if err := errors.Join(tx.Find(d).Error, tx.Take(m).Error); err != nil || m.Status != models.MessageClassifying {
 			return err
 		}
 		rerouted := m.Method == models.MethodManual
@@ -83,7 +83,9 @@ func (in *Inbox) classified(ctx context.Context, d *models.InboxDelivery, m *mod
 		if err != nil || rerouted {
 			return err
 		}
-		d.Target = m.RoutedTo
+		if !d.Unaddressed() {
+			d.Target = m.RoutedTo
+		}
 		return errors.Join(tx.Save(d).Error, in.startDraft(tx, c, *m))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	netmail "net/mail"
 	"slices"
@@ -116,6 +117,8 @@ func (n *Notifier) send(ctx context.Context, job *river.Job[task]) error {
 			return err
 		}
 		result = n.webhooks.Post(ctx, callback.Request{URL: n.settings.URL, ID: notification.ID, Body: body, Secret: n.settings.Secret})
+	default: // another node may take the next attempt
+		result.Err = errors.New("the server that took it has other notify settings than the one that made it")
 	}
 	if result.Err != nil {
 		n.log.Warn("a notification was not delivered", "event", notification.Event, "error", result.Err)
