@@ -212,3 +212,17 @@ func TestMailThatBouncesOrIsRefusedFailsAndIsTold(t *testing.T) {
 	smtp.await("billing@example.com", turnedDown.ID)
 	assert.Equal(t, api.InboxDeliveryStatusCanceled, s.detail(turnedDown.ID).Deliveries[0].Status)
 }
+
+func TestAReplayedMailGoesToTheAddressThatItsActionHasNow(t *testing.T) {
+	t.Parallel()
+	smtp := startMailpit(t, "--smtp-allowed-recipients", "^billing@")
+	s := newSite(t, smtp.config())
+	s.putAction("help", api.InboxActionRequest{Description: "Help", Email: "biling@example.org"})
+	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Action: "help"})).with(t, http.StatusBadGateway, "failed").JSON502.ID
+
+	s.putAction("help", api.InboxActionRequest{Description: "Help", Email: "billing@example.com"})
+	ok(s.staff.ReplayInboxDeliveryWithResponse(t.Context(), s.detail(id).Deliveries[0].ID)).in(t)
+	mailed := smtp.await("billing@example.com", id)
+	assert.Equal(t, "billing@example.com", *s.poll(id).RoutedTo)
+	assert.Equal(t, api.InboxReplyStatusAccepted, s.handIn(mailed.reply("billing@example.com", "Got it.")).Status)
+}

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -176,6 +177,10 @@ func (in *Inbox) reportLogin(tx *models.Tx, protocol string, cause error) error 
 
 // Replay tries a delivery at once, and starts its schedule afresh.
 func (in *Inbox) Replay(ctx context.Context, id string) error {
+	c, err := in.catalog()
+	if err != nil {
+		return err
+	}
 	return in.DB.Write(ctx, func(tx *models.Tx) error {
 		d, err := byID[models.InboxDelivery](tx.DB, "delivery", id)
 		if err != nil {
@@ -184,10 +189,25 @@ func (in *Inbox) Replay(ctx context.Context, id string) error {
 		if d.Status == models.DeliveryCanceled {
 			return problem.New(http.StatusConflict, "delivery_canceled", "The message has been rerouted since. Replay its newer mail.")
 		}
+		if d.Kind == models.DeliveryMail && !d.Unaddressed() {
+			if err := readdress(tx, c, &d); err != nil {
+				return err
+			}
+		}
 		d.Failures = 0
 		if err := in.schedule(tx, &d, 0); err != nil {
 			return err
 		}
 		return errors.Join(tx.Save(&d).Error, setResponseStatus(tx, models.DeliveryPending, d.ResponseID))
 	})
+}
+
+// readdress points a message and its mail at the address that its action has now, since a wrong one is the usual reason for a replay.
+func readdress(tx *models.Tx, c *catalog, d *models.InboxDelivery) error {
+	m, err := Message(tx.DB, d.MessageID)
+	if err != nil {
+		return err
+	}
+	d.Target = cmp.Or(c.of(m).Email, m.RoutedTo, d.Target)
+	return change(tx, &m, func() { m.RoutedTo = d.Target })
 }
