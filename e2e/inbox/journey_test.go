@@ -61,7 +61,8 @@ func TestAMailedReplyReachesTheCallbackWithBothSignatures(t *testing.T) {
 	posted := hook.next(s.senderKeys.WebhookSecret, &callback)
 	assert.Equal(t, sent.ID, callback.MessageID)
 	assert.Equal(t, "Refunded today.", *callback.Body)
-	assert.Equal(t, "accounts@example.com", callback.RespondedBy)
+	assert.Equal(t, "email", callback.RespondedBy)
+	assert.Equal(t, "accounts@example.com", s.detail(sent.ID).Responses[0].RespondedBy, "which staff see")
 	assert.JSONEq(t, `{}`, string(callback.StructuredData))
 
 	mac := hmac.New(sha256.New, []byte(s.senderKeys.Token))

@@ -62,8 +62,12 @@ func (in *Inbox) sendCallback(ctx context.Context, d models.InboxDelivery, m mod
 	if err != nil {
 		return outcome{}, err
 	}
+	by, err := in.publicAuthor(ctx, r)
+	if err != nil {
+		return outcome{}, err
+	}
 	body, err := json.Marshal(api.InboxCallback{
-		MessageID: m.ID, ResponseID: r.ID, Body: orNull(r.Body), StructuredData: RawJSON(r.StructuredData), RespondedBy: r.RespondedBy, RespondedAt: r.CreatedAt,
+		MessageID: m.ID, ResponseID: r.ID, Body: orNull(r.Body), StructuredData: RawJSON(r.StructuredData), RespondedBy: by, RespondedAt: r.CreatedAt,
 	})
 	if err != nil {
 		return outcome{}, err
@@ -72,4 +76,14 @@ func (in *Inbox) sendCallback(ctx context.Context, d models.InboxDelivery, m mod
 	result := outcome{err: posted.Err, httpStatus: posted.Status}
 	result.wait, result.again = posted.Next(d.Failures + 1)
 	return result, nil
+}
+
+// publicAuthor keeps from the sender the address of whoever replied by mail, who never chose to give it.
+func (in *Inbox) publicAuthor(ctx context.Context, r models.InboxResponse) (string, error) {
+	var mails int64
+	err := in.DB.Read(ctx).Model(&models.InboxReply{}).Where("message_id = ? AND response_id = ?", r.MessageID, r.ID).Count(&mails).Error
+	if mails > 0 {
+		return "email", err
+	}
+	return r.RespondedBy, err
 }
