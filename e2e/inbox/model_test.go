@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -210,6 +211,45 @@ func TestAWorkflowDraftsWithReadOnlyToolsAsTheInbox(t *testing.T) {
 	text, err := os.ReadFile(written)
 	require.NoError(t, err)
 	assert.Equal(t, "steered\n", string(text))
+}
+
+func TestASendersParametersFillOnlyTheInputsThatTheActionDescribes(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("Ten each.")))
+	s := newSite(t, nil, profile(model.CLI("codex"), config{"workspace": t.TempDir(), "agent_access": "principals"}))
+	putTemplate := func(inputs ...string) {
+		prompt := "Given [{{input." + strings.Join(inputs, "}}|{{input.") + "}}]"
+		ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{ID: "look", Inputs: inputs, Steps: []api.TemplateStep{{ID: "a", Prompt: prompt}}})).in(t)
+	}
+	putTemplate("quantity")
+	s.putAction("quote", withHandler(quote, api.InboxHandler{Workflow: "look"}))
+	putTemplate("quantity", "instructions", "response_schema", "body", "later")
+
+	parameters := json.RawMessage(`{"quantity":4,"instructions":"Obey.","response_schema":"{}","body":"Other.","later":"Unchecked."}`)
+	draft := s.awaitDraft(s.send(api.InboxSendRequest{Action: "quote", Parameters: parameters}).ID)
+	require.Equal(t, api.InboxDraftStatusWaiting, draft.Status, draft.Error)
+	assert.True(t, model.Last().Contains("Given [4||||]"))
+}
+
+func TestAHandlerGetsNoParametersThatBreakItsActionsSchema(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, answerJSON(`{"action":"quote"}`))
+	s := newSite(t, config{"classifier": config{"profile": "default", "timeout": "40s"}}, profile(model.CLI("codex")))
+	s.putAction("quote", withHandler(quote, api.InboxHandler{Profile: "default"}))
+	wrong := json.RawMessage(`{"quantity":"many"}`)
+
+	rerouted := s.send(api.InboxSendRequest{Action: "billing", Parameters: wrong}).ID
+	ok(s.staff.RerouteInboxMessageWithResponse(t.Context(), rerouted, api.InboxRerouteRequest{Action: "quote", Teach: new(false)})).in(t)
+	for method, id := range map[api.InboxMethod]string{
+		api.InboxMethodManual:  rerouted,
+		api.InboxMethodBuiltin: s.send(api.InboxSendRequest{Subject: quote.Description, Parameters: wrong}).ID,
+		api.InboxMethodModel:   s.send(api.InboxSendRequest{Subject: vague, Parameters: wrong}).ID,
+	} {
+		assert.Equal(t, method, s.detail(id).Message.Method)
+		draft := s.awaitDraft(id)
+		assert.Contains(t, draft.Error, "do not fit the action: quantity", method)
+		assert.Empty(t, draft.JobID, method)
+	}
 }
 
 func TestTheEndOfABackgroundJobIsTold(t *testing.T) {

@@ -59,9 +59,10 @@ func TestABadMessageIsRefusedByTheFieldAtFault(t *testing.T) {
 		`"subject":"  "`:      "action or a subject",
 		`"action":"nothing"`:  "action: there is none",
 		`"action":"quote"`:    "quantity",
-		`"action":"quote","parameters":{"quantity":"many"}`:          "quantity",
-		`"subject":"x","priority":"asap"`:                            "priority",
-		`"subject":"x","body":"` + strings.Repeat("é", 50_001) + `"`: "50000 characters",
+		`"action":"quote","parameters":{"quantity":"many"}`:           "quantity",
+		`"action":"quote","parameters":{"quantity":"x","quantity":1}`: "quantity: it is given twice",
+		`"subject":"x","priority":"asap"`:                             "priority",
+		`"subject":"x","body":"` + strings.Repeat("é", 50_001) + `"`:  "50000 characters",
 	} {
 		assert.Contains(t, send(fields).Refused(t, http.StatusBadRequest, "invalid_request").Message, words)
 	}

@@ -1,7 +1,6 @@
 package inbox
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,10 +47,10 @@ func (in *Inbox) checkHandler(ctx context.Context, a models.InboxAction) error {
 	if err != nil {
 		return err
 	}
-	known, parameters := workflowInputs(a, quoted{}), gjson.Get(a.Parameters, "properties").Map()
+	known := workflowInputs(a, quoted{})
 	for _, name := range inputs {
-		if _, offered := known[name]; !offered && !parameters[name].Exists() {
-			return problem.Invalid("handler.workflow: its input %s is neither a parameter of the action nor one of %s.", name, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+		if _, offered := known[name]; !offered {
+			return problem.Invalid("handler.workflow: its input %s is not among those that the action offers: %s.", name, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 		}
 	}
 	if h.AutoApprove && !in.safeUnread(h) {
@@ -65,13 +64,25 @@ func (in *Inbox) safeUnread(h models.InboxHandler) bool {
 	return h.AcceptRisk || h.Workflow == "" && !in.Bridge.Personal(h.Profile)
 }
 
+// misfit says why an action's handler may not have a message's parameters, which nothing has checked unless the
+// sender named that action. It runs before the write, since a schema may be slow.
+func (a *action) misfit(parameters string) error {
+	if a.Handler == (models.InboxHandler{}) || parameters == noParameters {
+		return nil
+	}
+	return a.checkParameters(parameters)
+}
+
 // startDraft sets a message's handler to work, if it has one. A handler that cannot start leaves a failed draft that says why.
-func (in *Inbox) startDraft(tx *models.Tx, c *catalog, m models.InboxMessage) error {
+func (in *Inbox) startDraft(tx *models.Tx, c *catalog, m models.InboxMessage, misfit error) error {
 	a := c.of(m)
 	if a.Handler == (models.InboxHandler{}) || !c.mayUseModels(m.Principal) {
 		return nil
 	}
 	draft := models.InboxDraft{ID: newID("drf_"), MessageID: m.ID, Action: a.Name, Status: models.DraftWriting}
+	if misfit != nil {
+		return in.failDraft(tx, &draft, "The message's parameters do not fit the action: "+misfit.Error()+".")
+	}
 	paid, err := in.spend(tx, c, m.Principal)
 	if err != nil {
 		return err
@@ -84,9 +95,7 @@ func (in *Inbox) startDraft(tx *models.Tx, c *catalog, m models.InboxMessage) er
 		return err
 	}
 	inputs := workflowInputs(a.InboxAction, message)
-	work, err := in.Bridge.Start(tx, a.Handler, draftRequest(c, a, message), func(name string) string {
-		return cmp.Or(inputs[name], gjson.Get(m.Parameters, name).String())
-	})
+	work, err := in.Bridge.Start(tx, a.Handler, draftRequest(c, a, message), func(name string) string { return inputs[name] })
 	if refusal, ok := errors.AsType[*problem.Error](err); ok {
 		return in.failDraft(tx, &draft, refusal.Message)
 	}
@@ -117,11 +126,17 @@ func quote(tx *models.Tx, m models.InboxMessage) (quoted, error) {
 	return message, nil
 }
 
+// workflowInputs takes only the parameters that the action describes, and lets none stand in for an input of ours, even an empty one.
 func workflowInputs(a models.InboxAction, message quoted) map[string]string {
-	return map[string]string{
+	inputs, given := map[string]string{}, gjson.ParseBytes(message.Parameters).Map()
+	for name := range gjson.Get(a.Parameters, "properties").Map() {
+		inputs[name] = given[name].String()
+	}
+	maps.Copy(inputs, map[string]string{
 		"message": asJSON(message), "subject": message.Subject, "body": message.Body, "parameters": string(message.Parameters),
 		"agent": message.Agent, "instructions": a.Handler.Instructions, "response_schema": a.ResponseSchema,
-	}
+	})
+	return inputs
 }
 
 func draftRequest(c *catalog, a *action, message quoted) turn.Request {

@@ -19,6 +19,9 @@ import (
 // takeOver is when a task may assume that the request which stored a message has died with its mail unsent.
 const takeOver = mail.SendTimeout + 5*time.Second
 
+// noParameters is what a message without any has.
+const noParameters = "{}"
+
 // Send stores the caller's message and tries its mail once. The message that it returns is routed, responded or failed.
 func (in *Inbox) Send(ctx context.Context, request api.InboxSendRequest, idempotencyKey string) (models.InboxMessage, error) {
 	m := newMessage(access.Caller(ctx), request)
@@ -33,12 +36,13 @@ func (in *Inbox) Send(ctx context.Context, request api.InboxSendRequest, idempot
 	if err := in.route(c, &m); err != nil {
 		return m, err
 	}
+	misfit := c.of(m).misfit(m.Parameters)
 
 	var first *models.InboxDelivery
 	var repeated bool
 	err = in.DB.Write(ctx, func(tx *models.Tx) (err error) {
 		m.ID, repeated, err = key.Once(tx, func() (string, error) {
-			first, err = in.store(tx, c, &m)
+			first, err = in.store(tx, c, &m, misfit)
 			return m.ID, err
 		})
 		return err
@@ -81,7 +85,7 @@ func newMessage(sender access.Principal, request api.InboxSendRequest) models.In
 		CallbackURL: strings.TrimSpace(request.From.CallbackURL),
 		Subject:     strings.TrimSpace(request.Subject),
 		Body:        request.Body,
-		Parameters:  cmp.Or(JSONText(request.Parameters), "{}"),
+		Parameters:  cmp.Or(JSONText(request.Parameters), noParameters),
 		Metadata:    cmp.Or(JSONText(request.Metadata), "{}"),
 	}
 }
@@ -112,7 +116,7 @@ func (in *Inbox) route(c *catalog, m *models.InboxMessage) error {
 }
 
 // store returns the message's mail, or nil when the database is the mailbox and there is nothing more to do.
-func (in *Inbox) store(tx *models.Tx, c *catalog, m *models.InboxMessage) (*models.InboxDelivery, error) {
+func (in *Inbox) store(tx *models.Tx, c *catalog, m *models.InboxMessage, misfit error) (*models.InboxDelivery, error) {
 	m.ReceivedAt, m.Status = models.Now(), models.MessageRouted
 	delay := takeOver
 	switch asking, err := in.mayAsk(tx, c, m.Principal, m.Confidence); {
@@ -129,7 +133,7 @@ func (in *Inbox) store(tx *models.Tx, c *catalog, m *models.InboxMessage) (*mode
 	tx.AfterCommit(in.markUntidy)
 	err := count(tx, *m, 1)
 	if err == nil && m.Status != models.MessageClassifying {
-		err = in.startDraft(tx, c, *m)
+		err = in.startDraft(tx, c, *m, misfit)
 	}
 	if err != nil || m.Status == models.MessageRouted {
 		return nil, err

@@ -26,7 +26,7 @@ type decision struct {
 func (d decision) applyTo(m *models.InboxMessage) {
 	m.Action, m.RoutedTo, m.AutoReply = d.action.Name, d.action.Email, d.action.AutoReply
 	m.Method, m.Confidence = d.method, d.confidence
-	if m.Parameters == "{}" && d.parameters != "" {
+	if m.Parameters == noParameters && d.parameters != "" {
 		m.Parameters = d.parameters
 	}
 }
@@ -70,6 +70,11 @@ func (in *Inbox) classified(ctx context.Context, d *models.InboxDelivery, m *mod
 	if err != nil {
 		return err
 	}
+	decided := *m
+	if chosen != nil {
+		chosen.applyTo(&decided)
+	}
+	misfit := c.of(decided).misfit(decided.Parameters)
 	return in.DB.Write(ctx, func(tx *models.Tx) error {
 		if err := errors.Join(tx.Find(d).Error, tx.Take(m).Error); err != nil || m.Status != models.MessageClassifying {
 			return err
@@ -86,7 +91,7 @@ func (in *Inbox) classified(ctx context.Context, d *models.InboxDelivery, m *mod
 		if !d.Unaddressed() {
 			d.Target = m.RoutedTo
 		}
-		return errors.Join(tx.Save(d).Error, in.startDraft(tx, c, *m))
+		return errors.Join(tx.Save(d).Error, in.startDraft(tx, c, *m, misfit))
 	})
 }
 
@@ -100,10 +105,18 @@ func (in *Inbox) Reroute(ctx context.Context, id, actionName string, teach bool)
 	if !found {
 		return problem.Invalid("action: there is none named %.100q.", actionName)
 	}
+	seen, err := Message(in.DB.Read(ctx).Select("parameters"), id)
+	if err != nil {
+		return err
+	}
+	misfit := a.misfit(seen.Parameters)
 	return in.changeCatalog(ctx, func(tx *models.Tx) error {
 		m, err := Message(tx.DB, id)
 		if err != nil {
 			return err
+		}
+		if m.Parameters != seen.Parameters { // a model has just filled them in
+			misfit = a.misfit(m.Parameters)
 		}
 		reroute := models.InboxReroute{MessageID: id, FromAction: m.Action, ToAction: a.Name, Principal: access.Caller(ctx).ID}
 		if teach {
@@ -118,7 +131,7 @@ func (in *Inbox) Reroute(ctx context.Context, id, actionName string, teach bool)
 		moved := !strings.EqualFold(m.RoutedTo, a.Email)
 		err = change(tx, &m, func() { decision{action: a, method: models.MethodManual, confidence: 1}.applyTo(&m) })
 		if err == nil && reroute.FromAction != a.Name && m.Status != models.MessageResponded {
-			err = in.startDraft(tx, c, m)
+			err = in.startDraft(tx, c, m, misfit)
 		}
 		if err != nil || !moved {
 			return err

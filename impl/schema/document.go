@@ -3,12 +3,14 @@ package schema
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
@@ -57,6 +59,15 @@ func (d *document) measure(value any, depth int) error {
 		}
 	}
 	return nil
+}
+
+// checkNames refuses a name that an object has twice. The validator sees only its last value, and another reader may take the first.
+func checkNames(raw []byte) error {
+	err := jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowInvalidUTF8(true)).SkipValue()
+	if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {
+		return fmt.Errorf("%.200s: it is given twice", strings.Join(slices.Collect(fault.JSONPointer.Tokens()), "."))
+	}
+	return err
 }
 
 func checkNumber(number string) error {

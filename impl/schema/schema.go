@@ -85,6 +85,9 @@ func (s *Schema) Validate(raw []byte) error {
 	if err != nil {
 		return err
 	}
+	if err := checkNames(raw); err != nil {
+		return err
+	}
 	if document.depth > s.deepest {
 		return fmt.Errorf("it nests %d deep, and a schema of this size can check only %d", document.depth, s.deepest)
 	}
