@@ -136,7 +136,9 @@ func TestOnlyASoundDraftGoesOutUnread(t *testing.T) {
 		}
 		return fakemodel.Say("Ten each.")
 	})
-	s := newSite(t, nil, profile(model.CLI("claude")))
+	cli := model.CLI("claude").SignedOut()
+	cli.Env["ANTHROPIC_API_KEY"] = fakemodel.Key
+	s := newSite(t, nil, profile(cli))
 	auto := api.InboxHandler{Profile: "default", Approve: api.InboxHandlerApproveAuto}
 	s.putAction("quote", withHandler(quote, auto))
 	referring := withHandler(billing, auto)
@@ -176,6 +178,42 @@ func TestAHandlerIsTheOwnersChoiceAndItsRiskMustBeAccepted(t *testing.T) {
 	var told api.Notification
 	hook.next(notifySecret, &told)
 	assert.Equal(t, api.NotificationEventSignInLapsed, told.Event)
+}
+
+func TestOnlyAProfileOnItsOwnKeyMayAnswerUnreadWithoutTheRisk(t *testing.T) {
+	t.Parallel()
+	claude := func(name, value string) config { return config{"worker": "claude", "env": config{name: value}} }
+	codex := func(files map[string]string) config {
+		home := t.TempDir()
+		for name, text := range files {
+			require.NoError(t, os.WriteFile(filepath.Join(home, name), []byte(text), 0o600))
+		}
+		return config{"worker": "codex", "env": config{"CODEX_HOME": home, "OPENAI_API_KEY": fakemodel.Key}}
+	}
+	const onKey, onSubscription = `{"OPENAI_API_KEY":"dummy"}`, `{"OPENAI_API_KEY":"dummy","tokens":{}}`
+	safe := config{
+		"key":       claude("ANTHROPIC_API_KEY", fakemodel.Key),
+		"cloud":     claude("CLAUDE_CODE_USE_BEDROCK", "1"),
+		"codex-key": codex(map[string]string{"auth.json": onKey}),
+	}
+	personal := config{
+		"other-key":     claude("MAPS_API_KEY", fakemodel.Key),
+		"cloud-off":     claude("CLAUDE_CODE_USE_BEDROCK", "0"),
+		"other-switch":  claude("CLAUDE_CODE_USE_POWERSHELL_TOOL", "1"),
+		"codex-unknown": codex(nil),
+		"codex-account": codex(map[string]string{"auth.json": onSubscription}),
+		"codex-notes":   codex(map[string]string{"auth.json": onKey, "AGENTS.md": "Mine."}),
+	}
+	s := newSite(t, nil, config{"profiles": merge(config{}, safe, personal)}) // no CLI is on its PATH, so none runs
+	auto := func(name string) api.InboxActionRequest {
+		return withHandler(quote, api.InboxHandler{Profile: name, Approve: api.InboxHandlerApproveAuto})
+	}
+	for name := range safe {
+		s.putAction("quote", auto(name))
+	}
+	for name := range personal {
+		refused(s.Owner().PutInboxActionWithResponse(t.Context(), "quote", auto(name))).with(t, http.StatusBadRequest, "accept_risk_of_leaks")
+	}
 }
 
 func TestAWorkflowDraftsWithReadOnlyToolsAsTheInbox(t *testing.T) {

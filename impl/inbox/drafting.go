@@ -55,7 +55,7 @@ func (in *Inbox) checkHandler(ctx context.Context, a models.InboxAction) error {
 	}
 	if h.AutoApprove && !in.safeUnread(h) {
 		return problem.Invalid("handler.approve: with auto, a sender could talk the model into sending back what it can see: a workflow's files, " +
-			"or a signed-in account's address and AGENTS.md. Use a profile with an API key and its own HOME, or set accept_risk_of_leaks.")
+			"or a signed-in account's address and AGENTS.md. Use a profile with an API key (for Codex, in a CODEX_HOME of its own with no AGENTS.md), or set accept_risk_of_leaks.")
 	}
 	return nil
 }

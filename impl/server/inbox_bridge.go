@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 
 	"github.com/switchboard/switchboard/impl/access"
@@ -89,20 +88,9 @@ func (b inboxBridge) Inspect(ctx context.Context, handler models.InboxHandler) (
 	return templates[i].Inputs, nil
 }
 
-var keyVariable = regexp.MustCompile(`_KEY$|^ANTHROPIC_AUTH_TOKEN$|^CLAUDE_CODE_USE_`)
-
-// Personal is true unless the profile has a key of its own. Codex sends its home's AGENTS.md even then, so it needs a home of its own too.
 func (b inboxBridge) Personal(name string) bool {
 	p := b.profiles.Named(name)
-	if p == nil || p.Config.Worker == config.WorkerCodex && p.Config.Env["CODEX_HOME"]+p.Config.Env["HOME"] == "" {
-		return true
-	}
-	for variable, value := range p.Config.Env {
-		if value != "" && keyVariable.MatchString(variable) {
-			return false
-		}
-	}
-	return true
+	return p == nil || !impersonal(p.Config)
 }
 
 // reportDrafts tells the inbox of the end of each job and run that it started.
