@@ -1,9 +1,12 @@
 package server_test
 
 import (
+	"io"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -84,13 +87,22 @@ func TestHostAndOrigin(t *testing.T) {
 		"allowed_origins": []string{"https://app.example/"},
 		"inbox":           harness.Config{"public_url": "https://inbox.example"},
 	})
-	for _, host := range []string{"localhost:1", "LOCALHOST", "[::1]:8766", "host.docker.internal:8766", "bridge.example:443", "inbox.example"} {
+	for _, host := range []string{"localhost:1", "LOCALHOST", "[::1]:8766", "host.docker.internal:8766", "bridge.example:443", "inbox.example", "192.0.2.7:8766", "[2001:db8::7]"} {
 		assert.Equal(t, 200, s.Do(s.OwnerToken, "GET", tokens, "", "Host", host).Status, host)
 	}
 	for _, host := range []string{"other.example", "localhost.other.example", "127.0.0.1.other.example"} {
 		s.Do(s.OwnerToken, "GET", tokens, "", "Host", host).Refused(t, 403, "host_forbidden")
 	}
-	for _, origin := range []string{"https://other.example", "null", "http://localhost:1", "http://app.example"} {
+	probe, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+	require.NoError(t, err)
+	defer probe.Close()
+	_, err = io.WriteString(probe, "GET /readyz HTTP/1.0\r\n\r\n")
+	require.NoError(t, err)
+	answer, err := io.ReadAll(probe)
+	require.NoError(t, err)
+	assert.Contains(t, string(answer), "HTTP/1.0 200 ", "with no Host")
+
+	for _, origin := range []string{"https://other.example", "http://192.0.2.7:8766", "null", "http://localhost:1", "http://app.example"} {
 		s.Do(s.OwnerToken, "GET", tokens, "", "Origin", origin).Refused(t, 403, "origin_forbidden")
 		s.Do("", "OPTIONS", tokens, "", "Origin", origin, "Access-Control-Request-Method", "GET").Refused(t, 403, "origin_forbidden")
 	}

@@ -43,17 +43,19 @@ func hostName(hostAndPort string) string {
 	return strings.ToLower(strings.Trim(hostAndPort, "[]."))
 }
 
+// allowsHost takes any IP address, which is how probes and scrapers call. Unlike a name, it cannot be pointed elsewhere.
 func (s sites) allowsHost(host string) bool {
 	if s.hosts[host] {
 		return true
 	}
-	address, err := netip.ParseAddr(host)
-	return err == nil && address.IsLoopback()
+	_, err := netip.ParseAddr(host)
+	return err == nil
 }
 
 // checkSite refuses a foreign Host or Origin, and answers the preflight of an allowed one.
 func (g *Gateway) checkSite(c *gin.Context) error {
-	if host := hostName(c.Request.Host); !g.sites.allowsHost(host) {
+	// A load balancer's check in HTTP/1.0 has no Host. A browser always sends one.
+	if host := hostName(c.Request.Host); c.Request.Host != "" && !g.sites.allowsHost(host) {
 		return problem.New(http.StatusForbidden, "host_forbidden", "This server does not answer to the name %.255q. Its owner can add the name to allowed_hosts.", host)
 	}
 	if operation := g.operation(c); operation != nil && operation.AnyOrigin {
