@@ -9,6 +9,7 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
@@ -113,6 +114,22 @@ func TestA2ATasksArePrivateAndRefusalsAreTheProtocols(t *testing.T) {
 
 	card := harness.Decode[a2a.AgentCard](t, s.Do("", "GET", "/.well-known/agent-card.json", ""), 200)
 	assert.Equal(t, a2a.AgentCapabilities{}, card.Capabilities)
+}
+
+func TestA2AKeepsNumbersWholeAndAddsNoEmptyPart(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	const long = 9007199254740993
+	id := string(s.rpc(s.sender, "SendMessage", sending("m1", object{"data": object{"quantity": long}}, object{"action": "quote", "order": long})).Result.Task.ID)
+	stored := s.Do(s.staff, "GET", "/v1/inbox/messages/"+id, "").Body
+	assert.Contains(t, stored, `"quantity":9007199254740993`)
+	assert.Contains(t, stored, `"order":9007199254740993`)
+
+	for _, answer := range []string{`{"body":"Soon."}`, `{"structured_data":{"offer":9007199254740993}}`, `{"structured_data":{}}`} {
+		require.Equal(t, 201, s.Do(s.staff, "POST", "/.agent/inbox/"+id+"/respond", answer).Status)
+	}
+	task := s.Do(s.sender, "POST", "/.agent/a2a", harness.JSON(object{"jsonrpc": "2.0", "id": 1, "method": "GetTask", "params": object{"id": id}})).Body
+	assert.Equal(t, `[[{"text":"Soon."}],[{"data":{"offer":9007199254740993}}],[{"data":{}}]]`, gjson.Get(task, "result.artifacts.#.parts").Raw)
 }
 
 func TestAWaitingSendThatNobodyAnswersReturnsItsTask(t *testing.T) {

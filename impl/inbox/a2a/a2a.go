@@ -45,7 +45,7 @@ func (h Handlers) GetAgentCard(ctx context.Context, _ a2aapi.GetAgentCardRequest
 
 // CallA2A leaves the request to the protocol's SDK.
 func (h Handlers) CallA2A(ctx context.Context, request a2aapi.CallA2ARequestObject) (a2aapi.CallA2AResponseObject, error) {
-	return exchange{tasks{Handlers: h}, gateway.Original(ctx, *request.Body)}, nil
+	return exchange{tasks{Handlers: h, call: *request.Body}, gateway.Original(ctx, *request.Body)}, nil
 }
 
 type exchange struct {

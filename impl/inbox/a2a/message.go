@@ -1,12 +1,14 @@
 package a2a
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
+	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/gateway"
@@ -17,10 +19,26 @@ import (
 // freeForm is the skill of a message that names no action. No action can have this name.
 const freeForm = "(message)"
 
+// verbatim is the JSON in a message as it was sent. The SDK reads every number as a float64, which rounds a long id.
+type verbatim struct {
+	Parts    []struct{ Data json.RawMessage }
+	Metadata json.RawMessage
+}
+
+func readVerbatim(call []byte) (verbatim, error) {
+	var sent struct{ Params struct{ Message verbatim } }
+	err := json.NewDecoder(bytes.NewReader(call)).Decode(&sent)
+	return sent.Params.Message, err
+}
+
 // toInbox reads text parts as the message, a data part as its parameters, and metadata.action as its action.
-func toInbox(sender string, message *a2a.Message) (request api.InboxSendRequest, err error) {
+func toInbox(sender string, message *a2a.Message, call []byte) (request api.InboxSendRequest, err error) {
+	sent, err := readVerbatim(call)
+	if err != nil || len(sent.Parts) != len(message.Parts) { // a name that is given twice can make them differ
+		return request, a2a.ErrInvalidParams
+	}
 	var texts []string
-	for _, part := range message.Parts {
+	for i, part := range message.Parts {
 		switch content := gateway.Or(part, a2a.Part{}).Content.(type) {
 		case a2a.Text:
 			texts = append(texts, string(content))
@@ -28,9 +46,7 @@ func toInbox(sender string, message *a2a.Message) (request api.InboxSendRequest,
 			if request.Parameters != nil {
 				return request, a2a.NewError(a2a.ErrInvalidParams, "A message takes one data part.")
 			}
-			if request.Parameters, err = json.Marshal(content.Value); err != nil {
-				return request, err
-			}
+			request.Parameters = sent.Parts[i].Data
 		default:
 			return request, a2a.NewError(a2a.ErrUnsupportedContentType, "This inbox takes text and data, and no files.")
 		}
@@ -52,9 +68,9 @@ func toInbox(sender string, message *a2a.Message) (request api.InboxSendRequest,
 	// A new context is made of the message's id, so that the same message sent again is the same request.
 	request.ThreadID = cmp.Or(message.ContextID, "ctx_"+models.Hash([]byte(message.ID))[:24])
 	if message.Metadata != nil {
-		request.Metadata, err = json.Marshal(message.Metadata)
+		request.Metadata = sent.Metadata
 	}
-	return request, err
+	return request, nil
 }
 
 // toTask is complete at the first response. Each response is an artifact.
@@ -74,7 +90,8 @@ func toTask(m models.InboxMessage, responses []models.InboxResponse) *a2a.Task {
 		if response.Body != "" {
 			artifact.Parts = append(artifact.Parts, a2a.NewTextPart(response.Body))
 		}
-		if response.StructuredData != "" {
+		// Absent data is stored as an empty object. An artifact needs at least one part.
+		if len(gjson.Parse(response.StructuredData).Map()) > 0 || response.Body == "" {
 			artifact.Parts = append(artifact.Parts, a2a.NewDataPart(inbox.RawJSON(response.StructuredData)))
 		}
 		task.Artifacts = append(task.Artifacts, artifact)

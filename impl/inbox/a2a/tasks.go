@@ -33,6 +33,8 @@ type tasks struct {
 	Handlers
 	// version is the one that the caller asks for. It is empty for many clients that speak 1.0.
 	version string
+	// call is the request's body.
+	call []byte
 }
 
 func (t tasks) checkVersion() error {
@@ -54,7 +56,7 @@ func (t tasks) SendMessage(ctx context.Context, request *a2a.SendMessageRequest)
 		_, err := t.task(ctx, message.TaskID, 0)
 		return nil, cmp.Or(err, error(a2a.NewError(a2a.ErrUnsupportedOperation, "A task takes one message. Send the next with its contextId alone.")))
 	}
-	send, err := toInbox(access.Caller(ctx).ID, message)
+	send, err := toInbox(access.Caller(ctx).ID, message, t.call)
 	if err = cmp.Or(t.checkVersion(), err); err != nil {
 		return nil, err
 	}
