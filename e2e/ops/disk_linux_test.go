@@ -23,12 +23,14 @@ func TestAFullDiskRefusesWritesServesReadsAndPasses(t *testing.T) {
 	stop := l.run(n)
 	l.awaitMore(3)
 	unindexed := n.send(letter("Latest"))
+	response := n.respond(unindexed, "Not yet polled.")
 
 	n.limitFiles(0)
 	n.requireUnavailable()
 	for _, path := range []string{"/v1/bridge/jobs", messages + unindexed, "/v1/inbox/messages", "/v1/bridge/export/jobs", "/metrics"} {
 		n.must("GET", path, "")
 	}
+	assert.Contains(t, n.must("GET", "/.agent/inbox/"+unindexed, "").Body, response)
 
 	n.limitFiles(unix.RLIM_INFINITY)
 	l.awaitMore(3)

@@ -3,6 +3,7 @@ package inbox
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -122,7 +123,12 @@ func (in *Inbox) Poll(ctx context.Context, id, after string, wait time.Duration)
 	if len(news) == 0 {
 		return p, nil
 	}
-	return p, in.DB.Write(ctx, func(tx *models.Tx) error { return setResponseStatus(tx, models.DeliveryDelivered, news...) })
+	err = in.DB.Write(ctx, func(tx *models.Tx) error { return setResponseStatus(tx, models.DeliveryDelivered, news...) })
+	if errors.Is(err, models.ErrUnavailable) { // a full disk is no reason to withhold what has been read
+		in.Log.Warn("a polled response stays pending until the next poll", "message", id, "error", err)
+		return p, nil
+	}
+	return p, err
 }
 
 func (in *Inbox) read(ctx context.Context, caller access.Principal, id, after string) (p Polled, err error) {
