@@ -2,6 +2,7 @@ package retention_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -193,4 +194,23 @@ func TestOldMessagesGoUnlessSomethingIsLeftToDo(t *testing.T) {
 	assert.EqualValues(t, 4, f.count("inbox_search"))
 	assert.EqualValues(t, 1, f.count("inbox_replies"))
 	assert.Equal(t, "not_ended", problem.From(retention.DeleteMessage(t.Context(), f.db, "drafting")).Code)
+}
+
+func TestAnOldRegistrationGoesOnceItsTokenIsRevoked(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	register := func(id string, daysAgo int, revoked bool) {
+		require.NoError(t, f.db.Write(t.Context(), func(tx *models.Tx) error {
+			return errors.Join(tx.Create(&models.InboxSender{ID: id, CreatedAt: models.Now().AddDate(0, 0, -daysAgo)}).Error,
+				tx.Create(&models.Token{Hash: id, Principal: id, Profiles: []string{}, Scopes: []string{}, Revoked: revoked}).Error)
+		}))
+	}
+	register("gone", 31, true)
+	register("active", 31, false)
+	register("recent", 29, true)
+	f.sweep(config.Retention{MessageDays: 30}, 0)
+
+	var left []string
+	require.NoError(t, f.db.Read(t.Context()).Model(&models.InboxSender{}).Order("seq").Pluck("id", &left).Error)
+	assert.Equal(t, []string{"active", "recent"}, left)
 }

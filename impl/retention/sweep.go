@@ -26,7 +26,7 @@ func Sweep(ctx context.Context, db *models.DB, rules config.Retention, now time.
 		days int
 		step step
 	}{
-		{rules.MessageDays, oldMessages}, {rules.MessageDays, oldStrayReplies},
+		{rules.MessageDays, oldMessages}, {rules.MessageDays, oldStrayReplies}, {rules.MessageDays, oldSenders},
 		{rules.JobDays, oldRuns}, {rules.JobDays, oldJobs},
 		{rules.PayloadDays, func(tx *models.Tx, before time.Time) (bool, error) { return journal.DropPayloads(tx, before, batch) }},
 	} {
@@ -78,6 +78,14 @@ func oldMessages(tx *models.Tx, before time.Time) (bool, error) {
 func oldStrayReplies(tx *models.Tx, before time.Time) (bool, error) {
 	return deleteBatch(tx, tx.Model(&models.InboxReply{}).Where("message_id IS NULL AND created_at < ?", before), func(tx *models.Tx, ids []string) error {
 		return tx.Delete(&models.InboxReply{}, "id IN ?", ids).Error
+	})
+}
+
+// oldSenders are the registrations, with their contacts and addresses, of senders that have been revoked.
+func oldSenders(tx *models.Tx, before time.Time) (bool, error) {
+	const revoked = "NOT EXISTS (SELECT 1 FROM tokens WHERE principal = inbox_senders.id AND NOT revoked)"
+	return deleteBatch(tx, tx.Model(&models.InboxSender{}).Where("created_at < ? AND "+revoked, before), func(tx *models.Tx, ids []string) error {
+		return tx.Delete(&models.InboxSender{}, "id IN ?", ids).Error
 	})
 }
 
