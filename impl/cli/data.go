@@ -38,8 +38,9 @@ func backupCommand() *cobra.Command {
 		Short: "Write the SQLite database and its keys to one file, while the server runs",
 		Long: `Write the SQLite database as it is at one moment, the secret key and the owner's token to a new file.
 The server may be running. Whoever can read the file can act as the owner.`,
-		Example: "  switchboard backup /backups/switchboard-$(date +%F).tar.gz",
-		Args:    cobra.ExactArgs(1),
+		Example: `  switchboard backup switchboard-$(date +%F).tar.gz
+  sudo -u switchboard switchboard backup /backups/switchboard-$(date +%F).tar.gz --data-dir /var/lib/switchboard/data`,
+		Args: cobra.ExactArgs(1),
 	}
 	return configured(command, func(cfg config.Config, args []string) error {
 		if err := datadir.Backup(command.Context(), cfg, args[0]); err != nil {
@@ -56,8 +57,9 @@ func restoreCommand() *cobra.Command {
 		Use:   "restore FILE",
 		Short: "Put a backup into a data folder whose server is stopped",
 		Long: `Check a backup whole, then put it into a data folder whose server is stopped.
+Run it as the server's user, since only the user who runs it can read the restored files.
 Jobs and deliveries that were waiting when it was taken run at the next start, even if they have run since.`,
-		Example: `  switchboard restore switchboard-2027-01-04.tar.gz --data-dir /var/lib/switchboard
+		Example: `  sudo -u switchboard switchboard restore /backups/switchboard-2027-01-04.tar.gz --data-dir /var/lib/switchboard/data
   switchboard restore switchboard-2027-01-04.tar.gz --replace`,
 		Args: cobra.ExactArgs(1),
 	}
