@@ -24,5 +24,5 @@ type SignIn struct {
 	ExpiresAt time.Time
 }
 
-// KeyCheck is how the nodes of a shared database know that they have one secret key.
+// KeyCheck names the secret key that the database is used with.
 type KeyCheck struct{ Fingerprint []byte }

@@ -14,8 +14,6 @@ type Transfer struct {
 	From, To *DB
 	// Node is the name that the source's server will have. Its sessions, folders and owner's token stay its own.
 	Node string
-	// Key is that of the source's server.
-	Key KeyCheck
 	// Progress hears how many of the rows have been sent.
 	Progress func(done, total int64)
 }
@@ -166,12 +164,11 @@ func (t Transfer) continueNumbers(ctx context.Context, tx pgx.Tx, table, key str
 	return err
 }
 
-// adopt adds what only a shared database knows: whose disk an agent's session is on, and which key the nodes must have.
+// adopt adds what only a shared database knows: whose disk an agent's session and the owner's token are on.
 func (t Transfer) adopt(ctx context.Context, tx pgx.Tx) error {
 	var batch pgx.Batch
 	batch.Queue("UPDATE jobs SET node = $1 WHERE execution = 'agent' OR execution = 'inference' AND status IN ('running', 'pause_requested', 'cancel_requested')", t.Node)
 	batch.Queue("UPDATE tokens SET node = $1 WHERE principal = 'owner' AND NOT revoked", t.Node)
-	batch.Queue("INSERT INTO key_checks (fingerprint) VALUES ($1)", t.Key.Fingerprint)
 	batch.Queue("ANALYZE")
 	return tx.SendBatch(ctx, &batch).Close()
 }

@@ -95,6 +95,29 @@ func TestWhatCannotBeBackedUpOrRestoredIsRefusedAndChangesNothing(t *testing.T) 
 	assert.Len(t, left, 2)
 }
 
+func TestAnotherSecretKeyIsRefusedUntilTheDatabaseForgetsItsOwn(t *testing.T) {
+	t.Parallel()
+	n, file := start(t, nil, onSQLite), filepath.Join(t.TempDir(), "backup")
+	message := n.send(letter("Kept"))
+	n.Stop()
+	serve, keyFile := []string{"serve", "--listen", "127.0.0.1:0"}, filepath.Join(n.DataDir, "secret.key")
+	n.fail("set secret_key", serve...) // without the config that has it
+	require.NoFileExists(t, keyFile)
+
+	require.NoError(t, os.WriteFile(keyFile, []byte(strings.Repeat("x", 32)), 0o600))
+	for _, command := range [][]string{serve, {"backup", file}, {"migrate", "--to", "postgres:///unused"}} {
+		n.fail("not the database's", command...)
+	}
+	n.succeed("backup", file, "--config", "config.yaml")
+
+	db := modelstest.OpenAt(t, filepath.Join(n.DataDir, "switchboard.db"))
+	require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error { return tx.Exec("DELETE FROM key_checks").Error }))
+	require.NoError(t, db.Close())
+	n.Config["secret_key"] = ""
+	n.Restart()
+	n.must("GET", messages+message, "")
+}
+
 func TestADatabaseFromANewerVersionIsRefusedUntouched(t *testing.T) {
 	t.Parallel()
 	n, file := start(t, nil, onSQLite, keyInFolder), filepath.Join(t.TempDir(), "backup")

@@ -35,7 +35,7 @@ func Backup(ctx context.Context, cfg config.Config, path string) error {
 		return err
 	}
 	defer os.RemoveAll(staged)
-	if err := stageKeys(cfg, staged); err != nil {
+	if err := stageKeys(ctx, cfg, staged); err != nil {
 		return err
 	}
 	if err := models.Snapshot(ctx, source, filepath.Join(staged, DatabaseFile)); err != nil {
@@ -52,8 +52,8 @@ func Backup(ctx context.Context, cfg config.Config, path string) error {
 	return errors.Join(file.CloseAtomicallyReplace(), flush(filepath.Dir(path)))
 }
 
-func stageKeys(cfg config.Config, staged string) error {
-	key, err := usedKey(cfg)
+func stageKeys(ctx context.Context, cfg config.Config, staged string) error {
+	key, err := usedKey(ctx, cfg)
 	if err != nil {
 		return err
 	}

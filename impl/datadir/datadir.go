@@ -3,7 +3,6 @@ package datadir
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/secret"
 )
 
 // The files of the data folder.
@@ -53,31 +51,3 @@ func sqliteFile(cfg config.Config) (string, error) {
 }
 
 var errPostgres = errors.New("the configuration sets `database`, and this command is for SQLite: PostgreSQL has pg_dump and pg_restore")
-
-// usedKey is the text of the key that the folder's server has been using. Unlike SecretKey, it makes none.
-func usedKey(cfg config.Config) (string, error) {
-	if cfg.SecretKey != "" {
-		return cfg.SecretKey, nil
-	}
-	text, err := secret.Read(filepath.Join(cfg.DataDir, SecretKeyFile))
-	if err != nil {
-		return "", fmt.Errorf("%w: if the server's configuration sets secret_key, name that file with --config", err)
-	}
-	return text, nil
-}
-
-// SecretKey is the configured key, or else the folder's, which is made if it is missing.
-func SecretKey(cfg config.Config) (*secret.Key, error) {
-	if cfg.SecretKey != "" {
-		return secret.NewKey(cfg.SecretKey)
-	}
-	path := filepath.Join(cfg.DataDir, SecretKeyFile)
-	text, err := secret.File(path, func() string { return rand.Text() + rand.Text() })
-	if err != nil {
-		return nil, err
-	}
-	if len(text) < config.MinSecretKey {
-		return nil, fmt.Errorf("%s is damaged: restore it from a backup", path)
-	}
-	return secret.NewKey(text)
-}

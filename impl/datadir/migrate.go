@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/secret"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -20,12 +19,7 @@ func Migrate(ctx context.Context, cfg config.Config, url string, progress func(d
 	if err != nil {
 		return nil, err
 	}
-	text, err := usedKey(cfg)
-	if err != nil {
-		return nil, err
-	}
-	key, err := secret.NewKey(text)
-	if err != nil {
+	if _, err := usedKey(ctx, cfg); err != nil { // then the configuration is not the server's, and the node's name may be wrong too
 		return nil, err
 	}
 	unlock, err := Lock(cfg.DataDir)
@@ -35,7 +29,7 @@ func Migrate(ctx context.Context, cfg config.Config, url string, progress func(d
 	defer func() { err = errors.Join(err, unlock()) }()
 
 	cfg.Database = url
-	transfer := models.Transfer{Node: cfg.NodeName(), Key: models.KeyCheck{Fingerprint: key.Fingerprint()}, Progress: progress}
+	transfer := models.Transfer{Node: cfg.NodeName(), Progress: progress}
 	if transfer.From, err = models.Open(ctx, source); err != nil {
 		return nil, err
 	}

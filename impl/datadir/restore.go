@@ -71,7 +71,11 @@ func stageBackup(ctx context.Context, cfg config.Config, path, staged string) er
 	if cfg.SecretKey != "" && cfg.SecretKey != key {
 		return errors.New("the configured secret_key is not the backup's: take it out of the configuration")
 	}
-	return models.Verify(ctx, filepath.Join(staged, DatabaseFile))
+	database := filepath.Join(staged, DatabaseFile)
+	if err := models.Verify(ctx, database); err != nil {
+		return err
+	}
+	return checkKey(ctx, key, database)
 }
 
 func unpack(path, folder string) error {

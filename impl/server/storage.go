@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"path/filepath"
@@ -34,29 +33,14 @@ func openStorage(ctx context.Context, cfg config.Config) (_ *storage, err error)
 		}
 	}()
 
-	if s.key, err = datadir.SecretKey(cfg); err != nil {
-		return nil, err
-	}
 	if s.db, err = models.Open(ctx, datadir.Source(cfg)); err != nil {
 		return nil, err
 	}
-	if s.db.Shared() {
-		if err := s.db.Write(ctx, s.checkKey); err != nil {
-			return nil, err
-		}
+	if s.key, err = datadir.SecretKey(ctx, cfg, s.db); err != nil {
+		return nil, err
 	}
 	s.tokens = access.NewTokens(s.db, s.key)
 	return s, s.tokens.InstallOwner(ctx, filepath.Join(cfg.DataDir, ownerTokenFile), cfg.NodeName())
-}
-
-// checkKey refuses a node whose signatures and reply tokens would not be the others'.
-func (s *storage) checkKey(tx *models.Tx) error {
-	check := models.KeyCheck{Fingerprint: s.key.Fingerprint()}
-	var first models.KeyCheck
-	if err := tx.Attrs(check).FirstOrCreate(&first).Error; err != nil || bytes.Equal(first.Fingerprint, check.Fingerprint) {
-		return err
-	}
-	return errors.New("this node's secret key is not the database's: set secret_key to the first node's, which is in its config or in secret.key in its data folder")
 }
 
 func (s *storage) close() (err error) {

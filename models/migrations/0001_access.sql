@@ -27,3 +27,8 @@ CREATE TABLE sign_ins (
     token_hash TEXT NOT NULL,
     expires_at DATETIME NOT NULL
 );
+
+-- One row, by which a server finds out that its secret key is not the one that the database was written under.
+CREATE TABLE key_checks (
+    fingerprint BLOB NOT NULL
+);

@@ -9,8 +9,3 @@ CREATE TABLE leases (
     holder     TEXT NOT NULL,
     expires_at TIMESTAMPTZ NOT NULL
 );
-
--- One row, by which a node finds out that its secret key is not the others'.
-CREATE TABLE key_checks (
-    fingerprint BYTEA NOT NULL
-);
