@@ -143,7 +143,7 @@ paths:
       operationId: revokeTokens
       tags: [Admin]
       summary: Revoke a principal's tokens
-      description: Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart.
+      description: Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
       security: [{token: [owner]}]
       x-policy: {listener: main, errors: openai, rate: control}
       requestBody:
@@ -2183,6 +2183,7 @@ components:
       properties:
         id: {type: string, description: The principal's id.}
         owner: {type: boolean}
+        node: {type: string, description: "With several nodes, the one whose data folder holds this owner's token."}
         revoked: {type: boolean}
         profiles: {type: array, items: {type: string}}
         scopes: {type: array, items: {$ref: "#/components/schemas/Scope"}}
@@ -2194,6 +2195,7 @@ components:
       additionalProperties: false
       properties:
         id: {type: string}
+        node: {type: string, description: "With the id `owner`, the node whose owner's token ends. It cannot be the caller's own token."}
       examples:
         - {id: editor}
     Revoked:

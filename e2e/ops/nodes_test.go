@@ -159,6 +159,30 @@ func TestWhatIsDoneOnOneNodeTakesEffectOnAnother(t *testing.T) {
 	assert.Equal(t, new("Tidy."), b.ended(task).Result)
 }
 
+func TestADepartedNodesOwnerTokenIsRevokedForGood(t *testing.T) {
+	t.Parallel()
+	nodes := startNodes(t, nil, nil, nil, nil)
+	a, b, departed := nodes[0], nodes[1], nodes[2]
+	const revoke = "/v1/bridge/admin/tokens/revoke"
+	old := departed.OwnerToken
+	departed.Stop()
+	streams := []*harness.Stream{a.Open(old, "GET", eventsPath, ""), b.Open(old, "GET", eventsPath, "")}
+	assert.Contains(t, a.succeed("tokens", "list"), "owner on c")
+
+	a.do("POST", revoke, `{"id":"owner","node":"a"}`).Refused(t, 400, "invalid_request")
+	a.do("POST", revoke, `{"id":"editor","node":"c"}`).Refused(t, 400, "invalid_request")
+	a.do("POST", revoke, `{"id":"owner","node":"d"}`).Refused(t, 404, "not_found")
+	a.succeed("tokens", "revoke", "owner", "--node", "c")
+	for _, stream := range streams {
+		stream.Rest()
+	}
+	departed.Restart()
+	for _, n := range nodes {
+		n.Do(old, "GET", "/v1/me", "").Refused(t, 401, "invalid_token")
+		assert.Equal(t, 200, a.Do(n.OwnerToken, "GET", "/v1/me", "").Status)
+	}
+}
+
 func TestAQuotaThatOneNodeMeetsHoldsOnTheOthers(t *testing.T) {
 	t.Parallel()
 	model := fakemodel.New(t, fakemodel.Always(fakemodel.Exhausted(time.Now().Add(time.Hour))))

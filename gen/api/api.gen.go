@@ -3714,6 +3714,9 @@ type RetryRequest struct {
 // Examples: {"id":"editor"}
 type RevokeRequest struct {
 	ID string `json:"id"`
+
+	// Node With the id `owner`, the node whose owner's token ends. It cannot be the caller's own token.
+	Node string `json:"node,omitempty,omitzero"`
 }
 
 // Revoked Confirms a revocation.
@@ -3873,7 +3876,10 @@ type TokenInfo struct {
 	CreatedAt time.Time `json:"createdAt"`
 
 	// ID The principal's id.
-	ID       string   `json:"id"`
+	ID string `json:"id"`
+
+	// Node With several nodes, the one whose data folder holds this owner's token.
+	Node     string   `json:"node,omitempty,omitzero"`
 	Owner    bool     `json:"owner"`
 	Profiles []string `json:"profiles"`
 	Revoked  bool     `json:"revoked"`

@@ -344,7 +344,7 @@ type ClientInterface interface {
 
 	// RevokeTokensWithBody Revoke a principal's tokens
 	//
-	// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart.
+	// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -353,7 +353,7 @@ type ClientInterface interface {
 
 	// RevokeTokens Revoke a principal's tokens
 	//
-	// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart.
+	// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1731,7 +1731,7 @@ func (c *Client) CreateToken(ctx context.Context, body CreateTokenJSONRequestBod
 
 // RevokeTokensWithBody Revoke a principal's tokens
 //
-// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart.
+// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1750,7 +1750,7 @@ func (c *Client) RevokeTokensWithBody(ctx context.Context, contentType string, b
 
 // RevokeTokens Revoke a principal's tokens
 //
-// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart.
+// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -8326,7 +8326,7 @@ type ClientWithResponsesInterface interface {
 
 	// RevokeTokensWithBodyWithResponse Revoke a principal's tokens
 	//
-	// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart.
+	// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -8335,7 +8335,7 @@ type ClientWithResponsesInterface interface {
 
 	// RevokeTokensWithResponse Revoke a principal's tokens
 	//
-	// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart.
+	// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -14939,7 +14939,7 @@ func (c *ClientWithResponses) CreateTokenWithResponse(ctx context.Context, body 
 
 // RevokeTokensWithBodyWithResponse Revoke a principal's tokens
 //
-// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart.
+// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -14954,7 +14954,7 @@ func (c *ClientWithResponses) RevokeTokensWithBodyWithResponse(ctx context.Conte
 
 // RevokeTokensWithResponse Revoke a principal's tokens
 //
-// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart.
+// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

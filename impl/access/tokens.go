@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
-	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"sync"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/switchboard/switchboard/impl/problem"
 	"github.com/switchboard/switchboard/impl/secret"
@@ -77,26 +75,6 @@ func (t *Tokens) Issue(tx *models.Tx, p Principal) (Issued, error) {
 	return issued, err
 }
 
-// InstallOwner makes the token in the file at path the owner's, in place of any that this node had before.
-// It creates the file when it is missing.
-func (t *Tokens) InstallOwner(ctx context.Context, path, node string) error {
-	token, err := secret.File(path, newToken)
-	if err != nil {
-		return err
-	}
-	if !tokenShape.MatchString(token) {
-		return fmt.Errorf("%s does not hold a token: delete it, and a new one is made at the next start", path)
-	}
-	row := models.Token{Hash: hash(token), Principal: OwnerID, Node: node, Profiles: []string{}, Scopes: []string{}}
-	return t.db.Write(ctx, func(tx *models.Tx) error {
-		if err := tx.Clauses(clause.OnConflict{Columns: []clause.Column{{Name: "hash"}}, DoUpdates: clause.AssignmentColumns([]string{"node"})}).Create(&row).Error; err != nil {
-			return err
-		}
-		tx.TellOthers(topicRevoked, OwnerID)
-		return tx.Model(&models.Token{}).Where("principal = ? AND node = ?", OwnerID, node).Update("revoked", gorm.Expr("hash <> ?", row.Hash)).Error
-	})
-}
-
 // List returns every token's record, oldest first.
 func (t *Tokens) List(ctx context.Context) ([]models.Token, error) {
 	var rows []models.Token
@@ -106,7 +84,7 @@ func (t *Tokens) List(ctx context.Context) ([]models.Token, error) {
 // Revoke ends every token of a principal, and the requests that are using them.
 func (t *Tokens) Revoke(ctx context.Context, id string) error {
 	if id == OwnerID {
-		return problem.Invalid("The owner cannot be revoked. To replace the owner's token, delete owner.token and restart.")
+		return problem.Invalid("The owner cannot be revoked. To replace the owner's token, delete owner.token and restart. To end another node's, name that node.")
 	}
 	return t.db.Write(ctx, func(tx *models.Tx) error {
 		changed := tx.Model(&models.Token{}).Where("principal = ?", id).Select("revoked", "sealed").Updates(models.Token{Revoked: true})

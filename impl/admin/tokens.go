@@ -23,6 +23,7 @@ func (h Handlers) ListTokens(ctx context.Context, _ adminapi.ListTokensRequestOb
 		tokens[i] = api.TokenInfo{
 			ID:        row.Principal,
 			Owner:     row.Principal == access.OwnerID,
+			Node:      row.Node,
 			Revoked:   row.Revoked,
 			Profiles:  row.Profiles,
 			Scopes:    gateway.Strings[api.Scope](row.Scopes),
@@ -65,8 +66,14 @@ func (h Handlers) checkProfiles(wanted access.Principal) error {
 
 // RevokeTokens ends a principal's tokens.
 func (h Handlers) RevokeTokens(ctx context.Context, request adminapi.RevokeTokensRequestObject) (adminapi.RevokeTokensResponseObject, error) {
-	if err := h.Tokens.Revoke(ctx, request.Body.ID); err != nil {
-		return nil, err
+	var err error
+	switch id, node := request.Body.ID, request.Body.Node; {
+	case node == "":
+		err = h.Tokens.Revoke(ctx, id)
+	case id == access.OwnerID:
+		err = h.Tokens.RevokeOwner(ctx, node)
+	default:
+		err = problem.Invalid("node: only the owner's tokens belong to one.")
 	}
-	return adminapi.RevokeTokens200JSONResponse{Revoked: true}, nil
+	return adminapi.RevokeTokens200JSONResponse{Revoked: true}, err
 }

@@ -14,13 +14,7 @@ func tokensCommand() *cobra.Command {
   switchboard tokens revoke editor`,
 		&cobra.Command{Use: "list", Short: "List the tokens", Example: "  switchboard tokens list", Args: cobra.NoArgs, RunE: remote(listTokens)},
 		tokensCreateCommand(),
-		onOne("tokens revoke NAME", "End every token with this name", tokenNames, func(c *call, name string) error {
-			revoked, err := body(c.RevokeTokensWithResponse(c.ctx, api.RevokeRequest{ID: name}))
-			if err != nil {
-				return err
-			}
-			return c.show(revoked, "Revoked "+name+".")
-		}),
+		tokensRevokeCommand(),
 	)
 }
 
@@ -46,7 +40,7 @@ func listTokens(c *call, _ []string) error {
 		if t.Owner {
 			profiles, scopes = "all", "all"
 		}
-		return []any{t.ID, status, when(t.CreatedAt), profiles, scopes}
+		return []any{tokenName(t.ID, t.Node), status, when(t.CreatedAt), profiles, scopes}
 	}))
 }
 
@@ -90,4 +84,25 @@ func tokensCreateCommand() *cobra.Command {
 	command.Flags().StringSliceVarP(&profiles, "profile", "p", nil, "the profiles that it may run (default: the one named default, else the first)")
 	completeFlag(command, "profile", fromServer(profileNames))
 	return command
+}
+
+func tokensRevokeCommand() *cobra.Command {
+	var node string
+	command := onOne("tokens revoke NAME", "End every token with this name", tokenNames, func(c *call, name string) error {
+		revoked, err := body(c.RevokeTokensWithResponse(c.ctx, api.RevokeRequest{ID: name, Node: node}))
+		if err != nil {
+			return err
+		}
+		return c.show(revoked, "Revoked "+tokenName(name, node)+".")
+	})
+	command.Example += "\n  switchboard tokens revoke owner --node second"
+	command.Flags().StringVar(&node, "node", "", "with the name owner: the node whose token ends")
+	return command
+}
+
+func tokenName(id, node string) string {
+	if node == "" {
+		return id
+	}
+	return id + " on " + node
 }

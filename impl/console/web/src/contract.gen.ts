@@ -99,7 +99,7 @@ export interface paths {
         put?: never;
         /**
          * Revoke a principal's tokens
-         * @description Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart.
+         * @description Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
          */
         post: operations["revokeTokens"];
         delete?: never;
@@ -1887,6 +1887,8 @@ export interface components {
             /** @description The principal's id. */
             id: string;
             owner: boolean;
+            /** @description With several nodes, the one whose data folder holds this owner's token. */
+            node?: string;
             revoked: boolean;
             profiles: string[];
             scopes: components["schemas"]["Scope"][];
@@ -1901,6 +1903,8 @@ export interface components {
          */
         RevokeRequest: {
             id: string;
+            /** @description With the id `owner`, the node whose owner's token ends. It cannot be the caller's own token. */
+            node?: string;
         };
         /** @description Confirms a revocation. */
         Revoked: {

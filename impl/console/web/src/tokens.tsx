@@ -29,7 +29,7 @@ const columns: Column<Schema["TokenInfo"]>[] = [
     kind: "main",
     cell: (token) => (
       <>
-        <p class="strong">{token.id}</p>
+        <p class="strong">{token.node ? `${token.id} on ${token.node}` : token.id}</p>
         <p class="muted">{token.owner ? "everything" : token.scopes.join(", ")}</p>
       </>
     ),
