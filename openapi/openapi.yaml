@@ -3051,6 +3051,7 @@ components:
           $ref: "#/components/schemas/ChatRequest"
           description: An inference job's request, when it has at most 128 messages and 32 tools and sets no `stop`, limit, effort or sampling.
         usage: {$ref: "#/components/schemas/Usage", description: Summed over every attempt.}
+        cachedTokens: {type: integer, description: How many of the usage's prompt tokens were read from a cache.}
         error: {type: string, description: "Why it ended badly or is held, and what to do."}
         errorCode: {type: string}
         hold: {$ref: "#/components/schemas/Hold"}
@@ -3097,12 +3098,13 @@ components:
     JobPeriod:
       description: The jobs that were made in one period. Latency, queue time included, is that of its newest 500 waiting inference calls that succeeded.
       type: object
-      required: [start, jobs, failed, inputTokens, outputTokens]
+      required: [start, jobs, failed, inputTokens, cachedTokens, outputTokens]
       properties:
         start: {type: string, format: date-time}
         jobs: {type: integer, format: int64}
         failed: {type: integer, format: int64, description: "Failed, interrupted or timed out."}
         inputTokens: {type: integer, format: int64}
+        cachedTokens: {type: integer, format: int64, description: Those of the input that were read from a cache.}
         outputTokens: {type: integer, format: int64}
         medianLatencyMs: {type: integer, format: int64}
         p95LatencyMs: {type: integer, format: int64}

@@ -34,7 +34,7 @@ func pastJob(number int, made time.Time, took time.Duration) models.Job {
 	return models.Job{
 		ID: fmt.Sprintf("%s-7000-8000-%012x", models.IDAt(made), number), Principal: "editor", Profile: "default",
 		Execution: models.ExecutionInference, Status: models.JobSucceeded, Prompt: "Explain this function.",
-		InputTokens: 100, OutputTokens: 10, CreatedAt: models.Stored(made), UpdatedAt: models.Stored(made.Add(took)),
+		InputTokens: 100, CachedTokens: 40, OutputTokens: 10, CreatedAt: models.Stored(made), UpdatedAt: models.Stored(made.Add(took)),
 	}
 }
 
@@ -46,6 +46,7 @@ func addHistory(tb testing.TB, s *harness.Server, jobs, messages int) {
 	for i := range jobs {
 		job := pastJob(i, past(), 900*time.Millisecond+time.Duration(random.ExpFloat64()*float64(time.Second)))
 		job.InputTokens, job.OutputTokens = random.IntN(9000), random.IntN(2000)
+		job.CachedTokens = job.InputTokens / 2
 		if i%25 == 0 {
 			job.Status = models.JobFailed
 		}
@@ -83,9 +84,9 @@ func TestStatisticsCountEachPeriodsOwnJobs(t *testing.T) {
 		return stats.JSON200.Periods
 	}
 	want := []api.JobPeriod{
-		{Start: since, Jobs: 21, Failed: 1, InputTokens: 2100, OutputTokens: 210, MedianLatencyMs: 10_000, P95LatencyMs: 19_000},
+		{Start: since, Jobs: 21, Failed: 1, InputTokens: 2100, CachedTokens: 840, OutputTokens: 210, MedianLatencyMs: 10_000, P95LatencyMs: 19_000},
 		{Start: since.Add(time.Hour)},
-		{Start: since.Add(2 * time.Hour), Jobs: 1, InputTokens: 100, OutputTokens: 10},
+		{Start: since.Add(2 * time.Hour), Jobs: 1, InputTokens: 100, CachedTokens: 40, OutputTokens: 10},
 	}
 	assert.Equal(t, want, periods(s.OwnerToken))
 	want[2] = api.JobPeriod{Start: want[2].Start}

@@ -56,6 +56,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 				n.must("POST", "/v1/bridge/admin/resume", "")
 				newest := harness.Decode[api.JobList](t, n.get("/v1/bridge/jobs?order=desc&limit=1"), 200).Jobs[0]
 				assert.Equal(t, new("Echo: Still queued"), n.ended(newest.ID).Result)
+				assert.Equal(t, fakemodel.DefaultUsage.Cached, n.job(newest.ID).CachedTokens)
 				n.respond(n.send(letter("Years later")), "Still here.")
 			})
 		}

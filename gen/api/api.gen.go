@@ -3091,8 +3091,11 @@ type Job struct {
 	Background bool `json:"background"`
 
 	// Branch The git branch that holds a worktree job's changes.
-	Branch      string `json:"branch,omitempty,omitzero"`
-	Compactions int    `json:"compactions"`
+	Branch string `json:"branch,omitempty,omitzero"`
+
+	// CachedTokens How many of the usage's prompt tokens were read from a cache.
+	CachedTokens int `json:"cachedTokens,omitempty,omitzero"`
+	Compactions  int `json:"compactions"`
 
 	// Completion An inference job's request, when it has at most 128 messages and 32 tools and sets no `stop`, limit, effort or sampling.
 	//
@@ -3178,6 +3181,9 @@ type JobMessageList struct {
 
 // JobPeriod The jobs that were made in one period. Latency, queue time included, is that of its newest 500 waiting inference calls that succeeded.
 type JobPeriod struct {
+	// CachedTokens Those of the input that were read from a cache.
+	CachedTokens int64 `json:"cachedTokens"`
+
 	// Failed Failed, interrupted or timed out.
 	Failed          int64     `json:"failed"`
 	InputTokens     int64     `json:"inputTokens"`

@@ -99,7 +99,7 @@ func showJob(c *call, id string) error {
 	var text strings.Builder
 	text.WriteString(facts("ID", job.ID, "Status", string(job.Status), "Error", job.Error, "Kind", string(job.Execution), "Profile", job.Profile,
 		"Caller", job.Principal, "Made", when(job.CreatedAt), "Folder", job.Folder, "Branch", job.Branch, "Session", job.SessionID, "Run", job.WorkflowRunID,
-		"Tokens", fmt.Sprintf("%d in, %d out", job.Usage.PromptTokens, job.Usage.CompletionTokens)))
+		"Tokens", fmt.Sprintf("%d in (%d cached), %d out", job.Usage.PromptTokens, job.CachedTokens, job.Usage.CompletionTokens)))
 	for _, message := range job.Messages {
 		text.WriteString(quoted(string(message.Role)+":", message.Text))
 	}

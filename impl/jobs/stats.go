@@ -21,6 +21,7 @@ const latencySample = 500
 const totals = `COUNT(*) AS jobs,
 	COUNT(*) FILTER (WHERE status IN ('failed', 'interrupted', 'timed_out')) AS failed,
 	CAST(COALESCE(SUM(input_tokens), 0) AS BIGINT) AS input_tokens,
+	CAST(COALESCE(SUM(cached_tokens), 0) AS BIGINT) AS cached_tokens,
 	CAST(COALESCE(SUM(output_tokens), 0) AS BIGINT) AS output_tokens`
 
 // GetJobStats counts the caller's jobs in each of some periods.

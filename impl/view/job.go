@@ -36,7 +36,7 @@ func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
 		ID: job.ID, Principal: job.Principal, Profile: job.Profile, Mode: api.JobModeCLI,
 		Execution: api.Execution(job.Execution), Background: job.Background, Status: api.JobStatus(job.Status), Prompt: job.Prompt,
 		Messages: []api.JobMessage{}, PendingMessages: []api.JobMessage{},
-		Usage: openai.Usage(turn.Usage{Input: job.InputTokens, Output: job.OutputTokens}),
+		Usage: openai.Usage(turn.Usage{Input: job.InputTokens, Output: job.OutputTokens}), CachedTokens: job.CachedTokens,
 		Error: job.Error, ErrorCode: job.ErrorCode, Hold: api.Hold(job.Hold),
 		SessionID: job.SessionID, Node: job.Node, Folder: job.Folder, Branch: job.Branch, Compactions: job.Compactions,
 		Subagents: map[string]api.Subagent{}, Denials: Denials(job),

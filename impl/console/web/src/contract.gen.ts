@@ -2729,6 +2729,8 @@ export interface components {
             completion?: components["schemas"]["ChatRequest"];
             /** @description Summed over every attempt. */
             usage?: components["schemas"]["Usage"];
+            /** @description How many of the usage's prompt tokens were read from a cache. */
+            cachedTokens?: number;
             /** @description Why it ended badly or is held, and what to do. */
             error?: string;
             errorCode?: string;
@@ -2794,6 +2796,11 @@ export interface components {
             failed: number;
             /** Format: int64 */
             inputTokens: number;
+            /**
+             * Format: int64
+             * @description Those of the input that were read from a cache.
+             */
+            cachedTokens: number;
             /** Format: int64 */
             outputTokens: number;
             /** Format: int64 */

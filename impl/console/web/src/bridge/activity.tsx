@@ -77,7 +77,7 @@ function JobCharts({ periods, step }: { periods: Schema["JobPeriod"][]; step: nu
         format={count}
         bars={bars(
           (p) => [p.inputTokens, p.outputTokens],
-          (p) => `${count(p.inputTokens)} in, ${count(p.outputTokens)} out`,
+          (p) => `${count(p.inputTokens)} in (${count(p.cachedTokens)} cached), ${count(p.outputTokens)} out`,
         )}
       />
       <Chart
