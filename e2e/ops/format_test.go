@@ -51,6 +51,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 					n.Config["database"] = loadDump(t, harness.FileText(t, folder, postgresDump))
 				}
 				n.Restart()
+				defer n.Stop() // before its database goes
 				n.requireAnswers(harness.FileText(t, folder, formatAnswers))
 
 				n.must("POST", "/v1/bridge/admin/resume", "")
