@@ -102,7 +102,9 @@ function Details({ job }: { job: Job }) {
           ID: <code>{job.id}</code>,
           Caller: job.principal,
           Took: hasEnded(job.status) && between(job.createdAt, job.updatedAt),
-          Tokens: usage?.total_tokens && `${count(usage.prompt_tokens)} in (${count(cachedTokens)} cached), ${count(usage.completion_tokens)} out`,
+          Tokens:
+            usage?.total_tokens &&
+            `${count(usage.prompt_tokens)} in (${count(cachedTokens)} cached), ${count(usage.completion_tokens)} out`,
           "Held for": job.hold && words(job.hold),
           "Goes on": job.retryAt && <Time at={job.retryAt} />,
           Error: job.errorCode,
