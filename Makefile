@@ -5,8 +5,9 @@ WEB_TOOLS := $(WEB)/node_modules/.installed
 CLIENTS := tools/clients/node_modules/.installed
 TOOLS := tools/node_modules/.installed tools/conda/.installed $(WEB_TOOLS) $(CLIENTS)
 IN_WEB := cd $(WEB) && PATH="$(CURDIR)/tools/conda/bin:$(CURDIR)/$(WEB)/node_modules/.bin:$$PATH" && export PATH
-# OpenAI's Go SDK, which only tests import, takes minutes to compile with inlining.
-QUICK := -gcflags=github.com/openai/...=-l
+# Without inlining and debug tables, compiling takes half the time.
+QUICK := '-gcflags=all=-l -dwarf=false'
+test lint generate verify-generated: export GOFLAGS := $(QUICK)
 
 build:
 	go build -o bin/switchboard ./cmd/switchboard
@@ -18,19 +19,19 @@ run: build
 	bin/switchboard serve
 
 test: $(TOOLS)
-	go test $(QUICK) -vet=off -timeout 20m ./...
-	SWITCHBOARD_TEST_DATABASE=postgres go test $(QUICK) -vet=off -timeout 15m ./models ./impl/engine ./impl/journal ./impl/retention ./e2e/server
+	go test -vet=off -timeout 20m ./...
+	SWITCHBOARD_TEST_DATABASE=postgres go test -vet=off -timeout 15m ./models ./impl/engine ./impl/journal ./impl/retention ./e2e/server
 
 test-all: $(TOOLS)
-	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=sqlite go test $(QUICK) -race -count=1 -timeout 90m ./...
-	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=postgres go test $(QUICK) -count=1 -timeout 60m ./...
+	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=sqlite GOFLAGS="$(QUICK)" go test -vet=off -count=1 -timeout 60m ./...
+	SWITCHBOARD_TEST_DATABASE=postgres go test -race -vet=off -count=1 -timeout 60m ./...
 
 bench: $(TOOLS)
 	go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 90m ./e2e/bench
 
 lint: $(TOOLS)
-	go vet $(QUICK) ./...
-	GOFLAGS=$(QUICK) tools/bin/golangci-lint run
+	go vet ./...
+	tools/bin/golangci-lint run
 	tools/bin/vacuum lint --no-banner --no-style --details --fail-severity warn --ruleset openapi/lint.yaml openapi/openapi.yaml
 	scripts/check-compatibility
 	$(IN_WEB) && tsc && prettier --check --log-level warn . '!src/contract.gen.ts'

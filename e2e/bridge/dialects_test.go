@@ -161,6 +161,9 @@ func randomReply(seed uint64) (reply fakemodel.Reply) {
 func TestStreamedAndWholeAnswersAreEqualInEveryDialect(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		if worker == "claude" { // every request needs a new process
+			harness.Long(t)
+		}
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			seed, _ := strconv.ParseUint(regexp.MustCompile(`Case (\d+)`).FindStringSubmatch(request.Last().Text())[1], 10, 64)
 			return randomReply(seed)

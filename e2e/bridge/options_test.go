@@ -90,6 +90,9 @@ func TestTheTableOfOptionsIsTrue(t *testing.T) {
 	t.Parallel()
 	routes := documentedOptions(t)
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		if worker == "claude" { // every request needs a new process
+			harness.Long(t)
+		}
 		b, model := serveModel(t, worker, obliging)
 		for route, options := range routes {
 			var tools documented

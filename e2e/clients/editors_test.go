@@ -45,13 +45,11 @@ func misspelt(t *testing.T) (dir, file string) {
 
 func TestOpenCodeEditsAFileWithTheSettingsInTheDocs(t *testing.T) {
 	t.Parallel()
+	harness.Long(t)
 	if runtime.GOOS != "linux" {
 		t.Skip("tools/clients pins OpenCode's Linux builds only")
 	}
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		if worker == "codex" {
-			harness.Long(t)
-		}
 		dir, file := misspelt(t)
 		server, model := serve(t, worker, editing(
 			fakemodel.Use("read", harness.JSON(object{"filePath": file})),

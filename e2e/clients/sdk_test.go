@@ -60,6 +60,9 @@ var wanted = report{
 func TestSDKsNeedOnlyAURLAndAKey(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		if worker == "claude" { // each SDK needs six new processes
+			harness.Long(t)
+		}
 		server, _ := serve(t, worker, scenario)
 		key := server.Token("app", api.ScopeRead, api.ScopeSubmit)
 		env := []string{
@@ -68,9 +71,6 @@ func TestSDKsNeedOnlyAURLAndAKey(t *testing.T) {
 		}
 		for _, name := range []string{"anthropic.ts", "openai-chat.ts", "openai-responses.ts", "openai_python.py", "ai.ts", "agents.ts", "langchain.ts"} {
 			t.Run(name, func(t *testing.T) {
-				if worker == "claude" && name != "anthropic.ts" { // a Claude process takes a second to start, and each SDK needs six
-					harness.Long(t)
-				}
 				assert.Equal(t, wanted, script[report](t, env, name))
 			})
 		}

@@ -25,7 +25,7 @@ import (
 const Patience = 90 * time.Second
 
 // Main is a test package's TestMain. Started with a subcommand, the test binary is the switchboard command,
-// so the server under test runs with the race detector and is never stale.
+// so the server under test is built with the same flags, such as -race, and is never stale.
 func Main(m *testing.M) {
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
 		os.Exit(cli.Main())

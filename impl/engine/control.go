@@ -25,7 +25,7 @@ func (e *Engine) Control(ctx context.Context, caller access.Principal, id string
 func (e *Engine) Pause(tx *models.Tx, job *models.Job) error {
 	if job.Hold != "" {
 		job.Hold = ""
-		if _, err := e.journal.Record(tx, job, changeEntry(job, TriggerPause)); err != nil {
+		if _, err := e.journal.Record(tx, job, changeEntry(job, "")); err != nil { // no trigger, since its status stays
 			return err
 		}
 		return save(tx, job, false)

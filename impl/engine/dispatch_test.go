@@ -200,7 +200,7 @@ func TestPausingAHeldJobIsAudited(t *testing.T) {
 
 	_, err = rig.Engine.Control(t.Context(), owner, ticket.Job.ID, rig.Engine.Pause)
 	require.NoError(t, err)
-	var last models.AuditEntry
-	require.NoError(t, db.Read(t.Context()).Last(&last).Error)
-	assert.Contains(t, string(last.Data), `"reason":"pause"`)
+	var pauses []models.AuditEntry
+	require.NoError(t, db.Read(t.Context()).Find(&pauses, "type = 'job.paused'").Error)
+	assert.Len(t, pauses, 2, "the server's and the owner's")
 }

@@ -41,7 +41,7 @@ func serve(t *testing.T, reply fakemodel.Reply) (*harness.Server, *sdk.Client) {
 func TestExamples(t *testing.T) {
 	const answer = "Nile, Rhine, Indus."
 	s, owner := serve(t, fakemodel.Say("Nile, ", "Rhine, Indus."))
-	handler := api.InboxHandler{Profile: "default", Approve: api.InboxHandlerApproveAuto}
+	handler := api.InboxHandler{Profile: "default", Approve: api.InboxHandlerApproveAuto, AcceptRiskOfLeaks: true}
 	_, err := owner.PutInboxActionWithResponse(t.Context(), "billing", api.InboxActionRequest{
 		Description: "Charged twice", Examples: []string{"Charged twice"}, Email: "billing@example.com", Handler: handler,
 	})

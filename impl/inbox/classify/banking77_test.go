@@ -85,7 +85,7 @@ func TestBanking77TargetsAreMet(t *testing.T) {
 		t.Run(setting.name, func(t *testing.T) {
 			t.Parallel()
 			if setting.long && os.Getenv("SWITCHBOARD_LONG_TESTS") == "" {
-				t.Skip("slow under the race detector: set SWITCHBOARD_LONG_TESTS=1")
+				t.Skip("a long test: set SWITCHBOARD_LONG_TESTS=1")
 			}
 			s, _ := measure(t, setting.examples, setting.draws)
 			assert.GreaterOrEqual(t, s.accuracy, setting.target)

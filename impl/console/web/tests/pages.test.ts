@@ -10,9 +10,8 @@ const markup = ` </textarea><img/src=x/onerror=alert(1)><marquee>"'&amp;</marque
 /** The pages that show nothing which anyone else wrote. */
 const unmarked = ["overview", "workflows-new", "actions-new", "tokens", "token-new", "reference"];
 
-const [wideAndLight, narrowAndDark] = [[1280, "light"] as const, [360, "dark"] as const];
 const long = process.env.SWITCHBOARD_LONG_TESTS === "1";
-const looks = long ? [wideAndLight, [1280, "dark"] as const, [360, "light"] as const, narrowAndDark] : [wideAndLight, narrowAndDark];
+const looks = [1280, 360].flatMap((width) => (["light", "dark"] as const).map((scheme) => [width, scheme] as const));
 
 async function checkLooks(page: Page) {
   await page.evaluate(axe.source);
@@ -49,7 +48,7 @@ test("an empty server shows the next step", async (t) => {
     await t.test(name, () => visit(page, stop).then(() => checkLooks(page)));
 });
 
-test("every page is accessible, fits a phone, and shows markup as text", async (t) => {
+test("every page shows markup as text and, in the long run, is accessible and fits a phone", async (t) => {
   const tour = await addSamples(markup);
   const page = await signedIn(t);
   for (const [name, stop] of Object.entries(tour)) {
@@ -60,7 +59,7 @@ test("every page is accessible, fits a phone, and shows markup as text", async (
         .locator("#page")
         .evaluate((main) => [main.textContent, ...[...main.querySelectorAll("textarea")].map((area) => area.value)].join());
       assert.equal(shown.includes(markup.trim()), !unmarked.includes(name));
-      await checkLooks(page);
+      if (long) await checkLooks(page);
     });
   }
 });
