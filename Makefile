@@ -32,7 +32,7 @@ bench: $(TOOLS)
 lint: $(TOOLS)
 	go vet ./...
 	tools/bin/golangci-lint run
-	tools/bin/vacuum lint --no-banner --no-style --details --fail-severity warn --ruleset openapi/lint.yaml openapi/openapi.yaml
+	tools/bin/vacuum lint --no-banner --no-style --details --fail-severity warn --ignore-array-circle-ref --ignore-polymorph-circle-ref --ruleset openapi/lint.yaml openapi/openapi.yaml
 	scripts/check-compatibility
 	$(IN_WEB) && tsc && prettier --check --log-level warn . '!src/contract.gen.ts'
 	cd tools/clients && PATH="$(CURDIR)/tools/conda/bin:$$PATH" node_modules/.bin/tsc

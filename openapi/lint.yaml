@@ -11,5 +11,3 @@ rules:
   operation-4xx-response: off
   # JSONValue has no type on purpose.
   oas-missing-type: off
-  # In the Messages API a tool's result holds content blocks, so that schema contains itself.
-  circular-references: off
