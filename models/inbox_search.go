@@ -3,7 +3,6 @@ package models
 import (
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -64,8 +63,7 @@ func nextToIndex(tx *Tx) ([]InboxMessage, error) {
 
 func index(tx *Tx, messages []InboxMessage) error {
 	var values []any
-	// The index is in descending order, and FTS4 flushes whenever a row is out of that order.
-	for _, m := range slices.Backward(messages) {
+	for _, m := range messages { // FTS4 flushes whenever a docid is lower than the last, even in a descending index
 		found := words(m.Agent, m.OnBehalfOf, m.Subject, m.Body, jsonValues(m.Parameters))
 		var responses []InboxResponse
 		if m.RespondedAt != nil {

@@ -32,12 +32,18 @@ func openSQLite(path string) (*sqlite, error) {
 	}
 	// FULL makes an acknowledged write survive a power cut; group commit pays for it.
 	const writing = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_secure_delete=on"
-	return &sqlite{path: path, writer: sqlitePool(path, writing, 1), readers: sqlitePool(path, "_query_only=on", max(4, runtime.GOMAXPROCS(0)))}, nil
+	writer := sql.OpenDB(writerSource(sqliteSource(path, writing)))
+	writer.SetMaxOpenConns(1)
+	return &sqlite{path: path, writer: writer, readers: sqlitePool(path, "_query_only=on", max(4, runtime.GOMAXPROCS(0)))}, nil
+}
+
+func sqliteSource(path, options string) string {
+	source := url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: options + "&_busy_timeout=5000&_stmt_cache_size=128"}
+	return source.String()
 }
 
 func sqlitePool(path, options string, connections int) *sql.DB {
-	source := url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: options + "&_busy_timeout=5000&_stmt_cache_size=128"}
-	pool, _ := sql.Open(gormsqlite.DriverName, source.String()) // fails only for an unknown driver
+	pool, _ := sql.Open(gormsqlite.DriverName, sqliteSource(path, options)) // fails only for an unknown driver
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
 	return pool
