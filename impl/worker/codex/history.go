@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"strings"
+
 	"github.com/switchboard/switchboard/impl/turn"
 	"github.com/switchboard/switchboard/impl/worker"
 )
@@ -47,6 +49,20 @@ func history(messages []turn.Message, names worker.Names) (items []historyItem) 
 		}
 	}
 	return items
+}
+
+// longestInput is, in bytes, well below what turn/start refuses.
+const longestInput = 100_000
+
+// asInput returns a conversation as a turn's own input if Codex would pass it on unchanged, and otherwise nothing.
+// That saves injecting it, which takes as long as the turn. In an input, $ and @ begin mentions and < the CLI's own markup.
+func asInput(items []historyItem) []content {
+	if len(items) == 1 && items[0].Role == "user" && len(items[0].Content) == 1 {
+		if only := items[0].Content[0]; only.ImageURL == "" && len(*only.Text) <= longestInput && !strings.ContainsAny(*only.Text, "$@<") {
+			return []content{{Type: "text", Text: only.Text}}
+		}
+	}
+	return []content{}
 }
 
 func contents(parts []turn.Part, textKind string) []content {

@@ -72,10 +72,13 @@ func (w *Worker) begin(ctx context.Context, s *server, r *reply) error {
 			w.log.WarnContext(ctx, "Codex adds these files to every completion; give the profile a CODEX_HOME of its own to avoid that", "files", started.InstructionSources)
 		})
 	}
-	if _, err := r.thread.call(ctx, "thread/inject_items", turnParams{ThreadID: r.id, Items: history(request.Messages, r.names)}); err != nil {
-		return err
+	items := history(request.Messages, r.names)
+	start := turnParams{ThreadID: r.id, Input: asInput(items), Effort: s.catalog.effort(started.Model, request.Effort)}
+	if len(start.Input) == 0 {
+		if _, err := r.thread.call(ctx, "thread/inject_items", turnParams{ThreadID: r.id, Items: items}); err != nil {
+			return err
+		}
 	}
-	start := turnParams{ThreadID: r.id, Input: []content{}, Effort: s.catalog.effort(started.Model, request.Effort)}
 	if request.ShowReasoning {
 		start.Summary = "auto"
 	}
