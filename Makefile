@@ -1,4 +1,4 @@
-.PHONY: build run test test-all bench lint generate console verify-generated tools archive
+.PHONY: build run test test-all test-race bench lint generate console verify-generated tools archive
 
 WEB := impl/console/web
 WEB_TOOLS := $(WEB)/node_modules/.installed
@@ -18,13 +18,18 @@ archive: tools/conda/.installed
 run: build
 	bin/switchboard serve
 
+# Many tests wait on a lease or a retry, so more packages run at once than there may be cores.
 test: $(TOOLS)
-	go test -vet=off -timeout 20m ./...
-	SWITCHBOARD_TEST_DATABASE=postgres go test -vet=off -timeout 15m ./models ./impl/engine ./impl/journal ./impl/retention ./e2e/server
+	go test -p 4 -vet=off -timeout 20m ./...
+	SWITCHBOARD_TEST_DATABASE=postgres go test -p 4 -vet=off -timeout 15m ./models ./impl/engine ./impl/journal ./impl/retention ./e2e/server
 
 test-all: $(TOOLS)
-	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=sqlite GOFLAGS="$(QUICK)" go test -vet=off -count=1 -timeout 60m ./...
-	SWITCHBOARD_TEST_DATABASE=postgres go test -race -vet=off -count=1 -timeout 60m ./...
+	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=sqlite GOFLAGS="$(QUICK)" go test -p 4 -vet=off -count=1 -timeout 60m ./...
+	SWITCHBOARD_TEST_DATABASE=postgres GOFLAGS="$(QUICK)" go test -p 4 -vet=off -count=1 -timeout 60m ./...
+	go test -race -vet=off -count=1 ./models/... ./impl/... ./e2e/server
+
+test-race: $(TOOLS)
+	go test -race -vet=off -count=1 -timeout 60m ./...
 
 bench: $(TOOLS)
 	go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 90m ./e2e/bench

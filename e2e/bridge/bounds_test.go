@@ -63,6 +63,7 @@ func TestACompactionIsRecorded(t *testing.T) {
 func TestAnAgentIsStoppedAtItsLimits(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		harness.LongOnClaude(t, worker)
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			switch {
 			case request.Contains("Ramble."):

@@ -60,9 +60,7 @@ func TestRequestsCapturedFromRealSDKsAreAnswered(t *testing.T) {
 	t.Parallel()
 	all := captures(t)
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		if worker == "claude" { // nearly every request needs a new process
-			harness.Long(t)
-		}
+		harness.LongOnClaude(t, worker)
 		var next atomic.Value
 		b, _ := serveModel(t, worker, func(*fakemodel.Request) fakemodel.Reply { return next.Load().(fakemodel.Reply) })
 		for _, one := range all {

@@ -161,9 +161,7 @@ func randomReply(seed uint64) (reply fakemodel.Reply) {
 func TestStreamedAndWholeAnswersAreEqualInEveryDialect(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		if worker == "claude" { // every request needs a new process
-			harness.Long(t)
-		}
+		harness.LongOnClaude(t, worker)
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			seed, _ := strconv.ParseUint(regexp.MustCompile(`Case (\d+)`).FindStringSubmatch(request.Last().Text())[1], 10, 64)
 			return randomReply(seed)
@@ -218,6 +216,7 @@ func TestEachDialectFailsInItsOwnShape(t *testing.T) {
 func TestAliasesAndTheCLIsOwnModelsWorkInEveryDialect(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		harness.LongOnClaude(t, worker)
 		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("Hello.")), aliased)
 		listed := harness.Decode[api.Models](t, b.get("/v1/models"), 200).Data
 		native := listed[len(listed)-1]

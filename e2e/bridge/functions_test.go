@@ -43,6 +43,7 @@ func TestAFunctionOfAnyNameComesBackUnderIt(t *testing.T) {
 func TestNothingOfASchemaIsLost(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		harness.LongOnClaude(t, worker)
 		b, model := serveModel(t, worker, callingAll)
 		field := func(schema object) object { return object{"type": "object", "properties": object{"a": schema}} }
 		for mark, schema := range map[string]object{

@@ -90,9 +90,7 @@ func TestTheTableOfOptionsIsTrue(t *testing.T) {
 	t.Parallel()
 	routes := documentedOptions(t)
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		if worker == "claude" { // every request needs a new process
-			harness.Long(t)
-		}
+		harness.LongOnClaude(t, worker)
 		b, model := serveModel(t, worker, obliging)
 		for route, options := range routes {
 			var tools documented

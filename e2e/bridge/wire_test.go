@@ -77,6 +77,7 @@ func tools(names ...string) object {
 func TestStreamedCalls(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		harness.LongOnClaude(t, worker)
 		parallel := fakemodel.Reply{Reasoning: "Two boxes.", Text: []string{"One moment"}, Stop: fakemodel.StopEndTurn, Calls: []fakemodel.Call{
 			{ID: "c1", Name: "weigh", Arguments: `{"box":"Ærø 雪 🦊"}`}, {ID: "c2", Name: "weigh", Arguments: `{"box":"b"}`},
 		}}
@@ -133,6 +134,7 @@ func TestAQuietStreamIsKeptAlive(t *testing.T) {
 func TestRequestShapes(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		harness.LongOnClaude(t, worker)
 		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("left#", "#right")))
 		parts := func(first, second string) []object {
 			return []object{{"type": "text", "text": first}, {"type": "text", "text": second}}

@@ -60,9 +60,7 @@ var wanted = report{
 func TestSDKsNeedOnlyAURLAndAKey(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		if worker == "claude" { // each SDK needs six new processes
-			harness.Long(t)
-		}
+		harness.LongOnClaude(t, worker)
 		server, _ := serve(t, worker, scenario)
 		key := server.Token("app", api.ScopeRead, api.ScopeSubmit)
 		env := []string{

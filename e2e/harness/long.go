@@ -12,3 +12,11 @@ func Long(tb testing.TB) {
 		tb.Skip("a long test: set SWITCHBOARD_LONG_TESTS=1")
 	}
 }
+
+// LongOnClaude is Long for a test whose every request needs a new Claude Code process.
+func LongOnClaude(tb testing.TB, worker string) {
+	tb.Helper()
+	if worker == "claude" {
+		Long(tb)
+	}
+}
