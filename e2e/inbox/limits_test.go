@@ -176,6 +176,12 @@ func TestAMailIsReadUpToItsLimitsWhateverItsShape(t *testing.T) {
 	assert.Equal(t, api.InboxReplyStatusAccepted, harness.Decode[api.InboxReply](t, hand("\n"+strings.Repeat("é", 50_000)), 200).Status)
 	assert.Equal(t, api.InboxReplyReasonTooLong, harness.Decode[api.InboxReply](t, hand("\n"+strings.Repeat("é", 50_001)), 200).Reason)
 
+	padded := func(size int) harness.Reply {
+		return hand("X-Padding: " + strings.Repeat("x", size) + "\n\nYes." + strings.Repeat(" ", 5000))
+	}
+	assert.Equal(t, api.InboxReplyStatusAccepted, harness.Decode[api.InboxReply](t, padded(1<<20-1000), 200).Status)
+	assert.Contains(t, padded(1<<20).Refused(t, 400, "invalid_request").Message, "header is over 1 MiB")
+
 	size := 100_000
 	if long {
 		size = 30 << 20

@@ -16,9 +16,10 @@ import (
 
 const (
 	// MaxSize is the most of one incoming mail that is read, in bytes.
-	MaxSize  = 32 << 20
-	maxParts = 500
-	maxText  = 500_000 // characters, quotes included
+	MaxSize   = 32 << 20
+	maxHeader = 1 << 20 // bytes
+	maxParts  = 500
+	maxText   = 500_000 // characters, quotes included
 )
 
 // Kind says who or what wrote a mail.
@@ -53,6 +54,7 @@ var parser = enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.Ski
 	enmime.DisableTextConversion(true))
 
 var (
+	blankLine      = regexp.MustCompile(`\n\r?\n`)
 	addressLike    = regexp.MustCompile(`[^<>\s,]+@[^<>\s,]+`)
 	reportedID     = regexp.MustCompile(`(?im)^Message-ID:\s*<([^<>\s]+)>`)
 	reportedAction = regexp.MustCompile(`(?im)^Action:\s*(\w+)`)
@@ -66,7 +68,11 @@ var (
 
 // Parse reads a mail in any charset. One that has only HTML is turned into text.
 func Parse(raw []byte) (Incoming, error) {
-	envelope, err := readEnvelope(bytes.TrimLeft(raw, "\ufeff\r\n"))
+	raw = bytes.TrimLeft(raw, "\ufeff\r\n")
+	if len(raw) > maxHeader && !blankLine.Match(raw[:maxHeader]) {
+		return Incoming{}, errors.New("not a readable mail: its header is over 1 MiB")
+	}
+	envelope, err := readEnvelope(raw)
 	if err != nil {
 		return Incoming{}, fmt.Errorf("not a readable mail: %w", err)
 	}
