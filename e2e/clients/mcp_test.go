@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -150,6 +151,30 @@ func TestJobsAndWorkflowsAreRunWatchedAndControlled(t *testing.T) {
 	assert.Contains(t, app.call(true, "run_agent", object{"prompt": "Look."}), "only the owner")
 	assert.Contains(t, app.call(true, "list_inbox_messages", nil), "inbox:manage")
 	assert.Contains(t, app.call(true, "get_job", object{"job_id": job.ID}), "not_found")
+}
+
+func TestAFailedWaitNamesTheJobThatWasMade(t *testing.T) {
+	t.Parallel()
+	server, model := serve(t, "codex", fakemodel.Always(fakemodel.Reply{Hold: fakemodel.Forever}))
+	owner := overStdio(t, server, server.OwnerToken)
+	var killing sync.WaitGroup
+	defer killing.Wait()
+	killing.Go(func() {
+		model.Await(0)
+		server.Kill()
+	})
+	assert.Regexp(t, `the job \S+ has been made, but waiting for it failed`, owner.call(true, "ask", object{"prompt": "Hi."}))
+}
+
+func TestAJobsToolsAreListedFromACursor(t *testing.T) {
+	t.Parallel()
+	server, _ := serve(t, "codex", fakemodel.Sequence(fakemodel.Shell("echo one"), fakemodel.Shell("echo two"), fakemodel.Say("Done.")))
+	owner := overHTTP(t, server, server.OwnerToken, "")
+	job := use[api.JobResult](owner, "run_agent", object{"prompt": "Look."})
+	all := use[api.ToolPage](owner, "list_job_tools", object{"job_id": job.ID}).Tools
+	require.Len(t, all, 2)
+	first := harness.Decode[api.ToolPage](t, server.Do(server.OwnerToken, "GET", "/v1/bridge/jobs/"+job.ID+"/tools?limit=1", ""), 200)
+	assert.Equal(t, all[1:], use[api.ToolPage](owner, "list_job_tools", object{"job_id": job.ID, "after": first.NextCursor}).Tools)
 }
 
 func TestTheInboxToolsAreOptInAndSendingIsOnlyLocal(t *testing.T) {
