@@ -33,12 +33,6 @@ func New(db *models.DB, e *engine.Engine) *Metrics {
 	m.jobs = promauto.With(m.registry).NewHistogramVec(prometheus.HistogramOpts{
 		Name: "switchboard_job_seconds", Help: "Jobs that this node has ended, from their submission.", Buckets: prometheus.ExponentialBuckets(0.25, 3, 11),
 	}, []string{"profile", "execution", "status"})
-	counter := func(name, help string, value func(models.Activity) float64) {
-		promauto.With(m.registry).NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return value(db.Activity()) })
-	}
-	counter("switchboard_database_reads_total", "Reads that this node has begun.", func(a models.Activity) float64 { return float64(a.Reads) })
-	counter("switchboard_database_commits_total", "Groups of writes that this node has committed.", func(a models.Activity) float64 { return float64(a.Commits) })
-	counter("switchboard_database_write_seconds_total", "Time for which this node has been the one writer.", func(a models.Activity) float64 { return a.Writing.Seconds() })
 	e.OnChange(m.countJob)
 	return m
 }
@@ -66,12 +60,15 @@ func (m *Metrics) Text() (string, error) {
 	return text.String(), err
 }
 
-// stored reads from the database at each scrape, so every node reports the same.
+// stored reads from the database at each scrape, so every node reports the same, beside its own activity.
 type stored struct{ db *models.DB }
 
 var (
 	databaseUp    = prometheus.NewDesc("switchboard_database_up", "Whether the database answered this scrape.", nil, nil)
 	databaseBytes = prometheus.NewDesc("switchboard_database_bytes", "The size of the database.", nil, nil)
+	reads         = prometheus.NewDesc("switchboard_database_reads_total", "Reads that this node has begun.", nil, nil)
+	commits       = prometheus.NewDesc("switchboard_database_commits_total", "Groups of writes that this node has committed.", nil, nil)
+	writing       = prometheus.NewDesc("switchboard_database_write_seconds_total", "Time for which this node has been the one writer.", nil, nil)
 )
 
 // tallies count a table's rows by their status, which has an index.
@@ -89,14 +86,20 @@ var tallies = []struct {
 }
 
 func (stored) Describe(out chan<- *prometheus.Desc) {
-	out <- databaseUp
-	out <- databaseBytes
+	for _, desc := range []*prometheus.Desc{databaseUp, databaseBytes, reads, commits, writing} {
+		out <- desc
+	}
 	for _, tally := range tallies {
 		out <- tally.desc
 	}
 }
 
 func (s stored) Collect(out chan<- prometheus.Metric) {
+	activity := s.db.Activity() // before this scrape's own reads
+	out <- prometheus.MustNewConstMetric(reads, prometheus.CounterValue, float64(activity.Reads))
+	out <- prometheus.MustNewConstMetric(commits, prometheus.CounterValue, float64(activity.Commits))
+	out <- prometheus.MustNewConstMetric(writing, prometheus.CounterValue, activity.Writing.Seconds())
+
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	up := 0.0
