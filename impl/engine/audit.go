@@ -108,13 +108,13 @@ func (e *Engine) auditHistory(tx *models.Tx, job *models.Job, messages []turn.Me
 	for lastExchange > 0 && messages[lastExchange].Role == turn.RoleTool {
 		lastExchange--
 	}
-	var entries []journal.Entry
-	for i, message := range messages {
+	var entries []journal.Entry // the newest first
+	for i, message := range slices.Backward(messages) {
+		if len(entries) >= maxClaims {
+			break
+		}
 		if _, isFresh := slices.BinarySearch(fresh, i); !isFresh && i < lastExchange {
 			continue
-		}
-		for _, call := range message.Calls {
-			entries = append(entries, callEntry("client.tool_request_reported", journal.SourceClient, call))
 		}
 		if message.Role == turn.RoleTool {
 			entries = append(entries, journal.Entry{
@@ -122,8 +122,11 @@ func (e *Engine) auditHistory(tx *models.Tx, job *models.Job, messages []turn.Me
 				Detail: journal.Detail{ToolID: message.CallID}, Output: asJSON(message.Text()),
 			})
 		}
+		for _, call := range slices.Backward(message.Calls) {
+			entries = append(entries, callEntry("client.tool_request_reported", journal.SourceClient, call))
+		}
 	}
-	for _, entry := range entries[max(0, len(entries)-maxClaims):] {
+	for _, entry := range slices.Backward(entries[:min(len(entries), maxClaims)]) {
 		if _, err := e.journal.Record(tx, job, entry); err != nil {
 			return err
 		}

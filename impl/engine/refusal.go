@@ -69,16 +69,19 @@ func refusalOf(job *models.Job) *problem.Error {
 	default:
 		code, message = codeCanceled, "The job was canceled."
 	}
-	answer := answers[code]
-	refusal := &problem.Error{
-		Status: cmp.Or(answer.status, http.StatusInternalServerError), Code: code, Message: message, JobID: job.ID,
-		// An SDK must never repeat an agent's work by itself: its tools have had their effects.
-		NoRetry: !answer.retry || job.Execution != models.ExecutionInference && job.AttemptID != "",
-	}
+	why := refusal(code, message)
+	why.JobID = job.ID
+	// An SDK must never repeat an agent's work by itself: its tools have had their effects.
+	why.NoRetry = why.NoRetry || job.Execution != models.ExecutionInference && job.AttemptID != ""
 	if job.RetryAt != nil {
-		refusal.RetryAfter = max(time.Until(*job.RetryAt), time.Second)
+		why.RetryAfter = max(time.Until(*job.RetryAt), time.Second)
 	}
-	return refusal
+	return &why
+}
+
+func refusal(code, message string) problem.Error {
+	answer := answers[code]
+	return problem.Error{Status: cmp.Or(answer.status, http.StatusInternalServerError), Code: code, Message: message, NoRetry: !answer.retry}
 }
 
 // explain gives the code and message under which an attempt's error is stored, and the cause that is only logged.

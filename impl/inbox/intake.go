@@ -36,7 +36,10 @@ func (in *Inbox) Send(ctx context.Context, request api.InboxSendRequest, idempot
 	if err := in.route(c, &m); err != nil {
 		return m, err
 	}
-	misfit := c.of(m).misfit(m.Parameters)
+	var misfit error
+	if m.Method != models.MethodSender {
+		misfit = c.of(m).misfit(m.Parameters)
+	}
 
 	var first *models.InboxDelivery
 	var repeated bool
