@@ -11,6 +11,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -63,7 +64,7 @@ func TestACompactionIsRecorded(t *testing.T) {
 func TestAnAgentIsStoppedAtItsLimits(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		harness.LongOnClaude(t, worker)
+		shared.OnlyLongOnClaude(t, worker)
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			switch {
 			case request.Contains("Ramble."):

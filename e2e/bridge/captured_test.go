@@ -60,7 +60,7 @@ func TestRequestsCapturedFromRealSDKsAreAnswered(t *testing.T) {
 	t.Parallel()
 	all := captures(t)
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		harness.LongOnClaude(t, worker)
+		shared.OnlyLongOnClaude(t, worker)
 		var next atomic.Value
 		b, _ := serveModel(t, worker, func(*fakemodel.Request) fakemodel.Reply { return next.Load().(fakemodel.Reply) })
 		for _, one := range all {

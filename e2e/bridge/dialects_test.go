@@ -13,6 +13,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/gateway"
 )
@@ -161,7 +162,7 @@ func randomReply(seed uint64) (reply fakemodel.Reply) {
 func TestStreamedAndWholeAnswersAreEqualInEveryDialect(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		harness.LongOnClaude(t, worker)
+		shared.OnlyLongOnClaude(t, worker)
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			seed, _ := strconv.ParseUint(regexp.MustCompile(`Case (\d+)`).FindStringSubmatch(request.Last().Text())[1], 10, 64)
 			return randomReply(seed)
@@ -216,7 +217,7 @@ func TestEachDialectFailsInItsOwnShape(t *testing.T) {
 func TestAliasesAndTheCLIsOwnModelsWorkInEveryDialect(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		harness.LongOnClaude(t, worker)
+		shared.OnlyLongOnClaude(t, worker)
 		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("Hello.")), aliased)
 		listed := harness.Decode[api.Models](t, b.get("/v1/models"), 200).Data
 		native := listed[len(listed)-1]

@@ -9,6 +9,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 )
 
 // callingAll calls every function that the model is offered.
@@ -43,7 +44,7 @@ func TestAFunctionOfAnyNameComesBackUnderIt(t *testing.T) {
 func TestNothingOfASchemaIsLost(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		harness.LongOnClaude(t, worker)
+		shared.OnlyLongOnClaude(t, worker)
 		b, model := serveModel(t, worker, callingAll)
 		field := func(schema object) object { return object{"type": "object", "properties": object{"a": schema}} }
 		for mark, schema := range map[string]object{

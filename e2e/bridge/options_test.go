@@ -90,7 +90,7 @@ func TestTheTableOfOptionsIsTrue(t *testing.T) {
 	t.Parallel()
 	routes := documentedOptions(t)
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		harness.LongOnClaude(t, worker)
+		shared.OnlyLongOnClaude(t, worker)
 		b, model := serveModel(t, worker, obliging)
 		for route, options := range routes {
 			var tools documented

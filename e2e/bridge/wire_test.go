@@ -9,6 +9,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -77,7 +78,7 @@ func tools(names ...string) object {
 func TestStreamedCalls(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		harness.LongOnClaude(t, worker)
+		shared.OnlyLongOnClaude(t, worker)
 		parallel := fakemodel.Reply{Reasoning: "Two boxes.", Text: []string{"One moment"}, Stop: fakemodel.StopEndTurn, Calls: []fakemodel.Call{
 			{ID: "c1", Name: "weigh", Arguments: `{"box":"Ærø 雪 🦊"}`}, {ID: "c2", Name: "weigh", Arguments: `{"box":"b"}`},
 		}}
@@ -134,7 +135,7 @@ func TestAQuietStreamIsKeptAlive(t *testing.T) {
 func TestRequestShapes(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		harness.LongOnClaude(t, worker)
+		shared.OnlyLongOnClaude(t, worker)
 		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("left#", "#right")))
 		parts := func(first, second string) []object {
 			return []object{{"type": "text", "text": first}, {"type": "text", "text": second}}

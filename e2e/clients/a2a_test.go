@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -134,7 +135,7 @@ func TestA2AKeepsNumbersWholeAndAddsNoEmptyPart(t *testing.T) {
 
 func TestAWaitingSendThatNobodyAnswersReturnsItsTask(t *testing.T) {
 	t.Parallel()
-	harness.Long(t)
+	shared.OnlyLong(t)
 	s := newShop(t)
 	waiting := sending("m1", object{"text": "Anybody there?"}, nil)
 	delete(waiting, "configuration")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 )
 
 // runCLI runs the pinned Claude Code as a person would, with any variables in place of those that lead to its fake model.
@@ -45,7 +46,7 @@ func misspelt(t *testing.T) (dir, file string) {
 
 func TestOpenCodeEditsAFileWithTheSettingsInTheDocs(t *testing.T) {
 	t.Parallel()
-	harness.Long(t)
+	shared.OnlyLong(t)
 	if runtime.GOOS != "linux" {
 		t.Skip("tools/clients pins OpenCode's Linux builds only")
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -60,7 +61,7 @@ var wanted = report{
 func TestSDKsNeedOnlyAURLAndAKey(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		harness.LongOnClaude(t, worker)
+		shared.OnlyLongOnClaude(t, worker)
 		server, _ := serve(t, worker, scenario)
 		key := server.Token("app", api.ScopeRead, api.ScopeSubmit)
 		env := []string{

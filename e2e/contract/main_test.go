@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/spec"
 )
 
@@ -93,7 +94,7 @@ func effort(r request) int {
 			places += 10 // the contract does not describe what is inside
 		}
 	}
-	if os.Getenv("SWITCHBOARD_LONG_TESTS") != "" {
+	if shared.Long() {
 		return min(places*60, 750)
 	}
 	return min(places*4, 50)

@@ -79,7 +79,7 @@ func taggedClone(t *testing.T) string {
 }
 
 func TestGoInstallFromAGitURL(t *testing.T) {
-	harness.Long(t)
+	shared.OnlyLong(t)
 	dir := t.TempDir()
 	env := []string{
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + taggedClone(t) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module, "GIT_ALLOW_PROTOCOL=file",
@@ -96,7 +96,7 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 }
 
 func TestAnArchive(t *testing.T) {
-	harness.Long(t)
+	shared.OnlyLong(t)
 	clone, dir := taggedClone(t), t.TempDir()
 	run(t, clone, nil, filepath.Join(shared.Root(), "tools", "bin", "goreleaser"), "release", "--snapshot")
 	archives, err := filepath.Glob(filepath.Join(clone, "dist", "*.tar.gz"))

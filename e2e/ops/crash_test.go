@@ -9,14 +9,14 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-)
 
-var long = os.Getenv("SWITCHBOARD_LONG_TESTS") != ""
+	"github.com/switchboard/switchboard/e2e/shared"
+)
 
 func TestKillsAtRandomMomentsLoseAndRepeatNothing(t *testing.T) {
 	t.Parallel()
 	kills := 8
-	if long {
+	if shared.Long() {
 		kills = 200
 	}
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("SWITCHBOARD_TEST_SEED"), strconv.FormatUint(rand.Uint64(), 10)), 10, 64)

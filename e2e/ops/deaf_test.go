@@ -11,6 +11,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -42,7 +43,7 @@ func TestAClientThatStopsReadingHoldsUpNobody(t *testing.T) {
 	n.must("GET", messages+n.send(letter("Still there?")), "")
 	require.False(t, answered("POST "+completions), "the stream should be stuck")
 
-	if long { // it takes a minute
+	if shared.Long() { // it takes a minute
 		harness.Eventually(t, "both are dropped", func() bool { return answered("POST "+completions) && answered("GET /v1/bridge/export/jobs") })
 	}
 	n.Stop()

@@ -1,4 +1,4 @@
-// Package shared finds the outside data sets and reference contracts, which are kept beside the checkout.
+// Package shared is what tests in every package need: the outside data that is kept beside the checkout, and whether to run the long tests.
 package shared
 
 import (

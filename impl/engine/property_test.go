@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/impl/access"
 	"github.com/switchboard/switchboard/impl/engine"
 	"github.com/switchboard/switchboard/impl/engine/enginetest"
@@ -45,7 +45,7 @@ type storm struct {
 func TestRandomControlCallsKeepEveryInvariant(t *testing.T) {
 	t.Parallel()
 	seeds := uint64(6)
-	if os.Getenv("SWITCHBOARD_LONG_TESTS") != "" {
+	if shared.Long() {
 		seeds = 100
 	}
 	for seed := range seeds {

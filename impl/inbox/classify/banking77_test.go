@@ -84,8 +84,8 @@ func TestBanking77TargetsAreMet(t *testing.T) {
 	for _, setting := range settings {
 		t.Run(setting.name, func(t *testing.T) {
 			t.Parallel()
-			if setting.long && os.Getenv("SWITCHBOARD_LONG_TESTS") == "" {
-				t.Skip("a long test: set SWITCHBOARD_LONG_TESTS=1")
+			if setting.long {
+				shared.OnlyLong(t)
 			}
 			s, _ := measure(t, setting.examples, setting.draws)
 			assert.GreaterOrEqual(t, s.accuracy, setting.target)

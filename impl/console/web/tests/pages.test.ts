@@ -10,7 +10,7 @@ const markup = ` </textarea><img/src=x/onerror=alert(1)><marquee>"'&amp;</marque
 /** The pages that show nothing which anyone else wrote. */
 const unmarked = ["overview", "workflows-new", "actions-new", "tokens", "token-new", "reference"];
 
-const long = process.env.SWITCHBOARD_LONG_TESTS === "1";
+const long = Boolean(process.env.SWITCHBOARD_LONG_TESTS);
 const looks = [1280, 360].flatMap((width) => (["light", "dark"] as const).map((scheme) => [width, scheme] as const));
 
 async function checkLooks(page: Page) {

@@ -1,0 +1,25 @@
+package shared
+
+import (
+	"os"
+	"testing"
+)
+
+// Long reports whether tests may take the time that only `make test-all` has.
+func Long() bool { return os.Getenv("SWITCHBOARD_LONG_TESTS") != "" }
+
+// OnlyLong skips a test unless Long is true.
+func OnlyLong(tb testing.TB) {
+	tb.Helper()
+	if !Long() {
+		tb.Skip("a long test: set SWITCHBOARD_LONG_TESTS=1")
+	}
+}
+
+// OnlyLongOnClaude is OnlyLong for a test whose every request needs a new Claude Code process.
+func OnlyLongOnClaude(tb testing.TB, worker string) {
+	tb.Helper()
+	if worker == "claude" {
+		OnlyLong(tb)
+	}
+}
