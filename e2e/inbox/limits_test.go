@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -103,7 +104,7 @@ func TestABodyIsTakenUpToItsLimitAndAnEndlessOneIsCutOff(t *testing.T) {
 		of := func(size int64) harness.Reply {
 			return s.bounded(route.path, route.contentType, io.LimitReader(io.MultiReader(strings.NewReader(route.start), route.padding), size))
 		}
-		if long || !route.long {
+		if shared.Long() || !route.long {
 			assert.Equal(t, http.StatusOK, of(route.limit).Status, route.path)
 		}
 		for _, over := range []int64{route.limit + 1, 1 << 50} {
@@ -111,8 +112,6 @@ func TestABodyIsTakenUpToItsLimitAndAnEndlessOneIsCutOff(t *testing.T) {
 		}
 	}
 }
-
-var long = os.Getenv("SWITCHBOARD_LONG_TESTS") != ""
 
 func numbered(count int, format string) string {
 	var text strings.Builder
@@ -139,7 +138,7 @@ func TestActionsAndExamplesAreTakenUpToTheirLimits(t *testing.T) {
 		assert.Contains(t, examples(over).Refused(t, 400, "invalid_request").Message, "20000")
 	}
 	assert.Equal(t, http.StatusOK, examples(20_000).Status)
-	if long {
+	if shared.Long() {
 		assert.Equal(t, "a0", s.classify("19999").Nearest)
 	}
 }
@@ -180,18 +179,20 @@ func TestAMailIsReadUpToItsLimitsWhateverItsShape(t *testing.T) {
 		return hand("X-Padding: " + strings.Repeat("x", size) + "\n\nYes." + strings.Repeat(" ", 5000))
 	}
 	assert.Equal(t, api.InboxReplyStatusAccepted, harness.Decode[api.InboxReply](t, padded(1<<20-1000), 200).Status)
-	assert.Contains(t, padded(1<<20).Refused(t, 400, "invalid_request").Message, "header is over 1 MiB")
+	assert.Contains(t, padded(1<<20).Refused(t, 400, "invalid_request").Message, "headers are over 1 MiB")
+	inParts := "Content-Type: multipart/mixed; boundary=b\n\n" + strings.Repeat("--b\ncontent-type: text/plain"+strings.Repeat(";\n a=b", 1000)+"\n\nYes.\n", 200)
+	assert.Contains(t, hand(inParts).Refused(t, 400, "invalid_request").Message, "headers are over 1 MiB")
 
 	size := 100_000
-	if long {
+	if shared.Long() {
 		size = 30 << 20
 	}
-	const html = "Content-Type: text/html\n\n"
+	const html, part = "Content-Type: text/html\n\n", "Content-Type: multipart/mixed; boundary=b\n\n--b\n"
 	for _, shape := range [][2]string{
 		{html, "<div>"}, {html, "<blockquote>x"}, {html, "<p>x</p>"}, {html, "<a href=x>y</a>"}, {html, "<table><tr><td>x</table>"}, {html + "<table>", "<tr><td>x<td>y"},
 		{html + strings.Repeat("<blockquote>", 400), "x<br>"}, {html + strings.Repeat("<b><h1>", 200), "x<br>"}, {"Content-Type: text/plain", "; a=b\n "},
 		{"\n", "On Monday, Ann wrote:\n> x\n"}, {"\n", "> x\ny\n"}, {"\n", "From: a\n"}, {"", "Cc: a@example.com\n"}, {"References:", " <a@b>\n"}, {"Subject:", " =?utf-8?q?a?=\n"},
-		{"", "Content-Type: multipart/mixed; boundary=b\n\n--b\n"},
+		{"", "Content-Type: multipart/mixed; boundary=b\n\n--b\n"}, {part + "Content-Type: text/plain", "; a=b\n "}, {part, "Cc: a@example.com\n"},
 	} {
 		t.Logf("%.40q, then %q repeated", shape[0], shape[1])
 		assert.Contains(t, []int{200, 400}, hand(shape[0]+strings.Repeat(shape[1], size/len(shape[1]))).Status)

@@ -54,7 +54,6 @@ var parser = enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.Ski
 	enmime.DisableTextConversion(true))
 
 var (
-	blankLine      = regexp.MustCompile(`\n\r?\n`)
 	addressLike    = regexp.MustCompile(`[^<>\s,]+@[^<>\s,]+`)
 	reportedID     = regexp.MustCompile(`(?im)^Message-ID:\s*<([^<>\s]+)>`)
 	reportedAction = regexp.MustCompile(`(?im)^Action:\s*(\w+)`)
@@ -69,8 +68,8 @@ var (
 // Parse reads a mail in any charset. One that has only HTML is turned into text.
 func Parse(raw []byte) (Incoming, error) {
 	raw = bytes.TrimLeft(raw, "\ufeff\r\n")
-	if len(raw) > maxHeader && !blankLine.Match(raw[:maxHeader]) {
-		return Incoming{}, errors.New("not a readable mail: its header is over 1 MiB")
+	if headerSize(raw) > maxHeader {
+		return Incoming{}, errors.New("not a readable mail: its headers are over 1 MiB")
 	}
 	envelope, err := readEnvelope(raw)
 	if err != nil {
@@ -102,6 +101,25 @@ func Parse(raw []byte) (Incoming, error) {
 		in.Kind, in.Why = kindOf(envelope, in.Subject)
 	}
 	return in, nil
+}
+
+// headerSize counts the bytes that are slow to parse: a mail's own header, and the Content- fields of its parts.
+func headerSize(raw []byte) (size int) {
+	const prefix = "Content-"
+	top, counted := true, true
+	for line := range bytes.Lines(raw) {
+		switch line[0] {
+		case '\r', '\n':
+			top, counted = false, false
+		case ' ', '\t': // the field goes on
+		default:
+			counted = top || len(line) > len(prefix) && bytes.EqualFold(line[:len(prefix)], []byte(prefix))
+		}
+		if counted {
+			size += len(line)
+		}
+	}
+	return size
 }
 
 // readEnvelope takes a mail or a part that states no type for plain text, as RFC 2045 does, and for UTF-8 if it can be.
