@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"path/filepath"
 	"strconv"
 	"sync"
 	"syscall"
@@ -80,4 +81,18 @@ func TestCallsAtOnceAreNotMixed(t *testing.T) {
 		}
 		calls.Wait()
 	})
+}
+
+func TestEndedProcessesLeaveClaudesListOfSessions(t *testing.T) {
+	t.Parallel()
+	cli := fakemodel.New(t, fakemodel.Always(fakemodel.Say("ok"))).CLI("claude")
+	s := harness.Start(t, harness.Config{"profiles": harness.Config{"default": harness.Profile(cli)}})
+	listed := func() []string {
+		records, _ := filepath.Glob(filepath.Join(cli.Env["CLAUDE_CONFIG_DIR"], "sessions", "*"))
+		return records
+	}
+	require.Equal(t, 200, s.Do(s.OwnerToken, "POST", "/v1/chat/completions", ask("Hi")).Status)
+	harness.Eventually(t, "the parked process is listed", func() bool { return len(listed()) == 1 })
+	s.Stop()
+	assert.Empty(t, listed())
 }

@@ -1,7 +1,9 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +24,12 @@ var product = program.Product{
 	Install:     "npm install -g @anthropic-ai/claude-code",
 	SignIn:      "claude auth login",
 	KeyVariable: "ANTHROPIC_API_KEY",
+	Leftover:    sessionRecord,
+}
+
+// sessionRecord is where each process enters itself in the user's list of running sessions.
+func sessionRecord(env map[string]string, pid int) string {
+	return filepath.Join(cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude")), "sessions", strconv.Itoa(pid)+".json")
 }
 
 const (

@@ -32,6 +32,8 @@ type Command struct {
 	Args []string
 	Env  []string
 	Dir  string
+	// Ended, if set, is called once the process has exited, and before End returns.
+	Ended func(pid int)
 }
 
 // Process is a running CLI. Whoever starts one must call Kill or End.
@@ -79,7 +81,7 @@ func start(command Command, mark marks) (*Process, error) {
 	stamp(p.cmd.Process.Pid, mark.First)
 	go p.write(stdin)
 	go p.read(stdout)
-	go p.wait(mark)
+	go p.wait(mark, command.Ended)
 	return p, nil
 }
 
@@ -130,12 +132,15 @@ func readLine(reader *bufio.Reader) ([]byte, error) {
 	}
 }
 
-func (p *Process) wait(mark marks) {
+func (p *Process) wait(mark marks, ended func(pid int)) {
 	if err := p.cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
 		p.exitErr = err
 	}
 	close(p.exited)
 	p.input.Close()
+	if ended != nil {
+		ended(p.PID())
+	}
 	_ = mark.sweep()
 	close(p.swept)
 }

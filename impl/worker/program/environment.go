@@ -18,7 +18,7 @@ var (
 	inheritedWithHome = regexp.MustCompile(`^(CLAUDE_CONFIG_DIR|CODEX_HOME|XDG_\w+|DBUS_SESSION_BUS_ADDRESS)$`)
 )
 
-func environment(server []string, switches, profile map[string]string) []string {
+func environment(server []string, switches, profile map[string]string) map[string]string {
 	_, ownHome := profile["HOME"]
 	values := map[string]string{}
 	for _, variable := range server {
@@ -29,6 +29,10 @@ func environment(server []string, switches, profile map[string]string) []string 
 	}
 	maps.Copy(values, switches)
 	maps.Copy(values, profile)
+	return values
+}
+
+func environ(values map[string]string) []string {
 	env := make([]string, 0, len(values))
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		env = append(env, name+"="+values[name])

@@ -33,6 +33,8 @@ type Product struct {
 	Install, SignIn string
 	// KeyVariable is where it looks for an API key.
 	KeyVariable string
+	// Leftover, if set, names the file that a process with this environment leaves behind when it is killed.
+	Leftover func(env map[string]string, pid int) string
 }
 
 // Program is the CLI of one profile.
@@ -91,7 +93,11 @@ func (p *Program) start(path string, launch Launch) (*process.Process, error) {
 		return nil, p.Fail(turn.FailCLICrashed, "its folder cannot be used: "+err.Error())
 	}
 	env := environment(os.Environ(), launch.Switches, p.settings.Env)
-	started, err := p.supervisor.Start(process.Command{Path: path, Args: launch.Args, Env: env, Dir: launch.Dir})
+	command := process.Command{Path: path, Args: launch.Args, Env: environ(env), Dir: launch.Dir}
+	if leftover := p.product.Leftover; leftover != nil {
+		command.Ended = func(pid int) { _ = os.Remove(leftover(env, pid)) } // after a clean exit there is none
+	}
+	started, err := p.supervisor.Start(command)
 	if err != nil {
 		return nil, p.Fail(turn.FailCLICrashed, err.Error())
 	}
