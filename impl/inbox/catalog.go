@@ -23,8 +23,9 @@ type catalog struct {
 	actions  []*action // by name, without general
 	general  *action
 	byName   map[string]*action // in lower case, with general
-	// classifier is trained when it is first needed.
-	classifier func() *classify.Model
+	lessons  []classify.Action
+	// version is higher in a catalog that has every change which this one has.
+	version int64
 }
 
 // action is a stored action with its schemas, which are compiled when first needed.
@@ -43,12 +44,13 @@ func (in *Inbox) catalog() (*catalog, error) {
 
 // forgetCatalog makes the next request read the catalog again.
 func (in *Inbox) forgetCatalog() {
-	load := sync.OnceValues(func() (*catalog, error) { return in.readCatalog(in.DB.Read(context.Background())) })
+	version := in.catalogs.Add(1)
+	load := sync.OnceValues(func() (*catalog, error) { return in.readCatalog(in.DB.Read(context.Background()), version) })
 	in.loadCatalog.Store(&load)
 	in.markUntidy()
 }
 
-func (in *Inbox) readCatalog(db *gorm.DB) (*catalog, error) {
+func (in *Inbox) readCatalog(db *gorm.DB, version int64) (*catalog, error) {
 	settings, err := readSettings(db)
 	if err != nil {
 		return nil, err
@@ -66,14 +68,34 @@ func (in *Inbox) readCatalog(db *gorm.DB) (*catalog, error) {
 	if in.Post.SMTP != nil {
 		general.Email = cmp.Or(general.Email, in.Post.From.Address)
 	}
-	c := &catalog{settings: settings, general: newAction(general)}
+	c := &catalog{settings: settings, general: newAction(general), lessons: lessons(rows, corrections), version: version}
 	c.byName = map[string]*action{General: c.general}
 	for _, row := range rows {
 		a := newAction(row)
 		c.actions, c.byName[strings.ToLower(a.Name)] = append(c.actions, a), a
 	}
-	c.classifier = sync.OnceValue(func() *classify.Model { return classify.Train(lessons(rows, corrections)) })
 	return c, nil
+}
+
+// training is the newest classifier. One is trained at a time, since that may take seconds and much memory.
+type training struct {
+	sync.Mutex
+	model   *classify.Model
+	version int64
+}
+
+// classifier returns one that has learnt all of c. A burst of changes is learnt together.
+func (in *Inbox) classifier(c *catalog) *classify.Model {
+	t := &in.training
+	t.Lock()
+	defer t.Unlock()
+	if t.version < c.version {
+		if newest, err := in.catalog(); err == nil && newest.version > c.version {
+			c = newest
+		}
+		t.model, t.version = classify.Train(c.lessons), c.version
+	}
+	return t.model
 }
 
 func newAction(row models.InboxAction) *action {

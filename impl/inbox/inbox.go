@@ -54,6 +54,8 @@ type Inbox struct {
 	lanes     callback.Lanes
 
 	loadCatalog atomic.Pointer[func() (*catalog, error)]
+	catalogs    atomic.Int64
+	training    training
 	changes     wake.Signals // by message id
 	untidy      chan struct{}
 }
@@ -96,7 +98,7 @@ func (in *Inbox) tidy(ctx context.Context) {
 			return
 		}
 		if current, err := in.catalog(); err == nil {
-			go current.classifier() // cannot be interrupted, and must not hold up a stop
+			go in.classifier(current) // cannot be interrupted, and must not hold up a stop
 		}
 		if err := in.DB.IndexMessages(ctx); err != nil && ctx.Err() == nil {
 			in.Log.Error("index the inbox's messages", "error", err)

@@ -33,7 +33,7 @@ func (d decision) applyTo(m *models.InboxMessage) {
 
 // guess asks the built-in classifier.
 func (in *Inbox) guess(c *catalog, subject, body string) decision {
-	guess := c.classifier().Classify(subject, body)
+	guess := in.classifier(c).Classify(subject, body)
 	d := decision{action: c.general, method: models.MethodBuiltIn, confidence: guess.Confidence, nearest: guess.Action}
 	if a, found := c.find(guess.Action); found && guess.Confidence >= in.Config.Classifier.Cutoff {
 		d.action = a

@@ -84,6 +84,14 @@ func TestAnyScriptIsRead(t *testing.T) {
 	}
 }
 
+func TestLetterCaseAndSoftHyphensChangeNothing(t *testing.T) {
+	t.Parallel()
+	for learnt, typed := range map[string]string{"φόρος": "ΦΟΡΟΣ", "kayıt": "KAYIT", "Größe": "GRÖSSE", "Rechnung": "Rech\u00adnung"} {
+		model := classify.Train([]classify.Action{{Name: "a1", Description: learnt}, {Name: "a2", Description: "parcels"}})
+		assert.Equal(t, model.Classify(learnt, ""), model.Classify(typed, ""), typed)
+	}
+}
+
 const smallTalk = "We spent the summer by the lake and the children learnt to swim. The garden has never looked greener.\n"
 
 func TestARequestIsFoundDeepInALongBody(t *testing.T) {

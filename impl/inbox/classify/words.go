@@ -50,13 +50,16 @@ var builtIn = sync.OnceValue(func() lexicon {
 	return known
 })
 
+// alike drops soft hyphens, and joins the small letters that share a capital.
+var alike = strings.NewReplacer("\u00ad", "", "ς", "σ", "ı", "i", "ß", "ss", "ẞ", "ss")
+
 // words splits text into lower-case words without accents. Chinese and Japanese have no spaces,
 // so there each ideograph is a word, and so is each run of one kind of kana.
 func words(text string) []string {
 	var found []string
 	var word strings.Builder
 	var last script
-	for _, r := range norm.NFKD.String(text) {
+	for _, r := range alike.Replace(norm.NFKD.String(text)) {
 		if isAccent(r) {
 			continue
 		}
