@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -54,19 +55,33 @@ func openPostgres(ctx context.Context, source string) (*postgres, error) {
 	}
 	p := &postgres{config: config.ConnConfig}
 	p.config.ConnectTimeout = cmp.Or(p.config.ConnectTimeout, 5*time.Second)
-	stall := strconv.FormatInt(stallLimit.Milliseconds(), 10)
-	for name, value := range map[string]string{
-		"application_name": "switchboard", "idle_in_transaction_session_timeout": stall, "tcp_user_timeout": stall,
-		"default_transaction_isolation": "read committed", // a stricter one would take its snapshot before the write lock
-	} {
-		p.config.RuntimeParams[name] = cmp.Or(p.config.RuntimeParams[name], value)
-	}
+	p.config.RuntimeParams["application_name"] = cmp.Or(p.config.RuntimeParams["application_name"], "switchboard")
+	p.config.AfterConnect = sessionSettings(p.config.RuntimeParams)
 	config.MaxConns = riverConnections
 	if p.plainPool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
 	}
 	p.plain, p.readers, p.writer = stdlib.OpenDBFromPool(p.plainPool), p.pool(readConnections), p.pool(1)
 	return p, nil
+}
+
+// sessionSettings are set after connecting, since a pooler refuses them at the start. It takes over any that the URL gives.
+func sessionSettings(fromURL map[string]string) pgconn.AfterConnectFunc {
+	stall := strconv.FormatInt(stallLimit.Milliseconds(), 10)
+	var values [][]byte
+	for name, value := range map[string]string{
+		"idle_in_transaction_session_timeout": stall, "tcp_user_timeout": stall,
+		"default_transaction_isolation": "read committed", // a stricter one would take its snapshot before the write lock
+	} {
+		values = append(values, []byte(name), []byte(cmp.Or(fromURL[name], value)))
+		delete(fromURL, name)
+	}
+	return func(ctx context.Context, connection *pgconn.PgConn) error {
+		ctx, cancel := context.WithTimeout(ctx, stallLimit)
+		defer cancel()
+		const set = "SELECT set_config($1, $2, false), set_config($3, $4, false), set_config($5, $6, false)"
+		return connection.ExecParams(ctx, set, values, nil, nil, nil).Read().Err
+	}
 }
 
 func (p *postgres) pool(connections int) *sql.DB {

@@ -94,6 +94,7 @@ func (db *DB) commitLoop() {
 func (db *DB) commitGroup(first *write) {
 	group := []*write{first}
 	var began time.Time
+	var committing bool
 	err := db.writes.Transaction(func(tx *gorm.DB) error {
 		raw := tx.Statement.ConnPool.(*sql.Tx)
 		if err := db.backend.begin(raw); err != nil {
@@ -108,13 +109,18 @@ func (db *DB) commitGroup(first *write) {
 				group = append(group, db.waiting(1)...)
 			}
 		}
-		return db.publish(raw, group)
+		err := db.publish(raw, group)
+		committing = err == nil
+		return err
 	})
 	if err == nil {
 		db.commits.Add(1)
 		db.writing.Add(int64(time.Since(began)))
 	}
 	if errors.Is(err, ErrUnavailable) {
+		if committing { // it may have been committed all the same
+			db.listeners.tellAnything()
+		}
 		group = append(group, db.waiting(maxRefused)...) // each would otherwise wait out a timeout of its own
 	}
 	for _, w := range group {

@@ -1,4 +1,3 @@
--- +goose Up
 CREATE TABLE stored_responses (
     job_id           TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
     previous_id      TEXT NOT NULL,
