@@ -83,6 +83,8 @@ func TestAWrongFileIsRefusedByName(t *testing.T) {
 		"profiles: {a: {args: --verbose}}":                              "expected a list",
 		"allowed_hosts: [https://a.example]":                            "not a host name",
 		"allowed_origins: [a.example]":                                  "not an origin",
+		"profiles: {a: {allow: [git push SECRET]}}":                     "a rule names its tool",
+		"listen: ':8000'\npublic_listen: ':8000'":                       "another address",
 		"profiles: {a/b: {}}":                                           "profiles.a/b: a name is",
 		"profiles: {a: {worker: gemini}}":                               "not one of claude, codex",
 		"profiles: {a: {aliases: [x]}, b: {aliases: [X]}}":              "also names the profile a",
@@ -96,4 +98,14 @@ func TestAWrongFileIsRefusedByName(t *testing.T) {
 	}
 	_, err := config.Load(config.Flags{DataDir: t.TempDir(), File: "absent.yaml"}, func(string) string { return "" })
 	require.ErrorContains(t, err, "absent.yaml")
+}
+
+func TestAProfileNamedCodexRunsCodexUnlessItSaysOtherwise(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{"codex:": "codex", "codex: {model: x}": "codex", "codex: {worker: claude}": "claude", "team: {}": "claude"} {
+		c, err := load(t, "profiles:\n  "+text, nil)
+		require.NoError(t, err)
+		name, _, _ := strings.Cut(text, ":")
+		assert.Equal(t, want, c.Profiles[name].Worker, text)
+	}
 }

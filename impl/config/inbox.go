@@ -34,6 +34,14 @@ type Classifier struct {
 	Cutoff  float64       `yaml:"cutoff"`
 }
 
+// CheckProfile takes the names of the server's profiles, which without any in the file depend on its PATH.
+func (c Classifier) CheckProfile(names []string) error {
+	if c.Profile != "" && !slices.Contains(names, c.Profile) {
+		return fmt.Errorf("inbox.classifier.profile: there is no profile %q, only %s", c.Profile, strings.Join(names, ", "))
+	}
+	return nil
+}
+
 // ModelBudget caps the classifications and drafts that senders can cause in one UTC day.
 type ModelBudget struct {
 	PerDay          int `yaml:"per_day"`

@@ -22,6 +22,9 @@ func (c *Config) checkInbox() error {
 	if c.PublicListen != "" {
 		faults = append(faults, address("public_listen", c.PublicListen))
 	}
+	if c.PublicListen == c.Listen && !strings.HasSuffix(c.Listen, ":0") {
+		faults = append(faults, errors.New("public_listen: it needs another address than listen"))
+	}
 	if n.Email != "" && c.Inbox.SMTP.URL == "" {
 		faults = append(faults, errors.New("notify.email: needs inbox.smtp"))
 	}

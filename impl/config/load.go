@@ -70,7 +70,7 @@ func (c *Config) decode(text []byte) error {
 	}
 	for name, profile := range c.Profiles {
 		if profile.Timeout == 0 && profile.Worker == "" { // a name with nothing after it is never decoded
-			c.Profiles[name] = DefaultProfile(WorkerClaude)
+			c.Profiles[name] = DefaultProfile("")
 		}
 	}
 	return nil

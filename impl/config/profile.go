@@ -28,7 +28,10 @@ const (
 	AgentAccessPrincipals = "principals"
 )
 
-var profileName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+var (
+	profileName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+	allowRule   = regexp.MustCompile(`(?s)^(mcp__\S+|[A-Z]\w*(\(.*\))?)$`)
+)
 
 // Profile is one way of running a CLI. Callers name it as the model bridge/<name>.
 type Profile struct {
@@ -79,7 +82,7 @@ func DefaultProfile(worker string) Profile {
 // UnmarshalYAML starts from the defaults. This older form of the hook is the one that keeps refusing unknown keys.
 func (p *Profile) UnmarshalYAML(decode func(any) error) error {
 	type plain Profile
-	*p = DefaultProfile(WorkerClaude)
+	*p = DefaultProfile("")
 	return decode((*plain)(p))
 }
 
@@ -94,6 +97,10 @@ func (c *Config) checkProfiles() error {
 		if !profileName.MatchString(name) {
 			faults = append(faults, fmt.Errorf("%s: a name is 1 to 64 letters, digits, _ or -", key))
 		}
+		if profile.Worker == "" && strings.EqualFold(name, WorkerCodex) {
+			profile.Worker = WorkerCodex
+		}
+		profile.Worker = cmp.Or(profile.Worker, WorkerClaude)
 		for _, alias := range profile.Aliases {
 			if other, taken := aliased[strings.ToLower(alias)]; taken && other != name {
 				faults = append(faults, fmt.Errorf("%s.aliases: %q also names the profile %s", key, alias, other))
@@ -119,6 +126,11 @@ func (p *Profile) check(key string) error {
 	}
 	if min(p.Spares, p.Parked, p.MaxTurns) < 0 {
 		faults = append(faults, fmt.Errorf("%s: spares, parked and max_turns cannot be below zero", key))
+	}
+	for _, rule := range p.Allow {
+		if !allowRule.MatchString(strings.TrimSpace(rule)) {
+			faults = append(faults, fmt.Errorf("%s.allow: a rule names its tool, as in Bash(go vet ./...) or Bash(go test:*)", key))
+		}
 	}
 	// The CLI runs in another folder, where a relative path would mean something else.
 	if strings.ContainsRune(p.Command, filepath.Separator) {

@@ -130,6 +130,9 @@ func (d Doctor) checkCLIs(ctx context.Context, cfg config.Config) error {
 	}
 	profiles := profile.NewSet(settings, scratch, supervisor, slog.New(slog.DiscardHandler))
 	defer profiles.Close()
+	if err := cfg.Inbox.Classifier.CheckProfile(profiles.Names()); err != nil {
+		d.tell("classifier", Fail, "%v", err)
+	}
 	for _, p := range profiles {
 		switch health := p.Health(ctx); {
 		case health.Problem == nil:

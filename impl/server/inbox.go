@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"strings"
 
 	"golang.org/x/net/netutil"
 
@@ -24,8 +23,8 @@ func (s *server) buildInbox() error {
 	if err != nil {
 		return err
 	}
-	if name := s.cfg.Inbox.Classifier.Profile; name != "" && s.bridge.profiles.Named(name) == nil {
-		return fmt.Errorf("inbox.classifier.profile: there is no profile %q, only %s", name, strings.Join(s.bridge.profiles.Names(), ", "))
+	if err := s.cfg.Inbox.Classifier.CheckProfile(s.bridge.profiles.Names()); err != nil {
+		return err
 	}
 	notifier := notify.New(s.cfg.Notify, post.SMTP, post.From, s.tasks, s.log)
 	s.inbox = inbox.New(inbox.Parts{
