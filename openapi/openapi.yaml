@@ -471,7 +471,7 @@ paths:
       x-policy: {listener: main, errors: openai}
       parameters:
         - {name: stream, in: query, description: "Wait for its end, and give it as events.", schema: {type: boolean}}
-        - {name: starting_after, in: query, description: Leave out the events up to this `sequence_number`., schema: {type: integer, minimum: 0}}
+        - {name: starting_after, in: query, description: "For a background response, leave out the events up to this `sequence_number`.", schema: {type: integer, minimum: 0}}
       responses:
         "200":
           description: The response as it stands, or its events.
@@ -2066,7 +2066,7 @@ components:
   schemas:
     # ── Shared ────────────────────────────────────────────────────────────────
     Name:
-      description: A name that is safe in a URL.
+      description: A name is 1 to 64 letters, digits, `_` or `-`.
       type: string
       pattern: ^[a-zA-Z0-9_-]{1,64}$
       examples: [default]
@@ -2881,6 +2881,8 @@ components:
         type: {type: string}
         text: {type: string}
         source: {$ref: "#/components/schemas/AnthropicSource"}
+        title: {type: string, description: "A document's title, which goes above its text. No citations are made."}
+        context: {type: string, description: What the model should know of a document.}
         id: {type: string}
         name: {type: string}
         input: {$ref: "#/components/schemas/JSONValue"}
@@ -2931,6 +2933,7 @@ components:
       required: [type]
       properties:
         type: {type: string}
+        display: {type: string, description: "With `omitted`, there is no block."}
         budget_tokens: {type: integer, description: Has no effect; use `output_config.effort`.}
     AnthropicThread:
       description: With `continue`, the request holds only what is new, and takes the rest, with any `system` and `tools` that it leaves out, from an earlier message.

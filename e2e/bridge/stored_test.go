@@ -25,6 +25,8 @@ func TestAStoredResponseIsItsPrincipalsAlone(t *testing.T) {
 	b.Restart()
 	assert.Equal(t, first, harness.Decode[api.ModelResponse](t, b.get(responses+"/"+first.ID), 200))
 
+	b.get(responses+"/"+first.ID+"?stream=true&starting_after=3").Refused(t, 400, "invalid_request")
+
 	b.respond("How is it?", object{"previous_response_id": first.ID})
 	require.Len(t, model.Last().Turns, 3)
 	assert.Equal(t, "Oslo.", model.Last().Turns[1].Text())
@@ -70,8 +72,25 @@ func TestABackgroundResponseIsWatchedAndCanceled(t *testing.T) {
 
 	endless := b.respond("Work on.", background)
 	working := model.Await(1)
+	watching = b.Open(b.OwnerToken, "GET", responses+"/"+endless.ID+"?stream=true&starting_after=1", "")
 	assert.Equal(t, api.ModelResponseStatusCancelled, harness.Decode[api.ModelResponse](t, b.post(responses+"/"+endless.ID+"/cancel", ""), 200).Status)
 	awaitClosed(t, "the CLI has hung up", working.Aborted())
+	rest = watching.Rest()
+	require.Len(t, rest, 1, "it has not failed")
+	last = harness.DecodeAs[api.ResponseEvent](t, "ResponseEvent", rest[0].Data)
+	assert.Equal(t, "job_canceled", last.Code)
+	assert.Equal(t, 1, last.SequenceNumber)
+}
+
+func TestADocumentsTitleIsReadAndOmittedThinkingIsNotShown(t *testing.T) {
+	t.Parallel()
+	b, model := serveModel(t, "codex", fakemodel.Always(fakemodel.Reply{Reasoning: "Hm.", Text: []string{"Read."}}))
+	document := object{"type": "document", "title": "Lease", "context": "A draft.", "source": object{"type": "text", "data": "Rent is due."}}
+	for display, want := range map[string]string{"omitted": "", "summarized": "Hm."} {
+		got := wholeMessage(b, ask("", object{"thinking": object{"type": "adaptive", "display": display}, "messages": []object{{"role": "user", "content": []object{document}}}}))
+		assert.Equal(t, want, got.Reasoning)
+		assert.Contains(t, model.Last().Last().Text(), "Lease\n\nA draft.\n\nRent is due.")
+	}
 }
 
 func TestAThreadIsContinuedOnlyByItsPrincipal(t *testing.T) {

@@ -1580,7 +1580,10 @@ type AnthropicFormatType string
 type AnthropicInputBlock struct {
 	// Content Give a string, or a list of blocks.
 	Content *AnthropicContent `json:"content,omitempty"`
-	ID      string            `json:"id,omitempty,omitzero"`
+
+	// Context What the model should know of a document.
+	Context string `json:"context,omitempty,omitzero"`
+	ID      string `json:"id,omitempty,omitzero"`
 
 	// Input Any JSON value, as it was written.
 	Input   JSONValue `json:"input,omitempty,omitzero"`
@@ -1588,10 +1591,13 @@ type AnthropicInputBlock struct {
 	Name    string    `json:"name,omitempty,omitzero"`
 
 	// Source A picture in `base64`, or a document's `text`. The server fetches nothing.
-	Source    AnthropicSource `json:"source,omitempty,omitzero"`
-	Text      string          `json:"text,omitempty,omitzero"`
-	ToolUseID string          `json:"tool_use_id,omitempty,omitzero"`
-	Type      string          `json:"type"`
+	Source AnthropicSource `json:"source,omitempty,omitzero"`
+	Text   string          `json:"text,omitempty,omitzero"`
+
+	// Title A document's title, which goes above its text. No citations are made.
+	Title     string `json:"title,omitempty,omitzero"`
+	ToolUseID string `json:"tool_use_id,omitempty,omitzero"`
+	Type      string `json:"type"`
 }
 
 // AnthropicInputBlocks Blocks, in order.
@@ -1684,8 +1690,11 @@ type AnthropicSource struct {
 // AnthropicThinking Any type but `disabled` adds a `thinking` block, where the CLI gives a summary.
 type AnthropicThinking struct {
 	// BudgetTokens Has no effect; use `output_config.effort`.
-	BudgetTokens int    `json:"budget_tokens,omitempty,omitzero"`
-	Type         string `json:"type"`
+	BudgetTokens int `json:"budget_tokens,omitempty,omitzero"`
+
+	// Display With `omitted`, there is no block.
+	Display string `json:"display,omitempty,omitzero"`
+	Type    string `json:"type"`
 }
 
 // AnthropicThread With `continue`, the request holds only what is new, and takes the rest, with any `system` and `tools` that it leaves out, from an earlier message.
@@ -3304,7 +3313,7 @@ type Models struct {
 // ModelsObject defines model for Models.Object.
 type ModelsObject string
 
-// Name A name that is safe in a URL.
+// Name A name is 1 to 64 letters, digits, `_` or `-`.
 //
 // Examples: default
 type Name = string
@@ -3834,7 +3843,7 @@ type Subagent struct {
 type Template struct {
 	Description string `json:"description"`
 
-	// ID A name that is safe in a URL.
+	// ID A name is 1 to 64 letters, digits, `_` or `-`.
 	//
 	// Examples: default
 	ID     Name           `json:"id"`
@@ -3860,7 +3869,7 @@ type TemplateStep struct {
 	// Folder As for a job; a relative path starts from the run's folder.
 	Folder string `json:"folder,omitempty,omitzero"`
 
-	// ID A name that is safe in a URL.
+	// ID A name is 1 to 64 letters, digits, `_` or `-`.
 	//
 	// Examples: default
 	ID Name `json:"id"`
@@ -3901,7 +3910,7 @@ type TokenList struct {
 //
 // Examples: {"id":"editor","profiles":["default"],"scopes":["read","submit"]}
 type TokenRequest struct {
-	// ID A name that is safe in a URL.
+	// ID A name is 1 to 64 letters, digits, `_` or `-`.
 	//
 	// Examples: default
 	ID Name `json:"id"`
@@ -4024,7 +4033,7 @@ type AfterNumber = int64
 // IdempotencyKey defines model for IdempotencyKey.
 type IdempotencyKey = string
 
-// InboxActionName A name that is safe in a URL.
+// InboxActionName A name is 1 to 64 letters, digits, `_` or `-`.
 //
 // Examples: default
 type InboxActionName = Name
@@ -4351,7 +4360,7 @@ type GetResponseParams struct {
 	// Stream Wait for its end, and give it as events.
 	Stream *bool `form:"stream,omitempty" json:"stream,omitempty"`
 
-	// StartingAfter Leave out the events up to this `sequence_number`.
+	// StartingAfter For a background response, leave out the events up to this `sequence_number`.
 	StartingAfter *int `form:"starting_after,omitempty" json:"starting_after,omitempty"`
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/switchboard/switchboard/impl/access"
 	"github.com/switchboard/switchboard/impl/chat/responses"
 	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/problem"
 	"github.com/switchboard/switchboard/impl/sse"
 )
 
@@ -61,6 +62,9 @@ func (h Handlers) GetResponse(ctx context.Context, request chatapi.GetResponseRe
 		return nil, err
 	}
 	if gateway.Or(request.Params.Stream, false) {
+		if request.Params.StartingAfter != nil && !response.Job.Background { // its events are not kept, and a replay has other numbers
+			return nil, problem.Invalid("starting_after: only a background response's stream can be taken up again. Ask for it whole.")
+		}
 		events, err := h.streamResponse(ctx, h.watch(response.Job.ID), response, gateway.Or(request.Params.StartingAfter, -1))
 		return chatapi.GetResponse200TextEventStreamResponse{Body: events}, err
 	}
@@ -89,15 +93,22 @@ func (h Handlers) DeleteResponse(ctx context.Context, request chatapi.DeleteResp
 // streamResponse sends the events whose numbers are above after.
 func (h Handlers) streamResponse(ctx context.Context, from source, response *responses.Response, after int) (*sse.Stream, error) {
 	out := &sse.Stream{}
-	return out, h.stream(ctx, out, from, responseStream{response.Writer(func(event api.ResponseEvent) {
-		if event.SequenceNumber > after {
+	return out, h.stream(ctx, out, from, responseStream{from: from, Writer: response.Writer(func(event api.ResponseEvent) {
+		if event.SequenceNumber > after || event.Type == api.ResponseEventTypeError {
 			out.Named(string(event.Type), event)
 		}
 	})})
 }
 
-type responseStream struct{ *responses.Writer }
+type responseStream struct {
+	*responses.Writer
+	from source
+}
 
 func (r responseStream) Fail(ctx context.Context, err error) {
-	r.Writer.Fail(gateway.Envelope(ctx, err).Error)
+	end := r.Writer.Fail
+	if watching, ok := r.from.(*watcher); ok && !watching.failed {
+		end = r.BreakOff
+	}
+	end(gateway.Envelope(ctx, err).Error)
 }

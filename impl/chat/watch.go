@@ -18,6 +18,8 @@ type watcher struct {
 	handlers Handlers
 	jobID    string
 	begun    bool
+	// failed tells the job's own failure from a cancel, and from the end of the watching.
+	failed bool
 }
 
 func (h Handlers) watch(jobID string) *watcher { return &watcher{handlers: h, jobID: jobID} }
@@ -39,6 +41,7 @@ func (w *watcher) Next(ctx context.Context, _ <-chan time.Time) ([]turn.Event, *
 		answer, err := engine.AnswerOf(job)
 		return answer.Events(), &answer, err
 	case job.Status.Ended():
+		w.failed = job.Status != models.JobCanceled
 		return nil, nil, problem.New(http.StatusConflict, cmp.Or(job.ErrorCode, "job_canceled"), "%s", cmp.Or(job.Error, "The job was canceled."))
 	case h.Stopping.Err() != nil:
 		return nil, nil, problem.New(http.StatusServiceUnavailable, "server_stopping", "Switchboard is stopping. Ask for the response again once it is back.")

@@ -31,7 +31,7 @@ func (o *Operation) ValidateParameters(request *http.Request, path map[string]st
 
 func parameterFault(err error, parameter *openapi3.Parameter) string {
 	if fault, ok := errors.AsType[*openapi3.SchemaError](err); ok {
-		return fault.Reason
+		return reasonFor(fault)
 	}
 	if errors.Is(err, openapi3filter.ErrInvalidRequired) {
 		return "it is required"
@@ -83,8 +83,20 @@ func describe(err error) string {
 		return "The body does not fit the contract"
 	}
 	fault = innermost(fault)
+	return fmt.Sprintf("%.200s: %.400s", fieldName(fault.JSONPointer()), reasonFor(fault))
+}
+
+func reasonFor(fault *openapi3.SchemaError) string {
 	reason := fault.Reason
 	switch fault.SchemaField {
+	case "format":
+		if fault.Schema.Format == "date-time" {
+			reason = "write a time such as 2026-12-01T00:00:00Z"
+		}
+	case "pattern":
+		if fault.Schema.Description != "" {
+			reason = "value has the wrong form. " + strings.TrimRight(fault.Schema.Description, ".\n")
+		}
 	case "maxItems":
 		reason = fmt.Sprintf("the limit is %d items", *fault.Schema.MaxItems)
 	case "maxLength":
@@ -94,7 +106,7 @@ func describe(err error) string {
 	case "oneOf", "anyOf":
 		reason = "value has none of the allowed forms. " + strings.TrimRight(fault.Schema.Description, ".\n")
 	}
-	return fmt.Sprintf("%.200s: %.400s", fieldName(fault.JSONPointer()), reason)
+	return reason
 }
 
 // innermost looks inside a failed union for the one form whose type was right, since its complaint is the useful one.

@@ -2,6 +2,8 @@ package anthropic
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/chat/dialect"
@@ -114,7 +116,7 @@ func (m *material) add(block api.AnthropicInputBlock) (err error) {
 	case block.Type == "image":
 		part.Image, err = m.pictures.FromURL(source.URL)
 	case block.Type == "document" && source.Type == "text":
-		part.Text = source.Data
+		part.Text = strings.Join(slices.DeleteFunc([]string{block.Title, block.Context, source.Data}, func(text string) bool { return text == "" }), "\n\n")
 	default:
 		return dialect.Unsupported(".type: the user's blocks are text, image, tool_result, and a document of plain text.")
 	}

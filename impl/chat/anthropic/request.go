@@ -22,7 +22,7 @@ func Decode(body *api.AnthropicRequest, earlier *dialect.Earlier) (*dialect.Deco
 		Stop:          dialect.Stops(body.StopSequences),
 		MaxTokens:     body.MaxTokens,
 		Effort:        string(body.OutputConfig.Effort),
-		ShowReasoning: body.Thinking.Type != "" && body.Thinking.Type != "disabled",
+		ShowReasoning: body.Thinking.Type != "" && body.Thinking.Type != "disabled" && body.Thinking.Display != "omitted",
 		Temperature:   body.Temperature,
 		TopP:          body.TopP,
 	}

@@ -47,9 +47,20 @@ func (w *Writer) Close(answer turn.Result) {
 	w.emit(api.ResponseEventType("response."+response.Status), api.ResponseEvent{Response: &response})
 }
 
-// Fail ends the stream. The error is given both flat, as OpenAI documents it, and nested, as its SDKs look for it.
+// errorEvent gives the error both flat, as OpenAI documents it, and nested, as its SDKs look for it.
+func errorEvent(failure api.ErrorDetail) api.ResponseEvent {
+	return api.ResponseEvent{Code: failure.Code, Message: failure.Message, Error: &failure}
+}
+
+// BreakOff ends the stream of a response that has not failed. It takes no new number, so that a later stream can go on from the last.
+func (w *Writer) BreakOff(failure api.ErrorDetail) {
+	w.sequence--
+	w.emit(api.ResponseEventTypeError, errorEvent(failure))
+}
+
+// Fail ends the stream of a response that has failed.
 func (w *Writer) Fail(failure api.ErrorDetail) {
-	w.emit(api.ResponseEventTypeError, api.ResponseEvent{Code: failure.Code, Message: failure.Message, Error: &failure})
+	w.emit(api.ResponseEventTypeError, errorEvent(failure))
 	response := w.response.render(api.ModelResponseStatusFailed)
 	response.Error = &api.ResponseFailure{Code: failure.Code, Message: failure.Message}
 	w.emit(api.ResponseEventTypeResponseFailed, api.ResponseEvent{Response: &response})

@@ -1781,7 +1781,7 @@ export interface webhooks {
 export interface components {
     schemas: {
         /**
-         * @description A name that is safe in a URL.
+         * @description A name is 1 to 64 letters, digits, `_` or `-`.
          * @example default
          */
         Name: string;
@@ -2570,6 +2570,10 @@ export interface components {
             type: string;
             text?: string;
             source?: components["schemas"]["AnthropicSource"];
+            /** @description A document's title, which goes above its text. No citations are made. */
+            title?: string;
+            /** @description What the model should know of a document. */
+            context?: string;
             id?: string;
             name?: string;
             input?: components["schemas"]["JSONValue"];
@@ -2613,6 +2617,8 @@ export interface components {
         /** @description Any type but `disabled` adds a `thinking` block, where the CLI gives a summary. */
         AnthropicThinking: {
             type: string;
+            /** @description With `omitted`, there is no block. */
+            display?: string;
             /** @description Has no effect; use `output_config.effort`. */
             budget_tokens?: number;
         };
@@ -4406,7 +4412,7 @@ export interface operations {
             query?: {
                 /** @description Wait for its end, and give it as events. */
                 stream?: boolean;
-                /** @description Leave out the events up to this `sequence_number`. */
+                /** @description For a background response, leave out the events up to this `sequence_number`. */
                 starting_after?: number;
             };
             header?: never;
