@@ -27,7 +27,7 @@ func TestASecondServerOnOneFolderSaysSoAndExits(t *testing.T) {
 	s := harness.Start(t, nil)
 	output, err := s.Command("serve", "--data-dir", s.DataDir, "--listen", "127.0.0.1:0").CombinedOutput()
 	require.Error(t, err)
-	assert.Contains(t, string(output), "another Switchboard server is already using")
+	assert.Contains(t, string(output), "a Switchboard server is already using")
 
 	s.Kill()
 	s.Restart()

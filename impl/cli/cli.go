@@ -2,15 +2,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-
-	"github.com/switchboard/switchboard/impl/sdk"
 )
 
 // The flags that every command takes.
@@ -26,6 +26,7 @@ func Main() int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	root := Root()
+	addBuiltIns(root)
 	markFailures(root)
 	command, err := root.ExecuteContextC(ctx)
 	return report(ctx, command, err)
@@ -56,10 +57,27 @@ Commands find the server through SWITCHBOARD_URL and SWITCHBOARD_TOKEN or, witho
 	return root
 }
 
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
-	if len(commands) > 0 {
-		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+// addBuiltIns adds cobra's help and completion, and makes them refuse a word that they do not know.
+func addBuiltIns(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "completion":
+			command.RunE = showHelp
+		case "help":
+			command.Args = func(_ *cobra.Command, words []string) error {
+				found, rest, err := root.Find(words)
+				return cmp.Or(err, cobra.NoArgs(found, rest))
+			}
+		}
 	}
+}
+
+func showHelp(command *cobra.Command, _ []string) error { return command.Help() }
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 	for _, command := range commands {
 		command.GroupID = title
 		root.AddCommand(command)
@@ -68,10 +86,7 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 
 // noun is a command that only holds verbs. Left to itself, cobra would answer an unknown verb with help and success.
 func noun(name, short, example string, verbs ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{
-		Use: name, Short: short, Example: example, Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
+	command := &cobra.Command{Use: name, Short: short, Example: example, Args: cobra.NoArgs, RunE: showHelp}
 	command.AddCommand(verbs...)
 	return command
 }
@@ -80,40 +95,14 @@ func noun(name, short, example string, verbs ...*cobra.Command) *cobra.Command {
 func onOne(path, short string, list func(*call) ([]string, error), run func(c *call, id string) error) *cobra.Command {
 	_, use, _ := strings.Cut(path, " ")
 	return &cobra.Command{
-		Use: use, Short: short, Example: "  switchboard " + path, Args: cobra.ExactArgs(1), ValidArgsFunction: firstFromServer(list),
+		Use: use, Short: short, Example: "  switchboard " + path, Args: cobra.MatchAll(cobra.ExactArgs(1), firstGiven), ValidArgsFunction: firstFromServer(list),
 		RunE: remote(func(c *call, args []string) error { return run(c, strings.TrimSpace(args[0])) }),
 	}
 }
 
-// dataDir is the value of --data-dir, which is empty by default.
-func dataDir(command *cobra.Command) string { return command.Flag(flagDataDir).Value.String() }
-
-// dial returns the client of the server that the environment or the data folder names.
-func dial(command *cobra.Command) (*sdk.Client, error) { return sdk.Find(dataDir(command)) }
-
-// call is one run of a command that talks to the server.
-type call struct {
-	*sdk.Client
-	output
-	ctx     context.Context
-	command *cobra.Command
-}
-
-// remote makes a command's RunE.
-func remote(run func(c *call, args []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		client, err := dial(command)
-		if err != nil {
-			return err
-		}
-		return run(&call{Client: client, output: outputOf(command), ctx: command.Context(), command: command}, args)
+func firstGiven(_ *cobra.Command, args []string) error {
+	if strings.TrimSpace(args[0]) == "" {
+		return errors.New("the first argument is empty")
 	}
-}
-
-// body is the result of a call that answers 200.
-func body[T any](response interface{ GetJSON200() *T }, err error) (*T, error) {
-	if err != nil {
-		return nil, err
-	}
-	return response.GetJSON200(), nil
+	return nil
 }

@@ -46,14 +46,17 @@ func inboxApproveCommand() *cobra.Command {
 		Short: "Send a draft, with any text or data given in place of its own",
 		Example: `  switchboard inbox approve DRAFT
   switchboard inbox approve DRAFT --text "The second charge is refunded."`,
-		Args:              cobra.ExactArgs(1),
+		Args:              cobra.MatchAll(cobra.ExactArgs(1), firstGiven),
 		ValidArgsFunction: firstFromServer(waitingDrafts),
 		RunE: remote(func(c *call, args []string) error {
 			data, err := readObject(c.command, "data")
 			if err != nil {
 				return err
 			}
-			edit := api.InboxDraftEdit{Body: optional(text), StructuredData: data}
+			edit := api.InboxDraftEdit{StructuredData: data}
+			if c.command.Flags().Changed("text") {
+				edit.Body = &text
+			}
 			return c.showDraftStatus(body(c.ApproveInboxDraftWithResponse(c.ctx, args[0], edit)))
 		}),
 	}

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/spec"
 )
 
@@ -46,7 +44,11 @@ func choiceFlag[Word word](command *cobra.Command, into *choice[Word], name, sch
 }
 
 func (c *choice[Word]) Set(text string) error {
-	for _, typed := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(",; ", r) }) {
+	all := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(",; ", r) })
+	if len(all) == 0 { // as from an unset variable, which must not mean the default
+		all = []string{text}
+	}
+	for _, typed := range all {
 		chosen := Word(strings.ReplaceAll(typed, "-", "_"))
 		if !chosen.Valid() {
 			return fmt.Errorf("choose from %s", strings.Join(enumeration(c.schema), ", "))
@@ -84,31 +86,6 @@ func enumeration(schema string) (words []string) {
 func profileFlag(command *cobra.Command, into *string) {
 	command.Flags().StringVarP(into, "profile", "p", "", "the profile to run (default: the one named default, else the first)")
 	completeFlag(command, "profile", fromServer(profileNames))
-}
-
-// model is the named profile, which the server also knows by its bare name, or else the caller's usual one.
-func (c *call) model(named string) (string, error) {
-	if named != "" {
-		return named, nil
-	}
-	names, err := profileNames(c)
-	if err != nil {
-		return "", err
-	}
-	if len(names) == 0 || slices.Contains(names, "default") {
-		return "bridge/default", nil
-	}
-	return "bridge/" + names[0], nil
-}
-
-func (c *call) status() (*api.Status, error) { return body(c.GetStatusWithResponse(c.ctx)) }
-
-func profileNames(c *call) ([]string, error) {
-	status, err := c.status()
-	if err != nil {
-		return nil, err
-	}
-	return status.Profiles, nil
 }
 
 // applyFlags sets each field whose flag was given, and reports whether any was.

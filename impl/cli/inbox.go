@@ -55,7 +55,7 @@ func inboxListCommand() *cobra.Command {
 			}
 			defer c.noteMore(list.NextCursor)
 			return c.show(list, table("ID STATUS ACTION SENDER CAME SUBJECT", list.Messages, func(m api.InboxMessageSummary) []any {
-				return []any{m.ID, m.Status, m.Action, m.Sender, when(m.ReceivedAt), oneLine(cmp.Or(m.Subject, m.Preview), 40)}
+				return []any{m.ID, m.Status, m.Action, m.Sender, when(m.ReceivedAt), oneLine(cmp.Or(m.Subject, m.Preview, m.Action), 40)}
 			}))
 		}),
 	})
@@ -97,8 +97,9 @@ func inboxRespondCommand() *cobra.Command {
 		Use:   "respond ID [TEXT...]",
 		Short: "Answer a message",
 		Example: `  switchboard inbox respond ID "The second charge is refunded." --data '{"refunded": true}'
-  switchboard inbox respond ID < answer.txt`,
-		Args:              cobra.MinimumNArgs(1),
+  switchboard inbox respond ID < answer.txt
+  switchboard inbox respond ID - --data @refund.json < answer.txt`,
+		Args:              cobra.MatchAll(cobra.MinimumNArgs(1), firstGiven),
 		ValidArgsFunction: firstFromServer(recentMessages),
 		RunE: remote(func(c *call, args []string) (err error) {
 			var response api.InboxRespondRequest
@@ -126,8 +127,11 @@ func inboxRespondCommand() *cobra.Command {
 
 // wordsOrPiped leaves standard input alone when there are words: in a loop over ids, it holds the rest of the list.
 func wordsOrPiped(command *cobra.Command, words []string) (string, error) {
-	if len(words) > 0 || command.Flag("data").Changed {
-		return strings.Join(words, " "), nil
+	switch text := strings.Join(words, " "); {
+	case len(words) > 0 && text != "-":
+		return text, nil
+	case len(words) == 0 && command.Flag("data").Changed:
+		return "", refusePiped(command, "- as the text", `""`)
 	}
 	return readPrompt(command, nil)
 }

@@ -76,6 +76,15 @@ func readPiped(command *cobra.Command) (string, error) {
 	return strings.TrimRight(text, "\n"), err
 }
 
+// refusePiped is for a command that will send no text. What is piped in may be meant as that, or be the rest of a loop's list.
+func refusePiped(command *cobra.Command, send, leave string) error {
+	piped, err := readPiped(command)
+	if err == nil && piped != "" {
+		return usage("there is text on standard input: give %s to send it, or %s to leave it alone", send, leave)
+	}
+	return err
+}
+
 // readPrompt joins a command's words, and puts what is piped in below them.
 func readPrompt(command *cobra.Command, words []string) (string, error) {
 	piped, err := readPiped(command)
@@ -102,12 +111,4 @@ func readObject(command *cobra.Command, flag string) (object api.JSONObject, err
 		return nil, usage("--%s must be a JSON object, in { }", flag)
 	}
 	return object, nil
-}
-
-// optional is a query parameter, which is left out when it is empty.
-func optional[Text ~string](text Text) *Text {
-	if text == "" {
-		return nil
-	}
-	return &text
 }

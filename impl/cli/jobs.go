@@ -131,6 +131,9 @@ func (c *call) showJobStatus(job *api.Job, err error) error {
 	if err != nil {
 		return err
 	}
+	if ended(job.Status) && job.Status != api.JobStatusCanceled {
+		c.notef("The job had already ended.")
+	}
 	return c.show(job, string(job.Status))
 }
 
@@ -153,7 +156,7 @@ func jobsFollowUpCommand() *cobra.Command {
 		Use:               "follow-up ID [TEXT...]",
 		Short:             "Tell an agent more, in the same session, and watch it",
 		Example:           `  switchboard jobs follow-up ID "Now add a test for it"`,
-		Args:              cobra.MinimumNArgs(1),
+		Args:              cobra.MatchAll(cobra.MinimumNArgs(1), firstGiven),
 		ValidArgsFunction: firstFromServer(recentJobs),
 		RunE: remote(func(c *call, args []string) error {
 			text, err := readPrompt(c.command, args[1:])

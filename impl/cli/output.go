@@ -12,9 +12,10 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
-	"go.yaml.in/yaml/v3"
+	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/yamlfile"
 )
 
 // output prints a command's result on standard output, and remarks for people on standard error.
@@ -44,15 +45,8 @@ func (o output) showYAML(value any) error {
 	if err != nil {
 		return err
 	}
-	var document yaml.Node
-	if err := yaml.Unmarshal(encoded, &document); err != nil {
-		return err
-	}
-	unstyle(&document)
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(&document); err != nil {
+	text, err := yamlfile.Encode(yamlfile.FromJSON(gjson.ParseBytes(encoded)))
+	if err != nil {
 		return err
 	}
 	return o.show(value, text.String())
@@ -64,13 +58,6 @@ func (o output) showDeleted(name string, err error) error {
 		return err
 	}
 	return o.show(api.Deleted{Deleted: true}, "Deleted "+name+".")
-}
-
-func unstyle(node *yaml.Node) {
-	node.Style = 0
-	for _, child := range node.Content {
-		unstyle(child)
-	}
 }
 
 func (o output) write(text string) error {
@@ -115,7 +102,7 @@ type escapeControls struct{ io.Writer }
 var highControl = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
 
 func (w escapeControls) Write(encoded []byte) (int, error) {
-	_, err := w.Writer.Write(highControl.ReplaceAllFunc(encoded, func(control []byte) []byte {
+	_, err := w.Writer.Write(highControl.ReplaceAllFunc(bytes.ToValidUTF8(encoded, []byte("\ufffd")), func(control []byte) []byte {
 		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0])
 	}))
 	return len(encoded), err

@@ -39,7 +39,7 @@ func sendCommand() *cobra.Command {
 		Use:   "send URL [SUBJECT...]",
 		Short: "Write to any site's inbox, and wait for the answer",
 		Long: `Find a site's inbox through its /.well-known/agent.json, send a message, and print the response.
-With no subject or action, it prints what the inbox takes. What is piped in is the message's body.
+With no subject or action, it prints what the inbox takes.
 The token that the site gave you goes in ` + sendTokenVariable + `.`,
 		Example: `  switchboard send example.com
   switchboard send example.com "Charged twice" --body "Order 1042 is on the statement twice."
@@ -52,7 +52,7 @@ The token that the site gave you goes in ` + sendTokenVariable + `.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&s.message.Body, "body", "", "the message's text")
+	flags.StringVar(&s.message.Body, "body", "", "the message's text, or - for what is piped in")
 	flags.StringVar(&s.message.Action, "action", "", "one of the inbox's actions")
 	flags.String("parameters", "", "the action's parameters as a JSON object, or @FILE")
 	choiceFlag(command, &s.priority, "priority", "InboxPriority", "low, normal, high or urgent")
@@ -101,7 +101,13 @@ func (s *sending) run(site string) (err error) {
 
 func (s *sending) readMessage() (err error) {
 	s.message.Priority = s.priority.one()
-	if s.message.Parameters, err = readObject(s.command, "parameters"); err == nil && s.message.Body == "" {
+	if s.message.Parameters, err = readObject(s.command, "parameters"); err != nil {
+		return err
+	}
+	if !s.command.Flags().Changed("body") {
+		return refusePiped(s.command, "--body -", `--body ""`)
+	}
+	if s.message.Body == "-" {
 		s.message.Body, err = readPiped(s.command)
 	}
 	return err

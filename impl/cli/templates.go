@@ -3,11 +3,11 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/yamlfile"
@@ -78,15 +78,11 @@ func importTemplate(c *call, args []string) error {
 }
 
 func yamlToJSON(text string) ([]byte, error) {
-	var document any
-	if err := yamlfile.Decode([]byte(text), &document); err != nil {
+	var document yaml.Node
+	if err := yamlfile.Decode([]byte(text), &document); err != nil || document.IsZero() {
 		return nil, err
 	}
-	encoded, err := json.Marshal(document)
-	if err != nil {
-		return nil, errors.New("a key is not a word")
-	}
-	return encoded, nil
+	return yamlfile.ToJSON(document.Content[0])
 }
 
 func exportTemplate(c *call, id string) error {

@@ -3,8 +3,11 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/gen/api"
 )
@@ -44,6 +47,7 @@ func ended(status api.JobStatus) bool {
 func (c *call) watchJob(id string, after int64) error {
 	p := progress{call: c, after: after}
 	var result *api.JobResult
+	defer time.AfterFunc(queuePatience, func() { c.tellWhyQueued(id) }).Stop()
 	err := c.onChange(func(event api.Event) bool { return event.JobID != nil && strings.EqualFold(*event.JobID, id) }, func() (bool, error) {
 		// The result is read first, so that the audit holds all that led to it.
 		found, err := c.GetJobResultWithResponse(c.ctx, id, nil)
@@ -59,19 +63,50 @@ func (c *call) watchJob(id string, after int64) error {
 	return c.showResult(result)
 }
 
+// queuePatience is how long a job may take to start before that is remarked on.
+const queuePatience = 2 * time.Second
+
+// tellWhyQueued leaves failures for the watcher to report.
+func (c *call) tellWhyQueued(id string) {
+	job, err := body(c.GetJobWithResponse(c.ctx, id))
+	if err != nil || job.Status != api.JobStatusQueued {
+		return
+	}
+	status, err := c.status()
+	if err != nil {
+		return
+	}
+	for _, gate := range status.Scheduler.Gates {
+		if slices.Contains(gate.Profiles, job.Profile) {
+			c.notef("Waiting until %s. %s", when(time.UnixMilli(gate.RetryAt)), gate.Message)
+			return
+		}
+	}
+	if status.Scheduler.Paused {
+		c.notef("Waiting: the scheduler is paused.")
+	} else {
+		c.notef("Waiting for a free slot, or for a job that writes in its folder. See `switchboard jobs list --status running`.")
+	}
+}
+
+// endedBadly words the end of a job or a run, whose reason may be empty.
+func endedBadly(what, id string, status api.JobStatus, reason string) error {
+	return errors.New(strings.TrimSpace(fmt.Sprintf("%s %s: %s. %s", what, id, status, reason)))
+}
+
 // showResult fails unless the job succeeded.
 func (c *call) showResult(result *api.JobResult) error {
 	if err := c.show(result, *cmp.Or(result.Result, new(""))); err != nil {
 		return err
 	}
 	if result.Status != api.JobStatusSucceeded {
-		return fmt.Errorf("job %s: %s. %s", result.ID, result.Status, *cmp.Or(result.Error, new("")))
+		return endedBadly("job", result.ID, result.Status, *cmp.Or(result.Error, new("")))
 	}
 	if result.Branch != "" {
-		c.notef("The changes are on the branch %s", result.Branch)
+		c.notef("Any changes are on the branch %s", result.Branch)
 	}
 	if len(result.Denials) > 0 {
-		c.notef("%d of its requests were denied. The profile's allow list approves commands ahead.", len(result.Denials))
+		c.notef("%d of its requests were denied. The profile's allow list approves commands ahead, by rules such as Bash(go test:*).", len(result.Denials))
 	}
 	return nil
 }
@@ -118,7 +153,7 @@ func (p *progress) tell(entry api.AuditEntry) {
 	case "job.subagent":
 		p.notef("  > subagent %s %s", data.Status, oneLine(data.Text, cellWidth))
 	case "job.paused":
-		p.notef("Paused. %s", data.Error)
+		p.notef("Paused. %s", cmp.Or(data.Error, "`switchboard jobs resume` goes on with it."))
 	case "job.resumed":
 		p.notef("Resumed.")
 	}

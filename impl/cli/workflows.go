@@ -116,13 +116,26 @@ func (c *call) watchRun(id string) error {
 		return err
 	}
 	if run.Status != api.JobStatusSucceeded {
-		return cmp.Or(c.show(run, ""), fmt.Errorf("run %s: %s. %s", run.ID, run.Status, run.Error))
+		return cmp.Or(c.show(run, ""), endedBadly("run", run.ID, run.Status, c.faultOf(run)))
 	}
 	last, err := c.AwaitJob(c.ctx, run.Steps[len(run.Steps)-1].JobID)
 	if err != nil {
 		return err
 	}
 	return c.show(run, *cmp.Or(last.Result, new("")))
+}
+
+// faultOf is a run's own error or else that of its first step to have ended with one.
+func (c *call) faultOf(run *api.WorkflowRun) string {
+	for _, step := range run.Steps {
+		if run.Error != "" || !ended(step.Status) || step.Status == api.JobStatusSucceeded {
+			continue
+		}
+		if job, err := body(c.GetJobWithResponse(c.ctx, step.JobID)); err == nil && job.Error != "" {
+			return fmt.Sprintf("Step %s: %s To go on, run `switchboard jobs retry %s`.", step.ID, job.Error, job.ID)
+		}
+	}
+	return run.Error
 }
 
 func workflowsListCommand() *cobra.Command {
@@ -150,7 +163,7 @@ func showRun(c *call, id string) error {
 	steps := table("STEP STATUS AFTER JOB", run.Steps, func(step api.WorkflowStep) []any {
 		return []any{step.ID, cmp.Or(string(step.Status), "not started"), join(step.Needs), step.JobID}
 	})
-	return c.show(run, facts("ID", run.ID, "Status", string(run.Status), "Error", run.Error, "Template", run.Template.ID, "Started", when(run.CreatedAt))+"\n"+steps)
+	return c.show(run, facts("ID", run.ID, "Status", string(run.Status), "Error", c.faultOf(run), "Template", run.Template.ID, "Started", when(run.CreatedAt))+"\n"+steps)
 }
 
 func (c *call) showRunStatus(run *api.WorkflowRun, err error) error {

@@ -29,7 +29,7 @@ func Lock(dir string) (unlock func() error, err error) {
 		return nil, fmt.Errorf("lock the data folder: %w", err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("another Switchboard server is already using %s: stop it, or choose another --data-dir", dir)
+		return nil, fmt.Errorf("a Switchboard server is already using %s: stop it, or choose another --data-dir", dir)
 	}
 	return lock.Unlock, nil
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/switchboard/switchboard/impl/yamlfile"
 )
 
 func FuzzActionFile(f *testing.F) {
@@ -20,7 +22,7 @@ func FuzzActionFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file string) {
 		entries, err := readActionFile([]byte(file))
 		for i := 0; err == nil && i < len(entries); i++ {
-			assert.True(t, json.Valid(entries[i].json), "%s", entries[i].json)
+			assert.True(t, json.Valid(entries[i].JSON), "%s", entries[i].JSON)
 		}
 	})
 }
@@ -44,12 +46,12 @@ func FuzzExportThenImport(f *testing.F) {
 		var file bytes.Buffer
 		encoder := yaml.NewEncoder(&file)
 		encoder.SetIndent(2)
-		require.NoError(t, encoder.Encode(toYAML(gjson.Parse(`{"actions":{"a":`+string(stored)+`}}`))))
+		require.NoError(t, encoder.Encode(yamlfile.FromJSON(gjson.Parse(`{"actions":{"a":`+string(stored)+`}}`))))
 		text, err := readText(bytes.NewReader(file.Bytes()))
 		require.NoError(t, err)
 		entries, err := readActionFile(text)
 		require.NoError(t, err, file.String())
-		assert.Equal(t, decode(string(stored)), decode(string(entries[0].json)), file.String())
+		assert.Equal(t, decode(string(stored)), decode(string(entries[0].JSON)), file.String())
 	})
 }
 

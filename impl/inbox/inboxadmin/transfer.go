@@ -18,6 +18,7 @@ import (
 	"github.com/switchboard/switchboard/impl/gateway"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/problem"
+	"github.com/switchboard/switchboard/impl/yamlfile"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -36,16 +37,13 @@ func (h Handlers) ExportInboxActions(context.Context, inboxadminapi.ExportInboxA
 		fields := &yaml.Node{Kind: yaml.MappingNode}
 		for _, key := range exported {
 			if value := gjson.GetBytes(encoded, key); value.Exists() && value.Raw != "[]" {
-				fields.Content = append(fields.Content, textNode(key), toYAML(value))
+				fields.Content = append(fields.Content, yamlfile.Text(key), yamlfile.FromJSON(value))
 			}
 		}
-		byName.Content = append(byName.Content, textNode(action.Name), fields)
+		byName.Content = append(byName.Content, yamlfile.Text(action.Name), fields)
 	}
-	var file bytes.Buffer
-	encoder := yaml.NewEncoder(&file)
-	encoder.SetIndent(2)
-	err = encoder.Encode(map[string]*yaml.Node{"actions": byName})
-	return inboxadminapi.ExportInboxActions200ApplicationYamlResponse{Body: &file, ContentLength: int64(file.Len())}, err
+	file, err := yamlfile.Encode(map[string]*yaml.Node{"actions": byName})
+	return inboxadminapi.ExportInboxActions200ApplicationYamlResponse{Body: file, ContentLength: int64(file.Len())}, err
 }
 
 // exported is the fields of an action that an import takes, in the order that reads best.
@@ -65,7 +63,7 @@ func (h Handlers) ImportInboxActions(ctx context.Context, request inboxadminapi.
 	for i, entry := range entries {
 		if actions[i], err = h.checkEntry(ctx, entry); err != nil {
 			fault := *problem.From(err)
-			fault.Message = entry.place() + ": " + fault.Message
+			fault.Message = place(entry) + ": " + fault.Message
 			return nil, &fault
 		}
 	}
@@ -74,12 +72,12 @@ func (h Handlers) ImportInboxActions(ctx context.Context, request inboxadminapi.
 	return inboxadminapi.ImportInboxActions200JSONResponse{Saved: saved, Deleted: append([]string{}, deleted...)}, err
 }
 
-func (h Handlers) checkEntry(ctx context.Context, entry actionEntry) (action models.InboxAction, err error) {
+func (h Handlers) checkEntry(ctx context.Context, entry yamlfile.Entry) (action models.InboxAction, err error) {
 	put := h.Contract["PUT /v1/inbox/actions/:name"]
-	if err := put.ValidateParameters(&http.Request{}, map[string]string{"name": entry.name}); err != nil {
+	if err := put.ValidateParameters(&http.Request{}, map[string]string{"name": entry.Key}); err != nil {
 		return action, problem.Invalid("A name is 1 to 64 letters, digits, _ or -.")
 	}
-	body, err := put.ValidateBody(entry.json)
+	body, err := put.ValidateBody(entry.JSON)
 	if err != nil {
 		return action, err
 	}
@@ -87,7 +85,7 @@ func (h Handlers) checkEntry(ctx context.Context, entry actionEntry) (action mod
 	if err := json.Unmarshal(body.Data, &given); err != nil {
 		return action, err
 	}
-	action = actionFrom(entry.name, given)
+	action = actionFrom(entry.Key, given)
 	return action, h.Inbox.CheckAction(ctx, &action)
 }
 
