@@ -1,13 +1,14 @@
-.PHONY: build run test test-all test-race bench lint generate console verify-generated tools archive
+.PHONY: build run test test-all test-race bench lint generate console verify-generated verify-modules tools archive
 
 WEB := impl/console/web
 WEB_TOOLS := $(WEB)/node_modules/.installed
 CLIENTS := tools/clients/node_modules/.installed
 TOOLS := tools/node_modules/.installed tools/conda/.installed $(WEB_TOOLS) $(CLIENTS)
 IN_WEB := cd $(WEB) && PATH="$(CURDIR)/tools/conda/bin:$(CURDIR)/$(WEB)/node_modules/.bin:$$PATH" && export PATH
-# Without inlining and debug tables, compiling takes half the time.
-QUICK := '-gcflags=all=-l -dwarf=false'
+# Compiling takes under half the time with less optimising, no debug tables, and without Gin's MessagePack, which is not used.
+QUICK := -tags=nomsgpack '-gcflags=all=-l -dwarf=false' '-gcflags=github.com/openai/...=-N -l -dwarf=false'
 test lint generate verify-generated: export GOFLAGS := $(QUICK)
+test lint generate verify-generated: export CGO_CFLAGS := -Og
 
 build:
 	go build -o bin/switchboard ./cmd/switchboard
@@ -51,6 +52,9 @@ console: $(WEB_TOOLS)
 verify-generated: $(WEB_TOOLS)
 	fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && scripts/generate "$$fresh/gen" && diff -r gen "$$fresh/gen" && \
 		$(IN_WEB) && node build.ts "$$fresh/types.ts" "$$fresh/dist" && diff src/contract.gen.ts "$$fresh/types.ts" && diff -rq ../dist "$$fresh/dist"
+
+verify-modules:
+	go mod tidy -diff
 
 tools: $(TOOLS)
 

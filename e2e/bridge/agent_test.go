@@ -16,6 +16,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -100,6 +101,7 @@ func TestAnAgentPausedMidTurnResumesWithItsContext(t *testing.T) {
 func TestAnOvernightJob(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		dir, outside := harness.Workspace(t), harness.Workspace(t)
 		// The tests write outside the workspace, as a build cache does, which only the allow list permits.
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "test.sh"), []byte("echo ran >> "+outside+"/runs; echo all-green\n"), 0o600))
@@ -150,6 +152,7 @@ func awaitGone(t *testing.T, pid int) {
 func TestKillingTheServerDuringAJob(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		dir := harness.Workspace(t)
 		b, model := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			if request.Number == 0 {

@@ -23,6 +23,7 @@ func (b bridge) toolsOf(id string) []api.ToolObservation {
 func TestASubagentIsRecordedWithItsTools(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		finished := make(chan struct{})
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			switch main, first := request.Contains("Share the work."), len(request.Last().Results) == 0; {
@@ -52,6 +53,7 @@ func TestASubagentIsRecordedWithItsTools(t *testing.T) {
 func TestACompactionIsRecorded(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		full := fakemodel.Shell("ls")
 		full.Usage = fakemodel.Usage{Input: 990_000, Output: 6}
 		b, _ := serveModel(t, worker, fakemodel.Sequence(fakemodel.Shell("ls"), fakemodel.Shell("ls"), full, fakemodel.Say("Summed up.")), harness.Config{"permissions": "bypass"})
@@ -101,6 +103,7 @@ func TestAReadOnlyAgentChangesNothing(t *testing.T) {
 func TestALostSessionIsNamed(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("Done.")))
 		cli := model.CLI(worker)
 		b := serve(t, harness.Config{"default": harness.Profile(cli)})

@@ -167,7 +167,11 @@ func TestStreamedAndWholeAnswersAreEqualInEveryDialect(t *testing.T) {
 			seed, _ := strconv.ParseUint(regexp.MustCompile(`Case (\d+)`).FindStringSubmatch(request.Last().Text())[1], 10, 64)
 			return randomReply(seed)
 		})
-		for seed := range map[string]uint64{"claude": 2, "codex": 15}[worker] {
+		seeds := uint64(3)
+		if shared.Long() && worker == "codex" {
+			seeds = 15
+		}
+		for seed := range seeds {
 			var first *heard
 			for route, dialect := range dialects {
 				request := question(route, fmt.Sprint("Case ", seed), dialect.equipped)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -47,6 +48,7 @@ func TestWithNoConfigTheCLIsOnPathAreFound(t *testing.T) {
 func TestFailuresKeepTheirStatus(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		var next atomic.Value
 		model := fakemodel.New(t, func(*fakemodel.Request) fakemodel.Reply { return next.Load().(fakemodel.Reply) })
 		crash := filepath.Join(t.TempDir(), "crash")
@@ -97,6 +99,7 @@ func TestFailuresKeepTheirStatus(t *testing.T) {
 func TestAQuotaLimitClosesAGateOnItsAccountAlone(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		reset := time.Now().Add(time.Hour).Truncate(time.Second)
 		nearly := fakemodel.Reply{Text: []string{"fine"}, Quota: &fakemodel.Quota{Used: 0.95, ResetsAt: reset}}
 		model := fakemodel.New(t, fakemodel.Sequence(nearly, fakemodel.Exhausted(reset), fakemodel.Say("ok")))
@@ -134,6 +137,7 @@ func TestAQuotaLimitClosesAGateOnItsAccountAlone(t *testing.T) {
 
 func TestPaidOverageClosesTheGateUnlessAllowed(t *testing.T) {
 	t.Parallel()
+	shared.OnlyLong(t)
 	model := fakemodel.New(t, fakemodel.Always(fakemodel.Reply{
 		Text: []string{"paid"}, Quota: &fakemodel.Quota{Used: 1, Overage: true, ResetsAt: time.Now().Add(time.Hour)},
 	}))

@@ -65,6 +65,7 @@ func TestNothingOfASchemaIsLost(t *testing.T) {
 func TestEveryToolChoice(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		// This model calls nothing until it has been corrected, or is told to.
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			if len(request.Tools) > 0 && (len(request.Turns) > 1 || request.Last().Text() == "Call.") {
@@ -103,6 +104,7 @@ func TestOptionsReachTheModel(t *testing.T) {
 func TestALongHistoryAndALargeResultArriveWhole(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("ok")))
 		large := strings.Repeat("row 雪\n", 30_000) + "end"
 		for _, exchanges := range []int{2, 60} {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -18,6 +19,7 @@ const probes = "/v1/bridge/image-input/probes"
 func TestAnImageProbeVerifiesOneRevision(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		var sighted atomic.Bool
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			if !sighted.Load() {

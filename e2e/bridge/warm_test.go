@@ -12,6 +12,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -47,6 +48,7 @@ func (b bridge) clis(watchdog int) (pids []int) {
 func TestWarmProcessesAreReplacedAndEndWhenIdle(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		b, _ := serveModel(t, worker, fakemodel.Always(fakemodel.Say("ok")), harness.Config{"spares": 1, "idle_timeout": "3s"})
 		harness.Eventually(t, "the banner is whole", func() bool { return b.pasted() != "" })
 		harness.Eventually(t, "only the watchdog is left", func() bool { return len(b.clis(0)) == 1 })
@@ -72,6 +74,7 @@ func TestWarmProcessesAreReplacedAndEndWhenIdle(t *testing.T) {
 func TestCallsAtOnceAreNotMixed(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		shared.OnlyLongOnClaude(t, worker)
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			return fakemodel.Say("echo ", request.Last().Text())
 		}, harness.Config{"spares": 2})

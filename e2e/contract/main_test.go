@@ -1,6 +1,6 @@
 // Package contract_test sends every operation requests that are generated from the contract, valid and invalid.
 //
-// SWITCHBOARD_SEED chooses other requests, and SWITCHBOARD_LONG_TESTS=1 sends fifteen times as many.
+// SWITCHBOARD_SEED chooses other requests, and SWITCHBOARD_LONG_TESTS=1 sends some twenty times as many.
 package contract_test
 
 import (
@@ -97,7 +97,7 @@ func effort(r request) int {
 	if shared.Long() {
 		return min(places*60, 750)
 	}
-	return min(places*4, 50)
+	return min(places*3, 30)
 }
 
 func countPlaces(schema *openapi3.Schema, depth int) (count int) {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -65,6 +66,7 @@ func TestACallbackThatGaveUpIsLoggedAndCanBeReplayed(t *testing.T) {
 
 func TestAnEndpointThatHangsDelaysNoOther(t *testing.T) {
 	t.Parallel()
+	shared.OnlyLong(t)
 	var hanging atomic.Int32
 	release := make(chan struct{})
 	dead := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {

@@ -47,7 +47,7 @@ func newServer(t *testing.T) *harness.Server {
 
 func TestAnotherModuleImportsTheClient(t *testing.T) {
 	t.Parallel()
-	dir, env := t.TempDir(), []string{"GOPROXY=off", "GOSUMDB=off", "GOFLAGS=-mod=mod -buildvcs=false", "GOWORK=off"}
+	dir, env := t.TempDir(), []string{"GOPROXY=off", "GOSUMDB=off", "GOFLAGS=-mod=mod -buildvcs=false " + os.Getenv("GOFLAGS"), "GOWORK=off"}
 	run(t, dir, env, "go", "mod", "init", "example.com/app")
 	run(t, dir, env, "go", "mod", "edit", "-require", module+"@"+release, "-replace", module+"="+shared.Root())
 	useClient(t, dir, env)

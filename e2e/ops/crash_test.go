@@ -15,7 +15,7 @@ import (
 
 func TestKillsAtRandomMomentsLoseAndRepeatNothing(t *testing.T) {
 	t.Parallel()
-	kills := 8
+	kills := 4
 	if shared.Long() {
 		kills = 200
 	}

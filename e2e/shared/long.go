@@ -16,7 +16,7 @@ func OnlyLong(tb testing.TB) {
 	}
 }
 
-// OnlyLongOnClaude is OnlyLong for a test whose every request needs a new Claude Code process.
+// OnlyLongOnClaude is OnlyLong for a test that starts many Claude Code processes, each of which takes a core for a second.
 func OnlyLongOnClaude(tb testing.TB, worker string) {
 	tb.Helper()
 	if worker == "claude" {

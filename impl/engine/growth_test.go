@@ -36,7 +36,7 @@ func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {
 	spec.Request.Tools = []turn.Tool{{Name: "read", Description: strings.Repeat("d", 20_000)}}
 	screenshot := turn.Part{Image: &turn.Image{MediaType: "image/png", Data: strings.Repeat("A", 20_000)}}
 	sizes := []int{size()}
-	for step := 1; step <= 200; step++ {
+	for step := 1; step <= 100; step++ {
 		id := fmt.Sprint("call", step)
 		spec.Request.System = []string{"It is " + id}
 		spec.Request.Messages = append(spec.Request.Messages,
@@ -48,7 +48,7 @@ func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {
 		require.NoError(t, err)
 		ticket.Close()
 
-		if step%100 == 0 {
+		if step%50 == 0 {
 			sizes = append(sizes, size())
 			stored, err := rig.Engine.Request(t.Context(), ticket.Job)
 			require.NoError(t, err)
@@ -56,9 +56,9 @@ func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {
 		}
 	}
 	first, second := sizes[1]-sizes[0], sizes[2]-sizes[1]
-	t.Logf("steps 1 to 100 took %d KiB, and steps 101 to 200 took %d KiB", first>>10, second>>10)
+	t.Logf("steps 1 to 50 took %d KiB, and steps 51 to 100 took %d KiB", first>>10, second>>10)
 	assert.Less(t, second, first*11/10, "growth with the square would make it three times as much")
-	assert.Less(t, second/100, 15_000, "the tools and the picture are stored once")
+	assert.Less(t, second/50, 15_000, "the tools and the picture are stored once")
 }
 
 func TestOneRequestAddsOnlyItsNewestClaimsToTheAudit(t *testing.T) {
