@@ -1,4 +1,4 @@
-.PHONY: build run test test-all test-race bench lint generate console verify-generated verify-modules tools archive
+.PHONY: build run test test-sqlite test-postgres test-all test-race bench lint generate console verify-generated verify-modules tools archive
 
 WEB := impl/console/web
 WEB_TOOLS := $(WEB)/node_modules/.installed
@@ -21,8 +21,13 @@ run: build
 
 # Many tests wait on a lease or a retry, so more packages run at once than there may be cores.
 test: $(TOOLS)
+	$(MAKE) -j2 test-sqlite test-postgres
+
+test-sqlite:
 	go test -p 4 -vet=off -timeout 20m ./...
-	SWITCHBOARD_TEST_DATABASE=postgres go test -p 4 -vet=off -timeout 15m ./models ./impl/engine ./impl/journal ./impl/retention ./e2e/server
+
+test-postgres:
+	SWITCHBOARD_TEST_DATABASE=postgres go test -p 1 -vet=off -timeout 15m ./models ./impl/engine ./impl/journal ./impl/retention ./e2e/server
 
 test-all: $(TOOLS)
 	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=sqlite GOFLAGS="$(QUICK)" go test -p 4 -vet=off -count=1 -timeout 60m ./...

@@ -215,6 +215,7 @@ func git(t *testing.T, dir string, args ...string) string {
 
 func TestAWorktreeJobRunsBesideAWriterAndNamesItsBranch(t *testing.T) {
 	t.Parallel()
+	shared.OnlyLong(t)
 	dir := harness.Workspace(t)
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "shop"), 0o700))
 	git(t, dir, "init")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -97,6 +98,7 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 
 func TestRequestsJustInsideTheLimitsAreTaken(t *testing.T) {
 	t.Parallel()
+	shared.OnlyLong(t)
 	b := serveIdle(t)
 	b.post("/v1/bridge/admin/pause", "")
 	five := showing(slices.Repeat([]string{fakemodel.Picture}, 5)...)

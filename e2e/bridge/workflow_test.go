@@ -14,6 +14,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -49,6 +50,7 @@ func prompt(request *fakemodel.Request) string {
 
 func TestClaudeWritesAndCodexReviewsSideBySide(t *testing.T) {
 	t.Parallel()
+	shared.OnlyLong(t)
 	var bothReviewing sync.WaitGroup
 	bothReviewing.Add(2)
 	model := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {

@@ -30,6 +30,7 @@ func TestScripts(t *testing.T) {
 	path := programs(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", Cmds: commands, RequireUniqueNames: true,
+		Condition: func(name string) (bool, error) { return name == "long" && shared.Long(), nil },
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", path)
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))

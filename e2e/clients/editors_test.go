@@ -70,6 +70,7 @@ func TestOpenCodeEditsAFileWithTheSettingsInTheDocs(t *testing.T) {
 
 func TestClaudeCodeEditsAFileOnCodexsModel(t *testing.T) {
 	t.Parallel()
+	shared.OnlyLong(t)
 	dir, file := misspelt(t)
 	server, model := serve(t, "codex", editing(
 		fakemodel.Use("Read", harness.JSON(object{"file_path": file})),

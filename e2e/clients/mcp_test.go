@@ -14,6 +14,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -74,6 +75,7 @@ func use[Result any](s session, name string, arguments object) (result Result) {
 
 func TestTheJavaScriptMCPClient(t *testing.T) {
 	t.Parallel()
+	shared.OnlyLong(t)
 	server, _ := serve(t, "codex", scenario)
 	for _, target := range [][]string{{server.URL + "/mcp"}, {server.Command().Path, "mcp"}} {
 		got := script[struct {

@@ -68,7 +68,11 @@ func TestSDKsNeedOnlyAURLAndAKey(t *testing.T) {
 			"OPENAI_BASE_URL=" + server.URL + "/v1", "OPENAI_API_KEY=" + key,
 			"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=" + key, "PICTURE=" + fakemodel.Picture,
 		}
-		for _, name := range []string{"anthropic.ts", "openai-chat.ts", "openai-responses.ts", "openai_python.py", "ai.ts", "agents.ts", "langchain.ts"} {
+		clients := []string{"anthropic.ts", "openai-responses.ts"} // Go's, below, has chat completions
+		if shared.Long() {
+			clients = append(clients, "openai-chat.ts", "openai_python.py", "ai.ts", "agents.ts", "langchain.ts")
+		}
+		for _, name := range clients {
 			t.Run(name, func(t *testing.T) {
 				assert.Equal(t, wanted, script[report](t, env, name))
 			})

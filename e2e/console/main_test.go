@@ -27,7 +27,10 @@ func TestTheBridgePages(t *testing.T) { browse(t, "bridge") }
 
 func TestTheInboxPages(t *testing.T) { browse(t, "inbox") }
 
-func TestEveryPageIsAccessibleAndShowsMarkupAsText(t *testing.T) { browse(t, "pages") }
+func TestEveryPageIsAccessibleAndShowsMarkupAsText(t *testing.T) {
+	shared.OnlyLong(t)
+	browse(t, "pages")
+}
 
 // TestScreenshots saves a picture of every page in the folder that SWITCHBOARD_SCREENSHOTS names.
 func TestScreenshots(t *testing.T) {
@@ -119,7 +122,7 @@ func run(t *testing.T, s *harness.Server, name string, env ...string) {
 	node.Dir = web
 	node.Env = append([]string{
 		"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "CHROMIUM=" + chromium, "SWITCHBOARD_URL=" + s.URL, "SWITCHBOARD_TOKEN=" + s.OwnerToken,
-		"SWITCHBOARD_SCREENSHOTS=" + os.Getenv("SWITCHBOARD_SCREENSHOTS"), "SWITCHBOARD_LONG_TESTS=" + os.Getenv("SWITCHBOARD_LONG_TESTS"),
+		"SWITCHBOARD_SCREENSHOTS=" + os.Getenv("SWITCHBOARD_SCREENSHOTS"),
 	}, env...)
 	output, err := node.CombinedOutput()
 	t.Logf("%s", output)

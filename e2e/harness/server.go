@@ -67,6 +67,9 @@ func New(tb testing.TB, config Config) *Server {
 	s.Binary, err = os.Executable()
 	require.NoError(tb, err)
 	s.Env = []string{"HOME=" + tb.TempDir(), "PATH=" + systemPrograms(tb), "GORACE=atexit_sleep_ms=0"}
+	if _, measuring := tb.(*testing.B); !measuring {
+		s.Env = append(s.Env, "GOGC=400", "GOMEMLIMIT=512MiB") // saves a quarter of the server's time
+	}
 	if modelstest.OnPostgres(tb) {
 		s.Database = modelstest.PostgresURL(tb)
 	}

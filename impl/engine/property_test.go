@@ -44,7 +44,7 @@ type storm struct {
 
 func TestRandomControlCallsKeepEveryInvariant(t *testing.T) {
 	t.Parallel()
-	seeds := uint64(6)
+	seeds := uint64(3)
 	if shared.Long() {
 		seeds = 100
 	}

@@ -10,7 +10,6 @@ const markup = ` </textarea><img/src=x/onerror=alert(1)><marquee>"'&amp;</marque
 /** The pages that show nothing which anyone else wrote. */
 const unmarked = ["overview", "workflows-new", "actions-new", "tokens", "token-new", "reference"];
 
-const long = Boolean(process.env.SWITCHBOARD_LONG_TESTS);
 const looks = [1280, 360].flatMap((width) => (["light", "dark"] as const).map((scheme) => [width, scheme] as const));
 
 async function checkLooks(page: Page) {
@@ -44,11 +43,10 @@ test("an empty server shows the next step", async (t) => {
   const page = await signedIn(t);
   await see(page, /curl -N http:.*\/v1\/chat\/completions[^]*owner\.token/);
   await checkLooks(page);
-  for (const [name, stop] of long ? Object.entries(emptyTour) : [])
-    await t.test(name, () => visit(page, stop).then(() => checkLooks(page)));
+  for (const [name, stop] of Object.entries(emptyTour)) await t.test(name, () => visit(page, stop).then(() => checkLooks(page)));
 });
 
-test("every page shows markup as text and, in the long run, is accessible and fits a phone", async (t) => {
+test("every page shows markup as text, is accessible and fits a phone", async (t) => {
   const tour = await addSamples(markup);
   const page = await signedIn(t);
   for (const [name, stop] of Object.entries(tour)) {
@@ -59,7 +57,7 @@ test("every page shows markup as text and, in the long run, is accessible and fi
         .locator("#page")
         .evaluate((main) => [main.textContent, ...[...main.querySelectorAll("textarea")].map((area) => area.value)].join());
       assert.equal(shown.includes(markup.trim()), !unmarked.includes(name));
-      if (long) await checkLooks(page);
+      await checkLooks(page);
     });
   }
 });
