@@ -68,7 +68,7 @@ func TestSDKsNeedOnlyAURLAndAKey(t *testing.T) {
 			"OPENAI_BASE_URL=" + server.URL + "/v1", "OPENAI_API_KEY=" + key,
 			"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=" + key, "PICTURE=" + fakemodel.Picture,
 		}
-		clients := []string{"anthropic.ts", "openai-responses.ts"} // Go's, below, has chat completions
+		clients := []string{"anthropic.ts", "openai-responses.ts"}
 		if shared.Long() {
 			clients = append(clients, "openai-chat.ts", "openai_python.py", "ai.ts", "agents.ts", "langchain.ts")
 		}

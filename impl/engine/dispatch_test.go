@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -203,4 +204,18 @@ func TestPausingAHeldJobIsAudited(t *testing.T) {
 	var pauses []models.AuditEntry
 	require.NoError(t, db.Read(t.Context()).Find(&pauses, "type = 'job.paused'").Error)
 	assert.Len(t, pauses, 2, "the server's and the owner's")
+}
+
+func TestAJobThatMeetsAnOutageIsInterruptedAndHasNotFailed(t *testing.T) {
+	t.Parallel()
+	rig := enginetest.Start(t, modelstest.Open(t), "", 1, func(context.Context, string) (turn.Result, error) {
+		return turn.Result{}, fmt.Errorf("read the history: %w", models.ErrUnavailable)
+	})
+	defer rig.Stop(t)
+	ticket, err := rig.Engine.Submit(t.Context(), inference("editor", "Hi"), idempotency.Key{})
+	require.NoError(t, err)
+	defer ticket.Close()
+	job, err := rig.Engine.Await(t.Context(), t.Context(), by("editor"), ticket.Job.ID)
+	require.NoError(t, err)
+	assert.Equal(t, models.JobInterrupted, job.Status)
 }

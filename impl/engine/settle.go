@@ -32,6 +32,8 @@ func (a *attempt) settle(tx *models.Tx, job *models.Job, result turn.Result, err
 		return e.succeed(tx, job, result)
 	case errors.Is(err, errLeaseLost):
 		return e.interrupt(tx, job, lostNode(job.Node))
+	case errors.Is(err, models.ErrUnavailable):
+		return e.interrupt(tx, job, "The database was unavailable while the job ran. Retry the job.")
 	case errors.Is(err, errTimeout):
 		return e.expire(tx, job, a.profile.Config.Timeout)
 	case errors.Is(err, errShutdown) && job.Background:
