@@ -70,6 +70,14 @@ func useClient(t *testing.T, dir string, env []string) {
 	assert.Contains(t, string(output), "Make a token")
 }
 
+// onlyOnce keeps a whole build, which takes minutes, to the long run on the default database.
+func onlyOnce(t *testing.T) {
+	shared.OnlyLong(t)
+	if os.Getenv("SWITCHBOARD_TEST_DATABASE") == "postgres" {
+		t.Skip("it is run on SQLite")
+	}
+}
+
 func taggedClone(t *testing.T) string {
 	clone := t.TempDir()
 	run(t, clone, nil, "git", "clone", "--quiet", "file://"+filepath.Clean(shared.Root()), ".")
@@ -79,7 +87,7 @@ func taggedClone(t *testing.T) string {
 }
 
 func TestGoInstallFromAGitURL(t *testing.T) {
-	shared.OnlyLong(t)
+	onlyOnce(t)
 	dir := t.TempDir()
 	env := []string{
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + taggedClone(t) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module, "GIT_ALLOW_PROTOCOL=file",
@@ -96,7 +104,7 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 }
 
 func TestAnArchive(t *testing.T) {
-	shared.OnlyLong(t)
+	onlyOnce(t)
 	clone, dir := taggedClone(t), t.TempDir()
 	run(t, clone, nil, filepath.Join(shared.Root(), "tools", "bin", "goreleaser"), "release", "--snapshot")
 	archives, err := filepath.Glob(filepath.Join(clone, "dist", "*.tar.gz"))
