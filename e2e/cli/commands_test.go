@@ -80,6 +80,7 @@ func (s *stage) serve([]string) {
 	s.server = harness.Start(s.tb, s.config)
 	s.Defer(s.server.Stop) // before its workspace is removed
 	s.Setenv("SWITCHBOARD_DATA_DIR", s.server.DataDir)
+	s.Setenv("SWITCHBOARD_DATABASE", s.server.Database)
 	s.Setenv("URL", s.server.URL)
 }
 

@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,7 +25,7 @@ const month = 30 * 24 * time.Hour
 // offline changes the database of a server while it is stopped.
 func offline(tb testing.TB, s *harness.Server, change func(*models.Tx) error) {
 	s.Stop()
-	db, err := models.Open(tb.Context(), filepath.Join(s.DataDir, "switchboard.db"))
+	db, err := models.Open(tb.Context(), cmp.Or(s.Database, filepath.Join(s.DataDir, "switchboard.db")))
 	require.NoError(tb, err)
 	require.NoError(tb, errors.Join(db.Write(tb.Context(), change), db.IndexMessages(tb.Context()), db.Close()))
 	s.Restart()
