@@ -19,10 +19,10 @@ archive: tools/conda/.installed
 run: build
 	bin/switchboard serve
 
-# Many tests wait on a lease or a retry, so more packages run at once than there may be cores.
 test: $(TOOLS)
 	$(MAKE) -j2 test-sqlite test-postgres
 
+# Many tests wait on a lease or a retry, so more packages run at once than there may be cores.
 test-sqlite:
 	go test -p 4 -vet=off -timeout 20m ./...
 

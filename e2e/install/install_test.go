@@ -16,6 +16,7 @@ import (
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/e2e/shared"
+	"github.com/switchboard/switchboard/models/modelstest"
 )
 
 const (
@@ -73,7 +74,7 @@ func useClient(t *testing.T, dir string, env []string) {
 // onlyOnce keeps a whole build, which takes minutes, to the long run on the default database.
 func onlyOnce(t *testing.T) {
 	shared.OnlyLong(t)
-	if os.Getenv("SWITCHBOARD_TEST_DATABASE") == "postgres" {
+	if modelstest.OnPostgres(t) {
 		t.Skip("it is run on SQLite")
 	}
 }

@@ -127,15 +127,18 @@ func (c *call) watchRun(id string) error {
 
 // faultOf is a run's own error or else that of its first step to have ended with one.
 func (c *call) faultOf(run *api.WorkflowRun) string {
+	if run.Error != "" {
+		return run.Error
+	}
 	for _, step := range run.Steps {
-		if run.Error != "" || !ended(step.Status) || step.Status == api.JobStatusSucceeded {
+		if !ended(step.Status) || step.Status == api.JobStatusSucceeded {
 			continue
 		}
 		if job, err := body(c.GetJobWithResponse(c.ctx, step.JobID)); err == nil && job.Error != "" {
 			return fmt.Sprintf("Step %s: %s To go on, run `switchboard jobs retry %s`.", step.ID, job.Error, job.ID)
 		}
 	}
-	return run.Error
+	return ""
 }
 
 func workflowsListCommand() *cobra.Command {

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/switchboard/switchboard/impl/yamlfile"
 )
@@ -43,10 +42,8 @@ func FuzzExportThenImport(f *testing.F) {
 		}
 		stored, err := json.Marshal([]any{decode(value)}) // as the contract leaves it: UTF-8, and no key twice
 		require.NoError(t, err)
-		var file bytes.Buffer
-		encoder := yaml.NewEncoder(&file)
-		encoder.SetIndent(2)
-		require.NoError(t, encoder.Encode(yamlfile.FromJSON(gjson.Parse(`{"actions":{"a":`+string(stored)+`}}`))))
+		file, err := yamlfile.Encode(yamlfile.FromJSON(gjson.Parse(`{"actions":{"a":` + string(stored) + `}}`)))
+		require.NoError(t, err)
 		text, err := readText(bytes.NewReader(file.Bytes()))
 		require.NoError(t, err)
 		entries, err := readActionFile(text)
