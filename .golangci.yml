@@ -43,12 +43,12 @@ linters:
             - { pkg: github.com/switchboard/switchboard/gen, desc: models are the bottom layer }
             - { pkg: github.com/switchboard/switchboard/impl, desc: models are the bottom layer }
         workers:
-          files: ["**/impl/worker/**", "**/impl/turn/**", "**/impl/schema/**", "!$test"]
+          files: ["**/impl/bridge/worker/**", "**/impl/bridge/turn/**", "**/impl/platform/schema/**", "!$test"]
           list-mode: lax
           allow:
-            - github.com/switchboard/switchboard/impl/schema
-            - github.com/switchboard/switchboard/impl/turn
-            - github.com/switchboard/switchboard/impl/worker
+            - github.com/switchboard/switchboard/impl/platform/schema
+            - github.com/switchboard/switchboard/impl/bridge/turn
+            - github.com/switchboard/switchboard/impl/bridge/worker
           deny:
             - { pkg: github.com/gin-gonic, desc: a worker knows only turns }
             - { pkg: gorm.io, desc: a worker knows only turns }
@@ -56,48 +56,48 @@ linters:
             - { pkg: github.com/switchboard/switchboard/impl, desc: a worker knows only turns }
             - { pkg: github.com/switchboard/switchboard/models, desc: a worker knows only turns }
         engine:
-          files: ["**/impl/engine/**", "**/impl/access/**", "**/impl/config/**", "**/impl/idempotency/**", "**/impl/journal/**", "**/impl/problem/**", "**/impl/profile/**", "**/impl/secret/**", "**/impl/tasks/**", "**/impl/wake/**", "!$test"]
+          files: ["**/impl/bridge/jobs/**", "**/impl/platform/access/**", "**/impl/platform/config/**", "**/impl/platform/idempotency/**", "**/impl/bridge/journal/**", "**/impl/platform/problem/**", "**/impl/bridge/profile/**", "**/impl/platform/secret/**", "**/impl/platform/tasks/**", "**/impl/platform/wake/**", "!$test"]
           list-mode: lax
           allow:
-            - github.com/switchboard/switchboard/impl/access
-            - github.com/switchboard/switchboard/impl/config
-            - github.com/switchboard/switchboard/impl/engine
-            - github.com/switchboard/switchboard/impl/idempotency
-            - github.com/switchboard/switchboard/impl/journal
-            - github.com/switchboard/switchboard/impl/problem
-            - github.com/switchboard/switchboard/impl/profile
-            - github.com/switchboard/switchboard/impl/secret
-            - github.com/switchboard/switchboard/impl/tasks
-            - github.com/switchboard/switchboard/impl/turn
-            - github.com/switchboard/switchboard/impl/wake
-            - github.com/switchboard/switchboard/impl/worker
-            - github.com/switchboard/switchboard/impl/yamlfile
+            - github.com/switchboard/switchboard/impl/platform/access
+            - github.com/switchboard/switchboard/impl/platform/config
+            - github.com/switchboard/switchboard/impl/bridge/jobs
+            - github.com/switchboard/switchboard/impl/platform/idempotency
+            - github.com/switchboard/switchboard/impl/bridge/journal
+            - github.com/switchboard/switchboard/impl/platform/problem
+            - github.com/switchboard/switchboard/impl/bridge/profile
+            - github.com/switchboard/switchboard/impl/platform/secret
+            - github.com/switchboard/switchboard/impl/platform/tasks
+            - github.com/switchboard/switchboard/impl/bridge/turn
+            - github.com/switchboard/switchboard/impl/platform/wake
+            - github.com/switchboard/switchboard/impl/bridge/worker
+            - github.com/switchboard/switchboard/impl/platform/yamlfile
           deny:
             - { pkg: github.com/gin-gonic, desc: the engine and what is below it know no wire dialect }
             - { pkg: github.com/switchboard/switchboard/gen, desc: the engine and what is below it know no wire dialect }
             - { pkg: github.com/switchboard/switchboard/impl, desc: the engine and what is below it know no wire dialect }
         below-the-engine:
-          files: ["**/impl/access/**", "**/impl/config/**", "**/impl/idempotency/**", "**/impl/journal/**", "**/impl/problem/**", "**/impl/profile/**", "**/impl/secret/**", "**/impl/tasks/**", "**/impl/wake/**", "!$test"]
+          files: ["**/impl/platform/access/**", "**/impl/platform/config/**", "**/impl/platform/idempotency/**", "**/impl/bridge/journal/**", "**/impl/platform/problem/**", "**/impl/bridge/profile/**", "**/impl/platform/secret/**", "**/impl/platform/tasks/**", "**/impl/platform/wake/**", "!$test"]
           deny:
-            - { pkg: github.com/switchboard/switchboard/impl/engine, desc: the engine drives these }
+            - { pkg: github.com/switchboard/switchboard/impl/bridge/jobs, desc: the engine drives these }
         bridge:
-          files: ["**/impl/admin/**", "**/impl/audit/**", "**/impl/channel/**", "**/impl/chat/**", "**/impl/gateway/**", "**/impl/jobs/**", "**/impl/view/**", "**/impl/workflows/**"]
+          files: ["**/impl/api/admin/**", "**/impl/api/audit/**", "**/impl/api/channel/**", "**/impl/api/chat/**", "**/impl/api/gateway/**", "**/impl/api/jobs/**", "**/impl/api/view/**", "**/impl/api/workflows/**"]
           deny:
             - { pkg: github.com/switchboard/switchboard/impl/inbox, desc: the bridge works without the inbox }
         inbox:
           files: ["**/impl/inbox/**"]
           deny:
-            - { pkg: github.com/switchboard/switchboard/impl/chat, desc: the inbox reaches the bridge through inbox.Bridge }
-            - { pkg: github.com/switchboard/switchboard/impl/engine, desc: the inbox reaches the bridge through inbox.Bridge }
-            - { pkg: github.com/switchboard/switchboard/impl/jobs, desc: the inbox reaches the bridge through inbox.Bridge }
-            - { pkg: github.com/switchboard/switchboard/impl/profile, desc: the inbox reaches the bridge through inbox.Bridge }
-            - { pkg: github.com/switchboard/switchboard/impl/worker, desc: the inbox reaches the bridge through inbox.Bridge }
+            - { pkg: github.com/switchboard/switchboard/impl/api/chat, desc: the inbox reaches the bridge through inbox.Bridge }
+            - { pkg: github.com/switchboard/switchboard/impl/bridge/jobs, desc: the inbox reaches the bridge through inbox.Bridge }
+            - { pkg: github.com/switchboard/switchboard/impl/api/jobs, desc: the inbox reaches the bridge through inbox.Bridge }
+            - { pkg: github.com/switchboard/switchboard/impl/bridge/profile, desc: the inbox reaches the bridge through inbox.Bridge }
+            - { pkg: github.com/switchboard/switchboard/impl/bridge/worker, desc: the inbox reaches the bridge through inbox.Bridge }
         clients:
           files: ["**/impl/cli/**", "**/impl/mcp/**", "!**/impl/cli/data*.go"]
           deny:
-            - { pkg: github.com/switchboard/switchboard/impl/engine, desc: commands and tools go through the API }
+            - { pkg: github.com/switchboard/switchboard/impl/bridge/jobs, desc: commands and tools go through the API }
             - { pkg: github.com/switchboard/switchboard/impl/inbox, desc: commands and tools go through the API }
-            - { pkg: github.com/switchboard/switchboard/impl/journal, desc: commands and tools go through the API }
+            - { pkg: github.com/switchboard/switchboard/impl/bridge/journal, desc: commands and tools go through the API }
             - { pkg: github.com/switchboard/switchboard/models, desc: commands and tools go through the API }
         sdk:
           files: ["**/impl/sdk/**", "!$test"]
@@ -116,7 +116,7 @@ linters:
           files: ["**/impl/**", "!**/impl/cli/**", "!$test"]
           deny:
             - { pkg: github.com/switchboard/switchboard/impl/cli, desc: imports run down from the command }
-            - { pkg: github.com/switchboard/switchboard/impl/doctor, desc: imports run down from the command }
+            - { pkg: github.com/switchboard/switchboard/impl/ops/doctor, desc: imports run down from the command }
             - { pkg: github.com/switchboard/switchboard/impl/server, desc: imports run down from the command }
   exclusions:
     generated: strict

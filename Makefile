@@ -27,7 +27,7 @@ test-sqlite:
 	go test -p 4 -vet=off -timeout 20m ./...
 
 test-postgres:
-	SWITCHBOARD_TEST_DATABASE=postgres go test -p 1 -vet=off -timeout 15m ./models ./impl/engine ./impl/journal ./impl/retention ./e2e/server
+	SWITCHBOARD_TEST_DATABASE=postgres go test -p 1 -vet=off -timeout 15m ./models ./impl/bridge/jobs ./impl/bridge/journal ./impl/ops/retention ./e2e/server
 
 test-all: $(TOOLS)
 	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=sqlite GOFLAGS="$(QUICK)" go test -p 4 -vet=off -count=1 -timeout 60m ./...

@@ -18,16 +18,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/engine/enginetest"
-	"github.com/switchboard/switchboard/impl/profile"
+	"github.com/switchboard/switchboard/impl/bridge/jobstest"
+	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/server"
-	"github.com/switchboard/switchboard/impl/turn"
-	"github.com/switchboard/switchboard/impl/worker"
 )
 
 // talker is a worker with no CLI. It answers at once, in as many more deltas as the number that it is sent.
-type talker struct{ enginetest.Worker }
+type talker struct{ jobstest.Worker }
 
 func (talker) Infer(_ context.Context, call worker.Inference) (turn.Result, error) {
 	answer := turn.Answer{Emit: call.Emit}

@@ -9,13 +9,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/engine"
-	"github.com/switchboard/switchboard/impl/engine/enginetest"
-	"github.com/switchboard/switchboard/impl/idempotency"
-	"github.com/switchboard/switchboard/impl/profile"
-	"github.com/switchboard/switchboard/impl/turn"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/jobstest"
+	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/models"
 	"github.com/switchboard/switchboard/models/modelstest"
 )
@@ -28,7 +28,7 @@ type queueCost struct {
 
 func (c *queueCost) measure(b *testing.B, depth int) {
 	db, release, answered := modelstest.Open(b), make(chan struct{}), make(chan struct{}, depth)
-	rig := enginetest.Start(b, db, "", 4, func(context.Context, string) (turn.Result, error) {
+	rig := jobstest.Start(b, db, "", 4, func(context.Context, string) (turn.Result, error) {
 		<-release
 		answered <- struct{}{}
 		return turn.Result{Text: enquiry, Finish: turn.FinishStop}, nil
@@ -39,7 +39,7 @@ func (c *queueCost) measure(b *testing.B, depth int) {
 
 	started := time.Now()
 	for i := range depth { // each caller fills its own allowance
-		_, err := rig.Engine.Submit(b.Context(), engine.Spec{
+		_, err := rig.Engine.Submit(b.Context(), jobs.Spec{
 			Principal: access.Principal{ID: fmt.Sprint("caller", i/config.Default().QueueLimit), Profiles: []string{profile.Default}},
 			Profile:   profile.Default, Execution: models.ExecutionInference, Background: true,
 			Request: turn.Request{Messages: []turn.Message{{Role: turn.RoleUser, Parts: []turn.Part{{Text: fmt.Sprint(i, enquiry)}}}}},

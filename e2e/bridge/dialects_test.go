@@ -15,7 +15,7 @@ import (
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/api/gateway"
 )
 
 // heard is an answer in any dialect, as its client puts it together.

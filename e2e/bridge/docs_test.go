@@ -15,7 +15,7 @@ import (
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/e2e/shared"
-	"github.com/switchboard/switchboard/impl/engine"
+	engine "github.com/switchboard/switchboard/impl/bridge/jobs"
 )
 
 func TestTheCommandsInTheDocsRun(t *testing.T) {

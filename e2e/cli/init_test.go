@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/impl/config"
+	"github.com/switchboard/switchboard/impl/platform/config"
 )
 
 func TestTheStartingConfigIsValidWithEveryExampleTurnedOn(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
-	settings "github.com/switchboard/switchboard/impl/config"
+	settings "github.com/switchboard/switchboard/impl/platform/config"
 )
 
 func TestTheCommandsInTheInboxsDocsRun(t *testing.T) {

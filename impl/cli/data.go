@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/datadir"
+	"github.com/switchboard/switchboard/impl/ops/datadir"
+	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/models"
 )
 

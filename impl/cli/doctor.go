@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/impl/doctor"
+	"github.com/switchboard/switchboard/impl/ops/doctor"
 )
 
 func doctorCommand() *cobra.Command {

@@ -15,7 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/yamlfile"
+	"github.com/switchboard/switchboard/impl/platform/yamlfile"
 )
 
 // output prints a command's result on standard output, and remarks for people on standard error.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/impl/config"
+	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/server"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/version"
+	"github.com/switchboard/switchboard/impl/platform/version"
 )
 
 func statusCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/yamlfile"
+	"github.com/switchboard/switchboard/impl/platform/yamlfile"
 )
 
 func templateCommands() []*cobra.Command {

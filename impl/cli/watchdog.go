@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/impl/worker/process"
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 )
 
 const watchdogName = "watchdog"

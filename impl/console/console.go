@@ -8,9 +8,9 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/switchboard/switchboard/gen/consoleapi"
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/gateway"
-	"github.com/switchboard/switchboard/impl/view"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/platform/access"
 )
 
 // Handlers implements the tag's generated interface.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/switchboard/switchboard/impl/problem"
-	"github.com/switchboard/switchboard/impl/schema"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+	"github.com/switchboard/switchboard/impl/platform/schema"
 	"github.com/switchboard/switchboard/models"
 )
 

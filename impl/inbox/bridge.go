@@ -3,8 +3,8 @@ package inbox
 import (
 	"context"
 
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/turn"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/models"
 )
 

@@ -10,7 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/inbox/classify"
-	"github.com/switchboard/switchboard/impl/schema"
+	"github.com/switchboard/switchboard/impl/platform/schema"
 	"github.com/switchboard/switchboard/models"
 )
 

@@ -3,7 +3,7 @@ package inbox
 import (
 	"slices"
 
-	"github.com/switchboard/switchboard/impl/idempotency"
+	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/models"
 )
 

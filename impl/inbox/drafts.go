@@ -6,9 +6,9 @@ import (
 	"net/http"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/notify"
-	"github.com/switchboard/switchboard/impl/problem"
+	"github.com/switchboard/switchboard/impl/ops/notify"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxapi"
-	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/models"
 )
 

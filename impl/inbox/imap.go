@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/inbox/mail"
+	"github.com/switchboard/switchboard/impl/platform/mail"
 	"github.com/switchboard/switchboard/models"
 )
 

@@ -14,13 +14,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/inbox/callback"
-	"github.com/switchboard/switchboard/impl/notify"
-	"github.com/switchboard/switchboard/impl/secret"
-	"github.com/switchboard/switchboard/impl/tasks"
-	"github.com/switchboard/switchboard/impl/wake"
+	"github.com/switchboard/switchboard/impl/ops/notify"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/impl/platform/secret"
+	"github.com/switchboard/switchboard/impl/platform/tasks"
+	"github.com/switchboard/switchboard/impl/platform/wake"
+	"github.com/switchboard/switchboard/impl/platform/webhook"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -50,8 +50,8 @@ type Parts struct {
 // Inbox is safe for concurrent use.
 type Inbox struct {
 	Parts
-	callbacks *callback.Client
-	lanes     callback.Lanes
+	callbacks *webhook.Client
+	lanes     webhook.Lanes
 
 	loadCatalog atomic.Pointer[func() (*catalog, error)]
 	catalogs    atomic.Int64
@@ -62,11 +62,11 @@ type Inbox struct {
 
 // New registers the inbox's tasks, so it comes before the Runner is opened.
 func New(parts Parts) *Inbox {
-	var guard callback.Guard
+	var guard webhook.Guard
 	for _, network := range parts.Config.Callbacks.AllowNetworks {
 		guard.Allow = append(guard.Allow, network.Prefix)
 	}
-	in := &Inbox{Parts: parts, callbacks: callback.NewClient(guard), untidy: make(chan struct{}, 1)}
+	in := &Inbox{Parts: parts, callbacks: webhook.NewClient(guard), untidy: make(chan struct{}, 1)}
 	in.forgetCatalog()
 	in.DB.Listen(topicMessage, in.changes.Send)
 	in.DB.Listen(topicCatalog, func(string) { in.forgetCatalog() })

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/idempotency"
-	"github.com/switchboard/switchboard/impl/inbox/callback"
-	"github.com/switchboard/switchboard/impl/inbox/mail"
-	"github.com/switchboard/switchboard/impl/problem"
-	"github.com/switchboard/switchboard/impl/wake"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/idempotency"
+	"github.com/switchboard/switchboard/impl/platform/mail"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+	"github.com/switchboard/switchboard/impl/platform/wake"
+	"github.com/switchboard/switchboard/impl/platform/webhook"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -96,7 +96,7 @@ func newMessage(sender access.Principal, request api.InboxSendRequest) models.In
 // route checks a new message and gives it its action.
 func (in *Inbox) route(c *catalog, m *models.InboxMessage) error {
 	if m.CallbackURL != "" {
-		if err := callback.CheckURL(m.CallbackURL); err != nil {
+		if err := webhook.CheckURL(m.CallbackURL); err != nil {
 			return problem.Invalid("from.callback_url: %s.", err)
 		}
 	}

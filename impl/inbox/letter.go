@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/switchboard/switchboard/impl/inbox/mail"
+	"github.com/switchboard/switchboard/impl/platform/mail"
 	"github.com/switchboard/switchboard/models"
 )
 

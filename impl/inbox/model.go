@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/inbox/classify"
-	"github.com/switchboard/switchboard/impl/problem"
-	"github.com/switchboard/switchboard/impl/turn"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/inbox/callback"
-	"github.com/switchboard/switchboard/impl/inbox/mail"
-	"github.com/switchboard/switchboard/impl/secret"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/mail"
+	"github.com/switchboard/switchboard/impl/platform/secret"
+	"github.com/switchboard/switchboard/impl/platform/webhook"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -72,7 +72,7 @@ func (in *Inbox) sendCallback(ctx context.Context, d models.InboxDelivery, m mod
 	if err != nil {
 		return outcome{}, err
 	}
-	posted := in.callbacks.Post(ctx, callback.Request{URL: d.Target, ID: r.ID, Body: body, Secret: keys.WebhookSecret, Token: keys.Token})
+	posted := in.callbacks.Post(ctx, webhook.Request{URL: d.Target, ID: r.ID, Body: body, Secret: keys.WebhookSecret, Token: keys.Token})
 	result := outcome{err: posted.Err, httpStatus: posted.Status}
 	result.wait, result.again = posted.Next(d.Failures + 1)
 	return result, nil

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
-	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/inbox/mail"
+	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/impl/platform/mail"
 )
 
 // Post is the inbox's mail servers and addresses.

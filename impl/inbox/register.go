@@ -9,8 +9,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/problem"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/switchboard/switchboard/impl/inbox/mail"
-	"github.com/switchboard/switchboard/impl/problem"
+	"github.com/switchboard/switchboard/impl/platform/mail"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 )
 
 // publicProvider matches domains where anyone can have an address, so that sharing one proves nothing.

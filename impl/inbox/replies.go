@@ -11,9 +11,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/inbox/mail"
-	"github.com/switchboard/switchboard/impl/notify"
-	"github.com/switchboard/switchboard/impl/problem"
+	"github.com/switchboard/switchboard/impl/ops/notify"
+	"github.com/switchboard/switchboard/impl/platform/mail"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 

@@ -9,9 +9,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/idempotency"
-	"github.com/switchboard/switchboard/impl/problem"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/idempotency"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/switchboard/switchboard/impl/inbox/mail"
+	"github.com/switchboard/switchboard/impl/platform/mail"
 )
 
 // A reply token is the message's id, which the sender knows, and an 80-bit seal on it, which the sender does not.

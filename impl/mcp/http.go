@@ -11,7 +11,7 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/client"
 	"github.com/switchboard/switchboard/gen/mcpapi"
-	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/sdk"
 )
 

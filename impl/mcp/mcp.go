@@ -8,8 +8,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/switchboard/switchboard/impl/platform/version"
 	"github.com/switchboard/switchboard/impl/sdk"
-	"github.com/switchboard/switchboard/impl/version"
 )
 
 // The sets of tools. Only the first is offered unasked, and the last only over stdio.

@@ -6,12 +6,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/switchboard/switchboard/impl/engine"
-	"github.com/switchboard/switchboard/impl/engine/flow"
-	"github.com/switchboard/switchboard/impl/engine/probe"
-	"github.com/switchboard/switchboard/impl/journal"
-	"github.com/switchboard/switchboard/impl/profile"
-	"github.com/switchboard/switchboard/impl/worker/process"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/journal"
+	"github.com/switchboard/switchboard/impl/bridge/probe"
+	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
+	"github.com/switchboard/switchboard/impl/bridge/workflows"
 )
 
 // bridge holds the parts that run CLIs.
@@ -21,8 +21,8 @@ type bridge struct {
 	// warm are the profiles whose CLIs are started ahead of the first call.
 	warm    profile.Set
 	journal *journal.Journal
-	engine  *engine.Engine
-	flows   *flow.Runner
+	engine  *jobs.Engine
+	flows   *workflows.Runner
 	prober  *probe.Prober
 }
 
@@ -46,8 +46,8 @@ func (s *server) newBridge(options Options) (_ *bridge, err error) {
 		b.warm = profile.Set{b.profiles.Preferred()} // nobody asked for the others, and a warm CLI takes much memory
 	}
 	b.journal.Schedule(s.tasks)
-	b.engine = engine.New(s.db, b.journal, b.profiles, s.cfg, s.log)
-	b.flows = flow.New(s.db, b.engine, b.journal, b.profiles)
+	b.engine = jobs.New(s.db, b.journal, b.profiles, s.cfg, s.log)
+	b.flows = workflows.New(s.db, b.engine, b.journal, b.profiles)
 	b.prober = probe.New(s.db, b.engine)
 	return b, nil
 }

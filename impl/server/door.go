@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/problem"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 )
 
 // door is a listener that is being served.

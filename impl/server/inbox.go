@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/api/system"
 	"github.com/switchboard/switchboard/impl/inbox"
-	"github.com/switchboard/switchboard/impl/notify"
-	"github.com/switchboard/switchboard/impl/system"
+	"github.com/switchboard/switchboard/impl/ops/notify"
 )
 
 // maxPublicConnections leaves file descriptors for the database and the main listener, whatever strangers do.

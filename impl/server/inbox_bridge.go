@@ -5,14 +5,14 @@ import (
 	"context"
 	"slices"
 
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/engine"
-	"github.com/switchboard/switchboard/impl/engine/flow"
-	"github.com/switchboard/switchboard/impl/idempotency"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/inbox"
-	"github.com/switchboard/switchboard/impl/problem"
-	"github.com/switchboard/switchboard/impl/turn"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/impl/platform/idempotency"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -24,8 +24,8 @@ func (b inboxBridge) principal() access.Principal {
 	return access.Principal{ID: access.InboxID, Profiles: b.profiles.Names()}
 }
 
-func (b inboxBridge) inference(profile string, request turn.Request) engine.Spec {
-	return engine.Spec{Principal: b.principal(), Profile: profile, Execution: models.ExecutionInference, Request: request}
+func (b inboxBridge) inference(profile string, request turn.Request) jobs.Spec {
+	return jobs.Spec{Principal: b.principal(), Profile: profile, Execution: models.ExecutionInference, Request: request}
 }
 
 func (b inboxBridge) Ask(ctx context.Context, profile string, request turn.Request) (text, jobID string, err error) {
@@ -64,7 +64,7 @@ func (b inboxBridge) startRun(tx *models.Tx, handler models.InboxHandler, input 
 	for _, name := range template.Inputs {
 		inputs[name] = input(name)
 	}
-	id, err := b.flows.Start(tx, flow.Spec{Principal: b.principal(), TemplateID: template.ID, Inputs: inputs, ReadOnly: !handler.AllowWrites})
+	id, err := b.flows.Start(tx, workflows.Spec{Principal: b.principal(), TemplateID: template.ID, Inputs: inputs, ReadOnly: !handler.AllowWrites})
 	return inbox.Work{RunID: id}, err
 }
 
@@ -95,14 +95,14 @@ func (b inboxBridge) Personal(name string) bool {
 
 // reportDrafts tells the inbox of the end of each job and run that it started.
 func (b *bridge) reportDrafts(to *inbox.Inbox) {
-	b.engine.OnChange(func(tx *models.Tx, change engine.Change) error {
+	b.engine.OnChange(func(tx *models.Tx, change jobs.Change) error {
 		job := change.Job
 		if job.Principal != access.InboxID || job.RunID != "" || !job.Status.Ended() {
 			return nil
 		}
 		return reportDraft(tx, to, inbox.Work{JobID: job.ID}, job)
 	})
-	b.flows.OnChange(func(tx *models.Tx, run *flow.Run) error {
+	b.flows.OnChange(func(tx *models.Tx, run *workflows.Run) error {
 		if run.Principal != access.InboxID || !run.Status.Ended() {
 			return nil
 		}
@@ -117,14 +117,14 @@ func reportDraft(tx *models.Tx, to *inbox.Inbox, work inbox.Work, job *models.Jo
 	if job.Status != models.JobSucceeded {
 		return to.Drafted(tx, work, "", cmp.Or(job.Error, "The job was "+string(job.Status)+"."))
 	}
-	answer, err := engine.AnswerOf(job)
+	answer, err := jobs.AnswerOf(job)
 	if err != nil {
 		return err
 	}
 	return to.Drafted(tx, work, answer.Text, "")
 }
 
-func runFailure(run *flow.Run) string {
+func runFailure(run *workflows.Run) string {
 	why := run.Error
 	for _, job := range run.Jobs {
 		why = cmp.Or(why, job.Error)

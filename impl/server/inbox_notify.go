@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/engine"
-	"github.com/switchboard/switchboard/impl/engine/flow"
-	"github.com/switchboard/switchboard/impl/notify"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/workflows"
+	"github.com/switchboard/switchboard/impl/ops/notify"
+	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -24,14 +24,14 @@ func (b *bridge) reportTo(notifier *notify.Notifier) {
 			Detail: strings.TrimSpace(fmt.Sprintf("It is %s, of %s. %s", id, principal, failure)),
 		})
 	}
-	b.engine.OnChange(func(tx *models.Tx, change engine.Change) error {
+	b.engine.OnChange(func(tx *models.Tx, change jobs.Change) error {
 		job := change.Job
 		if !job.Background || job.StepID != "" { // a step of a workflow, or a probe
 			return nil
 		}
 		return ended(tx, "background job", job.ID, job.Principal, job.Status, job.Error)
 	})
-	b.flows.OnChange(func(tx *models.Tx, run *flow.Run) error {
+	b.flows.OnChange(func(tx *models.Tx, run *workflows.Run) error {
 		return ended(tx, "workflow run", run.ID, run.Principal, run.Status, run.Error)
 	})
 	b.engine.OnGate(func(tx *models.Tx, gate models.Gate) error {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/switchboard/switchboard/impl/config"
+	"github.com/switchboard/switchboard/impl/platform/config"
 )
 
 // impersonal reports whether a profile's CLI is known to add nothing of its user's to a prompt. In doubt it is false.

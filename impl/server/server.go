@@ -10,13 +10,13 @@ import (
 	"net"
 	"runtime/debug"
 
-	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/gateway"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/inbox"
-	"github.com/switchboard/switchboard/impl/metrics"
-	"github.com/switchboard/switchboard/impl/profile"
-	"github.com/switchboard/switchboard/impl/retention"
-	"github.com/switchboard/switchboard/impl/tasks"
+	"github.com/switchboard/switchboard/impl/ops/metrics"
+	"github.com/switchboard/switchboard/impl/ops/retention"
+	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/impl/platform/tasks"
 )
 
 // Options is what the server needs beside its configuration.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/switchboard/switchboard/impl/access"
-	"github.com/switchboard/switchboard/impl/config"
-	"github.com/switchboard/switchboard/impl/datadir"
-	"github.com/switchboard/switchboard/impl/secret"
+	"github.com/switchboard/switchboard/impl/ops/datadir"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/impl/platform/secret"
 	"github.com/switchboard/switchboard/models"
 )
 

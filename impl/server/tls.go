@@ -8,7 +8,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/switchboard/switchboard/impl/config"
+	"github.com/switchboard/switchboard/impl/platform/config"
 )
 
 // secure adds TLS to a listener, if files are named for it.

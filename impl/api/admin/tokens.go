@@ -1,0 +1,79 @@
+package admin
+
+import (
+	"context"
+	"strings"
+
+	"github.com/switchboard/switchboard/gen/adminapi"
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+	"github.com/switchboard/switchboard/models"
+)
+
+// ListTokens lists every token that was made.
+func (h Handlers) ListTokens(ctx context.Context, _ adminapi.ListTokensRequestObject) (adminapi.ListTokensResponseObject, error) {
+	rows, err := h.Tokens.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tokens := make([]api.TokenInfo, len(rows))
+	for i, row := range rows {
+		tokens[i] = api.TokenInfo{
+			ID:        row.Principal,
+			Owner:     row.Principal == access.OwnerID,
+			Node:      row.Node,
+			Revoked:   row.Revoked,
+			Profiles:  row.Profiles,
+			Scopes:    gateway.Strings[api.Scope](row.Scopes),
+			CreatedAt: row.CreatedAt,
+		}
+	}
+	return adminapi.ListTokens200JSONResponse{Tokens: tokens}, nil
+}
+
+// CreateToken issues a token.
+func (h Handlers) CreateToken(ctx context.Context, request adminapi.CreateTokenRequestObject) (adminapi.CreateTokenResponseObject, error) {
+	wanted := access.Principal{ID: request.Body.ID, Profiles: request.Body.Profiles, Scopes: gateway.Strings[string](request.Body.Scopes)}
+	if err := h.checkProfiles(wanted); err != nil {
+		return nil, err
+	}
+	var issued access.Issued
+	err := h.DB.Write(ctx, func(tx *models.Tx) (err error) {
+		issued, err = h.Tokens.Issue(tx, wanted)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	principal := api.Principal{ID: issued.Principal.ID, Profiles: issued.Principal.Profiles, Scopes: gateway.Strings[api.Scope](issued.Principal.Scopes)}
+	return adminapi.CreateToken200JSONResponse{Token: issued.Token, Principal: principal, WebhookSecret: issued.WebhookSecret}, nil
+}
+
+func (h Handlers) checkProfiles(wanted access.Principal) error {
+	known := strings.Join(h.Profiles.Names(), ", ")
+	if len(wanted.Profiles) == 0 && (wanted.Has(access.ScopeSubmit) || wanted.Has(access.ScopeWorkflows)) {
+		return problem.Invalid("profiles: the scopes submit and workflows need at least one of: %s.", known)
+	}
+	for i, name := range wanted.Profiles {
+		if h.Profiles.Named(name) == nil {
+			return problem.Invalid("profiles[%d]: there is no such profile. The profiles are: %s.", i, known)
+		}
+	}
+	return nil
+}
+
+// RevokeTokens ends a principal's tokens.
+func (h Handlers) RevokeTokens(ctx context.Context, request adminapi.RevokeTokensRequestObject) (adminapi.RevokeTokensResponseObject, error) {
+	var err error
+	switch id, node := request.Body.ID, request.Body.Node; {
+	case node == "":
+		err = h.Tokens.Revoke(ctx, id)
+	case id == access.OwnerID:
+		err = h.Tokens.RevokeOwner(ctx, node)
+	default:
+		err = problem.Invalid("node: only the owner's tokens belong to one.")
+	}
+	return adminapi.RevokeTokens200JSONResponse{Revoked: true}, err
+}

@@ -1,0 +1,87 @@
+// Package anthropic translates between Anthropic's Messages API and the neutral turn.
+package anthropic
+
+import (
+	"cmp"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/api/chat/dialect"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+)
+
+type decoder struct {
+	dialect.Decoded
+	dialect.Conversation
+}
+
+// Decode translates a request that fits the contract. One that continues a thread goes on from earlier.
+func Decode(body *api.AnthropicRequest, earlier *dialect.Earlier) (*dialect.Decoded, error) {
+	d := &decoder{}
+	d.Request = turn.Request{
+		SerialCalls:   body.ToolChoice.DisableParallelToolUse,
+		Stop:          dialect.Stops(body.StopSequences),
+		MaxTokens:     body.MaxTokens,
+		Effort:        string(body.OutputConfig.Effort),
+		ShowReasoning: body.Thinking.Type != "" && body.Thinking.Type != "disabled" && body.Thinking.Display != "omitted",
+		Temperature:   body.Temperature,
+		TopP:          body.TopP,
+	}
+	d.Note("max_tokens", body.MaxTokens > 0, turn.OptionMaxTokens)
+	d.Note("temperature", body.Temperature != nil, turn.OptionTemperature)
+	d.Note("top_p", body.TopP != nil, turn.OptionTopP)
+	if body.Thinking.BudgetTokens > 0 {
+		d.Drop("thinking.budget_tokens")
+	}
+	if len(body.McpServers) > 0 {
+		return nil, dialect.Unsupported("mcp_servers: an inference call reaches no server. Offer their tools as your own.")
+	}
+	if earlier != nil {
+		d.inherit(body, *earlier)
+	}
+	return &d.Decoded, cmp.Or(d.conversation(body), d.tools(body.Tools), d.toolChoice(body.ToolChoice), d.format(body))
+}
+
+func (d *decoder) inherit(body *api.AnthropicRequest, earlier dialect.Earlier) {
+	d.Resume(earlier)
+	if body.System == nil {
+		d.Instruct(earlier.Request.System...)
+	}
+	if body.Tools == nil {
+		d.Request.Tools = earlier.Request.Tools
+	}
+}
+
+func (d *decoder) tools(tools []api.AnthropicTool) error {
+	for i, tool := range tools {
+		err := dialect.HostedTool(tool.Type)
+		if tool.Type == "" || tool.Type == "custom" {
+			err = dialect.Offer(&d.Request, turn.Tool{Name: tool.Name, Description: tool.Description, Parameters: tool.InputSchema, Strict: tool.Strict}, "input_schema")
+		}
+		if err != nil {
+			return dialect.At(err, "tools[%d]", i)
+		}
+	}
+	return nil
+}
+
+func (d *decoder) toolChoice(choice api.AnthropicToolChoice) error {
+	switch choice.Type {
+	case api.AnthropicToolChoiceTypeAny:
+		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: turn.ToolsRequired})
+	case api.AnthropicToolChoiceTypeTool:
+		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: turn.ToolsRequired, Name: choice.Name})
+	case api.AnthropicToolChoiceTypeNone:
+		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: turn.ToolsNone})
+	default:
+		return nil
+	}
+}
+
+func (d *decoder) format(body *api.AnthropicRequest) (err error) {
+	format, field := body.OutputConfig.Format, "output_config.format"
+	if format.Type == "" {
+		format, field = body.OutputFormat, "output_format"
+	}
+	d.Request.Format, err = dialect.Format(turn.Format{Kind: turn.FormatKind(format.Type), Schema: format.Schema})
+	return dialect.At(err, "%s.schema", field)
+}

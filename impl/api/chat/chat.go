@@ -1,0 +1,80 @@
+// Package chat serves the Chat tag: the model APIs. Each dialect has a package below this one.
+package chat
+
+import (
+	"context"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/gen/chatapi"
+	"github.com/switchboard/switchboard/impl/api/chat/dialect"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/probe"
+	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/idempotency"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Handlers implements the tag's generated interface.
+type Handlers struct {
+	DB        *models.DB
+	Engine    *jobs.Engine
+	Profiles  profile.Set
+	Prober    *probe.Prober
+	KeepAlive time.Duration
+	// Started is given as the time at which each model was created.
+	Started time.Time
+	// Stopping ends the streams of background responses.
+	Stopping context.Context
+}
+
+// Register adds the tag's routes.
+func (h Handlers) Register(router gin.IRouter) {
+	strict := chatapi.NewStrictHandlerWithOptions(h, gateway.StrictMiddleware, gateway.StrictOptions)
+	chatapi.RegisterHandlersWithOptions(router, strict, chatapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
+}
+
+// call is a request of any dialect.
+type call struct {
+	*dialect.Decoded
+	model     string
+	options   api.BridgeOptions
+	streaming bool
+	// imageRevision must be the profile's verified one, if it is set.
+	imageRevision string
+
+	// operation, key and body make a repeated call find its first job.
+	operation string
+	key       *string
+	body      any
+}
+
+// submit makes the call's job. It also gives the value of X-Bridge-Ignored.
+func (h Handlers) submit(ctx context.Context, c call) (_ *jobs.Ticket, ignored *string, err error) {
+	caller := access.Caller(ctx)
+	target, native, err := h.Profiles.Choose(ctx, caller, c.model)
+	if err != nil {
+		return nil, nil, err
+	}
+	c.Request.Model = native
+	spec := jobs.Spec{Principal: caller, Profile: target.Name, Model: c.model, Streaming: c.streaming}
+	if err := shape(&spec, c.Request, c.options); err != nil {
+		return nil, nil, err
+	}
+	if native != "" && spec.Execution != models.ExecutionInference {
+		spec.Model = target.ModelOf(native) // with no stored request, the name is where an agent finds it
+	}
+	if c.imageRevision != "" {
+		spec.Check = probe.Demand(ctx, target, c.imageRevision)
+	}
+	key, err := idempotency.NewKey(caller.ID, c.operation, gateway.Or(c.key, ""), c.body, c.imageRevision)
+	if err != nil {
+		return nil, nil, err
+	}
+	ticket, err := h.Engine.Submit(ctx, spec, key)
+	return ticket, ignoredHeader(c.Dropped, gateway.UnknownFields(ctx), ignoredOptions(c.Options, spec.Execution, target)), err
+}

@@ -1,0 +1,72 @@
+package chat
+
+import (
+	"context"
+	"slices"
+
+	"github.com/switchboard/switchboard/gen/chatapi"
+	"github.com/switchboard/switchboard/impl/api/chat/openai"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/api/sse"
+	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+)
+
+// CreateChatCompletion makes a job, and answers with its receipt, its stream or its whole answer.
+func (h Handlers) CreateChatCompletion(ctx context.Context, request chatapi.CreateChatCompletionRequestObject) (chatapi.CreateChatCompletionResponseObject, error) {
+	body := request.Body
+	decoded, err := openai.Decode(body)
+	if err != nil {
+		return nil, err
+	}
+	c := call{Decoded: decoded, model: body.Model, options: body.Bridge, streaming: body.Stream, operation: "createChatCompletion", key: request.Params.IdempotencyKey, body: body}
+	if slices.ContainsFunc(decoded.Request.Messages, turn.Message.HasImage) {
+		c.imageRevision = gateway.Or(request.Params.XBridgeImageRevision, "")
+	}
+	ticket, ignored, err := h.submit(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	job := ticket.Job
+	if body.Bridge.Background {
+		receipt, err := view.Job(ctx, h.Engine, job)
+		return chatapi.CreateChatCompletion202JSONResponse{
+			Body: receipt, Headers: chatapi.CreateChatCompletion202ResponseHeaders{XBridgeJobID: job.ID, XBridgeIgnored: ignored},
+		}, err
+	}
+
+	headers := chatapi.CreateChatCompletion200ResponseHeaders{XBridgeJobID: job.ID, XBridgeIgnored: ignored}
+	if body.Stream {
+		headers.CacheControl, headers.XAccelBuffering = sse.CacheControl, sse.AccelBuffering
+		out := &sse.Stream{}
+		err := h.stream(ctx, out, ticket, completionStream{out, openai.Chunks{Job: job}, body.StreamOptions.IncludeUsage})
+		return chatapi.CreateChatCompletion200TextEventStreamResponse{Body: out, Headers: headers}, err
+	}
+	defer ticket.Close()
+	answer, err := ticket.Wait(ctx)
+	return chatapi.CreateChatCompletion200JSONResponse{Body: openai.Completion(job, answer), Headers: headers}, err
+}
+
+// completionStream writes an answer as Chat Completions does.
+type completionStream struct {
+	out          *sse.Stream
+	chunks       openai.Chunks
+	includeUsage bool
+}
+
+func (c completionStream) Open() { c.out.JSON(c.chunks.Opening()) }
+
+func (c completionStream) Add(event turn.Event) { c.out.JSON(c.chunks.Event(event)) }
+
+func (c completionStream) Close(answer turn.Result) {
+	c.out.JSON(c.chunks.Closing(answer.Finish))
+	if c.includeUsage {
+		c.out.JSON(c.chunks.Usage(answer.Usage))
+	}
+	c.out.Literal("[DONE]")
+}
+
+func (c completionStream) Fail(ctx context.Context, err error) {
+	c.out.JSON(gateway.Envelope(ctx, err))
+	c.out.Literal("[DONE]")
+}

@@ -1,0 +1,145 @@
+// Package dialect is what the wire dialects share in translating to and from the neutral turn.
+package dialect
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+)
+
+// MaxMessages bounds a conversation that is put together from stored ones. The contract bounds the others.
+const MaxMessages = 2000
+
+// Decoded is a request in neutral form.
+type Decoded struct {
+	Request turn.Request
+	// Dropped names the details that had to be left behind.
+	Dropped []string
+	// Options holds, by the dialect's names, the options that were set and that an agent, or one worker, cannot honour.
+	Options map[string]turn.Option
+}
+
+// Drop notes a detail that has no effect.
+func (d *Decoded) Drop(name string) {
+	if !slices.Contains(d.Dropped, name) {
+		d.Dropped = append(d.Dropped, name)
+	}
+}
+
+// Note records an option if it is set.
+func (d *Decoded) Note(name string, set bool, option turn.Option) {
+	if d.Options == nil {
+		d.Options = map[string]turn.Option{}
+	}
+	if set {
+		d.Options[name] = option
+	}
+}
+
+// Conversation gathers a request's messages. The errors of its methods go on from the name of a field: see At.
+type Conversation struct {
+	system []string
+	// exchanges holds each message followed by the results of its calls. Models need a result straight after
+	// its call, and some editors put a user message in between.
+	exchanges [][]turn.Message
+	// unanswered holds, by id, the exchange of each call that has no result yet.
+	unanswered map[string]int
+}
+
+// Instruct adds system text.
+func (c *Conversation) Instruct(texts ...string) { c.system = append(c.system, texts...) }
+
+// Say adds a message. It leaves out empty text, so that "" and null, which SDKs use alike, make the same history.
+func (c *Conversation) Say(role turn.Role, parts []turn.Part) {
+	c.exchanges = append(c.exchanges, []turn.Message{{Role: role, Parts: withoutEmpty(parts)}})
+}
+
+// Call adds a call to the newest message if that is the assistant's and unanswered, and else to a new one.
+func (c *Conversation) Call(call turn.Call) error {
+	last := len(c.exchanges) - 1
+	if last < 0 || c.exchanges[last][0].Role != turn.RoleAssistant || len(c.exchanges[last]) > 1 {
+		c.Say(turn.RoleAssistant, nil)
+		last++
+	}
+	if call.ID == "" || call.Name == "" {
+		return problem.Invalid(": a call needs its id and the function's name.")
+	}
+	if exchange, open := c.unanswered[call.ID]; open && exchange == last {
+		return problem.Invalid(": another call of this message has the same id.")
+	}
+	if c.unanswered == nil {
+		c.unanswered = map[string]int{}
+	}
+	c.unanswered[call.ID] = last
+	c.exchanges[last][0].Calls = append(c.exchanges[last][0].Calls, call)
+	return nil
+}
+
+// Answer adds the result of a call.
+func (c *Conversation) Answer(callID string, parts []turn.Part) error {
+	exchange, open := c.unanswered[callID]
+	if !open {
+		return problem.Invalid(": no earlier assistant message has a call with this id that still needs a result.")
+	}
+	delete(c.unanswered, callID)
+	c.exchanges[exchange] = append(c.exchanges[exchange], turn.Message{Role: turn.RoleTool, CallID: callID, Parts: withoutEmpty(parts)})
+	return nil
+}
+
+// Resume starts from an earlier request and its answer.
+func (c *Conversation) Resume(earlier Earlier) {
+	// These have been through Call and Answer before, or come from the model with ids of their own.
+	for _, message := range append(earlier.Request.Messages, earlier.Answer.Message()) {
+		if message.Role == turn.RoleTool {
+			_ = c.Answer(message.CallID, message.Parts)
+			continue
+		}
+		c.Say(message.Role, message.Parts)
+		for _, call := range message.Calls {
+			_ = c.Call(call)
+		}
+	}
+}
+
+// Earlier is a call that has been answered.
+type Earlier struct {
+	Request turn.Request
+	Answer  turn.Result
+}
+
+// Into gives a request its instructions and history.
+func (c *Conversation) Into(request *turn.Request) error {
+	request.System, request.Messages = c.system, slices.Concat(c.exchanges...)
+	switch last := len(c.system) - 1; {
+	case len(request.Messages) > MaxMessages:
+		return problem.New(http.StatusBadRequest, string(turn.FailContextLength), "The prompt is too long: the limit is %d messages.", MaxMessages)
+	case len(request.Messages) > 0:
+	case last < 0:
+		return problem.Invalid("The request holds no message.")
+	default: // OpenAI answers instructions alone. A CLI needs a user's turn, so the last instruction becomes one.
+		request.System, request.Messages = c.system[:last], []turn.Message{{Role: turn.RoleUser, Parts: []turn.Part{{Text: c.system[last]}}}}
+	}
+	return nil
+}
+
+func withoutEmpty(parts []turn.Part) []turn.Part {
+	return slices.DeleteFunc(parts, func(part turn.Part) bool { return part == turn.Part{} })
+}
+
+// At puts the name of a field before a refusal's message. Any other error, nil included, stays as it is.
+func At(err error, field string, args ...any) error {
+	if err == nil || problem.From(err).Cause != nil {
+		return err
+	}
+	refusal := *problem.From(err)
+	refusal.Message = fmt.Sprintf(field, args...) + refusal.Message
+	return &refusal
+}
+
+// Unsupported refuses what cannot be ignored without making the answer wrong.
+func Unsupported(format string, args ...any) error {
+	return problem.New(http.StatusBadRequest, "unsupported_parameter", format, args...)
+}

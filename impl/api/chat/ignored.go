@@ -1,0 +1,35 @@
+package chat
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/models"
+)
+
+// ignoredOptions names the options that this execution or this worker cannot honour.
+func ignoredOptions(options map[string]turn.Option, execution models.Execution, target *profile.Profile) (names []string) {
+	cannot := target.Worker.Ignores()
+	for name, option := range options {
+		if execution != models.ExecutionInference || slices.Contains(cannot, option) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// maxIgnored and headerSafe keep a caller's own field names from swelling or breaking the header.
+const maxIgnored = 32
+
+var headerSafe = regexp.MustCompile(`^[\w.-]{1,64}$`)
+
+// ignoredHeader is nil when nothing was ignored.
+func ignoredHeader(lists ...[]string) *string {
+	names := slices.DeleteFunc(slices.Concat(lists...), func(name string) bool { return !headerSafe.MatchString(name) })
+	slices.Sort(names)
+	return gateway.OrNull(strings.Join(names[:min(len(names), maxIgnored)], ", "))
+}

@@ -1,0 +1,80 @@
+package chat
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/gen/chatapi"
+	"github.com/switchboard/switchboard/impl/api/chat/anthropic"
+	"github.com/switchboard/switchboard/impl/api/chat/dialect"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/api/sse"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+	"github.com/switchboard/switchboard/models"
+)
+
+// errNoThread has the code on which Anthropic's SDKs send the whole conversation again.
+var errNoThread = problem.New(http.StatusNotFound, "thread_not_found", "thread.previous_message_id: you have no such message. Send the whole conversation.")
+
+// CreateAnthropicMessage makes a job, and answers with its stream or its whole answer.
+func (h Handlers) CreateAnthropicMessage(ctx context.Context, request chatapi.CreateAnthropicMessageRequestObject) (chatapi.CreateAnthropicMessageResponseObject, error) {
+	body := request.Body
+	earlier, err := h.thread(ctx, body.Thread)
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := anthropic.Decode(body, earlier)
+	if err != nil {
+		return nil, err
+	}
+	ticket, ignored, err := h.submit(ctx, call{
+		Decoded: decoded, model: body.Model, streaming: body.Stream, operation: "createAnthropicMessage", key: request.Params.IdempotencyKey, body: body,
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	headers := chatapi.CreateAnthropicMessage200ResponseHeaders{XBridgeJobID: ticket.Job.ID, XBridgeIgnored: ignored}
+	if body.Stream {
+		headers.CacheControl, headers.XAccelBuffering = sse.CacheControl, sse.AccelBuffering
+		out := &sse.Stream{}
+		events := anthropic.NewWriter(ticket.Job, decoded.Request, func(event api.AnthropicEvent) { out.Named(string(event.Type), event) })
+		return chatapi.CreateAnthropicMessage200TextEventStreamResponse{Body: out, Headers: headers}, h.stream(ctx, out, ticket, messageStream{events, out})
+	}
+	defer ticket.Close()
+	answer, err := ticket.Wait(ctx)
+	return chatapi.CreateAnthropicMessage200JSONResponse{Body: anthropic.Whole(ticket.Job, decoded.Request, answer), Headers: headers}, err
+}
+
+// thread returns the call that a request goes on from, or nil. Every answered call can be continued, by its own principal.
+func (h Handlers) thread(ctx context.Context, thread api.AnthropicThread) (earlier *dialect.Earlier, err error) {
+	if thread.Type != api.AnthropicThreadTypeContinue {
+		return nil, nil
+	}
+	caller := access.Caller(ctx)
+	job, err := h.Engine.Job(ctx, caller, strings.TrimPrefix(thread.PreviousMessageID, anthropic.IDPrefix))
+	if err != nil && problem.From(err).Status != http.StatusNotFound {
+		return nil, err
+	}
+	if err != nil || job.Principal != caller.ID || job.Execution != models.ExecutionInference || job.Status != models.JobSucceeded {
+		return nil, errNoThread
+	}
+	earlier = &dialect.Earlier{}
+	if earlier.Request, err = h.Engine.Request(ctx, job); err == nil {
+		earlier.Answer, err = jobs.AnswerOf(job)
+	}
+	return earlier, err
+}
+
+type messageStream struct {
+	*anthropic.Writer
+	out *sse.Stream
+}
+
+func (m messageStream) Fail(ctx context.Context, err error) {
+	m.out.Named("error", gateway.AnthropicEnvelope(ctx, err))
+}

@@ -1,0 +1,103 @@
+// Package responses translates between OpenAI's Responses API and the neutral turn.
+package responses
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/api/chat/dialect"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+)
+
+type decoder struct {
+	dialect.Decoded
+	dialect.Conversation
+	store Store
+	// answers are those that items have referred to, by job.
+	answers map[string]turn.Result
+}
+
+// Decode translates a request that fits the contract, with whatever it refers to in the caller's stored responses.
+func Decode(ctx context.Context, body *api.ResponseRequest, store Store) (*dialect.Decoded, error) {
+	d := &decoder{store: store, answers: map[string]turn.Result{}}
+	d.Request = turn.Request{
+		SerialCalls:   body.ParallelToolCalls != nil && !*body.ParallelToolCalls,
+		MaxTokens:     body.MaxOutputTokens,
+		Effort:        string(body.Reasoning.Effort),
+		ShowReasoning: body.Reasoning.Summary != "" && body.Reasoning.Summary != "none",
+		Temperature:   body.Temperature,
+		TopP:          body.TopP,
+	}
+	d.Note("max_output_tokens", body.MaxOutputTokens > 0, turn.OptionMaxTokens)
+	d.Note("temperature", body.Temperature != nil, turn.OptionTemperature)
+	d.Note("top_p", body.TopP != nil, turn.OptionTopP)
+	if len(body.Include) > 0 {
+		d.Drop("include")
+	}
+	if body.Text.Verbosity != "" {
+		d.Drop("text.verbosity")
+	}
+	return &d.Decoded, cmp.Or(refuseUnsupported(body), d.conversation(ctx, body), d.tools(body.Tools), d.toolChoice(body.ToolChoice), d.format(body.Text.Format))
+}
+
+// Stores reports whether the response is to be stored, which is the default.
+func Stores(body *api.ResponseRequest) bool { return body.Store == nil || *body.Store }
+
+func refuseUnsupported(body *api.ResponseRequest) error {
+	switch {
+	case body.TopLogprobs > 0 || slices.Contains(body.Include, "message.output_text.logprobs"):
+		return dialect.Unsupported("top_logprobs and include: the CLIs do not report log probabilities.")
+	case dialect.Given(body.Conversation) != nil:
+		return dialect.Unsupported("conversation: there is no Conversations API here. Use previous_response_id.")
+	case dialect.Given(body.Prompt) != nil:
+		return dialect.Unsupported("prompt: there are no stored prompts here. Send its text as instructions.")
+	case body.Background && !Stores(body):
+		return problem.Invalid("store: a background response must be stored, or nobody could read it.")
+	}
+	return nil
+}
+
+func (d *decoder) format(format api.ResponseFormat) (err error) {
+	d.Request.Format, err = dialect.Format(turn.Format{
+		Kind: turn.FormatKind(format.Type), Name: format.Name, Description: format.Description, Schema: format.Schema, Strict: format.Strict,
+	})
+	return dialect.At(err, "text.format.schema")
+}
+
+func (d *decoder) tools(tools []api.ResponseTool) error {
+	for i, tool := range tools {
+		err := dialect.HostedTool(tool.Type)
+		if tool.Type == "function" {
+			err = dialect.Offer(&d.Request, turn.Tool{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters, Strict: tool.Strict}, "parameters")
+		}
+		if err != nil {
+			return dialect.At(err, "tools[%d]", i)
+		}
+	}
+	return nil
+}
+
+func (d *decoder) toolChoice(choice *api.ResponseToolChoice) error {
+	if choice == nil {
+		return nil
+	}
+	if mode, err := choice.AsChatToolMode(); err == nil {
+		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: dialect.ToolModes[string(mode)]})
+	}
+	switch named, _ := choice.AsResponseNamedTool(); named.Type { // the contract allows nothing else
+	case "function":
+		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: turn.ToolsRequired, Name: named.Name})
+	case "allowed_tools":
+		var names []string
+		for _, tool := range named.Tools {
+			names = append(names, tool.Name)
+		}
+		dialect.Narrow(&d.Request, names)
+		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: dialect.ToolModes[string(named.Mode)]})
+	default:
+		return dialect.At(dialect.HostedTool(named.Type), "tool_choice")
+	}
+}

@@ -1,0 +1,62 @@
+package chat
+
+import (
+	"context"
+	"time"
+
+	"github.com/switchboard/switchboard/impl/api/sse"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+)
+
+// source gives an answer as it comes. See engine.Ticket.
+type source interface {
+	Next(ctx context.Context, idle <-chan time.Time) (events []turn.Event, answer *turn.Result, err error)
+	Close()
+}
+
+// writer puts an answer on a stream in one dialect.
+type writer interface {
+	Open()
+	Add(turn.Event)
+	Close(turn.Result)
+	Fail(context.Context, error)
+}
+
+// stream takes the source over and makes out the body of its answer. It holds the response back until the first token or
+// the first keep-alive, so that an early failure is returned here and keeps its HTTP status.
+func (h Handlers) stream(ctx context.Context, out *sse.Stream, from source, to writer) error {
+	quiet := time.NewTicker(h.KeepAlive)
+	out.Done = func() {
+		quiet.Stop()
+		from.Close()
+	}
+	events, answer, err := from.Next(ctx, quiet.C)
+	if err != nil {
+		out.Done()
+		return err
+	}
+
+	first := true
+	out.Fill = func(*sse.Stream) bool {
+		if first {
+			first = false
+			to.Open()
+		} else {
+			quiet.Reset(h.KeepAlive)
+			events, answer, err = from.Next(ctx, quiet.C)
+		}
+		for _, event := range events {
+			to.Add(event)
+		}
+		switch {
+		case err != nil:
+			to.Fail(ctx, err)
+		case answer != nil:
+			to.Close(*answer)
+		case out.Empty(): // nothing has come, or nothing that this dialect shows
+			out.Comment()
+		}
+		return err == nil && answer == nil
+	}
+	return nil
+}

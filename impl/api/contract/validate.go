@@ -1,0 +1,140 @@
+package contract
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+
+	"github.com/switchboard/switchboard/impl/platform/problem"
+)
+
+var parameterOptions = &openapi3filter.Options{SkipSettingDefaults: true}
+
+// ValidateParameters checks the path, query and headers. The error is a 400 that names the parameter.
+func (o *Operation) ValidateParameters(request *http.Request, path map[string]string) error {
+	input := &openapi3filter.RequestValidationInput{Request: request, PathParams: path, Route: o.route, Options: parameterOptions}
+	for _, parameters := range []openapi3.Parameters{o.route.PathItem.Parameters, o.route.Operation.Parameters} {
+		for _, parameter := range parameters {
+			if err := openapi3filter.ValidateParameter(request.Context(), input, parameter.Value); err != nil {
+				return problem.Invalid("The %s parameter %s: %s.", parameter.Value.In, parameter.Value.Name, parameterFault(err, parameter.Value))
+			}
+		}
+	}
+	return nil
+}
+
+func parameterFault(err error, parameter *openapi3.Parameter) string {
+	if fault, ok := errors.AsType[*openapi3.SchemaError](err); ok {
+		return reasonFor(fault)
+	}
+	if errors.Is(err, openapi3filter.ErrInvalidRequired) {
+		return "it is required"
+	}
+	return "value must be of type " + strings.Join(parameter.Schema.Value.Type.Slice(), " or ")
+}
+
+// Body is a request body that fits the contract.
+type Body struct {
+	// Data is what the handler should read.
+	Data []byte
+	// Unknown names the top-level fields that the contract lets pass and does not describe.
+	Unknown []string
+}
+
+// ValidateBody checks a JSON body, whatever Content-Type it came with. Other media types pass unread.
+// The error is a 400 that names the field and repeats none of the caller's values.
+func (o *Operation) ValidateBody(data []byte) (Body, error) {
+	if o.body == nil {
+		return Body{Data: data}, nil
+	}
+	body := Body{Data: bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))}
+	if len(body.Data) == 0 {
+		if o.route.Operation.RequestBody.Value.Required {
+			return body, problem.Invalid("The request needs a JSON body.")
+		}
+		return body, nil
+	}
+	value, err := decode(body.Data, o.body, o.NullIsAbsent)
+	if err != nil {
+		return body, err
+	}
+	if err := o.body.VisitJSON(value, openapi3.VisitAsRequest()); err != nil {
+		return body, problem.Invalid("%s.", describe(err))
+	}
+	fields, _ := value.(map[string]any)
+	for name := range fields {
+		if o.body.Properties[name] == nil {
+			body.Unknown = append(body.Unknown, name)
+		}
+	}
+	return body, nil
+}
+
+// describe never uses the error's own text, which holds the caller's whole value.
+func describe(err error) string {
+	fault, ok := errors.AsType[*openapi3.SchemaError](err)
+	if !ok {
+		return "The body does not fit the contract"
+	}
+	fault = innermost(fault)
+	return fmt.Sprintf("%.200s: %.400s", fieldName(fault.JSONPointer()), reasonFor(fault))
+}
+
+func reasonFor(fault *openapi3.SchemaError) string {
+	reason := fault.Reason
+	switch fault.SchemaField {
+	case "format":
+		if fault.Schema.Format == "date-time" {
+			reason = "write a time such as 2026-12-01T00:00:00Z"
+		}
+	case "pattern":
+		if fault.Schema.Description != "" {
+			reason = "value has the wrong form. " + strings.TrimRight(fault.Schema.Description, ".\n")
+		}
+	case "maxItems":
+		reason = fmt.Sprintf("the limit is %d items", *fault.Schema.MaxItems)
+	case "maxLength":
+		reason = fmt.Sprintf("the limit is %d characters", *fault.Schema.MaxLength)
+	case "nullable":
+		reason = "value cannot be null"
+	case "oneOf", "anyOf":
+		reason = "value has none of the allowed forms. " + strings.TrimRight(fault.Schema.Description, ".\n")
+	}
+	return reason
+}
+
+// innermost looks inside a failed union for the one form whose type was right, since its complaint is the useful one.
+func innermost(fault *openapi3.SchemaError) *openapi3.SchemaError {
+	forms, ok := errors.AsType[openapi3.MultiError](fault.Origin)
+	if !ok {
+		return fault
+	}
+	for _, form := range forms {
+		if inner, ok := errors.AsType[*openapi3.SchemaError](form); ok && len(inner.JSONPointer()) > len(fault.JSONPointer()) {
+			return innermost(inner)
+		}
+	}
+	return fault
+}
+
+// fieldName spells a path as messages[2].content.
+func fieldName(path []string) string {
+	var name strings.Builder
+	for _, step := range path {
+		if _, err := strconv.Atoi(step); err == nil {
+			name.WriteString("[" + step + "]")
+		} else {
+			name.WriteString("." + step)
+		}
+	}
+	if name.Len() == 0 {
+		return "The body"
+	}
+	return strings.TrimPrefix(name.String(), ".")
+}

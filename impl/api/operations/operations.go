@@ -1,0 +1,51 @@
+// Package operations serves the Operations tag: metrics, deleting for good, and exports.
+package operations
+
+import (
+	"context"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/switchboard/switchboard/gen/operationsapi"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/journal"
+	"github.com/switchboard/switchboard/impl/ops/metrics"
+	"github.com/switchboard/switchboard/impl/ops/retention"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Handlers implements the tag's generated interface.
+type Handlers struct {
+	DB      *models.DB
+	Engine  *jobs.Engine
+	Journal *journal.Journal
+	Metrics *metrics.Metrics
+}
+
+// Register adds the tag's routes.
+func (h Handlers) Register(router gin.IRouter) {
+	strict := operationsapi.NewStrictHandlerWithOptions(h, gateway.StrictMiddleware, gateway.StrictOptions)
+	operationsapi.RegisterHandlersWithOptions(router, strict, operationsapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
+}
+
+// GetMetrics answers a scrape.
+func (h Handlers) GetMetrics(context.Context, operationsapi.GetMetricsRequestObject) (operationsapi.GetMetricsResponseObject, error) {
+	text, err := h.Metrics.Text()
+	return operationsapi.GetMetrics200TextResponse(text), err
+}
+
+// DeleteJob deletes a job for good.
+func (h Handlers) DeleteJob(ctx context.Context, request operationsapi.DeleteJobRequestObject) (operationsapi.DeleteJobResponseObject, error) {
+	return operationsapi.DeleteJob204Response{}, retention.DeleteJob(ctx, h.DB, request.ID)
+}
+
+// DeleteWorkflowRun deletes a run and its jobs for good.
+func (h Handlers) DeleteWorkflowRun(ctx context.Context, request operationsapi.DeleteWorkflowRunRequestObject) (operationsapi.DeleteWorkflowRunResponseObject, error) {
+	return operationsapi.DeleteWorkflowRun204Response{}, retention.DeleteRun(ctx, h.DB, request.ID)
+}
+
+// DeleteInboxMessage deletes a message for good.
+func (h Handlers) DeleteInboxMessage(ctx context.Context, request operationsapi.DeleteInboxMessageRequestObject) (operationsapi.DeleteInboxMessageResponseObject, error) {
+	return operationsapi.DeleteInboxMessage204Response{}, retention.DeleteMessage(ctx, h.DB, request.ID)
+}

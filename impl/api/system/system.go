@@ -1,0 +1,52 @@
+// Package system serves the System tag: health, readiness and the contract itself.
+package system
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/gen/spec"
+	"github.com/switchboard/switchboard/gen/systemapi"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Handlers implements the tag's generated interface.
+type Handlers struct{ DB *models.DB }
+
+// Register adds the tag's routes.
+func (h Handlers) Register(router gin.IRouter) {
+	strict := systemapi.NewStrictHandlerWithOptions(h, gateway.StrictMiddleware, gateway.StrictOptions)
+	systemapi.RegisterHandlersWithOptions(router, strict, systemapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
+}
+
+// GetHealth answers as long as the process runs.
+func (Handlers) GetHealth(context.Context, systemapi.GetHealthRequestObject) (systemapi.GetHealthResponseObject, error) {
+	return systemapi.GetHealth200JSONResponse{Status: api.HealthStatusOk}, nil
+}
+
+// GetReadiness asks the database.
+func (h Handlers) GetReadiness(ctx context.Context, _ systemapi.GetReadinessRequestObject) (systemapi.GetReadinessResponseObject, error) {
+	if err := h.DB.Ping(ctx); err != nil {
+		return nil, &problem.Error{Status: http.StatusServiceUnavailable, Code: "not_ready", Message: "The database does not answer.", Cause: err}
+	}
+	return systemapi.GetReadiness200JSONResponse{Status: api.HealthStatusOk}, nil
+}
+
+// GetContract returns the embedded contract.
+func (Handlers) GetContract(context.Context, systemapi.GetContractRequestObject) (systemapi.GetContractResponseObject, error) {
+	text, err := spec.GetSpecJSON()
+	if err != nil {
+		return nil, err
+	}
+	var document systemapi.GetContract200JSONResponse
+	if err := json.Unmarshal(text, &document); err != nil {
+		return nil, err
+	}
+	return document, nil
+}

@@ -1,0 +1,85 @@
+// Package view renders the things that more than one tag answers with.
+package view
+
+import (
+	"context"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/api/chat/openai"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Job renders one job with its conversation.
+func Job(ctx context.Context, e *jobs.Engine, job *models.Job) (api.Job, error) {
+	rendered, err := Jobs(ctx, e, []*models.Job{job})
+	if err != nil {
+		return api.Job{}, err
+	}
+	return rendered[0], nil
+}
+
+// Jobs renders jobs with their conversations.
+func Jobs(ctx context.Context, e *jobs.Engine, jobs []*models.Job) ([]api.Job, error) {
+	conversations, err := e.Messages(ctx, jobs...)
+	rendered := make([]api.Job, len(jobs))
+	for i := 0; err == nil && i < len(jobs); i++ {
+		rendered[i], err = render(jobs[i], conversations[jobs[i].ID])
+	}
+	return rendered, err
+}
+
+func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
+	rendered := api.Job{
+		ID: job.ID, Principal: job.Principal, Profile: job.Profile, Mode: api.JobModeCLI,
+		Execution: api.Execution(job.Execution), Background: job.Background, Status: api.JobStatus(job.Status), Prompt: job.Prompt,
+		Messages: []api.JobMessage{}, PendingMessages: []api.JobMessage{},
+		Usage: openai.Usage(turn.Usage{Input: job.InputTokens, Output: job.OutputTokens}), CachedTokens: job.CachedTokens,
+		Error: job.Error, ErrorCode: job.ErrorCode, Hold: api.Hold(job.Hold),
+		SessionID: job.SessionID, Node: job.Node, Folder: job.Folder, Branch: job.Branch, Compactions: job.Compactions,
+		Subagents: map[string]api.Subagent{}, Denials: Denials(job),
+		WorkflowRunID: job.RunID, StepID: job.StepID, CreatedAt: job.CreatedAt, UpdatedAt: job.UpdatedAt,
+	}
+	if job.Execution == models.ExecutionChannel {
+		rendered.Mode = api.JobModeChannel
+	}
+	if job.RetryAt != nil {
+		rendered.RetryAt = job.RetryAt.UnixMilli()
+	}
+	for id, subagent := range job.Subagents {
+		rendered.Subagents[id] = api.Subagent(subagent)
+	}
+	answer, err := jobs.AnswerOf(job)
+	if len(job.Answer) > 0 {
+		rendered.Result = &answer.Text
+	}
+	if job.Execution == models.ExecutionInference {
+		messages = lastExchange(job, rendered.Result)
+	}
+	for _, message := range messages {
+		list := &rendered.Messages
+		if message.Pending {
+			list = &rendered.PendingMessages
+		}
+		*list = append(*list, api.JobMessage{ID: message.ID, Role: api.JobMessageRole(message.Role), Text: message.Text, CreatedAt: message.CreatedAt})
+	}
+	return rendered, err
+}
+
+// lastExchange stands in for the conversation of an inference job, whose history is its caller's.
+func lastExchange(job *models.Job, answer *string) []models.JobMessage {
+	messages := []models.JobMessage{{ID: job.ID, Role: string(turn.RoleUser), Text: job.Prompt, CreatedAt: job.CreatedAt}}
+	if answer != nil {
+		messages = append(messages, models.JobMessage{ID: job.AttemptID, Role: string(turn.RoleAssistant), Text: *answer, CreatedAt: job.UpdatedAt})
+	}
+	return messages
+}
+
+// Denials renders the permission requests that a job's agent was refused.
+func Denials(job *models.Job) []api.Denial {
+	return gateway.Each(job.Denials, func(d models.Denial) api.Denial {
+		return api.Denial{Tool: d.Tool, ToolID: d.ToolID, Summary: d.Summary}
+	})
+}

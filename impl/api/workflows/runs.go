@@ -1,0 +1,99 @@
+// Package workflows serves the Workflows tag: templates and their runs. The rules are in engine/flow.
+package workflows
+
+import (
+	"context"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/gen/workflowsapi"
+	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/bridge/workflows"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/idempotency"
+	"github.com/switchboard/switchboard/impl/platform/wake"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Handlers implements the tag's generated interface.
+type Handlers struct {
+	Flows *workflows.Runner
+	// Stopping ends long polls.
+	Stopping context.Context
+}
+
+// Register adds the tag's routes.
+func (h Handlers) Register(router gin.IRouter) {
+	strict := workflowsapi.NewStrictHandlerWithOptions(h, gateway.StrictMiddleware, gateway.StrictOptions)
+	workflowsapi.RegisterHandlersWithOptions(router, strict, workflowsapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
+}
+
+// StartWorkflowRun starts a run of a template.
+func (h Handlers) StartWorkflowRun(ctx context.Context, request workflowsapi.StartWorkflowRunRequestObject) (workflowsapi.StartWorkflowRunResponseObject, error) {
+	caller, body := access.Caller(ctx), request.Body
+	key, err := idempotency.NewKey(caller.ID, "startWorkflowRun", gateway.Or(request.Params.IdempotencyKey, ""), body)
+	if err != nil {
+		return nil, err
+	}
+	run, err := h.Flows.Submit(ctx, workflows.Spec{Principal: caller, TemplateID: body.TemplateID, Inputs: body.Inputs, Folder: body.Folder}, key)
+	return workflowsapi.StartWorkflowRun202JSONResponse(renderRun(run)), err
+}
+
+// ListWorkflowRuns returns a page of runs.
+func (h Handlers) ListWorkflowRuns(ctx context.Context, request workflowsapi.ListWorkflowRunsRequestObject) (workflowsapi.ListWorkflowRunsResponseObject, error) {
+	runs, more, err := h.Flows.Runs(ctx, access.Caller(ctx), gateway.Or(request.Params.After, ""), gateway.Or(request.Params.Limit, models.DefaultPageSize))
+	page := workflowsapi.ListWorkflowRuns200JSONResponse{Runs: gateway.Each(runs, renderRun)}
+	if more {
+		page.NextCursor = &runs[len(runs)-1].ID
+	}
+	return page, err
+}
+
+// GetWorkflowRun returns a run, waiting for its end if asked to.
+func (h Handlers) GetWorkflowRun(ctx context.Context, request workflowsapi.GetWorkflowRunRequestObject) (workflowsapi.GetWorkflowRunResponseObject, error) {
+	patience, cancel := wake.Patience(ctx, h.Stopping, time.Duration(gateway.Or(request.Params.Wait, 0))*time.Second)
+	defer cancel()
+	run, err := h.Flows.Await(ctx, patience, access.Caller(ctx), request.ID)
+	return workflowsapi.GetWorkflowRun200JSONResponse(renderRun(run)), err
+}
+
+// PauseWorkflowRun pauses a run.
+func (h Handlers) PauseWorkflowRun(ctx context.Context, request workflowsapi.PauseWorkflowRunRequestObject) (workflowsapi.PauseWorkflowRunResponseObject, error) {
+	run, err := h.Flows.Pause(ctx, access.Caller(ctx), request.ID)
+	return workflowsapi.PauseWorkflowRun200JSONResponse(renderRun(run)), err
+}
+
+// ResumeWorkflowRun resumes a run.
+func (h Handlers) ResumeWorkflowRun(ctx context.Context, request workflowsapi.ResumeWorkflowRunRequestObject) (workflowsapi.ResumeWorkflowRunResponseObject, error) {
+	run, err := h.Flows.Resume(ctx, access.Caller(ctx), request.ID)
+	return workflowsapi.ResumeWorkflowRun200JSONResponse(renderRun(run)), err
+}
+
+// CancelWorkflowRun cancels a run.
+func (h Handlers) CancelWorkflowRun(ctx context.Context, request workflowsapi.CancelWorkflowRunRequestObject) (workflowsapi.CancelWorkflowRunResponseObject, error) {
+	run, err := h.Flows.Cancel(ctx, access.Caller(ctx), request.ID)
+	return workflowsapi.CancelWorkflowRun200JSONResponse(renderRun(run)), err
+}
+
+// renderRun takes the nil that comes with an error.
+func renderRun(run *workflows.Run) api.WorkflowRun {
+	if run == nil {
+		return api.WorkflowRun{}
+	}
+	rendered := api.WorkflowRun{
+		ID: run.ID, Principal: run.Principal, Template: renderTemplate(run.Template), Inputs: run.Inputs,
+		JobIds: gateway.Each(run.Jobs, func(job *models.Job) string { return job.ID }),
+		Status: api.JobStatus(run.Status), PauseRequested: run.PauseRequested, CancelRequested: run.CancelRequested,
+		Blocked: run.Blocked(), Error: run.Error, CreatedAt: run.CreatedAt,
+	}
+	for i, step := range run.Template.Steps {
+		state := api.WorkflowStep{ID: step.ID, Needs: workflows.Needs(run.Template, i)}
+		if job := run.Job(step.ID); job != nil {
+			state.JobID, state.Status = job.ID, api.JobStatus(job.Status)
+		}
+		rendered.Steps = append(rendered.Steps, state)
+	}
+	return rendered
+}

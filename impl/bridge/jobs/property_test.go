@@ -1,0 +1,211 @@
+package jobs_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/e2e/shared"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/jobstest"
+	"github.com/switchboard/switchboard/impl/bridge/journal"
+	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/workflows"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/idempotency"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+	"github.com/switchboard/switchboard/models"
+	"github.com/switchboard/switchboard/models/modelstest"
+)
+
+// storm throws random calls at an engine whose worker ends in random ways. The seed fixes the calls;
+// how they interleave with the attempts is left to the scheduler, and the properties hold however they do.
+type storm struct {
+	t         *testing.T
+	db        *models.DB
+	rig       *jobstest.Rig
+	workspace string
+	random    *rand.Rand
+	endings   chan error
+	working   sync.Map // by the name in a job's prompt
+	runs      []string
+	made      int
+}
+
+func TestRandomControlCallsKeepEveryInvariant(t *testing.T) {
+	t.Parallel()
+	seeds := uint64(3)
+	if shared.Long() {
+		seeds = 100
+	}
+	for seed := range seeds {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			s := &storm{t: t, db: modelstest.Open(t), workspace: jobstest.Workspace(t), random: rand.New(rand.NewPCG(seed, 0)), endings: make(chan error)}
+			s.start()
+			require.NoError(t, s.rig.Flows.PutTemplate(t.Context(), diamond()))
+			for range 300 {
+				if refusal := s.step(); refusal != nil {
+					require.Equal(t, http.StatusConflict, problem.From(refusal).Status, "%v", refusal)
+				}
+			}
+			s.checkEverythingCanFinish()
+			s.rig.Stop(t)
+			s.checkEventsReplayToTheStoredState()
+		})
+	}
+}
+
+func diamond() models.Template {
+	step := func(id string, needs ...string) models.Step {
+		return models.Step{ID: id, Prompt: "name={{input.name}}-" + id, Profile: profile.Default, ReadOnly: true, Needs: needs}
+	}
+	return models.Template{ID: "diamond", Inputs: []string{"name"}, Steps: []models.Step{step("a"), step("b", "a"), step("c", "a"), step("d", "b", "c")}}
+}
+
+func (s *storm) start() { s.rig = jobstest.Start(s.t, s.db, s.workspace, 4, s.work) }
+
+func (s *storm) work(ctx context.Context, prompt string) (turn.Result, error) {
+	name := prompt[strings.LastIndex(prompt, "name="):]
+	_, twice := s.working.LoadOrStore(name, true)
+	assert.False(s.t, twice, "two live attempts of %s", name)
+	defer s.working.Delete(name)
+	select {
+	case err := <-s.endings:
+		return turn.Result{Text: "ok", Finish: turn.FinishStop}, err
+	case <-ctx.Done():
+		return turn.Result{}, ctx.Err()
+	}
+}
+
+func (s *storm) step() (err error) {
+	ctx, e := s.t.Context(), s.rig.Engine
+	s.made++
+	name := fmt.Sprint(s.made)
+	switch roll := s.random.IntN(100); {
+	case roll < 4:
+		_, err = e.Submit(ctx, inference(fmt.Sprint("p", roll%2), "name="+name), idempotency.Key{})
+	case roll < 8:
+		_, err = e.Submit(ctx, agent("name="+name, ""), idempotency.Key{})
+	case roll < 11 || len(s.runs) == 0:
+		run, err := s.rig.Flows.Submit(ctx, workflows.Spec{Principal: owner, TemplateID: "diamond", Inputs: map[string]string{"name": name}}, idempotency.Key{})
+		require.NoError(s.t, err)
+		s.runs = append(s.runs, run.ID)
+	case roll < 12:
+		s.rig.Stop(s.t)
+		s.start()
+	case roll < 40:
+		s.endAnAttempt()
+	case roll < 55:
+		controls := []func(context.Context, access.Principal, string) (*workflows.Run, error){s.rig.Flows.Pause, s.rig.Flows.Resume, s.rig.Flows.Resume}
+		if roll == 54 {
+			controls = append(controls, s.rig.Flows.Cancel)
+		}
+		_, err = pick(s, controls)(ctx, owner, pick(s, s.runs))
+	case roll < 60:
+		job := pick(s, s.jobs())
+		_, err = e.FollowUp(ctx, owner, job.ID, job.Prompt, idempotency.Key{})
+	default:
+		retry := func(tx *models.Tx, job *models.Job) error { return e.Retry(tx, job, roll%2 == 0) }
+		_, err = e.Control(ctx, owner, pick(s, s.jobs()).ID, pick(s, []func(*models.Tx, *models.Job) error{e.Pause, e.Resume, e.Resume, e.Cancel, retry, retry}))
+	}
+	return err
+}
+
+func pick[T any](s *storm, from []T) T { return from[s.random.IntN(len(from))] }
+
+func (s *storm) endAnAttempt() {
+	past := time.Now().Add(-time.Minute)
+	select {
+	case s.endings <- pick(s, []error{nil, nil, nil, &turn.Failure{Code: turn.FailCLICrashed}, &turn.Failure{Code: turn.FailQuota, RetryAt: past}}):
+	default:
+	}
+}
+
+func (s *storm) jobs() (jobs []*models.Job) {
+	require.NoError(s.t, s.db.Read(s.t.Context()).Order("id").Find(&jobs).Error)
+	return jobs
+}
+
+// checkEverythingCanFinish shows that no order of calls has left anything stuck.
+func (s *storm) checkEverythingCanFinish() {
+	ctx, e := s.t.Context(), s.rig.Engine
+	close(s.endings)
+	for deadline, done := time.Now().Add(time.Minute), false; !done; {
+		require.True(s.t, time.Now().Before(deadline), "something is stuck")
+		done = true
+		for _, id := range s.runs {
+			_, _ = s.rig.Flows.Resume(ctx, owner, id) // refused unless there is something to resume
+		}
+		for _, job := range s.jobs() {
+			if job.Status == models.JobSucceeded {
+				continue
+			}
+			_, err := e.Control(ctx, owner, job.ID, func(tx *models.Tx, job *models.Job) error {
+				switch {
+				case job.Status == models.JobPaused:
+					return e.Resume(tx, job)
+				case job.Status.Ended() && job.Status != models.JobSucceeded:
+					return e.Retry(tx, job, false)
+				}
+				return nil
+			})
+			done = done && err != nil && problem.From(err).Code == "invalid_retry" // its run was canceled
+		}
+		for _, id := range s.runs {
+			run, err := s.rig.Flows.Run(ctx, owner, id)
+			require.NoError(s.t, err)
+			done = done && run.Status.Ended()
+		}
+	}
+}
+
+func (s *storm) checkEventsReplayToTheStoredState() {
+	db := s.db.Read(s.t.Context())
+	var events []models.Event
+	require.NoError(s.t, db.Order("id").Find(&events).Error)
+	replayed, claims := map[string]models.JobStatus{}, map[string]int{}
+	for _, event := range events {
+		var detail journal.Detail
+		require.NoError(s.t, json.Unmarshal(event.Data, &detail))
+		switch {
+		case strings.HasPrefix(event.Type, "workflow."):
+			replayed[detail.RunID] = models.JobStatus(detail.Status)
+		case detail.Reason != "":
+			next, legal := jobs.Next(replayed[event.JobID], jobs.Trigger(detail.Reason))
+			require.True(s.t, legal && next == models.JobStatus(detail.Status), "%s by %s to %s", replayed[event.JobID], detail.Reason, detail.Status)
+			if replayed[event.JobID] = next; next == models.JobRunning {
+				claims[event.JobID]++
+			}
+		}
+	}
+
+	for _, job := range s.jobs() {
+		assert.Equal(s.t, job.Status, replayed[job.ID])
+		attempts, err := s.rig.Engine.Attempts(s.t.Context(), job)
+		require.NoError(s.t, err)
+		assert.Len(s.t, attempts, claims[job.ID])
+		for _, attempt := range attempts {
+			assert.False(s.t, attempt.Status.Live())
+		}
+	}
+	for _, id := range s.runs {
+		run, err := s.rig.Flows.Run(s.t.Context(), owner, id)
+		require.NoError(s.t, err)
+		assert.Equal(s.t, run.Status, replayed[id])
+		if !run.CancelRequested {
+			assert.Equal(s.t, models.JobSucceeded, run.Status)
+			assert.Len(s.t, run.Jobs, 4, "each step has one job")
+		}
+	}
+}

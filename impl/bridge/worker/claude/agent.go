@@ -1,0 +1,173 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+)
+
+// stopGrace is how long the CLI has to stop a turn. It takes about a tenth of a second.
+const stopGrace = 5 * time.Second
+
+// agent follows one turn of Claude Code with its own tools.
+type agent struct {
+	conn
+	ledger *worker.Ledger
+	clues  clues
+
+	sessionID string
+	// resumable is true once the session has been reported.
+	resumable bool
+	// answered is true after a result, and over when no subagent in the background can lead to another.
+	answered, over bool
+	subagents      map[string]bool
+}
+
+// RunAgent implements worker.Worker.
+func (w *Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome, error) {
+	started, err := w.program.Start(ctx, agentLaunch(w.settings.For(task), task))
+	if err != nil {
+		return worker.Outcome{}, err
+	}
+	defer started.Finish()
+	a := &agent{conn: newConn(w.program, started), ledger: worker.NewLedger(task), subagents: map[string]bool{}}
+	go a.listen(func(*line) bool { return false })
+
+	a.ask(controlRequest{Subtype: "initialize"})
+	a.say(message{Role: "user", Content: []block{{Type: "text", Text: task.Prompt}}})
+	for err == nil && !a.over {
+		var l *line
+		if l, err = a.next(ctx, a.sessionID != ""); err == nil {
+			err = a.take(l)
+		}
+	}
+	if err != nil {
+		a.stop()
+	}
+	return a.ledger.Outcome(), err
+}
+
+// stop interrupts the turn, which leaves the session fit to resume. What the agent does meanwhile is still reported.
+func (a *agent) stop() {
+	if a.sessionID == "" {
+		a.Kill()
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), stopGrace)
+	defer cancel()
+	for a.ask(controlRequest{Subtype: "interrupt"}); !a.answered; {
+		l, err := a.next(ctx, true)
+		if err != nil {
+			a.Kill()
+			return
+		}
+		_ = a.take(l) // the first failure is the one that counts
+	}
+}
+
+func (a *agent) take(l *line) error {
+	a.clues.note(l, func(quota worker.Quota) { a.ledger.Report(quota) })
+	if !a.resumable && (l.Type == "stream_event" || l.Type == "assistant") { // by now the prompt is in its transcript
+		a.resumable = true
+		a.ledger.Report(worker.SessionStarted{ID: a.sessionID})
+	}
+	switch l.Type {
+	case "system":
+		return a.takeNews(l)
+	case "stream_event":
+		if l.ParentID == "" {
+			return a.ledger.Write(l.Event.Delta.Text)
+		}
+	case "assistant", "user":
+		return a.takeMessage(l)
+	case "control_request":
+		a.decide(l)
+	case "result":
+		return a.takeResult(l)
+	}
+	return nil
+}
+
+func (a *agent) takeNews(l *line) error {
+	switch l.Subtype {
+	case "init":
+		a.sessionID, a.answered = l.SessionID, false
+	case "session_state_changed":
+		a.over = a.answered && l.State == "idle"
+	case "compact_boundary":
+		a.ledger.Report(worker.Compacted{})
+	case "task_started":
+		if l.TaskType == "local_agent" { // a command in the background is a task too
+			a.subagents[l.TaskID] = true
+			return a.ledger.Subagent(worker.Subagent{ID: l.TaskID, Description: l.Description, Status: "running"})
+		}
+	case "task_notification":
+		status := "failed"
+		if l.Status == "completed" {
+			status = "succeeded"
+		}
+		if a.subagents[l.TaskID] {
+			return a.ledger.Subagent(worker.Subagent{ID: l.TaskID, Status: status})
+		}
+	}
+	return nil
+}
+
+func (a *agent) takeMessage(l *line) (err error) {
+	for _, b := range l.Message.Content {
+		switch b.Type {
+		case "tool_use":
+			a.ledger.Report(worker.ToolRequested{ID: b.ID, Name: b.Name, ParentID: l.ParentID, Input: b.Input, File: fileUse(b)})
+		case "tool_result":
+			a.ledger.Report(worker.ToolFinished{ID: b.ToolUseID, Failed: b.IsError, Output: b.Content})
+		case "text":
+			if l.Type == "assistant" && l.ParentID == "" && l.Error == "" {
+				err = cmp.Or(err, a.ledger.Say(b.Text))
+			}
+		}
+	}
+	return err
+}
+
+func fileUse(use block) *worker.FileUse {
+	var input struct {
+		File     string `json:"file_path"`
+		Notebook string `json:"notebook_path"`
+	}
+	_ = json.Unmarshal(use.Input, &input)
+	operation, path := fileOperations[use.Name], cmp.Or(input.File, input.Notebook)
+	if operation == "" || path == "" {
+		return nil
+	}
+	return &worker.FileUse{Path: path, Operation: operation}
+}
+
+// decide denies at once whatever the CLI asks permission for. It has applied the allow list by then.
+func (a *agent) decide(l *line) {
+	if l.Request.Subtype != "can_use_tool" {
+		a.refuse(l)
+		return
+	}
+	a.ledger.Deny(worker.Denial{ToolID: l.Request.ToolID, Tool: l.Request.Tool, Input: l.Request.Input})
+	a.answer(l, controlAnswer{Behavior: "deny", Message: "This job runs unattended, and nobody can approve this. Do without it, or say what you needed."})
+}
+
+func (a *agent) takeResult(result *line) error {
+	a.answered = true
+	for _, model := range result.ModelUsage {
+		a.ledger.Spend(usage(model).neutral())
+	}
+	for _, denial := range result.Denials { // those that a rule refused without asking us
+		a.ledger.Deny(worker.Denial{ToolID: denial.ToolID, Tool: denial.Tool, Input: denial.Input})
+	}
+	switch {
+	case result.Subtype == "error_max_turns":
+		return a.ledger.OutOfTurns()
+	case result.IsError:
+		return a.clues.failure(a.program, result)
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/bridge/worker/program"
+)
+
+// This file holds every flag, variable and name of Claude Code's that Switchboard relies on.
+// Many are undocumented. All were tested with version 2.1.328.
+
+var product = program.Product{
+	Title:   "Claude Code",
+	Command: "claude",
+	// Earlier versions ignore client_composed, and so read the files that a caller names with @.
+	Oldest:      "2.1.248",
+	Install:     "npm install -g @anthropic-ai/claude-code",
+	SignIn:      "claude auth login",
+	KeyVariable: "ANTHROPIC_API_KEY",
+	Leftover:    sessionRecord,
+}
+
+// sessionRecord is where each process enters itself in the user's list of running sessions.
+func sessionRecord(env map[string]string, pid int) string {
+	return filepath.Join(cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude")), "sessions", strconv.Itoa(pid)+".json")
+}
+
+const (
+	// functionServer is the MCP server, served over the CLI's own stdio, that offers the caller's functions.
+	functionServer = "fn"
+	// maxLiveResult is the most text that the CLI takes from an MCP tool before it swaps it for a preview.
+	maxLiveResult = 500_000
+)
+
+var (
+	efforts = []string{"low", "medium", "high", "xhigh", "max"}
+	// reservedNames are dropped, renamed or given a meaning by the CLI even when its own tools are off.
+	reservedNames = []string{"Agent", "DeferredToolPlaceholder", "StructuredOutput", "ToolSearch"}
+	ownTools      = []string{"Agent", "Bash", "Edit", "Glob", "Grep", "NotebookEdit", "Read", "Skill", "Task", "WebFetch", "WebSearch", "Write"}
+	// fileOperations are those of the tools that work on one file.
+	fileOperations = map[string]string{"Read": "read", "Write": "write", "Edit": "edit", "NotebookEdit": "edit"}
+)
+
+func streamArgs(settings worker.Settings, more ...string) []string {
+	args := []string{"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--include-partial-messages"}
+	if settings.Model != "" {
+		args = append(args, "--model="+settings.Model)
+	}
+	return append(args, more...)
+}
+
+func inferenceLaunch(settings worker.Settings) program.Launch {
+	return program.Launch{
+		// --bare would be shorter, but it also turns off the sign-in.
+		Args: streamArgs(settings,
+			"--tools=", "--setting-sources=", "--strict-mcp-config", "--disable-slash-commands",
+			"--safe-mode", // without it, the auto-memory file still reaches the model
+			"--no-session-persistence",
+			"--allowedTools=mcp__"+functionServer,
+			"--thinking-display=summarized", // else reasoning comes without its text
+		),
+		Switches: map[string]string{
+			"DISABLE_AUTOUPDATER":                      "1",
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+			// Isolation.
+			"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", // a second guard against @path
+			"CLAUDE_CODE_HARBOR_KITE":         "0", // no socket by which other sessions can send it messages
+			// One call to the model, and no hidden ones.
+			"CLAUDE_CODE_MAX_RETRIES":                   "0", // the default retries for three minutes
+			"CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1", // it would redo a broken stream with another answer
+			"CLAUDE_CODE_DISABLE_REFUSAL_RETRY":         "1",
+			"DISABLE_COMPACT":                           "1", // an overflow is for the caller to handle
+			// The caller's functions, whole and under their own names.
+			"CLAUDE_AGENT_SDK_MCP_NO_PREFIX":         "1",
+			"CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH": "1000000",
+			"MAX_MCP_OUTPUT_TOKENS":                  "1000000",
+			"ENABLE_TOOL_SEARCH":                     "false", // it would hide a long list behind a search tool
+		},
+	}
+}
+
+func agentLaunch(settings worker.Settings, task worker.Task) program.Launch {
+	args := streamArgs(settings, "--permission-prompt-tool=stdio") // requests for permission come to us
+	tools := settings.Tools
+	switch settings.Permissions {
+	case worker.PermissionsReadOnly:
+		// A rule, hook or MCP server in the user's settings could let it write.
+		args = append(args, "--permission-mode=dontAsk", "--setting-sources=", "--strict-mcp-config")
+		tools = slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return tool != "Read" && fileOperations[tool] != "" })
+	case worker.PermissionsBypass:
+		args = append(args, "--permission-mode=bypassPermissions")
+	case worker.PermissionsEdit:
+		args = append(args, "--permission-mode=acceptEdits")
+	}
+	args = append(args, "--tools="+strings.Join(tools, ","))
+	for _, rule := range settings.Allow {
+		args = append(args, "--allowedTools="+rule)
+	}
+	if task.Limits.Turns > 0 {
+		args = append(args, "--max-turns="+strconv.Itoa(task.Limits.Turns))
+	}
+	if task.Session != "" {
+		args = append(args, "--resume="+task.Session)
+	}
+	return program.Launch{Args: args, Dir: task.Dir, Switches: map[string]string{
+		"DISABLE_AUTOUPDATER":                   "1",
+		"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1", // a result is not the end while a subagent works in the background
+	}}
+}
+
+// tuning is what can change between the turns of one process. The zero value is how it starts.
+type tuning struct {
+	effort    string
+	maxTokens int
+	extraBody string
+}
+
+func tuningOf(request turn.Request, settings worker.Settings) tuning {
+	t := tuning{effort: turn.NearestEffort(request.Effort, efforts), maxTokens: request.MaxTokens}
+	if settings.PassSampling && (request.Temperature != nil || request.TopP != nil) {
+		body, _ := json.Marshal(struct {
+			Temperature *float64 `json:"temperature,omitempty"`
+			TopP        *float64 `json:"top_p,omitempty"`
+		}{request.Temperature, request.TopP})
+		t.extraBody = string(body)
+	}
+	return t
+}
+
+// request applies the tuning. What the caller left unset goes back to the profile's own value.
+func (t tuning) request(profileEnv map[string]string) controlRequest {
+	const maxTokens, extraBody = "CLAUDE_CODE_MAX_OUTPUT_TOKENS", "CLAUDE_CODE_EXTRA_BODY"
+	flags := &flagSettings{Env: map[string]string{maxTokens: profileEnv[maxTokens], extraBody: profileEnv[extraBody]}}
+	if t.effort != "" {
+		flags.EffortLevel = &t.effort
+	}
+	if t.maxTokens > 0 {
+		flags.Env[maxTokens] = strconv.Itoa(t.maxTokens)
+	}
+	if t.extraBody != "" {
+		flags.Env[extraBody] = t.extraBody
+	}
+	return controlRequest{Subtype: "apply_flag_settings", Settings: flags}
+}
+
+// ping is a control request with no effect. Its reply shows that the CLI has caught up.
+var ping = controlRequest{Subtype: "get_binary_version"}
+
+// seedFolder holds a long history for the moment that the CLI needs to load it.
+const seedFolder = "seeds"
+
+// seededLaunch starts from a transcript. Without --resume-session-at, the CLI makes up a result
+// for a call at the end of it, and drops the caller's.
+func seededLaunch(settings worker.Settings, transcript, lastEntry string) program.Launch {
+	launch := inferenceLaunch(settings)
+	launch.Args = append(launch.Args, "--resume="+transcript, "--resume-session-at="+lastEntry)
+	return launch
+}

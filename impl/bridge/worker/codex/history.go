@@ -1,0 +1,92 @@
+package codex
+
+import (
+	"strings"
+
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+)
+
+// historyItem is an input item of the Responses API.
+type historyItem struct {
+	Type      string    `json:"type"`
+	Role      string    `json:"role,omitempty"`
+	Content   []content `json:"content,omitempty"`
+	CallID    string    `json:"call_id,omitempty"`
+	Name      string    `json:"name,omitempty"`
+	Arguments *string   `json:"arguments,omitempty"`
+	Output    []content `json:"output,omitempty"`
+}
+
+type content struct {
+	Type     string  `json:"type"`
+	Text     *string `json:"text,omitempty"`
+	ImageURL string  `json:"image_url,omitempty"`
+}
+
+type dynamicTool struct {
+	Type string `json:"type"`
+	worker.Function
+}
+
+// history includes the last turn: as a turn's own input, its "$name" would pull in that skill's file.
+func history(messages []turn.Message, names worker.Names) (items []historyItem) {
+	for _, exchange := range turn.Tidy(messages) {
+		for _, result := range exchange.Results {
+			if len(result.Parts) == 0 {
+				result.Parts = []turn.Part{{}}
+			}
+			items = append(items, historyItem{Type: "function_call_output", CallID: result.CallID, Output: contents(result.Parts, "input_text")})
+		}
+		if role, kind := "user", "input_text"; len(exchange.Parts) > 0 {
+			if exchange.Assistant {
+				role, kind = "assistant", "output_text"
+			}
+			items = append(items, historyItem{Type: "message", Role: role, Content: contents(exchange.Parts, kind)})
+		}
+		for _, call := range exchange.Calls {
+			items = append(items, historyItem{Type: "function_call", CallID: call.ID, Name: names.ForModel(call.Name), Arguments: &call.Arguments})
+		}
+	}
+	return items
+}
+
+// longestInput is, in bytes, well below what turn/start refuses.
+const longestInput = 100_000
+
+// asInput returns a conversation as a turn's own input if Codex would pass it on unchanged, and otherwise nothing.
+// That saves injecting it, which takes as long as the turn. In an input, $ and @ begin mentions and < the CLI's own markup.
+func asInput(items []historyItem) []content {
+	if len(items) == 1 && items[0].Role == "user" && len(items[0].Content) == 1 {
+		if only := items[0].Content[0]; only.ImageURL == "" && len(*only.Text) <= longestInput && !strings.ContainsAny(*only.Text, "$@<") {
+			return []content{{Type: "text", Text: only.Text}}
+		}
+	}
+	return []content{}
+}
+
+func contents(parts []turn.Part, textKind string) []content {
+	list := make([]content, len(parts))
+	for i, part := range parts {
+		list[i] = content{Type: textKind, Text: &part.Text}
+		if image := part.Image; image != nil {
+			list[i] = content{Type: "input_image", ImageURL: "data:" + image.MediaType + ";base64," + image.Data}
+		}
+	}
+	return list
+}
+
+// functions spells out each schema that Codex would thin. Loose ones have nothing but that spelling.
+func functions(tools []turn.Tool, names worker.Names, loose bool) (offer []dynamicTool) {
+	for _, tool := range tools {
+		function := names.Function(tool)
+		if loose || len(function.Schema) > longestIntactSchema || lostKeywords.Match(function.Schema) {
+			function = function.Spelled()
+		}
+		if loose {
+			function.Schema = worker.AnyObject
+		}
+		offer = append(offer, dynamicTool{Type: "function", Function: function})
+	}
+	return offer
+}

@@ -1,0 +1,129 @@
+package codex
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+)
+
+// reply reads one answer from a thread.
+type reply struct {
+	*thread
+	call   worker.Inference
+	names  worker.Names
+	answer turn.Answer
+	usage  turn.Usage
+	quota  worker.Quota
+
+	// writing is the message that the latest text belongs to.
+	writing                 string
+	called, whole, cutShort bool
+	// unheard is true while the model may be reasoning or writing a call, of which Codex says nothing for minutes.
+	// Its own timeout then covers a provider that has stalled.
+	unheard bool
+}
+
+// read returns when the answer is whole. Calls are left unanswered, which keeps Codex from going on.
+func (r *reply) read(ctx context.Context) error {
+	for !r.whole {
+		m, err := r.next(ctx, r.unheard)
+		if err == nil {
+			err = r.take(m.Method, &m.Params)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reply) take(method string, p *params) error {
+	if p.TurnID != "" && p.TurnID != r.turnID { // the echo of the history
+		return nil
+	}
+	switch method {
+	case "item/agentMessage/delta":
+		r.write(p.ItemID, p.Delta)
+	case "item/reasoning/summaryTextDelta":
+		r.answer.Add(turn.Event{Kind: turn.EventReasoning, Text: p.Delta})
+	case "item/started":
+		r.unheard = p.Item.Type == "reasoning"
+		return r.checkItem(p.Item.Type)
+	case "item/completed":
+		r.unheard = p.Item.Type == "reasoning" || p.Item.Type == "agentMessage"
+		if p.Item.Type == "agentMessage" && p.Item.ID != r.writing {
+			r.write(p.Item.ID, p.Item.Text)
+		}
+	case "rawResponseItem/completed":
+		return r.takeRaw(&p.Item)
+	case "rawResponse/completed":
+		r.usage = r.usage.Add(p.Usage.neutral())
+		r.whole = r.called
+	case quotaNews:
+		if quota, known := p.RateLimits.quota(); known {
+			r.quota = quota
+			r.call.ReportQuota(quota)
+		}
+	case "error":
+		return r.takeError(p.Error, p.WillRetry)
+	case "turn/completed":
+		r.whole = true
+		if p.Turn.Status != "completed" {
+			return p.Turn.Error.failure(r.conn.program, r.quota)
+		}
+	}
+	return nil
+}
+
+// write parts one message from the one before by a blank line.
+func (r *reply) write(messageID, text string) {
+	if text == "" {
+		return
+	}
+	if r.writing != "" && r.writing != messageID {
+		text = "\n\n" + text
+	}
+	r.writing = messageID
+	r.answer.Add(turn.Event{Kind: turn.EventText, Text: text})
+}
+
+// checkItem fails closed: nothing may happen but the model's answer.
+func (r *reply) checkItem(kind string) error {
+	switch kind {
+	case "userMessage", "agentMessage", "reasoning", "dynamicToolCall":
+		return nil
+	case "contextCompaction":
+		return r.conn.program.Fail(turn.FailContextLength, "")
+	default:
+		return r.conn.program.Fail(turn.FailIsolation, "it began a "+kind)
+	}
+}
+
+func (r *reply) takeRaw(raw *item) error {
+	switch raw.Type {
+	case "message", "reasoning", "function_call_output":
+	case "configuration_update": // how OpenAI's own provider is told the effort
+	case "function_call":
+		call := turn.Call{ID: raw.CallID, Name: r.names.ForCaller(raw.Name)}
+		_ = json.Unmarshal(raw.Arguments, &call.Arguments)
+		r.called = true
+		r.answer.AddCall(call)
+	default:
+		return r.conn.program.Fail(turn.FailIsolation, "the model made a "+raw.Type)
+	}
+	return nil
+}
+
+// takeError lets Codex try again only to connect, which is how it gets from WebSocket to HTTP.
+// Any other retry is for the caller to decide on, and one in mid-answer would repeat the text.
+func (r *reply) takeError(e turnError, willRetry bool) error {
+	switch {
+	case e.isTokenLimit():
+		r.whole, r.cutShort = true, true
+	case !willRetry || !r.answer.Empty() || !e.isConnection():
+		return e.failure(r.conn.program, r.quota)
+	}
+	return nil
+}

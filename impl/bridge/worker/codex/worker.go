@@ -1,0 +1,87 @@
+// Package codex drives Codex through its app-server protocol.
+//
+// Inference shares one isolated app-server, with an ephemeral thread for each call.
+// An agent job has a process of its own.
+package codex
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
+	"github.com/switchboard/switchboard/impl/bridge/worker/program"
+)
+
+// Worker is the worker.Worker of a Codex profile.
+type Worker struct {
+	settings worker.Settings
+	program  *program.Program
+	log      *slog.Logger
+	servers  *servers
+
+	warnOfInstructions sync.Once
+}
+
+var _ worker.Worker = (*Worker)(nil)
+
+// New returns the worker of one profile. It starts nothing.
+func New(settings worker.Settings, supervisor *process.Supervisor, log *slog.Logger) *Worker {
+	p := program.New(product, settings, supervisor)
+	return &Worker{
+		settings: settings, program: p, log: log.With("profile", settings.Profile),
+		servers: &servers{program: p, settings: settings, starting: make(chan struct{}, 1)},
+	}
+}
+
+// Ignores implements worker.Worker.
+func (*Worker) Ignores() []turn.Option {
+	return []turn.Option{turn.OptionMaxTokens, turn.OptionTemperature, turn.OptionTopP}
+}
+
+// Probe implements worker.Worker. It asks an app-server, since `codex login status` knows nothing of the profile's provider.
+func (w *Worker) Probe(ctx context.Context) worker.Health {
+	return w.program.Probe(ctx, func(string) error {
+		s, err := w.servers.acquire(ctx)
+		if err != nil {
+			return err
+		}
+		defer w.servers.release(s)
+		read, err := s.call(ctx, "account/read", struct{}{})
+		switch {
+		case refusal(err) != "": // there is a sign-in, and the provider could not be asked about it
+			return nil
+		case err == nil && read.NeedsSignIn && read.Account == nil:
+			w.servers.retire(s)
+			return w.program.Fail(turn.FailSignedOut, "")
+		}
+		return err
+	})
+}
+
+// Models implements worker.Worker.
+func (w *Worker) Models(ctx context.Context) ([]string, error) {
+	s, err := w.servers.acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer w.servers.release(s)
+	return s.catalog.listed(), nil
+}
+
+// Warm implements worker.Worker. If the start fails, the first call finds out why.
+func (w *Worker) Warm() {
+	if w.settings.Spares == 0 {
+		return
+	}
+	go func() {
+		if s, err := w.servers.acquire(context.Background()); err == nil {
+			w.servers.release(s)
+		}
+	}()
+}
+
+// Close implements worker.Worker.
+func (w *Worker) Close() { w.servers.close() }

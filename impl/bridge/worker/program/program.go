@@ -1,0 +1,221 @@
+// Package program is what the workers share in running a profile's CLI: finding it, checking
+// its version, giving it an environment, and putting its failures into words.
+package program
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
+)
+
+// Product describes a CLI.
+type Product struct {
+	Title string
+	// Command is the usual name of its program.
+	Command string
+	// Oldest is the first version in which inference can be isolated.
+	Oldest string
+	// Install and SignIn are commands for the user to run.
+	Install, SignIn string
+	// KeyVariable is where it looks for an API key.
+	KeyVariable string
+	// Leftover, if set, names the file that a process with this environment leaves behind when it is killed.
+	Leftover func(env map[string]string, pid int) string
+}
+
+// Program is the CLI of one profile.
+type Program struct {
+	product    Product
+	settings   worker.Settings
+	supervisor *process.Supervisor
+	secrets    *strings.Replacer
+
+	// checking is a lock on accepted that a cancelled caller need not wait for.
+	checking chan struct{}
+	accepted installed
+}
+
+type installed struct {
+	file    os.FileInfo
+	version string
+}
+
+// New does no I/O.
+func New(product Product, settings worker.Settings, supervisor *process.Supervisor) *Program {
+	settings.Command = cmp.Or(settings.Command, product.Command)
+	return &Program{
+		product: product, settings: settings, supervisor: supervisor,
+		secrets: newRedactor(settings.Env), checking: make(chan struct{}, 1),
+	}
+}
+
+// Launch is one way to start the CLI.
+type Launch struct {
+	// Args come before the profile's.
+	Args []string
+	// Switches are variables of ours, which the profile's override.
+	Switches map[string]string
+	// Dir defaults to the empty folder.
+	Dir string
+}
+
+// Start runs the CLI, if it is installed and new enough.
+func (p *Program) Start(ctx context.Context, launch Launch) (*process.Process, error) {
+	path, _, err := p.Locate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	launch.Args = slices.Concat(launch.Args, p.settings.Args)
+	return p.start(path, launch)
+}
+
+func (p *Program) start(path string, launch Launch) (*process.Process, error) {
+	if launch.Dir == "" {
+		var err error
+		if launch.Dir, err = p.Scratch("empty"); err != nil {
+			return nil, err
+		}
+	} else if _, err := os.Stat(launch.Dir); err != nil {
+		return nil, p.Fail(turn.FailCLICrashed, "its folder cannot be used: "+err.Error())
+	}
+	env := environment(os.Environ(), launch.Switches, p.settings.Env)
+	command := process.Command{Path: path, Args: launch.Args, Env: environ(env), Dir: launch.Dir}
+	if leftover := p.product.Leftover; leftover != nil {
+		command.Ended = func(pid int) { _ = os.Remove(leftover(env, pid)) } // after a clean exit there is none
+	}
+	started, err := p.supervisor.Start(command)
+	if err != nil {
+		return nil, p.Fail(turn.FailCLICrashed, err.Error())
+	}
+	return started, nil
+}
+
+// Scratch returns the absolute path of a private folder, which it makes if need be.
+func (p *Program) Scratch(name string) (string, error) {
+	dir, err := filepath.Abs(filepath.Join(p.settings.ScratchDir, name))
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return "", p.Fail(turn.FailCLICrashed, "its scratch folder cannot be made: "+err.Error())
+	}
+	return dir, nil
+}
+
+// Output runs a subcommand, without the profile's arguments, and returns what it printed even if it failed.
+func (p *Program) Output(ctx context.Context, path string, args ...string) ([]byte, error) {
+	running, err := p.start(path, Launch{Args: args})
+	if err != nil {
+		return nil, err
+	}
+	defer running.End()
+	running.CloseInput()
+	var output []byte
+	for stalled := after(p.settings.StallTimeout); ; {
+		select {
+		case line, ok := <-running.Lines():
+			if ok {
+				output = append(append(output, line...), '\n')
+			} else if _, err := running.Exit(); err != nil {
+				return output, p.Crashed(running)
+			} else {
+				return output, nil
+			}
+		case <-stalled:
+			return nil, p.hung()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+`)
+
+// Locate finds the CLI and checks its version, which is asked again only when the file has changed.
+func (p *Program) Locate(ctx context.Context) (path, version string, err error) {
+	var file os.FileInfo
+	if path, err = exec.LookPath(p.settings.Command); err == nil {
+		path, _ = filepath.Abs(path)
+		file, err = os.Stat(path)
+	}
+	if err != nil {
+		return "", "", p.Fail(turn.FailCLIMissing, fmt.Sprintf("there is no program %q", p.settings.Command))
+	}
+	select {
+	case p.checking <- struct{}{}:
+		defer func() { <-p.checking }()
+	case <-ctx.Done():
+		return path, "", ctx.Err()
+	}
+	if known := p.accepted.file; known != nil && os.SameFile(known, file) && known.ModTime().Equal(file.ModTime()) {
+		return path, p.accepted.version, nil
+	}
+	output, err := p.Output(ctx, path, "--version")
+	if err != nil {
+		return path, "", err
+	}
+	version = string(versionPattern.Find(output))
+	if semver.Compare("v"+version, "v"+p.product.Oldest) < 0 {
+		return path, version, p.Fail(turn.FailCLITooOld, "its version is "+cmp.Or(version, "unknown"))
+	}
+	p.accepted = installed{file: file, version: version}
+	return path, version, nil
+}
+
+// Probe reports on the installation. Only if that is sound does it ask signedIn.
+func (p *Program) Probe(ctx context.Context, signedIn func(path string) error) worker.Health {
+	path, version, err := p.Locate(ctx)
+	if err == nil {
+		err = signedIn(path)
+	}
+	health := worker.Health{Path: path, Version: version}
+	if err != nil && !errors.As(err, &health.Problem) {
+		health.Problem = p.Fail(turn.FailCLIHung, "the check was given up")
+	}
+	return health
+}
+
+// Next waits for the next of a CLI's messages. A patient wait has no stall timeout.
+// The queue is closed when the CLI's output ends.
+func Next[T any](ctx context.Context, p *Program, from *process.Process, queue *process.Queue[T], patient bool) (item T, err error) {
+	if err := ctx.Err(); err != nil {
+		return item, err
+	}
+	var stalled <-chan time.Time
+	if !patient {
+		stalled = after(p.settings.StallTimeout)
+	}
+	select {
+	case <-queue.Ready():
+		if item, ok := queue.Take(); ok {
+			return item, nil
+		}
+		return item, p.Crashed(from)
+	case <-stalled:
+		return item, p.hung()
+	case <-ctx.Done():
+		return item, ctx.Err()
+	}
+}
+
+// after never fires for a timeout of zero.
+func after(timeout time.Duration) <-chan time.Time {
+	if timeout <= 0 {
+		return nil
+	}
+	return time.After(timeout)
+}

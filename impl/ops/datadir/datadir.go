@@ -1,0 +1,53 @@
+// Package datadir looks after the data folder: its lock, its keys, its backups, and its move to PostgreSQL.
+package datadir
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/switchboard/switchboard/impl/platform/config"
+)
+
+// The files of the data folder.
+const (
+	DatabaseFile   = "switchboard.db"
+	SecretKeyFile  = "secret.key"
+	OwnerTokenFile = "owner.token"
+	lockFile       = "server.lock"
+)
+
+// Lock keeps every other server out of the folder, until unlock.
+func Lock(dir string) (unlock func() error, err error) {
+	lock := flock.New(filepath.Join(dir, lockFile))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("lock the data folder: %w", err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("a Switchboard server is already using %s: stop it, or choose another --data-dir", dir)
+	}
+	return lock.Unlock, nil
+}
+
+// Source is what models.Open takes.
+func Source(cfg config.Config) string {
+	return cmp.Or(cfg.Database, filepath.Join(cfg.DataDir, DatabaseFile))
+}
+
+// sqliteFile is the folder's database, which must exist and be the one that the configuration uses.
+func sqliteFile(cfg config.Config) (string, error) {
+	if cfg.Database != "" {
+		return "", errPostgres
+	}
+	if _, err := os.Stat(Source(cfg)); err != nil {
+		return "", fmt.Errorf("%w: name the server's folder with --data-dir", err)
+	}
+	return Source(cfg), nil
+}
+
+var errPostgres = errors.New("the configuration sets `database`, and this command is for SQLite: PostgreSQL has pg_dump and pg_restore")

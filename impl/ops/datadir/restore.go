@@ -1,0 +1,133 @@
+package datadir
+
+import (
+	"archive/tar"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/impl/platform/secret"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Restore puts a backup into a folder whose server is stopped. It changes nothing until the whole backup has been checked.
+// A database that is there gives way only with replace. Whatever gives way is moved to the folder that it returns.
+func Restore(ctx context.Context, cfg config.Config, path string, replace bool) (earlier string, err error) {
+	if cfg.Database != "" {
+		return "", errPostgres
+	}
+	unlock, err := Lock(cfg.DataDir)
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+	if exists(Source(cfg)) && !replace {
+		return "", fmt.Errorf("%s has a database already: add --replace, or choose another --data-dir", cfg.DataDir)
+	}
+	staged, err := os.MkdirTemp(cfg.DataDir, ".restore")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(staged)
+	if err := stageBackup(ctx, cfg, path, staged); err != nil {
+		return "", fmt.Errorf("%s cannot be restored: %w", path, err)
+	}
+	if earlier, err = setAside(cfg.DataDir); err != nil {
+		return earlier, err
+	}
+	for _, name := range backedUp {
+		if err := os.Rename(filepath.Join(staged, name), filepath.Join(cfg.DataDir, name)); err != nil {
+			return earlier, err
+		}
+	}
+	return earlier, flush(cfg.DataDir)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func stageBackup(ctx context.Context, cfg config.Config, path, staged string) error {
+	if err := unpack(path, staged); err != nil {
+		return err
+	}
+	for _, name := range backedUp {
+		if info, err := os.Stat(filepath.Join(staged, name)); err != nil || info.Size() == 0 {
+			return fmt.Errorf("it holds no %s", name)
+		}
+	}
+	key, err := secret.Read(filepath.Join(staged, SecretKeyFile))
+	if err != nil {
+		return err
+	}
+	if cfg.SecretKey != "" && cfg.SecretKey != key {
+		return errors.New("the configured secret_key is not the backup's: take it out of the configuration")
+	}
+	database := filepath.Join(staged, DatabaseFile)
+	if err := models.Verify(ctx, database); err != nil {
+		return err
+	}
+	return checkKey(ctx, key, database)
+}
+
+func unpack(path, folder string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	unzipped, err := gzip.NewReader(file)
+	if err != nil {
+		return errors.New("it is not a file that `switchboard backup` wrote")
+	}
+	for archive := tar.NewReader(unzipped); ; {
+		header, err := archive.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			_, err = io.Copy(io.Discard, unzipped) // the checksum comes last
+			return err
+		case err != nil:
+			return err
+		case !slices.Contains(backedUp, header.Name):
+			return fmt.Errorf("it holds %.100q, which no backup does", header.Name)
+		}
+		if err := unpackFile(archive, filepath.Join(folder, header.Name)); err != nil {
+			return err
+		}
+	}
+}
+
+func unpackFile(content io.Reader, path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// setAside takes the write-ahead log too, which SQLite would otherwise replay into the restored database.
+func setAside(dir string) (earlier string, err error) {
+	for _, name := range []string{DatabaseFile, DatabaseFile + "-wal", DatabaseFile + "-shm", SecretKeyFile, OwnerTokenFile} {
+		if !exists(filepath.Join(dir, name)) {
+			continue
+		}
+		if earlier == "" {
+			if earlier, err = os.MkdirTemp(dir, "replaced-"+time.Now().Format(time.DateOnly)+"-"); err != nil {
+				return "", err
+			}
+		}
+		if err := os.Rename(filepath.Join(dir, name), filepath.Join(earlier, name)); err != nil {
+			return earlier, err
+		}
+	}
+	return earlier, nil
+}
