@@ -33,7 +33,7 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Imports run one way: cmd, cli, server, the handlers, engine, and then journal or worker and turn, above models and gen.
+    # Imports run one way: cli, server, api, ops, the two halves, platform, models.
     depguard:
       rules:
         models:
@@ -42,63 +42,57 @@ linters:
             - { pkg: github.com/gin-gonic, desc: models are the bottom layer }
             - { pkg: github.com/switchboard/switchboard/gen, desc: models are the bottom layer }
             - { pkg: github.com/switchboard/switchboard/impl, desc: models are the bottom layer }
-        workers:
-          files: ["**/impl/bridge/worker/**", "**/impl/bridge/turn/**", "**/impl/platform/schema/**", "!$test"]
+        platform:
+          files: ["**/impl/platform/**", "!$test"]
           list-mode: lax
           allow:
-            - github.com/switchboard/switchboard/impl/platform/schema
+            - github.com/switchboard/switchboard/impl/platform
+          deny:
+            - { pkg: github.com/gin-gonic, desc: the platform knows neither half }
+            - { pkg: github.com/switchboard/switchboard/gen, desc: the platform knows neither half }
+            - { pkg: github.com/switchboard/switchboard/impl, desc: the platform knows neither half }
+        bridge:
+          files: ["**/impl/bridge/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/switchboard/switchboard/impl/bridge
+            - github.com/switchboard/switchboard/impl/platform
+          deny:
+            - { pkg: github.com/gin-gonic, desc: the bridge knows only the platform }
+            - { pkg: github.com/switchboard/switchboard/gen, desc: the bridge knows only the platform }
+            - { pkg: github.com/switchboard/switchboard/impl, desc: the bridge knows only the platform }
+        workers:
+          files: ["**/impl/bridge/worker/**", "**/impl/bridge/turn/**", "!$test"]
+          list-mode: lax
+          allow:
             - github.com/switchboard/switchboard/impl/bridge/turn
             - github.com/switchboard/switchboard/impl/bridge/worker
+            - github.com/switchboard/switchboard/impl/platform/schema
           deny:
-            - { pkg: github.com/gin-gonic, desc: a worker knows only turns }
             - { pkg: gorm.io, desc: a worker knows only turns }
-            - { pkg: github.com/switchboard/switchboard/gen, desc: a worker knows only turns }
             - { pkg: github.com/switchboard/switchboard/impl, desc: a worker knows only turns }
             - { pkg: github.com/switchboard/switchboard/models, desc: a worker knows only turns }
-        engine:
-          files: ["**/impl/bridge/jobs/**", "**/impl/platform/access/**", "**/impl/platform/config/**", "**/impl/platform/idempotency/**", "**/impl/bridge/journal/**", "**/impl/platform/problem/**", "**/impl/bridge/profile/**", "**/impl/platform/secret/**", "**/impl/platform/tasks/**", "**/impl/platform/wake/**", "!$test"]
+        inbox:
+          files: ["**/impl/inbox/**", "!$test"]
           list-mode: lax
           allow:
-            - github.com/switchboard/switchboard/impl/platform/access
-            - github.com/switchboard/switchboard/impl/platform/config
-            - github.com/switchboard/switchboard/impl/bridge/jobs
-            - github.com/switchboard/switchboard/impl/platform/idempotency
-            - github.com/switchboard/switchboard/impl/bridge/journal
-            - github.com/switchboard/switchboard/impl/platform/problem
-            - github.com/switchboard/switchboard/impl/bridge/profile
-            - github.com/switchboard/switchboard/impl/platform/secret
-            - github.com/switchboard/switchboard/impl/platform/tasks
             - github.com/switchboard/switchboard/impl/bridge/turn
-            - github.com/switchboard/switchboard/impl/platform/wake
-            - github.com/switchboard/switchboard/impl/bridge/worker
-            - github.com/switchboard/switchboard/impl/platform/yamlfile
+            - github.com/switchboard/switchboard/impl/inbox
+            - github.com/switchboard/switchboard/impl/platform
           deny:
-            - { pkg: github.com/gin-gonic, desc: the engine and what is below it know no wire dialect }
-            - { pkg: github.com/switchboard/switchboard/gen, desc: the engine and what is below it know no wire dialect }
-            - { pkg: github.com/switchboard/switchboard/impl, desc: the engine and what is below it know no wire dialect }
-        below-the-engine:
-          files: ["**/impl/platform/access/**", "**/impl/platform/config/**", "**/impl/platform/idempotency/**", "**/impl/bridge/journal/**", "**/impl/platform/problem/**", "**/impl/bridge/profile/**", "**/impl/platform/secret/**", "**/impl/platform/tasks/**", "**/impl/platform/wake/**", "!$test"]
+            - { pkg: github.com/gin-gonic, desc: the inbox knows only the platform and turns }
+            - { pkg: github.com/switchboard/switchboard/impl, desc: the inbox knows only the platform and turns }
+        ops:
+          files: ["**/impl/ops/**", "!$test"]
           deny:
-            - { pkg: github.com/switchboard/switchboard/impl/bridge/jobs, desc: the engine drives these }
-        bridge:
-          files: ["**/impl/api/admin/**", "**/impl/api/audit/**", "**/impl/api/channel/**", "**/impl/api/chat/**", "**/impl/api/gateway/**", "**/impl/api/jobs/**", "**/impl/api/view/**", "**/impl/api/workflows/**"]
-          deny:
-            - { pkg: github.com/switchboard/switchboard/impl/inbox, desc: the bridge works without the inbox }
-        inbox:
-          files: ["**/impl/inbox/**"]
-          deny:
-            - { pkg: github.com/switchboard/switchboard/impl/api/chat, desc: the inbox reaches the bridge through inbox.Bridge }
-            - { pkg: github.com/switchboard/switchboard/impl/bridge/jobs, desc: the inbox reaches the bridge through inbox.Bridge }
-            - { pkg: github.com/switchboard/switchboard/impl/api/jobs, desc: the inbox reaches the bridge through inbox.Bridge }
-            - { pkg: github.com/switchboard/switchboard/impl/bridge/profile, desc: the inbox reaches the bridge through inbox.Bridge }
-            - { pkg: github.com/switchboard/switchboard/impl/bridge/worker, desc: the inbox reaches the bridge through inbox.Bridge }
+            - { pkg: github.com/gin-gonic, desc: only the api folder knows routes }
+            - { pkg: github.com/switchboard/switchboard/impl/api, desc: only the api folder knows routes }
         clients:
-          files: ["**/impl/cli/**", "**/impl/mcp/**", "!**/impl/cli/data*.go"]
+          files: ["**/impl/cli/**", "**/impl/mcp/**", "**/impl/sdk/**", "!**/impl/cli/data.go", "!**/impl/cli/watchdog.go", "!$test"]
           deny:
-            - { pkg: github.com/switchboard/switchboard/impl/bridge/jobs, desc: commands and tools go through the API }
-            - { pkg: github.com/switchboard/switchboard/impl/inbox, desc: commands and tools go through the API }
-            - { pkg: github.com/switchboard/switchboard/impl/bridge/journal, desc: commands and tools go through the API }
-            - { pkg: github.com/switchboard/switchboard/models, desc: commands and tools go through the API }
+            - { pkg: github.com/switchboard/switchboard/impl/bridge, desc: clients go through the API }
+            - { pkg: github.com/switchboard/switchboard/impl/inbox, desc: clients go through the API }
+            - { pkg: github.com/switchboard/switchboard/models, desc: clients go through the API }
         sdk:
           files: ["**/impl/sdk/**", "!$test"]
           list-mode: lax
@@ -107,17 +101,8 @@ linters:
             - github.com/switchboard/switchboard/gen/client
           deny:
             - { pkg: github.com/gin-gonic, desc: other modules import the client without the server }
-            - { pkg: gorm.io, desc: other modules import the client without the server }
-            - { pkg: github.com/getkin, desc: other modules import the client without the server }
             - { pkg: github.com/switchboard/switchboard/gen, desc: other modules import the client without the server }
             - { pkg: github.com/switchboard/switchboard/impl, desc: other modules import the client without the server }
-            - { pkg: github.com/switchboard/switchboard/models, desc: other modules import the client without the server }
-        wiring:
-          files: ["**/impl/**", "!**/impl/cli/**", "!$test"]
-          deny:
-            - { pkg: github.com/switchboard/switchboard/impl/cli, desc: imports run down from the command }
-            - { pkg: github.com/switchboard/switchboard/impl/ops/doctor, desc: imports run down from the command }
-            - { pkg: github.com/switchboard/switchboard/impl/server, desc: imports run down from the command }
   exclusions:
     generated: strict
     presets: [std-error-handling]
