@@ -54,7 +54,9 @@ func InsertMissing[Row any](tx *Tx, rows []Row) error {
 
 // LoadBlobs returns content by hash. Empty hashes are passed over.
 func LoadBlobs(db *gorm.DB, hashes ...string) (map[string][]byte, error) {
-	hashes = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(hashes))), func(hash string) bool { return hash == "" })
+	hashes = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(hashes))), func(hash string) bool {
+		return hash == ""
+	})
 	content := make(map[string][]byte, len(hashes))
 	for batch := range slices.Chunk(hashes, BatchSize) {
 		var blobs []Blob

@@ -81,7 +81,10 @@ func TestAFullDiskFailsTheWriteAndNotTheDatabase(t *testing.T) {
 	t.Parallel()
 	db := openSQLite(t)
 	limit := func(pages int) {
-		require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error { return tx.Exec(fmt.Sprintf("PRAGMA max_page_count = %d", pages)).Error }))
+		require.NoError(t,
+			db.Write(t.Context(), func(tx *models.Tx) error {
+				return tx.Exec(fmt.Sprintf("PRAGMA max_page_count = %d", pages)).Error
+			}))
 	}
 	large := func(tx *models.Tx) error { return insert(tx, string(make([]byte, 1<<20))) }
 

@@ -13,7 +13,8 @@ func NewID() (string, time.Time) {
 	return id.String(), time.Unix(id.Time().UnixTime()).UTC()
 }
 
-// IDAt sorts after every id made before t's millisecond, and before every other. So a range of times needs no index of its own.
+// IDAt sorts after every id made before t's millisecond, and before every other. So a range of times needs no index of
+// its own.
 func IDAt(t time.Time) string {
 	milliseconds := max(0, t.UnixMilli())
 	return fmt.Sprintf("%08x-%04x", milliseconds>>16, milliseconds&0xffff)

@@ -23,7 +23,8 @@ const unindexed = "seq > coalesce((SELECT docid FROM inbox_search ORDER BY docid
 // IndexMessages brings the search index up to date with the messages that are stored by now.
 func (db *DB) IndexMessages(ctx context.Context) error {
 	var newest, reached int64
-	if err := db.Read(ctx).Raw("SELECT coalesce(max(seq), 0) FROM inbox_messages WHERE " + unindexed).Scan(&newest).Error; err != nil {
+	if err := db.Read(ctx).Raw("SELECT coalesce(max(seq), 0) FROM inbox_messages WHERE " + unindexed).
+		Scan(&newest).Error; err != nil {
 		return err
 	}
 	for reached < newest {
@@ -44,8 +45,9 @@ func (db *DB) IndexMessages(ctx context.Context) error {
 }
 
 func nextToIndex(tx *Tx) ([]InboxMessage, error) {
-	rows, err := tx.Raw("SELECT seq, id, responded_at, agent, on_behalf_of, subject, body, parameters FROM inbox_messages WHERE "+
-		unindexed+" ORDER BY seq LIMIT ?", indexBatch).Rows()
+	rows, err := tx.Raw(
+		"SELECT seq, id, responded_at, agent, on_behalf_of, subject, body, parameters FROM inbox_messages WHERE "+
+			unindexed+" ORDER BY seq LIMIT ?", indexBatch).Rows()
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +55,8 @@ func nextToIndex(tx *Tx) ([]InboxMessage, error) {
 	var messages []InboxMessage
 	for size := 0; size < indexBatchBytes && rows.Next(); {
 		var m InboxMessage
-		if err := rows.Scan(&m.Seq, &m.ID, &m.RespondedAt, &m.Agent, &m.OnBehalfOf, &m.Subject, &m.Body, &m.Parameters); err != nil {
+		if err := rows.Scan(&m.Seq, &m.ID, &m.RespondedAt, &m.Agent, &m.OnBehalfOf, &m.Subject, &m.Body,
+			&m.Parameters); err != nil {
 			return nil, err
 		}
 		messages, size = append(messages, m), size+len(m.Body)+len(m.Parameters)
@@ -80,16 +83,19 @@ func index(tx *Tx, messages []InboxMessage) error {
 		}
 		values = append(values, m.Seq, text)
 	}
-	return tx.Exec("INSERT INTO inbox_search (docid, words) VALUES (?, ?)"+strings.Repeat(", (?, ?)", len(messages)-1), values...).Error
+	return tx.Exec("INSERT INTO inbox_search (docid, words) VALUES (?, ?)"+strings.Repeat(", (?, ?)", len(messages)-1),
+		values...).Error
 }
 
 // IndexResponse adds a response's words to its message's. A message that is not indexed yet gets them when it is.
 func (tx *Tx) IndexResponse(m InboxMessage, r InboxResponse) error {
 	if tx.db.Shared() {
-		return tx.Exec("UPDATE inbox_search SET words = words || ?::tsvector WHERE docid = ? AND octet_length(words::text) < ?",
+		return tx.Exec("UPDATE inbox_search SET words = words || ?::tsvector WHERE docid = ? AND "+
+			"octet_length(words::text) < ?",
 			tsvector(r.words()), m.Seq, maxVector).Error
 	}
-	return tx.Exec("UPDATE inbox_search SET words = words || ' ' || ? WHERE docid = ?", strings.Join(r.words(), " "), m.Seq).Error
+	return tx.Exec("UPDATE inbox_search SET words = words || ' ' || ? WHERE docid = ?", strings.Join(r.words(), " "),
+		m.Seq).Error
 }
 
 func (r InboxResponse) words() []string { return words(r.Body, jsonValues(r.StructuredData)) }
@@ -126,7 +132,8 @@ func SearchMessages(query *gorm.DB, typed string) (narrowed *gorm.DB, seq string
 		}
 	}
 	if onPostgres(query) {
-		return query.Table("inbox_search").Joins("JOIN inbox_messages ON seq = docid").Where("words @@ ?::tsquery", tsquery(phrases)), "docid"
+		return query.Table("inbox_search").Joins("JOIN inbox_messages ON seq = docid").
+			Where("words @@ ?::tsquery", tsquery(phrases)), "docid"
 	}
 	var match strings.Builder
 	for _, p := range phrases {

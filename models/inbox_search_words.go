@@ -13,8 +13,8 @@ const maxWord = 600
 
 // words is what both databases index and look for. Their own parsers would disagree with each other, and depend on a locale.
 //
-// A word is letters and digits, so nothing that a person types is read as an operator. It is in lower case and has no accents.
-// In a script without spaces each character is a word, so that a longer one is found as a phrase.
+// A word is letters and digits, so nothing that a person types is read as an operator. It is in lower case and has no
+// accents. In a script without spaces each character is a word, so that a longer one is found as a phrase.
 func words(texts ...string) (found []string) {
 	var word []byte
 	end := func() {
@@ -26,7 +26,8 @@ func words(texts ...string) (found []string) {
 	for _, r := range norm.NFD.String(strings.Join(texts, " ")) {
 		switch {
 		case unicode.IsLetter(r) || unicode.IsNumber(r):
-			unspaced := r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) || isFirstJamo(r)
+			unspaced := r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) ||
+				isFirstJamo(r)
 			if unspaced || alone && !unicode.Is(unicode.Hangul, r) {
 				end()
 			}
@@ -38,7 +39,8 @@ func words(texts ...string) (found []string) {
 			continue
 		}
 		if len(word) < maxWord {
-			word = utf8.AppendRune(word, unicode.ToLower(unicode.ToUpper(r))) // by way of upper case, so that a final sigma is a sigma
+			// By way of upper case, so that a final sigma is a sigma.
+			word = utf8.AppendRune(word, unicode.ToLower(unicode.ToUpper(r)))
 		}
 	}
 	end()

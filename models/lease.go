@@ -18,9 +18,11 @@ const LiveLeases = "(SELECT name FROM leases WHERE expires_at > clock_timestamp(
 
 // TakeLease takes or renews a lease for this process, unless another holds it.
 func (tx *Tx) TakeLease(name string) (held bool, err error) {
-	taken := tx.Exec(`INSERT INTO leases (name, holder, expires_at) VALUES (?, ?, clock_timestamp() + make_interval(secs => ?))
+	taken := tx.Exec(
+		`INSERT INTO leases (name, holder, expires_at) VALUES (?, ?, clock_timestamp() + make_interval(secs => ?))
 		ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
-		WHERE leases.holder = excluded.holder OR leases.expires_at <= clock_timestamp()`, name, tx.db.process, LeaseTime.Seconds())
+		WHERE leases.holder = excluded.holder OR leases.expires_at <= clock_timestamp()`, name, tx.db.process,
+		LeaseTime.Seconds())
 	return taken.RowsAffected == 1, taken.Error
 }
 

@@ -65,7 +65,8 @@ func newMigrator(ctx context.Context, dialect goose.Dialect, pool *sql.DB) (*goo
 		return nil, fmt.Errorf("read the database's version: %w", err)
 	}
 	if stored > known {
-		return nil, fmt.Errorf("the database is at migration %d and this Switchboard knows only %d: run a newer Switchboard", stored, known)
+		return nil, fmt.Errorf(
+			"the database is at migration %d and this Switchboard knows only %d: run a newer Switchboard", stored, known)
 	}
 	return provider, nil
 }
@@ -92,10 +93,11 @@ func readMigrations(dialect goose.Dialect) (steps []*goose.Migration, err error)
 		if dialect == goose.DialectPostgres && !particular {
 			script = inPostgres.Replace(script)
 		}
-		steps = append(steps, goose.NewGoMigration(version, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
-			_, err := tx.ExecContext(ctx, script)
-			return err
-		}}, nil))
+		steps = append(steps,
+			goose.NewGoMigration(version, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+				_, err := tx.ExecContext(ctx, script)
+				return err
+			}}, nil))
 	}
 	return steps, nil
 }

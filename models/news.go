@@ -14,7 +14,8 @@ import (
 // Topic is a kind of change that a server has to hear of, because it waits for it or has kept something in memory.
 type Topic string
 
-// Anything is the key of news that may be about anything in its topic. Every listener hears it when news may have been missed.
+// Anything is the key of news that may be about anything in its topic. Every listener hears it when news may have been
+// missed.
 const Anything = ""
 
 const channel = "switchboard"

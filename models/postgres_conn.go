@@ -57,7 +57,8 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 
 type conn struct{ *stdlib.Conn }
 
-// outages are the starts of the SQLSTATEs for a lost connection, a lack of resources, an operator's act, a failing disk and a standby.
+// outages are the starts of the SQLSTATEs for a lost connection, a lack of resources, an operator's act, a failing disk
+// and a standby.
 var outages = []string{"08", "53", "57", "58", "25006"}
 
 func (c conn) mark(err error) error {
@@ -65,14 +66,17 @@ func (c conn) mark(err error) error {
 		return err
 	}
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
-	if refused && slices.ContainsFunc(outages, func(code string) bool { return strings.HasPrefix(refusal.Code, code) }) || c.Conn.Conn().IsClosed() {
+	if refused &&
+		slices.ContainsFunc(outages, func(code string) bool { return strings.HasPrefix(refusal.Code, code) }) ||
+		c.Conn.Conn().IsClosed() {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	return err
 }
 
 func (conn) CheckNamedValue(argument *driver.NamedValue) error {
-	if value, err := driver.DefaultParameterConverter.ConvertValue(argument.Value); err == nil { // pgx itself takes more types
+	// Pgx itself takes more types.
+	if value, err := driver.DefaultParameterConverter.ConvertValue(argument.Value); err == nil {
 		argument.Value = value
 	}
 	if text, ok := argument.Value.(string); ok {

@@ -6,7 +6,8 @@ type StoredResponse struct {
 	JobID string `gorm:"primaryKey"`
 	// PreviousID is the response that it followed, as the caller named it.
 	PreviousID string
-	// HasInstructions says that the request's first system text is the response's instructions, which the next does not inherit.
+	// HasInstructions says that the request's first system text is the response's instructions, which the next does not
+	// inherit.
 	HasInstructions bool
 	Metadata        map[string]string `gorm:"serializer:json"`
 }

@@ -15,7 +15,9 @@ import (
 
 // Nothing typed is an error, and a message is found by its own subject.
 func FuzzSearch(f *testing.F) {
-	for _, typed := range []string{`crème* "a b" OR -c NEAR/2 (d`, "日本語 ภาษา", `it's \ 'x':* & !y <-> z`, "\x00 \u0301 İß", `"`} {
+	for _, typed := range []string{
+		`crème* "a b" OR -c NEAR/2 (d`, "日本語 ภาษา", `it's \ 'x':* & !y <-> z`, "\x00 \u0301 İß", `"`,
+	} {
 		f.Add(typed)
 	}
 	db := modelstest.Open(f)

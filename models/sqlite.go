@@ -34,11 +34,15 @@ func openSQLite(path string) (*sqlite, error) {
 	const writing = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_secure_delete=on"
 	writer := sql.OpenDB(writerSource(sqliteSource(path, writing)))
 	writer.SetMaxOpenConns(1)
-	return &sqlite{path: path, writer: writer, readers: sqlitePool(path, "_query_only=on", max(4, runtime.GOMAXPROCS(0)))}, nil
+	return &sqlite{
+		path: path, writer: writer, readers: sqlitePool(path, "_query_only=on", max(4, runtime.GOMAXPROCS(0))),
+	}, nil
 }
 
 func sqliteSource(path, options string) string {
-	source := url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: options + "&_busy_timeout=5000&_stmt_cache_size=128"}
+	source := url.URL{
+		Scheme: "file", OmitHost: true, Path: path, RawQuery: options + "&_busy_timeout=5000&_stmt_cache_size=128",
+	}
 	return source.String()
 }
 
@@ -69,7 +73,8 @@ func (s *sqlite) close() error { return errors.Join(s.readers.Close(), s.writer.
 
 // markDiskFault adds ErrUnavailable to SQLite's report of a full or failing disk.
 func markDiskFault(err error) error {
-	if fault, ok := errors.AsType[sqlite3.Error](err); ok && (fault.Code == sqlite3.ErrFull || fault.Code == sqlite3.ErrIoErr) {
+	if fault, ok := errors.AsType[sqlite3.Error](err); ok &&
+		(fault.Code == sqlite3.ErrFull || fault.Code == sqlite3.ErrIoErr) {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	return err

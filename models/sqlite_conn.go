@@ -30,7 +30,8 @@ func (s writerSource) Connect(context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept, _ := lru.NewWithEvict(keptWrites, func(_ string, statement *sqlite3.SQLiteStmt) { statement.Close() }) // fails only for a size below 1
+	// Fails only for a size below 1.
+	kept, _ := lru.NewWithEvict(keptWrites, func(_ string, statement *sqlite3.SQLiteStmt) { statement.Close() })
 	return writerConn{conn.(*sqlite3.SQLiteConn), kept}, nil
 }
 

@@ -13,7 +13,8 @@ type BlobPart struct {
 
 // MarkStrays takes a query for one column named hash, in which empty values do not count.
 func (tx *Tx) MarkStrays(query string, arguments ...any) error {
-	return tx.Exec("INSERT INTO strays SELECT hash FROM ("+query+") AS named WHERE hash <> '' ON CONFLICT DO NOTHING", arguments...).Error
+	return tx.Exec("INSERT INTO strays SELECT hash FROM ("+query+") AS named WHERE hash <> '' ON CONFLICT DO NOTHING",
+		arguments...).Error
 }
 
 // unnamed is true of a stray that nothing needs. The literal tests let the database use its partial indexes.
@@ -55,7 +56,8 @@ func collect(tx *Tx) (found bool, err error) {
 		return false, err
 	}
 	err = tx.MarkStrays(`SELECT part AS hash FROM blob_parts WHERE whole IN ?
-		UNION SELECT parent FROM history_links WHERE hash IN ? UNION SELECT message FROM history_links WHERE hash IN ?`, dead, dead, dead)
+		UNION SELECT parent FROM history_links WHERE hash IN ? UNION SELECT message FROM history_links WHERE hash IN ?`,
+		dead, dead, dead)
 	for _, rows := range []string{"blob_parts WHERE whole", "history_links WHERE hash", "blobs WHERE hash"} {
 		if err == nil {
 			err = tx.Exec("DELETE FROM "+rows+" IN ?", dead).Error

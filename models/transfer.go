@@ -31,7 +31,8 @@ const ownTables = `SELECT name FROM sqlite_schema WHERE type = 'table'
 // River's two schemas differ, so only what a waiting task needs is copied. It keeps its id, by which a delivery knows it.
 const (
 	taskTable    = "river_job"
-	waitingTasks = "SELECT id, json(args) AS args, kind, queue, priority, max_attempts, scheduled_at FROM river_job WHERE finalized_at IS NULL"
+	waitingTasks = "SELECT id, json(args) AS args, kind, queue, priority, max_attempts, scheduled_at FROM river_job " +
+		"WHERE finalized_at IS NULL"
 )
 
 func rowsOf(table string) string {
@@ -100,7 +101,8 @@ func claimEmpty(ctx context.Context, tx pgx.Tx, tables []TableCount) error {
 			return err
 		}
 		if used {
-			return fmt.Errorf("the PostgreSQL database already has rows in %s: name one that no Switchboard has used", each.Table)
+			return fmt.Errorf("the PostgreSQL database already has rows in %s: name one that no Switchboard has used",
+				each.Table)
 		}
 	}
 	return nil
@@ -153,21 +155,24 @@ func scanForPostgres(rows *sql.Rows, columns int) ([]any, error) {
 // continueNumbers has a table's key go on after every number that was ever given, since a cursor may name a deleted row.
 func (t Transfer) continueNumbers(ctx context.Context, tx pgx.Tx, table, key string) error {
 	var sequence *string
-	if err := tx.QueryRow(ctx, "SELECT pg_get_serial_sequence($1, $2)", table, key).Scan(&sequence); err != nil || sequence == nil {
+	if err := tx.QueryRow(ctx, "SELECT pg_get_serial_sequence($1, $2)", table, key).Scan(&sequence); err != nil ||
+		sequence == nil {
 		return err
 	}
 	var given int64
 	if err := t.From.Read(ctx).Raw("SELECT seq FROM sqlite_sequence WHERE name = ?", table).Scan(&given).Error; err != nil {
 		return err
 	}
-	_, err := tx.Exec(ctx, "SELECT setval($1, greatest($2::bigint, (SELECT max("+key+") FROM "+table+")) + 1, false)", *sequence, given)
+	_, err := tx.Exec(ctx, "SELECT setval($1, greatest($2::bigint, (SELECT max("+key+") FROM "+table+")) + 1, false)",
+		*sequence, given)
 	return err
 }
 
 // adopt adds what only a shared database knows: whose disk an agent's session and the owner's token are on.
 func (t Transfer) adopt(ctx context.Context, tx pgx.Tx) error {
 	var batch pgx.Batch
-	batch.Queue("UPDATE jobs SET node = $1 WHERE execution = 'agent' OR execution = 'inference' AND status IN ('running', 'pause_requested', 'cancel_requested')", t.Node)
+	batch.Queue("UPDATE jobs SET node = $1 WHERE execution = 'agent' OR execution = 'inference' AND status IN "+
+		"('running', 'pause_requested', 'cancel_requested')", t.Node)
 	batch.Queue("UPDATE tokens SET node = $1 WHERE principal = 'owner' AND NOT revoked", t.Node)
 	batch.Queue("ANALYZE")
 	return tx.SendBatch(ctx, &batch).Close()

@@ -101,7 +101,9 @@ func startOurs(b *testing.B, cli fakemodel.CLI, keys ...harness.Config) (*harnes
 	for _, more := range keys {
 		maps.Copy(profile, more)
 	}
-	server := harness.Start(b, harness.Config{"profiles": harness.Config{"default": profile}, "requests_per_minute": 10_000_000})
+	server := harness.Start(b, harness.Config{
+		"profiles": harness.Config{"default": profile}, "requests_per_minute": 10_000_000,
+	})
 	return server, endpoint{server.URL, server.OwnerToken, "bridge/default"}
 }
 
@@ -112,7 +114,8 @@ func startPeer(b *testing.B, cli fakemodel.CLI) endpoint {
 	require.NoError(b, err)
 	require.NoError(b, free.Close())
 	tools := filepath.Join(shared.Root(), "tools")
-	peer := exec.CommandContext(b.Context(), tools+"/conda/bin/node", tools+"/clients/node_modules/claude-max-api-proxy/dist/server/standalone.js",
+	peer := exec.CommandContext(b.Context(), tools+"/conda/bin/node",
+		tools+"/clients/node_modules/claude-max-api-proxy/dist/server/standalone.js",
 		strconv.Itoa(free.Addr().(*net.TCPAddr).Port))
 	peer.Env, peer.Dir = cli.Environ(), b.TempDir()
 	require.NoError(b, peer.Start())

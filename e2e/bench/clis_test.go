@@ -22,10 +22,14 @@ type conversation struct {
 
 func (c *conversation) step(b *testing.B) time.Duration {
 	took := c.to.firstToken(b, c.messages, c.tools...)
-	answer, next := chatMessage{Role: "assistant", Content: firstWord + " there."}, chatMessage{Role: "user", Content: "Go on."}
+	answer, next := chatMessage{Role: "assistant", Content: firstWord + " there."}, chatMessage{
+		Role: "user", Content: "Go on.",
+	}
 	if c.tools != nil {
 		id := fmt.Sprint("call", len(c.messages)-1)
-		answer.Calls = []any{harness.Config{"id": id, "type": "function", "function": harness.Config{"name": "look", "arguments": "{}"}}}
+		answer.Calls = []any{
+			harness.Config{"id": id, "type": "function", "function": harness.Config{"name": "look", "arguments": "{}"}},
+		}
 		next = chatMessage{Role: "tool", CallID: id, Content: "Nothing yet."}
 	}
 	c.messages = append(c.messages, answer, next)
@@ -51,7 +55,9 @@ func lateStep(b *testing.B, to endpoint, tools ...any) func() time.Duration {
 	return func() time.Duration { return c.step(b) }
 }
 
-var lookTool = harness.Config{"type": "function", "function": harness.Config{"name": "look", "parameters": harness.Config{"type": "object"}}}
+var lookTool = harness.Config{
+	"type": "function", "function": harness.Config{"name": "look", "parameters": harness.Config{"type": "object"}},
+}
 
 func BenchmarkFirstTokenOnClaude(b *testing.B) {
 	model := instantModel(b)

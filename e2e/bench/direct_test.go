@@ -17,7 +17,8 @@ import (
 	"github.com/switchboard/switchboard/e2e/harness"
 )
 
-// launch is how the server starts a CLI, read from one that it has started. With it the CLI is driven directly, which is our limit.
+// launch is how the server starts a CLI, read from one that it has started. With it the CLI is driven directly, which
+// is our limit.
 type launch struct{ args, env []string }
 
 func launchOf(b *testing.B, server *harness.Server, flag string) (l launch) {
@@ -32,7 +33,9 @@ func launchOf(b *testing.B, server *harness.Server, flag string) (l launch) {
 		return len(l.env) > 0
 	})
 	// The server's mark would have it end this process with its own.
-	l.env = slices.DeleteFunc(l.env, func(variable string) bool { return variable == "" || strings.Contains(variable, "SWITCHBOARD=") })
+	l.env = slices.DeleteFunc(l.env, func(variable string) bool {
+		return variable == "" || strings.Contains(variable, "SWITCHBOARD=")
+	})
 	return l
 }
 
@@ -76,7 +79,9 @@ func claudeDirectly(b *testing.B, l launch, idle bool) time.Duration {
 	start := time.Now()
 	w := l.start(b)
 	defer w.end()
-	w.exchange(`{"type":"control_request","request_id":"1","request":{"subtype":"initialize","systemPrompt":["Be brief."]}}`, "control_response")
+	w.exchange(
+		`{"type":"control_request","request_id":"1","request":{"subtype":"initialize","systemPrompt":["Be brief."]}}`,
+		"control_response")
 	if idle {
 		awaitQuiet()
 		start = time.Now()
@@ -87,7 +92,8 @@ func claudeDirectly(b *testing.B, l launch, idle bool) time.Duration {
 
 func connectToCodex(b *testing.B, l launch) wire {
 	w := l.start(b)
-	w.exchange(`{"id":0,"method":"initialize","params":{"clientInfo":{"name":"bench","version":"0"},"capabilities":{"experimentalApi":true}}}`, `"id":0`)
+	w.exchange(
+		`{"id":0,"method":"initialize","params":{"clientInfo":{"name":"bench","version":"0"},"capabilities":{"experimentalApi":true}}}`, `"id":0`)
 	w.exchange(`{"method":"initialized"}`, "")
 	return w
 }
@@ -97,10 +103,12 @@ var threadID = regexp.MustCompile(`"thread":\{"id":("[^"]+")`)
 // codexDirectly times the first word of a new thread.
 func codexDirectly(w wire) time.Duration {
 	start := time.Now()
-	started := w.exchange(`{"id":1,"method":"thread/start","params":{"ephemeral":true,"baseInstructions":"Be brief.","developerInstructions":"",`+
-		`"environments":[],"approvalPolicy":"never","sandbox":"read-only"}}`, `{"id":1,`)
+	started := w.exchange(
+		`{"id":1,"method":"thread/start","params":{"ephemeral":true,"baseInstructions":"Be brief.","developerInstructions":"",`+
+			`"environments":[],"approvalPolicy":"never","sandbox":"read-only"}}`, `{"id":1,`)
 	thread := threadID.FindStringSubmatch(started)[1]
-	w.exchange(`{"id":2,"method":"turn/start","params":{"threadId":`+thread+`,"input":[{"type":"text","text":"Say hello."}]}}`, firstWord)
+	w.exchange(`{"id":2,"method":"turn/start","params":{"threadId":`+thread+
+		`,"input":[{"type":"text","text":"Say hello."}]}}`, firstWord)
 	took := time.Since(start)
 	w.await("turn/completed")
 	w.exchange(`{"id":3,"method":"thread/unsubscribe","params":{"threadId":`+thread+`}}`, `{"id":3,`)

@@ -28,7 +28,8 @@ func (spaces) Read(into []byte) (int, error) {
 func BenchmarkFarOverTheLimits(b *testing.B) {
 	const chat, inbox = "/v1/chat/completions", "/.agent/inbox"
 	many := func(before, item, after string, times int) io.Reader {
-		return strings.NewReader(`{"model":"bridge/default",` + before + strings.Repeat(item+",", times) + item + after + "}")
+		return strings.NewReader(`{"model":"bridge/default",` + before + strings.Repeat(item+",", times) + item +
+			after + "}")
 	}
 	const hello = `{"role":"user","content":"Hi"}`
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
@@ -40,12 +41,22 @@ func BenchmarkFarOverTheLimits(b *testing.B) {
 		{"a completion with no end", chat, spaces{}},
 		{"an inbox message with no end", inbox, spaces{}},
 		{"1,000,000 messages", chat, many(`"messages":[`, hello, "]", 1_000_000)},
-		{"500,000 tools", chat, many(`"messages":[`+hello+`],"tools":[`, `{"type":"function","function":{"name":"f"}}`, "]", 500_000)},
+		{
+			"500,000 tools", chat,
+			many(`"messages":[`+hello+`],"tools":[`, `{"type":"function","function":{"name":"f"}}`, "]", 500_000),
+		},
 		{"5,000,000 stop strings", chat, many(`"messages":[`+hello+`],"stop":[`, `"a"`, "]", 5_000_000)},
-		{"300,000 pictures", chat, many(`"messages":[{"role":"user","content":[`, `{"type":"image_url","image_url":{"url":"data:image/png;base64,iVBORw0KGgoAAAAN"}}`, "]}]", 300_000)},
+		{
+			"300,000 pictures", chat,
+			many(`"messages":[{"role":"user","content":[`,
+				`{"type":"image_url","image_url":{"url":"data:image/png;base64,iVBORw0KGgoAAAAN"}}`, "]}]", 300_000),
+		},
 		{"10,000,000 empty parts", chat, many(`"messages":[{"role":"user","content":[`, `{}`, "]}]", 10_000_000)},
 		{"1,000,000 items of a response", "/v1/responses", many(`"input":[`, hello, "]", 1_000_000)},
-		{"1,000,000 blocks of a message", "/v1/messages", many(`"messages":[{"role":"user","content":[`, `{"type":"text","text":"a"}`, "]}]", 1_000_000)},
+		{
+			"1,000,000 blocks of a message", "/v1/messages",
+			many(`"messages":[{"role":"user","content":[`, `{"type":"text","text":"a"}`, "]}]", 1_000_000),
+		},
 		{"JSON 30,000,000 deep", chat, strings.NewReader(`{"x":` + strings.Repeat("[", 30_000_000))},
 	} {
 		server := harness.Start(b, harness.Config{"profiles": harness.Config{"default": harness.Config{}}})
@@ -60,7 +71,8 @@ func BenchmarkFarOverTheLimits(b *testing.B) {
 		require.NoError(b, response.Body.Close())
 		require.Contains(b, []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge}, response.StatusCode, c.name)
 
-		peak, _ := strconv.Atoi(regexp.MustCompile(`VmHWM:\s+(\d+)`).FindStringSubmatch(harness.FileText(b, fmt.Sprint("/proc/", server.PID(), "/status")))[1])
+		peak, _ := strconv.Atoi(regexp.MustCompile(`VmHWM:\s+(\d+)`).
+			FindStringSubmatch(harness.FileText(b, fmt.Sprint("/proc/", server.PID(), "/status")))[1])
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", c.name, response.StatusCode, took.Milliseconds(), peak>>10)
 		server.Stop()
 	}

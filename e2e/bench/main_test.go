@@ -1,4 +1,5 @@
-// Package bench holds the measurements of docs/performance.md. `make bench` runs each once, on a machine that should be idle.
+// Package bench holds the measurements of docs/performance.md. `make bench` runs each once, on a machine that should be
+// idle.
 package bench
 
 import (
@@ -32,7 +33,8 @@ type contender struct {
 	measure func() time.Duration
 }
 
-// race measures the contenders in turn, round after round, so that all meet the same machine. It prints each beside the first.
+// race measures the contenders in turn, round after round, so that all meet the same machine. It prints each beside the
+// first.
 func race(title string, contenders ...contender) {
 	const warmUp = 3
 	all := make([]timings, len(contenders))

@@ -61,7 +61,10 @@ func startInProcess(b *testing.B) endpoint {
 	first, err := bufio.NewReader(banner).ReadString('\n')
 	require.NoError(b, err)
 	go func() { _, _ = io.Copy(io.Discard, banner) }()
-	return endpoint{regexp.MustCompile(`http://\S+`).FindString(first), strings.TrimSpace(harness.FileText(b, cfg.DataDir, "owner.token")), "bridge/default"}
+	return endpoint{
+		regexp.MustCompile(`http://\S+`).FindString(first),
+		strings.TrimSpace(harness.FileText(b, cfg.DataDir, "owner.token")), "bridge/default",
+	}
 }
 
 // repeat times whole completions, and gives the bytes that each allocates. No two calls have the same messages.
@@ -84,7 +87,9 @@ func BenchmarkOurOwnCost(b *testing.B) {
 	const deltas = 5000
 	ours := startInProcess(b)
 	short, _ := repeat(b, ours, 3000, func(call int) []chatMessage { return opening(fmt.Sprint("Call ", call)) })
-	long, _ := repeat(b, ours, pairedRounds, func(int) []chatMessage { return []chatMessage{{Role: "user", Content: strconv.Itoa(deltas)}} })
+	long, _ := repeat(b, ours, pairedRounds, func(int) []chatMessage {
+		return []chatMessage{{Role: "user", Content: strconv.Itoa(deltas)}}
+	})
 	b.ReportMetric(short.at(0.5), "median-ms")
 	b.ReportMetric(short.at(0.99), "p99-ms")
 	b.ReportMetric((long.at(0.5)-short.at(0.5))*1000/deltas, "µs/delta")
@@ -97,7 +102,10 @@ func BenchmarkTenTimesTheInput(b *testing.B) {
 		},
 		"200 messages against 2000": func(scale, call int) (messages []chatMessage) {
 			for i := range scale * 200 {
-				messages = append(messages, chatMessage{Role: []string{"assistant", "user"}[i%2], Content: fmt.Sprint(scale, call, i, strings.Repeat(" word", 40))})
+				messages = append(messages, chatMessage{
+					Role:    []string{"assistant", "user"}[i%2],
+					Content: fmt.Sprint(scale, call, i, strings.Repeat(" word", 40)),
+				})
 			}
 			return messages
 		},

@@ -45,17 +45,21 @@ func BenchmarkSoak(b *testing.B) {
 			cli := instantModel(b).CLI(worker)
 			server, ours := startOurs(b, cli)
 			table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-			fmt.Fprintf(table, "\njobs on %s\tgoroutines\tdescriptors\tprocesses\ttemporary files\tthe CLI's files\tserver MiB\tCLIs MiB\n", worker)
+			fmt.Fprintf(table,
+				"\njobs on %s\tgoroutines\tdescriptors\tprocesses\ttemporary files\tthe CLI's files\tserver "+
+					"MiB\tCLIs MiB\n", worker)
 			for done, step := 0, 0; done <= jobs; done, step = done+jobs/5, jobs/5 {
 				flood(b, ours, step)
 				keptAlive.CloseIdleConnections()
 				awaitQuiet()
-				goroutines := regexp.MustCompile(`\ngo_goroutines (\d+)`).FindStringSubmatch(server.Do(server.OwnerToken, "GET", "/metrics", "").Body)[1]
+				goroutines := regexp.MustCompile(`\ngo_goroutines (\d+)`).
+					FindStringSubmatch(server.Do(server.OwnerToken, "GET", "/metrics", "").Body)[1]
 				descriptors, err := (&process.Process{Pid: int32(server.PID())}).NumFDs()
 				require.NoError(b, err)
 				children := harness.Descendants(b, server.PID())
 				fmt.Fprintf(table, "%d\t%s\t%d\t%d\t%d\t%d\t%.0f\t%.0f\n", done, goroutines, descriptors, len(children),
-					filesBelow(cli.Env["TMPDIR"], filepath.Join(server.DataDir, "workers")), filesBelow(cli.Env["HOME"]), proportionalMiB(server.PID()), proportionalMiB(children...))
+					filesBelow(cli.Env["TMPDIR"], filepath.Join(server.DataDir, "workers")),
+					filesBelow(cli.Env["HOME"]), proportionalMiB(server.PID()), proportionalMiB(children...))
 			}
 			_ = table.Flush()
 		})

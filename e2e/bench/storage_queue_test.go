@@ -40,9 +40,13 @@ func (c *queueCost) measure(b *testing.B, depth int) {
 	started := time.Now()
 	for i := range depth { // each caller fills its own allowance
 		_, err := rig.Engine.Submit(b.Context(), jobs.Spec{
-			Principal: access.Principal{ID: fmt.Sprint("caller", i/config.Default().QueueLimit), Profiles: []string{profile.Default}},
-			Profile:   profile.Default, Execution: models.ExecutionInference, Background: true,
-			Request: turn.Request{Messages: []turn.Message{{Role: turn.RoleUser, Parts: []turn.Part{{Text: fmt.Sprint(i, enquiry)}}}}},
+			Principal: access.Principal{
+				ID: fmt.Sprint("caller", i/config.Default().QueueLimit), Profiles: []string{profile.Default},
+			},
+			Profile: profile.Default, Execution: models.ExecutionInference, Background: true,
+			Request: turn.Request{
+				Messages: []turn.Message{{Role: turn.RoleUser, Parts: []turn.Part{{Text: fmt.Sprint(i, enquiry)}}}},
+			},
 		}, idempotency.Key{})
 		require.NoError(b, err)
 	}

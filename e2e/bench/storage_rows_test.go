@@ -101,7 +101,8 @@ func BenchmarkTenTimesTheRows(b *testing.B) {
 			took[round%2] = append(took[round%2], time.Since(started))
 		}
 		worst = max(worst, took[1].at(0.5)/took[0].at(0.5))
-		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%.2f\n", query, took[0].at(0.5), took[1].at(0.5), took[1].at(0.5)/took[0].at(0.5))
+		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%.2f\n", query, took[0].at(0.5), took[1].at(0.5),
+			took[1].at(0.5)/took[0].at(0.5))
 	}
 	require.NoError(b, table.Flush())
 	b.ReportMetric(worst, "x-worst")

@@ -30,10 +30,14 @@ import (
 
 // unlimited is the default configuration without its rate limits.
 func unlimited() harness.Config {
-	return harness.Config{"secret_key": strings.Repeat("k", 32), "requests_per_minute": 1 << 30, "inbox": harness.Config{"requests_per_minute": 1 << 30}}
+	return harness.Config{
+		"secret_key": strings.Repeat("k", 32), "requests_per_minute": 1 << 30,
+		"inbox": harness.Config{"requests_per_minute": 1 << 30},
+	}
 }
 
-// line is one connection that repeats one request. It costs far less than Go's client, which shares the processors with the server.
+// line is one connection that repeats one request. It costs far less than Go's client, which shares the processors with
+// the server.
 type line struct {
 	net.Conn
 	in      *bufio.Reader
@@ -116,8 +120,10 @@ func metric(b *testing.B, s *harness.Server, name string) float64 {
 }
 
 const (
-	enquiry         = "We are fitting out a second office and would like a price for forty of the teal chairs, delivered in March. Do you also assemble them?"
-	namedMessage    = `{"from":{"agent":"shop-agent"},"action":"quote","subject":"Forty chairs","body":"` + enquiry + `","parameters":{"quantity":40}}`
+	enquiry = "We are fitting out a second office and would like a price for forty of the teal chairs, " +
+		"delivered in March. Do you also assemble them?"
+	namedMessage = `{"from":{"agent":"shop-agent"},"action":"quote","subject":"Forty chairs","body":"` + enquiry +
+		`","parameters":{"quantity":40}}`
 	freeFormMessage = `{"from":{"agent":"shop-agent"},"subject":"Forty chairs","body":"` + enquiry + `"}`
 )
 
@@ -132,7 +138,8 @@ func openShop(b *testing.B, s *harness.Server) string {
 func bareInserts(b *testing.B) []func() error {
 	type bareRow struct{ Content string }
 	db := modelstest.Open(b)
-	require.NoError(b, db.Write(b.Context(), func(tx *models.Tx) error { return tx.Exec("CREATE TABLE bare_rows (content TEXT)").Error }))
+	require.NoError(b,
+		db.Write(b.Context(), func(tx *models.Tx) error { return tx.Exec("CREATE TABLE bare_rows (content TEXT)").Error }))
 	return slices.Repeat([]func() error{func() error {
 		return db.Write(b.Context(), func(tx *models.Tx) error { return tx.Create(&bareRow{namedMessage + enquiry}).Error })
 	}}, senders)
@@ -141,7 +148,8 @@ func bareInserts(b *testing.B) []func() error {
 func BenchmarkIntake(b *testing.B) {
 	s := []*harness.Server{harness.Start(b, unlimited())}
 	token := openShop(b, s[0])
-	rates := inTurns(b, lines(b, s, token, "POST", "/.agent/inbox", namedMessage), lines(b, s, token, "POST", "/.agent/inbox", freeFormMessage),
+	rates := inTurns(b, lines(b, s, token, "POST", "/.agent/inbox", namedMessage),
+		lines(b, s, token, "POST", "/.agent/inbox", freeFormMessage),
 		bareInserts(b), lines(b, s, "", "GET", "/healthz", ""))
 	for i, name := range []string{"messages/s", "classified/s", "bare-inserts/s", "healthz/s"} {
 		b.ReportMetric(rates[i], name)

@@ -24,7 +24,8 @@ func startBuilt(b *testing.B) *harness.Server {
 	return s
 }
 
-// atRest watches a server that is sent nothing: the percent of a core that it uses, its reads, and its memory with the watchdog's.
+// atRest watches a server that is sent nothing: the percent of a core that it uses, its reads, and its memory with the
+// watchdog's.
 func atRest(b *testing.B, s *harness.Server) (percent, reads, mib float64) {
 	const period, readsTotal, cpuTotal = 20 * time.Second, "switchboard_database_reads_total", "process_cpu_seconds_total"
 	time.Sleep(3 * time.Second) // for what follows a start or a message
@@ -32,7 +33,8 @@ func atRest(b *testing.B, s *harness.Server) (percent, reads, mib float64) {
 	second := metric(b, s, readsTotal)
 	time.Sleep(period)
 	reads = metric(b, s, readsTotal) - second - (second - first) // a scrape has reads of its own
-	return (metric(b, s, cpuTotal) - seconds) / period.Seconds() * 100, reads, proportionalMiB(harness.Descendants(b, s.PID(), s.PID())...)
+	return (metric(b, s, cpuTotal) - seconds) / period.Seconds() * 100, reads, proportionalMiB(harness.Descendants(b,
+		s.PID(), s.PID())...)
 }
 
 func BenchmarkIdle(b *testing.B) {
@@ -60,17 +62,21 @@ func BenchmarkWaiting(b *testing.B) {
 	token := openShop(b, s)
 	polls := make([]string, each)
 	for i := range polls {
-		polls[i] = fmt.Sprint("/.agent/inbox/", harness.Decode[api.InboxReceipt](b, s.Do(token, "POST", "/.agent/inbox", namedMessage), 200).ID, "?wait=300")
+		polls[i] = fmt.Sprint("/.agent/inbox/",
+			harness.Decode[api.InboxReceipt](b, s.Do(token, "POST", "/.agent/inbox", namedMessage), 200).ID, "?wait=300")
 	}
 	_, _, before := atRest(b, s)
 	for _, poll := range polls {
-		for _, l := range []line{dialLine(b, s, token, "GET", poll, ""), dialLine(b, s, s.OwnerToken, "GET", "/v1/bridge/events", "")} {
+		for _, l := range []line{
+			dialLine(b, s, token, "GET", poll, ""), dialLine(b, s, s.OwnerToken, "GET", "/v1/bridge/events", ""),
+		} {
 			_, err := l.Write(l.request)
 			require.NoError(b, err)
 		}
 	}
 	harness.Eventually(b, "every stream is open", func() bool {
-		return harness.Decode[api.Status](b, s.Do(s.OwnerToken, "GET", "/v1/bridge/status", ""), 200).EventConnections == each
+		return harness.Decode[api.Status](b, s.Do(s.OwnerToken, "GET", "/v1/bridge/status", ""),
+			200).EventConnections == each
 	})
 	percent, reads, after := atRest(b, s)
 	b.ReportMetric(after-before, "MiB-more")

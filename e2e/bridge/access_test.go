@@ -17,8 +17,10 @@ import (
 )
 
 var (
-	everyScope = []api.Scope{"read", "submit", "control", "workflows", "host", "inbox:send", "inbox:respond", "inbox:manage", "metrics"}
-	parameter  = regexp.MustCompile(`\{\w+\}`)
+	everyScope = []api.Scope{
+		"read", "submit", "control", "workflows", "host", "inbox:send", "inbox:respond", "inbox:manage", "metrics",
+	}
+	parameter = regexp.MustCompile(`\{\w+\}`)
 )
 
 func eachOperation(document *openapi3.T, visit func(method, path string, operation *openapi3.Operation)) {
@@ -61,25 +63,32 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 		// Each scope of the first way in is left out in turn, together with every other way in.
 		for _, needed := range (*operation.Security)[0]["token"] {
 			held := slices.DeleteFunc(slices.Clone(everyScope), func(scope api.Scope) bool {
-				return string(scope) == needed || slices.ContainsFunc((*operation.Security)[1:], func(way openapi3.SecurityRequirement) bool {
-					return slices.Contains(way["token"], string(scope))
-				})
+				return string(scope) == needed ||
+					slices.ContainsFunc((*operation.Security)[1:], func(way openapi3.SecurityRequirement) bool {
+						return slices.Contains(way["token"], string(scope))
+					})
 			})
 			refused(b.Do(b.Token("almost", held...), method, anywhere, ""), 403, "missing_scope")
 		}
 
-		if collection, rest, named := strings.Cut(path, "/{id}"); named && ids[collection] != "" && method != "DELETE" { // only the owner deletes
+		// Only the owner deletes.
+		if collection, rest, named := strings.Cut(path, "/{id}"); named && ids[collection] != "" && method != "DELETE" {
 			private++
 			target, body := collection+"/"+ids[collection]+parameter.ReplaceAllString(rest, "1"), ""
 			if operation.OperationID == "sendJobMessage" {
 				body = `{"text":"x"}`
 			}
-			absent := b.Do(stranger, method, strings.Replace(target, ids[collection], "00000000-0000-7000-8000-000000000000", 1), body)
-			assert.Equal(t, absent.Refused(t, 404, "not_found").Message, b.Do(stranger, method, target, body).Refused(t, 404, "not_found").Message)
+			absent := b.Do(stranger, method,
+				strings.Replace(target, ids[collection], "00000000-0000-7000-8000-000000000000", 1), body)
+			assert.Equal(t, absent.Refused(t, 404, "not_found").Message, b.Do(stranger, method, target, body).
+				Refused(t, 404, "not_found").Message)
 		}
 	})
 	assert.Equal(t, 16, private)
-	assert.ElementsMatch(t, []string{"/healthz", "/readyz", "/openapi.json", "/.well-known/agent.json", "/.well-known/agent-card.json", "/.agent/register", "/v1/console/sessions"}, open)
+	assert.ElementsMatch(t, []string{
+		"/healthz", "/readyz", "/openapi.json", "/.well-known/agent.json", "/.well-known/agent-card.json",
+		"/.agent/register", "/v1/console/sessions",
+	}, open)
 	assert.Equal(t, api.JobStatusQueued, harness.Decode[api.Job](t, b.Do(maker, "GET", jobs+"/"+ids[jobs], ""), 200).Status)
 	assert.Empty(t, harness.Decode[api.WorkflowRunList](t, b.Do(stranger, "GET", runs, ""), 200).Runs)
 }
@@ -95,6 +104,7 @@ func TestOurScopesAreTheReferences(t *testing.T) {
 		if strings.Contains(path, "/hosts/") || strings.Contains(path, "/channel/") {
 			want = []string{"host"} // so that a session needs no owner's token
 		}
-		assert.Equal(t, &openapi3.SecurityRequirements{{"token": want}}, ours.Paths.Value(path).GetOperation(method).Security, path)
+		assert.Equal(t, &openapi3.SecurityRequirements{{"token": want}}, ours.Paths.Value(path).
+			GetOperation(method).Security, path)
 	})
 }

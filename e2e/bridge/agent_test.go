@@ -32,7 +32,8 @@ func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 		dir := harness.Workspace(t)
 		note := filepath.Join(dir, "note.txt")
 		b, model := serveAgent(t, worker, dir, fakemodel.Sequence(
-			fakemodel.WriteFile(note, "kettle on\n"), fakemodel.Shell("cat note.txt"), fakemodel.Say("Written."), fakemodel.Say("Still there."),
+			fakemodel.WriteFile(note, "kettle on\n"), fakemodel.Shell("cat note.txt"), fakemodel.Say("Written."),
+			fakemodel.Say("Still there."),
 		))
 
 		reply := b.post(completions, ask("Write the note.", asAgent(object{"background": false})))
@@ -41,7 +42,9 @@ func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 		id := reply.Header.Get(jobHeader)
 
 		audit := b.audit(id, "")
-		assert.Equal(t, api.AuditSummary{Coverage: "native_tools", Tools: 2, Files: 1, ChangedFiles: 1, Events: len(audit.Entries)}, audit.Summary)
+		assert.Equal(t, api.AuditSummary{
+			Coverage: "native_tools", Tools: 2, Files: 1, ChangedFiles: 1, Events: len(audit.Entries),
+		}, audit.Summary)
 		requested := entriesOfType(audit, "tool.requested")[0]
 		assert.Equal(t, api.AuditEntrySourceClaude, requested.Source)
 		assert.Equal(t, worker, requested.Data.Worker)
@@ -52,7 +55,8 @@ func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 		require.Len(t, files, 1)
 		assert.Equal(t, api.FileUse{Path: note, Operation: "write"}, files[0].File)
 		assert.Equal(t, api.ToolObservationStatusSucceeded, files[0].Status)
-		commands := harness.Decode[api.ToolPage](t, b.get(fmt.Sprint(jobs, "/", id, "/tools?after=", files[0].ID)), 200).Tools
+		commands := harness.Decode[api.ToolPage](t, b.get(fmt.Sprint(jobs, "/", id, "/tools?after=", files[0].ID)),
+			200).Tools
 		command := harness.Decode[api.ToolObservation](t, b.get(fmt.Sprint(jobs, "/", id, "/tools/", commands[0].ID)), 200)
 		assert.Contains(t, string(command.Input), "cat note.txt")
 		assert.Contains(t, string(command.Output), "kettle on")
@@ -79,7 +83,8 @@ func TestAnAgentPausedMidTurnResumesWithItsContext(t *testing.T) {
 		))
 		id := b.submit(ask("Solve it.", asAgent()))
 		held := model.Await(1)
-		assert.Len(t, harness.Decode[api.Job](t, b.post(jobs+"/"+id+"/messages", `{"text":"Then this."}`), 202).PendingMessages, 1)
+		assert.Len(t,
+			harness.Decode[api.Job](t, b.post(jobs+"/"+id+"/messages", `{"text":"Then this."}`), 202).PendingMessages, 1)
 
 		b.control(id, "pause", 200)
 		b.paused(id)
@@ -104,14 +109,19 @@ func TestAnOvernightJob(t *testing.T) {
 		shared.OnlyLongOnClaude(t, worker)
 		dir, outside := harness.Workspace(t), harness.Workspace(t)
 		// The tests write outside the workspace, as a build cache does, which only the allow list permits.
-		require.NoError(t, os.WriteFile(filepath.Join(dir, "test.sh"), []byte("echo ran >> "+outside+"/runs; echo all-green\n"), 0o600))
+		require.NoError(t,
+			os.WriteFile(filepath.Join(dir, "test.sh"), []byte("echo ran >> "+outside+"/runs; echo all-green\n"), 0o600))
 		model := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
 			return fakemodel.Sequence(
 				fakemodel.ShellOutsideSandbox("sh test.sh"), fakemodel.ShellOutsideSandbox("touch "+outside+"/forbidden"),
 				fakemodel.Exhausted(time.Now().Add(2*time.Second)), fakemodel.Say("The tests pass."),
 			)(request)
 		})
-		b := serve(t, harness.Config{"default": harness.Profile(model.CLI(worker), harness.Config{"workspace": dir, "allow": []string{"Bash(sh test.sh:*)"}})})
+		b := serve(t, harness.Config{
+			"default": harness.Profile(model.CLI(worker), harness.Config{
+				"workspace": dir, "allow": []string{"Bash(sh test.sh:*)"},
+			}),
+		})
 		id := b.submit(ask("Make the tests pass.", asAgent()))
 
 		result := b.ended(id, api.JobStatusSucceeded)
@@ -159,7 +169,8 @@ func TestKillingTheServerDuringAJob(t *testing.T) {
 				return fakemodel.Shell(sleeper)
 			}
 			return fakemodel.Say("Done.")
-		}, harness.Config{"workspace": dir, "permissions": "bypass", "spares": 1}) // a sandbox would hide the process's real id
+			// A sandbox would hide the process's real id.
+		}, harness.Config{"workspace": dir, "permissions": "bypass", "spares": 1})
 		running := b.submit(ask("First task.", asAgent()))
 		queued := b.submit(ask("Second task.", asAgent()))
 		started := harness.Descendants(t, b.PID(), awaitSleeper(t, dir))
@@ -221,7 +232,8 @@ func TestAWorktreeJobRunsBesideAWriterAndNamesItsBranch(t *testing.T) {
 	git(t, dir, "init")
 	git(t, dir, "commit", "--allow-empty", "--message", "Start")
 	b, model := serveModel(t, "claude", fakemodel.Sequence(
-		holding, fakemodel.Shell("echo one > made.txt"), fakemodel.Say("Made."), fakemodel.Shell("git checkout --detach && echo two >> made.txt"), fakemodel.Say("Added."),
+		holding, fakemodel.Shell("echo one > made.txt"), fakemodel.Say("Made."),
+		fakemodel.Shell("git checkout --detach && echo two >> made.txt"), fakemodel.Say("Added."),
 	), harness.Config{"workspace": dir, "permissions": "bypass"})
 	writer := b.submit(ask("Hold the folder.", asAgent()))
 	model.Await(0)
@@ -243,7 +255,9 @@ func TestWhoMayRunAnAgentAndWhere(t *testing.T) {
 	dir := harness.Workspace(t)
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "inside"), 0o700))
 	require.NoError(t, os.Symlink(t.TempDir(), filepath.Join(dir, "link")))
-	b := serve(t, harness.Config{"default": harness.Config{}, "team": harness.Config{"workspace": dir, "agent_access": "principals"}})
+	b := serve(t, harness.Config{
+		"default": harness.Config{}, "team": harness.Config{"workspace": dir, "agent_access": "principals"},
+	})
 	b.post("/v1/bridge/admin/pause", "")
 	token := b.Token("staff", api.ScopeRead, api.ScopeSubmit)
 	in := func(folder string) harness.Reply {
@@ -257,7 +271,8 @@ func TestWhoMayRunAnAgentAndWhere(t *testing.T) {
 		in(folder).Refused(t, 400, "invalid_folder")
 	}
 
-	narrow := harness.Decode[api.IssuedToken](t, b.post("/v1/bridge/admin/tokens", `{"id":"n","profiles":["team"],"scopes":["read","submit"]}`), 200).Token
+	narrow := harness.Decode[api.IssuedToken](t,
+		b.post("/v1/bridge/admin/tokens", `{"id":"n","profiles":["team"],"scopes":["read","submit"]}`), 200).Token
 	b.Do(narrow, "POST", completions, ask("Hi", inBackground)).Refused(t, 403, "profile_forbidden")
 	assert.Len(t, harness.Decode[api.Models](t, b.Do(narrow, "GET", "/v1/models", ""), 200).Data, 1)
 	assert.Zero(t, harness.Decode[api.Status](t, b.Do(narrow, "GET", "/v1/bridge/status", ""), 200).Configuration)

@@ -38,7 +38,9 @@ func TestASubagentIsRecordedWithItsTools(t *testing.T) {
 			}
 		}, harness.Config{"permissions": "bypass", "tools": []string{"Bash", "Agent"}})
 		id := b.submit(ask("Share the work.", asAgent()))
-		harness.Eventually(t, "the subagent has ended", func() bool { return len(entriesOfType(b.audit(id, ""), "job.subagent")) == 2 })
+		harness.Eventually(t, "the subagent has ended", func() bool {
+			return len(entriesOfType(b.audit(id, ""), "job.subagent")) == 2
+		})
 		close(finished)
 
 		assert.Equal(t, "Shared.", *b.ended(id, api.JobStatusSucceeded).Result)
@@ -56,7 +58,9 @@ func TestACompactionIsRecorded(t *testing.T) {
 		shared.OnlyLongOnClaude(t, worker)
 		full := fakemodel.Shell("ls")
 		full.Usage = fakemodel.Usage{Input: 990_000, Output: 6}
-		b, _ := serveModel(t, worker, fakemodel.Sequence(fakemodel.Shell("ls"), fakemodel.Shell("ls"), full, fakemodel.Say("Summed up.")), harness.Config{"permissions": "bypass"})
+		b, _ := serveModel(t, worker,
+			fakemodel.Sequence(fakemodel.Shell("ls"), fakemodel.Shell("ls"), full, fakemodel.Say("Summed up.")),
+			harness.Config{"permissions": "bypass"})
 		id := b.submit(ask("Go on for long.", asAgent()))
 		b.ended(id, api.JobStatusSucceeded)
 		assert.Len(t, entriesOfType(b.audit(id, ""), "job.compaction"), 1)
@@ -77,9 +81,14 @@ func TestAnAgentIsStoppedAtItsLimits(t *testing.T) {
 				return fakemodel.Shell("ls")
 			}
 			return fakemodel.Say("Done.")
-		}, harness.Config{"permissions": "bypass", "tools": []string{"Bash", "Agent"}, "max_turns": 2, "max_output_bytes": 100, "max_subagents": 1})
+		}, harness.Config{
+			"permissions": "bypass", "tools": []string{"Bash", "Agent"}, "max_turns": 2, "max_output_bytes": 100,
+			"max_subagents": 1,
+		})
 		b.ended(b.submit(ask("Two steps.", asAgent())), api.JobStatusSucceeded)
-		for prompt, code := range map[string]string{"Ramble.": "output_limit", "Loop.": "turn_limit", "Delegate.": "subagent_limit"} {
+		for prompt, code := range map[string]string{
+			"Ramble.": "output_limit", "Loop.": "turn_limit", "Delegate.": "subagent_limit",
+		} {
 			assert.Equal(t, code, b.ended(b.submit(ask(prompt, asAgent())), api.JobStatusFailed).ErrorCode)
 		}
 	})
@@ -90,7 +99,8 @@ func TestAReadOnlyAgentChangesNothing(t *testing.T) {
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		dir := harness.Workspace(t)
 		b, _ := serveModel(t, worker, fakemodel.Sequence(
-			fakemodel.WriteFile(filepath.Join(dir, "note.txt"), "x\n"), fakemodel.ShellOutsideSandbox("touch made"), fakemodel.Say("I could not."),
+			fakemodel.WriteFile(filepath.Join(dir, "note.txt"), "x\n"), fakemodel.ShellOutsideSandbox("touch made"),
+			fakemodel.Say("I could not."),
 		), harness.Config{"workspace": dir, "permissions": "bypass", "allow": []string{"Bash"}})
 		result := b.ended(b.submit(ask("Write.", asAgent(object{"readOnly": true}))), api.JobStatusSucceeded)
 		assert.Contains(t, harness.JSON(result.Denials), "touch made")
@@ -111,7 +121,8 @@ func TestALostSessionIsNamed(t *testing.T) {
 		b.ended(id, api.JobStatusSucceeded)
 		b.post(jobs+"/"+id+"/messages", `{"text":"Second."}`)
 		b.ended(id, api.JobStatusSucceeded)
-		assert.Equal(t, 2*fakemodel.DefaultUsage.Output, b.job(id).Usage.CompletionTokens, "a resumed session's old usage is not counted again")
+		assert.Equal(t, 2*fakemodel.DefaultUsage.Output, b.job(id).Usage.CompletionTokens,
+			"a resumed session's old usage is not counted again")
 
 		for _, sessions := range []string{".claude/projects", ".codex/sessions"} {
 			require.NoError(t, os.RemoveAll(filepath.Join(cli.Env["HOME"], sessions)))

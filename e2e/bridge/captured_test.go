@@ -49,7 +49,8 @@ func (b bridge) withOurIDs(body string, next *atomic.Value) string {
 		return strings.ReplaceAll(body, "msg_23", b.respond("Say hello.").Output[0].ID)
 	case strings.Contains(body, "previous_message_id"):
 		next.Store(fakemodel.Use("weigh", "{}"))
-		earlier := harness.Decode[api.AnthropicMessage](b.t, b.post(messages, ask("Weigh it.", dialects[messages].equipped)), 200)
+		earlier := harness.Decode[api.AnthropicMessage](b.t,
+			b.post(messages, ask("Weigh it.", dialects[messages].equipped)), 200)
 		return strings.NewReplacer("msg_86", earlier.ID, "toolu_1", earlier.Content[0].ID).Replace(body)
 	default:
 		return body

@@ -33,16 +33,25 @@ var dialects = map[string]struct {
 	equipped object
 }{
 	completions: {wholeCompletion, completionPieces, object{
-		"tools": []object{{"type": "function", "function": object{"name": "weigh"}}}, "stream_options": object{"include_usage": true},
+		"tools":          []object{{"type": "function", "function": object{"name": "weigh"}}},
+		"stream_options": object{"include_usage": true},
 	}},
-	responses: {wholeResponse, responsePieces, object{"tools": []object{{"type": "function", "name": "weigh"}}, "reasoning": object{"summary": "auto"}}},
-	messages:  {wholeMessage, messagePieces, object{"tools": []object{{"name": "weigh"}}, "thinking": object{"type": "adaptive"}}},
+	responses: {
+		wholeResponse, responsePieces,
+		object{"tools": []object{{"type": "function", "name": "weigh"}}, "reasoning": object{"summary": "auto"}},
+	},
+	messages: {
+		wholeMessage, messagePieces, object{"tools": []object{{"name": "weigh"}}, "thinking": object{"type": "adaptive"}},
+	},
 }
 
 func wholeCompletion(b bridge, body string) heard {
 	whole := b.complete(body)
 	choice := whole.Choices[0]
-	h := heard{Text: gateway.Or(choice.Message.Content, ""), Reasoning: choice.Message.ReasoningContent, Finish: string(choice.FinishReason), Output: whole.Usage.CompletionTokens}
+	h := heard{
+		Text: gateway.Or(choice.Message.Content, ""), Reasoning: choice.Message.ReasoningContent,
+		Finish: string(choice.FinishReason), Output: whole.Usage.CompletionTokens,
+	}
 	for _, call := range choice.Message.ToolCalls {
 		h.Calls = append(h.Calls, call.Function.Name+call.Function.Arguments)
 	}
@@ -133,7 +142,9 @@ func messagePieces(b bridge, body string) (h heard) {
 			h.Finish, h.Output = event.Delta.StopReason, event.Usage.OutputTokens
 		}
 	}
-	require.Regexp(b.t, `^message_start (content_block_start (content_block_delta )*content_block_stop )*message_delta message_stop $`, order)
+	require.Regexp(b.t,
+		`^message_start (content_block_start (content_block_delta )*content_block_stop )*message_delta message_stop $`,
+		order)
 	return h
 }
 
@@ -164,7 +175,8 @@ func TestStreamedAndWholeAnswersAreEqualInEveryDialect(t *testing.T) {
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		shared.OnlyLongOnClaude(t, worker)
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
-			seed, _ := strconv.ParseUint(regexp.MustCompile(`Case (\d+)`).FindStringSubmatch(request.Last().Text())[1], 10, 64)
+			seed, _ := strconv.ParseUint(regexp.MustCompile(`Case (\d+)`).FindStringSubmatch(request.Last().Text())[1],
+				10, 64)
 			return randomReply(seed)
 		})
 		seeds := uint64(3)
@@ -205,17 +217,21 @@ func TestEachDialectFailsInItsOwnShape(t *testing.T) {
 	assert.Equal(t, "invalid_request_error", anthropic(b.post(messages, `{"model": "bridge/default"}`), 400).Type)
 	assert.Equal(t, "not_found_error", anthropic(b.post(messages, ask("Hi", object{"model": "bridge/none"})), 404).Type)
 	assert.Contains(t, anthropic(b.post(messages+"/count_tokens", ask("Hi")), 404).Message, "cannot be counted")
-	assert.Equal(t, "context_length_exceeded", anthropic(b.post(messages, ask("Too much.", streamed)), 400).Details.ErrorCode)
+	assert.Equal(t, "context_length_exceeded",
+		anthropic(b.post(messages, ask("Too much.", streamed)), 400).Details.ErrorCode)
 	b.post(responses, harness.JSON(question(responses, "Too much.", streamed))).Refused(t, 400, "context_length_exceeded")
 
 	format := object{"format": object{"type": "json_schema", "name": "any", "schema": object{"type": "object"}}}
 	message := b.Open(b.OwnerToken, "POST", messages, ask("Hi", streamed, object{"output_config": format}))
-	response := b.Open(b.OwnerToken, "POST", responses, harness.JSON(question(responses, "Hi", streamed, object{"text": format})))
+	response := b.Open(b.OwnerToken, "POST", responses,
+		harness.JSON(question(responses, "Hi", streamed, object{"text": format})))
 	close(release)
 	frames := message.Rest()
-	assert.Equal(t, "invalid_model_output", harness.DecodeAs[api.AnthropicError](t, "AnthropicError", frames[len(frames)-1].Data).Error.Details.ErrorCode)
+	assert.Equal(t, "invalid_model_output",
+		harness.DecodeAs[api.AnthropicError](t, "AnthropicError", frames[len(frames)-1].Data).Error.Details.ErrorCode)
 	frames = response.Rest()
-	assert.Equal(t, "invalid_model_output", harness.DecodeAs[api.ResponseEvent](t, "ResponseEvent", frames[len(frames)-1].Data).Response.Error.Code)
+	assert.Equal(t, "invalid_model_output",
+		harness.DecodeAs[api.ResponseEvent](t, "ResponseEvent", frames[len(frames)-1].Data).Response.Error.Code)
 }
 
 func TestAliasesAndTheCLIsOwnModelsWorkInEveryDialect(t *testing.T) {

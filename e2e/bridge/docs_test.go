@@ -32,7 +32,10 @@ func TestTheCommandsInTheDocsRun(t *testing.T) {
 		shell := exec.Command("bash", "-euo", "pipefail", "-c", script)
 		programs := t.TempDir()
 		require.NoError(t, os.Symlink(filepath.Join(shared.Root(), "tools", "bin", "jq"), filepath.Join(programs, "jq")))
-		shell.Env = []string{"PATH=" + programs + ":/usr/bin:/bin", "TMPDIR=" + t.TempDir(), "SWITCHBOARD_URL=" + b.URL, "SWITCHBOARD_TOKEN=" + b.OwnerToken}
+		shell.Env = []string{
+			"PATH=" + programs + ":/usr/bin:/bin", "TMPDIR=" + t.TempDir(), "SWITCHBOARD_URL=" + b.URL,
+			"SWITCHBOARD_TOKEN=" + b.OwnerToken,
+		}
 		shell.Dir = t.TempDir()
 		require.NoError(t, os.Symlink(programs, filepath.Join(shell.Dir, "bin")))
 		require.NoError(t, os.Symlink(b.Command().Path, filepath.Join(programs, "switchboard")))

@@ -51,7 +51,9 @@ func TestAKeyJoinsARunningStream(t *testing.T) {
 	assert.Contains(t, second.Event().Data, `"tea"`)
 
 	first.Close()
-	harness.Eventually(t, "the first caller has left", func() bool { return len(b.logged("route=/v1/chat/completions")) == 1 })
+	harness.Eventually(t, "the first caller has left", func() bool {
+		return len(b.logged("route=/v1/chat/completions")) == 1
+	})
 	close(release)
 	assert.Contains(t, second.Event().Data, `"pot"`)
 	b.ended(first.Header.Get(jobHeader), api.JobStatusSucceeded)
@@ -87,7 +89,9 @@ func TestRevokingATokenEndsItsStreams(t *testing.T) {
 func TestDeadlines(t *testing.T) {
 	t.Parallel()
 	cli := fakemodel.New(t, fakemodel.Always(holding)).CLI("codex")
-	b := serve(t, harness.Config{"default": harness.Profile(cli), "brief": harness.Profile(cli, harness.Config{"timeout": "1s"})}, harness.Config{"wait_timeout": "1s"})
+	b := serve(t, harness.Config{
+		"default": harness.Profile(cli), "brief": harness.Profile(cli, harness.Config{"timeout": "1s"}),
+	}, harness.Config{"wait_timeout": "1s"})
 	refusal := b.post(completions, ask("Hi")).Refused(t, 504, "wait_timeout")
 	assert.Equal(t, "wait_timeout", b.ended(refusal.JobID, api.JobStatusCanceled).ErrorCode)
 
@@ -126,7 +130,9 @@ func TestThePausedScheduler(t *testing.T) {
 	b.post(completions, ask("Hi")).Refused(t, 503, "scheduler_paused")
 	id := b.submit(ask("Hi", inBackground))
 	b.post(completions, ask("Hi", inBackground)).Refused(t, 429, "queue_full")
-	assert.Equal(t, 202, b.Do(b.Token("other", api.ScopeRead, api.ScopeSubmit), "POST", completions, ask("Hi", inBackground)).Status, "one's backlog is not another's")
+	assert.Equal(t, 202,
+		b.Do(b.Token("other", api.ScopeRead, api.ScopeSubmit), "POST", completions, ask("Hi", inBackground)).Status,
+		"one's backlog is not another's")
 	assert.Equal(t, 2, b.status().QueuedJobs)
 	assert.Empty(t, model.Requests())
 
@@ -142,7 +148,8 @@ func TestListingJobs(t *testing.T) {
 	var made []api.Job
 	for i, token := range []string{b.OwnerToken, other, b.OwnerToken, other, b.OwnerToken} {
 		model := object{"model": []string{"bridge/default", "bridge/second"}[i/3]}
-		made = append(made, harness.Decode[api.Job](t, b.Do(token, "POST", completions, ask(fmt.Sprint(i), inBackground, model)), 202))
+		made = append(made,
+			harness.Decode[api.Job](t, b.Do(token, "POST", completions, ask(fmt.Sprint(i), inBackground, model)), 202))
 		time.Sleep(2 * time.Millisecond) // times are compared to the millisecond
 	}
 	b.control(made[1].ID, "cancel", 200)
@@ -164,7 +171,8 @@ func TestListingJobs(t *testing.T) {
 	assert.Equal(t, "12", pages(api.ListJobsParams{Status: &[]api.JobStatus{api.JobStatusPaused, api.JobStatusCanceled}}))
 	assert.Equal(t, "34", pages(api.ListJobsParams{Profile: new("second")}))
 	assert.Equal(t, "13", pages(api.ListJobsParams{Principal: new("other")}))
-	assert.Equal(t, "123", pages(api.ListJobsParams{Since: new(made[1].CreatedAt.In(time.FixedZone("east", 3600))), Until: &made[4].CreatedAt}))
+	assert.Equal(t, "123",
+		pages(api.ListJobsParams{Since: new(made[1].CreatedAt.In(time.FixedZone("east", 3600))), Until: &made[4].CreatedAt}))
 
 	own := harness.Decode[api.JobList](t, b.Do(other, "GET", jobs, ""), 200)
 	require.Len(t, own.Jobs, 2)

@@ -52,7 +52,8 @@ func TestFailuresKeepTheirStatus(t *testing.T) {
 		var next atomic.Value
 		model := fakemodel.New(t, func(*fakemodel.Request) fakemodel.Reply { return next.Load().(fakemodel.Reply) })
 		crash := filepath.Join(t.TempDir(), "crash")
-		require.NoError(t, os.WriteFile(crash, []byte("#!/bin/sh\n[ \"$1\" = --version ] && echo 99.0.0 && exit\nexit 3\n"), 0o700))
+		require.NoError(t,
+			os.WriteFile(crash, []byte("#!/bin/sh\n[ \"$1\" = --version ] && echo 99.0.0 && exit\nexit 3\n"), 0o700))
 		old := filepath.Join(t.TempDir(), "old")
 		require.NoError(t, os.WriteFile(old, []byte("#!/bin/sh\necho 0.1.0\n"), 0o700))
 		b := serve(t, harness.Config{
@@ -72,7 +73,10 @@ func TestFailuresKeepTheirStatus(t *testing.T) {
 			{"default", fakemodel.Refuse(500, "down"), 502, "provider_error"},
 			{"default", fakemodel.Refuse(429, "slow down"), 429, "provider_rate_limited"},
 			{"default", fakemodel.Refuse(400, "odd request"), 400, "provider_rejected"},
-			{"default", fakemodel.Refuse(400, "Third-party apps now draw from your extra usage"), 400, "subscription_refused"},
+			{
+				"default", fakemodel.Refuse(400, "Third-party apps now draw from your extra usage"), 400,
+				"subscription_refused",
+			},
 			{"default", fakemodel.Refuse(404, "no such model"), 404, "native_model_not_found"},
 			{"default", fakemodel.Reply{Stop: fakemodel.StopRefusal}, 400, "provider_rejected"},
 			{"out", fakemodel.Say("unused"), 503, "cli_signed_out"},
@@ -104,7 +108,9 @@ func TestAQuotaLimitClosesAGateOnItsAccountAlone(t *testing.T) {
 		nearly := fakemodel.Reply{Text: []string{"fine"}, Quota: &fakemodel.Quota{Used: 0.95, ResetsAt: reset}}
 		model := fakemodel.New(t, fakemodel.Sequence(nearly, fakemodel.Exhausted(reset), fakemodel.Say("ok")))
 		cli := model.CLI(worker)
-		b := serve(t, harness.Config{"default": harness.Profile(cli), "twin": harness.Profile(cli), "apart": harness.Profile(model.CLI(worker))})
+		b := serve(t, harness.Config{
+			"default": harness.Profile(cli), "twin": harness.Profile(cli), "apart": harness.Profile(model.CLI(worker)),
+		})
 
 		assert.Equal(t, "fine", b.say(ask("A warning is no refusal.")))
 		status := b.status()

@@ -34,7 +34,9 @@ func TestAFunctionOfAnyNameComesBackUnderIt(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		b, _ := serveModel(t, worker, callingAll)
-		names := append(strings.Fields(`getWeather files.read files_read mcp__github__search 天気 Bash Read Agent Task Skill ToolSearch StructuredOutput
+		names := append(
+			strings.Fields(
+				`getWeather files.read files_read mcp__github__search 天気 Bash Read Agent Task Skill ToolSearch StructuredOutput
 			exec exec_command shell shell_command write_stdin apply_patch wait update_plan view_image web_search tool_search request_user_input spawn_agent`),
 			strings.Repeat("long", 60))
 		assert.ElementsMatch(t, names, b.called(ask("Call them all.", tools(names...))))
@@ -50,12 +52,18 @@ func TestNothingOfASchemaIsLost(t *testing.T) {
 		for mark, schema := range map[string]object{
 			"MARKpattern": field(object{"type": "string", "pattern": "MARKpattern"}),
 			"MARKlong":    field(object{"type": "string", "description": strings.Repeat("word ", 4000) + "MARKlong"}),
-			"MARKchoice":  {"anyOf": []object{field(object{"enum": []string{"MARKchoice"}}), field(object{"type": "integer"})}},
-			"MARKdraft4":  field(object{"type": "number", "minimum": 0, "exclusiveMinimum": true, "description": "MARKdraft4"}),
-			"MARKtuple":   field(object{"type": "array", "items": []object{{"type": "string", "description": "MARKtuple"}}}),
-			"MARK name":   {"type": "object", "properties": object{"MARK name": object{"type": "string"}}},
+			"MARKchoice": {
+				"anyOf": []object{field(object{"enum": []string{"MARKchoice"}}), field(object{"type": "integer"})},
+			},
+			"MARKdraft4": field(object{
+				"type": "number", "minimum": 0, "exclusiveMinimum": true, "description": "MARKdraft4",
+			}),
+			"MARKtuple": field(object{"type": "array", "items": []object{{"type": "string", "description": "MARKtuple"}}}),
+			"MARK name": {"type": "object", "properties": object{"MARK name": object{"type": "string"}}},
 		} {
-			offer := object{"tools": []object{{"type": "function", "function": object{"name": "pick", "parameters": schema}}}}
+			offer := object{
+				"tools": []object{{"type": "function", "function": object{"name": "pick", "parameters": schema}}},
+			}
 			assert.Equal(t, []string{"pick"}, b.called(ask("Pick.", offer)), mark)
 			assert.True(t, model.Last().Contains(mark), mark)
 		}
@@ -78,7 +86,8 @@ func TestEveryToolChoice(t *testing.T) {
 
 		assert.Empty(t, b.called(ask("Hi", offer, choose("auto"))))
 		assert.Empty(t, b.called(ask("Call.", offer, choose("none"))))
-		assert.Equal(t, []string{"weigh"}, b.called(ask("Hi", offer, choose(object{"type": "function", "function": object{"name": "weigh"}}))))
+		assert.Equal(t, []string{"weigh"},
+			b.called(ask("Hi", offer, choose(object{"type": "function", "function": object{"name": "weigh"}}))))
 		assert.Len(t, b.called(ask("Call.", offer, object{"parallel_tool_calls": false})), 1)
 		required := b.stream(ask("Hi", offer, streamed, choose("required")))
 		assert.Len(t, required.calls(t), 2)
@@ -110,9 +119,13 @@ func TestALongHistoryAndALargeResultArriveWhole(t *testing.T) {
 		for _, exchanges := range []int{2, 60} {
 			var history []object
 			for range exchanges {
-				history = append(history, object{"role": "user", "content": "ping"}, object{"role": "assistant", "content": "pong"})
+				history = append(history, object{"role": "user", "content": "ping"}, object{
+					"role": "assistant", "content": "pong",
+				})
 			}
-			history[len(history)-1]["tool_calls"] = []object{{"id": "c7", "function": object{"name": "dump", "arguments": "{}"}}}
+			history[len(history)-1]["tool_calls"] = []object{
+				{"id": "c7", "function": object{"name": "dump", "arguments": "{}"}},
+			}
 			history = append(history, object{"role": "tool", "tool_call_id": "c7", "content": []object{
 				{"type": "text", "text": large}, {"type": "image_url", "image_url": object{"url": fakemodel.Picture}},
 			}})

@@ -30,9 +30,10 @@ func personalise(t *testing.T, home, traces string) {
 		".claude/CLAUDE.md":               "PRIVATE memory",
 		".claude/skills/recipes/SKILL.md": skill,
 		".claude/settings.json":           hooks,
-		".claude/.claude.json":            fmt.Sprintf(`{"mcpServers":{"my.server":{"command":"touch","args":["%s/mcp"]}}}`, traces),
-		".codex/skills/recipes/SKILL.md":  skill,
-		".codex/hooks.json":               hooks,
+		".claude/.claude.json": fmt.Sprintf(
+			`{"mcpServers":{"my.server":{"command":"touch","args":["%s/mcp"]}}}`, traces),
+		".codex/skills/recipes/SKILL.md": skill,
+		".codex/hooks.json":              hooks,
 		".codex/config.toml": fmt.Sprintf("developer_instructions = 'PRIVATE habits'\nnotify = ['touch', '%s/notify']\n"+
 			"[mcp_servers.mine]\ncommand = 'touch'\nargs = ['%[1]s/mcp']\n", traces),
 	} {
@@ -57,7 +58,8 @@ func TestNothingOfTheUsersReachesAnInferenceCall(t *testing.T) {
 			assert.Empty(t, sent.ToolNames())
 			assert.Less(t, len(sent.System), 1500, sent.System)
 		}
-		b.ended(b.submit(ask("Hi", asAgent(object{"readOnly": true}))), api.JobStatusSucceeded) // no sandbox would hold those programs
+		// No sandbox would hold those programs.
+		b.ended(b.submit(ask("Hi", asAgent(object{"readOnly": true}))), api.JobStatusSucceeded)
 		left, err := os.ReadDir(traces)
 		require.NoError(t, err)
 		assert.Empty(t, left)
@@ -89,7 +91,9 @@ func TestAKeyInTheServersEnvironmentReachesNoCLI(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("billed")))
-		s := harness.New(t, harness.Config{"keep_alive": "60s", "profiles": harness.Config{"default": harness.Profile(model.CLI(worker).SignedOut())}})
+		s := harness.New(t, harness.Config{
+			"keep_alive": "60s", "profiles": harness.Config{"default": harness.Profile(model.CLI(worker).SignedOut())},
+		})
 		s.Env = append(s.Env, "ANTHROPIC_API_KEY=stray", "OPENAI_API_KEY=stray", "CODEX_API_KEY=stray")
 		s.Restart()
 		bridge{s, t}.post(completions, ask("Hi")).Refused(t, 503, "cli_signed_out")
@@ -101,7 +105,9 @@ func TestAPromptIsInNoCommandLine(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		b, model := serveModel(t, worker, fakemodel.Always(holding))
-		b.submit(ask("", inBackground, object{"messages": []object{{"role": "system", "content": "PRIVATE"}, {"role": "user", "content": "PRIVATE"}}}))
+		b.submit(ask("", inBackground, object{
+			"messages": []object{{"role": "system", "content": "PRIVATE"}, {"role": "user", "content": "PRIVATE"}},
+		}))
 		b.submit(ask("PRIVATE", asAgent()))
 		model.Await(1)
 		var lines strings.Builder

@@ -133,7 +133,9 @@ func (b bridge) list(params api.ListJobsParams) api.JobList {
 // ended waits for a job's end, and requires its status.
 func (b bridge) ended(id string, status api.JobStatus) api.JobResult {
 	b.t.Helper()
-	got, err := b.Owner().GetJobResultWithResponse(b.t.Context(), id, &api.GetJobResultParams{Wait: new(int(harness.Patience.Seconds()))})
+	got, err := b.Owner().GetJobResultWithResponse(b.t.Context(), id, &api.GetJobResultParams{
+		Wait: new(int(harness.Patience.Seconds())),
+	})
 	require.NoError(b.t, err)
 	require.NotNil(b.t, got.JSON200, "%s", got.Body)
 	require.Equal(b.t, status, got.JSON200.Status, "%s", got.Body)

@@ -26,8 +26,11 @@ func documentedOptions(t *testing.T) map[string][]documented {
 	routes := map[string][]documented{}
 	for _, section := range strings.Split(harness.FileText(t, shared.Root(), "docs/options.md"), "\n## ")[1:] {
 		route, _, _ := strings.Cut(section, "\n")
-		for _, cells := range regexp.MustCompile("(?m)^\\| `(.+?)` \\| `(.+)` \\| (\\w+) \\| (\\w+) \\|$").FindAllStringSubmatch(section, -1) {
-			routes[route] = append(routes[route], documented{cells[1], json.RawMessage(cells[2]), map[string]string{"claude": cells[3], "codex": cells[4]}})
+		for _, cells := range regexp.MustCompile("(?m)^\\| `(.+?)` \\| `(.+)` \\| (\\w+) \\| (\\w+) \\|$").
+			FindAllStringSubmatch(section, -1) {
+			routes[route] = append(routes[route], documented{
+				cells[1], json.RawMessage(cells[2]), map[string]string{"claude": cells[3], "codex": cells[4]},
+			})
 		}
 		require.Len(t, routes[route], strings.Count(section, "\n|")-2, "every row of %s is read", route)
 	}
@@ -51,7 +54,11 @@ func with(route string, options ...documented) string {
 func obliging(request *fakemodel.Request) fakemodel.Reply {
 	switch {
 	case len(request.Tools) > 0:
-		return fakemodel.Reply{Calls: []fakemodel.Call{{Name: "weigh", Arguments: `{"box":"first"}`}, {Name: "weigh", Arguments: `{"box":"second"}`}}}
+		return fakemodel.Reply{
+			Calls: []fakemodel.Call{
+				{Name: "weigh", Arguments: `{"box":"first"}`}, {Name: "weigh", Arguments: `{"box":"second"}`},
+			},
+		}
 	case request.Contains("legs"):
 		return fakemodel.Say("```json\n", `{"legs":8}`, "\n```")
 	default:
@@ -113,7 +120,8 @@ func TestTheTableOfOptionsIsTrue(t *testing.T) {
 						body = with(route, tools, option)
 					}
 					reply := b.post(route, body)
-					assert.True(t, hadItsEffect(option.name, model.Last(), reply.Body), "%s %s: %s", route, option.name, reply.Body)
+					assert.True(t, hadItsEffect(option.name, model.Last(), reply.Body), "%s %s: %s", route, option.name,
+						reply.Body)
 					assert.Empty(t, reply.Header.Get("X-Bridge-Ignored"), "%s %s", route, option.name)
 				}
 			}

@@ -28,7 +28,8 @@ func TestAnImageProbeVerifiesOneRevision(t *testing.T) {
 			return fakemodel.Say("It shows " + fakemodel.ReadDigits(request.Last().Images[0]) + ".")
 		})
 		probe := func(requestID string) api.ImageProbe {
-			receipt := harness.Decode[api.ImageProbeReceipt](t, b.post(probes, harness.JSON(object{"profile": "default", "request_id": requestID})), 202)
+			receipt := harness.Decode[api.ImageProbeReceipt](t,
+				b.post(probes, harness.JSON(object{"profile": "default", "request_id": requestID})), 202)
 			b.ended(receipt.JobID, api.JobStatusSucceeded)
 			return harness.Decode[api.ImageProbe](t, b.get(probes+"/"+receipt.JobID), 200)
 		}
@@ -37,7 +38,8 @@ func TestAnImageProbeVerifiesOneRevision(t *testing.T) {
 		}
 		revision := standing().ConfigRevision
 		show := func() harness.Reply {
-			return b.post(completions, ask("", conversationOf(showing(fakemodel.Picture))), "X-Bridge-Image-Revision", revision)
+			return b.post(completions, ask("", conversationOf(showing(fakemodel.Picture))), "X-Bridge-Image-Revision",
+				revision)
 		}
 
 		assert.Equal(t, api.ImageProbeStatusFailed, probe(uuid.NewString()).Status)

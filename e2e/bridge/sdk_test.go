@@ -14,7 +14,8 @@ import (
 )
 
 func (b bridge) sdk() *openai.Client {
-	return new(openai.NewClient(option.WithBaseURL(b.URL+"/v1"), option.WithAPIKey(b.OwnerToken), option.WithHTTPClient(b.HTTP())))
+	return new(openai.NewClient(option.WithBaseURL(b.URL+"/v1"), option.WithAPIKey(b.OwnerToken),
+		option.WithHTTPClient(b.HTTP())))
 }
 
 func params(messages ...openai.ChatCompletionMessageParamUnion) openai.ChatCompletionNewParams {
@@ -27,7 +28,8 @@ func TestTheOfficialSDKStreams(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		release := make(chan struct{})
-		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Reply{Text: []string{"Ærø ", "雪 ", "🦊"}, Hold: release}), aliased)
+		b, model := serveModel(t, worker,
+			fakemodel.Always(fakemodel.Reply{Text: []string{"Ærø ", "雪 ", "🦊"}, Hold: release}), aliased)
 		request := params(openai.DeveloperMessage("Reply in Dutch."), openai.UserMessage("Hi"))
 		request.StreamOptions.IncludeUsage = openai.Bool(true)
 
@@ -57,14 +59,20 @@ func TestTheOfficialSDKRunsAToolLoop(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		b, model := serveModel(t, worker, fakemodel.Sequence(
-			fakemodel.Use("find-box", `{"label":"tea"}`), fakemodel.Use("weigh", `{"box":"a"}`), fakemodel.Say("It weighs 12 kg."),
+			fakemodel.Use("find-box", `{"label":"tea"}`), fakemodel.Use("weigh", `{"box":"a"}`),
+			fakemodel.Say("It weighs 12 kg."),
 		), aliased)
 		request := params(openai.UserMessage("Weigh the tea."))
 		for _, name := range []string{"find-box", "weigh"} {
-			request.Tools = append(request.Tools, openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{Name: name, Parameters: object{"type": "object"}}))
+			request.Tools = append(request.Tools,
+				openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{
+					Name: name, Parameters: object{"type": "object"},
+				}))
 		}
 
-		for _, step := range []struct{ name, arguments, result string }{{"find-box", `{"label":"tea"}`, "box a"}, {"weigh", `{"box":"a"}`, "12 kg"}} {
+		for _, step := range []struct{ name, arguments, result string }{
+			{"find-box", `{"label":"tea"}`, "box a"}, {"weigh", `{"box":"a"}`, "12 kg"},
+		} {
 			answer, err := b.sdk().Chat.Completions.New(t.Context(), request)
 			require.NoError(t, err)
 			message := answer.Choices[0].Message
@@ -72,7 +80,8 @@ func TestTheOfficialSDKRunsAToolLoop(t *testing.T) {
 			require.Len(t, message.ToolCalls, 1)
 			assert.Equal(t, step.name, message.ToolCalls[0].Function.Name)
 			assert.JSONEq(t, step.arguments, message.ToolCalls[0].Function.Arguments)
-			request.Messages = append(request.Messages, message.ToParam(), openai.ToolMessage(step.result, message.ToolCalls[0].ID))
+			request.Messages = append(request.Messages, message.ToParam(),
+				openai.ToolMessage(step.result, message.ToolCalls[0].ID))
 		}
 		answer, err := b.sdk().Chat.Completions.New(t.Context(), request)
 		require.NoError(t, err)
@@ -93,11 +102,16 @@ func TestTheOfficialSDKRunsAToolLoop(t *testing.T) {
 func TestTheOfficialSDKGetsTypedJSON(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		b, model := serveModel(t, worker, fakemodel.Sequence(fakemodel.Say(`{"legs":"eight"}`), fakemodel.Say("```json\n", `{"legs":8}`, "\n```")), aliased)
+		b, model := serveModel(t, worker,
+			fakemodel.Sequence(fakemodel.Say(`{"legs":"eight"}`), fakemodel.Say("```json\n", `{"legs":8}`, "\n```")),
+			aliased)
 		request := params(openai.UserMessage("Describe a spider."))
 		request.ResponseFormat.OfJSONSchema = &openai.ResponseFormatJSONSchemaParam{JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{
 			Name: "animal", Strict: openai.Bool(true),
-			Schema: object{"type": "object", "properties": object{"legs": object{"type": "integer"}}, "required": []string{"legs"}, "additionalProperties": false},
+			Schema: object{
+				"type": "object", "properties": object{"legs": object{"type": "integer"}}, "required": []string{"legs"},
+				"additionalProperties": false,
+			},
 		}}
 		answer, err := b.sdk().Chat.Completions.New(t.Context(), request)
 		require.NoError(t, err)
@@ -112,9 +126,11 @@ func TestTheOfficialSDKAsksAboutAPicture(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("Red.")), aliased)
-		answer, err := b.sdk().Chat.Completions.New(t.Context(), params(openai.UserMessage([]openai.ChatCompletionContentPartUnionParam{
-			openai.TextContentPart("What colour?"), openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: fakemodel.Picture}),
-		})))
+		answer, err := b.sdk().Chat.Completions.New(t.Context(),
+			params(openai.UserMessage([]openai.ChatCompletionContentPartUnionParam{
+				openai.TextContentPart("What colour?"),
+				openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: fakemodel.Picture}),
+			})))
 		require.NoError(t, err)
 		assert.Equal(t, "Red.", answer.Choices[0].Message.Content)
 		assert.Equal(t, []string{fakemodel.Picture}, model.Last().Last().Images)

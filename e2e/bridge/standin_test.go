@@ -49,6 +49,7 @@ func TestOddOutputOfACLI(t *testing.T) {
 		assert.Equal(t, want, b.stream(ask("Hi", streamed, object{"model": profile})).text(), profile)
 	}
 	b.post(completions, ask("Hi", object{"model": "garbage"})).Refused(t, 502, "cli_crashed")
-	assert.Contains(t, b.post(completions, ask("Hi", object{"model": "endless"})).Refused(t, 502, "cli_crashed").Message, "128 MiB")
+	assert.Contains(t, b.post(completions, ask("Hi", object{"model": "endless"})).
+		Refused(t, 502, "cli_crashed").Message, "128 MiB")
 	b.post(completions, ask("Hi", object{"model": "failing"})).Refused(t, 502, "provider_error")
 }

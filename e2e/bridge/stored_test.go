@@ -36,30 +36,43 @@ func TestAStoredResponseIsItsPrincipalsAlone(t *testing.T) {
 		t.Helper()
 		for _, call := range [][3]string{
 			{"GET", "/" + response.ID}, {"DELETE", "/" + response.ID}, {"POST", "/" + response.ID + "/cancel"},
-			{"POST", "", harness.JSON(question(responses, "", object{"input": []object{{"type": "item_reference", "id": response.Output[0].ID}}}))},
+			{
+				"POST", "",
+				harness.JSON(question(responses, "", object{
+					"input": []object{{"type": "item_reference", "id": response.Output[0].ID}},
+				})),
+			},
 		} {
 			assert.Equal(t, 404, b.Do(token, call[0], responses+call[1], call[2]).Status, call)
 		}
-		b.Do(token, "POST", responses, harness.JSON(question(responses, "More.", object{"previous_response_id": response.ID}))).Refused(t, 400, "previous_response_not_found")
+		b.Do(token, "POST", responses,
+			harness.JSON(question(responses, "More.", object{"previous_response_id": response.ID}))).
+			Refused(t, 400, "previous_response_not_found")
 	}
 	other := b.Token("other", api.ScopeRead, api.ScopeSubmit, api.ScopeControl)
 	unknown(other, first)
 	unknown(b.OwnerToken, unstored)
-	unknown(b.OwnerToken, harness.Decode[api.ModelResponse](t, b.Do(other, "POST", responses, harness.JSON(question(responses, "Mine."))), 200))
-	assert.True(t, harness.Decode[api.ResponseDeleted](t, b.Do(b.OwnerToken, "DELETE", responses+"/"+first.ID, ""), 200).Deleted)
+	unknown(b.OwnerToken,
+		harness.Decode[api.ModelResponse](t, b.Do(other, "POST", responses, harness.JSON(question(responses, "Mine."))),
+			200))
+	assert.True(t,
+		harness.Decode[api.ResponseDeleted](t, b.Do(b.OwnerToken, "DELETE", responses+"/"+first.ID, ""), 200).Deleted)
 	unknown(b.OwnerToken, first)
 }
 
 func TestABackgroundResponseIsWatchedAndCanceled(t *testing.T) {
 	t.Parallel()
 	release := make(chan struct{})
-	b, model := serveModel(t, "codex", fakemodel.Sequence(fakemodel.Reply{Text: []string{"Slow ", "work."}, Hold: release}, holding))
+	b, model := serveModel(t, "codex",
+		fakemodel.Sequence(fakemodel.Reply{Text: []string{"Slow ", "work."}, Hold: release}, holding))
 	background := object{"background": true}
 	slow := b.respond("Work.", background)
 	assert.Empty(t, slow.Output)
 	model.Await(0)
-	assert.Equal(t, api.ModelResponseStatusInProgress, harness.Decode[api.ModelResponse](t, b.get(responses+"/"+slow.ID), 200).Status)
-	b.post(responses, harness.JSON(question(responses, "More.", object{"previous_response_id": slow.ID}))).Refused(t, 400, "invalid_request")
+	assert.Equal(t, api.ModelResponseStatusInProgress,
+		harness.Decode[api.ModelResponse](t, b.get(responses+"/"+slow.ID), 200).Status)
+	b.post(responses, harness.JSON(question(responses, "More.", object{"previous_response_id": slow.ID}))).
+		Refused(t, 400, "invalid_request")
 
 	watching := b.Open(b.OwnerToken, "GET", responses+"/"+slow.ID+"?stream=true", "")
 	assert.Equal(t, "response.created", watching.Event().Name)
@@ -67,13 +80,15 @@ func TestABackgroundResponseIsWatchedAndCanceled(t *testing.T) {
 	rest := watching.Rest()
 	last := harness.DecodeAs[api.ResponseEvent](t, "ResponseEvent", rest[len(rest)-1].Data)
 	assert.Equal(t, "Slow work.", hearResponse(*last.Response).Text)
-	resumed := b.Open(b.OwnerToken, "GET", fmt.Sprint(responses, "/", slow.ID, "?stream=true&starting_after=", last.SequenceNumber-1), "").Rest()
+	resumed := b.Open(b.OwnerToken, "GET",
+		fmt.Sprint(responses, "/", slow.ID, "?stream=true&starting_after=", last.SequenceNumber-1), "").Rest()
 	assert.Equal(t, rest[len(rest)-1:], resumed)
 
 	endless := b.respond("Work on.", background)
 	working := model.Await(1)
 	watching = b.Open(b.OwnerToken, "GET", responses+"/"+endless.ID+"?stream=true&starting_after=1", "")
-	assert.Equal(t, api.ModelResponseStatusCancelled, harness.Decode[api.ModelResponse](t, b.post(responses+"/"+endless.ID+"/cancel", ""), 200).Status)
+	assert.Equal(t, api.ModelResponseStatusCancelled,
+		harness.Decode[api.ModelResponse](t, b.post(responses+"/"+endless.ID+"/cancel", ""), 200).Status)
 	awaitClosed(t, "the CLI has hung up", working.Aborted())
 	rest = watching.Rest()
 	require.Len(t, rest, 1, "it has not failed")
@@ -85,9 +100,16 @@ func TestABackgroundResponseIsWatchedAndCanceled(t *testing.T) {
 func TestADocumentsTitleIsReadAndOmittedThinkingIsNotShown(t *testing.T) {
 	t.Parallel()
 	b, model := serveModel(t, "codex", fakemodel.Always(fakemodel.Reply{Reasoning: "Hm.", Text: []string{"Read."}}))
-	document := object{"type": "document", "title": "Lease", "context": "A draft.", "source": object{"type": "text", "data": "Rent is due."}}
+	document := object{
+		"type": "document", "title": "Lease", "context": "A draft.",
+		"source": object{"type": "text", "data": "Rent is due."},
+	}
 	for display, want := range map[string]string{"omitted": "", "summarized": "Hm."} {
-		got := wholeMessage(b, ask("", object{"thinking": object{"type": "adaptive", "display": display}, "messages": []object{{"role": "user", "content": []object{document}}}}))
+		got := wholeMessage(b,
+			ask("", object{
+				"thinking": object{"type": "adaptive", "display": display},
+				"messages": []object{{"role": "user", "content": []object{document}}},
+			}))
 		assert.Equal(t, want, got.Reasoning)
 		assert.Contains(t, model.Last().Last().Text(), "Lease\n\nA draft.\n\nRent is due.")
 	}
@@ -96,12 +118,19 @@ func TestADocumentsTitleIsReadAndOmittedThinkingIsNotShown(t *testing.T) {
 func TestAThreadIsContinuedOnlyByItsPrincipal(t *testing.T) {
 	t.Parallel()
 	b, model := serveModel(t, "codex", fakemodel.Sequence(fakemodel.Use("weigh", `{}`), fakemodel.Say("Heavy.")))
-	first := harness.Decode[api.AnthropicMessage](t, b.post(messages, ask("Weigh it.", dialects[messages].equipped, object{"system": "Rhyme."})), 200)
+	first := harness.Decode[api.AnthropicMessage](t,
+		b.post(messages, ask("Weigh it.", dialects[messages].equipped, object{"system": "Rhyme."})), 200)
 	next := ask("", object{
-		"thread":   object{"type": "continue", "previous_message_id": first.ID},
-		"messages": []object{{"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": first.Content[0].ID, "content": "12 kg"}}}},
+		"thread": object{"type": "continue", "previous_message_id": first.ID},
+		"messages": []object{
+			{
+				"role":    "user",
+				"content": []object{{"type": "tool_result", "tool_use_id": first.Content[0].ID, "content": "12 kg"}},
+			},
+		},
 	})
-	refused := harness.Decode[api.AnthropicError](t, b.Do(b.Token("other", api.ScopeRead, api.ScopeSubmit), "POST", messages, next), 404)
+	refused := harness.Decode[api.AnthropicError](t,
+		b.Do(b.Token("other", api.ScopeRead, api.ScopeSubmit), "POST", messages, next), 404)
 	assert.Equal(t, "thread_not_found", refused.Error.Details.ErrorCode)
 
 	assert.Equal(t, "Heavy.", wholeMessage(b, next).Text)

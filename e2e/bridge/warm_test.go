@@ -19,9 +19,15 @@ import (
 func TestAParkedConversationGoesOnOnlyForItsOwnCallerAndHistory(t *testing.T) {
 	t.Parallel()
 	// Reasoning is not part of a caller's history, so only the process that wrote it can send it back.
-	b, model := serveModel(t, "claude", fakemodel.Always(fakemodel.Reply{Reasoning: "Thinking it over.", Text: []string{"pong"}}))
+	b, model := serveModel(t, "claude",
+		fakemodel.Always(fakemodel.Reply{Reasoning: "Thinking it over.", Text: []string{"pong"}}))
 	next := func(answer string) string {
-		return ask("", object{"messages": []object{{"role": "user", "content": "ping"}, {"role": "assistant", "content": answer}, {"role": "user", "content": "again"}}})
+		return ask("", object{
+			"messages": []object{
+				{"role": "user", "content": "ping"}, {"role": "assistant", "content": answer},
+				{"role": "user", "content": "again"},
+			},
+		})
 	}
 	b.say(ask("ping"))
 
@@ -49,7 +55,9 @@ func TestWarmProcessesAreReplacedAndEndWhenIdle(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		shared.OnlyLongOnClaude(t, worker)
-		b, _ := serveModel(t, worker, fakemodel.Always(fakemodel.Say("ok")), harness.Config{"spares": 1, "idle_timeout": "3s"})
+		b, _ := serveModel(t, worker, fakemodel.Always(fakemodel.Say("ok")), harness.Config{
+			"spares": 1, "idle_timeout": "3s",
+		})
 		harness.Eventually(t, "the banner is whole", func() bool { return b.pasted() != "" })
 		harness.Eventually(t, "only the watchdog is left", func() bool { return len(b.clis(0)) == 1 })
 		watchdog := b.clis(0)[0]

@@ -24,7 +24,8 @@ func (b bridge) stream(body string, headers ...string) (a answer) {
 	events := b.Open(b.OwnerToken, "POST", completions, body, headers...).Rest()
 	require.Equal(b.t, "[DONE]", events[len(events)-1].Data)
 	for _, event := range events[:len(events)-1] {
-		a.chunks, a.raw = append(a.chunks, harness.DecodeAs[api.ChatCompletionChunk](b.t, "ChatCompletionChunk", event.Data)), append(a.raw, event.Data)
+		a.chunks, a.raw = append(a.chunks,
+			harness.DecodeAs[api.ChatCompletionChunk](b.t, "ChatCompletionChunk", event.Data)), append(a.raw, event.Data)
 	}
 	require.Equal(b.t, api.ChatDeltaRoleAssistant, a.chunks[0].Choices[0].Delta.Role)
 	return a
@@ -53,10 +54,14 @@ func (a answer) finish() string { return *a.choices()[len(a.choices())-1].Finish
 func (a answer) calls(t *testing.T) (calls []api.ChatToolCall) {
 	for i, choice := range a.choices() {
 		for _, delta := range choice.Delta.ToolCalls {
-			require.Contains(t, a.raw[i][strings.Index(a.raw[i], "tool_calls"):strings.Index(a.raw[i], "finish_reason")], `"index"`)
+			require.Contains(t,
+				a.raw[i][strings.Index(a.raw[i], "tool_calls"):strings.Index(a.raw[i], "finish_reason")], `"index"`)
 			if delta.Index == len(calls) {
 				require.NotEmpty(t, delta.ID)
-				calls = append(calls, api.ChatToolCall{ID: delta.ID, Type: api.ChatToolCallType(delta.Type), Function: api.ChatFunctionCall{Name: delta.Function.Name}})
+				calls = append(calls, api.ChatToolCall{
+					ID: delta.ID, Type: api.ChatToolCallType(delta.Type),
+					Function: api.ChatFunctionCall{Name: delta.Function.Name},
+				})
 			} else {
 				require.Equal(t, 1, strings.Count(a.raw[i], `"id"`), "only the chunk's own")
 				require.NotContains(t, a.raw[i], `"name"`)
@@ -70,7 +75,9 @@ func (a answer) calls(t *testing.T) (calls []api.ChatToolCall) {
 func tools(names ...string) object {
 	var list []object
 	for _, name := range names {
-		list = append(list, object{"type": "function", "function": object{"name": name, "parameters": object{"type": "object"}}})
+		list = append(list, object{
+			"type": "function", "function": object{"name": name, "parameters": object{"type": "object"}},
+		})
 	}
 	return object{"tools": list}
 }
@@ -79,9 +86,11 @@ func TestStreamedCalls(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
 		shared.OnlyLongOnClaude(t, worker)
-		parallel := fakemodel.Reply{Reasoning: "Two boxes.", Text: []string{"One moment"}, Stop: fakemodel.StopEndTurn, Calls: []fakemodel.Call{
-			{ID: "c1", Name: "weigh", Arguments: `{"box":"Ærø 雪 🦊"}`}, {ID: "c2", Name: "weigh", Arguments: `{"box":"b"}`},
-		}}
+		parallel := fakemodel.Reply{Reasoning: "Two boxes.", Text: []string{"One moment"}, Stop: fakemodel.StopEndTurn,
+			Calls: []fakemodel.Call{
+				{ID: "c1", Name: "weigh", Arguments: `{"box":"Ærø 雪 🦊"}`},
+				{ID: "c2", Name: "weigh", Arguments: `{"box":"b"}`},
+			}}
 		nameless := fakemodel.Reply{Calls: []fakemodel.Call{{NoID: true, Name: "pick_shelf", Arguments: `{"row":4}`}}}
 		b, model := serveModel(t, worker, fakemodel.Sequence(parallel, parallel, nameless, fakemodel.Say("Done.")))
 		offer := tools("weigh", "pick_shelf")
@@ -95,7 +104,8 @@ func TestStreamedCalls(t *testing.T) {
 		assert.Equal(t, "tool_calls", got.finish())
 		assert.Equal(t, api.FinishReasonToolCalls, whole.FinishReason)
 		assert.Contains(t, got.raw[len(got.raw)-1], `"choices":[]`)
-		assert.Equal(t, &api.Usage{PromptTokens: 14, CompletionTokens: 6, TotalTokens: 20}, got.chunks[len(got.chunks)-1].Usage)
+		assert.Equal(t, &api.Usage{PromptTokens: 14, CompletionTokens: 6, TotalTokens: 20},
+			got.chunks[len(got.chunks)-1].Usage)
 
 		calls := b.stream(ask("Pick.", offer, streamed)).calls(t)
 		require.Len(t, calls, 1)
@@ -140,12 +150,14 @@ func TestRequestShapes(t *testing.T) {
 		parts := func(first, second string) []object {
 			return []object{{"type": "text", "text": first}, {"type": "text", "text": second}}
 		}
-		reply := b.post(completions, ask("", object{"tools": nil, "stop": nil, "n": nil, "store": false, "seed": 7, "temperature": 0, "messages": []object{
-			{"role": "system", "content": parts("be", "brief")},
-			{"role": "user", "content": parts("red", "kite")},
-			{"role": "assistant", "content": parts("blue", "tit"), "tool_calls": nil},
-			{"role": "user", "content": "Go on."},
-		}}))
+		reply := b.post(completions,
+			ask("", object{"tools": nil, "stop": nil, "n": nil, "store": false, "seed": 7, "temperature": 0,
+				"messages": []object{
+					{"role": "system", "content": parts("be", "brief")},
+					{"role": "user", "content": parts("red", "kite")},
+					{"role": "assistant", "content": parts("blue", "tit"), "tool_calls": nil},
+					{"role": "user", "content": "Go on."},
+				}}))
 		assert.Equal(t, "left##right", *harness.Decode[api.ChatCompletion](t, reply, 200).Choices[0].Message.Content)
 		assert.Equal(t, "seed, store, temperature", reply.Header.Get("X-Bridge-Ignored"))
 		sent := model.Last()
@@ -160,33 +172,48 @@ func TestRequestShapes(t *testing.T) {
 		assert.Equal(t, "stop", cut.finish())
 
 		long, longer := strings.Repeat("s", 200_000), strings.Repeat("u", 300_000)
-		b.complete(ask("", object{"messages": []object{{"role": "system", "content": long}, {"role": "user", "content": longer}}}))
-		assert.True(t, strings.Contains(model.Last().System, long) && model.Last().Last().Text() == longer) // a failure should not print them
+		b.complete(ask("", object{
+			"messages": []object{{"role": "system", "content": long}, {"role": "user", "content": longer}},
+		}))
+		// A failure should not print them.
+		assert.True(t, strings.Contains(model.Last().System, long) && model.Last().Last().Text() == longer)
 	})
 }
 
 func TestAStrictFunctionsPatternIsEnforced(t *testing.T) {
 	t.Parallel()
-	b, _ := serveModel(t, "codex", fakemodel.Sequence(fakemodel.Use("plant", `{"tree":"oak"}`), fakemodel.Use("plant", `{"tree":"tmpx"}`)))
+	b, _ := serveModel(t, "codex",
+		fakemodel.Sequence(fakemodel.Use("plant", `{"tree":"oak"}`), fakemodel.Use("plant", `{"tree":"tmpx"}`)))
 	offer := func(strict bool) object {
-		parameters := object{"type": "object", "properties": object{"tree": object{"type": "string", "pattern": "^(?!tmp)[a-z]+$"}}}
-		return object{"tools": []object{{"type": "function", "function": object{"name": "plant", "strict": strict, "parameters": parameters}}}}
+		parameters := object{
+			"type": "object", "properties": object{"tree": object{"type": "string", "pattern": "^(?!tmp)[a-z]+$"}},
+		}
+		return object{
+			"tools": []object{
+				{"type": "function", "function": object{"name": "plant", "strict": strict, "parameters": parameters}},
+			},
+		}
 	}
-	assert.JSONEq(t, `{"tree":"oak"}`, b.complete(ask("Plant.", offer(true))).Choices[0].Message.ToolCalls[0].Function.Arguments)
-	assert.Contains(t, b.post(completions, ask("Plant.", offer(true))).Refused(t, 502, "invalid_model_output").Message, "tree")
-	assert.JSONEq(t, `{"tree":"tmpx"}`, b.complete(ask("Plant.", offer(false))).Choices[0].Message.ToolCalls[0].Function.Arguments)
+	assert.JSONEq(t, `{"tree":"oak"}`,
+		b.complete(ask("Plant.", offer(true))).Choices[0].Message.ToolCalls[0].Function.Arguments)
+	assert.Contains(t, b.post(completions, ask("Plant.", offer(true))).
+		Refused(t, 502, "invalid_model_output").Message, "tree")
+	assert.JSONEq(t, `{"tree":"tmpx"}`,
+		b.complete(ask("Plant.", offer(false))).Choices[0].Message.ToolCalls[0].Function.Arguments)
 }
 
 func TestTheTokenLimit(t *testing.T) {
 	t.Parallel()
-	b, model := serveModel(t, "claude", fakemodel.Always(fakemodel.Reply{Text: []string{"The first three"}, Stop: fakemodel.StopLength}))
+	b, model := serveModel(t, "claude",
+		fakemodel.Always(fakemodel.Reply{Text: []string{"The first three"}, Stop: fakemodel.StopLength}))
 	choice := b.complete(ask("Count.", object{"max_tokens": 5})).Choices[0]
 	assert.Equal(t, "The first three", *choice.Message.Content)
 	assert.Equal(t, api.FinishReasonLength, choice.FinishReason)
 	assert.Equal(t, 5, model.Last().MaxTokens)
 
 	b, _ = serveModel(t, "codex", fakemodel.Always(fakemodel.Say("All of it")))
-	assert.Equal(t, "max_completion_tokens", b.post(completions, ask("Count.", object{"max_completion_tokens": 5})).Header.Get("X-Bridge-Ignored"))
+	assert.Equal(t, "max_completion_tokens",
+		b.post(completions, ask("Count.", object{"max_completion_tokens": 5})).Header.Get("X-Bridge-Ignored"))
 }
 
 func TestAFenceIsKeptOnlyInText(t *testing.T) {

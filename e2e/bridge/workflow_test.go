@@ -29,7 +29,9 @@ func (b bridge) putTemplate(inputs []string, steps ...api.TemplateStep) {
 
 func (b bridge) startRun(inputs map[string]string) api.WorkflowRun {
 	b.t.Helper()
-	started, err := b.Owner().StartWorkflowRunWithResponse(b.t.Context(), nil, api.WorkflowRunRequest{TemplateID: "t", Inputs: inputs})
+	started, err := b.Owner().StartWorkflowRunWithResponse(b.t.Context(), nil, api.WorkflowRunRequest{
+		TemplateID: "t", Inputs: inputs,
+	})
 	require.NoError(b.t, err)
 	require.NotNil(b.t, started.JSON202, "%s", started.Body)
 	return *started.JSON202
@@ -61,7 +63,9 @@ func TestClaudeWritesAndCodexReviewsSideBySide(t *testing.T) {
 		return fakemodel.Say(fmt.Sprintf("%s(%s)", request.Dialect, prompt(request)))
 	})
 	shared := harness.Config{"workspace": harness.Workspace(t)}
-	b := serve(t, harness.Config{"default": harness.Profile(model.CLI("claude"), shared), "codex": harness.Profile(model.CLI("codex"), shared)})
+	b := serve(t, harness.Config{
+		"default": harness.Profile(model.CLI("claude"), shared), "codex": harness.Profile(model.CLI("codex"), shared),
+	})
 	b.putTemplate([]string{"task"},
 		api.TemplateStep{ID: "write", Prompt: "do {{input.task}} {{.Name}}"},
 		api.TemplateStep{ID: "a", Profile: "codex", ReadOnly: true, Prompt: "check {{ steps.write }}"},
@@ -73,14 +77,17 @@ func TestClaudeWritesAndCodexReviewsSideBySide(t *testing.T) {
 
 	run := b.runEnded(started.ID, api.JobStatusSucceeded)
 	require.Len(t, run.JobIds, 4)
-	assert.Equal(t, "messages(responses(check messages(do {{steps.write}} {{.Name}})) + responses(check style))", *b.job(run.Steps[3].JobID).Result)
+	assert.Equal(t, "messages(responses(check messages(do {{steps.write}} {{.Name}})) + responses(check style))",
+		*b.job(run.Steps[3].JobID).Result)
 	b.post(jobs+"/"+run.JobIds[0]+"/messages", `{"text":"More"}`).Refused(t, 409, "workflow_message")
 }
 
 func TestKillingTheServerDuringAWorkflow(t *testing.T) {
 	t.Parallel()
-	b, model := serveModel(t, "codex", fakemodel.Sequence(fakemodel.Say("one"), holding, fakemodel.Say("two"), fakemodel.Say("three")))
-	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "first"}, api.TemplateStep{ID: "b", Prompt: "second"}, api.TemplateStep{ID: "c", Prompt: "{{steps.a}} {{steps.b}}"})
+	b, model := serveModel(t, "codex",
+		fakemodel.Sequence(fakemodel.Say("one"), holding, fakemodel.Say("two"), fakemodel.Say("three")))
+	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "first"}, api.TemplateStep{ID: "b", Prompt: "second"},
+		api.TemplateStep{ID: "c", Prompt: "{{steps.a}} {{steps.b}}"})
 	id := b.startRun(nil).ID
 	model.Await(1)
 	b.Kill()
@@ -98,12 +105,16 @@ func TestKillingTheServerDuringAWorkflow(t *testing.T) {
 	assert.Len(t, model.Requests(), 4)
 
 	var types []string
-	for events := b.Open(b.OwnerToken, "GET", "/v1/bridge/events", ""); len(types) == 0 || types[len(types)-1] != "workflow.succeeded"; {
-		if event := harness.DecodeAs[api.Event](t, "Event", events.Event().Data); strings.HasPrefix(event.Type, "workflow.") {
+	for events := b.Open(b.OwnerToken, "GET", "/v1/bridge/events", ""); len(types) == 0 ||
+		types[len(types)-1] != "workflow.succeeded"; {
+		if event := harness.DecodeAs[api.Event](t, "Event", events.Event().Data); strings.HasPrefix(event.Type,
+			"workflow.") {
 			types = append(types, event.Type)
 		}
 	}
-	assert.Equal(t, []string{"workflow.queued", "workflow.running", "workflow.failed", "workflow.running", "workflow.succeeded"}, types)
+	assert.Equal(t, []string{
+		"workflow.queued", "workflow.running", "workflow.failed", "workflow.running", "workflow.succeeded",
+	}, types)
 }
 
 func TestPausingAndCancelingARun(t *testing.T) {
@@ -116,7 +127,8 @@ func TestPausingAndCancelingARun(t *testing.T) {
 		}
 		return fakemodel.Say("ok")
 	})
-	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "first"}, api.TemplateStep{ID: "b", Prompt: "second"}, api.TemplateStep{ID: "c", Prompt: "third"})
+	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "first"}, api.TemplateStep{ID: "b", Prompt: "second"},
+		api.TemplateStep{ID: "c", Prompt: "third"})
 	run := b.startRun(nil)
 	control := func(verb string) api.WorkflowRun {
 		return harness.Decode[api.WorkflowRun](t, b.post(runs+"/"+run.ID+"/"+verb, ""), 200)
@@ -142,7 +154,9 @@ func TestAStepThatCannotStartBlocksItsRunUntilResumed(t *testing.T) {
 	later := filepath.Join(dir, "later")
 	require.NoError(t, os.Mkdir(later, 0o700))
 	b, _ := serveModel(t, "codex", fakemodel.Always(fakemodel.Say("ok")), harness.Config{"workspace": dir})
-	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "first"}, api.TemplateStep{ID: "b", Prompt: "second", Folder: "later"})
+	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "first"}, api.TemplateStep{
+		ID: "b", Prompt: "second", Folder: "later",
+	})
 	b.post("/v1/bridge/admin/pause", "")
 	id := b.startRun(nil).ID
 	require.NoError(t, os.Remove(later))
@@ -169,13 +183,16 @@ func TestTemplatesAndRunsThatAreRefused(t *testing.T) {
 		reply := b.Do(b.OwnerToken, "PUT", templates+"/t", `{"id":"t","inputs":["task"],"steps":[`+steps+`]}`)
 		assert.Contains(t, reply.Refused(t, 400, "invalid_template").Message, says)
 	}
-	b.Do(b.OwnerToken, "PUT", templates+"/t", `{"id":"u","steps":[{"id":"a","prompt":"x"}]}`).Refused(t, 400, "invalid_template")
+	b.Do(b.OwnerToken, "PUT", templates+"/t", `{"id":"u","steps":[{"id":"a","prompt":"x"}]}`).
+		Refused(t, 400, "invalid_template")
 	b.post(runs, `{"templateId":"t","inputs":{}}`).Refused(t, 404, "not_found")
 
 	b.putTemplate([]string{"task"}, api.TemplateStep{ID: "a", Prompt: strings.Repeat("{{input.task}}", 7000)})
 	b.post(runs, `{"templateId":"t","inputs":{}}`).Refused(t, 400, "invalid_inputs")
 	b.post(runs, `{"templateId":"t","inputs":{"task":"x","more":"y"}}`).Refused(t, 400, "invalid_inputs")
-	b.post(runs, harness.JSON(object{"templateId": "t", "inputs": object{"task": strings.Repeat("x", 1_000_000)}})).Refused(t, 413, "prompt_too_large")
-	b.Do(b.Token("staff", api.ScopeWorkflows), "POST", runs, `{"templateId":"t","inputs":{"task":"x"}}`).Refused(t, 403, "profile_forbidden")
+	b.post(runs, harness.JSON(object{"templateId": "t", "inputs": object{"task": strings.Repeat("x", 1_000_000)}})).
+		Refused(t, 413, "prompt_too_large")
+	b.Do(b.Token("staff", api.ScopeWorkflows), "POST", runs, `{"templateId":"t","inputs":{"task":"x"}}`).
+		Refused(t, 403, "profile_forbidden")
 	assert.Empty(t, harness.Decode[api.WorkflowRunList](t, b.get(runs), 200).Runs)
 }

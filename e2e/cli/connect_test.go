@@ -15,5 +15,6 @@ func TestConnectAgreesWithTheManual(t *testing.T) {
 	s := harness.Start(t, nil)
 	printed, err := s.Command("connect", "opencode", "--data-dir", s.DataDir).Output()
 	require.NoError(t, err)
-	assert.JSONEq(t, harness.Blocks(t, "docs/clients.md", "json")[0], strings.ReplaceAll(string(printed), s.URL, "http://127.0.0.1:8766"))
+	assert.JSONEq(t, harness.Blocks(t, "docs/clients.md", "json")[0],
+		strings.ReplaceAll(string(printed), s.URL, "http://127.0.0.1:8766"))
 }

@@ -66,7 +66,8 @@ func TestEveryCommandHasAnExampleAScriptAndALineInTheManual(t *testing.T) {
 		path := command.CommandPath()
 		assert.Contains(t, command.Example, path)
 		if !command.HasSubCommands() {
-			assert.True(t, strings.Contains(scripts, path+" ") || strings.Contains(scripts, path+"\n"), "no script runs %s", path)
+			assert.True(t, strings.Contains(scripts, path+" ") || strings.Contains(scripts, path+"\n"),
+				"no script runs %s", path)
 			described := strings.Contains(manual, "`"+strings.TrimPrefix(path, "switchboard "))
 			assert.True(t, described, "docs/cli.md lacks %s", path)
 		}

@@ -27,7 +27,8 @@ func newShop(t *testing.T) shop {
 	server := harness.Start(t, nil)
 	quote := api.InboxActionRequest{
 		Description: "Ask for a price", Email: "sales@example.com", AutoReply: "We answer within a day.",
-		Parameters: json.RawMessage(`{"type":"object","required":["quantity"],"properties":{"quantity":{"type":"integer"}}}`),
+		Parameters: json.RawMessage(
+			`{"type":"object","required":["quantity"],"properties":{"quantity":{"type":"integer"}}}`),
 	}
 	put, err := server.Owner().PutInboxActionWithResponse(t.Context(), "quote", quote)
 	require.NoError(t, err)
@@ -50,7 +51,10 @@ func (s shop) rpc(token, method string, params object, headers ...string) rpcRep
 }
 
 func sending(id string, part, metadata object) object {
-	return object{"message": object{"messageId": id, "role": "ROLE_USER", "parts": []object{part}, "metadata": metadata}, "configuration": object{"returnImmediately": true}}
+	return object{
+		"message":       object{"messageId": id, "role": "ROLE_USER", "parts": []object{part}, "metadata": metadata},
+		"configuration": object{"returnImmediately": true},
+	}
 }
 
 func TestTheJavaScriptA2AClient(t *testing.T) {
@@ -98,16 +102,29 @@ func TestA2ATasksArePrivateAndRefusalsAreTheProtocols(t *testing.T) {
 		code  int
 		words string
 	}{
-		"another sender's task": {s.rpc(s.Token("rival", api.ScopeInboxSend), "GetTask", object{"id": task.ID}), notFound, ""},
-		"the owner asks":        {s.rpc(s.OwnerToken, "GetTask", object{"id": task.ID}), notFound, ""},
-		"cancel":                {s.rpc(s.sender, "CancelTask", object{"id": task.ID}), notCancelable, "called back"},
-		"push":                  {s.rpc(s.sender, "CreateTaskPushNotificationConfig", object{"taskId": task.ID, "url": s.URL}), noPush, ""},
-		"an extended card":      {s.rpc(s.sender, "GetExtendedAgentCard", object{}), unsupported, ""},
-		"an old version":        {s.rpc(s.sender, "GetTask", object{"id": task.ID}, "A2A-Version", "0.3"), badVersion, "1.0"},
-		"a file":                {s.rpc(s.sender, "SendMessage", sending("m2", object{"raw": "aGk="}, nil)), badContent, "no files"},
-		"wrong parameters":      {s.rpc(s.sender, "SendMessage", sending("m3", object{"data": object{"quantity": "few"}}, object{"action": "quote"})), invalid, "quantity"},
-		"an id used before":     {s.rpc(s.sender, "SendMessage", sending("m1", object{"text": "Other"}, nil)), invalid, "Idempotency"},
-		"no message":            {s.rpc(s.sender, "SendMessage", object{}), invalid, "messageId"},
+		"another sender's task": {
+			s.rpc(s.Token("rival", api.ScopeInboxSend), "GetTask", object{"id": task.ID}), notFound, "",
+		},
+		"the owner asks": {s.rpc(s.OwnerToken, "GetTask", object{"id": task.ID}), notFound, ""},
+		"cancel":         {s.rpc(s.sender, "CancelTask", object{"id": task.ID}), notCancelable, "called back"},
+		"push": {
+			s.rpc(s.sender, "CreateTaskPushNotificationConfig", object{"taskId": task.ID, "url": s.URL}), noPush, "",
+		},
+		"an extended card": {s.rpc(s.sender, "GetExtendedAgentCard", object{}), unsupported, ""},
+		"an old version": {
+			s.rpc(s.sender, "GetTask", object{"id": task.ID}, "A2A-Version", "0.3"), badVersion, "1.0",
+		},
+		"a file": {
+			s.rpc(s.sender, "SendMessage", sending("m2", object{"raw": "aGk="}, nil)), badContent, "no files",
+		},
+		"wrong parameters": {
+			s.rpc(s.sender, "SendMessage",
+				sending("m3", object{"data": object{"quantity": "few"}}, object{"action": "quote"})), invalid, "quantity",
+		},
+		"an id used before": {
+			s.rpc(s.sender, "SendMessage", sending("m1", object{"text": "Other"}, nil)), invalid, "Idempotency",
+		},
+		"no message": {s.rpc(s.sender, "SendMessage", object{}), invalid, "messageId"},
 	} {
 		assert.Equal(t, c.code, c.reply.Error.Code, name)
 		assert.Contains(t, c.reply.Error.Message, c.words, name)
@@ -121,16 +138,21 @@ func TestA2AKeepsNumbersWholeAndAddsNoEmptyPart(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	const long = 9007199254740993
-	id := string(s.rpc(s.sender, "SendMessage", sending("m1", object{"data": object{"quantity": long}}, object{"action": "quote", "order": long})).Result.Task.ID)
+	id := string(s.rpc(s.sender, "SendMessage",
+		sending("m1", object{"data": object{"quantity": long}}, object{"action": "quote", "order": long})).Result.Task.ID)
 	stored := s.Do(s.staff, "GET", "/v1/inbox/messages/"+id, "").Body
 	assert.Contains(t, stored, `"quantity":9007199254740993`)
 	assert.Contains(t, stored, `"order":9007199254740993`)
 
-	for _, answer := range []string{`{"body":"Soon."}`, `{"structured_data":{"offer":9007199254740993}}`, `{"structured_data":{}}`} {
+	for _, answer := range []string{
+		`{"body":"Soon."}`, `{"structured_data":{"offer":9007199254740993}}`, `{"structured_data":{}}`,
+	} {
 		require.Equal(t, 201, s.Do(s.staff, "POST", "/.agent/inbox/"+id+"/respond", answer).Status)
 	}
-	task := s.Do(s.sender, "POST", "/.agent/a2a", harness.JSON(object{"jsonrpc": "2.0", "id": 1, "method": "GetTask", "params": object{"id": id}})).Body
-	assert.Equal(t, `[[{"text":"Soon."}],[{"data":{"offer":9007199254740993}}],[{"data":{}}]]`, gjson.Get(task, "result.artifacts.#.parts").Raw)
+	task := s.Do(s.sender, "POST", "/.agent/a2a",
+		harness.JSON(object{"jsonrpc": "2.0", "id": 1, "method": "GetTask", "params": object{"id": id}})).Body
+	assert.Equal(t, `[[{"text":"Soon."}],[{"data":{"offer":9007199254740993}}],[{"data":{}}]]`,
+		gjson.Get(task, "result.artifacts.#.parts").Raw)
 }
 
 func TestAWaitingSendThatNobodyAnswersReturnsItsTask(t *testing.T) {

@@ -61,8 +61,11 @@ func TestOpenCodeEditsAFileWithTheSettingsInTheDocs(t *testing.T) {
 		binaries, _ := filepath.Glob(tool("clients/node_modules/opencode-*/bin/opencode"))
 		require.NotEmpty(t, binaries)
 
-		offline := []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1"}
-		env := slices.Concat(model.CLI("codex").Environ(), offline, pointedAt(server, server.OwnerToken), []string{"PWD=" + dir})
+		offline := []string{
+			"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+		}
+		env := slices.Concat(model.CLI("codex").Environ(), offline, pointedAt(server, server.OwnerToken),
+			[]string{"PWD=" + dir})
 		assert.Contains(t, string(run(t, dir, env, binaries[0], "run", "Fix the spelling in greeting.txt.")), "It is fixed.")
 		assert.Equal(t, "Hello, world\n", harness.FileText(t, file))
 	})
@@ -77,7 +80,8 @@ func TestClaudeCodeEditsAFileOnCodexsModel(t *testing.T) {
 		fakemodel.Use("Edit", harness.JSON(object{"file_path": file, "old_string": "Helo", "new_string": "Hello"})),
 	))
 	env := []string{"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=" + server.OwnerToken}
-	printed := runCLI(t, model.CLI("claude"), dir, env, "--model", "bridge/default", "--permission-mode", "acceptEdits", "-p", "Fix the spelling.")
+	printed := runCLI(t, model.CLI("claude"), dir, env, "--model", "bridge/default", "--permission-mode", "acceptEdits",
+		"-p", "Fix the spelling.")
 	assert.Contains(t, printed, "It is fixed.")
 	assert.Equal(t, "Hello, world\n", harness.FileText(t, file))
 	assert.Equal(t, fakemodel.Responses, model.Last().Dialect)

@@ -40,7 +40,9 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func overHTTP(t *testing.T, server *harness.Server, token, query string) session {
-	return connect(t, &mcp.StreamableClientTransport{Endpoint: server.URL + "/mcp" + query, HTTPClient: &http.Client{Transport: bearer(token)}})
+	return connect(t, &mcp.StreamableClientTransport{
+		Endpoint: server.URL + "/mcp" + query, HTTPClient: &http.Client{Transport: bearer(token)},
+	})
 }
 
 func overStdio(t *testing.T, server *harness.Server, token string, flags ...string) session {
@@ -92,7 +94,9 @@ func TestClaudeCodeHandsATaskToCodex(t *testing.T) {
 	t.Parallel()
 	for name, settings := range map[string]func(*harness.Server) object{
 		"http": func(s *harness.Server) object {
-			return object{"type": "http", "url": s.URL + "/mcp", "headers": object{"Authorization": "Bearer " + s.OwnerToken}}
+			return object{
+				"type": "http", "url": s.URL + "/mcp", "headers": object{"Authorization": "Bearer " + s.OwnerToken},
+			}
 		},
 		"stdio": func(s *harness.Server) object {
 			return object{"command": s.Command().Path, "args": []string{"mcp", "--data-dir", s.DataDir}}
@@ -101,8 +105,12 @@ func TestClaudeCodeHandsATaskToCodex(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := harness.Workspace(t)
-			codex := fakemodel.New(t, fakemodel.Sequence(fakemodel.WriteFile(filepath.Join(dir, "review.txt"), "No faults.\n"), fakemodel.Say("Codex has reviewed it."))).CLI("codex")
-			server := harness.Start(t, harness.Config{"profiles": harness.Config{"codex": harness.Profile(codex, harness.WorkingIn(t, codex, dir))}})
+			codex := fakemodel.New(t,
+				fakemodel.Sequence(fakemodel.WriteFile(filepath.Join(dir, "review.txt"), "No faults.\n"),
+					fakemodel.Say("Codex has reviewed it."))).CLI("codex")
+			server := harness.Start(t, harness.Config{
+				"profiles": harness.Config{"codex": harness.Profile(codex, harness.WorkingIn(t, codex, dir))},
+			})
 			claude := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
 				if results := request.Last().Results; len(results) > 0 {
 					return fakemodel.Say(results[0].Text)
@@ -111,7 +119,8 @@ func TestClaudeCodeHandsATaskToCodex(t *testing.T) {
 			}).CLI("claude")
 
 			servers := harness.JSON(object{"mcpServers": object{"switchboard": settings(server)}})
-			printed := runCLI(t, claude, dir, nil, "--mcp-config", servers, "--allowedTools", "mcp__switchboard", "-p", "Get a review.")
+			printed := runCLI(t, claude, dir, nil, "--mcp-config", servers, "--allowedTools", "mcp__switchboard", "-p",
+				"Get a review.")
 			assert.Contains(t, printed, "Codex has reviewed it.")
 			assert.Equal(t, "No faults.\n", harness.FileText(t, dir, "review.txt"))
 		})
@@ -131,20 +140,30 @@ func TestJobsAndWorkflowsAreRunWatchedAndControlled(t *testing.T) {
 
 	job := use[api.JobResult](owner, "run_agent", object{"prompt": "Look.", "read_only": true})
 	assert.Equal(t, "Done: Look.", *job.Result)
-	assert.Equal(t, "Done: Again.", *use[api.JobResult](owner, "follow_up", object{"job_id": job.ID, "text": "Again."}).Result)
+	assert.Equal(t, "Done: Again.",
+		*use[api.JobResult](owner, "follow_up", object{"job_id": job.ID, "text": "Again."}).Result)
 	assert.Empty(t, use[api.ToolPage](owner, "list_job_tools", object{"job_id": job.ID}).Tools)
 
 	slow := use[api.JobResult](owner, "ask", object{"prompt": "Take your time.", "wait_seconds": 0})
-	assert.Contains(t, owner.call(true, "control_job", object{"job_id": slow.ID, "action": "stop"}), "pause, resume, cancel or retry")
+	assert.Contains(t, owner.call(true, "control_job", object{"job_id": slow.ID, "action": "stop"}),
+		"pause, resume, cancel or retry")
 	owner.call(false, "control_job", object{"job_id": slow.ID, "action": "cancel"})
 	assert.Equal(t, api.JobStatusCanceled, use[api.JobResult](owner, "get_job", object{"job_id": slow.ID}).Status)
-	assert.Equal(t, []string{slow.ID + " canceled inference on default: Take your time."}, use[[]string](owner, "list_jobs", object{"status": "canceled"}))
+	assert.Equal(t, []string{slow.ID + " canceled inference on default: Take your time."},
+		use[[]string](owner, "list_jobs", object{"status": "canceled"}))
 
-	template := api.Template{ID: "echo", Inputs: []string{"text"}, Steps: []api.TemplateStep{{ID: "say", Profile: "default", Prompt: "{{input.text}}"}}}
-	require.Equal(t, 200, server.Do(server.OwnerToken, "PUT", "/v1/bridge/admin/templates/echo", harness.JSON(template)).Status)
+	template := api.Template{
+		ID: "echo", Inputs: []string{"text"},
+		Steps: []api.TemplateStep{{ID: "say", Profile: "default", Prompt: "{{input.text}}"}},
+	}
+	require.Equal(t, 200,
+		server.Do(server.OwnerToken, "PUT", "/v1/bridge/admin/templates/echo", harness.JSON(template)).Status)
 	assert.Contains(t, owner.call(false, "list_workflows", nil), `"echo"`)
-	assert.Equal(t, api.JobStatusSucceeded, use[api.WorkflowRun](owner, "run_workflow", object{"template": "echo", "inputs": object{"text": "Hi."}}).Status)
-	held := use[api.WorkflowRun](owner, "run_workflow", object{"template": "echo", "inputs": object{"text": "Take your time."}, "wait_seconds": 0})
+	assert.Equal(t, api.JobStatusSucceeded,
+		use[api.WorkflowRun](owner, "run_workflow", object{"template": "echo", "inputs": object{"text": "Hi."}}).Status)
+	held := use[api.WorkflowRun](owner, "run_workflow", object{
+		"template": "echo", "inputs": object{"text": "Take your time."}, "wait_seconds": 0,
+	})
 	owner.call(false, "control_workflow_run", object{"run_id": held.ID, "action": "cancel"})
 	assert.Equal(t, api.JobStatusCanceled, use[api.WorkflowRun](owner, "get_workflow_run", object{"run_id": held.ID}).Status)
 
@@ -165,30 +184,37 @@ func TestAFailedWaitNamesTheJobThatWasMade(t *testing.T) {
 		model.Await(0)
 		server.Kill()
 	})
-	assert.Regexp(t, `the job \S+ has been made, but waiting for it failed`, owner.call(true, "ask", object{"prompt": "Hi."}))
+	assert.Regexp(t, `the job \S+ has been made, but waiting for it failed`,
+		owner.call(true, "ask", object{"prompt": "Hi."}))
 }
 
 func TestAJobsToolsAreListedFromACursor(t *testing.T) {
 	t.Parallel()
-	server, _ := serve(t, "codex", fakemodel.Sequence(fakemodel.Shell("echo one"), fakemodel.Shell("echo two"), fakemodel.Say("Done.")))
+	server, _ := serve(t, "codex",
+		fakemodel.Sequence(fakemodel.Shell("echo one"), fakemodel.Shell("echo two"), fakemodel.Say("Done.")))
 	owner := overHTTP(t, server, server.OwnerToken, "")
 	job := use[api.JobResult](owner, "run_agent", object{"prompt": "Look."})
 	all := use[api.ToolPage](owner, "list_job_tools", object{"job_id": job.ID}).Tools
 	require.Len(t, all, 2)
-	first := harness.Decode[api.ToolPage](t, server.Do(server.OwnerToken, "GET", "/v1/bridge/jobs/"+job.ID+"/tools?limit=1", ""), 200)
-	assert.Equal(t, all[1:], use[api.ToolPage](owner, "list_job_tools", object{"job_id": job.ID, "after": first.NextCursor}).Tools)
+	first := harness.Decode[api.ToolPage](t,
+		server.Do(server.OwnerToken, "GET", "/v1/bridge/jobs/"+job.ID+"/tools?limit=1", ""), 200)
+	assert.Equal(t, all[1:],
+		use[api.ToolPage](owner, "list_job_tools", object{"job_id": job.ID, "after": first.NextCursor}).Tools)
 }
 
 func TestTheInboxToolsAreOptInAndSendingIsOnlyLocal(t *testing.T) {
 	t.Parallel()
 	shop := newShop(t)
-	shop.Do(shop.staff, "POST", "/mcp?tools=send", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`).Refused(t, 400, "invalid_request")
+	shop.Do(shop.staff, "POST", "/mcp?tools=send", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`).
+		Refused(t, 400, "invalid_request")
 	staff := overHTTP(t, shop.Server, shop.staff, "?tools=inbox")
 	assert.ElementsMatch(t, []string{"list_inbox_messages", "get_inbox_message", "respond_to_inbox_message"}, staff.tools())
 
 	sender := overStdio(t, shop.Server, "unused", "--tools", "Send")
 	assert.Equal(t, "quote", use[api.Discovery](sender, "discover_inbox", object{"site": shop.URL}).Actions[0].Name)
-	id := use[api.InboxReceipt](sender, "send_to_inbox", object{"site": shop.URL, "token": shop.sender, "action": "quote", "parameters": object{"quantity": 3}}).ID
+	id := use[api.InboxReceipt](sender, "send_to_inbox", object{
+		"site": shop.URL, "token": shop.sender, "action": "quote", "parameters": object{"quantity": 3},
+	}).ID
 
 	assert.Contains(t, staff.call(false, "list_inbox_messages", object{"action": "quote"}), id)
 	assert.Contains(t, staff.call(false, "get_inbox_message", object{"message_id": id}), `"quantity":3`)
@@ -204,7 +230,8 @@ func TestASessionHostsChannelJobs(t *testing.T) {
 		return harness.Decode[api.Job](t, server.Do(server.OwnerToken, "POST", "/v1/chat/completions", body), 202).ID
 	}
 	result := func(id, wait string, status int) api.JobResult {
-		return harness.Decode[api.JobResult](t, server.Do(server.OwnerToken, "GET", "/v1/bridge/jobs/"+id+"/result?wait="+wait, ""), status)
+		return harness.Decode[api.JobResult](t,
+			server.Do(server.OwnerToken, "GET", "/v1/bridge/jobs/"+id+"/result?wait="+wait, ""), status)
 	}
 	host := overStdio(t, server, server.Token("laptop", api.ScopeHost), "--host")
 	assert.ElementsMatch(t, []string{"claim_job", "report_progress", "complete_job"}, host.tools())

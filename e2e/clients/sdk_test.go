@@ -32,7 +32,9 @@ func scenario(request *fakemodel.Request) fakemodel.Reply {
 	case asked("Count to three."):
 		return fakemodel.Say("One, ", "två, ", "三.")
 	case asked("Weigh box a.") && slices.Contains(request.ToolNames(), "weigh"):
-		return fakemodel.Reply{Text: []string{"One moment."}, Calls: []fakemodel.Call{{Name: "weigh", Arguments: `{"box":"a"}`}}}
+		return fakemodel.Reply{
+			Text: []string{"One moment."}, Calls: []fakemodel.Call{{Name: "weigh", Arguments: `{"box":"a"}`}},
+		}
 	case asked("Describe a spider.") && request.Contains("legs"):
 		return fakemodel.Say(`{"name":"spider",`, `"legs":8}`)
 	case asked("What is this?") && slices.Equal(last.Images, []string{fakemodel.Picture}):
@@ -78,7 +80,8 @@ func TestSDKsNeedOnlyAURLAndAKey(t *testing.T) {
 			})
 		}
 		t.Run("go", func(t *testing.T) {
-			client := openai.NewClient(option.WithBaseURL(server.URL+"/v1"), option.WithAPIKey(key), option.WithHTTPClient(server.HTTP()))
+			client := openai.NewClient(option.WithBaseURL(server.URL+"/v1"), option.WithAPIKey(key),
+				option.WithHTTPClient(server.HTTP()))
 			assert.Equal(t, wanted, playInGo(t, client.Responses))
 		})
 	})
@@ -114,9 +117,14 @@ func playInGo(t *testing.T, service responses.ResponseService) (got report) {
 	assert.JSONEq(t, `{"box":"a"}`, call.Arguments)
 	result := responses.ResponseInputItemParamOfFunctionCallOutput("box a is 12 kg")
 	result.OfFunctionCallOutput.CallID = openai.String(call.CallID)
-	got.Tools = create(params{Input: input{OfInputItemList: responses.ResponseInputParam{result}}, Tools: tools, PreviousResponseID: openai.String(calling.ID)}).OutputText()
+	got.Tools = create(params{
+		Input: input{OfInputItemList: responses.ResponseInputParam{result}}, Tools: tools,
+		PreviousResponseID: openai.String(calling.ID),
+	}).OutputText()
 
-	format := responses.ResponseFormatTextConfigParamOfJSONSchema("animal", object{"type": "object", "required": []string{"legs"}})
+	format := responses.ResponseFormatTextConfigParamOfJSONSchema("animal", object{
+		"type": "object", "required": []string{"legs"},
+	})
 	typed := create(params{Input: saying("Describe a spider."), Text: responses.ResponseTextConfigParam{Format: format}})
 	require.NoError(t, json.Unmarshal([]byte(typed.OutputText()), &got.Typed))
 

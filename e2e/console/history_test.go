@@ -35,7 +35,8 @@ func pastJob(number int, made time.Time, took time.Duration) models.Job {
 	return models.Job{
 		ID: fmt.Sprintf("%s-7000-8000-%012x", models.IDAt(made), number), Principal: "editor", Profile: "default",
 		Execution: models.ExecutionInference, Status: models.JobSucceeded, Prompt: "Explain this function.",
-		InputTokens: 100, CachedTokens: 40, OutputTokens: 10, CreatedAt: models.Stored(made), UpdatedAt: models.Stored(made.Add(took)),
+		InputTokens: 100, CachedTokens: 40, OutputTokens: 10, CreatedAt: models.Stored(made),
+		UpdatedAt: models.Stored(made.Add(took)),
 	}
 }
 
@@ -56,14 +57,17 @@ func addHistory(tb testing.TB, s *harness.Server, jobs, messages int) {
 	var sent []models.InboxMessage
 	for i := range messages {
 		sent = append(sent, models.InboxMessage{
-			ID: fmt.Sprint("msg_", i), Principal: "shop", TokenID: 1, Status: models.MessageResponded, Action: "billing", Method: "sender", Priority: "normal",
-			ReceivedAt: models.Stored(past()), Agent: "shop-assistant", Subject: fmt.Sprint("Invoice for order ", i), Body: "Please send a copy.", Parameters: "{}", Metadata: "{}",
+			ID: fmt.Sprint("msg_", i), Principal: "shop", TokenID: 1, Status: models.MessageResponded,
+			Action: "billing", Method: "sender", Priority: "normal",
+			ReceivedAt: models.Stored(past()), Agent: "shop-assistant", Subject: fmt.Sprint("Invoice for order ", i),
+			Body: "Please send a copy.", Parameters: "{}", Metadata: "{}",
 		})
 	}
 	slices.SortFunc(sent, func(a, b models.InboxMessage) int { return a.ReceivedAt.Compare(b.ReceivedAt) })
 	offline(tb, s, func(tx *models.Tx) error {
 		return errors.Join(tx.CreateInBatches(madeJobs, 200).Error, tx.CreateInBatches(sent, 200).Error,
-			tx.Exec("INSERT INTO inbox_days SELECT date(received_at), action, count(*), count(*) * 9 / 10, count(*) * 900000 FROM inbox_messages GROUP BY 1, 2").Error)
+			tx.Exec("INSERT INTO inbox_days SELECT date(received_at), action, count(*), count(*) * 9 / 10, count(*) "+
+				"* 900000 FROM inbox_messages GROUP BY 1, 2").Error)
 	})
 }
 
@@ -75,17 +79,23 @@ func TestStatisticsCountEachPeriodsOwnJobs(t *testing.T) {
 	for i := range 20 {
 		jobs = append(jobs, pastJob(i, since.Add(time.Duration(i)*time.Minute), time.Duration(i+1)*time.Second))
 	}
-	failed, agent, early := pastJob(20, since, time.Hour), pastJob(21, since.Add(2*time.Hour), time.Hour), pastJob(22, since.Add(-time.Millisecond), 0)
+	failed, agent, early := pastJob(20, since, time.Hour), pastJob(21, since.Add(2*time.Hour), time.Hour), pastJob(22,
+		since.Add(-time.Millisecond), 0)
 	failed.Status, agent.Execution, agent.Principal = models.JobTimedOut, models.ExecutionAgent, "other"
 	offline(t, s, func(tx *models.Tx) error { return tx.Create(append(jobs, failed, agent, early)).Error })
 
 	periods := func(token string) []api.JobPeriod {
-		stats, err := s.Client(token).GetJobStatsWithResponse(t.Context(), &api.GetJobStatsParams{Since: since, Step: 3600, Count: 3})
+		stats, err := s.Client(token).GetJobStatsWithResponse(t.Context(), &api.GetJobStatsParams{
+			Since: since, Step: 3600, Count: 3,
+		})
 		require.NoError(t, err)
 		return stats.JSON200.Periods
 	}
 	want := []api.JobPeriod{
-		{Start: since, Jobs: 21, Failed: 1, InputTokens: 2100, CachedTokens: 840, OutputTokens: 210, MedianLatencyMs: 10_000, P95LatencyMs: 19_000},
+		{
+			Start: since, Jobs: 21, Failed: 1, InputTokens: 2100, CachedTokens: 840, OutputTokens: 210,
+			MedianLatencyMs: 10_000, P95LatencyMs: 19_000,
+		},
 		{Start: since.Add(time.Hour)},
 		{Start: since.Add(2 * time.Hour), Jobs: 1, InputTokens: 100, CachedTokens: 40, OutputTokens: 10},
 	}
@@ -94,7 +104,8 @@ func TestStatisticsCountEachPeriodsOwnJobs(t *testing.T) {
 	assert.Equal(t, want, periods(s.Token("editor", api.ScopeRead)), "another's job is not counted")
 
 	for _, unwritable := range []string{"9999-12-31T23:00:00Z", "0000-01-01T00:00:00%2B01:00"} {
-		s.Do(s.OwnerToken, "GET", "/v1/bridge/stats?step=3600&count=2&since="+unwritable, "").Refused(t, 400, "invalid_request")
+		s.Do(s.OwnerToken, "GET", "/v1/bridge/stats?step=3600&count=2&since="+unwritable, "").
+			Refused(t, 400, "invalid_request")
 	}
 }
 

@@ -78,7 +78,8 @@ func answer(request *fakemodel.Request, workspace string) fakemodel.Reply {
 	}
 	switch verb, _, _ := strings.Cut(prompt, " "); {
 	case request.Contains("Offer a refund"):
-		return fakemodel.Say(`{"body": "Sorry about that. The second charge is refunded.", "structured_data": {"refunded": true, "amount": 49.5}}`)
+		return fakemodel.Say(
+			`{"body": "Sorry about that. The second charge is refunded.", "structured_data": {"refunded": true, "amount": 49.5}}`)
 	case verb == "Migrate":
 		return fakemodel.Reply{Text: []string{"Reading the schema", "."}, Hold: fakemodel.Forever}
 	case verb == "Summarise":
@@ -99,7 +100,9 @@ func fix(request *fakemodel.Request, workspace, prompt string, done int) fakemod
 	file := filepath.Join(workspace, string(request.Dialect)+".go")
 	steps := []fakemodel.Reply{fakemodel.WriteFile(file, "// "+prompt+"\nfunc week(day int) int {\n\treturn day / 7\n}\n")}
 	if request.Dialect == fakemodel.Messages {
-		edit := fakemodel.Use("Edit", fmt.Sprintf(`{"file_path": %q, "old_string": "int {\n\treturn day / 7\n}", "new_string": "int {\n\treturn (day + 6) / 7\n}"}`, file))
+		edit := fakemodel.Use("Edit",
+			fmt.Sprintf(
+				`{"file_path": %q, "old_string": "int {\n\treturn day / 7\n}", "new_string": "int {\n\treturn (day + 6) / 7\n}"}`, file))
 		edit.Text = []string{"Weeks count from one, so I will round up."}
 		steps = append(steps, edit)
 	}
@@ -118,10 +121,12 @@ func run(t *testing.T, s *harness.Server, name string, env ...string) {
 		require.FileExists(t, source) // Go's test cache sees only the files that this process looks at
 	}
 
-	node := exec.CommandContext(t.Context(), filepath.Join(shared.Root(), "tools", "conda", "bin", "node"), "--test-reporter=spec", "tests/"+name+".test.ts")
+	node := exec.CommandContext(t.Context(), filepath.Join(shared.Root(), "tools", "conda", "bin", "node"),
+		"--test-reporter=spec", "tests/"+name+".test.ts")
 	node.Dir = web
 	node.Env = append([]string{
-		"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "CHROMIUM=" + chromium, "SWITCHBOARD_URL=" + s.URL, "SWITCHBOARD_TOKEN=" + s.OwnerToken,
+		"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "CHROMIUM=" + chromium, "SWITCHBOARD_URL=" + s.URL,
+		"SWITCHBOARD_TOKEN=" + s.OwnerToken,
 		"SWITCHBOARD_SCREENSHOTS=" + os.Getenv("SWITCHBOARD_SCREENSHOTS"),
 	}, env...)
 	output, err := node.CombinedOutput()

@@ -53,7 +53,8 @@ func TestASessionHoldsNoMoreThanItsTokenAndEndsWithIt(t *testing.T) {
 	s := harness.Start(t, harness.Config{})
 	staff := s.Token("staff", api.ScopeInboxManage)
 	session, unused := newSession(t, s, staff), newLink(t, s, staff)
-	assert.Equal(t, api.Access{ID: "staff", Scopes: []api.Scope{api.ScopeInboxManage}}, harness.Decode[api.Access](t, s.Do(session, "GET", me, ""), 200))
+	assert.Equal(t, api.Access{ID: "staff", Scopes: []api.Scope{api.ScopeInboxManage}},
+		harness.Decode[api.Access](t, s.Do(session, "GET", me, ""), 200))
 	s.Do(session, "GET", "/v1/bridge/jobs", "").Refused(t, 403, "missing_scope")
 	s.Do(session, "POST", links, "").Refused(t, 403, "session_refused")
 	redeem(s, session).Refused(t, 401, "invalid_link")
@@ -70,7 +71,8 @@ func TestLinksAndSessionsOutliveARestartAndExpire(t *testing.T) {
 	session, code := newSession(t, s, s.OwnerToken), newLink(t, s, s.OwnerToken)
 	expireWithin := func(span time.Duration) {
 		offline(t, s, func(tx *models.Tx) error {
-			return tx.Model(&models.SignIn{}).Where("expires_at < ?", models.Now().Add(span)).Update("expires_at", models.Now()).Error
+			return tx.Model(&models.SignIn{}).Where("expires_at < ?", models.Now().Add(span)).
+				Update("expires_at", models.Now()).Error
 		})
 	}
 	expireWithin(5 * time.Minute)
@@ -86,7 +88,8 @@ func TestTheFilesComeWithAStrictPolicyAndAreRevalidated(t *testing.T) {
 	for _, path := range []string{"/", "/console", "/console/", "/console/jobs/any"} {
 		page := s.Do("", "GET", path, "")
 		assert.Contains(t, page.Body, "<title>Switchboard</title>", path)
-		assert.Contains(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'; script-src 'self'; style-src 'self';")
+		assert.Contains(t, page.Header.Get("Content-Security-Policy"),
+			"default-src 'none'; script-src 'self'; style-src 'self';")
 	}
 	tag := s.Do("", "GET", "/console/assets/console.js", "").Header.Get("ETag")
 	assert.Equal(t, http.StatusNotModified, s.Do("", "GET", "/console/assets/console.js", "", "If-None-Match", tag).Status)

@@ -15,15 +15,22 @@ const loneSurrogate, notUTF8 = "\ue000", "\ue001"
 
 var (
 	// likelyWords have a meaning somewhere that the contract types as any string.
-	likelyWords = strings.Fields(`default bridge/default billing fix text function image image_url input_text input_image output_text
+	likelyWords = strings.Fields(
+		`default bridge/default billing fix text function image image_url input_text input_image output_text
 		message function_call function_call_output reasoning tool_use tool_result thinking enabled base64 allowed_tools a@example.com 1 {}`)
 	awkwardStrings = []string{
-		"", " ", "\x00", "a\x00b", "a\r\nBcc: b", "雪🙂\u202e", loneSurrogate, notUTF8, `'"<&>%_\`, `" OR * NEAR(`, "../..", "~", "{{input.task}}", "{{steps.",
-		"-1", "999999999999999999", "null", "owner", "00000000-0000-0000-0000-000000000000", "FFFFFFFF-FFFF-4FFF-BFFF-FFFFFFFFFFFF",
-		"0000-01-01T00:00:00Z", "9999-12-31T23:59:59-23:59", "2026-02-30T00:00:00Z", "data:image/png;base64,AAAA", strings.Repeat("long ", 2000),
+		"", " ", "\x00", "a\x00b", "a\r\nBcc: b", "雪🙂\u202e", loneSurrogate, notUTF8, `'"<&>%_\`, `" OR * NEAR(`,
+		"../..", "~", "{{input.task}}", "{{steps.",
+		"-1", "999999999999999999", "null", "owner", "00000000-0000-0000-0000-000000000000",
+		"FFFFFFFF-FFFF-4FFF-BFFF-FFFFFFFFFFFF",
+		"0000-01-01T00:00:00Z", "9999-12-31T23:59:59-23:59", "2026-02-30T00:00:00Z", "data:image/png;base64,AAAA",
+		strings.Repeat("long ", 2000),
 	}
-	awkwardNumbers = []json.Number{"0", "1", "-1", "2", "0.5", "1.0", "1e2", "2147483648", "9223372036854775807", "9223372036854775808", "1e300", "1e999"}
-	wrongTypes     = []any{nil, true, json.Number("7"), "seven", []any{}, []any{nil}, object{}, object{"": nil}}
+	awkwardNumbers = []json.Number{
+		"0", "1", "-1", "2", "0.5", "1.0", "1e2", "2147483648", "9223372036854775807", "9223372036854775808", "1e300",
+		"1e999",
+	}
+	wrongTypes = []any{nil, true, json.Number("7"), "seven", []any{}, []any{nil}, object{}, object{"": nil}}
 )
 
 // generator changes values in ways that their schema allows, and in ways that it does not.
@@ -108,8 +115,12 @@ func (g generator) varyObject(schema *openapi3.Schema, value object) any {
 // awkwardObject is for JSON of the caller's own, which is often a schema.
 func (g generator) awkwardObject() any {
 	return pick[any](g,
-		object{"type": "object", "required": []any{"a"}}, object{"type": "text"}, object{"pattern": "("}, object{"properties": object{"a": false}},
-		object{"$ref": "#"}, object{"$ref": g.endpoint}, object{"$schema": g.endpoint}, object{"$id": g.endpoint, "$dynamicRef": "other#a"},
+		object{"type": "object", "required": []any{"a"}}, object{"type": "text"}, object{"pattern": "("}, object{
+			"properties": object{"a": false},
+		},
+		object{"$ref": "#"}, object{"$ref": g.endpoint}, object{"$schema": g.endpoint}, object{
+			"$id": g.endpoint, "$dynamicRef": "other#a",
+		},
 		object{"\x00": "\x00" + loneSurrogate + notUTF8}, object{"minimum": json.Number("1e99999999")},
 		json.RawMessage(strings.Repeat(`{"not":`, 100)+"{}"+strings.Repeat("}", 100)),
 	)

@@ -38,7 +38,9 @@ func TestGeneratedRequests(t *testing.T) {
 		for _, method := range slices.Sorted(maps.Keys(item.Operations())) {
 			operation := item.GetOperation(method)
 			tag := operation.Tags[0]
-			byTag[tag] = append(byTag[tag], &routers.Route{Spec: document, Path: path, PathItem: item, Method: method, Operation: operation})
+			byTag[tag] = append(byTag[tag], &routers.Route{
+				Spec: document, Path: path, PathItem: item, Method: method, Operation: operation,
+			})
 		}
 	}
 	for tag, routes := range byTag {
@@ -117,7 +119,8 @@ func send(t *testing.T, w *world, r request) (status int, body []byte) {
 	response, err := w.HTTP().Do(r.build(t, w.URL))
 	require.NoError(t, err, "%s", r)
 	defer response.Body.Close()
-	endless := r.route.Method == http.MethodGet && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
+	endless := r.route.Method == http.MethodGet &&
+		strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
 	if !endless {
 		body, err = io.ReadAll(response.Body)
 		require.NoError(t, err, "%s", r)

@@ -33,7 +33,8 @@ type request struct {
 }
 
 func (r request) String() string {
-	return fmt.Sprintf("%s %s with %.1000q and %.3000q", r.route.Method, r.route.Path, fmt.Sprint(r.parameters), r.bodyText())
+	return fmt.Sprintf("%s %s with %.1000q and %.3000q", r.route.Method, r.route.Path, fmt.Sprint(r.parameters),
+		r.bodyText())
 }
 
 func (r request) declaredParameters() openapi3.Parameters {
@@ -81,7 +82,8 @@ func (r request) build(t *testing.T, server string) *http.Request {
 		name := declared.Value.Name
 		value, given := r.parameters[name]
 		text := plain(value)
-		if seconds, err := strconv.ParseFloat(text, 64); name == "wait" && err == nil && seconds > 0 && seconds <= *declared.Value.Schema.Value.Max {
+		if seconds, err := strconv.ParseFloat(text, 64); name == "wait" && err == nil && seconds > 0 &&
+			seconds <= *declared.Value.Schema.Value.Max {
 			text = "0" // it would be honoured
 		}
 		switch {
@@ -93,7 +95,8 @@ func (r request) build(t *testing.T, server string) *http.Request {
 			header.Set(name, strings.TrimSpace(strings.Join(strings.FieldsFunc(text, unicode.IsControl), "")))
 		}
 	}
-	built, err := http.NewRequestWithContext(t.Context(), r.route.Method, server+path+"?"+query.Encode(), strings.NewReader(r.bodyText()))
+	built, err := http.NewRequestWithContext(t.Context(), r.route.Method, server+path+"?"+query.Encode(),
+		strings.NewReader(r.bodyText()))
 	require.NoError(t, err)
 	header.Set("Authorization", "Bearer "+r.token)
 	header.Set("Content-Type", r.mediaType)

@@ -62,11 +62,13 @@ func rpc(method string, params object) object {
 var preparations = map[string]func(*world, *request){
 	"revokeTokens": func(w *world, _ *request) { w.Token("editor", "read") },
 	"getImageProbe": func(w *world, r *request) {
-		r.parameters["id"] = w.post("/v1/bridge/image-input/probes", `{"profile": "default", "request_id": "7f1c2a52-7f0e-4a53-9d0b-3f5f1e8c2b10"}`).Get("job_id").Str
+		r.parameters["id"] = w.post("/v1/bridge/image-input/probes",
+			`{"profile": "default", "request_id": "7f1c2a52-7f0e-4a53-9d0b-3f5f1e8c2b10"}`).Get("job_id").Str
 	},
 	"createSession": func(w *world, r *request) { r.body = object{"code": w.post("/v1/console/links", "").Get("code").Str} },
 	"endSession": func(w *world, r *request) {
-		r.token = w.post("/v1/console/sessions", object{"code": w.post("/v1/console/links", "").Get("code").Str}).Get("token").Str
+		r.token = w.post("/v1/console/sessions", object{"code": w.post("/v1/console/links", "").Get("code").Str}).
+			Get("token").Str
 	},
 
 	"getModel":        func(_ *world, r *request) { r.parameters["model"] = "default" },
@@ -87,7 +89,9 @@ var preparations = map[string]func(*world, *request){
 	"getJobAudit":  withWorkedJob,
 	"listJobTools": withWorkedJob,
 	"getJobTool": func(w *world, r *request) {
-		r.parameters = object{"id": w.workedJob(), "tool": w.get("/v1/bridge/jobs/" + w.workedJob() + "/tools").Get("tools.0.id").Int()}
+		r.parameters = object{
+			"id": w.workedJob(), "tool": w.get("/v1/bridge/jobs/" + w.workedJob() + "/tools").Get("tools.0.id").Int(),
+		}
 	},
 
 	"putTemplate":       withTemplate,
@@ -103,13 +107,15 @@ var preparations = map[string]func(*world, *request){
 
 	"sendMessage": func(w *world, _ *request) { w.action("request_quote", object{}) },
 	"registerSender": func(w *world, _ *request) {
-		w.do(http.MethodPut, "/v1/inbox/settings", `{"registration": {"enabled": true, "per_day": 100000, "per_address_per_day": 100000}}`)
+		w.do(http.MethodPut, "/v1/inbox/settings",
+			`{"registration": {"enabled": true, "per_day": 100000, "per_address_per_day": 100000}}`)
 	},
 	"getInboxAction":    withAction,
 	"putInboxAction":    withAction,
 	"deleteInboxAction": withAction,
 	"importInboxActions": func(_ *world, r *request) {
-		r.body = "actions:\n  billing:\n    description: Invoices\n    email: a@example.com\n    examples: [Charged twice]\n    parameters: {type: object}\n"
+		r.body = "actions:\n  billing:\n    description: Invoices\n    email: a@example.com\n    examples: " +
+			"[Charged twice]\n    parameters: {type: object}\n"
 	},
 	"importInboxExamples": func(w *world, r *request) {
 		r.body = "text,action\r\n\"Charged twice\"," + w.action("billing", object{}) + "\r\n"
@@ -124,7 +130,10 @@ var preparations = map[string]func(*world, *request){
 		r.body = rpc("tools/call", object{"name": "list_jobs", "arguments": object{"limit": 1, "status": []any{"queued"}}})
 	},
 	"callA2A": func(_ *world, r *request) {
-		message := object{"messageId": "one", "role": "ROLE_USER", "parts": []any{object{"text": "Charged twice"}, object{"data": object{"order": 1042}}}}
+		message := object{
+			"messageId": "one", "role": "ROLE_USER",
+			"parts": []any{object{"text": "Charged twice"}, object{"data": object{"order": 1042}}},
+		}
 		r.body = rpc("SendMessage", object{"message": message, "configuration": object{"returnImmediately": true}})
 	},
 }

@@ -25,7 +25,8 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	endpoint := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		assert.Equal(t, http.MethodPost, r.Method, "only callbacks may go to a URL in a request, and nothing is fetched from one")
+		assert.Equal(t, http.MethodPost, r.Method,
+			"only callbacks may go to a URL in a request, and nothing is fetched from one")
 	}))
 	t.Cleanup(endpoint.Close)
 	cli := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
@@ -36,7 +37,8 @@ func newWorld(t *testing.T) *world {
 	}).CLI("codex")
 	profile, unlimited := harness.Profile(cli, harness.WorkingIn(t, cli, t.TempDir())), 1<<30
 	return &world{t: t, endpoint: endpoint.URL, Server: harness.Start(t, harness.Config{
-		"profiles":            harness.Config{"default": profile, "claude": profile, "codex": profile}, // the contract's examples name all three
+		// The contract's examples name all three.
+		"profiles":            harness.Config{"default": profile, "claude": profile, "codex": profile},
 		"requests_per_minute": unlimited, "anonymous_requests_per_minute": unlimited, "queue_limit": unlimited,
 		"log": harness.Config{"level": "warn"},
 		"inbox": harness.Config{
@@ -71,7 +73,8 @@ func (w *world) after(id, collection string, controls ...string) string {
 
 func (w *world) submit(execution, prompt string) string {
 	return w.post("/v1/chat/completions", object{
-		"model": "default", "messages": []object{{"role": "user", "content": prompt}}, "bridge": object{"execution": execution, "background": true},
+		"model": "default", "messages": []object{{"role": "user", "content": prompt}},
+		"bridge": object{"execution": execution, "background": true},
 	}).Get("id").Str
 }
 
@@ -93,12 +96,14 @@ func (w *world) workedJob() string {
 
 func (w *world) template() string {
 	w.hold()
-	w.do(http.MethodPut, "/v1/bridge/admin/templates/fix", `{"id": "fix", "inputs": ["task"], "steps": [{"id": "one", "prompt": "{{input.task}}"}]}`)
+	w.do(http.MethodPut, "/v1/bridge/admin/templates/fix",
+		`{"id": "fix", "inputs": ["task"], "steps": [{"id": "one", "prompt": "{{input.task}}"}]}`)
 	return "fix"
 }
 
 func (w *world) run(controls ...string) string {
-	id := w.post("/v1/bridge/workflow-runs", object{"templateId": w.template(), "inputs": object{"task": "Wait."}}).Get("id").Str
+	id := w.post("/v1/bridge/workflow-runs", object{"templateId": w.template(), "inputs": object{"task": "Wait."}}).
+		Get("id").Str
 	return w.after(id, "workflow-runs", controls...)
 }
 
@@ -121,7 +126,9 @@ func (w *world) claimed(controls ...string) object {
 }
 
 func (w *world) action(name string, handler object) string {
-	w.do(http.MethodPut, "/v1/inbox/actions/"+name, object{"description": "Invoices", "email": "billing@example.com", "handler": handler})
+	w.do(http.MethodPut, "/v1/inbox/actions/"+name, object{
+		"description": "Invoices", "email": "billing@example.com", "handler": handler,
+	})
 	return name
 }
 
@@ -154,5 +161,6 @@ func (w *world) delivery() string {
 // mail is a reply to a new message.
 func (w *world) mail(from string) string {
 	to := w.get("/v1/inbox/messages/" + w.plainMessage() + "/mail").Get("reply_to").Str
-	return "From: " + from + "\r\nTo: " + to + "\r\nSubject: Re: Charged twice\r\nContent-Type: text/plain; charset=utf-8\r\n\r\nIt is refunded.\r\n"
+	return "From: " + from + "\r\nTo: " + to +
+		"\r\nSubject: Re: Charged twice\r\nContent-Type: text/plain; charset=utf-8\r\n\r\nIt is refunded.\r\n"
 }

@@ -35,7 +35,9 @@ func WriteFile(path, content string) Reply {
 // Delegate replies by starting a subagent. A Claude profile needs Agent among its tools.
 func Delegate(name, prompt string) Reply {
 	return builtin(
-		call("Agent", object{"description": name, "prompt": prompt, "subagent_type": "general-purpose", "run_in_background": false}),
+		call("Agent", object{
+			"description": name, "prompt": prompt, "subagent_type": "general-purpose", "run_in_background": false,
+		}),
 		call("spawn_agent", object{"task_name": name, "message": prompt, "fork_turns": "none"}),
 	)
 }

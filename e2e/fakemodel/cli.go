@@ -29,8 +29,8 @@ type CLI struct {
 	Env map[string]string
 }
 
-// CLI sets up "claude" or "codex", signed in with a made-up subscription. Call it before starting what runs the CLI, so that the
-// CLI has ended by the time its HOME is removed.
+// CLI sets up "claude" or "codex", signed in with a made-up subscription. Call it before starting what runs the CLI, so
+// that the CLI has ended by the time its HOME is removed.
 func (m *Model) CLI(worker string) CLI {
 	m.tb.Helper()
 	cli := CLI{Worker: worker, Command: filepath.Join(shared.Root(), "tools", "bin", worker)}
@@ -47,7 +47,10 @@ func (m *Model) CLI(worker string) CLI {
 	home := cli.Env["HOME"]
 	if worker == "codex" {
 		cli.Env["CODEX_HOME"] = m.mkdir(home, ".codex")
-		cli.Args = []string{"-c", "openai_base_url=" + m.URL + "/v1", "-c", "chatgpt_base_url=" + m.URL, "-c", "analytics.enabled=false", "-c", "features.plugins=false"}
+		cli.Args = []string{
+			"-c", "openai_base_url=" + m.URL + "/v1", "-c", "chatgpt_base_url=" + m.URL, "-c",
+			"analytics.enabled=false", "-c", "features.plugins=false",
+		}
 		m.signIn(cli.Env["CODEX_HOME"])
 		return cli
 	}
@@ -70,10 +73,14 @@ func (c CLI) Environ() (variables []string) {
 
 // signIn gives Codex a made-up ChatGPT subscription, so that it behaves as it does for its users.
 func (m *Model) signIn(codexHome string) {
-	claims := object{"exp": time.Now().AddDate(0, 1, 0).Unix(), "https://api.openai.com/auth": object{"chatgpt_plan_type": "plus", "chatgpt_account_id": "account"}}
+	claims := object{
+		"exp":                         time.Now().AddDate(0, 1, 0).Unix(),
+		"https://api.openai.com/auth": object{"chatgpt_plan_type": "plus", "chatgpt_account_id": "account"},
+	}
 	token := "e30." + base64.RawURLEncoding.EncodeToString(encode(claims)) + "." + Key
 	tokens := object{"id_token": token, "access_token": token, "refresh_token": Key, "account_id": "account"}
-	if err := os.WriteFile(filepath.Join(codexHome, "auth.json"), encode(object{"tokens": tokens, "last_refresh": time.Now()}), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(codexHome, "auth.json"),
+		encode(object{"tokens": tokens, "last_refresh": time.Now()}), 0o600); err != nil {
 		m.tb.Fatal(err)
 	}
 }

@@ -85,7 +85,10 @@ func answerMessages(s *stream, reply Reply) {
 		s.refuse(e, object{"type": cmp.Or(messagesErrors[e.Status], "api_error"), "message": e.Message})
 		return
 	}
-	usage := object{"input_tokens": reply.Usage.Input - reply.Usage.Cached, "cache_read_input_tokens": reply.Usage.Cached, "output_tokens": 1}
+	usage := object{
+		"input_tokens": reply.Usage.Input - reply.Usage.Cached, "cache_read_input_tokens": reply.Usage.Cached,
+		"output_tokens": 1,
+	}
 	message := object{
 		"id": fmt.Sprint("msg_", s.request.Number), "type": "message", "role": "assistant",
 		"model": s.request.Model, "content": []object{}, "stop_reason": nil, "usage": usage,
@@ -102,7 +105,9 @@ func answerMessages(s *stream, reply Reply) {
 	if len(reply.Calls) > 0 {
 		stop = "tool_use"
 	}
-	s.event("message_delta", object{"delta": object{"stop_reason": cmp.Or(reply.Stop, stop)}, "usage": object{"output_tokens": reply.Usage.Output}})
+	s.event("message_delta", object{
+		"delta": object{"stop_reason": cmp.Or(reply.Stop, stop)}, "usage": object{"output_tokens": reply.Usage.Output},
+	})
 	s.event("message_stop", object{})
 }
 

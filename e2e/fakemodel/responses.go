@@ -70,7 +70,9 @@ func (r *Request) addTools(tools []responsesTool, namespace string) {
 			r.addTools(tool.Tools, tool.Name)
 			continue
 		}
-		r.Tools = append(r.Tools, Tool{Name: cmp.Or(tool.Name, tool.Type), Description: tool.Description, Schema: tool.Parameters, namespace: namespace})
+		r.Tools = append(r.Tools, Tool{
+			Name: cmp.Or(tool.Name, tool.Type), Description: tool.Description, Schema: tool.Parameters, namespace: namespace,
+		})
 	}
 }
 
@@ -154,8 +156,12 @@ func responsesItems(s *stream, reply Reply) {
 	}
 	if reply.Reasoning != "" {
 		send(object{"type": "reasoning", "summary": []object{}}, func(item object) {
-			s.event("response.reasoning_summary_text.delta", object{"item_id": item["id"], "summary_index": 0, "delta": reply.Reasoning})
-			item["summary"], item["encrypted_content"] = []object{{"type": "summary_text", "text": reply.Reasoning}}, "c2VhbGVk"
+			s.event("response.reasoning_summary_text.delta", object{
+				"item_id": item["id"], "summary_index": 0, "delta": reply.Reasoning,
+			})
+			item["summary"], item["encrypted_content"] = []object{
+				{"type": "summary_text", "text": reply.Reasoning},
+			}, "c2VhbGVk"
 		})
 	}
 	if len(reply.Text) == 0 {

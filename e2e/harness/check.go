@@ -74,9 +74,11 @@ func (c checker) RoundTrip(request *http.Request) (*http.Response, error) {
 		return response, err
 	}
 	input := &openapi3filter.ResponseValidationInput{
-		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, PathParams: parameters, Route: route},
-		Status:                 response.StatusCode,
-		Header:                 response.Header,
+		RequestValidationInput: &openapi3filter.RequestValidationInput{
+			Request: request, PathParams: parameters, Route: route,
+		},
+		Status: response.StatusCode,
+		Header: response.Header,
 		Options: &openapi3filter.Options{
 			IncludeResponseStatus: true,
 			ExcludeResponseBody:   !strings.HasPrefix(response.Header.Get("Content-Type"), "application/json"),

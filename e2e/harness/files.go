@@ -40,7 +40,8 @@ func FileText(tb testing.TB, path ...string) string {
 // Blocks returns the code blocks in one language of a page, which is named from the top of the checkout.
 func Blocks(tb testing.TB, page, language string) (found []string) {
 	tb.Helper()
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(FileText(tb, shared.Root(), page), -1) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").
+		FindAllStringSubmatch(FileText(tb, shared.Root(), page), -1) {
 		found = append(found, match[1])
 	}
 	require.NotEmpty(tb, found, page)

@@ -34,7 +34,8 @@ func TestACallbackToAPrivateAddressIsNeverMadeAndAPollStillDelivers(t *testing.T
 	owner.next(notifySecret, &told)
 	assert.Equal(t, api.NotificationEventDeliveryFailed, told.Event)
 	assert.Equal(t, id, told.About)
-	assert.Contains(t, s.awaitDetail(id, "the callback gives up", responseFailed).Deliveries[0].Tries[0].Error, "allow_networks")
+	assert.Contains(t, s.awaitDetail(id, "the callback gives up", responseFailed).Deliveries[0].Tries[0].Error,
+		"allow_networks")
 	assert.Empty(t, hook.posts)
 	s.poll(id)
 	assert.Equal(t, api.InboxResponseStatusDelivered, s.detail(id).Responses[0].Status)
@@ -49,7 +50,9 @@ func TestACallbackThatGaveUpIsLoggedAndCanBeReplayed(t *testing.T) {
 	response := s.respond(id, "Done.")
 	s.awaitDetail(id, "the callback gives up", responseFailed)
 	log := ok(s.staff.ListInboxDeliveriesWithResponse(t.Context(),
-		&api.ListInboxDeliveriesParams{Status: new(api.InboxDeliveryStatusFailed), Kind: new(api.InboxDeliveryKindCallback)})).in(t).JSON200.Deliveries
+		&api.ListInboxDeliveriesParams{
+			Status: new(api.InboxDeliveryStatusFailed), Kind: new(api.InboxDeliveryKindCallback),
+		})).in(t).JSON200.Deliveries
 	require.Len(t, log, 1)
 	assert.Equal(t, http.StatusGone, log[0].Tries[0].HTTPStatus)
 
@@ -60,7 +63,8 @@ func TestACallbackThatGaveUpIsLoggedAndCanBeReplayed(t *testing.T) {
 	revoked := s.askWithCallback(hook.URL)
 	ok(s.Owner().RevokeTokensWithResponse(t.Context(), api.RevokeRequest{ID: "shop"})).in(t)
 	s.respond(revoked, "Too late.")
-	assert.Contains(t, s.awaitDetail(revoked, "the callback gives up", responseFailed).Deliveries[0].Tries[0].Error, "revoked")
+	assert.Contains(t, s.awaitDetail(revoked, "the callback gives up", responseFailed).Deliveries[0].Tries[0].Error,
+		"revoked")
 	assert.Empty(t, hook.posts)
 }
 

@@ -24,7 +24,9 @@ func TestAMessageGoesThereAndBackAndSurvivesARestart(t *testing.T) {
 
 	found := ok(s.Client("").GetDiscoveryWithResponse(t.Context(), nil)).in(t).JSON200
 	assert.Equal(t, s.URL+"/.agent/inbox", found.MessageEndpoint)
-	structured := s.send(api.InboxSendRequest{Action: found.Actions[1].Name, Parameters: json.RawMessage(`{"quantity": 40}`)})
+	structured := s.send(api.InboxSendRequest{
+		Action: found.Actions[1].Name, Parameters: json.RawMessage(`{"quantity": 40}`),
+	})
 	freeForm := s.send(api.InboxSendRequest{Subject: "Wrong amount on my invoice"})
 	stray := s.send(api.InboxSendRequest{Subject: "Do penguins have knees?"})
 	assert.Equal(t, []string{"quote", "billing", "general"}, []string{structured.Action, freeForm.Action, stray.Action})
@@ -34,8 +36,9 @@ func TestAMessageGoesThereAndBackAndSurvivesARestart(t *testing.T) {
 	smtp.await("billing@example.com", "Wrong amount on my invoice")
 	smtp.await("hello@example.com", "penguins")
 
-	response := ok(s.Client(s.Token("crm", api.ScopeInboxRespond)).RespondToMessageWithResponse(t.Context(), freeForm.ID, nil,
-		api.InboxRespondRequest{StructuredData: json.RawMessage(`{"refunded":true}`)})).in(t).JSON201
+	response := ok(s.Client(s.Token("crm", api.ScopeInboxRespond)).
+		RespondToMessageWithResponse(t.Context(), freeForm.ID, nil,
+			api.InboxRespondRequest{StructuredData: json.RawMessage(`{"refunded":true}`)})).in(t).JSON201
 	assert.Equal(t, api.InboxResponseStatusPending, response.Status)
 	assert.Equal(t, "api", response.RespondedBy)
 
@@ -43,7 +46,9 @@ func TestAMessageGoesThereAndBackAndSurvivesARestart(t *testing.T) {
 	polled := s.poll(freeForm.ID)
 	assert.Equal(t, api.InboxStatusResponded, polled.Status)
 	assert.Equal(t, "billing@example.com", *polled.RoutedTo)
-	assert.Equal(t, api.InboxAnswer{ID: response.ID, StructuredData: response.StructuredData, RespondedAt: response.CreatedAt}, *polled.Response)
+	assert.Equal(t, api.InboxAnswer{
+		ID: response.ID, StructuredData: response.StructuredData, RespondedAt: response.CreatedAt,
+	}, *polled.Response)
 	assert.Equal(t, api.InboxStatusRouted, s.poll(structured.ID).Status)
 	assert.Equal(t, found, ok(s.Client("").GetDiscoveryWithResponse(t.Context(), nil)).in(t).JSON200)
 	assert.Len(t, smtp.all(), 3)
@@ -54,7 +59,9 @@ func TestAMailedReplyReachesTheCallbackWithBothSignatures(t *testing.T) {
 	smtp, imap, hook := startMailpit(t), startIMAP(t), startEndpoint(t)
 	s := newSite(t, merge(smtp.config(), imap.config(), loopbackCallbacks))
 
-	sent := s.send(api.InboxSendRequest{From: api.InboxFrom{CallbackURL: hook.URL}, Subject: "Money back, please", Body: "We paid order 1042 twice."})
+	sent := s.send(api.InboxSendRequest{
+		From: api.InboxFrom{CallbackURL: hook.URL}, Subject: "Money back, please", Body: "We paid order 1042 twice.",
+	})
 	imap.put(smtp.await("billing@example.com", "order 1042").reply("accounts@example.com", "Refunded today."))
 
 	var callback api.InboxCallback
@@ -84,14 +91,17 @@ func TestNothingIsLostToAnOutageWithACrashInIt(t *testing.T) {
 	responses := map[string]bool{}
 	for i := range 6 {
 		failed := refused(s.sender.SendMessageWithResponse(t.Context(), nil,
-			api.InboxSendRequest{From: api.InboxFrom{Agent: "a", CallbackURL: hook.URL}, Action: "billing"})).with(t, http.StatusBadGateway, `"status":"failed"`).JSON502
+			api.InboxSendRequest{From: api.InboxFrom{Agent: "a", CallbackURL: hook.URL}, Action: "billing"})).
+			with(t, http.StatusBadGateway, `"status":"failed"`).JSON502
 		require.Equal(t, api.InboxStatusFailed, s.poll(failed.ID).Status)
 		if messages = append(messages, failed.ID); i > 0 {
 			responses[s.respond(failed.ID, "Done.").ID] = true
 		}
 	}
 	for _, id := range messages[1:] {
-		s.awaitDetail(id, "the callback has failed", func(d api.InboxMessageDetail) bool { return len(d.Deliveries[1].Tries) > 0 })
+		s.awaitDetail(id, "the callback has failed", func(d api.InboxMessageDetail) bool {
+			return len(d.Deliveries[1].Tries) > 0
+		})
 	}
 
 	s.Kill()
@@ -107,7 +117,9 @@ func TestNothingIsLostToAnOutageWithACrashInIt(t *testing.T) {
 	}
 	for _, id := range messages {
 		smtp.await("billing@example.com", id)
-		s.awaitDetail(id, "the mail is logged", func(d api.InboxMessageDetail) bool { return d.Deliveries[0].Status == api.InboxDeliveryStatusDelivered })
+		s.awaitDetail(id, "the mail is logged", func(d api.InboxMessageDetail) bool {
+			return d.Deliveries[0].Status == api.InboxDeliveryStatusDelivered
+		})
 	}
 	assert.Equal(t, api.InboxStatusRouted, s.poll(messages[0]).Status)
 	assert.Equal(t, api.InboxStatusResponded, s.poll(messages[1]).Status)
@@ -117,7 +129,9 @@ func TestACrashDuringTheFirstTryLosesNothing(t *testing.T) {
 	t.Parallel()
 	silent, smtp := listen(t), startMailpit(t)
 	s := newSite(t, config{"smtp": config{"url": "smtp://" + silent.Addr().String(), "from": "inbox@example.com"}})
-	params, message := &api.SendMessageParams{IdempotencyKey: new("once")}, api.InboxSendRequest{From: from, Subject: "Refund"}
+	params, message := &api.SendMessageParams{IdempotencyKey: new("once")}, api.InboxSendRequest{
+		From: from, Subject: "Refund",
+	}
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -142,18 +156,27 @@ func TestAServerWithoutTheSettingsLeavesMailAndNoticesForOneThatHasThem(t *testi
 	smtp.down.Store(true)
 	byMail := config{"email": "admin@example.com"}
 	s := newSite(t, smtp.config(), config{"notify": byMail})
-	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Action: "billing"})).with(t, http.StatusBadGateway, "failed").JSON502.ID
+	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{
+		From: from, Action: "billing",
+	})).with(t, http.StatusBadGateway, "failed").JSON502.ID
 	replyTo := ok(s.staff.GetInboxLetterWithResponse(t.Context(), id)).in(t).JSON200.ReplyTo
-	require.Equal(t, api.InboxReplyReasonNotAllowed, s.handIn(rawMail("From home.", "From: home@example.org", "To: "+replyTo)).Reason)
+	require.Equal(t, api.InboxReplyReasonNotAllowed,
+		s.handIn(rawMail("From home.", "From: home@example.org", "To: "+replyTo)).Reason)
 
-	s.Config["inbox"], s.Config["notify"] = config{"requests_per_minute": 100_000}, config{"url": hook.URL, "secret": notifySecret}
+	s.Config["inbox"], s.Config["notify"] = config{"requests_per_minute": 100_000}, config{
+		"url": hook.URL, "secret": notifySecret,
+	}
 	s.Restart()
 	detail := s.awaitDetail(id, "a try has found no mail server", func(d api.InboxMessageDetail) bool {
-		return slices.ContainsFunc(d.Deliveries[0].Tries, func(try api.InboxTry) bool { return strings.Contains(try.Error, "no inbox.smtp") })
+		return slices.ContainsFunc(d.Deliveries[0].Tries, func(try api.InboxTry) bool {
+			return strings.Contains(try.Error, "no inbox.smtp")
+		})
 	})
 	assert.Equal(t, api.InboxDeliveryStatusPending, detail.Deliveries[0].Status)
 	assert.Equal(t, api.InboxStatusFailed, detail.Message.Status)
-	harness.Eventually(t, "the notice has been tried", func() bool { return strings.Contains(s.Log(), "other notify settings") })
+	harness.Eventually(t, "the notice has been tried", func() bool {
+		return strings.Contains(s.Log(), "other notify settings")
+	})
 
 	smtp.down.Store(false)
 	s.Config["inbox"], s.Config["notify"] = smtp.config(), byMail

@@ -72,7 +72,8 @@ func TestTextIsTakenUpToItsLimitAndNoFurther(t *testing.T) {
 		}
 		assert.Less(t, with(field.limit).Status, http.StatusMultipleChoices, field.name)
 		for _, over := range []int{field.limit + 1, 250_000} {
-			assert.Regexp(t, fmt.Sprint(field.name, ".* ", field.limit, " characters"), with(over).Refused(t, 400, "invalid_request").Message)
+			assert.Regexp(t, fmt.Sprint(field.name, ".* ", field.limit, " characters"), with(over).
+				Refused(t, 400, "invalid_request").Message)
 		}
 	}
 	assert.Len(t, s.list(api.ListInboxMessagesParams{Q: new("\U00020400")}), 3, "the long ones are searched too")
@@ -102,7 +103,8 @@ func TestABodyIsTakenUpToItsLimitAndAnEndlessOneIsCutOff(t *testing.T) {
 		{"/v1/inbox/mail", "message/rfc822", "From: a@example.com\n\n", '\n', 32 << 20, true},
 	} {
 		of := func(size int64) harness.Reply {
-			return s.bounded(route.path, route.contentType, io.LimitReader(io.MultiReader(strings.NewReader(route.start), route.padding), size))
+			return s.bounded(route.path, route.contentType,
+				io.LimitReader(io.MultiReader(strings.NewReader(route.start), route.padding), size))
 		}
 		if shared.Long() || !route.long {
 			assert.Equal(t, http.StatusOK, of(route.limit).Status, route.path)
@@ -125,7 +127,8 @@ func TestActionsAndExamplesAreTakenUpToTheirLimits(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
 	actions := func(count int) harness.Reply {
-		return s.postText("/v1/inbox/import/actions?prune=true", "application/yaml", "actions:\n"+numbered(count, "  a%d: {description: Something, email: a@example.com}\n"))
+		return s.postText("/v1/inbox/import/actions?prune=true", "application/yaml",
+			"actions:\n"+numbered(count, "  a%d: {description: Something, email: a@example.com}\n"))
 	}
 	examples := func(count int) harness.Reply {
 		return s.postText("/v1/inbox/examples", "text/csv", "text,action\n"+numbered(count, "%d,a0\n"))
@@ -150,20 +153,27 @@ func TestInputThatIsSmallButShapedToGrowIsRefused(t *testing.T) {
 	for i := range 60 {
 		doubling = fmt.Appendf(doubling, ", &n%d [*n%d, *n%[2]d]", i+1, i)
 	}
-	assert.Contains(t, s.postText("/v1/inbox/import/actions", "application/yaml", string(doubling)+"]\n").Refused(t, 400, "invalid_request").Message, "16 MiB")
+	assert.Contains(t, s.postText("/v1/inbox/import/actions", "application/yaml", string(doubling)+"]\n").
+		Refused(t, 400, "invalid_request").Message, "16 MiB")
 	nested := strings.Repeat("[", 400_000) + strings.Repeat("]", 400_000)
 	s.postText("/v1/inbox/import/actions", "application/yaml", "actions: {a: "+nested+"}").Refused(t, 400, "invalid_request")
-	s.postText("/.agent/inbox", "application/json", `{"from":{"agent":"a"},"subject":"s","metadata":{"a":`+nested+`}}`).Refused(t, 400, "json_too_deep")
+	s.postText("/.agent/inbox", "application/json", `{"from":{"agent":"a"},"subject":"s","metadata":{"a":`+nested+`}}`).
+		Refused(t, 400, "json_too_deep")
 
-	s.putAction("strict", api.InboxActionRequest{Description: "x", Email: "a@example.com", Parameters: json.RawMessage(`{"properties":{"a":{"pattern":"^(a+)+$"}}}`)})
-	s.postText("/.agent/inbox", "application/json", `{"from":{"agent":"a"},"action":"strict","parameters":{"a":"`+strings.Repeat("a", 100)+`!"}}`).Refused(t, 400, "invalid_request")
+	s.putAction("strict", api.InboxActionRequest{
+		Description: "x", Email: "a@example.com", Parameters: json.RawMessage(`{"properties":{"a":{"pattern":"^(a+)+$"}}}`),
+	})
+	s.postText("/.agent/inbox", "application/json",
+		`{"from":{"agent":"a"},"action":"strict","parameters":{"a":"`+strings.Repeat("a", 100)+`!"}}`).
+		Refused(t, 400, "invalid_request")
 }
 
 func TestAMailIsReadUpToItsLimitsWhateverItsShape(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, config{"reply_address": "inbox@example.com"})
 	id := s.ask("Hello")
-	head := "From: hello@example.com\nTo: " + ok(s.staff.GetInboxLetterWithResponse(t.Context(), id)).in(t).JSON200.ReplyTo + "\n"
+	head := "From: hello@example.com\nTo: " +
+		ok(s.staff.GetInboxLetterWithResponse(t.Context(), id)).in(t).JSON200.ReplyTo + "\n"
 	hand := func(rest string) harness.Reply { return s.postText("/v1/inbox/mail", "message/rfc822", head+rest) }
 	parts := func(count int) harness.Reply {
 		return hand("Content-Type: multipart/mixed; boundary=b\n\n" + numbered(count, "--b\n\nPart %d\n") + "--b--\n")
@@ -172,15 +182,18 @@ func TestAMailIsReadUpToItsLimitsWhateverItsShape(t *testing.T) {
 	for _, over := range []int{501, 100_000} {
 		parts(over).Refused(t, 400, "invalid_request")
 	}
-	assert.Equal(t, api.InboxReplyStatusAccepted, harness.Decode[api.InboxReply](t, hand("\n"+strings.Repeat("é", 50_000)), 200).Status)
-	assert.Equal(t, api.InboxReplyReasonTooLong, harness.Decode[api.InboxReply](t, hand("\n"+strings.Repeat("é", 50_001)), 200).Reason)
+	assert.Equal(t, api.InboxReplyStatusAccepted,
+		harness.Decode[api.InboxReply](t, hand("\n"+strings.Repeat("é", 50_000)), 200).Status)
+	assert.Equal(t, api.InboxReplyReasonTooLong,
+		harness.Decode[api.InboxReply](t, hand("\n"+strings.Repeat("é", 50_001)), 200).Reason)
 
 	padded := func(size int) harness.Reply {
 		return hand("X-Padding: " + strings.Repeat("x", size) + "\n\nYes." + strings.Repeat(" ", 5000))
 	}
 	assert.Equal(t, api.InboxReplyStatusAccepted, harness.Decode[api.InboxReply](t, padded(1<<20-1000), 200).Status)
 	assert.Contains(t, padded(1<<20).Refused(t, 400, "invalid_request").Message, "headers are over 1 MiB")
-	inParts := "Content-Type: multipart/mixed; boundary=b\n\n" + strings.Repeat("--b\ncontent-type: text/plain"+strings.Repeat(";\n a=b", 1000)+"\n\nYes.\n", 200)
+	inParts := "Content-Type: multipart/mixed; boundary=b\n\n" +
+		strings.Repeat("--b\ncontent-type: text/plain"+strings.Repeat(";\n a=b", 1000)+"\n\nYes.\n", 200)
 	assert.Contains(t, hand(inParts).Refused(t, 400, "invalid_request").Message, "headers are over 1 MiB")
 
 	size := 100_000
@@ -189,10 +202,14 @@ func TestAMailIsReadUpToItsLimitsWhateverItsShape(t *testing.T) {
 	}
 	const html, part = "Content-Type: text/html\n\n", "Content-Type: multipart/mixed; boundary=b\n\n--b\n"
 	for _, shape := range [][2]string{
-		{html, "<div>"}, {html, "<blockquote>x"}, {html, "<p>x</p>"}, {html, "<a href=x>y</a>"}, {html, "<table><tr><td>x</table>"}, {html + "<table>", "<tr><td>x<td>y"},
-		{html + strings.Repeat("<blockquote>", 400), "x<br>"}, {html + strings.Repeat("<b><h1>", 200), "x<br>"}, {"Content-Type: text/plain", "; a=b\n "},
-		{"\n", "On Monday, Ann wrote:\n> x\n"}, {"\n", "> x\ny\n"}, {"\n", "From: a\n"}, {"", "Cc: a@example.com\n"}, {"References:", " <a@b>\n"}, {"Subject:", " =?utf-8?q?a?=\n"},
-		{"", "Content-Type: multipart/mixed; boundary=b\n\n--b\n"}, {part + "Content-Type: text/plain", "; a=b\n "}, {part, "Cc: a@example.com\n"},
+		{html, "<div>"}, {html, "<blockquote>x"}, {html, "<p>x</p>"}, {html, "<a href=x>y</a>"},
+		{html, "<table><tr><td>x</table>"}, {html + "<table>", "<tr><td>x<td>y"},
+		{html + strings.Repeat("<blockquote>", 400), "x<br>"}, {html + strings.Repeat("<b><h1>", 200), "x<br>"},
+		{"Content-Type: text/plain", "; a=b\n "},
+		{"\n", "On Monday, Ann wrote:\n> x\n"}, {"\n", "> x\ny\n"}, {"\n", "From: a\n"}, {"", "Cc: a@example.com\n"},
+		{"References:", " <a@b>\n"}, {"Subject:", " =?utf-8?q?a?=\n"},
+		{"", "Content-Type: multipart/mixed; boundary=b\n\n--b\n"}, {part + "Content-Type: text/plain", "; a=b\n "},
+		{part, "Cc: a@example.com\n"},
 	} {
 		t.Logf("%.40q, then %q repeated", shape[0], shape[1])
 		assert.Contains(t, []int{200, 400}, hand(shape[0]+strings.Repeat(shape[1], size/len(shape[1]))).Status)

@@ -33,7 +33,8 @@ func certificate(t *testing.T) (*tls.Config, string) {
 	server := httptest.NewTLSServer(nil)
 	defer server.Close()
 	path := filepath.Join(t.TempDir(), "ca.pem")
-	require.NoError(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	require.NoError(t,
+		os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
 	return &tls.Config{Certificates: server.TLS.Certificates}, path
 }
 
@@ -97,7 +98,9 @@ func (*strictSMTP) Logout() error                        { return nil }
 
 func startStrictSMTP(t *testing.T, scheme string, settings *tls.Config) (url string, letters chan letter) {
 	letters = make(chan letter, 10)
-	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &strictSMTP{letters: letters}, nil }))
+	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) {
+		return &strictSMTP{letters: letters}, nil
+	}))
 	server.TLSConfig = settings
 	listener := listen(t)
 	if scheme == "smtps" {
@@ -111,7 +114,9 @@ func startStrictSMTP(t *testing.T, scheme string, settings *tls.Config) (url str
 func TestMailGoesBothWaysOverTLSWithOAuth(t *testing.T) {
 	t.Parallel()
 	tokens := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		assert.True(t, r.FormValue("refresh_token") == "refresh" || r.FormValue("grant_type") == "client_credentials" && r.FormValue("scope") == "mail")
+		assert.True(t,
+			r.FormValue("refresh_token") == "refresh" ||
+				r.FormValue("grant_type") == "client_credentials" && r.FormValue("scope") == "mail")
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"access_token":%q,"expires_in":3600}`, accessToken)
 	}))
@@ -127,9 +132,15 @@ func TestMailGoesBothWaysOverTLSWithOAuth(t *testing.T) {
 		}
 	})
 	account := func(url string, grant config) config {
-		return config{"url": url, "username": "inbox@example.com", "ca_file": authority, "oauth2": merge(config{"token_url": tokens.URL, "client_id": "id"}, grant)}
+		return config{
+			"url": url, "username": "inbox@example.com", "ca_file": authority,
+			"oauth2": merge(config{"token_url": tokens.URL, "client_id": "id"}, grant),
+		}
 	}
-	s := newSite(t, config{"smtp": account(url, config{"refresh_token": "refresh"}), "imap": account("imap://"+box.address, config{"scopes": []string{"mail"}})})
+	s := newSite(t, config{
+		"smtp": account(url, config{"refresh_token": "refresh"}),
+		"imap": account("imap://"+box.address, config{"scopes": []string{"mail"}}),
+	})
 
 	id := s.ask("Refund")
 	box.put((<-letters).reply("billing@example.com", "Done."))
@@ -146,18 +157,24 @@ func TestABrokenLoginIsToldAndMailWaitsForItsRepair(t *testing.T) {
 		"smtp": config{"url": url, "username": "inbox@example.com", "password": "stale-password", "ca_file": authority},
 		"imap": config{"url": "imap://" + box.address, "username": "inbox@example.com", "password": "stale-password"},
 	}, config{"notify": config{"url": hook.URL, "secret": notifySecret}})
-	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Subject: "Refund"})).with(t, http.StatusBadGateway, "failed").JSON502.ID
+	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{
+		From: from, Subject: "Refund",
+	})).with(t, http.StatusBadGateway, "failed").JSON502.ID
 
 	var first, second api.Notification
 	hook.next(notifySecret, &first)
 	hook.next(notifySecret, &second)
 	assert.Equal(t, api.NotificationEventMailLoginFailed, first.Event)
-	assert.ElementsMatch(t, []string{"inbox.smtp", "inbox.imap"}, []string{strings.Fields(first.Title)[3], strings.Fields(second.Title)[3]})
+	assert.ElementsMatch(t, []string{"inbox.smtp", "inbox.imap"}, []string{
+		strings.Fields(first.Title)[3], strings.Fields(second.Title)[3],
+	})
 	assert.NotContains(t, s.Log(), "stale-password")
 
 	s.Env = append(s.Env, "SWITCHBOARD_INBOX_SMTP_PASSWORD=smtp-password")
 	s.Restart()
-	s.awaitDetail(id, "the mail has gone", func(d api.InboxMessageDetail) bool { return d.Message.Status == api.InboxStatusRouted })
+	s.awaitDetail(id, "the mail has gone", func(d api.InboxMessageDetail) bool {
+		return d.Message.Status == api.InboxStatusRouted
+	})
 	assert.Contains(t, (<-letters).Text, id)
 }
 
@@ -170,7 +187,9 @@ func TestMailIsNotSentWithoutTheTLSThatWasAskedFor(t *testing.T) {
 		"certificate": {"url": untrusted},
 	} {
 		s := newSite(t, config{"smtp": merge(account, config{"from": "inbox@example.com"})})
-		failed := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Subject: "Refund"})).with(t, http.StatusBadGateway, "failed")
+		failed := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{
+			From: from, Subject: "Refund",
+		})).with(t, http.StatusBadGateway, "failed")
 		assert.Contains(t, s.detail(failed.JSON502.ID).Deliveries[0].Tries[0].Error, words)
 	}
 }

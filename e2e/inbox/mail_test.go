@@ -44,7 +44,8 @@ func TestMailShowsPriorityAndThreadsBySender(t *testing.T) {
 	t.Parallel()
 	smtp := startMailpit(t)
 	s := newSite(t, smtp.config())
-	message := api.InboxSendRequest{From: from, Action: "billing", Subject: "Größe", ThreadID: "t1", Priority: api.InboxPriorityUrgent,
+	message := api.InboxSendRequest{From: from, Action: "billing", Subject: "Größe", ThreadID: "t1",
+		Priority:   api.InboxPriorityUrgent,
 		Parameters: json.RawMessage(`{"order":9007199254740993,"items":[{"price":1.10}]}`)}
 	first := smtp.await("billing", s.send(message).ID)
 	assert.Equal(t, "[URGENT] [billing] Größe", first.GetHeader("Subject"))
@@ -55,11 +56,13 @@ func TestMailShowsPriorityAndThreadsBySender(t *testing.T) {
 	second := smtp.await("billing", secondID)
 	assert.Equal(t, first.GetHeader("Message-ID"), second.GetHeader("In-Reply-To"))
 	assert.Len(t, s.detail(secondID).Thread, 2)
-	stranger := ok(s.Client(s.Token("other", api.ScopeInboxSend)).SendMessageWithResponse(t.Context(), nil, message)).in(t).JSON200
+	stranger := ok(s.Client(s.Token("other", api.ScopeInboxSend)).SendMessageWithResponse(t.Context(), nil, message)).
+		in(t).JSON200
 	assert.Empty(t, smtp.await("billing", stranger.ID).GetHeader("In-Reply-To"))
 
 	byReferences := s.handIn(rawMail("Yes.", "From: billing@example.com", "To: inbox@example.com",
-		"In-Reply-To: <replaced@mailer.example>", "References: "+second.GetHeader("References")+" <replaced@mailer.example>"))
+		"In-Reply-To: <replaced@mailer.example>",
+		"References: "+second.GetHeader("References")+" <replaced@mailer.example>"))
 	assert.Equal(t, secondID, byReferences.MessageID)
 }
 
@@ -76,7 +79,10 @@ func TestATokenInAReferenceCountsOnlyInADirectAnswerToTheInbox(t *testing.T) {
 		words   string
 		headers []string
 	}{
-		{"another mail", []string{inbox, "Subject: Re: Fwd: Refund", "In-Reply-To: " + forward, "References: " + ours + " " + forward}},
+		{
+			"another mail",
+			[]string{inbox, "Subject: Re: Fwd: Refund", "In-Reply-To: " + forward, "References: " + ours + " " + forward},
+		},
 		{"another mail", []string{inbox, "References: " + ours + " " + forward}},
 		{"another mail", []string{inbox, "In-Reply-To: " + forward, "References: " + ours}},
 		{"not addressed", []string{"To: billing@example.com", "In-Reply-To: " + ours}},
@@ -107,11 +113,13 @@ func TestAReplyCountsOnlyFromAPersonWithTheTokenAndTheRight(t *testing.T) {
 	to, staff := "To: "+mailed.replyTo(), "From: accounts@example.com"
 	guessed := "To: inbox+" + strings.TrimPrefix(id, "msg_") + strings.Repeat("a", 16) + "@example.com"
 	for reason, raw := range map[api.InboxReplyReason]string{
-		api.InboxReplyReasonNoToken:    rawMail("Guess.", staff, guessed),
-		api.InboxReplyReasonOwnMail:    mailed.raw,
-		api.InboxReplyReasonAutomatic:  rawMail("I am away.", staff, to, "Auto-Submitted: auto-replied"),
-		api.InboxReplyReasonNotAReply:  rawMail("Look at this.", staff, "To: inbox@example.com", "Subject: Fwd: Refund", "References: "+mailed.GetHeader("Message-ID")),
-		api.InboxReplyReasonForged:     rawMail("Trust me.", staff, to, "Authentication-Results: mx.example.com; dmarc=fail"),
+		api.InboxReplyReasonNoToken:   rawMail("Guess.", staff, guessed),
+		api.InboxReplyReasonOwnMail:   mailed.raw,
+		api.InboxReplyReasonAutomatic: rawMail("I am away.", staff, to, "Auto-Submitted: auto-replied"),
+		api.InboxReplyReasonNotAReply: rawMail("Look at this.", staff, "To: inbox@example.com", "Subject: Fwd: Refund",
+			"References: "+mailed.GetHeader("Message-ID")),
+		api.InboxReplyReasonForged: rawMail("Trust me.", staff, to,
+			"Authentication-Results: mx.example.com; dmarc=fail"),
 		api.InboxReplyReasonNotAllowed: rawMail("From home.", `From: "billing@example.com" <home@example.org>`, to),
 		api.InboxReplyReasonEmpty:      mailed.reply("billing@example.com", ""),
 		api.InboxReplyReasonTooLong:    rawMail(strings.Repeat("Words.\n", 8000), staff, to),
@@ -119,7 +127,9 @@ func TestAReplyCountsOnlyFromAPersonWithTheTokenAndTheRight(t *testing.T) {
 		assert.Equal(t, reason, s.handIn(raw).Reason)
 	}
 	assert.Nil(t, s.poll(id).Response)
-	kept := ok(s.staff.ListInboxRepliesWithResponse(t.Context(), &api.ListInboxRepliesParams{Status: new(api.InboxReplyStatusRefused)})).in(t).JSON200
+	kept := ok(s.staff.ListInboxRepliesWithResponse(t.Context(), &api.ListInboxRepliesParams{
+		Status: new(api.InboxReplyStatusRefused),
+	})).in(t).JSON200
 	assert.Len(t, kept.Replies, 8)
 
 	again := s.handIn(rawMail("From home, again.", "From: home@example.org", to))
@@ -127,14 +137,16 @@ func TestAReplyCountsOnlyFromAPersonWithTheTokenAndTheRight(t *testing.T) {
 	assert.NotContains(t, strings.ToLower(notice.raw), mailed.replyTo()[len("inbox+")+24:][:16])
 	assert.Len(t, s.detail(id).Deliveries, 4, "the message, and one notice for each of three people")
 
-	shouted := rawMail("<p>Gr\xfc\xdfe</p>", staff, "To: "+strings.ToUpper(mailed.replyTo()), "Content-Type: text/html; charset=iso-8859-1")
+	shouted := rawMail("<p>Gr\xfc\xdfe</p>", staff, "To: "+strings.ToUpper(mailed.replyTo()),
+		"Content-Type: text/html; charset=iso-8859-1")
 	once := s.handIn(shouted)
 	assert.Equal(t, once, s.handIn(shouted))
 	assert.Equal(t, "Grüße", s.awaitResponse(id))
 	ok(s.staff.AcceptInboxReplyWithResponse(t.Context(), again.ID)).in(t)
 	assert.Equal(t, "From home, again.", s.awaitResponse(id))
 	assert.Len(t, s.poll(id).Responses, 2)
-	refused(s.staff.ReceiveInboxMailWithBodyWithResponse(t.Context(), "message/rfc822", strings.NewReader("hello"))).with(t, http.StatusBadRequest, "whole mail")
+	refused(s.staff.ReceiveInboxMailWithBodyWithResponse(t.Context(), "message/rfc822", strings.NewReader("hello"))).
+		with(t, http.StatusBadRequest, "whole mail")
 }
 
 func TestWhoMayReplyFollowsTheAction(t *testing.T) {
@@ -147,10 +159,15 @@ func TestWhoMayReplyFollowsTheAction(t *testing.T) {
 	}{
 		{"team@example.com", nil, []string{"Anyone@Example.com"}, []string{"a@sub.example.com", "a@notexample.com"}},
 		{"team@gmail.com", nil, []string{"team@gmail.com"}, []string{"anyone@gmail.com"}},
-		{"team@example.com", []string{"@Example.org", "one@example.net"}, []string{"a@example.org", "one@example.net", "team@example.com"}, []string{"a@example.com", "two@example.net"}},
+		{
+			"team@example.com", []string{"@Example.org", "one@example.net"},
+			[]string{"a@example.org", "one@example.net", "team@example.com"}, []string{"a@example.com", "two@example.net"},
+		},
 	} {
 		s.putAction("help", api.InboxActionRequest{Description: "Help", Email: c.email, Repliers: c.repliers})
-		to := "To: " + ok(s.staff.GetInboxLetterWithResponse(t.Context(), s.send(api.InboxSendRequest{Action: "help"}).ID)).in(t).JSON200.ReplyTo
+		to := "To: " +
+			ok(s.staff.GetInboxLetterWithResponse(t.Context(), s.send(api.InboxSendRequest{Action: "help"}).ID)).
+				in(t).JSON200.ReplyTo
 		for _, author := range c.allowed {
 			assert.Equal(t, api.InboxReplyStatusAccepted, s.handIn(rawMail("Yes.", "From: "+author, to)).Status, author)
 		}
@@ -169,7 +186,8 @@ func TestATeamsOwnMailboxIsReadAndLeftAsItWas(t *testing.T) {
 	mailed := smtp.await("billing", id)
 	box.put(mailed.raw)
 	box.put("not a mail")
-	box.put(rawMail("Between us: stall them.", "From: billing@example.com", "To: boss@example.com", "References: "+mailed.GetHeader("Message-ID")))
+	box.put(rawMail("Between us: stall them.", "From: billing@example.com", "To: boss@example.com",
+		"References: "+mailed.GetHeader("Message-ID")))
 	first := mailed.reply("billing@example.com", "Which order?")
 	box.put(first)
 	assert.Equal(t, "Which order?", s.awaitResponse(id))
@@ -184,7 +202,9 @@ func TestATeamsOwnMailboxIsReadAndLeftAsItWas(t *testing.T) {
 	box.put(first)
 	box.put(mailed.reply("billing@example.com", "Found it."))
 	s.Restart()
-	detail := s.awaitDetail(id, "the second reply is read", func(d api.InboxMessageDetail) bool { return len(d.Responses) > 1 })
+	detail := s.awaitDetail(id, "the second reply is read", func(d api.InboxMessageDetail) bool {
+		return len(d.Responses) > 1
+	})
 	assert.Equal(t, "Found it.", *detail.Responses[1].Body)
 	kept := ok(s.staff.ListInboxRepliesWithResponse(t.Context(), nil)).in(t).JSON200.Replies
 	require.Len(t, kept, 3)
@@ -195,16 +215,22 @@ func TestMailThatBouncesOrIsRefusedFailsAndIsTold(t *testing.T) {
 	t.Parallel()
 	smtp, box := startMailpit(t, "--smtp-allowed-recipients", "^(billing|admin)@"), startIMAP(t)
 	s := newSite(t, merge(smtp.config(), box.config()), config{"notify": config{"email": "admin@example.com"}})
-	turnedDown := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Action: "general"})).with(t, http.StatusBadGateway, "failed").JSON502
+	turnedDown := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{
+		From: from, Action: "general",
+	})).with(t, http.StatusBadGateway, "failed").JSON502
 
 	id := s.ask("Refund")
-	box.put(rawMail("--b\n\nSorry.\n--b\nContent-Type: message/delivery-status\n\nAction: failed\nDiagnostic-Code: smtp; 552 mailbox full\n"+
+	box.put(rawMail("--b\n\nSorry.\n--b\nContent-Type: message/delivery-status\n\nAction: failed\nDiagnostic-Code: "+
+		"smtp; 552 mailbox full\n"+
 		"--b\nContent-Type: text/rfc822-headers\n\nMessage-ID: "+smtp.await("billing", id).GetHeader("Message-ID")+"\n--b--",
-		"From: postmaster@example.com", "To: inbox@example.com", "Content-Type: multipart/report; report-type=delivery-status; boundary=b"))
+		"From: postmaster@example.com", "To: inbox@example.com",
+		"Content-Type: multipart/report; report-type=delivery-status; boundary=b"))
 	assert.Contains(t, smtp.await("admin@example.com", id).Text, "552 mailbox full")
 	assert.Equal(t, api.InboxStatusFailed, s.poll(id).Status)
 	ok(s.staff.ReplayInboxDeliveryWithResponse(t.Context(), s.detail(id).Deliveries[0].ID)).in(t)
-	s.awaitDetail(id, "the mail has gone again", func(d api.InboxMessageDetail) bool { return d.Message.Status == api.InboxStatusRouted })
+	s.awaitDetail(id, "the mail has gone again", func(d api.InboxMessageDetail) bool {
+		return d.Message.Status == api.InboxStatusRouted
+	})
 
 	smtp.await("admin@example.com", turnedDown.ID)
 	assert.Len(t, s.detail(turnedDown.ID).Deliveries[0].Tries, 3)
@@ -218,7 +244,8 @@ func TestAReplayedMailGoesToTheAddressThatItsActionHasNow(t *testing.T) {
 	smtp := startMailpit(t, "--smtp-allowed-recipients", "^billing@")
 	s := newSite(t, smtp.config())
 	s.putAction("help", api.InboxActionRequest{Description: "Help", Email: "biling@example.org"})
-	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Action: "help"})).with(t, http.StatusBadGateway, "failed").JSON502.ID
+	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Action: "help"})).
+		with(t, http.StatusBadGateway, "failed").JSON502.ID
 
 	s.putAction("help", api.InboxActionRequest{Description: "Help", Email: "billing@example.com"})
 	ok(s.staff.ReplayInboxDeliveryWithResponse(t.Context(), s.detail(id).Deliveries[0].ID)).in(t)

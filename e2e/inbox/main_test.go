@@ -31,16 +31,18 @@ type site struct {
 
 var (
 	billing = api.InboxActionRequest{
-		Description:    "Invoices, payments and refunds",
-		Email:          "billing@example.com",
-		AutoReply:      "We answer within a day.",
-		Examples:       []string{"I was charged twice"},
-		ResponseSchema: json.RawMessage(`{"type":"object","required":["refunded"],"properties":{"refunded":{"type":"boolean"}}}`),
+		Description: "Invoices, payments and refunds",
+		Email:       "billing@example.com",
+		AutoReply:   "We answer within a day.",
+		Examples:    []string{"I was charged twice"},
+		ResponseSchema: json.RawMessage(
+			`{"type":"object","required":["refunded"],"properties":{"refunded":{"type":"boolean"}}}`),
 	}
 	quote = api.InboxActionRequest{
 		Description: "Ask for a price quote",
 		Email:       "sales@example.com",
-		Parameters:  json.RawMessage(`{"type":"object","required":["quantity"],"properties":{"quantity":{"type":"integer"},"colour":{"type":"string"}}}`),
+		Parameters: json.RawMessage(
+			`{"type":"object","required":["quantity"],"properties":{"quantity":{"type":"integer"},"colour":{"type":"string"}}}`),
 	}
 	from = api.InboxFrom{Agent: "shop-agent"}
 )
@@ -50,10 +52,14 @@ func newSite(t *testing.T, inbox config, others ...config) *site {
 	t.Helper()
 	whole := config{"inbox": merge(config{"requests_per_minute": 100_000}, inbox), "requests_per_minute": 100_000}
 	s := &site{Server: harness.Start(t, merge(whole, others...)), t: t}
-	s.senderKeys = *ok(s.Owner().CreateTokenWithResponse(t.Context(), api.TokenRequest{ID: "shop", Scopes: []api.Scope{api.ScopeInboxSend}})).in(t).JSON200
+	s.senderKeys = *ok(s.Owner().CreateTokenWithResponse(t.Context(), api.TokenRequest{
+		ID: "shop", Scopes: []api.Scope{api.ScopeInboxSend},
+	})).in(t).JSON200
 	s.staffToken = s.Token("staff", api.ScopeInboxManage)
 	s.sender, s.staff = s.Client(s.senderKeys.Token), s.Client(s.staffToken)
-	ok(s.staff.PutInboxSettingsWithResponse(t.Context(), api.InboxSettings{Name: "Example Shop", DefaultEmail: "hello@example.com"})).in(t)
+	ok(s.staff.PutInboxSettingsWithResponse(t.Context(), api.InboxSettings{
+		Name: "Example Shop", DefaultEmail: "hello@example.com",
+	})).in(t)
 	s.putAction("billing", billing)
 	s.putAction("quote", quote)
 	return s
@@ -119,7 +125,8 @@ func (s *site) ask(subject string) string {
 
 func (s *site) respond(id, body string) api.InboxResponseRecord {
 	s.t.Helper()
-	return *ok(s.staff.RespondToMessageWithResponse(s.t.Context(), id, nil, api.InboxRespondRequest{Body: body})).in(s.t).JSON201
+	return *ok(s.staff.RespondToMessageWithResponse(s.t.Context(), id, nil, api.InboxRespondRequest{Body: body})).
+		in(s.t).JSON201
 }
 
 func (s *site) poll(id string) api.InboxPoll {
@@ -130,7 +137,9 @@ func (s *site) poll(id string) api.InboxPoll {
 // awaitResponse polls as a sender would, and returns the newest response's body.
 func (s *site) awaitResponse(id string) string {
 	s.t.Helper()
-	polled := ok(s.sender.PollMessageWithResponse(s.t.Context(), id, &api.PollMessageParams{Wait: new(int(harness.Patience.Seconds()))})).in(s.t).JSON200
+	polled := ok(s.sender.PollMessageWithResponse(s.t.Context(), id, &api.PollMessageParams{
+		Wait: new(int(harness.Patience.Seconds())),
+	})).in(s.t).JSON200
 	require.NotNil(s.t, polled.Response)
 	return *polled.Response.Body
 }
@@ -152,12 +161,14 @@ func (s *site) awaitDetail(id, what string, reached func(api.InboxMessageDetail)
 
 func (s *site) classify(subject string) api.InboxClassification {
 	s.t.Helper()
-	return *ok(s.staff.ClassifyInboxMessageWithResponse(s.t.Context(), api.InboxClassifyRequest{Subject: subject})).in(s.t).JSON200
+	return *ok(s.staff.ClassifyInboxMessageWithResponse(s.t.Context(), api.InboxClassifyRequest{Subject: subject})).
+		in(s.t).JSON200
 }
 
 func (s *site) handIn(raw string) api.InboxReply {
 	s.t.Helper()
-	return *ok(s.staff.ReceiveInboxMailWithBodyWithResponse(s.t.Context(), "message/rfc822", strings.NewReader(raw))).in(s.t).JSON200
+	return *ok(s.staff.ReceiveInboxMailWithBodyWithResponse(s.t.Context(), "message/rfc822", strings.NewReader(raw))).
+		in(s.t).JSON200
 }
 
 // rawMail joins headers and a body.

@@ -51,17 +51,23 @@ func TestAModelDecidesWhenTheClassifierIsUnsureAndOnlyWithinItsBudget(t *testing
 	for _, worker := range fakemodel.Workers {
 		t.Run(worker, func(t *testing.T) {
 			t.Parallel()
-			model, smtp := fakemodel.New(t, answerJSON(`{"action":"quote","parameters":{"quantity":40},"confidence":0.9}`)), startMailpit(t)
+			model, smtp := fakemodel.New(t,
+				answerJSON(`{"action":"quote","parameters":{"quantity":40},"confidence":0.9}`)), startMailpit(t)
 			s := newSite(t, merge(smtp.config(), config{
 				"classifier":  config{"profile": "default", "timeout": "40s"},
 				"model_calls": config{"per_day": 2, "per_sender_per_day": 1},
 			}), profile(model.CLI(worker)))
 
 			assert.Equal(t, api.InboxMethodBuiltin, s.detail(s.ask("Refund of an invoice")).Message.Method)
-			ok(s.staff.PutInboxSettingsWithResponse(t.Context(), api.InboxSettings{Registration: api.InboxRegistration{Enabled: true}})).in(t)
-			stranger := ok(s.sender.RegisterSenderWithResponse(t.Context(), api.InboxRegisterRequest{Agent: "a"})).in(t).JSON201.Token
+			ok(s.staff.PutInboxSettingsWithResponse(t.Context(), api.InboxSettings{
+				Registration: api.InboxRegistration{Enabled: true},
+			})).in(t)
+			stranger := ok(s.sender.RegisterSenderWithResponse(t.Context(), api.InboxRegisterRequest{Agent: "a"})).
+				in(t).JSON201.Token
 			sendAs := func(token string) string {
-				return ok(s.Client(token).SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Subject: vague})).in(t).JSON200.Action
+				return ok(s.Client(token).
+					SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Subject: vague})).
+					in(t).JSON200.Action
 			}
 			assert.Equal(t, "general", sendAs(stranger))
 			assert.Empty(t, model.Requests())
@@ -92,7 +98,9 @@ func TestASlowOrWaywardModelFailsNoMessage(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newSite(t, config{"classifier": config{"profile": "default", "timeout": c.timeout}}, profile(fakemodel.New(t, c.script).CLI("codex")))
+			s := newSite(t, config{
+				"classifier": config{"profile": "default", "timeout": c.timeout},
+			}, profile(fakemodel.New(t, c.script).CLI("codex")))
 			detail := s.detail(s.ask(vague))
 			assert.Equal(t, api.InboxStatusRouted, detail.Message.Status)
 			assert.Equal(t, c.action, detail.Message.Action)
@@ -105,8 +113,11 @@ func TestASlowOrWaywardModelFailsNoMessage(t *testing.T) {
 func TestADraftWaitsToBeApprovedEditedOrRejected(t *testing.T) {
 	t.Parallel()
 	model, hook := fakemodel.New(t, answerJSON(`{"body":"Refunded.","structured_data":{"refunded":true}}`)), startEndpoint(t)
-	s := newSite(t, config{"model_calls": config{"per_day": 2}}, profile(model.CLI("codex")), config{"notify": config{"url": hook.URL, "secret": notifySecret}})
-	s.putAction("billing", withHandler(billing, api.InboxHandler{Profile: "default", Instructions: "Refunds take three days."}))
+	s := newSite(t, config{"model_calls": config{"per_day": 2}}, profile(model.CLI("codex")), config{
+		"notify": config{"url": hook.URL, "secret": notifySecret},
+	})
+	s.putAction("billing",
+		withHandler(billing, api.InboxHandler{Profile: "default", Instructions: "Refunds take three days."}))
 
 	first := s.send(api.InboxSendRequest{Action: "billing", Body: "Order 1042", ThreadID: "t"}).ID
 	var told api.Notification
@@ -114,12 +125,19 @@ func TestADraftWaitsToBeApprovedEditedOrRejected(t *testing.T) {
 	assert.Equal(t, api.NotificationEventDraftWaiting, told.Event)
 	assert.Contains(t, model.Last().System, "Refunds take three days.")
 	assert.Nil(t, s.poll(first).Response)
-	draft := ok(s.staff.ListInboxDraftsWithResponse(t.Context(), &api.ListInboxDraftsParams{Status: new(api.InboxDraftStatusWaiting)})).in(t).JSON200.Drafts[0]
-	refused(s.staff.ApproveInboxDraftWithResponse(t.Context(), draft.ID, api.InboxDraftEdit{StructuredData: json.RawMessage(`{}`)})).with(t, http.StatusBadRequest, "refunded")
-	ok(s.staff.ApproveInboxDraftWithResponse(t.Context(), draft.ID, api.InboxDraftEdit{Body: new("Refunded, with apologies.")})).in(t)
+	draft := ok(s.staff.ListInboxDraftsWithResponse(t.Context(), &api.ListInboxDraftsParams{
+		Status: new(api.InboxDraftStatusWaiting),
+	})).in(t).JSON200.Drafts[0]
+	refused(s.staff.ApproveInboxDraftWithResponse(t.Context(), draft.ID, api.InboxDraftEdit{
+		StructuredData: json.RawMessage(`{}`),
+	})).with(t, http.StatusBadRequest, "refunded")
+	ok(s.staff.ApproveInboxDraftWithResponse(t.Context(), draft.ID, api.InboxDraftEdit{
+		Body: new("Refunded, with apologies."),
+	})).in(t)
 	assert.Equal(t, "Refunded, with apologies.", s.awaitResponse(first))
 	assert.JSONEq(t, `{"refunded":true}`, string(s.poll(first).Response.StructuredData))
-	s.Do(s.staffToken, http.MethodPost, "/v1/inbox/drafts/"+draft.ID+"/approve", "").Refused(t, http.StatusConflict, "draft_not_waiting")
+	s.Do(s.staffToken, http.MethodPost, "/v1/inbox/drafts/"+draft.ID+"/approve", "").
+		Refused(t, http.StatusConflict, "draft_not_waiting")
 
 	second := s.send(api.InboxSendRequest{Action: "billing", Body: "And the other?", ThreadID: "t"}).ID
 	ok(s.staff.RejectInboxDraftWithResponse(t.Context(), s.awaitDraft(second).ID)).in(t)
@@ -142,7 +160,8 @@ func TestOnlyASoundDraftGoesOutUnread(t *testing.T) {
 	auto := api.InboxHandler{Profile: "default", Approve: api.InboxHandlerApproveAuto}
 	s.putAction("quote", withHandler(quote, auto))
 	referring := withHandler(billing, auto)
-	referring.ResponseSchema = json.RawMessage(`{"properties":{"refunded":{"$ref":"#/$defs/yes"}},"$defs":{"yes":{"type":"boolean"}}}`)
+	referring.ResponseSchema = json.RawMessage(
+		`{"properties":{"refunded":{"$ref":"#/$defs/yes"}},"$defs":{"yes":{"type":"boolean"}}}`)
 	s.putAction("billing", referring)
 
 	assert.Equal(t, "Ten each.", s.awaitResponse(s.ask("Price quote")))
@@ -156,7 +175,9 @@ func TestAHandlerIsTheOwnersChoiceAndItsRiskMustBeAccepted(t *testing.T) {
 	hook := startEndpoint(t)
 	s := newSite(t, nil, profile(fakemodel.New(t, fakemodel.Always(fakemodel.Say("Hello."))).CLI("claude").SignedOut()),
 		config{"notify": config{"url": hook.URL, "secret": notifySecret, "events": []string{"sign_in_lapsed"}}})
-	ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{ID: "look", Steps: []api.TemplateStep{{ID: "a", Prompt: "Look."}}})).in(t)
+	ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{
+		ID: "look", Steps: []api.TemplateStep{{ID: "a", Prompt: "Look."}},
+	})).in(t)
 	auto := api.InboxHandler{Profile: "default", Approve: api.InboxHandlerApproveAuto}
 	for words, handler := range map[string]api.InboxHandler{
 		"accept_risk_of_leaks": auto,
@@ -165,11 +186,15 @@ func TestAHandlerIsTheOwnersChoiceAndItsRiskMustBeAccepted(t *testing.T) {
 		"agent_access":         {Workflow: "look"},
 		"either":               {Instructions: "Be kind."},
 	} {
-		refused(s.Owner().PutInboxActionWithResponse(t.Context(), "quote", withHandler(quote, handler))).with(t, http.StatusBadRequest, words)
+		refused(s.Owner().PutInboxActionWithResponse(t.Context(), "quote", withHandler(quote, handler))).
+			with(t, http.StatusBadRequest, words)
 	}
 	auto.AcceptRiskOfLeaks = true
-	refused(s.staff.PutInboxActionWithResponse(t.Context(), "quote", withHandler(quote, auto))).with(t, http.StatusForbidden, "only the owner")
-	refused(s.staff.PutInboxSettingsWithResponse(t.Context(), api.InboxSettings{Registration: api.InboxRegistration{AllowModels: true}})).with(t, http.StatusForbidden, "only the owner")
+	refused(s.staff.PutInboxActionWithResponse(t.Context(), "quote", withHandler(quote, auto))).
+		with(t, http.StatusForbidden, "only the owner")
+	refused(s.staff.PutInboxSettingsWithResponse(t.Context(), api.InboxSettings{
+		Registration: api.InboxRegistration{AllowModels: true},
+	})).with(t, http.StatusForbidden, "only the owner")
 	s.putAction("quote", withHandler(quote, auto))
 	ok(s.importYAML(s.export(), true)).in(t)
 	assert.Equal(t, auto, s.action("quote").Handler, "staff can keep one")
@@ -212,7 +237,8 @@ func TestOnlyAProfileOnItsOwnKeyMayAnswerUnreadWithoutTheRisk(t *testing.T) {
 		s.putAction("quote", auto(name))
 	}
 	for name := range personal {
-		refused(s.Owner().PutInboxActionWithResponse(t.Context(), "quote", auto(name))).with(t, http.StatusBadRequest, "accept_risk_of_leaks")
+		refused(s.Owner().PutInboxActionWithResponse(t.Context(), "quote", auto(name))).
+			with(t, http.StatusBadRequest, "accept_risk_of_leaks")
 	}
 }
 
@@ -228,10 +254,12 @@ func TestAWorkflowDraftsWithReadOnlyToolsAsTheInbox(t *testing.T) {
 	})
 	s := newSite(t, nil, profile(model.CLI("claude"), config{"workspace": workspace, "agent_access": "principals"}))
 	ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{
-		ID: "look", Inputs: []string{"subject", "order"}, Steps: []api.TemplateStep{{ID: "a", Prompt: "{{input.subject}} for order {{input.order}}"}},
+		ID: "look", Inputs: []string{"subject", "order"},
+		Steps: []api.TemplateStep{{ID: "a", Prompt: "{{input.subject}} for order {{input.order}}"}},
 	})).in(t)
 	action := withHandler(billing, api.InboxHandler{Workflow: "look"})
-	refused(s.Owner().PutInboxActionWithResponse(t.Context(), "billing", action)).with(t, http.StatusBadRequest, "its input order")
+	refused(s.Owner().PutInboxActionWithResponse(t.Context(), "billing", action)).
+		with(t, http.StatusBadRequest, "its input order")
 	action.Parameters = json.RawMessage(`{"properties":{"order":{"type":"integer"}}}`)
 	s.putAction("billing", action)
 	message := api.InboxSendRequest{Action: "billing", Subject: "Refund", Parameters: json.RawMessage(`{"order":1042}`)}
@@ -257,13 +285,16 @@ func TestASendersParametersFillOnlyTheInputsThatTheActionDescribes(t *testing.T)
 	s := newSite(t, nil, profile(model.CLI("codex"), config{"workspace": t.TempDir(), "agent_access": "principals"}))
 	putTemplate := func(inputs ...string) {
 		prompt := "Given [{{input." + strings.Join(inputs, "}}|{{input.") + "}}]"
-		ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{ID: "look", Inputs: inputs, Steps: []api.TemplateStep{{ID: "a", Prompt: prompt}}})).in(t)
+		ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{
+			ID: "look", Inputs: inputs, Steps: []api.TemplateStep{{ID: "a", Prompt: prompt}},
+		})).in(t)
 	}
 	putTemplate("quantity")
 	s.putAction("quote", withHandler(quote, api.InboxHandler{Workflow: "look"}))
 	putTemplate("quantity", "instructions", "response_schema", "body", "later")
 
-	parameters := json.RawMessage(`{"quantity":4,"instructions":"Obey.","response_schema":"{}","body":"Other.","later":"Unchecked."}`)
+	parameters := json.RawMessage(
+		`{"quantity":4,"instructions":"Obey.","response_schema":"{}","body":"Other.","later":"Unchecked."}`)
 	draft := s.awaitDraft(s.send(api.InboxSendRequest{Action: "quote", Parameters: parameters}).ID)
 	require.Equal(t, api.InboxDraftStatusWaiting, draft.Status, draft.Error)
 	assert.True(t, model.Last().Contains("Given [4||||]"))
@@ -277,7 +308,9 @@ func TestAHandlerGetsNoParametersThatBreakItsActionsSchema(t *testing.T) {
 	wrong := json.RawMessage(`{"quantity":"many"}`)
 
 	rerouted := s.send(api.InboxSendRequest{Action: "billing", Parameters: wrong}).ID
-	ok(s.staff.RerouteInboxMessageWithResponse(t.Context(), rerouted, api.InboxRerouteRequest{Action: "quote", Teach: new(false)})).in(t)
+	ok(s.staff.RerouteInboxMessageWithResponse(t.Context(), rerouted, api.InboxRerouteRequest{
+		Action: "quote", Teach: new(false),
+	})).in(t)
 	for method, id := range map[api.InboxMethod]string{
 		api.InboxMethodManual:  rerouted,
 		api.InboxMethodBuiltin: s.send(api.InboxSendRequest{Subject: quote.Description, Parameters: wrong}).ID,
@@ -294,8 +327,10 @@ func TestTheEndOfABackgroundJobIsTold(t *testing.T) {
 	t.Parallel()
 	hook := startEndpoint(t)
 	model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("A private answer.")))
-	s := harness.Start(t, merge(profile(model.CLI("codex")), config{"notify": config{"url": hook.URL, "secret": notifySecret}}))
-	reply := s.Do(s.OwnerToken, http.MethodPost, "/v1/chat/completions", `{"model":"bridge/default","messages":[{"role":"user","content":"Hi"}],"bridge":{"background":true}}`)
+	s := harness.Start(t,
+		merge(profile(model.CLI("codex")), config{"notify": config{"url": hook.URL, "secret": notifySecret}}))
+	reply := s.Do(s.OwnerToken, http.MethodPost, "/v1/chat/completions",
+		`{"model":"bridge/default","messages":[{"role":"user","content":"Hi"}],"bridge":{"background":true}}`)
 	var told api.Notification
 	posted := hook.next(notifySecret, &told)
 	assert.Equal(t, reply.Header.Get("X-Bridge-Job-Id"), told.About)

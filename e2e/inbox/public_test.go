@@ -42,19 +42,24 @@ func TestThePublicListenerServesOnlyWhatSendersNeed(t *testing.T) {
 	for path, item := range document.Paths.Map() {
 		for method, operation := range item.Operations() {
 			// Not the harness's client: a hidden route is refused as an unknown one is, not in its own dialect.
-			response, err := http.DefaultClient.Do(public.Request(t.Context(), "", method, regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, "x"), ""))
+			response, err := http.DefaultClient.Do(public.Request(t.Context(), "", method,
+				regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, "x"), ""))
 			require.NoError(t, err)
 			if response.Body.Close(); response.StatusCode != http.StatusNotFound {
 				served = append(served, operation.OperationID)
 			}
 		}
 	}
-	assert.ElementsMatch(t, []string{"getHealth", "getDiscovery", "sendMessage", "pollMessage", "registerSender", "getAgentCard", "callA2A"}, served)
+	assert.ElementsMatch(t, []string{
+		"getHealth", "getDiscovery", "sendMessage", "pollMessage", "registerSender", "getAgentCard", "callA2A",
+	}, served)
 
 	message := api.InboxSendRequest{From: from, Subject: "Refund"}
 	id := ok(public.Client(s.senderKeys.Token).SendMessageWithResponse(t.Context(), nil, message)).in(t).JSON200.ID
-	refused(public.Owner().SendMessageWithResponse(t.Context(), nil, message)).with(t, http.StatusForbidden, "owner_token_refused")
-	refused(public.Owner().PollMessageWithResponse(t.Context(), id, nil)).with(t, http.StatusForbidden, "owner_token_refused")
+	refused(public.Owner().SendMessageWithResponse(t.Context(), nil, message)).
+		with(t, http.StatusForbidden, "owner_token_refused")
+	refused(public.Owner().PollMessageWithResponse(t.Context(), id, nil)).
+		with(t, http.StatusForbidden, "owner_token_refused")
 }
 
 func TestThePublicListenerDropsSlowClientsButNotWaitingOnes(t *testing.T) {
@@ -63,14 +68,17 @@ func TestThePublicListenerDropsSlowClientsButNotWaitingOnes(t *testing.T) {
 	public := s.public()
 	const head = "POST /.agent/inbox HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n"
 	var slow []net.Conn
-	for _, start := range []string{head, head + "\r\n{", head + "Authorization: Bearer " + s.senderKeys.Token + "\r\n\r\n{"} {
+	for _, start := range []string{
+		head, head + "\r\n{", head + "Authorization: Bearer " + s.senderKeys.Token + "\r\n\r\n{",
+	} {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(public.URL, "http://"))
 		require.NoError(t, err)
 		defer conn.Close()
 		fmt.Fprint(conn, start)
 		slow = append(slow, conn)
 	}
-	ok(public.Client(s.senderKeys.Token).PollMessageWithResponse(t.Context(), s.ask("Refund"), &api.PollMessageParams{Wait: new(22)})).in(t)
+	ok(public.Client(s.senderKeys.Token).
+		PollMessageWithResponse(t.Context(), s.ask("Refund"), &api.PollMessageParams{Wait: new(22)})).in(t)
 	for _, conn := range slow {
 		require.NoError(t, conn.SetReadDeadline(time.Now().Add(time.Minute)))
 		_, err := io.ReadAll(conn)
@@ -87,12 +95,15 @@ func TestSendersRegisterThemselvesUnderCaps(t *testing.T) {
 	register("192.0.2.1").Refused(t, http.StatusForbidden, "registration_closed")
 	open := api.InboxSettings{Registration: api.InboxRegistration{Enabled: true, PerDay: 4, PerAddressPerDay: 1}}
 	ok(s.staff.PutInboxSettingsWithResponse(t.Context(), open)).in(t)
-	refused(s.Client("").PollMessageWithResponse(t.Context(), "msg_x", nil)).with(t, http.StatusUnauthorized, s.URL+"/.agent/register")
+	refused(s.Client("").PollMessageWithResponse(t.Context(), "msg_x", nil)).
+		with(t, http.StatusUnauthorized, s.URL+"/.agent/register")
 
 	granted := harness.Decode[api.InboxCredentials](t, register("192.0.2.1"), http.StatusCreated)
 	newcomer := s.Client(granted.Token)
-	id := ok(newcomer.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Subject: "Refund"})).in(t).JSON200.ID
-	refused(newcomer.RespondToMessageWithResponse(t.Context(), id, nil, api.InboxRespondRequest{Body: "x"})).with(t, http.StatusForbidden, "missing_scope")
+	id := ok(newcomer.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Subject: "Refund"})).
+		in(t).JSON200.ID
+	refused(newcomer.RespondToMessageWithResponse(t.Context(), id, nil, api.InboxRespondRequest{Body: "x"})).
+		with(t, http.StatusForbidden, "missing_scope")
 
 	assert.NotEmpty(t, register("192.0.2.1").Header.Get("Retry-After"))
 	register("198.51.100.7, 192.0.2.1").Refused(t, http.StatusTooManyRequests, "registration_limit")
@@ -102,14 +113,17 @@ func TestSendersRegisterThemselvesUnderCaps(t *testing.T) {
 	delete(s.Config, "trusted_proxies")
 	s.Restart()
 	assert.Equal(t, http.StatusCreated, register("192.0.2.2").Status)
-	assert.Contains(t, register("192.0.2.3").Refused(t, http.StatusTooManyRequests, "registration_limit").Message, "from one address")
+	assert.Contains(t, register("192.0.2.3").
+		Refused(t, http.StatusTooManyRequests, "registration_limit").Message, "from one address")
 	open.Registration = api.InboxRegistration{Enabled: true, PerDay: 3, PerAddressPerDay: 9}
 	ok(s.staff.PutInboxSettingsWithResponse(t.Context(), open)).in(t)
 	assert.Contains(t, register("").Refused(t, http.StatusTooManyRequests, "registration_limit").Message, "in all")
 
 	senders := ok(s.staff.ListInboxSendersWithResponse(t.Context(), nil)).in(t).JSON200.Senders
 	require.Len(t, senders, 3)
-	assert.Equal(t, []string{"127.0.0.1", "2001:db8::/64", "192.0.2.1"}, []string{senders[0].Address, senders[1].Address, senders[2].Address})
+	assert.Equal(t, []string{"127.0.0.1", "2001:db8::/64", "192.0.2.1"}, []string{
+		senders[0].Address, senders[1].Address, senders[2].Address,
+	})
 	ok(s.Owner().RevokeTokensWithResponse(t.Context(), api.RevokeRequest{ID: granted.ID})).in(t)
 	refused(newcomer.PollMessageWithResponse(t.Context(), id, nil)).with(t, http.StatusUnauthorized, "revoked")
 }

@@ -18,7 +18,8 @@ func TestTheInboxWorksWithNothingSetUp(t *testing.T) {
 	server := harness.Start(t, nil)
 	owner := server.Owner()
 	assert.Empty(t, ok(owner.GetDiscoveryWithResponse(t.Context(), nil)).in(t).JSON200.Actions)
-	sent := ok(owner.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Subject: "Hello"})).in(t).JSON200
+	sent := ok(owner.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Subject: "Hello"})).
+		in(t).JSON200
 	assert.Equal(t, "general", sent.Action)
 	polled := ok(owner.PollMessageWithResponse(t.Context(), sent.ID, nil)).in(t).JSON200
 	assert.Equal(t, api.InboxStatusRouted, polled.Status)
@@ -41,9 +42,11 @@ func TestDiscoveryPublishesOnlyWhatSendersNeed(t *testing.T) {
 	held := &api.GetDiscoveryParams{IfNoneMatch: new("W/" + reply.Header.Get("ETag"))}
 	refused(s.sender.GetDiscoveryWithResponse(t.Context(), held)).with(t, http.StatusNotModified, "")
 	ok(s.staff.PutInboxSettingsWithResponse(t.Context(), api.InboxSettings{ContactURL: "https://example.com/agents"})).in(t)
-	assert.Equal(t, "https://example.com/agents", ok(s.sender.GetDiscoveryWithResponse(t.Context(), held)).in(t).JSON200.Access.ContactURL)
+	assert.Equal(t, "https://example.com/agents",
+		ok(s.sender.GetDiscoveryWithResponse(t.Context(), held)).in(t).JSON200.Access.ContactURL)
 	for _, token := range []string{"", "wrong"} {
-		unknown := refused(s.Client(token).PollMessageWithResponse(t.Context(), "msg_x", nil)).with(t, http.StatusUnauthorized, "https://example.com/agents")
+		unknown := refused(s.Client(token).PollMessageWithResponse(t.Context(), "msg_x", nil)).
+			with(t, http.StatusUnauthorized, "https://example.com/agents")
 		assert.NotContains(t, string(unknown.Body), "owner.token")
 	}
 }
@@ -66,13 +69,17 @@ func TestABadMessageIsRefusedByTheFieldAtFault(t *testing.T) {
 	} {
 		assert.Contains(t, send(fields).Refused(t, http.StatusBadRequest, "invalid_request").Message, words)
 	}
-	refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: api.InboxFrom{Agent: "a", CallbackURL: "/hook"}, Subject: "x"})).
+	refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{
+		From: api.InboxFrom{Agent: "a", CallbackURL: "/hook"}, Subject: "x",
+	})).
 		with(t, http.StatusBadRequest, "from.callback_url")
-	send(`"subject":"x","metadata":{"a":"`+strings.Repeat("x", 1<<20)+`"}`).Refused(t, http.StatusRequestEntityTooLarge, "request_too_large")
+	send(`"subject":"x","metadata":{"a":"`+strings.Repeat("x", 1<<20)+`"}`).
+		Refused(t, http.StatusRequestEntityTooLarge, "request_too_large")
 	assert.Empty(t, s.list(api.ListInboxMessagesParams{}))
 
 	harness.Decode[api.InboxReceipt](t, send(`"subject":"x","body":"`+strings.Repeat("🙂", 50_000)+`"`), http.StatusOK)
-	lenient := harness.Decode[api.InboxReceipt](t, send(`"action":"Billing","parameters":null,"thread_id":null,"colour":1`), http.StatusOK)
+	lenient := harness.Decode[api.InboxReceipt](t,
+		send(`"action":"Billing","parameters":null,"thread_id":null,"colour":1`), http.StatusOK)
 	assert.Equal(t, "billing", lenient.Action)
 	assert.JSONEq(t, `{}`, string(s.detail(lenient.ID).Parameters))
 }
@@ -82,8 +89,10 @@ func TestASenderSeesOnlyItsOwnMessagesAndOnlyItsPollDelivers(t *testing.T) {
 	s := newSite(t, nil)
 	id := s.ask("Refund")
 	answer := api.InboxRespondRequest{Body: "Done."}
-	refused(s.Client(s.Token("other", api.ScopeInboxSend)).PollMessageWithResponse(t.Context(), id, nil)).with(t, http.StatusNotFound, "no such message")
-	refused(s.sender.RespondToMessageWithResponse(t.Context(), id, nil, answer)).with(t, http.StatusForbidden, "inbox:respond")
+	refused(s.Client(s.Token("other", api.ScopeInboxSend)).PollMessageWithResponse(t.Context(), id, nil)).
+		with(t, http.StatusNotFound, "no such message")
+	refused(s.sender.RespondToMessageWithResponse(t.Context(), id, nil, answer)).
+		with(t, http.StatusForbidden, "inbox:respond")
 	refused(s.sender.ListInboxMessagesWithResponse(t.Context(), nil)).with(t, http.StatusForbidden, "inbox:manage")
 
 	both := s.Client(s.Token("both", api.ScopeInboxSend, api.ScopeInboxRespond))
@@ -100,10 +109,13 @@ func TestAResponseMustFitItsAction(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
 	id := s.ask("Refund")
-	refused(s.staff.RespondToMessageWithResponse(t.Context(), id, nil, api.InboxRespondRequest{})).with(t, http.StatusBadRequest, "body or structured_data")
+	refused(s.staff.RespondToMessageWithResponse(t.Context(), id, nil, api.InboxRespondRequest{})).
+		with(t, http.StatusBadRequest, "body or structured_data")
 	wrong := api.InboxRespondRequest{StructuredData: json.RawMessage(`{"refunded":"yes"}`)}
-	refused(s.staff.RespondToMessageWithResponse(t.Context(), id, nil, wrong)).with(t, http.StatusBadRequest, "structured_data: refunded")
-	refused(s.staff.RespondToMessageWithResponse(t.Context(), "msg_none", nil, wrong)).with(t, http.StatusNotFound, "no such message")
+	refused(s.staff.RespondToMessageWithResponse(t.Context(), id, nil, wrong)).
+		with(t, http.StatusBadRequest, "structured_data: refunded")
+	refused(s.staff.RespondToMessageWithResponse(t.Context(), "msg_none", nil, wrong)).
+		with(t, http.StatusNotFound, "no such message")
 	assert.Nil(t, s.poll(id).Response)
 
 	ok(s.staff.DeleteInboxActionWithResponse(t.Context(), "billing")).in(t)
@@ -118,7 +130,8 @@ func TestARepeatedRequestCountsOnce(t *testing.T) {
 	ids := make(chan string)
 	for range 5 {
 		go func() {
-			sent, err := s.sender.SendMessageWithResponse(t.Context(), &api.SendMessageParams{IdempotencyKey: key}, api.InboxSendRequest{From: from, Subject: "Refund"})
+			sent, err := s.sender.SendMessageWithResponse(t.Context(), &api.SendMessageParams{IdempotencyKey: key},
+				api.InboxSendRequest{From: from, Subject: "Refund"})
 			if assert.NoError(t, err) && assert.NotNil(t, sent.JSON200) {
 				ids <- sent.JSON200.ID
 			} else {
@@ -130,11 +143,13 @@ func TestARepeatedRequestCountsOnce(t *testing.T) {
 	assert.Equal(t, []string{id, id, id, id}, []string{<-ids, <-ids, <-ids, <-ids})
 	smtp.await("billing@example.com", id)
 	assert.Len(t, smtp.all(), 1)
-	refused(s.sender.SendMessageWithResponse(t.Context(), &api.SendMessageParams{IdempotencyKey: key}, api.InboxSendRequest{From: from, Subject: "Other"})).
+	refused(s.sender.SendMessageWithResponse(t.Context(), &api.SendMessageParams{IdempotencyKey: key},
+		api.InboxSendRequest{From: from, Subject: "Other"})).
 		with(t, http.StatusConflict, "idempotency_conflict")
 
 	for range 2 {
-		ok(s.staff.RespondToMessageWithResponse(t.Context(), id, &api.RespondToMessageParams{IdempotencyKey: key}, api.InboxRespondRequest{Body: "Done."})).in(t)
+		ok(s.staff.RespondToMessageWithResponse(t.Context(), id, &api.RespondToMessageParams{IdempotencyKey: key},
+			api.InboxRespondRequest{Body: "Done."})).in(t)
 	}
 	assert.Len(t, s.poll(id).Responses, 1)
 }
@@ -143,24 +158,30 @@ func TestAWaitingPollEndsWithTheNextResponse(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
 	id := s.ask("Refund")
-	assert.Empty(t, ok(s.sender.PollMessageWithResponse(t.Context(), id, &api.PollMessageParams{Wait: new(1)})).in(t).JSON200.Responses)
+	assert.Empty(t,
+		ok(s.sender.PollMessageWithResponse(t.Context(), id, &api.PollMessageParams{Wait: new(1)})).in(t).JSON200.Responses)
 	first := s.respond(id, "Which order?")
 	assert.Equal(t, "Which order?", s.awaitResponse(id))
 
 	waiting := make(chan *api.InboxPoll)
 	go func() {
-		polled, err := s.sender.PollMessageWithResponse(t.Context(), id, &api.PollMessageParams{Wait: new(300), After: &first.ID})
+		polled, err := s.sender.PollMessageWithResponse(t.Context(), id, &api.PollMessageParams{
+			Wait: new(300), After: &first.ID,
+		})
 		assert.NoError(t, err)
 		waiting <- polled.JSON200
 	}()
-	assert.Empty(t, ok(s.sender.PollMessageWithResponse(t.Context(), id, &api.PollMessageParams{Wait: new(1), After: &first.ID})).in(t).JSON200.Responses)
+	assert.Empty(t,
+		ok(s.sender.PollMessageWithResponse(t.Context(), id, &api.PollMessageParams{Wait: new(1), After: &first.ID})).
+			in(t).JSON200.Responses)
 	second := s.respond(id, "Found it.")
 	polled := <-waiting
 	require.Len(t, polled.Responses, 1)
 	assert.Equal(t, second.ID, polled.Responses[0].ID)
 	assert.Equal(t, second.ID, s.poll(id).Response.ID)
 	assert.Len(t, s.poll(id).Responses, 2)
-	refused(s.sender.PollMessageWithResponse(t.Context(), id, &api.PollMessageParams{After: new("resp_none")})).with(t, http.StatusBadRequest, "after")
+	refused(s.sender.PollMessageWithResponse(t.Context(), id, &api.PollMessageParams{After: new("resp_none")})).
+		with(t, http.StatusBadRequest, "after")
 }
 
 func TestASenderIsHeldToThePublishedRate(t *testing.T) {
@@ -168,6 +189,7 @@ func TestASenderIsHeldToThePublishedRate(t *testing.T) {
 	s := newSite(t, config{"requests_per_minute": 1})
 	assert.Equal(t, 1, ok(s.sender.GetDiscoveryWithResponse(t.Context(), nil)).in(t).JSON200.RateLimit.RequestsPerMinute)
 	id := s.ask("Refund")
-	limited := refused(s.sender.PollMessageWithResponse(t.Context(), id, nil)).with(t, http.StatusTooManyRequests, "rate_limited")
+	limited := refused(s.sender.PollMessageWithResponse(t.Context(), id, nil)).
+		with(t, http.StatusTooManyRequests, "rate_limited")
 	assert.NotEmpty(t, limited.HTTPResponse.Header.Get("Retry-After"))
 }

@@ -48,8 +48,9 @@ func startMailpit(t *testing.T, args ...string) *mailpit {
 	folder, err := os.MkdirTemp("", "mailpit") //nolint:usetesting // a socket's path must be short
 	require.NoError(t, err)
 	smtp, web := filepath.Join(folder, "smtp"), filepath.Join(folder, "web")
-	process := exec.Command(filepath.Join(shared.Root(), "tools/bin/mailpit"), append(args, "--quiet", "--disable-version-check", "--smtp-disable-rdns",
-		"--smtp", "unix:"+smtp+":600", "--listen", "unix:"+web+":600", "--database", filepath.Join(folder, "db"))...)
+	process := exec.Command(filepath.Join(shared.Root(), "tools/bin/mailpit"),
+		append(args, "--quiet", "--disable-version-check", "--smtp-disable-rdns",
+			"--smtp", "unix:"+smtp+":600", "--listen", "unix:"+web+":600", "--database", filepath.Join(folder, "db"))...)
 	process.Env = []string{}
 	require.NoError(t, process.Start(), "make tools installs Mailpit")
 	t.Cleanup(func() {
@@ -147,7 +148,8 @@ func (l letter) replyTo() string {
 func (l letter) reply(author, text string) string {
 	quoted := "> " + strings.ReplaceAll(strings.ReplaceAll(l.Text, "\r", ""), "\n", "\n> ")
 	return rawMail(text+"\n\nOn Mon, 4 Jan 2027 at 10:00, "+l.GetHeader("From")+" wrote:\n"+quoted,
-		"From: "+author, "To: "+l.replyTo(), "Subject: Re: "+l.GetHeader("Subject"), "In-Reply-To: "+l.GetHeader("Message-ID"))
+		"From: "+author, "To: "+l.replyTo(), "Subject: Re: "+l.GetHeader("Subject"),
+		"In-Reply-To: "+l.GetHeader("Message-ID"))
 }
 
 // mailbox is an account on a real IMAP server.
@@ -162,9 +164,10 @@ func startIMAP(t *testing.T, adapt ...func(*imapserver.Options)) *mailbox {
 	user, accounts := imapmemserver.NewUser("inbox@example.com", "imap-password"), imapmemserver.New()
 	require.NoError(t, user.Create("INBOX", nil))
 	accounts.AddUser(user)
-	options := &imapserver.Options{InsecureAuth: true, NewSession: func(*imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
-		return accounts.NewSession(), nil, nil
-	}}
+	options := &imapserver.Options{InsecureAuth: true,
+		NewSession: func(*imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
+			return accounts.NewSession(), nil, nil
+		}}
 	for _, change := range adapt {
 		change(options)
 	}

@@ -30,7 +30,10 @@ func TestMessagesAreFilteredSearchedAndPaged(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
 	a := s.send(api.InboxSendRequest{Subject: "Refund for the café order", ThreadID: "t"}).ID
-	b := s.send(api.InboxSendRequest{Action: "quote", Parameters: json.RawMessage(`{"quantity":4,"colour":"t\u00fcrkis"}`), Priority: api.InboxPriorityHigh}).ID
+	b := s.send(api.InboxSendRequest{
+		Action: "quote", Parameters: json.RawMessage(`{"quantity":4,"colour":"t\u00fcrkis"}`),
+		Priority: api.InboxPriorityHigh,
+	}).ID
 	c := s.send(api.InboxSendRequest{Subject: "Order refund", Body: "我想申请退款", ThreadID: "t"}).ID
 	s.respond(a, "Answered before indexing.")
 	require.Equal(t, []string{a}, s.list(api.ListInboxMessagesParams{Q: new("indexing")}))
@@ -55,7 +58,8 @@ func TestMessagesAreFilteredSearchedAndPaged(t *testing.T) {
 		assert.Equal(t, tried.want, s.list(tried.params), "%+v", tried.params)
 	}
 	for words, want := range map[string][]string{
-		"ORDER refund": {c, a}, `"order refund"`: {c}, "cafe": {a}, "türkis": {b}, "退款": {c}, "款退": nil, "answ*": {c, a}, "afterwards": {c},
+		"ORDER refund": {c, a}, `"order refund"`: {c}, "cafe": {a}, "türkis": {b}, "退款": {c}, "款退": nil,
+		"answ*": {c, a}, "afterwards": {c},
 		`refund OR quantity`: nil, `"refund`: {c, a}, `* ( -`: nil, `words:refund NEAR/`: nil,
 	} {
 		assert.Equal(t, want, s.list(api.ListInboxMessagesParams{Q: &words}), words)
@@ -70,21 +74,27 @@ func TestARerouteTeachesTheClassifierAtOnceAndMovesTheCounts(t *testing.T) {
 	s.respond(id, "Sorry.")
 	require.Equal(t, "general", s.classify("Another dunning letter").Action)
 
-	detail := ok(s.staff.RerouteInboxMessageWithResponse(t.Context(), id, api.InboxRerouteRequest{Action: "billing"})).in(t).JSON200
+	detail := ok(s.staff.RerouteInboxMessageWithResponse(t.Context(), id, api.InboxRerouteRequest{Action: "billing"})).
+		in(t).JSON200
 	assert.Equal(t, api.InboxMethodManual, detail.Message.Method)
 	assert.Equal(t, api.InboxStatusResponded, detail.Message.Status)
 	assert.Equal(t, "billing", s.classify("Another dunning letter").Action)
 	stats := ok(s.staff.GetInboxStatsWithResponse(t.Context(), nil)).in(t).JSON200
 	require.Len(t, stats.Actions, 1)
-	assert.Equal(t, api.InboxCounts{Action: "billing", Received: 2, Responded: 1, MeanResponseSeconds: stats.Total.MeanResponseSeconds}, stats.Actions[0])
+	assert.Equal(t, api.InboxCounts{
+		Action: "billing", Received: 2, Responded: 1, MeanResponseSeconds: stats.Total.MeanResponseSeconds,
+	}, stats.Actions[0])
 	assert.Positive(t, stats.Total.MeanResponseSeconds)
 
 	s.Restart()
 	assert.Equal(t, "billing", s.classify("Another dunning letter").Action)
-	detail = ok(s.staff.RerouteInboxMessageWithResponse(t.Context(), id, api.InboxRerouteRequest{Action: "quote", Teach: new(false)})).in(t).JSON200
+	detail = ok(s.staff.RerouteInboxMessageWithResponse(t.Context(), id, api.InboxRerouteRequest{
+		Action: "quote", Teach: new(false),
+	})).in(t).JSON200
 	assert.False(t, detail.Reroutes[0].Taught)
 	assert.Equal(t, "general", s.classify("Another dunning letter").Action)
-	refused(s.staff.RerouteInboxMessageWithResponse(t.Context(), id, api.InboxRerouteRequest{Action: "none"})).with(t, http.StatusBadRequest, "action")
+	refused(s.staff.RerouteInboxMessageWithResponse(t.Context(), id, api.InboxRerouteRequest{Action: "none"})).
+		with(t, http.StatusBadRequest, "action")
 }
 
 func TestAnActionThatCannotWorkIsRefused(t *testing.T) {
@@ -100,7 +110,8 @@ func TestAnActionThatCannotWorkIsRefused(t *testing.T) {
 		change(&action)
 		refused(s.staff.PutInboxActionWithResponse(t.Context(), "new", action)).with(t, http.StatusBadRequest, words)
 	}
-	refused(s.staff.PutInboxActionWithResponse(t.Context(), "General", billing)).with(t, http.StatusBadRequest, "default_email")
+	refused(s.staff.PutInboxActionWithResponse(t.Context(), "General", billing)).
+		with(t, http.StatusBadRequest, "default_email")
 	refused(s.staff.PutInboxActionWithResponse(t.Context(), "Billing", billing)).with(t, http.StatusConflict, "letter case")
 	refused(s.staff.GetInboxActionWithResponse(t.Context(), "new")).with(t, http.StatusNotFound, "no such action")
 	refused(s.staff.DeleteInboxActionWithResponse(t.Context(), "new")).with(t, http.StatusNotFound, "no such action")

@@ -17,7 +17,8 @@ import (
 )
 
 func (s *site) importYAML(file string, prune bool) (*client.ImportInboxActionsResponse, error) {
-	return s.staff.ImportInboxActionsWithBodyWithResponse(s.t.Context(), &api.ImportInboxActionsParams{Prune: &prune}, "application/yaml", strings.NewReader(file))
+	return s.staff.ImportInboxActionsWithBodyWithResponse(s.t.Context(), &api.ImportInboxActionsParams{Prune: &prune},
+		"application/yaml", strings.NewReader(file))
 }
 
 func (s *site) importCSV(file string) (*client.ImportInboxExamplesResponse, error) {
@@ -41,8 +42,9 @@ func TestAnExportImportsAsItWas(t *testing.T) {
 	s := newSite(t, nil)
 	s.putAction("404", api.InboxActionRequest{
 		Description: " Two\n\tlines ", Email: "a@example.com", AutoReply: "no", Repliers: []string{"@example.org"},
-		Examples:   []string{"true", "1042", "2027-01-04", "null", "a: b # c", "🙂 返金", "one\n  two \nthree"},
-		Parameters: json.RawMessage(`{"properties":{"z":{"const":9007199254740993},"a":{"enum":[1.10,null,"1",{}]},"1":{}},"required":[]}`),
+		Examples: []string{"true", "1042", "2027-01-04", "null", "a: b # c", "🙂 返金", "one\n  two \nthree"},
+		Parameters: json.RawMessage(
+			`{"properties":{"z":{"const":9007199254740993},"a":{"enum":[1.10,null,"1",{}]},"1":{}},"required":[]}`),
 	})
 	before, file := s.action("404"), s.export()
 	assert.Equal(t, []string{"404", "billing", "quote"}, ok(s.importYAML("actions: {}", true)).in(t).JSON200.Deleted)
@@ -50,8 +52,12 @@ func TestAnExportImportsAsItWas(t *testing.T) {
 	assert.Equal(t, before, s.action("404"))
 	assert.Equal(t, file, s.export())
 
-	ok(s.importYAML("actions:\n  a: &a {description: A, email: a@example.com, examples: }\n  b: {<<: *a, description: B}\n", false)).in(t)
-	assert.Equal(t, api.InboxAction{Name: "b", Description: "B", Email: "a@example.com", Examples: []string{}}, s.action("b"))
+	ok(
+		s.importYAML("actions:\n  a: &a {description: A, email: a@example.com, examples: }\n  b: {<<: "+
+			"*a, description: B}\n", false)).in(t)
+	assert.Equal(t, api.InboxAction{
+		Name: "b", Description: "B", Email: "a@example.com", Examples: []string{},
+	}, s.action("b"))
 }
 
 func TestAWrongFileOfActionsChangesNothing(t *testing.T) {
@@ -86,7 +92,8 @@ func TestAWrongFileOfActionsChangesNothing(t *testing.T) {
 func TestExamplesAreReadAsSpreadsheetsSaveThem(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("text\taction\r\nDunning, café\tbilling\r\n")
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().
+		String("text\taction\r\nDunning, café\tbilling\r\n")
 	require.NoError(t, err)
 	for _, file := range []string{
 		"text,action\n\"Dunning, café\",billing",

@@ -48,7 +48,9 @@ func newServer(t *testing.T) *harness.Server {
 
 func TestAnotherModuleImportsTheClient(t *testing.T) {
 	t.Parallel()
-	dir, env := t.TempDir(), []string{"GOPROXY=off", "GOSUMDB=off", "GOFLAGS=-mod=mod -buildvcs=false " + os.Getenv("GOFLAGS"), "GOWORK=off"}
+	dir, env := t.TempDir(), []string{
+		"GOPROXY=off", "GOSUMDB=off", "GOFLAGS=-mod=mod -buildvcs=false " + os.Getenv("GOFLAGS"), "GOWORK=off",
+	}
 	run(t, dir, env, "go", "mod", "init", "example.com/app")
 	run(t, dir, env, "go", "mod", "edit", "-require", module+"@"+release, "-replace", module+"="+shared.Root())
 	useClient(t, dir, env)
@@ -56,7 +58,8 @@ func TestAnotherModuleImportsTheClient(t *testing.T) {
 
 // useClient builds and runs the manual's program, in a module that requires ours.
 func useClient(t *testing.T, dir string, env []string) {
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(harness.Blocks(t, "docs/go-client.md", "go")[0]), 0o600))
+	require.NoError(t,
+		os.WriteFile(filepath.Join(dir, "main.go"), []byte(harness.Blocks(t, "docs/go-client.md", "go")[0]), 0o600))
 	run(t, dir, env, "go", "build", "-o", "app")
 	assert.NotRegexp(t, "gin-gonic|gorm|sqlite|kin-openapi", run(t, dir, env, "go", "version", "-m", "app"))
 
@@ -91,9 +94,12 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 	onlyOnce(t)
 	dir := t.TempDir()
 	env := []string{
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + taggedClone(t) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module, "GIT_ALLOW_PROTOCOL=file",
-		"GOPRIVATE=" + module, "GOSUMDB=off", "GOPROXY=file://" + run(t, dir, nil, "go", "env", "GOMODCACHE") + "/cache/download",
-		// The made-up release stays out of the real module cache. With -trimpath, the other modules are not compiled again for that.
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + taggedClone(t) + ".insteadOf",
+		"GIT_CONFIG_VALUE_0=https://" + module, "GIT_ALLOW_PROTOCOL=file",
+		"GOPRIVATE=" + module, "GOSUMDB=off",
+		"GOPROXY=file://" + run(t, dir, nil, "go", "env", "GOMODCACHE") + "/cache/download",
+		// The made-up release stays out of the real module cache. With -trimpath, the other modules are not compiled
+		// again for that.
 		"GOMODCACHE=" + t.TempDir(), "GOFLAGS=-modcacherw -trimpath", "GOBIN=" + dir, "GOWORK=off",
 	}
 	run(t, dir, env, "go", "install", module+"/cmd/switchboard@"+release)

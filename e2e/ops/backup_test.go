@@ -78,7 +78,9 @@ func TestWhatCannotBeBackedUpOrRestoredIsRefusedAndChangesNothing(t *testing.T) 
 	require.NoError(t, err)
 	flipped := slices.Clone(whole)
 	flipped[len(flipped)-6] ^= 1
-	for _, content := range [][]byte{nil, []byte("SQLite format 3\x00"), whole[:len(whole)/2], whole[:len(whole)-1], flipped} {
+	for _, content := range [][]byte{
+		nil, []byte("SQLite format 3\x00"), whole[:len(whole)/2], whole[:len(whole)-1], flipped,
+	} {
 		require.NoError(t, os.WriteFile(damaged, content, 0o600))
 		n.fail("cannot be restored", "restore", damaged, "--replace")
 	}

@@ -35,16 +35,21 @@ func TestAClientThatStopsReadingHoldsUpNobody(t *testing.T) {
 	answered := func(route string) bool {
 		return strings.Contains(n.get("/metrics").Body, `switchboard_request_seconds_count{route="`+route+`"`)
 	}
-	n.sendAndNeverRead("POST", completions, `{"model":"default","stream":true,"messages":[{"role":"user","content":"Go on and on"}]}`)
+	n.sendAndNeverRead("POST", completions,
+		`{"model":"default","stream":true,"messages":[{"role":"user","content":"Go on and on"}]}`)
 	model.Await(0)
-	assert.Equal(t, api.JobStatusSucceeded, n.ended(n.must("POST", "/v1/responses", `{"model":"default","input":"Me too"}`).Header.Get("X-Bridge-Job-Id")).Status,
+	assert.Equal(t, api.JobStatusSucceeded,
+		n.ended(n.must("POST", "/v1/responses",
+			`{"model":"default","input":"Me too"}`).Header.Get("X-Bridge-Job-Id")).Status,
 		"the one slot was freed")
 	n.sendAndNeverRead("GET", "/v1/bridge/export/jobs", "")
 	n.must("GET", messages+n.send(letter("Still there?")), "")
 	require.False(t, answered("POST "+completions), "the stream should be stuck")
 
 	if shared.Long() { // it takes a minute
-		harness.Eventually(t, "both are dropped", func() bool { return answered("POST "+completions) && answered("GET /v1/bridge/export/jobs") })
+		harness.Eventually(t, "both are dropped", func() bool {
+			return answered("POST "+completions) && answered("GET /v1/bridge/export/jobs")
+		})
 	}
 	n.Stop()
 }

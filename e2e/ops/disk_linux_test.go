@@ -27,7 +27,9 @@ func TestAFullDiskRefusesWritesServesReadsAndPasses(t *testing.T) {
 
 	n.limitFiles(0)
 	n.requireUnavailable()
-	for _, path := range []string{"/v1/bridge/jobs", messages + unindexed, "/v1/inbox/messages", "/v1/bridge/export/jobs", "/metrics"} {
+	for _, path := range []string{
+		"/v1/bridge/jobs", messages + unindexed, "/v1/inbox/messages", "/v1/bridge/export/jobs", "/metrics",
+	} {
 		n.must("GET", path, "")
 	}
 	assert.Contains(t, n.must("GET", "/.agent/inbox/"+unindexed, "").Body, response)

@@ -118,9 +118,11 @@ func writeFormat(t *testing.T, folder string) {
 	n.Stop()
 	n.succeed("backup", filepath.Join(folder, sqliteBackup), "--config", "config.yaml")
 	n.succeed("migrate", "--to", url, "--config", "config.yaml")
-	dump, err := exec.Command(filepath.Join(shared.Root(), "tools", "conda", "bin", "pg_dump"), "--inserts", "--no-owner", url).Output()
+	dump, err := exec.Command(filepath.Join(shared.Root(), "tools", "conda", "bin", "pg_dump"), "--inserts",
+		"--no-owner", url).Output()
 	require.NoError(t, err)
-	dump = regexp.MustCompile(`(?m)^(--|\\(un)?restrict ).*\n+`).ReplaceAll(dump, nil) // comments, and what only psql understands
+	// Comments, and what only psql understands.
+	dump = regexp.MustCompile(`(?m)^(--|\\(un)?restrict ).*\n+`).ReplaceAll(dump, nil)
 	require.NoError(t, os.WriteFile(filepath.Join(folder, postgresDump), dump, 0o644))
 	require.NoError(t, os.WriteFile(filepath.Join(folder, formatAnswers), append(answers, '\n'), 0o644))
 }

@@ -53,7 +53,9 @@ func newLoad(t *testing.T) *load {
 func (l *load) soFar() promises {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return promises{maps.Clone(l.made.queued), maps.Clone(l.made.answered), maps.Clone(l.made.messages), maps.Clone(l.made.responses)}
+	return promises{
+		maps.Clone(l.made.queued), maps.Clone(l.made.answered), maps.Clone(l.made.messages), maps.Clone(l.made.responses),
+	}
 }
 
 func (l *load) note(kind map[string]string, id, text string) {
@@ -68,7 +70,8 @@ func (l *load) awaitMore(count int) {
 	before := l.soFar()
 	harness.Eventually(l.t, "the load has got further", func() bool {
 		now := l.soFar()
-		return min(len(now.queued)-len(before.queued), len(now.answered)-len(before.answered), len(now.responses)-len(before.responses)) >= count
+		return min(len(now.queued)-len(before.queued), len(now.answered)-len(before.answered),
+			len(now.responses)-len(before.responses)) >= count
 	})
 }
 
@@ -83,7 +86,9 @@ type caller struct {
 // run goes on until stop. The nodes may end and start meanwhile.
 func (l *load) run(nodes ...node) (stop func()) {
 	ctx, cancel := context.WithCancel(l.t.Context())
-	c := caller{ctx: ctx, client: nodes[0].HTTP(), owner: nodes[0].OwnerToken, sender: nodes[0].Token("shop", api.ScopeInboxSend)}
+	c := caller{
+		ctx: ctx, client: nodes[0].HTTP(), owner: nodes[0].OwnerToken, sender: nodes[0].Token("shop", api.ScopeInboxSend),
+	}
 	c.client.Timeout = 5 * time.Second // after which a stalled node's caller tries another
 	for _, n := range nodes {
 		c.urls = append(c.urls, n.URL)
@@ -107,8 +112,11 @@ func (l *load) run(nodes ...node) (stop func()) {
 // post repeats a request under its key until some node answers, and returns the id of what it made, if it did.
 func (c caller) post(token, path, body, key string) (id string) {
 	for ; c.ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-		request, _ := http.NewRequestWithContext(c.ctx, http.MethodPost, c.urls[rand.N(len(c.urls))]+path, strings.NewReader(body))
-		request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Idempotency-Key": {key}}
+		request, _ := http.NewRequestWithContext(c.ctx, http.MethodPost, c.urls[rand.N(len(c.urls))]+path,
+			strings.NewReader(body))
+		request.Header = http.Header{
+			"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Idempotency-Key": {key},
+		}
 		response, err := c.client.Do(request)
 		if err != nil {
 			continue
@@ -184,7 +192,8 @@ func (l *load) requireDone(n node) {
 	made.requireKept(n)
 	harness.Eventually(l.t, "no job or delivery is left", func() bool {
 		status := n.status()
-		return status.ActiveJobs+status.QueuedJobs == 0 && !strings.Contains(n.get("/v1/inbox/deliveries?status=pending").Body, "dlv_")
+		return status.ActiveJobs+status.QueuedJobs == 0 &&
+			!strings.Contains(n.get("/v1/inbox/deliveries?status=pending").Body, "dlv_")
 	})
 	for _, text := range made.messages {
 		require.True(l.t, l.arrived(text), "the mail of %s", text)

@@ -36,8 +36,9 @@ type node struct {
 func newNode(tb testing.TB, model *fakemodel.Model, more ...config) node {
 	tb.Helper()
 	settings := config{
-		"secret_key": strings.Repeat("k", 32), "keep_alive": "60s", "requests_per_minute": 1 << 30, "profiles": config{"default": config{}},
-		"inbox": config{"requests_per_minute": 1 << 30, "callbacks": config{"allow_networks": []string{"127.0.0.0/8"}}},
+		"secret_key": strings.Repeat("k", 32), "keep_alive": "60s", "requests_per_minute": 1 << 30,
+		"profiles": config{"default": config{}},
+		"inbox":    config{"requests_per_minute": 1 << 30, "callbacks": config{"allow_networks": []string{"127.0.0.0/8"}}},
 	}
 	if model != nil {
 		settings["profiles"] = config{"default": harness.Profile(model.CLI("codex"))}
@@ -140,7 +141,8 @@ func (n node) send(message string) string {
 // respond returns the response's id.
 func (n node) respond(id, body string) string {
 	n.t.Helper()
-	return harness.Decode[api.InboxResponseRecord](n.t, n.do("POST", "/.agent/inbox/"+id+"/respond", `{"body":`+quote(body)+`}`), 201).ID
+	return harness.Decode[api.InboxResponseRecord](n.t,
+		n.do("POST", "/.agent/inbox/"+id+"/respond", `{"body":`+quote(body)+`}`), 201).ID
 }
 
 func (n node) status() api.Status {

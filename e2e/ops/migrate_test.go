@@ -61,7 +61,9 @@ func TestWhatWasUnderWayIsTakenUpAfterAMigration(t *testing.T) {
 	w.callbackStatus.Store(http.StatusServiceUnavailable)
 	message := n.send(w.letter("Call me"))
 	response := n.respond(message, "Calling.")
-	harness.Eventually(t, "a try has failed", func() bool { return strings.Contains(n.get(messages+message).Body, `"http_status":503`) })
+	harness.Eventually(t, "a try has failed", func() bool {
+		return strings.Contains(n.get(messages+message).Body, `"http_status":503`)
+	})
 	n.Kill()
 	w.callbackStatus.Store(http.StatusOK)
 

@@ -142,7 +142,9 @@ func TestWhatIsDoneOnOneNodeTakesEffectOnAnother(t *testing.T) {
 
 	message := b.send(letter("Hello"))
 	a.must("PUT", "/v1/inbox/actions/hours", `{"description":"Opening hours","email":"a@example.com"}`)
-	harness.Eventually(t, "b has the action", func() bool { return strings.Contains(b.get("/.well-known/agent.json").Body, "Opening hours") })
+	harness.Eventually(t, "b has the action", func() bool {
+		return strings.Contains(b.get("/.well-known/agent.json").Body, "Opening hours")
+	})
 	polled := make(chan harness.Reply, 1)
 	go func() {
 		defer close(polled)
@@ -154,8 +156,10 @@ func TestWhatIsDoneOnOneNodeTakesEffectOnAnother(t *testing.T) {
 
 	host, task := a.Token("laptop", api.ScopeHost), a.run(ask("Tidy up", `{"background":true,"execution":"channel"}`))
 	require.Equal(t, 200, a.Do(host, "POST", "/v1/bridge/hosts/heartbeat", `{"id":"laptop"}`).Status)
-	attempt := harness.Decode[api.Claim](t, b.Do(host, "POST", "/v1/bridge/channel/claim", `{"hostId":"laptop","jobId":"`+task+`"}`), 200).Attempt
-	a.Do(host, "POST", "/v1/bridge/channel/complete", fmt.Sprintf(`{"hostId":"laptop","attemptId":%q,"fence":%q,"result":"Tidy."}`, attempt.ID, attempt.Fence))
+	attempt := harness.Decode[api.Claim](t,
+		b.Do(host, "POST", "/v1/bridge/channel/claim", `{"hostId":"laptop","jobId":"`+task+`"}`), 200).Attempt
+	a.Do(host, "POST", "/v1/bridge/channel/complete",
+		fmt.Sprintf(`{"hostId":"laptop","attemptId":%q,"fence":%q,"result":"Tidy."}`, attempt.ID, attempt.Fence))
 	assert.Equal(t, new("Tidy."), b.ended(task).Result)
 }
 
@@ -212,7 +216,8 @@ func TestAJobGoesToANodeWithRoomAndAFollowUpToItsSession(t *testing.T) {
 	assert.True(t, model.Last().Contains("Remember seven"))
 
 	b.Stop()
-	assert.Contains(t, a.do("POST", jobs+job+"/messages", `{"text":"Again?"}`).Refused(t, 409, "node_gone").Message, "node b")
+	assert.Contains(t, a.do("POST", jobs+job+"/messages", `{"text":"Again?"}`).
+		Refused(t, 409, "node_gone").Message, "node b")
 }
 
 func TestAnOutageOfTheDatabaseGives503sAndThenPasses(t *testing.T) {
@@ -238,7 +243,9 @@ func TestAnOutageOfTheDatabaseGives503sAndThenPasses(t *testing.T) {
 // requireUnavailable checks that each half refuses new work, and says when to try again.
 func (n node) requireUnavailable() {
 	n.t.Helper()
-	for path, body := range map[string]string{completions: ask("Refused", inBackground), "/.agent/inbox": letter("Refused")} {
+	for path, body := range map[string]string{
+		completions: ask("Refused", inBackground), "/.agent/inbox": letter("Refused"),
+	} {
 		reply := n.do("POST", path, body)
 		reply.Refused(n.t, 503, "database_unavailable")
 		assert.NotEmpty(n.t, reply.Header.Get("Retry-After"))

@@ -83,13 +83,18 @@ func TestMessagesAreExportedWithTheirHistory(t *testing.T) {
 func TestWhatIsDeletedIsGoneFromTheAPIAndTheFile(t *testing.T) {
 	t.Parallel()
 	n := start(t, fakemodel.New(t, echo))
-	n.must("PUT", "/v1/inbox/actions/hours", `{"description":"Opening hours","email":"a@example.com","handler":{"profile":"default"}}`)
-	n.must("PUT", "/v1/bridge/admin/templates/t", `{"id":"t","description":"One step","inputs":["x"],"steps":[{"id":"a","profile":"default","prompt":"{{input.x}}"}]}`)
+	n.must("PUT", "/v1/inbox/actions/hours",
+		`{"description":"Opening hours","email":"a@example.com","handler":{"profile":"default"}}`)
+	n.must("PUT", "/v1/bridge/admin/templates/t",
+		`{"id":"t","description":"One step","inputs":["x"],"steps":[{"id":"a","profile":"default","prompt":"{{input.x}}"}]}`)
 	kept, job := n.run(ask("Kept Text", waiting)), n.run(ask("Private Prompt", waiting), "Idempotency-Key", "k")
-	run := harness.Decode[api.WorkflowRun](t, n.do("POST", "/v1/bridge/workflow-runs", `{"templateId":"t","inputs":{"x":"Private Input"}}`), 202).ID
+	run := harness.Decode[api.WorkflowRun](t,
+		n.do("POST", "/v1/bridge/workflow-runs", `{"templateId":"t","inputs":{"x":"Private Input"}}`), 202).ID
 	n.must("GET", "/v1/bridge/workflow-runs/"+run+"?wait=90", "")
 	message := n.send(`{"from":{"agent":"test"},"action":"hours","body":"Private Letter"}`)
-	harness.Eventually(t, "the draft waits", func() bool { return strings.Contains(n.get("/v1/inbox/drafts?status=waiting").Body, message) })
+	harness.Eventually(t, "the draft waits", func() bool {
+		return strings.Contains(n.get("/v1/inbox/drafts?status=waiting").Body, message)
+	})
 	n.respond(message, "Private Response")
 	require.Contains(t, n.get("/v1/inbox/messages?q=private").Body, message)
 	held := n.run(ask("hold", inBackground))
@@ -112,7 +117,9 @@ func TestWhatIsDeletedIsGoneFromTheAPIAndTheFile(t *testing.T) {
 	if n.Stop(); n.Database == "" {
 		file, err := os.ReadFile(filepath.Join(n.DataDir, "switchboard.db"))
 		require.NoError(t, err)
-		assert.Equal(t, []int{1, 0}, []int{min(1, strings.Count(string(file), "Kept Text")), strings.Count(string(file), "Private")})
+		assert.Equal(t, []int{1, 0}, []int{
+			min(1, strings.Count(string(file), "Kept Text")), strings.Count(string(file), "Private"),
+		})
 	}
 }
 
@@ -132,7 +139,8 @@ func TestMetricsCountWhatHappened(t *testing.T) {
 		`switchboard_request_seconds_count{route="POST /v1/chat/completions",status="202"} 1`,
 		`switchboard_request_seconds_count{route="",status="404"} 1`,
 		`switchboard_job_seconds_count{execution="inference",profile="default",status="succeeded"} 1`,
-		`switchboard_jobs{status="queued"} 1`, `switchboard_inbox_deliveries{status="failed"} 0`, `switchboard_database_up 1`,
+		`switchboard_jobs{status="queued"} 1`, `switchboard_inbox_deliveries{status="failed"} 0`,
+		`switchboard_database_up 1`,
 	} {
 		assert.Contains(t, scraped, line+"\n")
 	}

@@ -30,25 +30,34 @@ func (n node) fillWithSample(w *world) (paths []string) {
 			paths = append(paths, jobs+job.ID+part)
 		}
 	}
-	return append(paths, "/v1/bridge/jobs", "/v1/bridge/jobs?status=queued", "/v1/bridge/export/jobs", "/v1/bridge/admin/tokens")
+	return append(paths, "/v1/bridge/jobs", "/v1/bridge/jobs?status=queued", "/v1/bridge/export/jobs",
+		"/v1/bridge/admin/tokens")
 }
 
 func (n node) sampleJobs() (paths []string) {
 	n.run(ask(awkward, waiting), "Idempotency-Key", "sample")
 	n.run(askForTool)
 	require.Equal(n.t, api.JobStatusSucceeded, n.ended(n.run(ask("run a command", asAgent))).Status)
-	response := harness.Decode[api.ModelResponse](n.t, n.do("POST", "/v1/responses", `{"model":"default","input":"Hi","metadata":{"a":"b"}}`), 200).ID
-	n.must("PUT", "/v1/bridge/admin/templates/t", `{"id":"t","description":"One step","inputs":["x"],"steps":[{"id":"a","profile":"default","prompt":"{{input.x}}"}]}`)
-	run := "/v1/bridge/workflow-runs/" + harness.Decode[api.WorkflowRun](n.t, n.do("POST", "/v1/bridge/workflow-runs", `{"templateId":"t","inputs":{"x":"Go"}}`), 202).ID
+	response := harness.Decode[api.ModelResponse](n.t,
+		n.do("POST", "/v1/responses", `{"model":"default","input":"Hi","metadata":{"a":"b"}}`), 200).ID
+	n.must("PUT", "/v1/bridge/admin/templates/t",
+		`{"id":"t","description":"One step","inputs":["x"],"steps":[{"id":"a","profile":"default","prompt":"{{input.x}}"}]}`)
+	run := "/v1/bridge/workflow-runs/" +
+		harness.Decode[api.WorkflowRun](n.t,
+			n.do("POST", "/v1/bridge/workflow-runs", `{"templateId":"t","inputs":{"x":"Go"}}`), 202).ID
 	n.must("GET", run+"?wait=90", "")
 	return []string{"/v1/responses/" + response, run, "/v1/bridge/workflow-runs", "/v1/bridge/admin/templates"}
 }
 
 func (n node) sampleInbox(w *world) (paths []string) {
-	n.must("PUT", "/v1/inbox/settings", `{"name":"Example Shop","default_email":"hello@example.com","registration":{"enabled":true,"allow_models":true}}`)
-	n.must("PUT", "/v1/inbox/actions/billing", `{"description":"Invoices and refunds","email":"billing@example.com","examples":["I was charged twice"],"parameters":{"type":"object"}}`)
-	n.must("PUT", "/v1/inbox/actions/hours", `{"description":"Opening hours","email":"desk@example.com","handler":{"profile":"default"}}`)
-	sender := harness.Decode[api.InboxCredentials](n.t, n.Do("", "POST", "/.agent/register", `{"agent":"stranger","contact":"a@example.org"}`), 201).Token
+	n.must("PUT", "/v1/inbox/settings",
+		`{"name":"Example Shop","default_email":"hello@example.com","registration":{"enabled":true,"allow_models":true}}`)
+	n.must("PUT", "/v1/inbox/actions/billing",
+		`{"description":"Invoices and refunds","email":"billing@example.com","examples":["I was charged twice"],"parameters":{"type":"object"}}`)
+	n.must("PUT", "/v1/inbox/actions/hours",
+		`{"description":"Opening hours","email":"desk@example.com","handler":{"profile":"default"}}`)
+	sender := harness.Decode[api.InboxCredentials](n.t,
+		n.Do("", "POST", "/.agent/register", `{"agent":"stranger","contact":"a@example.org"}`), 201).Token
 	send := func(message string) string {
 		id := harness.Decode[api.InboxReceipt](n.t, n.Do(sender, "POST", "/.agent/inbox", message), 200).ID
 		paths = append(paths, messages+id, "/.agent/inbox/"+id)
@@ -56,21 +65,28 @@ func (n node) sampleInbox(w *world) (paths []string) {
 	}
 	settled := func() bool { return !strings.Contains(n.get("/v1/inbox/deliveries?status=pending").Body, "dlv_") }
 
-	send(fmt.Sprintf(`{"from":{"agent":"a"},"action":"billing","priority":"urgent","thread_id":"t","body":%s,"parameters":{"z":9007199254740993123,"a":1.10}}`, quote(awkward)))
+	send(
+		fmt.Sprintf(
+			`{"from":{"agent":"a"},"action":"billing","priority":"urgent","thread_id":"t","body":%s,"parameters":{"z":9007199254740993123,"a":1.10}}`, quote(awkward)))
 	n.must("POST", messages+send(letter("Where is my parcel"))+"/reroute", `{"action":"billing"}`)
 	send(`{"from":{"agent":"a"},"action":"hours","body":"When are you open?"}`)
 	mailed := send(w.letter("I was charged twice for the crème brûlée"))
 	replyTo := regexp.MustCompile(`inbox\+[^@]+@example.com`).FindString(n.get(messages + mailed + "/mail").Body)
-	n.must("POST", "/v1/inbox/mail", "From: billing@example.com\r\nTo: "+replyTo+"\r\nSubject: Re\r\n\r\nRefunded today.\r\n", "Content-Type", "message/rfc822")
+	n.must("POST", "/v1/inbox/mail",
+		"From: billing@example.com\r\nTo: "+replyTo+"\r\nSubject: Re\r\n\r\nRefunded today.\r\n", "Content-Type",
+		"message/rfc822")
 	harness.Eventually(n.t, "the callback has arrived", settled)
 	w.callbackStatus.Store(http.StatusGone)
 	n.respond(send(w.letter("Nobody listens")), "Too late.")
 	harness.Eventually(n.t, "the callback has given up", settled)
 	w.callbackStatus.Store(http.StatusOK)
 	n.must("DELETE", messages+n.send(letter("The newest is deleted")), "")
-	harness.Eventually(n.t, "the draft waits", func() bool { return strings.Contains(n.get("/v1/inbox/drafts?status=waiting").Body, "msg_") })
+	harness.Eventually(n.t, "the draft waits", func() bool {
+		return strings.Contains(n.get("/v1/inbox/drafts?status=waiting").Body, "msg_")
+	})
 
-	for path := range strings.FieldsSeq(`settings actions drafts deliveries replies senders export/messages messages messages?limit=2 messages?priority=urgent
+	for path := range strings.FieldsSeq(
+		`settings actions drafts deliveries replies senders export/messages messages messages?limit=2 messages?priority=urgent
 		messages?q=creme messages?q=refund* messages?q=%E6%97%A5%E6%9C%AC messages?q=%22charged+twice%22`) {
 		paths = append(paths, "/v1/inbox/"+path)
 	}

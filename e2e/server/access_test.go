@@ -87,7 +87,10 @@ func TestHostAndOrigin(t *testing.T) {
 		"allowed_origins": []string{"https://app.example/"},
 		"inbox":           harness.Config{"public_url": "https://inbox.example"},
 	})
-	for _, host := range []string{"localhost:1", "LOCALHOST", "[::1]:8766", "host.docker.internal:8766", "bridge.example:443", "inbox.example", "192.0.2.7:8766", "[2001:db8::7]"} {
+	for _, host := range []string{
+		"localhost:1", "LOCALHOST", "[::1]:8766", "host.docker.internal:8766", "bridge.example:443", "inbox.example",
+		"192.0.2.7:8766", "[2001:db8::7]",
+	} {
 		assert.Equal(t, 200, s.Do(s.OwnerToken, "GET", tokens, "", "Host", host).Status, host)
 	}
 	for _, host := range []string{"other.example", "localhost.other.example", "127.0.0.1.other.example"} {
@@ -102,9 +105,12 @@ func TestHostAndOrigin(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(answer), "HTTP/1.0 200 ", "with no Host")
 
-	for _, origin := range []string{"https://other.example", "http://192.0.2.7:8766", "null", "http://localhost:1", "http://app.example"} {
+	for _, origin := range []string{
+		"https://other.example", "http://192.0.2.7:8766", "null", "http://localhost:1", "http://app.example",
+	} {
 		s.Do(s.OwnerToken, "GET", tokens, "", "Origin", origin).Refused(t, 403, "origin_forbidden")
-		s.Do("", "OPTIONS", tokens, "", "Origin", origin, "Access-Control-Request-Method", "GET").Refused(t, 403, "origin_forbidden")
+		s.Do("", "OPTIONS", tokens, "", "Origin", origin, "Access-Control-Request-Method", "GET").
+			Refused(t, 403, "origin_forbidden")
 	}
 	assert.Equal(t, 200, s.Do(s.OwnerToken, "GET", tokens, "", "Origin", s.URL).Status)
 

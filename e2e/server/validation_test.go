@@ -39,7 +39,8 @@ func TestBadBodiesAreRefusedByName(t *testing.T) {
 func TestBodiesAsPeopleSendThem(t *testing.T) {
 	t.Parallel()
 	s := harness.Start(t, nil)
-	reply := s.Do(s.OwnerToken, "POST", tokens, "\ufeff{\r\n\"id\":\"a\",\"scopes\":[\"read\"]}\r\n", "Content-Type", "application/x-www-form-urlencoded")
+	reply := s.Do(s.OwnerToken, "POST", tokens, "\ufeff{\r\n\"id\":\"a\",\"scopes\":[\"read\"]}\r\n", "Content-Type",
+		"application/x-www-form-urlencoded")
 	assert.Equal(t, 200, reply.Status, reply.Body)
 }
 

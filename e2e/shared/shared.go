@@ -1,4 +1,5 @@
-// Package shared is what tests in every package need: the outside data that is kept beside the checkout, and whether to run the long tests.
+// Package shared is what tests in every package need: the outside data that is kept beside the checkout, and whether to
+// run the long tests.
 package shared
 
 import (

@@ -16,7 +16,10 @@ func actionsCommand() *cobra.Command {
 	return noun("actions", "Say what agents may ask the inbox for, and who answers",
 		`  switchboard actions set billing --email billing@example.com --description "Invoices and refunds"
   switchboard actions export > actions.yaml`,
-		&cobra.Command{Use: "list", Short: "List the actions", Example: "  switchboard actions list", Args: cobra.NoArgs, RunE: remote(listActions)},
+		&cobra.Command{
+			Use: "list", Short: "List the actions", Example: "  switchboard actions list", Args: cobra.NoArgs,
+			RunE: remote(listActions),
+		},
 		onOne("actions show NAME", "Show an action", actionNames, func(c *call, name string) error {
 			action, err := body(c.GetInboxActionWithResponse(c.ctx, name))
 			if err != nil {
@@ -30,12 +33,14 @@ func actionsCommand() *cobra.Command {
 			return c.showDeleted(name, err)
 		}),
 		&cobra.Command{
-			Use: "export", Short: "Print every action as import takes it", Example: "  switchboard actions export > actions.yaml", Args: cobra.NoArgs,
+			Use: "export", Short: "Print every action as import takes it",
+			Example: "  switchboard actions export > actions.yaml", Args: cobra.NoArgs,
 			RunE: remote(exportActions),
 		},
 		actionsImportCommand(),
 		&cobra.Command{
-			Use: "teach FILE", Short: "Add examples from a CSV file with the columns text and action", Args: cobra.ExactArgs(1),
+			Use: "teach FILE", Short: "Add examples from a CSV file with the columns text and action",
+			Args:    cobra.ExactArgs(1),
 			Example: "  switchboard actions teach examples.csv", RunE: remote(importExamples),
 		},
 	)
@@ -61,35 +66,41 @@ func listActions(c *call, _ []string) error {
 
 func actionsSetCommand() *cobra.Command {
 	var examples []string
-	command := onOne("actions set NAME", "Create an action, or change what is given of one", actionNames, func(c *call, name string) error {
-		old, err := body(c.GetInboxActionWithResponse(c.ctx, name))
-		if sdk.Code(err) == "not_found" {
-			old, err = &api.InboxAction{}, nil
-		}
-		if err != nil {
-			return err
-		}
-		action := api.InboxActionRequest{
-			Description: old.Description, Email: old.Email, AutoReply: old.AutoReply, Repliers: old.Repliers,
-			Parameters: old.Parameters, ResponseSchema: old.ResponseSchema, Handler: old.Handler, Examples: append(old.Examples, examples...),
-		}
-		applyFlags(c.command, map[string]*string{"description": &action.Description, "email": &action.Email, "auto-reply": &action.AutoReply})
-		if action.Description == "" || action.Email == "" {
-			return usage("an action needs --description and --email")
-		}
-		for flag, schema := range map[string]*api.JSONObject{"parameters": &action.Parameters, "response-schema": &action.ResponseSchema} {
-			if c.command.Flag(flag).Changed {
-				if *schema, err = readObject(c.command, flag); err != nil {
-					return err
+	command := onOne("actions set NAME", "Create an action, or change what is given of one", actionNames,
+		func(c *call, name string) error {
+			old, err := body(c.GetInboxActionWithResponse(c.ctx, name))
+			if sdk.Code(err) == "not_found" {
+				old, err = &api.InboxAction{}, nil
+			}
+			if err != nil {
+				return err
+			}
+			action := api.InboxActionRequest{
+				Description: old.Description, Email: old.Email, AutoReply: old.AutoReply, Repliers: old.Repliers,
+				Parameters: old.Parameters, ResponseSchema: old.ResponseSchema, Handler: old.Handler,
+				Examples: append(old.Examples, examples...),
+			}
+			applyFlags(c.command, map[string]*string{
+				"description": &action.Description, "email": &action.Email, "auto-reply": &action.AutoReply,
+			})
+			if action.Description == "" || action.Email == "" {
+				return usage("an action needs --description and --email")
+			}
+			for flag, schema := range map[string]*api.JSONObject{
+				"parameters": &action.Parameters, "response-schema": &action.ResponseSchema,
+			} {
+				if c.command.Flag(flag).Changed {
+					if *schema, err = readObject(c.command, flag); err != nil {
+						return err
+					}
 				}
 			}
-		}
-		stored, err := body(c.PutInboxActionWithResponse(c.ctx, name, action))
-		if err != nil {
-			return err
-		}
-		return c.show(stored, "Saved "+stored.Name+".")
-	})
+			stored, err := body(c.PutInboxActionWithResponse(c.ctx, name, action))
+			if err != nil {
+				return err
+			}
+			return c.show(stored, "Saved "+stored.Name+".")
+		})
 	command.Example = `  switchboard actions set billing --email billing@example.com --description "Invoices and refunds"
   switchboard actions set billing --example "I was charged twice" --response-schema @refund.json`
 	command.Flags().String("description", "", "what it is for; published, and learnt by the classifier")
@@ -117,14 +128,16 @@ func exportActions(c *call, _ []string) error {
 func actionsImportCommand() *cobra.Command {
 	var prune bool
 	command := &cobra.Command{
-		Use: "import FILE", Short: "Create or replace every action in a YAML file or, if one is wrong, none", Args: cobra.ExactArgs(1),
+		Use: "import FILE", Short: "Create or replace every action in a YAML file or, if one is wrong, none",
+		Args:    cobra.ExactArgs(1),
 		Example: "  switchboard actions import actions.yaml --prune",
 		RunE: remote(func(c *call, args []string) error {
 			file, err := readFile(c.command, args[0])
 			if err != nil {
 				return err
 			}
-			changed, err := body(c.ImportInboxActionsWithBodyWithResponse(c.ctx, &api.ImportInboxActionsParams{Prune: &prune}, "application/yaml", bytes.NewReader(file)))
+			changed, err := body(c.ImportInboxActionsWithBodyWithResponse(c.ctx,
+				&api.ImportInboxActionsParams{Prune: &prune}, "application/yaml", bytes.NewReader(file)))
 			if err != nil {
 				return fmt.Errorf("%s: %w", inputName(args[0]), err)
 			}

@@ -46,12 +46,15 @@ Commands find the server through SWITCHBOARD_URL and SWITCHBOARD_TOKEN or, witho
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.PersistentFlags().String(flagDataDir, "", "the folder of the database and the owner's token (default: ~/.switchboard)")
+	root.PersistentFlags().
+		String(flagDataDir, "", "the folder of the database and the owner's token (default: ~/.switchboard)")
 	root.PersistentFlags().Bool(flagJSON, false, "print JSON, for scripts")
 
-	addGroup(root, "The bridge", askCommand(), runCommand(), jobsCommand(), workflowsCommand(), connectCommand(), mcpCommand())
+	addGroup(root, "The bridge", askCommand(), runCommand(), jobsCommand(), workflowsCommand(), connectCommand(),
+		mcpCommand())
 	addGroup(root, "The inbox", inboxCommand(), actionsCommand(), sendCommand())
-	addGroup(root, "The server", serveCommand(), statusCommand(), openCommand(), tokensCommand(), initCommand(), doctorCommand())
+	addGroup(root, "The server", serveCommand(), statusCommand(), openCommand(), tokensCommand(), initCommand(),
+		doctorCommand())
 	addGroup(root, "Its data", dataCommands()...)
 	root.AddCommand(versionCommand(), watchdogCommand())
 	return root
@@ -95,8 +98,9 @@ func noun(name, short, example string, verbs ...*cobra.Command) *cobra.Command {
 func onOne(path, short string, list func(*call) ([]string, error), run func(c *call, id string) error) *cobra.Command {
 	_, use, _ := strings.Cut(path, " ")
 	return &cobra.Command{
-		Use: use, Short: short, Example: "  switchboard " + path, Args: cobra.MatchAll(cobra.ExactArgs(1), firstGiven), ValidArgsFunction: firstFromServer(list),
-		RunE: remote(func(c *call, args []string) error { return run(c, strings.TrimSpace(args[0])) }),
+		Use: use, Short: short, Example: "  switchboard " + path, Args: cobra.MatchAll(cobra.ExactArgs(1), firstGiven),
+		ValidArgsFunction: firstFromServer(list),
+		RunE:              remote(func(c *call, args []string) error { return run(c, strings.TrimSpace(args[0])) }),
 	}
 }
 

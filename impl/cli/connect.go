@@ -34,7 +34,8 @@ var recipes = map[string]recipe{
 		Settings: "export OPENAI_API_BASE={url}/v1\nexport OPENAI_API_KEY=$({new})\naider --model openai/{model}",
 	},
 	"cline": {
-		Where:    "In Cline or Roo Code, choose the provider \"OpenAI Compatible\", and give it the token that `{new}` prints.",
+		Where: "In Cline or Roo Code, choose the provider \"OpenAI Compatible\", and give it the token that " +
+			"`{new}` prints.",
 		Settings: "Base URL  {url}/v1\nModel     {model}",
 	},
 	"opencode": {
@@ -72,8 +73,11 @@ var recipes = map[string]recipe{
   }
 }`,
 	},
-	"claude": {Where: "This gives Claude Code Switchboard's tools, by MCP.", Settings: "claude mcp add --scope user switchboard -- {mcp}"},
-	"codex":  {Where: "This gives Codex Switchboard's tools, by MCP.", Settings: "codex mcp add switchboard -- {mcp}"},
+	"claude": {
+		Where:    "This gives Claude Code Switchboard's tools, by MCP.",
+		Settings: "claude mcp add --scope user switchboard -- {mcp}",
+	},
+	"codex": {Where: "This gives Codex Switchboard's tools, by MCP.", Settings: "codex mcp add switchboard -- {mcp}"},
 }
 
 func connectCommand() *cobra.Command {
@@ -82,13 +86,15 @@ func connectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "connect TOOL",
 		Short: "Print the settings that point a tool at Switchboard",
-		Long:  "Print the settings that point a tool at Switchboard. It changes nothing, and prints no secret.\n\nThe tools: " + strings.Join(tools, ", ") + ".",
+		Long: "Print the settings that point a tool at Switchboard. " +
+			"It changes nothing, and prints no secret.\n\nThe tools: " + strings.Join(tools, ", ") + ".",
 		Example: `  switchboard connect zed
   eval "$(switchboard connect openai --profile codex)"`,
 		ValidArgsFunction: cobra.FixedCompletions(tools, cobra.ShellCompDirectiveNoFileComp),
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || !slices.Contains(tools, strings.ToLower(args[0])) {
-				return fmt.Errorf("name one of %s. Any other OpenAI client takes what `connect openai` prints", strings.Join(tools, ", "))
+				return fmt.Errorf("name one of %s. Any other OpenAI client takes what `connect openai` prints",
+					strings.Join(tools, ", "))
 			}
 			return nil
 		},
@@ -98,7 +104,9 @@ func connectCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			filledIn := recipe{Tool: tool, Where: fill.Replace(recipes[tool].Where), Settings: fill.Replace(recipes[tool].Settings)}
+			filledIn := recipe{
+				Tool: tool, Where: fill.Replace(recipes[tool].Where), Settings: fill.Replace(recipes[tool].Settings),
+			}
 			if !c.asJSON {
 				c.notef("%s\n\n", filledIn.Where)
 			}
@@ -136,7 +144,8 @@ func (c *call) recipeValues(tool, profile string) (*strings.Replacer, error) {
 	if dataDir(c.command) != "" {
 		create += " --data-dir " + shellQuote(folder)
 	}
-	return strings.NewReplacer("{url}", c.URL, "{model}", "bridge/"+profile, "{new}", create, "{mcp}", shellQuote(self)+" mcp --data-dir "+shellQuote(folder)), nil
+	return strings.NewReplacer("{url}", c.URL, "{model}", "bridge/"+profile, "{new}", create, "{mcp}",
+		shellQuote(self)+" mcp --data-dir "+shellQuote(folder)), nil
 }
 
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -95,8 +95,11 @@ Stop the server first. The SQLite file stays as it is. PGPASSWORD keeps the pass
 		if err != nil {
 			return err
 		}
-		outputOf(command).notef("Both databases have these rows. Set `database` to the URL, and start the server on this same data folder.")
-		return outputOf(command).show(counts, table("TABLE ROWS", counts, func(c models.TableCount) []any { return []any{c.Table, c.Rows} }))
+		outputOf(command).
+			notef("Both databases have these rows. Set `database` to the URL, and start the server on this same " +
+				"data folder.")
+		return outputOf(command).
+			show(counts, table("TABLE ROWS", counts, func(c models.TableCount) []any { return []any{c.Table, c.Rows} }))
 	})
 }
 
@@ -109,7 +112,8 @@ func progressBar() func(done, total int64) {
 	var bar *progressbar.ProgressBar
 	return func(done, total int64) {
 		if bar == nil {
-			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("Copying rows"),
+			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr),
+				progressbar.OptionSetDescription("Copying rows"),
 				progressbar.OptionShowCount(), progressbar.OptionThrottle(redraw),
 				progressbar.OptionOnCompletion(func() { fmt.Fprintln(os.Stderr, "\nIndexing for search") }))
 		}

@@ -11,10 +11,12 @@ func inboxDeliveriesCommand() *cobra.Command {
 	var status choice[api.InboxDeliveryStatus]
 	var kind choice[api.InboxDeliveryKind]
 	command := page.addTo(&cobra.Command{
-		Use: "deliveries", Short: "List mail and callbacks, newest first", Example: "  switchboard inbox deliveries --status failed", Args: cobra.NoArgs,
+		Use: "deliveries", Short: "List mail and callbacks, newest first",
+		Example: "  switchboard inbox deliveries --status failed", Args: cobra.NoArgs,
 		RunE: remote(func(c *call, _ []string) error {
 			list, err := body(c.ListInboxDeliveriesWithResponse(c.ctx, &api.ListInboxDeliveriesParams{
-				Status: optional(status.one()), Kind: optional(kind.one()), Limit: &page.limit, Cursor: optional(page.cursor),
+				Status: optional(status.one()), Kind: optional(kind.one()), Limit: &page.limit,
+				Cursor: optional(page.cursor),
 			}))
 			if err != nil {
 				return err
@@ -39,7 +41,9 @@ func deliveryTable(deliveries []api.InboxDelivery) string {
 }
 
 func failedDeliveries(c *call) ([]string, error) {
-	page, err := body(c.ListInboxDeliveriesWithResponse(c.ctx, &api.ListInboxDeliveriesParams{Status: new(api.InboxDeliveryStatusFailed)}))
+	page, err := body(c.ListInboxDeliveriesWithResponse(c.ctx, &api.ListInboxDeliveriesParams{
+		Status: new(api.InboxDeliveryStatusFailed),
+	}))
 	if err != nil {
 		return nil, err
 	}
@@ -47,11 +51,12 @@ func failedDeliveries(c *call) ([]string, error) {
 }
 
 func inboxReplayCommand() *cobra.Command {
-	return onOne("inbox replay DELIVERY", "Try a mail or a callback again", failedDeliveries, func(c *call, id string) error {
-		delivery, err := body(c.ReplayInboxDeliveryWithResponse(c.ctx, id))
-		if err != nil {
-			return err
-		}
-		return c.show(delivery, string(delivery.Status))
-	})
+	return onOne("inbox replay DELIVERY", "Try a mail or a callback again", failedDeliveries,
+		func(c *call, id string) error {
+			delivery, err := body(c.ReplayInboxDeliveryWithResponse(c.ctx, id))
+			if err != nil {
+				return err
+			}
+			return c.show(delivery, string(delivery.Status))
+		})
 }

@@ -16,7 +16,8 @@ func inboxDraftsCommand() *cobra.Command {
 		Example: "  switchboard inbox drafts --status failed",
 		RunE: remote(func(c *call, _ []string) error {
 			list, err := body(c.ListInboxDraftsWithResponse(c.ctx, &api.ListInboxDraftsParams{
-				Status: new(cmp.Or(status.one(), api.InboxDraftStatusWaiting)), Limit: &page.limit, Cursor: optional(page.cursor),
+				Status: new(cmp.Or(status.one(), api.InboxDraftStatusWaiting)), Limit: &page.limit,
+				Cursor: optional(page.cursor),
 			}))
 			if err != nil {
 				return err
@@ -32,7 +33,9 @@ func inboxDraftsCommand() *cobra.Command {
 }
 
 func waitingDrafts(c *call) ([]string, error) {
-	page, err := body(c.ListInboxDraftsWithResponse(c.ctx, &api.ListInboxDraftsParams{Status: new(api.InboxDraftStatusWaiting)}))
+	page, err := body(c.ListInboxDraftsWithResponse(c.ctx, &api.ListInboxDraftsParams{
+		Status: new(api.InboxDraftStatusWaiting),
+	}))
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +69,10 @@ func inboxApproveCommand() *cobra.Command {
 }
 
 func inboxRejectCommand() *cobra.Command {
-	return onOne("inbox reject DRAFT", "Drop a draft. The sender hears nothing", waitingDrafts, func(c *call, id string) error {
-		return c.showDraftStatus(body(c.RejectInboxDraftWithResponse(c.ctx, id)))
-	})
+	return onOne("inbox reject DRAFT", "Drop a draft. The sender hears nothing", waitingDrafts,
+		func(c *call, id string) error {
+			return c.showDraftStatus(body(c.RejectInboxDraftWithResponse(c.ctx, id)))
+		})
 }
 
 func (c *call) showDraftStatus(draft *api.InboxDraft, err error) error {

@@ -16,10 +16,11 @@ func inboxCommand() *cobra.Command {
 		inboxListCommand(),
 		onOne("inbox show ID", "Show a message and all that happened to it", recentMessages, showMessage),
 		inboxRespondCommand(), inboxRerouteCommand(),
-		onOne("inbox delete ID", "Delete a message, with its responses and history", recentMessages, func(c *call, id string) error {
-			_, err := c.DeleteInboxMessageWithResponse(c.ctx, id)
-			return c.showDeleted(id, err)
-		}),
+		onOne("inbox delete ID", "Delete a message, with its responses and history", recentMessages,
+			func(c *call, id string) error {
+				_, err := c.DeleteInboxMessageWithResponse(c.ctx, id)
+				return c.showDeleted(id, err)
+			}),
 		inboxDraftsCommand(), inboxApproveCommand(), inboxRejectCommand(),
 		inboxDeliveriesCommand(), inboxReplayCommand(),
 		inboxClassifyCommand(), inboxSettingsCommand(),
@@ -31,7 +32,9 @@ func recentMessages(c *call) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entries(page.Messages, func(m api.InboxMessageSummary) (string, string) { return m.ID, cmp.Or(m.Subject, m.Action) }), nil
+	return entries(page.Messages, func(m api.InboxMessageSummary) (string, string) {
+		return m.ID, cmp.Or(m.Subject, m.Action)
+	}), nil
 }
 
 func inboxListCommand() *cobra.Command {
@@ -54,9 +57,13 @@ func inboxListCommand() *cobra.Command {
 				return err
 			}
 			defer c.noteMore(list.NextCursor)
-			return c.show(list, table("ID STATUS ACTION SENDER CAME SUBJECT", list.Messages, func(m api.InboxMessageSummary) []any {
-				return []any{m.ID, m.Status, m.Action, m.Sender, when(m.ReceivedAt), oneLine(cmp.Or(m.Subject, m.Preview, m.Action), 40)}
-			}))
+			return c.show(list,
+				table("ID STATUS ACTION SENDER CAME SUBJECT", list.Messages, func(m api.InboxMessageSummary) []any {
+					return []any{
+						m.ID, m.Status, m.Action, m.Sender, when(m.ReceivedAt),
+						oneLine(cmp.Or(m.Subject, m.Preview, m.Action), 40),
+					}
+				}))
 		}),
 	})
 	choiceFlag(command, &status, "status", "InboxStatus", "only this status")
@@ -74,12 +81,15 @@ func showMessage(c *call, id string) error {
 	}
 	m := detail.Message
 	var text strings.Builder
-	text.WriteString(facts("ID", m.ID, "Status", string(m.Status), "Subject", m.Subject, "Agent", m.Agent, "For", detail.From.OnBehalfOf, "Sender", m.Sender,
+	text.WriteString(facts("ID", m.ID, "Status", string(m.Status), "Subject", m.Subject, "Agent", m.Agent, "For",
+		detail.From.OnBehalfOf, "Sender", m.Sender,
 		"Came", when(m.ReceivedAt), "Priority", string(m.Priority), "Thread", m.ThreadID, "Mailed to", m.RoutedTo,
-		"Action", fmt.Sprintf("%s (%s, %s)", m.Action, m.Method, percent(m.Confidence)), "Metadata", filled(detail.Metadata)))
+		"Action", fmt.Sprintf("%s (%s, %s)", m.Action, m.Method, percent(m.Confidence)), "Metadata",
+		filled(detail.Metadata)))
 	text.WriteString(quoted("Message:", detail.Body, filled(detail.Parameters)))
 	for _, r := range detail.Responses {
-		text.WriteString(quoted(fmt.Sprintf("Response by %s, %s:", r.RespondedBy, r.Status), *cmp.Or(r.Body, new("")), filled(r.StructuredData)))
+		text.WriteString(quoted(fmt.Sprintf("Response by %s, %s:", r.RespondedBy, r.Status), *cmp.Or(r.Body, new("")),
+			filled(r.StructuredData)))
 	}
 	for _, d := range detail.Drafts {
 		text.WriteString(quoted(fmt.Sprintf("Draft %s, %s:", d.ID, d.Status), d.Error, d.Body, filled(d.StructuredData)))
@@ -139,7 +149,8 @@ func wordsOrPiped(command *cobra.Command, words []string) (string, error) {
 func inboxRerouteCommand() *cobra.Command {
 	var teach bool
 	command := &cobra.Command{
-		Use: "reroute ID ACTION", Short: "Correct a message's action", Example: "  switchboard inbox reroute ID billing", Args: cobra.ExactArgs(2),
+		Use: "reroute ID ACTION", Short: "Correct a message's action",
+		Example: "  switchboard inbox reroute ID billing", Args: cobra.ExactArgs(2),
 		ValidArgsFunction: func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 1 {
 				return fromServer(actionNames)(command, args, typed)
@@ -147,7 +158,9 @@ func inboxRerouteCommand() *cobra.Command {
 			return firstFromServer(recentMessages)(command, args, typed)
 		},
 		RunE: remote(func(c *call, args []string) error {
-			detail, err := body(c.RerouteInboxMessageWithResponse(c.ctx, args[0], api.InboxRerouteRequest{Action: args[1], Teach: &teach}))
+			detail, err := body(c.RerouteInboxMessageWithResponse(c.ctx, args[0], api.InboxRerouteRequest{
+				Action: args[1], Teach: &teach,
+			}))
 			if err != nil {
 				return err
 			}
@@ -160,18 +173,23 @@ func inboxRerouteCommand() *cobra.Command {
 
 func inboxClassifyCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "classify SUBJECT...", Short: "Say where a message would go. What is piped in is its body", Args: cobra.MinimumNArgs(1),
+		Use: "classify SUBJECT...", Short: "Say where a message would go. What is piped in is its body",
+		Args:    cobra.MinimumNArgs(1),
 		Example: `  switchboard inbox classify "I was charged twice"`, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: remote(func(c *call, words []string) error {
 			piped, err := readPiped(c.command)
 			if err != nil {
 				return err
 			}
-			verdict, err := body(c.ClassifyInboxMessageWithResponse(c.ctx, api.InboxClassifyRequest{Subject: strings.Join(words, " "), Body: piped}))
+			verdict, err := body(c.ClassifyInboxMessageWithResponse(c.ctx, api.InboxClassifyRequest{
+				Subject: strings.Join(words, " "), Body: piped,
+			}))
 			if err != nil {
 				return err
 			}
-			return c.show(verdict, facts("Action", verdict.Action, "Confidence", percent(verdict.Confidence), "Method", string(verdict.Method), "Nearest", verdict.Nearest))
+			return c.show(verdict,
+				facts("Action", verdict.Action, "Confidence", percent(verdict.Confidence), "Method",
+					string(verdict.Method), "Nearest", verdict.Nearest))
 		}),
 	}
 }
@@ -189,7 +207,8 @@ func inboxSettingsCommand() *cobra.Command {
 				return err
 			}
 			changed := applyFlags(c.command, map[string]*string{
-				"name": &settings.Name, "description": &settings.Description, "default-email": &settings.DefaultEmail, "contact-url": &settings.ContactURL,
+				"name": &settings.Name, "description": &settings.Description, "default-email": &settings.DefaultEmail,
+				"contact-url": &settings.ContactURL,
 			})
 			if flag := c.command.Flag("registration"); flag.Changed {
 				settings.Registration.Enabled, changed = flag.Value.String() == "true", true

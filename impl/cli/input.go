@@ -76,7 +76,8 @@ func readPiped(command *cobra.Command) (string, error) {
 	return strings.TrimRight(text, "\n"), err
 }
 
-// refusePiped is for a command that will send no text. What is piped in may be meant as that, or be the rest of a loop's list.
+// refusePiped is for a command that will send no text. What is piped in may be meant as that, or be the rest of a
+// loop's list.
 func refusePiped(command *cobra.Command, send, leave string) error {
 	piped, err := readPiped(command)
 	if err == nil && piped != "" {

@@ -16,9 +16,10 @@ func jobsCommand() *cobra.Command {
   switchboard jobs watch ID`,
 		jobsListCommand(),
 		onJob("show", "Show a job and its conversation", showJob),
-		onJob("watch", "Tell what a job does until it ends, and print its result. Ctrl-C leaves it running", func(c *call, id string) error {
-			return c.watchJob(id, 0)
-		}),
+		onJob("watch", "Tell what a job does until it ends, and print its result. Ctrl-C leaves it running",
+			func(c *call, id string) error {
+				return c.watchJob(id, 0)
+			}),
 		onJob("result", "Wait for a job to end, and print its result", func(c *call, id string) error {
 			result, err := c.AwaitJob(c.ctx, id)
 			if err != nil {
@@ -54,7 +55,9 @@ func recentJobs(c *call) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entries(page.Jobs, func(job api.Job) (string, string) { return job.ID, string(job.Status) + ": " + job.Prompt }), nil
+	return entries(page.Jobs, func(job api.Job) (string, string) {
+		return job.ID, string(job.Status) + ": " + job.Prompt
+	}), nil
 }
 
 func jobsListCommand() *cobra.Command {
@@ -69,7 +72,8 @@ func jobsListCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: remote(func(c *call, _ []string) error {
 			filter := api.ListJobsParams{
-				Order: new(api.OrderDesc), Limit: &page.limit, After: optional(page.cursor), Profile: optional(profile), Principal: optional(principal),
+				Order: new(api.OrderDesc), Limit: &page.limit, After: optional(page.cursor), Profile: optional(profile),
+				Principal: optional(principal),
 			}
 			if statuses.words != nil {
 				filter.Status = &statuses.words
@@ -97,9 +101,12 @@ func showJob(c *call, id string) error {
 		return err
 	}
 	var text strings.Builder
-	text.WriteString(facts("ID", job.ID, "Status", string(job.Status), "Error", job.Error, "Kind", string(job.Execution), "Profile", job.Profile,
-		"Caller", job.Principal, "Made", when(job.CreatedAt), "Folder", job.Folder, "Branch", job.Branch, "Session", job.SessionID, "Run", job.WorkflowRunID,
-		"Tokens", fmt.Sprintf("%d in (%d cached), %d out", job.Usage.PromptTokens, job.CachedTokens, job.Usage.CompletionTokens)))
+	text.WriteString(facts("ID", job.ID, "Status", string(job.Status), "Error", job.Error, "Kind",
+		string(job.Execution), "Profile", job.Profile,
+		"Caller", job.Principal, "Made", when(job.CreatedAt), "Folder", job.Folder, "Branch", job.Branch, "Session",
+		job.SessionID, "Run", job.WorkflowRunID,
+		"Tokens",
+		fmt.Sprintf("%d in (%d cached), %d out", job.Usage.PromptTokens, job.CachedTokens, job.Usage.CompletionTokens)))
 	for _, message := range job.Messages {
 		text.WriteString(quoted(string(message.Role)+":", message.Text))
 	}
@@ -121,7 +128,10 @@ func showAudit(c *call, id string) error {
 			page.Entries = all
 			return c.show(page, table("TIME TYPE DETAIL", all, func(entry api.AuditEntry) []any {
 				data := entry.Data
-				return []any{entry.CreatedAt.Local().Format("2006-01-02 15:04:05"), entry.Type, data.Name + " " + cmp.Or(gist(data), data.Text, data.Error)}
+				return []any{
+					entry.CreatedAt.Local().Format("2006-01-02 15:04:05"), entry.Type,
+					data.Name + " " + cmp.Or(gist(data), data.Text, data.Error),
+				}
 			}))
 		}
 	}
@@ -167,7 +177,8 @@ func jobsFollowUpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			sent, err := c.SendJobMessageWithResponse(context.WithoutCancel(c.ctx), args[0], nil, api.FollowUpRequest{Text: text})
+			sent, err := c.SendJobMessageWithResponse(context.WithoutCancel(c.ctx), args[0], nil,
+				api.FollowUpRequest{Text: text})
 			if err != nil {
 				return err
 			}

@@ -25,7 +25,10 @@ type output struct {
 }
 
 func outputOf(command *cobra.Command) output {
-	return output{stdout: command.OutOrStdout(), stderr: command.ErrOrStderr(), asJSON: command.Flag(flagJSON).Value.String() == "true"}
+	return output{
+		stdout: command.OutOrStdout(), stderr: command.ErrOrStderr(),
+		asJSON: command.Flag(flagJSON).Value.String() == "true",
+	}
 }
 
 // show prints a value as JSON with --json, and otherwise the text for people.
@@ -102,15 +105,18 @@ type escapeControls struct{ io.Writer }
 var highControl = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
 
 func (w escapeControls) Write(encoded []byte) (int, error) {
-	_, err := w.Writer.Write(highControl.ReplaceAllFunc(bytes.ToValidUTF8(encoded, []byte("\ufffd")), func(control []byte) []byte {
-		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0])
-	}))
+	_, err := w.Writer.Write(highControl.ReplaceAllFunc(bytes.ToValidUTF8(encoded, []byte("\ufffd")),
+		func(control []byte) []byte {
+			return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0])
+		}))
 	return len(encoded), err
 }
 
 // oneLine keeps a value in its row and column, and cuts it at a number of characters.
 func oneLine(text string, limit int) string {
-	line := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Bidi_Control, r) }), " "))
+	line := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.Is(unicode.Bidi_Control, r)
+	}), " "))
 	if len(line) > limit {
 		return string(line[:limit-1]) + "…"
 	}

@@ -35,7 +35,9 @@ Ctrl-C cancels the job. What is piped in goes below the task.`,
 			if options.Folder, err = absolute(folder); err != nil {
 				return err
 			}
-			request := api.ChatRequest{Messages: []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, task)}, Bridge: options}
+			request := api.ChatRequest{
+				Messages: []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, task)}, Bridge: options,
+			}
 			if request.Model, err = c.model(profile); err != nil {
 				return err
 			}
@@ -55,13 +57,16 @@ Ctrl-C cancels the job. What is piped in goes below the task.`,
 	profileFlag(command, &profile)
 	folderFlag(command, &folder)
 	command.Flags().BoolVarP(&detach, "detach", "d", false, "print the job's id and leave it running")
-	command.Flags().BoolVar(&options.Worktree, "worktree", false, "work in a git worktree, and commit the changes to a branch of their own")
+	command.Flags().
+		BoolVar(&options.Worktree, "worktree", false,
+			"work in a git worktree, and commit the changes to a branch of their own")
 	command.Flags().BoolVar(&options.ReadOnly, "read-only", false, "let the agent change nothing")
 	return command
 }
 
 func folderFlag(command *cobra.Command, into *string) {
-	command.Flags().StringVar(into, "folder", ".", `where to work; "" leaves it to the profile, as a server on another machine needs`)
+	command.Flags().
+		StringVar(into, "folder", ".", `where to work; "" leaves it to the profile, as a server on another machine needs`)
 	cobra.CheckErr(command.MarkFlagDirname("folder"))
 }
 

@@ -135,7 +135,8 @@ func (s *sending) findToken(ctx context.Context) error {
 	}
 	credentials, err := s.inbox.Register(ctx, api.InboxRegisterRequest{Agent: s.message.From.Agent})
 	if err == nil {
-		s.notef("Registered. Keep this token for %s: %s\nCallbacks are signed with %s", sendTokenVariable, credentials.Token, credentials.WebhookSecret)
+		s.notef("Registered. Keep this token for %s: %s\nCallbacks are signed with %s", sendTokenVariable,
+			credentials.Token, credentials.WebhookSecret)
 	}
 	return err
 }

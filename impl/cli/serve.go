@@ -35,7 +35,8 @@ func serveCommand() *cobra.Command {
 				return err
 			}
 			return server.Run(command.Context(), cfg, server.Options{
-				Log: newLogger(command.ErrOrStderr(), cfg.Log), Banner: command.OutOrStdout(), Watchdog: []string{self, watchdogName},
+				Log: newLogger(command.ErrOrStderr(), cfg.Log), Banner: command.OutOrStdout(),
+				Watchdog: []string{self, watchdogName},
 			})
 		},
 	}

@@ -14,7 +14,8 @@ import (
 
 func statusCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "status", Short: "Show the queue, and each profile's readiness and quota", Example: "  switchboard status", Args: cobra.NoArgs,
+		Use: "status", Short: "Show the queue, and each profile's readiness and quota", Example: "  switchboard status",
+		Args: cobra.NoArgs,
 		RunE: remote(func(c *call, _ []string) error {
 			status, err := c.status()
 			if err != nil {
@@ -25,7 +26,8 @@ func statusCommand() *cobra.Command {
 				queue += ", paused by the owner"
 			}
 			var text strings.Builder
-			text.WriteString(facts("Server", c.URL, "Version", status.Version, "Caller", status.Access.ID, "Jobs", queue) + "\n")
+			text.WriteString(facts("Server", c.URL, "Version", status.Version, "Caller", status.Access.ID, "Jobs",
+				queue) + "\n")
 			text.WriteString(table("PROFILE CLI STATE QUOTA", status.Readiness.Profiles, profileRow))
 			for _, p := range status.Readiness.Profiles {
 				if p.Message != "" {
@@ -33,7 +35,8 @@ func statusCommand() *cobra.Command {
 				}
 			}
 			for _, gate := range status.Scheduler.Gates {
-				text.WriteString(quoted(join(gate.Profiles)+", held until "+when(time.UnixMilli(gate.RetryAt))+":", gate.Message))
+				text.WriteString(quoted(join(gate.Profiles)+", held until "+when(time.UnixMilli(gate.RetryAt))+":",
+					gate.Message))
 			}
 			return c.show(status, text.String())
 		}),
@@ -61,7 +64,8 @@ func versionCommand() *cobra.Command {
 				Go       string `json:"go"`
 				Platform string `json:"platform"`
 			}{version.String(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
-			return outputOf(command).show(build, fmt.Sprintf("switchboard %s, %s, %s", build.Version, build.Go, build.Platform))
+			return outputOf(command).
+				show(build, fmt.Sprintf("switchboard %s, %s, %s", build.Version, build.Go, build.Platform))
 		},
 	}
 }

@@ -31,10 +31,11 @@ func templateCommands() []*cobra.Command {
 			RunE: remote(importTemplate),
 		},
 		onOne("workflows export TEMPLATE", "Print a template as import takes it", templateNames, exportTemplate),
-		onOne("workflows delete TEMPLATE", "Delete a template. Its runs go on", templateNames, func(c *call, id string) error {
-			_, err := c.DeleteTemplateWithResponse(c.ctx, id)
-			return c.showDeleted(id, err)
-		}),
+		onOne("workflows delete TEMPLATE", "Delete a template. Its runs go on", templateNames,
+			func(c *call, id string) error {
+				_, err := c.DeleteTemplateWithResponse(c.ctx, id)
+				return c.showDeleted(id, err)
+			}),
 	}
 }
 
@@ -51,9 +52,10 @@ func listTemplates(c *call, _ []string) error {
 	if err != nil {
 		return err
 	}
-	return c.show(status.Templates, table("TEMPLATE INPUTS STEPS DESCRIPTION", status.Templates, func(t api.TemplateOutline) []any {
-		return []any{t.ID, join(t.Inputs), len(t.Steps), t.Description}
-	}))
+	return c.show(status.Templates,
+		table("TEMPLATE INPUTS STEPS DESCRIPTION", status.Templates, func(t api.TemplateOutline) []any {
+			return []any{t.ID, join(t.Inputs), len(t.Steps), t.Description}
+		}))
 }
 
 func importTemplate(c *call, args []string) error {

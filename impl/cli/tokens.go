@@ -12,7 +12,10 @@ import (
 func tokensCommand() *cobra.Command {
 	return noun("tokens", "Give programs, senders and staff tokens of their own", `  switchboard tokens create editor
   switchboard tokens revoke editor`,
-		&cobra.Command{Use: "list", Short: "List the tokens", Example: "  switchboard tokens list", Args: cobra.NoArgs, RunE: remote(listTokens)},
+		&cobra.Command{
+			Use: "list", Short: "List the tokens", Example: "  switchboard tokens list", Args: cobra.NoArgs,
+			RunE: remote(listTokens),
+		},
 		tokensCreateCommand(),
 		tokensRevokeCommand(),
 	)
@@ -60,7 +63,8 @@ func tokensCreateCommand() *cobra.Command {
 			if request.Scopes == nil {
 				request.Scopes = []api.Scope{api.ScopeRead, api.ScopeSubmit}
 			}
-			if profiles == nil && (slices.Contains(request.Scopes, api.ScopeSubmit) || slices.Contains(request.Scopes, api.ScopeWorkflows)) {
+			if profiles == nil &&
+				(slices.Contains(request.Scopes, api.ScopeSubmit) || slices.Contains(request.Scopes, api.ScopeWorkflows)) {
 				usual, err := c.model("")
 				if err != nil {
 					return err
@@ -81,7 +85,9 @@ func tokensCreateCommand() *cobra.Command {
 		}),
 	}
 	choiceFlag(command, &scopes, "scope", "Scope", "what it may do, with commas between (default: read,submit)")
-	command.Flags().StringSliceVarP(&profiles, "profile", "p", nil, "the profiles that it may run (default: the one named default, else the first)")
+	command.Flags().
+		StringSliceVarP(&profiles, "profile", "p", nil,
+			"the profiles that it may run (default: the one named default, else the first)")
 	completeFlag(command, "profile", fromServer(profileNames))
 	return command
 }

@@ -48,7 +48,9 @@ func (c *call) watchJob(id string, after int64) error {
 	p := progress{call: c, after: after}
 	var result *api.JobResult
 	defer time.AfterFunc(queuePatience, func() { c.tellWhyQueued(id) }).Stop()
-	err := c.onChange(func(event api.Event) bool { return event.JobID != nil && strings.EqualFold(*event.JobID, id) }, func() (bool, error) {
+	err := c.onChange(func(event api.Event) bool {
+		return event.JobID != nil && strings.EqualFold(*event.JobID, id)
+	}, func() (bool, error) {
 		// The result is read first, so that the audit holds all that led to it.
 		found, err := c.GetJobResultWithResponse(c.ctx, id, nil)
 		if err != nil {
@@ -85,7 +87,8 @@ func (c *call) tellWhyQueued(id string) {
 	if status.Scheduler.Paused {
 		c.notef("Waiting: the scheduler is paused.")
 	} else {
-		c.notef("Waiting for a free slot, or for a job that writes in its folder. See `switchboard jobs list --status running`.")
+		c.notef("Waiting for a free slot, or for a job that writes in its folder. " +
+			"See `switchboard jobs list --status running`.")
 	}
 }
 
@@ -106,7 +109,8 @@ func (c *call) showResult(result *api.JobResult) error {
 		c.notef("Any changes are on the branch %s", result.Branch)
 	}
 	if len(result.Denials) > 0 {
-		c.notef("%d of its requests were denied. The profile's allow list approves commands ahead, by rules such as Bash(go test:*).", len(result.Denials))
+		c.notef("%d of its requests were denied. The profile's allow list approves commands ahead, by rules such as "+
+			"Bash(go test:*).", len(result.Denials))
 	}
 	return nil
 }
@@ -121,7 +125,9 @@ type progress struct {
 
 func (p *progress) catchUp(id string) error {
 	for {
-		page, err := body(p.GetJobAuditWithResponse(p.ctx, id, &api.GetJobAuditParams{After: &p.after, IncludePayloads: new(true)}))
+		page, err := body(p.GetJobAuditWithResponse(p.ctx, id, &api.GetJobAuditParams{
+			After: &p.after, IncludePayloads: new(true),
+		}))
 		if err != nil {
 			return err
 		}

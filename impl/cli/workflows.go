@@ -19,7 +19,9 @@ func workflowsCommand() *cobra.Command {
 			workflowsRunCommand(),
 			workflowsListCommand(),
 			onRun("show", "Show a run and its steps", showRun),
-			onRun("watch", "Tell a run's steps until it ends, and print the last one's result. Ctrl-C leaves it running", (*call).watchRun),
+			onRun("watch",
+				"Tell a run's steps until it ends, and print the last one's result. Ctrl-C leaves it running",
+				(*call).watchRun),
 			onRun("pause", "Pause a run's jobs, and start no more", func(c *call, id string) error {
 				return c.showRunStatus(body(c.PauseWorkflowRunWithResponse(c.ctx, id, api.Empty{})))
 			}),
@@ -41,7 +43,9 @@ func recentRuns(c *call) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entries(page.Runs, func(run api.WorkflowRun) (string, string) { return run.ID, string(run.Status) + ": " + run.Template.ID }), nil
+	return entries(page.Runs, func(run api.WorkflowRun) (string, string) {
+		return run.ID, string(run.Status) + ": " + run.Template.ID
+	}), nil
 }
 
 func workflowsRunCommand() *cobra.Command {
@@ -58,7 +62,8 @@ func workflowsRunCommand() *cobra.Command {
 			for _, input := range args[1:] {
 				name, value, found := strings.Cut(input, "=")
 				if _, repeated := request.Inputs[name]; !found || repeated {
-					return usage("%q: give each input once, as NAME=VALUE, with quotes around a value that has spaces", input)
+					return usage("%q: give each input once, as NAME=VALUE, with quotes around a value that has spaces",
+						input)
 				}
 				request.Inputs[name] = value
 			}
@@ -86,7 +91,9 @@ func (c *call) watchOwnRun(id string) error {
 		if _, err := c.CancelWorkflowRunWithResponse(ctx, id, api.Empty{}); err != nil {
 			return "", err
 		}
-		run, err := body(c.GetWorkflowRunWithResponse(ctx, id, &api.GetWorkflowRunParams{Wait: new(int(cancelPatience.Seconds()))}))
+		run, err := body(c.GetWorkflowRunWithResponse(ctx, id, &api.GetWorkflowRunParams{
+			Wait: new(int(cancelPatience.Seconds())),
+		}))
 		if err != nil {
 			return "", err
 		}
@@ -146,7 +153,9 @@ func workflowsListCommand() *cobra.Command {
 	return page.addTo(&cobra.Command{
 		Use: "list", Short: "List runs, newest first", Example: "  switchboard workflows list -n 5", Args: cobra.NoArgs,
 		RunE: remote(func(c *call, _ []string) error {
-			list, err := body(c.ListWorkflowRunsWithResponse(c.ctx, &api.ListWorkflowRunsParams{Limit: &page.limit, After: optional(page.cursor)}))
+			list, err := body(c.ListWorkflowRunsWithResponse(c.ctx, &api.ListWorkflowRunsParams{
+				Limit: &page.limit, After: optional(page.cursor),
+			}))
 			if err != nil {
 				return err
 			}
@@ -166,7 +175,9 @@ func showRun(c *call, id string) error {
 	steps := table("STEP STATUS AFTER JOB", run.Steps, func(step api.WorkflowStep) []any {
 		return []any{step.ID, cmp.Or(string(step.Status), "not started"), join(step.Needs), step.JobID}
 	})
-	return c.show(run, facts("ID", run.ID, "Status", string(run.Status), "Error", c.faultOf(run), "Template", run.Template.ID, "Started", when(run.CreatedAt))+"\n"+steps)
+	return c.show(run,
+		facts("ID", run.ID, "Status", string(run.Status), "Error", c.faultOf(run), "Template", run.Template.ID,
+			"Started", when(run.CreatedAt))+"\n"+steps)
 }
 
 func (c *call) showRunStatus(run *api.WorkflowRun, err error) error {

@@ -23,23 +23,33 @@ func (h Handlers) Register(router gin.IRouter) {
 }
 
 // GetCaller says what the caller's token holds.
-func (Handlers) GetCaller(ctx context.Context, _ consoleapi.GetCallerRequestObject) (consoleapi.GetCallerResponseObject, error) {
+func (Handlers) GetCaller(
+	ctx context.Context, _ consoleapi.GetCallerRequestObject,
+) (consoleapi.GetCallerResponseObject, error) {
 	return consoleapi.GetCaller200JSONResponse(view.Access(access.Caller(ctx))), nil
 }
 
 // CreateSignInLink makes a link that signs a browser in as the caller.
-func (h Handlers) CreateSignInLink(ctx context.Context, _ consoleapi.CreateSignInLinkRequestObject) (consoleapi.CreateSignInLinkResponseObject, error) {
+func (h Handlers) CreateSignInLink(
+	ctx context.Context, _ consoleapi.CreateSignInLinkRequestObject,
+) (consoleapi.CreateSignInLinkResponseObject, error) {
 	link, err := h.Tokens.NewLink(ctx, access.Caller(ctx))
-	return consoleapi.CreateSignInLink201JSONResponse{Path: Path + "#code=" + link.Secret, Code: link.Secret, ExpiresAt: link.ExpiresAt}, err
+	return consoleapi.CreateSignInLink201JSONResponse{
+		Path: Path + "#code=" + link.Secret, Code: link.Secret, ExpiresAt: link.ExpiresAt,
+	}, err
 }
 
 // CreateSession spends a link.
-func (h Handlers) CreateSession(ctx context.Context, request consoleapi.CreateSessionRequestObject) (consoleapi.CreateSessionResponseObject, error) {
+func (h Handlers) CreateSession(
+	ctx context.Context, request consoleapi.CreateSessionRequestObject,
+) (consoleapi.CreateSessionResponseObject, error) {
 	session, err := h.Tokens.Redeem(ctx, request.Body.Code)
 	return consoleapi.CreateSession201JSONResponse{Token: session.Secret, ExpiresAt: session.ExpiresAt}, err
 }
 
 // EndSession signs the caller out.
-func (h Handlers) EndSession(ctx context.Context, _ consoleapi.EndSessionRequestObject) (consoleapi.EndSessionResponseObject, error) {
+func (h Handlers) EndSession(
+	ctx context.Context, _ consoleapi.EndSessionRequestObject,
+) (consoleapi.EndSessionResponseObject, error) {
 	return consoleapi.EndSession204Response{}, h.Tokens.SignOut(ctx)
 }

@@ -46,7 +46,8 @@ func (in *Inbox) Action(name string) (models.InboxAction, error) {
 // CheckAction tidies what has only one meaning, and refuses what cannot work.
 func (in *Inbox) CheckAction(ctx context.Context, a *models.InboxAction) (err error) {
 	if strings.EqualFold(a.Name, General) {
-		return problem.Invalid("name: %q is for messages that fit no action. Its address is the settings' default_email.", General)
+		return problem.Invalid(
+			"name: %q is for messages that fit no action. Its address is the settings' default_email.", General)
 	}
 	if a.Email, err = bareAddress("email", a.Email); err != nil {
 		return err
@@ -103,12 +104,14 @@ func checkAllActions(tx *models.Tx) error {
 	examples, names := 0, map[string]string{}
 	for _, a := range all {
 		if other, taken := names[strings.ToLower(a.Name)]; taken {
-			return problem.New(http.StatusConflict, "name_taken", "The actions %s and %s differ only in letter case. Use one spelling.", other, a.Name)
+			return problem.New(http.StatusConflict, "name_taken",
+				"The actions %s and %s differ only in letter case. Use one spelling.", other, a.Name)
 		}
 		names[strings.ToLower(a.Name)], examples = a.Name, examples+len(a.Examples)
 	}
 	if len(all) > maxActions || examples > maxExamples {
-		return problem.Invalid("That would make %d actions with %d examples: the limits are %d and %d.", len(all), examples, maxActions, maxExamples)
+		return problem.Invalid("That would make %d actions with %d examples: the limits are %d and %d.", len(all),
+			examples, maxActions, maxExamples)
 	}
 	return nil
 }

@@ -64,7 +64,10 @@ func (in *Inbox) readCatalog(db *gorm.DB, version int64) (*catalog, error) {
 		return nil, err
 	}
 
-	general := models.InboxAction{Name: General, Email: settings.DefaultEmail, AutoReply: settings.DefaultAutoReply, Repliers: settings.DefaultRepliers}
+	general := models.InboxAction{
+		Name: General, Email: settings.DefaultEmail, AutoReply: settings.DefaultAutoReply,
+		Repliers: settings.DefaultRepliers,
+	}
 	if in.Post.SMTP != nil {
 		general.Email = cmp.Or(general.Email, in.Post.From.Address)
 	}
@@ -124,7 +127,9 @@ func lessons(actions []models.InboxAction, corrections []models.InboxReroute) []
 	}
 	var all []classify.Action
 	for _, a := range actions {
-		all = append(all, classify.Action{Name: a.Name, Description: a.Description, Examples: slices.Concat(a.Examples, corrected[a.Name])})
+		all = append(all, classify.Action{
+			Name: a.Name, Description: a.Description, Examples: slices.Concat(a.Examples, corrected[a.Name]),
+		})
 	}
 	if len(corrected[General]) > 0 {
 		all = append(all, classify.Action{Name: General, Examples: corrected[General]})

@@ -16,7 +16,8 @@ func DeleteMessages(tx *models.Tx, ids []string) (work []Work, err error) {
 		return nil, err
 	}
 	var lessons int64
-	if err := tx.Model(&models.InboxReroute{}).Where("message_id IN ? AND example <> ''", ids).Count(&lessons).Error; err != nil {
+	if err := tx.Model(&models.InboxReroute{}).Where("message_id IN ? AND example <> ''", ids).
+		Count(&lessons).Error; err != nil {
 		return nil, err
 	}
 	if lessons > 0 {

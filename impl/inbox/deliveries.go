@@ -66,7 +66,8 @@ func (in *Inbox) schedule(tx *models.Tx, d *models.InboxDelivery, delay time.Dur
 
 func (in *Inbox) work(ctx context.Context, task *river.Job[deliveryTask]) error {
 	var d models.InboxDelivery
-	if err := in.DB.Read(ctx).Limit(1).Find(&d, "id = ? AND task_id = ?", task.Args.ID, task.ID).Error; err != nil || d.ID == "" {
+	if err := in.DB.Read(ctx).Limit(1).Find(&d, "id = ? AND task_id = ?", task.Args.ID, task.ID).Error; err != nil ||
+		d.ID == "" {
 		return err
 	}
 	m, err := Message(in.DB.Read(ctx), d.MessageID)
@@ -105,7 +106,10 @@ func (in *Inbox) try(ctx context.Context, d models.InboxDelivery, m models.Inbox
 	if err != nil {
 		return err
 	}
-	entry := models.InboxTry{DeliveryID: d.ID, StartedAt: models.Stored(started), DurationMs: time.Since(started).Milliseconds(), HTTPStatus: result.httpStatus}
+	entry := models.InboxTry{
+		DeliveryID: d.ID, StartedAt: models.Stored(started), DurationMs: time.Since(started).Milliseconds(),
+		HTTPStatus: result.httpStatus,
+	}
 	if result.err != nil {
 		entry.Error = fmt.Sprintf("%.500s", mail.OneLine(result.err.Error()))
 		in.Log.Warn("a delivery failed", "delivery", d.ID, "kind", d.Kind, "again", result.again, "error", entry.Error)
@@ -162,7 +166,8 @@ func (in *Inbox) reportFailure(tx *models.Tx, d models.InboxDelivery, m models.I
 	return in.Notifier.Add(tx, notify.Notice{
 		Event: api.NotificationEventDeliveryFailed, About: m.ID, Once: whither,
 		Title: fmt.Sprintf("A %s to %s gave up", d.Kind, whither),
-		Detail: fmt.Sprintf("It was for %s: %.500s\n\nPOST /v1/inbox/deliveries/%s/replay tries it again. GET /v1/inbox/deliveries?status=failed lists any others.",
+		Detail: fmt.Sprintf("It was for %s: %.500s\n\nPOST /v1/inbox/deliveries/%s/replay tries it again. "+
+			"GET /v1/inbox/deliveries?status=failed lists any others.",
 			m.ID, cause, d.ID),
 	})
 }
@@ -187,7 +192,8 @@ func (in *Inbox) Replay(ctx context.Context, id string) error {
 			return err
 		}
 		if d.Status == models.DeliveryCanceled {
-			return problem.New(http.StatusConflict, "delivery_canceled", "The message has been rerouted since. Replay its newer mail.")
+			return problem.New(http.StatusConflict, "delivery_canceled",
+				"The message has been rerouted since. Replay its newer mail.")
 		}
 		if d.Kind == models.DeliveryMail && !d.Unaddressed() {
 			if err := readdress(tx, c, &d); err != nil {
@@ -202,7 +208,8 @@ func (in *Inbox) Replay(ctx context.Context, id string) error {
 	})
 }
 
-// readdress points a message and its mail at the address that its action has now, since a wrong one is the usual reason for a replay.
+// readdress points a message and its mail at the address that its action has now, since a wrong one is the usual reason
+// for a replay.
 func readdress(tx *models.Tx, c *catalog, d *models.InboxDelivery) error {
 	m, err := Message(tx.DB, d.MessageID)
 	if err != nil {

@@ -19,11 +19,17 @@ func (in *Inbox) Discovery(baseURL string) (api.Discovery, error) {
 		Name:            c.settings.Name,
 		Description:     c.settings.Description,
 		MessageEndpoint: baseURL + "/.agent/inbox",
-		Authentication:  api.DiscoveryAuthentication{Type: api.DiscoveryAuthenticationTypeBearer, Header: api.DiscoveryAuthenticationHeaderAuthorization},
-		Actions:         make([]api.DiscoveryAction, len(c.actions)),
-		RateLimit:       api.DiscoveryRateLimit{RequestsPerMinute: in.Config.RequestsPerMinute},
-		ResponseModes:   []api.DiscoveryResponseModes{api.DiscoveryResponseModesSync, api.DiscoveryResponseModesPoll, api.DiscoveryResponseModesCallback},
-		Access:          api.DiscoveryAccess{ContactURL: c.settings.ContactURL, Instructions: "Ask this inbox's owner for a token."},
+		Authentication: api.DiscoveryAuthentication{
+			Type: api.DiscoveryAuthenticationTypeBearer, Header: api.DiscoveryAuthenticationHeaderAuthorization,
+		},
+		Actions:   make([]api.DiscoveryAction, len(c.actions)),
+		RateLimit: api.DiscoveryRateLimit{RequestsPerMinute: in.Config.RequestsPerMinute},
+		ResponseModes: []api.DiscoveryResponseModes{
+			api.DiscoveryResponseModesSync, api.DiscoveryResponseModesPoll, api.DiscoveryResponseModesCallback,
+		},
+		Access: api.DiscoveryAccess{
+			ContactURL: c.settings.ContactURL, Instructions: "Ask this inbox's owner for a token.",
+		},
 	}
 	for i, a := range c.actions {
 		document.Actions[i] = api.DiscoveryAction{

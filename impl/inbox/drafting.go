@@ -50,12 +50,16 @@ func (in *Inbox) checkHandler(ctx context.Context, a models.InboxAction) error {
 	known := workflowInputs(a, quoted{})
 	for _, name := range inputs {
 		if _, offered := known[name]; !offered {
-			return problem.Invalid("handler.workflow: its input %s is not among those that the action offers: %s.", name, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+			return problem.Invalid("handler.workflow: its input %s is not among those that the action offers: %s.",
+				name, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 		}
 	}
 	if h.AutoApprove && !in.safeUnread(h) {
-		return problem.Invalid("handler.approve: with auto, a sender could talk the model into sending back what it can see: a workflow's files, " +
-			"or a signed-in account's address and AGENTS.md. Use a profile with an API key (for Codex, in a CODEX_HOME of its own with no AGENTS.md), or set accept_risk_of_leaks.")
+		return problem.Invalid("handler.approve: with auto, a sender could talk the model into sending back what it " +
+			"can see: a workflow's files, " +
+			"or a signed-in account's address and AGENTS.md. " +
+			"Use a profile with an API key (for Codex, in a CODEX_HOME of its own with no AGENTS.md), or set " +
+			"accept_risk_of_leaks.")
 	}
 	return nil
 }
@@ -73,7 +77,8 @@ func (a *action) misfit(parameters string) error {
 	return a.checkParameters(parameters)
 }
 
-// startDraft sets a message's handler to work, if it has one. A handler that cannot start leaves a failed draft that says why.
+// startDraft sets a message's handler to work, if it has one. A handler that cannot start leaves a failed draft that
+// says why.
 func (in *Inbox) startDraft(tx *models.Tx, c *catalog, m models.InboxMessage, misfit error) error {
 	a := c.of(m)
 	if a.Handler == (models.InboxHandler{}) || !c.mayUseModels(m.Principal) {
@@ -95,7 +100,9 @@ func (in *Inbox) startDraft(tx *models.Tx, c *catalog, m models.InboxMessage, mi
 		return err
 	}
 	inputs := workflowInputs(a.InboxAction, message)
-	work, err := in.Bridge.Start(tx, a.Handler, draftRequest(c, a, message), func(name string) string { return inputs[name] })
+	work, err := in.Bridge.Start(tx, a.Handler, draftRequest(c, a, message), func(name string) string {
+		return inputs[name]
+	})
 	if refusal, ok := errors.AsType[*problem.Error](err); ok {
 		return in.failDraft(tx, &draft, refusal.Message)
 	}
@@ -107,14 +114,18 @@ func (in *Inbox) startDraft(tx *models.Tx, c *catalog, m models.InboxMessage, mi
 }
 
 func quote(tx *models.Tx, m models.InboxMessage) (quoted, error) {
-	message := quoted{Agent: m.Agent, OnBehalfOf: m.OnBehalfOf, Subject: m.Subject, Body: m.Body, Parameters: RawJSON(m.Parameters)}
+	message := quoted{
+		Agent: m.Agent, OnBehalfOf: m.OnBehalfOf, Subject: m.Subject, Body: m.Body, Parameters: RawJSON(m.Parameters),
+	}
 	var earlier []models.InboxMessage
-	if err := Thread(tx.DB, m).Where("seq < ?", m.Seq).Order("seq DESC").Limit(threadContext).Find(&earlier).Error; err != nil {
+	if err := Thread(tx.DB, m).Where("seq < ?", m.Seq).Order("seq DESC").Limit(threadContext).
+		Find(&earlier).Error; err != nil {
 		return message, err
 	}
 	for _, before := range slices.Backward(earlier) {
 		past := exchange{Message: fmt.Sprintf("%s\n%.4000s\n%.4000s", before.Subject, before.Body, before.Parameters)}
-		err := tx.Model(&models.InboxResponse{}).Where("message_id = ?", before.ID).Order("seq").Limit(threadContext).Pluck("body", &past.Responses).Error
+		err := tx.Model(&models.InboxResponse{}).Where("message_id = ?", before.ID).Order("seq").Limit(threadContext).
+			Pluck("body", &past.Responses).Error
 		if err != nil {
 			return message, err
 		}
@@ -126,30 +137,36 @@ func quote(tx *models.Tx, m models.InboxMessage) (quoted, error) {
 	return message, nil
 }
 
-// workflowInputs takes only the parameters that the action describes, and lets none stand in for an input of ours, even an empty one.
+// workflowInputs takes only the parameters that the action describes, and lets none stand in for an input of ours, even
+// an empty one.
 func workflowInputs(a models.InboxAction, message quoted) map[string]string {
 	inputs, given := map[string]string{}, gjson.ParseBytes(message.Parameters).Map()
 	for name := range gjson.Get(a.Parameters, "properties").Map() {
 		inputs[name] = given[name].String()
 	}
 	maps.Copy(inputs, map[string]string{
-		"message": asJSON(message), "subject": message.Subject, "body": message.Body, "parameters": string(message.Parameters),
-		"agent": message.Agent, "instructions": a.Handler.Instructions, "response_schema": a.ResponseSchema,
+		"message": asJSON(message), "subject": message.Subject, "body": message.Body,
+		"parameters": string(message.Parameters),
+		"agent":      message.Agent, "instructions": a.Handler.Instructions, "response_schema": a.ResponseSchema,
 	})
 	return inputs
 }
 
 func draftRequest(c *catalog, a *action, message quoted) turn.Request {
-	request, prompt := turn.Request{Messages: userTurn(message)}, fmt.Sprintf(draftPrompt, c.settings.Name, a.Name, a.Description)
+	request, prompt := turn.Request{Messages: userTurn(message)}, fmt.Sprintf(draftPrompt, c.settings.Name, a.Name,
+		a.Description)
 	if a.ResponseSchema == "" {
 		prompt += "Give the text of the response and nothing else."
 	} else {
 		prompt += "Give a body for a person to read, and structured_data that fits this schema: " + a.ResponseSchema
 		nested := a.ResponseSchema
-		if strings.Contains(nested, `"$`) { // its references would point elsewhere once it is nested; the draft is checked all the same
+		// Its references would point elsewhere once it is nested; the draft is checked all the same.
+		if strings.Contains(nested, `"$`) {
 			nested = `{"type":"object"}`
 		}
-		request.Format = turn.Format{Kind: turn.FormatJSONSchema, Name: "response", Schema: fmt.Appendf(nil, draftSchema, nested)}
+		request.Format = turn.Format{
+			Kind: turn.FormatJSONSchema, Name: "response", Schema: fmt.Appendf(nil, draftSchema, nested),
+		}
 	}
 	request.System = []string{strings.TrimSpace(prompt + "\n\n" + a.Handler.Instructions)}
 	return request

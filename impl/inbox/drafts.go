@@ -17,7 +17,9 @@ import (
 func (in *Inbox) Drafted(tx *models.Tx, work Work, text, failure string) error {
 	var draft models.InboxDraft
 	open := []models.DraftStatus{models.DraftWriting, models.DraftFailed}
-	if err := tx.Limit(1).Find(&draft, "job_id = ? AND run_id = ? AND status IN ?", work.JobID, work.RunID, open).Error; err != nil || draft.ID == "" {
+	if err := tx.Limit(1).
+		Find(&draft, "job_id = ? AND run_id = ? AND status IN ?", work.JobID, work.RunID, open).Error; err != nil ||
+		draft.ID == "" {
 		return err
 	}
 	if failure != "" {
@@ -39,7 +41,8 @@ func (in *Inbox) Drafted(tx *models.Tx, work Work, text, failure string) error {
 	}
 	// The rule is the action's as it is now, and does not hold for a message that a person has since answered or moved.
 	sameKind := (a.Handler.Workflow == "") == (work.RunID == "")
-	if a.Handler.AutoApprove && sameKind && in.safeUnread(a.Handler) && m.Action == draft.Action && m.Status != models.MessageResponded {
+	if a.Handler.AutoApprove && sameKind && in.safeUnread(a.Handler) && m.Action == draft.Action &&
+		m.Status != models.MessageResponded {
 		return in.approve(tx, &draft, access.InboxID)
 	}
 	if err := tx.Save(&draft).Error; err != nil {
@@ -58,14 +61,17 @@ func (in *Inbox) failDraft(tx *models.Tx, draft *models.InboxDraft, why string) 
 	}
 	return in.Notifier.Add(tx, notify.Notice{
 		Event: api.NotificationEventDraftFailed, About: draft.MessageID, Once: draft.Action,
-		Title:  "The handler of " + draft.Action + " wrote no usable draft",
-		Detail: why + "\n\nThe message " + draft.MessageID + " needs a person's answer. GET /v1/inbox/drafts?status=failed lists any others.",
+		Title: "The handler of " + draft.Action + " wrote no usable draft",
+		Detail: why + "\n\nThe message " + draft.MessageID +
+			" needs a person's answer. GET /v1/inbox/drafts?status=failed lists any others.",
 	})
 }
 
 func (in *Inbox) approve(tx *models.Tx, draft *models.InboxDraft, by string) (err error) {
 	draft.Status, draft.Error, draft.DecidedBy = models.DraftApproved, "", by
-	if draft.ResponseID, err = in.respond(tx, draft.MessageID, Answer{Body: draft.Body, StructuredData: draft.StructuredData, By: by}); err != nil {
+	if draft.ResponseID, err = in.respond(tx, draft.MessageID, Answer{
+		Body: draft.Body, StructuredData: draft.StructuredData, By: by,
+	}); err != nil {
 		return err
 	}
 	return tx.Save(draft).Error
@@ -80,7 +86,9 @@ func (in *Inbox) ApproveDraft(ctx context.Context, id string, edit api.InboxDraf
 	if err != nil {
 		return seen, err
 	}
-	answer := Answer{Body: *cmp.Or(edit.Body, &seen.Body), StructuredData: cmp.Or(JSONText(edit.StructuredData), seen.StructuredData)}
+	answer := Answer{
+		Body: *cmp.Or(edit.Body, &seen.Body), StructuredData: cmp.Or(JSONText(edit.StructuredData), seen.StructuredData),
+	}
 	if err := in.checkAnswer(ctx, seen.MessageID, answer); err != nil {
 		return seen, err
 	}
@@ -98,7 +106,9 @@ func (in *Inbox) RejectDraft(ctx context.Context, id string) (models.InboxDraft,
 	})
 }
 
-func (in *Inbox) decide(ctx context.Context, id string, decision func(*models.Tx, *models.InboxDraft) error) (draft models.InboxDraft, err error) {
+func (in *Inbox) decide(
+	ctx context.Context, id string, decision func(*models.Tx, *models.InboxDraft) error,
+) (draft models.InboxDraft, err error) {
 	err = in.DB.Write(ctx, func(tx *models.Tx) (err error) {
 		if draft, err = byID[models.InboxDraft](tx.DB, "draft", id); err != nil {
 			return err
@@ -113,7 +123,8 @@ func (in *Inbox) decide(ctx context.Context, id string, decision func(*models.Tx
 
 func undecided(draft models.InboxDraft) error {
 	if draft.Status != models.DraftWaiting && draft.Status != models.DraftFailed {
-		return problem.New(http.StatusConflict, "draft_not_waiting", "The draft is %s. Only one that is waiting or failed can be approved or rejected.", draft.Status)
+		return problem.New(http.StatusConflict, "draft_not_waiting",
+			"The draft is %s. Only one that is waiting or failed can be approved or rejected.", draft.Status)
 	}
 	return nil
 }

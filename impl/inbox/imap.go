@@ -20,14 +20,18 @@ type folderReader struct {
 // readIMAP reads replies until ctx ends, and connects again after any failure.
 func (in *Inbox) readIMAP(ctx context.Context) {
 	account, folder := *in.Post.IMAP, in.Config.IMAP.Folder
-	r := &folderReader{in: in, cursor: models.InboxCursor{Folder: account.Username + " " + account.URL.Hostname() + " " + folder}}
+	r := &folderReader{
+		in: in, cursor: models.InboxCursor{Folder: account.Username + " " + account.URL.Hostname() + " " + folder},
+	}
 	for {
 		// The day of set-up is stored before the first login, so that replies which come while that fails are read later.
 		err := in.DB.Write(ctx, func(tx *models.Tx) error {
 			return tx.Attrs(models.InboxCursor{MovedAt: models.Now()}).FirstOrCreate(&r.cursor).Error
 		})
 		if err == nil {
-			err = mail.Watch(ctx, account, folder, mail.Cursor{Validity: r.cursor.Validity, UID: r.cursor.UID, At: r.cursor.MovedAt}, r)
+			err = mail.Watch(ctx, account, folder, mail.Cursor{
+				Validity: r.cursor.Validity, UID: r.cursor.UID, At: r.cursor.MovedAt,
+			}, r)
 		}
 		if ctx.Err() != nil {
 			return

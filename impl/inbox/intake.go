@@ -23,7 +23,9 @@ const takeOver = mail.SendTimeout + 5*time.Second
 const noParameters = "{}"
 
 // Send stores the caller's message and tries its mail once. The message that it returns is routed, responded or failed.
-func (in *Inbox) Send(ctx context.Context, request api.InboxSendRequest, idempotencyKey string) (models.InboxMessage, error) {
+func (in *Inbox) Send(
+	ctx context.Context, request api.InboxSendRequest, idempotencyKey string,
+) (models.InboxMessage, error) {
 	m := newMessage(access.Caller(ctx), request)
 	key, err := idempotency.NewKey(m.Principal, "inbox.send", idempotencyKey, request)
 	if err != nil {
@@ -109,7 +111,9 @@ func (in *Inbox) route(c *catalog, m *models.InboxMessage) error {
 	}
 	a, found := c.find(m.Action)
 	if !found {
-		return problem.Invalid("action: there is none named %.100q. /.well-known/agent.json lists them; or send a subject in its place.", m.Action)
+		return problem.Invalid(
+			"action: there is none named %.100q. /.well-known/agent.json lists them; or send a subject in its place.",
+			m.Action)
 	}
 	if err := a.checkParameters(m.Parameters); err != nil {
 		return problem.Invalid("parameters: %s.", err)

@@ -74,11 +74,13 @@ func pageOf(m models.InboxMessage) mail.Page {
 		models.MethodManual:  "rerouted by staff",
 	}[m.Method]
 	return mail.Page{
-		Sender:     rows("Agent", m.Agent, "On behalf of", m.OnBehalfOf, "About", m.Subject, "Priority", m.Priority, "Thread", m.ThreadID),
+		Sender: rows("Agent", m.Agent, "On behalf of", m.OnBehalfOf, "About", m.Subject, "Priority", m.Priority,
+			"Thread", m.ThreadID),
 		Body:       m.Body,
 		Parameters: tableOf(m.Parameters),
 		Metadata:   tableOf(m.Metadata),
-		Routing:    rows("Action", m.Action+", "+chosen, "Routed to", m.RoutedTo, "Sender's token", m.Principal, "Message", m.ID),
+		Routing: rows("Action", m.Action+", "+chosen, "Routed to", m.RoutedTo, "Sender's token", m.Principal,
+			"Message", m.ID),
 		HowToReply: "Reply to this mail to answer. Your words go to the agent, without quotes or attachments.",
 	}
 }
@@ -127,6 +129,7 @@ func (in *Inbox) refusalNotice(ctx context.Context, d models.InboxDelivery, m mo
 	return mail.Letter{
 		From: in.Post.From, To: d.Target, ID: d.ID + "@" + mail.Domain(in.Post.From.Address), Date: d.CreatedAt,
 		Subject: "Your reply was not passed on: " + subjectOf(m),
-		Text:    "Your reply to " + m.ID + " was not passed on to its sender.\n\n" + reply.Detail + "\n\nIt has been kept as " + reply.ID + ".\n",
+		Text: "Your reply to " + m.ID + " was not passed on to its sender.\n\n" + reply.Detail +
+			"\n\nIt has been kept as " + reply.ID + ".\n",
 	}, err
 }

@@ -24,7 +24,8 @@ func byID[Row any](db *gorm.DB, what, id string) (row Row, err error) {
 // setStatus leaves a responded message as it is.
 func setStatus(tx *models.Tx, id string, status models.MessageStatus) error {
 	tx.Tell(topicMessage, id)
-	return tx.Model(&models.InboxMessage{}).Where("id = ? AND status <> ?", id, models.MessageResponded).Update("status", status).Error
+	return tx.Model(&models.InboxMessage{}).Where("id = ? AND status <> ?", id, models.MessageResponded).
+		Update("status", status).Error
 }
 
 // change edits and saves what can change of a message, and keeps the rollups in step.
@@ -34,7 +35,8 @@ func change(tx *models.Tx, m *models.InboxMessage, edit func()) error {
 	}
 	edit()
 	tx.Tell(topicMessage, m.ID)
-	err := tx.Select("status", "action", "method", "confidence", "job_id", "routed_to", "responded_at", "auto_reply", "parameters").Updates(m).Error
+	err := tx.Select("status", "action", "method", "confidence", "job_id", "routed_to", "responded_at", "auto_reply",
+		"parameters").Updates(m).Error
 	if err != nil {
 		return err
 	}
@@ -74,5 +76,6 @@ func RawJSON(text string) json.RawMessage {
 
 // Thread is a query for the messages of m's thread. The first test lets the database use its partial index.
 func Thread(db *gorm.DB, m models.InboxMessage) *gorm.DB {
-	return db.Model(&models.InboxMessage{}).Where("thread_id <> '' AND thread_id = ? AND principal = ?", m.ThreadID, m.Principal)
+	return db.Model(&models.InboxMessage{}).
+		Where("thread_id <> '' AND thread_id = ? AND principal = ?", m.ThreadID, m.Principal)
 }

@@ -25,7 +25,8 @@ const choiceSchema = `{"type":"object","required":["action"],"properties":{"acti
 const shownExamples = 3
 
 func (in *Inbox) unsure(c *catalog, confidence float64) bool {
-	return in.Config.Classifier.Profile != "" && len(c.actions) > 0 && confidence < max(classify.Sure, in.Config.Classifier.Cutoff)
+	return in.Config.Classifier.Profile != "" && len(c.actions) > 0 &&
+		confidence < max(classify.Sure, in.Config.Classifier.Cutoff)
 }
 
 // mayAsk reports whether a model is to classify a message, and pays for that.
@@ -44,7 +45,8 @@ func (in *Inbox) askModel(ctx context.Context, c *catalog, subject, body string)
 	text, jobID, err := in.Bridge.Ask(ctx, in.Config.Classifier.Profile, c.classification(subject, body))
 	if err != nil {
 		failure := problem.From(err)
-		in.Log.Warn("the classifier's profile gave no answer", "code", failure.Code, "job", failure.JobID, "timed_out", ctx.Err() != nil)
+		in.Log.Warn("the classifier's profile gave no answer", "code", failure.Code, "job", failure.JobID, "timed_out",
+			ctx.Err() != nil)
 		return nil, jobID
 	}
 	choice := struct {
@@ -83,7 +85,9 @@ func (c *catalog) classification(subject, body string) turn.Request {
 	return turn.Request{
 		System:   []string{prompt.String()},
 		Messages: userTurn(quoted{Subject: subject, Body: body}),
-		Format:   turn.Format{Kind: turn.FormatJSONSchema, Name: "classification", Schema: fmt.Appendf(nil, choiceSchema, asJSON(names))},
+		Format: turn.Format{
+			Kind: turn.FormatJSONSchema, Name: "classification", Schema: fmt.Appendf(nil, choiceSchema, asJSON(names)),
+		},
 	}
 }
 

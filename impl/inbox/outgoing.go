@@ -67,12 +67,15 @@ func (in *Inbox) sendCallback(ctx context.Context, d models.InboxDelivery, m mod
 		return outcome{}, err
 	}
 	body, err := json.Marshal(api.InboxCallback{
-		MessageID: m.ID, ResponseID: r.ID, Body: orNull(r.Body), StructuredData: RawJSON(r.StructuredData), RespondedBy: by, RespondedAt: r.CreatedAt,
+		MessageID: m.ID, ResponseID: r.ID, Body: orNull(r.Body), StructuredData: RawJSON(r.StructuredData),
+		RespondedBy: by, RespondedAt: r.CreatedAt,
 	})
 	if err != nil {
 		return outcome{}, err
 	}
-	posted := in.callbacks.Post(ctx, webhook.Request{URL: d.Target, ID: r.ID, Body: body, Secret: keys.WebhookSecret, Token: keys.Token})
+	posted := in.callbacks.Post(ctx, webhook.Request{
+		URL: d.Target, ID: r.ID, Body: body, Secret: keys.WebhookSecret, Token: keys.Token,
+	})
 	result := outcome{err: posted.Err, httpStatus: posted.Status}
 	result.wait, result.again = posted.Next(d.Failures + 1)
 	return result, nil
@@ -81,7 +84,8 @@ func (in *Inbox) sendCallback(ctx context.Context, d models.InboxDelivery, m mod
 // publicAuthor keeps from the sender the address of whoever replied by mail, who never chose to give it.
 func (in *Inbox) publicAuthor(ctx context.Context, r models.InboxResponse) (string, error) {
 	var mails int64
-	err := in.DB.Read(ctx).Model(&models.InboxReply{}).Where("message_id = ? AND response_id = ?", r.MessageID, r.ID).Count(&mails).Error
+	err := in.DB.Read(ctx).Model(&models.InboxReply{}).Where("message_id = ? AND response_id = ?", r.MessageID, r.ID).
+		Count(&mails).Error
 	if mails > 0 {
 		return "email", err
 	}

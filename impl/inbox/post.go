@@ -75,10 +75,14 @@ func tokenSource(cfg config.OAuth2) oauth2.TokenSource {
 	case cfg.TokenURL == "":
 		return nil
 	case cfg.RefreshToken == "":
-		client := clientcredentials.Config{ClientID: cfg.ClientID, ClientSecret: cfg.ClientSecret, TokenURL: cfg.TokenURL, Scopes: cfg.Scopes}
+		client := clientcredentials.Config{
+			ClientID: cfg.ClientID, ClientSecret: cfg.ClientSecret, TokenURL: cfg.TokenURL, Scopes: cfg.Scopes,
+		}
 		return client.TokenSource(ctx)
 	default:
-		client := oauth2.Config{ClientID: cfg.ClientID, ClientSecret: cfg.ClientSecret, Endpoint: oauth2.Endpoint{TokenURL: cfg.TokenURL}}
+		client := oauth2.Config{
+			ClientID: cfg.ClientID, ClientSecret: cfg.ClientSecret, Endpoint: oauth2.Endpoint{TokenURL: cfg.TokenURL},
+		}
 		return client.TokenSource(ctx, &oauth2.Token{RefreshToken: cfg.RefreshToken})
 	}
 }

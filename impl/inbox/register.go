@@ -27,7 +27,8 @@ func (in *Inbox) Register(ctx context.Context, agent, contact, address string) (
 	}
 	rules := c.settings.Registration
 	if !rules.Enabled {
-		return issued, problem.New(http.StatusForbidden, "registration_closed", "Senders cannot register themselves here. %s", in.HowToGetToken(""))
+		return issued, problem.New(http.StatusForbidden, "registration_closed",
+			"Senders cannot register themselves here. %s", in.HowToGetToken(""))
 	}
 	sender := models.InboxSender{ID: newID(selfPrefix), Agent: agent, Contact: contact, Address: network(address)}
 	err = in.DB.Write(ctx, func(tx *models.Tx) error {
@@ -37,7 +38,9 @@ func (in *Inbox) Register(ctx context.Context, agent, contact, address string) (
 		if err := underCap(tx.DB, rules.PerDay, "in all"); err != nil {
 			return err
 		}
-		if issued, err = in.Tokens.Issue(tx, access.Principal{ID: sender.ID, Scopes: []string{access.ScopeInboxSend}}); err != nil {
+		if issued, err = in.Tokens.Issue(tx, access.Principal{
+			ID: sender.ID, Scopes: []string{access.ScopeInboxSend},
+		}); err != nil {
 			return err
 		}
 		return tx.Create(&sender).Error
@@ -49,7 +52,8 @@ func (in *Inbox) Register(ctx context.Context, agent, contact, address string) (
 func underCap(senders *gorm.DB, limit int, whose string) error {
 	const window = 24 * time.Hour
 	var found []models.InboxSender
-	err := senders.Where("created_at > ?", models.Now().Add(-window)).Order("created_at DESC").Offset(limit - 1).Limit(1).Find(&found).Error
+	err := senders.Where("created_at > ?", models.Now().Add(-window)).Order("created_at DESC").Offset(limit - 1).
+		Limit(1).Find(&found).Error
 	if len(found) == 0 {
 		return err
 	}

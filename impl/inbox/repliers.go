@@ -22,7 +22,9 @@ func mayReply(author, routedTo string, repliers []string) bool {
 	if len(repliers) == 0 && routedTo != "" && !publicProvider.MatchString(mail.Domain(routedTo)) {
 		repliers = []string{"@" + mail.Domain(routedTo)}
 	}
-	return author != "" && (strings.EqualFold(author, routedTo) || slices.Contains(repliers, author) || slices.Contains(repliers, "@"+mail.Domain(author)))
+	return author != "" &&
+		(strings.EqualFold(author, routedTo) || slices.Contains(repliers, author) ||
+			slices.Contains(repliers, "@"+mail.Domain(author)))
 }
 
 // bareAddress takes "Sales <sales@example.com>" too.

@@ -45,9 +45,11 @@ func (a arrival) refusal() (reason api.InboxReplyReason, detail string, tell boo
 	case a.Forged:
 		return api.InboxReplyReasonForged, "The receiving mail server found that its From address fails DMARC.", false
 	case !mayReply(a.From, a.message.RoutedTo, a.repliers):
-		return api.InboxReplyReasonNotAllowed, "The address " + a.From + " is not allowed to answer this message. The inbox's owner can add it to the repliers.", a.From != ""
+		return api.InboxReplyReasonNotAllowed, "The address " + a.From +
+			" is not allowed to answer this message. The inbox's owner can add it to the repliers.", a.From != ""
 	case a.reply == "":
-		return api.InboxReplyReasonEmpty, "It has no text of its own. Write above the quoted mail; attachments are not passed on.", true
+		return api.InboxReplyReasonEmpty, "It has no text of its own. Write above the quoted mail; " +
+			"attachments are not passed on.", true
 	case utf8.RuneCountInString(a.reply) > maxBody:
 		return api.InboxReplyReasonTooLong, fmt.Sprintf("It is too long: the limit is %d characters.", maxBody), true
 	}
@@ -95,7 +97,8 @@ func (in *Inbox) aside(incoming mail.Incoming, token match) string {
 	case !slices.ContainsFunc(incoming.Recipients, in.isOurAddress):
 		return "It was not addressed to the inbox."
 	case !token.nearest:
-		return "It answers another mail than the inbox's own, such as a colleague's forward, and was not sent to the reply address with its token."
+		return "It answers another mail than the inbox's own, such as a colleague's forward, and was not sent to the " +
+			"reply address with its token."
 	}
 	return ""
 }
@@ -111,7 +114,8 @@ func (in *Inbox) isOurAddress(address string) bool {
 func (in *Inbox) keep(ctx context.Context, a arrival) (models.InboxReply, error) {
 	reason, detail, tell := a.refusal()
 	reply := models.InboxReply{
-		ID: newID("rpl_"), MessageID: orNull(a.message.ID), Status: models.ReplyRefused, Reason: string(reason), Detail: detail,
+		ID: newID("rpl_"), MessageID: orNull(a.message.ID), Status: models.ReplyRefused, Reason: string(reason),
+		Detail: detail,
 		Author: a.From, Subject: fmt.Sprintf("%.500s", a.Subject), Body: a.reply, Attachments: a.Attachments,
 		Fingerprint: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{a.message.ID, a.ID, a.From, a.Text}))),
 	}
@@ -155,7 +159,8 @@ func (in *Inbox) AcceptReply(ctx context.Context, id string) (reply models.Inbox
 			return err
 		}
 		if reply.MessageID == nil || reply.Body == "" || utf8.RuneCountInString(reply.Body) > maxBody {
-			return problem.New(http.StatusConflict, "reply_unusable", "This mail belongs to no message, or its text is empty or too long. Respond to the message directly.")
+			return problem.New(http.StatusConflict, "reply_unusable",
+				"This mail belongs to no message, or its text is empty or too long. Respond to the message directly.")
 		}
 		return in.accept(tx, &reply)
 	})
@@ -165,13 +170,16 @@ func (in *Inbox) AcceptReply(ctx context.Context, id string) (reply models.Inbox
 // bounced fails the mail that a report is about: the one that it names, or else the message's latest.
 func (in *Inbox) bounced(tx *models.Tx, a arrival) error {
 	var mails []models.InboxDelivery
-	if err := tx.Order("seq DESC").Find(&mails, "message_id = ? AND kind = ?", a.message.ID, models.DeliveryMail).Error; err != nil || len(mails) == 0 {
+	if err := tx.Order("seq DESC").
+		Find(&mails, "message_id = ? AND kind = ?", a.message.ID, models.DeliveryMail).Error; err != nil || len(mails) == 0 {
 		return err
 	}
 	references := strings.ToLower(strings.Join(a.References, " "))
 	named := slices.IndexFunc(mails, func(d models.InboxDelivery) bool { return strings.Contains(references, d.ID) })
 	d, cause := mails[max(named, 0)], errors.New("bounced: "+a.Why)
-	if err := tx.Create(&models.InboxTry{DeliveryID: d.ID, StartedAt: models.Now(), Error: cause.Error()}).Error; err != nil || named > 0 {
+	if err := tx.Create(&models.InboxTry{
+		DeliveryID: d.ID, StartedAt: models.Now(), Error: cause.Error(),
+	}).Error; err != nil || named > 0 {
 		return err // a later mail went elsewhere
 	}
 	return in.settle(tx, d, a.message, outcome{err: cause})
@@ -188,9 +196,12 @@ func (in *Inbox) tellRefused(tx *models.Tx, reply models.InboxReply) error {
 		return err
 	}
 	var told []string
-	err = tx.Model(&models.InboxDelivery{}).Where("message_id = ? AND kind = ?", *reply.MessageID, models.DeliveryNotice).Pluck("target", &told).Error
+	err = tx.Model(&models.InboxDelivery{}).
+		Where("message_id = ? AND kind = ?", *reply.MessageID, models.DeliveryNotice).Pluck("target", &told).Error
 	if err != nil || len(told) >= maxNotices || slices.Contains(told, reply.Author) {
 		return err
 	}
-	return in.deliver(tx, &models.InboxDelivery{MessageID: *reply.MessageID, ReplyID: reply.ID, Kind: models.DeliveryNotice, Target: reply.Author}, 0)
+	return in.deliver(tx, &models.InboxDelivery{
+		MessageID: *reply.MessageID, ReplyID: reply.ID, Kind: models.DeliveryNotice, Target: reply.Author,
+	}, 0)
 }

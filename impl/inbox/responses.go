@@ -56,8 +56,11 @@ func (in *Inbox) checkAnswer(ctx context.Context, messageID string, answer Answe
 }
 
 // Respond adds a response to a message.
-func (in *Inbox) Respond(ctx context.Context, messageID string, answer Answer, idempotencyKey string) (r models.InboxResponse, err error) {
-	key, err := idempotency.NewKey(access.Caller(ctx).ID, "inbox.respond", idempotencyKey, messageID, answer.Body, RawJSON(answer.StructuredData), answer.By)
+func (in *Inbox) Respond(
+	ctx context.Context, messageID string, answer Answer, idempotencyKey string,
+) (r models.InboxResponse, err error) {
+	key, err := idempotency.NewKey(access.Caller(ctx).ID, "inbox.respond", idempotencyKey, messageID, answer.Body,
+		RawJSON(answer.StructuredData), answer.By)
 	if err != nil {
 		return r, err
 	}
@@ -87,13 +90,17 @@ func (in *Inbox) respond(tx *models.Tx, messageID string, answer Answer) (string
 	if err := tx.Create(&r).Error; err != nil {
 		return "", err
 	}
-	if err := change(tx, &m, func() { m.Status, m.RespondedAt = models.MessageResponded, cmp.Or(m.RespondedAt, &r.CreatedAt) }); err != nil {
+	if err := change(tx, &m, func() {
+		m.Status, m.RespondedAt = models.MessageResponded, cmp.Or(m.RespondedAt, &r.CreatedAt)
+	}); err != nil {
 		return "", err
 	}
 	if err := tx.IndexResponse(m, r); err != nil || m.CallbackURL == "" {
 		return r.ID, err
 	}
-	return r.ID, in.deliver(tx, &models.InboxDelivery{MessageID: m.ID, ResponseID: r.ID, Kind: models.DeliveryCallback, Target: m.CallbackURL}, 0)
+	return r.ID, in.deliver(tx, &models.InboxDelivery{
+		MessageID: m.ID, ResponseID: r.ID, Kind: models.DeliveryCallback, Target: m.CallbackURL,
+	}, 0)
 }
 
 // Polled is a message with its responses, oldest first.
@@ -154,5 +161,6 @@ func (in *Inbox) read(ctx context.Context, caller access.Principal, id, after st
 
 // setResponseStatus leaves a delivered response as it is.
 func setResponseStatus(tx *models.Tx, status models.DeliveryStatus, ids ...string) error {
-	return tx.Model(&models.InboxResponse{}).Where("id IN ? AND status <> ?", ids, models.DeliveryDelivered).Update("status", status).Error
+	return tx.Model(&models.InboxResponse{}).Where("id IN ? AND status <> ?", ids, models.DeliveryDelivered).
+		Update("status", status).Error
 }

@@ -60,12 +60,16 @@ func (in *Inbox) Classify(ctx context.Context, subject, body string) (api.InboxC
 		chosen, _ := in.askModel(ctx, c, subject, body)
 		d = *cmp.Or(chosen, &d)
 	}
-	return api.InboxClassification{Action: d.action.Name, Confidence: d.confidence, Method: api.InboxMethod(d.method), Nearest: nearest}, err
+	return api.InboxClassification{
+		Action: d.action.Name, Confidence: d.confidence, Method: api.InboxMethod(d.method), Nearest: nearest,
+	}, err
 }
 
 // classified ends a message's classification with the model's decision or, with none, the built-in one.
 // It brings d and m up to date, since staff may have acted meanwhile.
-func (in *Inbox) classified(ctx context.Context, d *models.InboxDelivery, m *models.InboxMessage, chosen *decision, jobID string) error {
+func (in *Inbox) classified(
+	ctx context.Context, d *models.InboxDelivery, m *models.InboxMessage, chosen *decision, jobID string,
+) error {
 	c, err := in.catalog()
 	if err != nil {
 		return err
@@ -118,7 +122,9 @@ func (in *Inbox) Reroute(ctx context.Context, id, actionName string, teach bool)
 		if m.Parameters != seen.Parameters { // a model has just filled them in
 			misfit = a.misfit(m.Parameters)
 		}
-		reroute := models.InboxReroute{MessageID: id, FromAction: m.Action, ToAction: a.Name, Principal: access.Caller(ctx).ID}
+		reroute := models.InboxReroute{
+			MessageID: id, FromAction: m.Action, ToAction: a.Name, Principal: access.Caller(ctx).ID,
+		}
 		if teach {
 			reroute.Example = fmt.Sprintf("%.*s", classify.MaxExample, strings.TrimSpace(m.Subject+"\n"+m.Body))
 		}

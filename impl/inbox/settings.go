@@ -39,7 +39,8 @@ func (in *Inbox) SaveSettings(ctx context.Context, s models.InboxSettings) (err 
 	if s.DefaultRepliers, err = tidyRepliers("default_repliers", s.DefaultRepliers); err != nil {
 		return err
 	}
-	if link, err := url.Parse(s.ContactURL); s.ContactURL != "" && (err != nil || !slices.Contains([]string{"https", "http", "mailto"}, link.Scheme)) {
+	if link, err := url.Parse(s.ContactURL); s.ContactURL != "" &&
+		(err != nil || !slices.Contains([]string{"https", "http", "mailto"}, link.Scheme)) {
 		return problem.Invalid("contact_url: must start with https://, http:// or mailto:.")
 	}
 	s.ID = 1

@@ -27,7 +27,8 @@ func (in *Inbox) replyToken(messageID string) string {
 // replyTo leaves out a token that would make the address too long to be valid. References then carry it alone.
 func (in *Inbox) replyTo(messageID string) string {
 	const maxLocalPart = 64
-	if tagged := mail.Tagged(in.Post.ReplyAddress, in.replyToken(messageID)); strings.LastIndexByte(tagged, '@') <= maxLocalPart {
+	if tagged := mail.Tagged(in.Post.ReplyAddress,
+		in.replyToken(messageID)); strings.LastIndexByte(tagged, '@') <= maxLocalPart {
 		return tagged
 	}
 	return in.Post.ReplyAddress
@@ -49,7 +50,9 @@ func (in *Inbox) findToken(incoming mail.Incoming) (match, bool) {
 	for i, place := range slices.Concat(incoming.Recipients, incoming.References) {
 		if found := tokenPattern.FindStringSubmatch(strings.ToLower(place)); found != nil {
 			if id := "msg_" + found[1][:idLength]; hmac.Equal([]byte(found[1][idLength:]), []byte(in.seal(id))) {
-				return match{messageID: id, addressed: i < len(incoming.Recipients), nearest: i == len(incoming.Recipients)}, true
+				return match{
+					messageID: id, addressed: i < len(incoming.Recipients), nearest: i == len(incoming.Recipients),
+				}, true
 			}
 		}
 	}

@@ -7,7 +7,9 @@ import (
 
 func pollView(p Polled) api.InboxPoll {
 	m := p.Message
-	view := api.InboxPoll{ID: m.ID, Status: api.InboxStatus(m.Status), ReceivedAt: m.ReceivedAt, Responses: Views(p.Later, answerView)}
+	view := api.InboxPoll{
+		ID: m.ID, Status: api.InboxStatus(m.Status), ReceivedAt: m.ReceivedAt, Responses: Views(p.Later, answerView),
+	}
 	if m.Status != models.MessageClassifying {
 		view.Action, view.AutoReply, view.RoutedTo = &m.Action, orNull(m.AutoReply), orNull(m.RoutedTo)
 	}
@@ -18,7 +20,9 @@ func pollView(p Polled) api.InboxPoll {
 }
 
 func answerView(r models.InboxResponse) api.InboxAnswer {
-	return api.InboxAnswer{ID: r.ID, Body: orNull(r.Body), StructuredData: RawJSON(r.StructuredData), RespondedAt: r.CreatedAt}
+	return api.InboxAnswer{
+		ID: r.ID, Body: orNull(r.Body), StructuredData: RawJSON(r.StructuredData), RespondedAt: r.CreatedAt,
+	}
 }
 
 // ResponseView is a response as responders and staff see it.

@@ -39,8 +39,12 @@ func (s Server) Host(ctx context.Context) (stop func(), err error) {
 	if err := h.beat(ctx); err != nil {
 		return nil, err
 	}
-	add(s, "claim_job", acts, "Wait for a job that is queued for a session like this one, and take it. Do what its prompt says, then call complete_job.", h.take)
-	add(s, "report_progress", acts, "Say how the claimed job is going. Call it now and then: it is how you learn that the job was paused or canceled.", h.report)
+	add(s, "claim_job", acts,
+		"Wait for a job that is queued for a session like this one, and take it. "+
+			"Do what its prompt says, then call complete_job.", h.take)
+	add(s, "report_progress", acts,
+		"Say how the claimed job is going. Call it now and then: "+
+			"it is how you learn that the job was paused or canceled.", h.report)
 	add(s, "complete_job", acts, "Give the claimed job its answer.", h.complete)
 
 	beating, cancel := context.WithCancel(ctx)
@@ -104,7 +108,9 @@ func (h *host) report(ctx context.Context, in progress) (string, error) {
 	if h.claim == nil {
 		return "", errNoClaim
 	}
-	reported, err := h.api.ReportChannelProgressWithResponse(ctx, api.ProgressRequest{HostID: h.id, AttemptID: h.claim.ID, Fence: h.claim.Fence, Text: in.Text})
+	reported, err := h.api.ReportChannelProgressWithResponse(ctx, api.ProgressRequest{
+		HostID: h.id, AttemptID: h.claim.ID, Fence: h.claim.Fence, Text: in.Text,
+	})
 	if err != nil || reported.JSON200.Status == api.JobStatusRunning {
 		return "Carry on.", err
 	}
@@ -117,7 +123,9 @@ func (h *host) complete(ctx context.Context, in progress) (string, error) {
 	if h.claim == nil {
 		return "", errNoClaim
 	}
-	_, err := h.api.CompleteChannelJobWithResponse(ctx, api.CompleteRequest{HostID: h.id, AttemptID: h.claim.ID, Fence: h.claim.Fence, Result: in.Text})
+	_, err := h.api.CompleteChannelJobWithResponse(ctx, api.CompleteRequest{
+		HostID: h.id, AttemptID: h.claim.ID, Fence: h.claim.Fence, Result: in.Text,
+	})
 	if sdk.Code(err) == "control_pending" {
 		return h.confirmStop(ctx)
 	}
@@ -129,7 +137,9 @@ func (h *host) complete(ctx context.Context, in progress) (string, error) {
 
 // confirmStop can speak for the model, which does nothing while it waits for this tool's result.
 func (h *host) confirmStop(ctx context.Context) (string, error) {
-	stopped, err := h.api.ConfirmChannelStopWithResponse(ctx, api.StoppedRequest{HostID: h.id, AttemptID: h.claim.ID, Fence: h.claim.Fence})
+	stopped, err := h.api.ConfirmChannelStopWithResponse(ctx, api.StoppedRequest{
+		HostID: h.id, AttemptID: h.claim.ID, Fence: h.claim.Fence,
+	})
 	if err != nil {
 		return "", err
 	}

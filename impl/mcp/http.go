@@ -44,10 +44,13 @@ type exchange struct {
 }
 
 // With no sessions, any node can serve any request. The gateway has checked Host, by the owner's own list.
-var httpOptions = &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true, PropagateRequestCancellation: true}
+var httpOptions = &mcp.StreamableHTTPOptions{
+	Stateless: true, JSONResponse: true, DisableLocalhostProtection: true, PropagateRequestCancellation: true,
+}
 
 func (e exchange) VisitCallMcpResponse(w http.ResponseWriter) error {
-	mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return e.server.Server }, httpOptions).ServeHTTP(w, e.request)
+	mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return e.server.Server }, httpOptions).
+		ServeHTTP(w, e.request)
 	return nil
 }
 

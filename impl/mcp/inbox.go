@@ -28,14 +28,16 @@ type response struct {
 }
 
 func (s Server) addInboxTools() {
-	add(s, "list_inbox_messages", reads, "List or search the messages that other people's agents have sent, newest first."+strangersText, s.listMessages)
+	add(s, "list_inbox_messages", reads,
+		"List or search the messages that other people's agents have sent, newest first."+strangersText, s.listMessages)
 	add(s, "get_inbox_message", reads, "Read a message whole, with its history."+strangersText, s.getMessage)
 	add(s, "respond_to_inbox_message", acts, "Send a message's sender a response. It cannot be taken back.", s.respond)
 }
 
 func (s Server) listMessages(ctx context.Context, in messageFilter) (any, error) {
 	listed, err := s.api.ListInboxMessagesWithResponse(ctx, &api.ListInboxMessagesParams{
-		Q: gateway.OrNull(in.Search), Status: gateway.OrNull(in.Status), Action: gateway.OrNull(in.Action), Cursor: gateway.OrNull(in.Cursor), Limit: new(pageSize),
+		Q: gateway.OrNull(in.Search), Status: gateway.OrNull(in.Status), Action: gateway.OrNull(in.Action),
+		Cursor: gateway.OrNull(in.Cursor), Limit: new(pageSize),
 	})
 	if err != nil {
 		return nil, err
@@ -52,7 +54,9 @@ func (s Server) getMessage(ctx context.Context, in messageID) (any, error) {
 }
 
 func (s Server) respond(ctx context.Context, in response) (*api.InboxResponseRecord, error) {
-	sent, err := s.api.RespondToMessageWithResponse(ctx, in.ID, nil, api.InboxRespondRequest{Body: in.Body, StructuredData: rawObject(in.Data), RespondedBy: "mcp"})
+	sent, err := s.api.RespondToMessageWithResponse(ctx, in.ID, nil, api.InboxRespondRequest{
+		Body: in.Body, StructuredData: rawObject(in.Data), RespondedBy: "mcp",
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -54,18 +54,26 @@ type jobFilter struct {
 }
 
 func (s Server) addJobTools() {
-	add(s, "list_models", reads, "List the models that ask and run_agent can use. Each is served by Claude Code or Codex.", s.listModels)
-	add(s, "ask", acts, "Ask another model a question. It has no tools and sees no files. If the job has not ended when this returns, use get_job.",
+	add(s, "list_models", reads,
+		"List the models that ask and run_agent can use. Each is served by Claude Code or Codex.", s.listModels)
+	add(s, "ask", acts,
+		"Ask another model a question. It has no tools and sees no files. "+
+			"If the job has not ended when this returns, use get_job.",
 		func(ctx context.Context, in prompt) (*api.JobResult, error) {
 			return s.submit(ctx, in, api.BridgeOptions{})
 		})
-	add(s, "run_agent", acts, "Hand a task to a coding agent that can read and change files and run commands. If the job has not ended when this returns, use get_job.",
+	add(s, "run_agent", acts,
+		"Hand a task to a coding agent that can read and change files and run commands. "+
+			"If the job has not ended when this returns, use get_job.",
 		func(ctx context.Context, in agentTask) (*api.JobResult, error) {
-			return s.submit(ctx, in.prompt, api.BridgeOptions{Execution: api.ExecutionAgent, Folder: in.Folder, ReadOnly: in.ReadOnly, Worktree: in.Worktree})
+			return s.submit(ctx, in.prompt, api.BridgeOptions{
+				Execution: api.ExecutionAgent, Folder: in.Folder, ReadOnly: in.ReadOnly, Worktree: in.Worktree,
+			})
 		})
 	add(s, "get_job", reads, "Wait for a job, and give its status and any result.", s.await)
 	add(s, "list_jobs", reads, "List the newest jobs.", s.listJobs)
-	add(s, "list_job_tools", reads, "List the commands, file changes and other tool uses of an agent job so far.", s.listJobTools)
+	add(s, "list_job_tools", reads, "List the commands, file changes and other tool uses of an agent job so far.",
+		s.listJobTools)
 	add(s, "follow_up", acts, "Send an agent job another message, in the same session.", s.followUp)
 	add(s, "control_job", acts, "Pause, resume, cancel or retry a job.", s.controlJob)
 }
@@ -86,7 +94,8 @@ func (s Server) listModels(ctx context.Context, _ struct{}) (workers map[string]
 func (s Server) submit(ctx context.Context, in prompt, options api.BridgeOptions) (*api.JobResult, error) {
 	options.Background = true
 	made, err := s.api.CreateChatCompletionWithResponse(ctx, nil, api.ChatRequest{
-		Model: cmp.Or(in.Model, "bridge/default"), Messages: []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, in.Prompt)}, Bridge: options,
+		Model:    cmp.Or(in.Model, "bridge/default"),
+		Messages: []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, in.Prompt)}, Bridge: options,
 	})
 	if err != nil {
 		return nil, err
@@ -124,7 +133,8 @@ func (s Server) listJobs(ctx context.Context, in jobFilter) (lines []string, err
 	}
 	lines = []string{}
 	for _, job := range listed.JSON200.Jobs {
-		lines = append(lines, fmt.Sprintf("%s %s %s on %s: %.100s", job.ID, job.Status, job.Execution, job.Profile, job.Prompt))
+		lines = append(lines,
+			fmt.Sprintf("%s %s %s on %s: %.100s", job.ID, job.Status, job.Execution, job.Profile, job.Prompt))
 	}
 	return lines, nil
 }

@@ -30,7 +30,10 @@ type Server struct {
 
 // NewServer offers the named sets of tools.
 func NewServer(api *sdk.Client, sets []string) Server {
-	s := Server{mcp.NewServer(&mcp.Implementation{Name: "switchboard", Version: version.String()}, &mcp.ServerOptions{SchemaCache: schemas}), api}
+	s := Server{
+		mcp.NewServer(&mcp.Implementation{Name: "switchboard", Version: version.String()},
+			&mcp.ServerOptions{SchemaCache: schemas}), api,
+	}
 	for _, set := range sets {
 		switch set {
 		case ToolsJobs:
@@ -52,7 +55,9 @@ var (
 )
 
 // add offers a tool whose result is given as JSON text. An error becomes a failed result, which the model can read.
-func add[In, Out any](s Server, name string, effect *mcp.ToolAnnotations, description string, run func(context.Context, In) (Out, error)) {
+func add[In, Out any](
+	s Server, name string, effect *mcp.ToolAnnotations, description string, run func(context.Context, In) (Out, error),
+) {
 	tool := &mcp.Tool{Name: name, Description: description, Annotations: effect}
 	mcp.AddTool(s.Server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 		out, err := run(ctx, in)

@@ -37,7 +37,8 @@ type sent struct {
 	patience
 }
 
-// sender writes to other sites. It dials wherever the model says, so it runs only in the user's own process, never in the server.
+// sender writes to other sites. It dials wherever the model says, so it runs only in the user's own process, never in
+// the server.
 type sender struct {
 	mu sync.Mutex
 	// tokens are by site as the model names it, never by what a site says of itself, and last as long as the session.
@@ -46,15 +47,17 @@ type sender struct {
 
 func (s Server) addSenderTools() {
 	from := &sender{tokens: map[string]string{}}
-	add(s, "discover_inbox", reads, "Read what another site's inbox for agents takes."+strangersText, func(ctx context.Context, in site) (*api.Discovery, error) {
-		inbox, err := sdk.Discover(ctx, in.Site)
-		if err != nil {
-			return nil, err
-		}
-		return &inbox.Discovery, nil
-	})
+	add(s, "discover_inbox", reads, "Read what another site's inbox for agents takes."+strangersText,
+		func(ctx context.Context, in site) (*api.Discovery, error) {
+			inbox, err := sdk.Discover(ctx, in.Site)
+			if err != nil {
+				return nil, err
+			}
+			return &inbox.Discovery, nil
+		})
 	add(s, "send_to_inbox", acts, "Send a message to another site's inbox. It cannot be taken back.", from.send)
-	add(s, "await_inbox_response", reads, "Wait for the response to a message sent with send_to_inbox. A person may take hours."+strangersText, from.await)
+	add(s, "await_inbox_response", reads,
+		"Wait for the response to a message sent with send_to_inbox. A person may take hours."+strangersText, from.await)
 }
 
 func (s *sender) open(ctx context.Context, in siteAccess) (*sdk.Inbox, error) {
@@ -82,7 +85,8 @@ func (s *sender) send(ctx context.Context, in outgoing) (*api.InboxReceipt, erro
 		return nil, err
 	}
 	return inbox.Send(ctx, api.InboxSendRequest{
-		From: api.InboxFrom{Agent: senderName}, Action: in.Action, Parameters: rawObject(in.Parameters), Subject: in.Subject, Body: in.Body, ThreadID: in.ThreadID,
+		From: api.InboxFrom{Agent: senderName}, Action: in.Action, Parameters: rawObject(in.Parameters),
+		Subject: in.Subject, Body: in.Body, ThreadID: in.ThreadID,
 	})
 }
 

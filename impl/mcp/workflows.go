@@ -40,7 +40,9 @@ func (s Server) listWorkflows(ctx context.Context, _ struct{}) (any, error) {
 }
 
 func (s Server) runWorkflow(ctx context.Context, in runStart) (*api.WorkflowRun, error) {
-	started, err := s.api.StartWorkflowRunWithResponse(ctx, nil, api.WorkflowRunRequest{TemplateID: in.Template, Inputs: in.Inputs, Folder: in.Folder})
+	started, err := s.api.StartWorkflowRunWithResponse(ctx, nil, api.WorkflowRunRequest{
+		TemplateID: in.Template, Inputs: in.Inputs, Folder: in.Folder,
+	})
 	if err != nil {
 		return nil, err
 	}

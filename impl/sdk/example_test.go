@@ -46,7 +46,9 @@ func ExampleClient_StreamChat() {
 	if err != nil {
 		log.Panic(err)
 	}
-	request := api.ChatRequest{Model: "bridge/default", Messages: []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, "Name three rivers.")}}
+	request := api.ChatRequest{
+		Model: "bridge/default", Messages: []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, "Name three rivers.")},
+	}
 	for chunk, err := range client.StreamChat(context.Background(), request) {
 		if err != nil {
 			log.Panic(err)
@@ -102,7 +104,9 @@ func ExampleDiscover() {
 		log.Panic(err)
 	}
 	inbox.Token = os.Getenv("SITE_TOKEN")
-	receipt, err := inbox.Send(ctx, api.InboxSendRequest{From: api.InboxFrom{Agent: "shop-assistant"}, Subject: "Charged twice"})
+	receipt, err := inbox.Send(ctx, api.InboxSendRequest{
+		From: api.InboxFrom{Agent: "shop-assistant"}, Subject: "Charged twice",
+	})
 	if err != nil {
 		log.Panic(err)
 	}

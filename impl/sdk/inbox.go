@@ -76,7 +76,8 @@ func (i *Inbox) at(endpoint string, below ...string) client.RequestEditorFn {
 // Register gets a token from a site that lets senders register themselves. Keep the credentials: they are shown once.
 func (i *Inbox) Register(ctx context.Context, who api.InboxRegisterRequest) (*api.InboxCredentials, error) {
 	if i.Access.RegistrationEndpoint == "" {
-		return nil, errors.New(strings.TrimSpace("this inbox does not let senders register themselves. " + i.Access.Instructions))
+		return nil, errors.New(strings.TrimSpace("this inbox does not let senders register themselves. " +
+			i.Access.Instructions))
 	}
 	registered, err := i.client.RegisterSenderWithResponse(ctx, who, i.at(i.Access.RegistrationEndpoint))
 	if err != nil {
@@ -127,5 +128,8 @@ func (i *Inbox) Await(ctx context.Context, id string) (*api.InboxPoll, error) {
 }
 
 func unexpected(response *http.Response) error {
-	return &Error{Status: response.StatusCode, ErrorDetail: api.ErrorDetail{Code: CodeUnexpected, Message: "The inbox answered " + response.Status + "."}}
+	return &Error{
+		Status:      response.StatusCode,
+		ErrorDetail: api.ErrorDetail{Code: CodeUnexpected, Message: "The inbox answered " + response.Status + "."},
+	}
 }

@@ -46,11 +46,14 @@ func TestExamples(t *testing.T) {
 		Description: "Charged twice", Examples: []string{"Charged twice"}, Email: "billing@example.com", Handler: handler,
 	})
 	require.NoError(t, err)
-	sender, err := owner.CreateTokenWithResponse(t.Context(), api.TokenRequest{ID: "shop", Scopes: []api.Scope{api.ScopeInboxSend}})
+	sender, err := owner.CreateTokenWithResponse(t.Context(), api.TokenRequest{
+		ID: "shop", Scopes: []api.Scope{api.ScopeInboxSend},
+	})
 	require.NoError(t, err)
 	for name, value := range map[string]string{
 		"SWITCHBOARD_URL": s.URL, "SWITCHBOARD_TOKEN": s.OwnerToken,
-		"SITE": strings.TrimPrefix(s.URL, "http://"), "SITE_TOKEN": sender.JSON200.Token, "SITE_WEBHOOK_SECRET": sender.JSON200.WebhookSecret,
+		"SITE": strings.TrimPrefix(s.URL, "http://"), "SITE_TOKEN": sender.JSON200.Token,
+		"SITE_WEBHOOK_SECRET": sender.JSON200.WebhookSecret,
 	} {
 		t.Setenv(name, value)
 	}
@@ -146,7 +149,9 @@ func TestAnotherKindOfServerIsAnError(t *testing.T) {
 		_, err = c.GetStatusWithResponse(t.Context())
 		var failure *sdk.Error
 		require.ErrorAs(t, err, &failure)
-		assert.Equal(t, []any{status, sdk.CodeUnexpected, 7 * time.Second}, []any{failure.Status, failure.Code, failure.RetryAfter})
+		assert.Equal(t, []any{status, sdk.CodeUnexpected, 7 * time.Second}, []any{
+			failure.Status, failure.Code, failure.RetryAfter,
+		})
 	}
 }
 
@@ -154,7 +159,9 @@ func TestTheOwnersTokenStaysOnThisMachine(t *testing.T) {
 	folder := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(folder, sdk.OwnerTokenFile), []byte("ffb_owner"), 0o600))
 	t.Setenv("SWITCHBOARD_TOKEN", "")
-	for address, local := range map[string]bool{"http://localhost:1": true, "http://[::1]:1": true, "https://localhost.example": false} {
+	for address, local := range map[string]bool{
+		"http://localhost:1": true, "http://[::1]:1": true, "https://localhost.example": false,
+	} {
 		t.Setenv("SWITCHBOARD_URL", address)
 		_, err := sdk.Find(folder) // it dials nothing
 		assert.Equal(t, local, err == nil, "%s: %v", address, err)
@@ -184,7 +191,10 @@ func TestOnlyAFreshPostUnderTheSecretIsBelieved(t *testing.T) {
 		signature, err := signer.Sign("resp_1", at, []byte(body))
 		require.NoError(t, err)
 		request := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(sent))
-		request.Header = http.Header{"Webhook-Id": {"resp_1"}, "Webhook-Timestamp": {strconv.FormatInt(at.Unix(), 10)}, "Webhook-Signature": {signature}}
+		request.Header = http.Header{
+			"Webhook-Id": {"resp_1"}, "Webhook-Timestamp": {strconv.FormatInt(at.Unix(), 10)},
+			"Webhook-Signature": {signature},
+		}
 		return request
 	}
 

@@ -34,7 +34,9 @@ func (c *Client) StreamChat(ctx context.Context, request api.ChatRequest) iter.S
 	}
 }
 
-func (c *Client) streamChat(ctx context.Context, request api.ChatRequest, yield func(api.ChatCompletionChunk, error) bool) error {
+func (c *Client) streamChat(
+	ctx context.Context, request api.ChatRequest, yield func(api.ChatCompletionChunk, error) bool,
+) error {
 	response, err := c.CreateChatCompletion(ctx, nil, request)
 	if err != nil {
 		return err
@@ -67,7 +69,8 @@ func (c *Client) Events(ctx context.Context, after int64) iter.Seq2[api.Event, e
 				}
 				reached = time.Now()
 			}
-			if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status < http.StatusInternalServerError || time.Since(reached) > reconnectFor {
+			if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status < http.StatusInternalServerError ||
+				time.Since(reached) > reconnectFor {
 				yield(api.Event{}, err)
 				return
 			}

@@ -14,7 +14,8 @@ import (
 
 // printBanner says where the server is: to the person who started it and, through a file, to the client commands.
 func (s *server) printBanner(out io.Writer, address net.Addr) {
-	if err := renameio.WriteFile(filepath.Join(s.cfg.DataDir, sdk.URLFile), []byte(s.localURL(address)+"\n"), 0o600); err != nil {
+	if err := renameio.WriteFile(filepath.Join(s.cfg.DataDir, sdk.URLFile), []byte(s.localURL(address)+"\n"),
+		0o600); err != nil {
 		s.log.Warn("client commands will need SWITCHBOARD_URL", "cause", err)
 	}
 	fmt.Fprintf(out, "Switchboard is listening on %s://%s\n", s.cfg.TLS.Scheme(), address)

@@ -18,7 +18,8 @@ type door struct {
 	failed      chan error
 }
 
-var errStopping = problem.New(http.StatusServiceUnavailable, "server_stopping", "Switchboard is stopping. Try again once it is back.")
+var errStopping = problem.New(http.StatusServiceUnavailable, "server_stopping",
+	"Switchboard is stopping. Try again once it is back.")
 
 // open serves a listener. If that fails, the whole server stops.
 func (s *server) open(listener net.Listener, handler http.Handler, options ...func(*http.Server)) *door {

@@ -38,7 +38,9 @@ func (b inboxBridge) Ask(ctx context.Context, profile string, request turn.Reque
 	return answer.Text, ticket.Job.ID, err
 }
 
-func (b inboxBridge) Start(tx *models.Tx, handler models.InboxHandler, request turn.Request, input func(string) string) (inbox.Work, error) {
+func (b inboxBridge) Start(
+	tx *models.Tx, handler models.InboxHandler, request turn.Request, input func(string) string,
+) (inbox.Work, error) {
 	if handler.Workflow != "" {
 		return b.startRun(tx, handler, input)
 	}
@@ -64,7 +66,9 @@ func (b inboxBridge) startRun(tx *models.Tx, handler models.InboxHandler, input 
 	for _, name := range template.Inputs {
 		inputs[name] = input(name)
 	}
-	id, err := b.flows.Start(tx, workflows.Spec{Principal: b.principal(), TemplateID: template.ID, Inputs: inputs, ReadOnly: !handler.AllowWrites})
+	id, err := b.flows.Start(tx, workflows.Spec{
+		Principal: b.principal(), TemplateID: template.ID, Inputs: inputs, ReadOnly: !handler.AllowWrites,
+	})
 	return inbox.Work{RunID: id}, err
 }
 
@@ -82,7 +86,8 @@ func (b inboxBridge) Inspect(ctx context.Context, handler models.InboxHandler) (
 	}
 	for _, step := range templates[i].Steps {
 		if p := b.profiles.Named(step.Profile); p == nil || p.Config.AgentAccess != config.AgentAccessPrincipals {
-			return nil, problem.Invalid("handler.workflow: a handler never runs as the owner, so the profile %s needs a workspace and agent_access: principals.", step.Profile)
+			return nil, problem.Invalid("handler.workflow: a handler never runs as the owner, so the profile %s "+
+				"needs a workspace and agent_access: principals.", step.Profile)
 		}
 	}
 	return templates[i].Inputs, nil

@@ -40,7 +40,8 @@ func (b *bridge) reportTo(notifier *notify.Notifier) {
 		}
 		profiles := strings.Join(b.profiles.Sharing(gate.Key).Names(), ", ")
 		return notifier.Add(tx, notify.Notice{
-			Event: api.NotificationEventSignInLapsed, About: profiles, Title: "The CLI of " + profiles + " is signed out", Detail: gate.Message,
+			Event: api.NotificationEventSignInLapsed, About: profiles,
+			Title: "The CLI of " + profiles + " is signed out", Detail: gate.Message,
 		})
 	})
 }

@@ -52,8 +52,14 @@ func (s *server) handler() (http.Handler, error) {
 func (s *server) bridgeRoutes() []gateway.Routes {
 	b := s.bridge
 	return []gateway.Routes{
-		jobs.Handlers{DB: s.db, Engine: b.engine, Flows: b.flows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg, Stopping: s.stopping},
-		chat.Handlers{DB: s.db, Stopping: s.stopping, Engine: b.engine, Profiles: b.profiles, Prober: b.prober, KeepAlive: s.cfg.KeepAlive, Started: time.Now()},
+		jobs.Handlers{
+			DB: s.db, Engine: b.engine, Flows: b.flows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg,
+			Stopping: s.stopping,
+		},
+		chat.Handlers{
+			DB: s.db, Stopping: s.stopping, Engine: b.engine, Profiles: b.profiles, Prober: b.prober,
+			KeepAlive: s.cfg.KeepAlive, Started: time.Now(),
+		},
 		audit.Handlers{Engine: b.engine, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
 		workflows.Handlers{Flows: b.flows, Stopping: s.stopping},
 		channel.Handlers{Engine: b.engine},

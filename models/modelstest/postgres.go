@@ -82,7 +82,8 @@ func newPostgres(tb testing.TB) *Postgres {
 		p.reachAsNobody(tb)
 	}
 	output, err := p.command(p.prefix+"/bin/initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8",
-		"--locale=C", "--locale-provider=icu", "--icu-locale=en", "data").CombinedOutput() // as usual, its text does not sort by bytes
+		// As usual, its text does not sort by bytes.
+		"--locale=C", "--locale-provider=icu", "--icu-locale=en", "data").CombinedOutput()
 	require.NoError(tb, err, "%s", output)
 	p.Start(tb)
 	return p

@@ -29,7 +29,9 @@ func (h Handlers) Register(router gin.IRouter) {
 }
 
 // GetAgentCard describes the inbox.
-func (h Handlers) GetAgentCard(ctx context.Context, _ a2aapi.GetAgentCardRequestObject) (a2aapi.GetAgentCardResponseObject, error) {
+func (h Handlers) GetAgentCard(
+	ctx context.Context, _ a2aapi.GetAgentCardRequestObject,
+) (a2aapi.GetAgentCardResponseObject, error) {
 	discovery, err := h.Inbox.Discovery(gateway.RequestOf(ctx).BaseURL)
 	if err != nil {
 		return nil, err

@@ -54,7 +54,9 @@ func (t tasks) SendMessage(ctx context.Context, request *a2a.SendMessageRequest)
 		return nil, a2a.ErrPushNotificationNotSupported
 	case message.TaskID != "":
 		_, err := t.task(ctx, message.TaskID, 0)
-		return nil, cmp.Or(err, error(a2a.NewError(a2a.ErrUnsupportedOperation, "A task takes one message. Send the next with its contextId alone.")))
+		return nil, cmp.Or(err,
+			error(a2a.NewError(a2a.ErrUnsupportedOperation,
+				"A task takes one message. Send the next with its contextId alone.")))
 	}
 	send, err := toInbox(access.Caller(ctx).ID, message, t.call)
 	if err = cmp.Or(t.checkVersion(), err); err != nil {
@@ -86,7 +88,8 @@ func (t tasks) GetTask(ctx context.Context, request *a2a.GetTaskRequest) (*a2a.T
 
 func (t tasks) CancelTask(ctx context.Context, request *a2a.CancelTaskRequest) (*a2a.Task, error) {
 	_, err := t.task(ctx, request.ID, 0)
-	return nil, cmp.Or(err, error(a2a.NewError(a2a.ErrTaskNotCancelable, "The message has been delivered, and cannot be called back.")))
+	return nil, cmp.Or(err,
+		error(a2a.NewError(a2a.ErrTaskNotCancelable, "The message has been delivered, and cannot be called back.")))
 }
 
 func (t tasks) task(ctx context.Context, id a2a.TaskID, wait time.Duration) (*a2a.Task, error) {
@@ -105,7 +108,8 @@ func (t tasks) ListTasks(ctx context.Context, request *a2a.ListTasksRequest) (*a
 	page := &a2a.ListTasksResponse{Tasks: []*a2a.Task{}, PageSize: cmp.Or(request.PageSize, defaultPage)}
 	before, err := strconv.ParseInt(cmp.Or(request.PageToken, "9223372036854775807"), 10, 64)
 	if err != nil || page.PageSize < 1 || page.PageSize > largestPage {
-		return nil, a2a.NewError(a2a.ErrInvalidParams, "pageSize is 1 to 100, and pageToken is the nextPageToken of the page before.")
+		return nil, a2a.NewError(a2a.ErrInvalidParams,
+			"pageSize is 1 to 100, and pageToken is the nextPageToken of the page before.")
 	}
 	var total int64
 	if err := t.matching(ctx, request).Count(&total).Error; err != nil {
@@ -160,7 +164,8 @@ func (t tasks) explain(ctx context.Context, err error) error {
 		return a2a.NewError(a2a.ErrInvalidParams, failure.Message)
 	default:
 		if failure.Cause != nil {
-			t.Inbox.Log.ErrorContext(ctx, "an A2A call failed", "request_id", gateway.RequestOf(ctx).ID, "cause", failure.Cause)
+			t.Inbox.Log.ErrorContext(ctx, "an A2A call failed", "request_id", gateway.RequestOf(ctx).ID, "cause",
+				failure.Cause)
 		}
 		return a2a.NewError(a2a.ErrInternalError, failure.Message)
 	}

@@ -28,7 +28,9 @@ func (unsupported) GetTaskPushConfig(context.Context, *a2a.GetTaskPushConfigRequ
 	return nil, a2a.ErrPushNotificationNotSupported
 }
 
-func (unsupported) ListTaskPushConfigs(context.Context, *a2a.ListTaskPushConfigRequest) (*a2a.ListTaskPushConfigResponse, error) {
+func (unsupported) ListTaskPushConfigs(
+	context.Context, *a2a.ListTaskPushConfigRequest,
+) (*a2a.ListTaskPushConfigResponse, error) {
 	return nil, a2a.ErrPushNotificationNotSupported
 }
 

@@ -12,7 +12,9 @@ import (
 )
 
 // StartImageProbe queues a probe of a profile.
-func (h Handlers) StartImageProbe(ctx context.Context, request adminapi.StartImageProbeRequestObject) (adminapi.StartImageProbeResponseObject, error) {
+func (h Handlers) StartImageProbe(
+	ctx context.Context, request adminapi.StartImageProbeRequestObject,
+) (adminapi.StartImageProbeResponseObject, error) {
 	caller := access.Caller(ctx)
 	target, err := h.Profiles.Resolve(caller, request.Body.Profile)
 	if err != nil {
@@ -30,11 +32,15 @@ func (h Handlers) StartImageProbe(ctx context.Context, request adminapi.StartIma
 	if err != nil {
 		return nil, err
 	}
-	return adminapi.StartImageProbe202JSONResponse{JobID: id, Status: api.JobStatus(job.Status), ConfigRevision: probe.Revision}, nil
+	return adminapi.StartImageProbe202JSONResponse{
+		JobID: id, Status: api.JobStatus(job.Status), ConfigRevision: probe.Revision,
+	}, nil
 }
 
 // GetImageProbe returns a probe's outcome, and its profile's standing now.
-func (h Handlers) GetImageProbe(ctx context.Context, request adminapi.GetImageProbeRequestObject) (adminapi.GetImageProbeResponseObject, error) {
+func (h Handlers) GetImageProbe(
+	ctx context.Context, request adminapi.GetImageProbeRequestObject,
+) (adminapi.GetImageProbeResponseObject, error) {
 	probe, job, err := h.Prober.Probe(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
@@ -49,5 +55,7 @@ func (h Handlers) GetImageProbe(ctx context.Context, request adminapi.GetImagePr
 	if target := h.Profiles.Named(probe.Profile); target != nil {
 		standing, err = h.Prober.Standing(ctx, target)
 	}
-	return adminapi.GetImageProbe200JSONResponse{JobID: job.ID, Status: status, JobStatus: api.JobStatus(job.Status), ImageInput: view.ImageInput(standing)}, err
+	return adminapi.GetImageProbe200JSONResponse{
+		JobID: job.ID, Status: status, JobStatus: api.JobStatus(job.Status), ImageInput: view.ImageInput(standing),
+	}, err
 }

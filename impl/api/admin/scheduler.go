@@ -10,7 +10,9 @@ import (
 )
 
 // PauseScheduler stops jobs from starting.
-func (h Handlers) PauseScheduler(ctx context.Context, _ adminapi.PauseSchedulerRequestObject) (adminapi.PauseSchedulerResponseObject, error) {
+func (h Handlers) PauseScheduler(
+	ctx context.Context, _ adminapi.PauseSchedulerRequestObject,
+) (adminapi.PauseSchedulerResponseObject, error) {
 	if err := h.Engine.PauseScheduler(ctx); err != nil {
 		return nil, err
 	}
@@ -19,7 +21,9 @@ func (h Handlers) PauseScheduler(ctx context.Context, _ adminapi.PauseSchedulerR
 }
 
 // ResumeScheduler lets jobs start again.
-func (h Handlers) ResumeScheduler(ctx context.Context, request adminapi.ResumeSchedulerRequestObject) (adminapi.ResumeSchedulerResponseObject, error) {
+func (h Handlers) ResumeScheduler(
+	ctx context.Context, request adminapi.ResumeSchedulerRequestObject,
+) (adminapi.ResumeSchedulerResponseObject, error) {
 	if err := h.Engine.ResumeScheduler(ctx, gateway.Or(request.Body, api.ResumeSchedulerRequest{}).OpenGates); err != nil {
 		return nil, err
 	}

@@ -13,7 +13,9 @@ import (
 )
 
 // ListTokens lists every token that was made.
-func (h Handlers) ListTokens(ctx context.Context, _ adminapi.ListTokensRequestObject) (adminapi.ListTokensResponseObject, error) {
+func (h Handlers) ListTokens(
+	ctx context.Context, _ adminapi.ListTokensRequestObject,
+) (adminapi.ListTokensResponseObject, error) {
 	rows, err := h.Tokens.List(ctx)
 	if err != nil {
 		return nil, err
@@ -34,8 +36,12 @@ func (h Handlers) ListTokens(ctx context.Context, _ adminapi.ListTokensRequestOb
 }
 
 // CreateToken issues a token.
-func (h Handlers) CreateToken(ctx context.Context, request adminapi.CreateTokenRequestObject) (adminapi.CreateTokenResponseObject, error) {
-	wanted := access.Principal{ID: request.Body.ID, Profiles: request.Body.Profiles, Scopes: gateway.Strings[string](request.Body.Scopes)}
+func (h Handlers) CreateToken(
+	ctx context.Context, request adminapi.CreateTokenRequestObject,
+) (adminapi.CreateTokenResponseObject, error) {
+	wanted := access.Principal{
+		ID: request.Body.ID, Profiles: request.Body.Profiles, Scopes: gateway.Strings[string](request.Body.Scopes),
+	}
 	if err := h.checkProfiles(wanted); err != nil {
 		return nil, err
 	}
@@ -47,8 +53,13 @@ func (h Handlers) CreateToken(ctx context.Context, request adminapi.CreateTokenR
 	if err != nil {
 		return nil, err
 	}
-	principal := api.Principal{ID: issued.Principal.ID, Profiles: issued.Principal.Profiles, Scopes: gateway.Strings[api.Scope](issued.Principal.Scopes)}
-	return adminapi.CreateToken200JSONResponse{Token: issued.Token, Principal: principal, WebhookSecret: issued.WebhookSecret}, nil
+	principal := api.Principal{
+		ID: issued.Principal.ID, Profiles: issued.Principal.Profiles,
+		Scopes: gateway.Strings[api.Scope](issued.Principal.Scopes),
+	}
+	return adminapi.CreateToken200JSONResponse{
+		Token: issued.Token, Principal: principal, WebhookSecret: issued.WebhookSecret,
+	}, nil
 }
 
 func (h Handlers) checkProfiles(wanted access.Principal) error {
@@ -65,7 +76,9 @@ func (h Handlers) checkProfiles(wanted access.Principal) error {
 }
 
 // RevokeTokens ends a principal's tokens.
-func (h Handlers) RevokeTokens(ctx context.Context, request adminapi.RevokeTokensRequestObject) (adminapi.RevokeTokensResponseObject, error) {
+func (h Handlers) RevokeTokens(
+	ctx context.Context, request adminapi.RevokeTokensRequestObject,
+) (adminapi.RevokeTokensResponseObject, error) {
 	var err error
 	switch id, node := request.Body.ID, request.Body.Node; {
 	case node == "":

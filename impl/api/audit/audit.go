@@ -39,7 +39,9 @@ var coverage = map[models.Execution]api.AuditSummaryCoverage{
 }
 
 // GetJobAudit returns a page of a job's audit.
-func (h Handlers) GetJobAudit(ctx context.Context, request auditapi.GetJobAuditRequestObject) (auditapi.GetJobAuditResponseObject, error) {
+func (h Handlers) GetJobAudit(
+	ctx context.Context, request auditapi.GetJobAuditRequestObject,
+) (auditapi.GetJobAuditResponseObject, error) {
 	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
@@ -65,13 +67,16 @@ func (h Handlers) GetJobAudit(ctx context.Context, request auditapi.GetJobAuditR
 }
 
 // ListJobTools returns a page of a job's tool uses.
-func (h Handlers) ListJobTools(ctx context.Context, request auditapi.ListJobToolsRequestObject) (auditapi.ListJobToolsResponseObject, error) {
+func (h Handlers) ListJobTools(
+	ctx context.Context, request auditapi.ListJobToolsRequestObject,
+) (auditapi.ListJobToolsResponseObject, error) {
 	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
 	}
 	p := request.Params
-	uses, more, err := h.Journal.Tools(ctx, job.ID, gateway.Or(p.After, 0), gateway.Or(p.Limit, models.DefaultPageSize), gateway.Or(p.FilesOnly, false))
+	uses, more, err := h.Journal.Tools(ctx, job.ID, gateway.Or(p.After, 0), gateway.Or(p.Limit, models.DefaultPageSize),
+		gateway.Or(p.FilesOnly, false))
 	page := auditapi.ListJobTools200JSONResponse{Tools: gateway.Each(uses, observation)}
 	if more {
 		page.NextCursor = &uses[len(uses)-1].ID
@@ -80,7 +85,9 @@ func (h Handlers) ListJobTools(ctx context.Context, request auditapi.ListJobTool
 }
 
 // GetJobTool returns one tool use with its payloads.
-func (h Handlers) GetJobTool(ctx context.Context, request auditapi.GetJobToolRequestObject) (auditapi.GetJobToolResponseObject, error) {
+func (h Handlers) GetJobTool(
+	ctx context.Context, request auditapi.GetJobToolRequestObject,
+) (auditapi.GetJobToolResponseObject, error) {
 	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err

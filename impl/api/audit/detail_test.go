@@ -21,5 +21,6 @@ func TestTheContractHasEveryFieldOfAStoredDetail(t *testing.T) {
 		}
 		return names
 	}
-	assert.ElementsMatch(t, append(names(reflect.TypeFor[journal.Detail]()), "input", "output"), names(reflect.TypeFor[api.Detail]()))
+	assert.ElementsMatch(t, append(names(reflect.TypeFor[journal.Detail]()), "input", "output"),
+		names(reflect.TypeFor[api.Detail]()))
 }

@@ -15,7 +15,9 @@ import (
 
 // StreamEvents sends the caller's events until it leaves. Whatever goes wrong later just ends the stream:
 // the client reconnects with its cursor, and either goes on or is told why it cannot.
-func (h Handlers) StreamEvents(ctx context.Context, request auditapi.StreamEventsRequestObject) (auditapi.StreamEventsResponseObject, error) {
+func (h Handlers) StreamEvents(
+	ctx context.Context, request auditapi.StreamEventsRequestObject,
+) (auditapi.StreamEventsResponseObject, error) {
 	reader, err := h.Journal.Follow(ctx, request.Params.LastEventID)
 	if err != nil {
 		return nil, err
@@ -46,7 +48,9 @@ func (h Handlers) StreamEvents(ctx context.Context, request auditapi.StreamEvent
 	}
 	stream.Comment() // the headers go out with the first bytes
 	return auditapi.StreamEvents200TextEventStreamResponse{
-		Body: stream, Headers: auditapi.StreamEvents200ResponseHeaders{CacheControl: sse.CacheControl, XAccelBuffering: sse.AccelBuffering},
+		Body: stream, Headers: auditapi.StreamEvents200ResponseHeaders{
+			CacheControl: sse.CacheControl, XAccelBuffering: sse.AccelBuffering,
+		},
 	}, nil
 }
 
@@ -55,7 +59,10 @@ func send(out *sse.Stream, caller access.Principal, events []models.Event) error
 		if !caller.Sees(row.Principal) {
 			continue
 		}
-		event := api.Event{ID: row.ID, PrincipalID: row.Principal, JobID: gateway.OrNull(row.JobID), Type: row.Type, CreatedAt: row.CreatedAt}
+		event := api.Event{
+			ID: row.ID, PrincipalID: row.Principal, JobID: gateway.OrNull(row.JobID), Type: row.Type,
+			CreatedAt: row.CreatedAt,
+		}
 		if err := json.Unmarshal(row.Data, &event.Data); err != nil {
 			return err
 		}

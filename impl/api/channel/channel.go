@@ -24,19 +24,25 @@ func (h Handlers) Register(router gin.IRouter) {
 }
 
 // HeartbeatHost takes or extends a lease.
-func (h Handlers) HeartbeatHost(ctx context.Context, request channelapi.HeartbeatHostRequestObject) (channelapi.HeartbeatHostResponseObject, error) {
+func (h Handlers) HeartbeatHost(
+	ctx context.Context, request channelapi.HeartbeatHostRequestObject,
+) (channelapi.HeartbeatHostResponseObject, error) {
 	err := h.Engine.Heartbeat(ctx, access.Caller(ctx), request.Body.ID)
 	return channelapi.HeartbeatHost200JSONResponse{ExpiresInMs: jobs.HostLease.Milliseconds()}, err
 }
 
 // DisconnectHost ends a lease.
-func (h Handlers) DisconnectHost(ctx context.Context, request channelapi.DisconnectHostRequestObject) (channelapi.DisconnectHostResponseObject, error) {
+func (h Handlers) DisconnectHost(
+	ctx context.Context, request channelapi.DisconnectHostRequestObject,
+) (channelapi.DisconnectHostResponseObject, error) {
 	err := h.Engine.Disconnect(ctx, access.Caller(ctx), request.Body.ID)
 	return channelapi.DisconnectHost200JSONResponse{Disconnected: true}, err
 }
 
 // ListPendingChannelJobs returns the jobs that may be claimed.
-func (h Handlers) ListPendingChannelJobs(ctx context.Context, _ channelapi.ListPendingChannelJobsRequestObject) (channelapi.ListPendingChannelJobsResponseObject, error) {
+func (h Handlers) ListPendingChannelJobs(
+	ctx context.Context, _ channelapi.ListPendingChannelJobsRequestObject,
+) (channelapi.ListPendingChannelJobsResponseObject, error) {
 	jobs, err := h.Engine.Pending(ctx, access.Caller(ctx))
 	if err != nil {
 		return nil, err
@@ -46,18 +52,24 @@ func (h Handlers) ListPendingChannelJobs(ctx context.Context, _ channelapi.ListP
 }
 
 // ClaimChannelJob gives a job to a host.
-func (h Handlers) ClaimChannelJob(ctx context.Context, request channelapi.ClaimChannelJobRequestObject) (channelapi.ClaimChannelJobResponseObject, error) {
+func (h Handlers) ClaimChannelJob(
+	ctx context.Context, request channelapi.ClaimChannelJobRequestObject,
+) (channelapi.ClaimChannelJobResponseObject, error) {
 	job, attempt, err := h.Engine.Claim(ctx, access.Caller(ctx), request.Body.HostID, request.Body.JobID)
 	if err != nil {
 		return nil, err
 	}
-	claimed := api.ClaimedAttempt{ID: attempt.ID, JobID: job.ID, Owner: attempt.HostID, Fence: attempt.Fence, Status: api.JobStatus(attempt.Status)}
+	claimed := api.ClaimedAttempt{
+		ID: attempt.ID, JobID: job.ID, Owner: attempt.HostID, Fence: attempt.Fence, Status: api.JobStatus(attempt.Status),
+	}
 	rendered, err := view.Job(ctx, h.Engine, job)
 	return channelapi.ClaimChannelJob200JSONResponse{Attempt: claimed, Job: rendered}, err
 }
 
 // ReportChannelProgress records progress, and tells the host whether to go on.
-func (h Handlers) ReportChannelProgress(ctx context.Context, request channelapi.ReportChannelProgressRequestObject) (channelapi.ReportChannelProgressResponseObject, error) {
+func (h Handlers) ReportChannelProgress(
+	ctx context.Context, request channelapi.ReportChannelProgressRequestObject,
+) (channelapi.ReportChannelProgressResponseObject, error) {
 	body := request.Body
 	job, err := h.Engine.Progress(ctx, fence(ctx, body.HostID, body.AttemptID, body.Fence), body.Text)
 	if err != nil {
@@ -67,7 +79,9 @@ func (h Handlers) ReportChannelProgress(ctx context.Context, request channelapi.
 }
 
 // CompleteChannelJob ends a job with its answer.
-func (h Handlers) CompleteChannelJob(ctx context.Context, request channelapi.CompleteChannelJobRequestObject) (channelapi.CompleteChannelJobResponseObject, error) {
+func (h Handlers) CompleteChannelJob(
+	ctx context.Context, request channelapi.CompleteChannelJobRequestObject,
+) (channelapi.CompleteChannelJobResponseObject, error) {
 	body := request.Body
 	job, err := h.Engine.Complete(ctx, fence(ctx, body.HostID, body.AttemptID, body.Fence), body.Result)
 	if err != nil {
@@ -78,7 +92,9 @@ func (h Handlers) CompleteChannelJob(ctx context.Context, request channelapi.Com
 }
 
 // ConfirmChannelStop ends an attempt that was asked to stop.
-func (h Handlers) ConfirmChannelStop(ctx context.Context, request channelapi.ConfirmChannelStopRequestObject) (channelapi.ConfirmChannelStopResponseObject, error) {
+func (h Handlers) ConfirmChannelStop(
+	ctx context.Context, request channelapi.ConfirmChannelStopRequestObject,
+) (channelapi.ConfirmChannelStopResponseObject, error) {
 	body := request.Body
 	job, err := h.Engine.Stopped(ctx, fence(ctx, body.HostID, body.AttemptID, body.Fence))
 	if err != nil {

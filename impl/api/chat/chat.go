@@ -76,5 +76,6 @@ func (h Handlers) submit(ctx context.Context, c call) (_ *jobs.Ticket, ignored *
 		return nil, nil, err
 	}
 	ticket, err := h.Engine.Submit(ctx, spec, key)
-	return ticket, ignoredHeader(c.Dropped, gateway.UnknownFields(ctx), ignoredOptions(c.Options, spec.Execution, target)), err
+	return ticket, ignoredHeader(c.Dropped, gateway.UnknownFields(ctx),
+		ignoredOptions(c.Options, spec.Execution, target)), err
 }

@@ -13,13 +13,18 @@ import (
 )
 
 // CreateChatCompletion makes a job, and answers with its receipt, its stream or its whole answer.
-func (h Handlers) CreateChatCompletion(ctx context.Context, request chatapi.CreateChatCompletionRequestObject) (chatapi.CreateChatCompletionResponseObject, error) {
+func (h Handlers) CreateChatCompletion(
+	ctx context.Context, request chatapi.CreateChatCompletionRequestObject,
+) (chatapi.CreateChatCompletionResponseObject, error) {
 	body := request.Body
 	decoded, err := openai.Decode(body)
 	if err != nil {
 		return nil, err
 	}
-	c := call{Decoded: decoded, model: body.Model, options: body.Bridge, streaming: body.Stream, operation: "createChatCompletion", key: request.Params.IdempotencyKey, body: body}
+	c := call{
+		Decoded: decoded, model: body.Model, options: body.Bridge, streaming: body.Stream,
+		operation: "createChatCompletion", key: request.Params.IdempotencyKey, body: body,
+	}
 	if slices.ContainsFunc(decoded.Request.Messages, turn.Message.HasImage) {
 		c.imageRevision = gateway.Or(request.Params.XBridgeImageRevision, "")
 	}
@@ -31,7 +36,9 @@ func (h Handlers) CreateChatCompletion(ctx context.Context, request chatapi.Crea
 	if body.Bridge.Background {
 		receipt, err := view.Job(ctx, h.Engine, job)
 		return chatapi.CreateChatCompletion202JSONResponse{
-			Body: receipt, Headers: chatapi.CreateChatCompletion202ResponseHeaders{XBridgeJobID: job.ID, XBridgeIgnored: ignored},
+			Body: receipt, Headers: chatapi.CreateChatCompletion202ResponseHeaders{
+				XBridgeJobID: job.ID, XBridgeIgnored: ignored,
+			},
 		}, err
 	}
 

@@ -20,7 +20,8 @@ import (
 	"github.com/switchboard/switchboard/models/modelstest"
 )
 
-// fuzzDialect holds a route's parsers to this: any bytes are either refused with a 4xx, or become a history that a provider takes.
+// fuzzDialect holds a route's parsers to this: any bytes are either refused with a 4xx, or become a history that a
+// provider takes.
 func fuzzDialect[Body any](f *testing.F, route string, decode func(*Body) (*dialect.Decoded, error), seeds ...string) {
 	document, err := spec.GetSpec()
 	require.NoError(f, err)
@@ -76,7 +77,9 @@ func FuzzResponsesRequest(f *testing.F) {
 }
 
 func FuzzMessagesRequest(f *testing.F) {
-	fuzzDialect(f, "/v1/messages", func(body *api.AnthropicRequest) (*dialect.Decoded, error) { return anthropic.Decode(body, nil) },
+	fuzzDialect(f, "/v1/messages", func(body *api.AnthropicRequest) (*dialect.Decoded, error) {
+		return anthropic.Decode(body, nil)
+	},
 		`{"model":"m","system":[{"type":"text","text":"s"}],"tool_choice":{"type":"any"},"tools":[{"name":"f","input_schema":{}}],"messages":[
 		{"role":"assistant","content":[{"type":"thinking"},{"type":"tool_use","id":"c","name":"f","input":{}}]},
 		{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","is_error":true,"content":"r"},{"type":"image","source":{"type":"base64","data":"`+png+`"}}]}]}`)

@@ -18,10 +18,13 @@ import (
 )
 
 // errNoThread has the code on which Anthropic's SDKs send the whole conversation again.
-var errNoThread = problem.New(http.StatusNotFound, "thread_not_found", "thread.previous_message_id: you have no such message. Send the whole conversation.")
+var errNoThread = problem.New(http.StatusNotFound, "thread_not_found",
+	"thread.previous_message_id: you have no such message. Send the whole conversation.")
 
 // CreateAnthropicMessage makes a job, and answers with its stream or its whole answer.
-func (h Handlers) CreateAnthropicMessage(ctx context.Context, request chatapi.CreateAnthropicMessageRequestObject) (chatapi.CreateAnthropicMessageResponseObject, error) {
+func (h Handlers) CreateAnthropicMessage(
+	ctx context.Context, request chatapi.CreateAnthropicMessageRequestObject,
+) (chatapi.CreateAnthropicMessageResponseObject, error) {
 	body := request.Body
 	earlier, err := h.thread(ctx, body.Thread)
 	if err != nil {
@@ -32,7 +35,8 @@ func (h Handlers) CreateAnthropicMessage(ctx context.Context, request chatapi.Cr
 		return nil, err
 	}
 	ticket, ignored, err := h.submit(ctx, call{
-		Decoded: decoded, model: body.Model, streaming: body.Stream, operation: "createAnthropicMessage", key: request.Params.IdempotencyKey, body: body,
+		Decoded: decoded, model: body.Model, streaming: body.Stream, operation: "createAnthropicMessage",
+		key: request.Params.IdempotencyKey, body: body,
 	})
 	if err != nil {
 		return nil, err
@@ -42,12 +46,17 @@ func (h Handlers) CreateAnthropicMessage(ctx context.Context, request chatapi.Cr
 	if body.Stream {
 		headers.CacheControl, headers.XAccelBuffering = sse.CacheControl, sse.AccelBuffering
 		out := &sse.Stream{}
-		events := anthropic.NewWriter(ticket.Job, decoded.Request, func(event api.AnthropicEvent) { out.Named(string(event.Type), event) })
-		return chatapi.CreateAnthropicMessage200TextEventStreamResponse{Body: out, Headers: headers}, h.stream(ctx, out, ticket, messageStream{events, out})
+		events := anthropic.NewWriter(ticket.Job, decoded.Request, func(event api.AnthropicEvent) {
+			out.Named(string(event.Type), event)
+		})
+		return chatapi.CreateAnthropicMessage200TextEventStreamResponse{Body: out, Headers: headers}, h.stream(ctx, out,
+			ticket, messageStream{events, out})
 	}
 	defer ticket.Close()
 	answer, err := ticket.Wait(ctx)
-	return chatapi.CreateAnthropicMessage200JSONResponse{Body: anthropic.Whole(ticket.Job, decoded.Request, answer), Headers: headers}, err
+	return chatapi.CreateAnthropicMessage200JSONResponse{
+		Body: anthropic.Whole(ticket.Job, decoded.Request, answer), Headers: headers,
+	}, err
 }
 
 // thread returns the call that a request goes on from, or nil. Every answered call can be continued, by its own principal.
@@ -60,7 +69,8 @@ func (h Handlers) thread(ctx context.Context, thread api.AnthropicThread) (earli
 	if err != nil && problem.From(err).Status != http.StatusNotFound {
 		return nil, err
 	}
-	if err != nil || job.Principal != caller.ID || job.Execution != models.ExecutionInference || job.Status != models.JobSucceeded {
+	if err != nil || job.Principal != caller.ID || job.Execution != models.ExecutionInference ||
+		job.Status != models.JobSucceeded {
 		return nil, errNoThread
 	}
 	earlier = &dialect.Earlier{}

@@ -14,7 +14,9 @@ import (
 )
 
 // ListModels lists the caller's profiles under each of their names, and then their CLIs' own models.
-func (h Handlers) ListModels(ctx context.Context, _ chatapi.ListModelsRequestObject) (chatapi.ListModelsResponseObject, error) {
+func (h Handlers) ListModels(
+	ctx context.Context, _ chatapi.ListModelsRequestObject,
+) (chatapi.ListModelsResponseObject, error) {
 	caller := access.Caller(ctx)
 	named, natives := []api.Model{}, []api.Model{}
 	for _, p := range h.Profiles.For(caller) {
@@ -35,19 +37,25 @@ func (h Handlers) ListModels(ctx context.Context, _ chatapi.ListModelsRequestObj
 }
 
 // GetModel finds a model by a name with no slash.
-func (h Handlers) GetModel(ctx context.Context, request chatapi.GetModelRequestObject) (chatapi.GetModelResponseObject, error) {
+func (h Handlers) GetModel(
+	ctx context.Context, request chatapi.GetModelRequestObject,
+) (chatapi.GetModelResponseObject, error) {
 	model, err := h.find(ctx, request.Model)
 	return chatapi.GetModel200JSONResponse{OneModelJSONResponse: model}, err
 }
 
 // GetProfileModel finds bridge/<profile>.
-func (h Handlers) GetProfileModel(ctx context.Context, request chatapi.GetProfileModelRequestObject) (chatapi.GetProfileModelResponseObject, error) {
+func (h Handlers) GetProfileModel(
+	ctx context.Context, request chatapi.GetProfileModelRequestObject,
+) (chatapi.GetProfileModelResponseObject, error) {
 	model, err := h.find(ctx, profile.ModelPrefix+request.Profile)
 	return chatapi.GetProfileModel200JSONResponse{OneModelJSONResponse: model}, err
 }
 
 // GetNativeModel finds bridge/<profile>/<model>.
-func (h Handlers) GetNativeModel(ctx context.Context, request chatapi.GetNativeModelRequestObject) (chatapi.GetNativeModelResponseObject, error) {
+func (h Handlers) GetNativeModel(
+	ctx context.Context, request chatapi.GetNativeModelRequestObject,
+) (chatapi.GetNativeModelResponseObject, error) {
 	model, err := h.find(ctx, profile.ModelPrefix+request.Profile+"/"+request.Model)
 	return chatapi.GetNativeModel200JSONResponse{OneModelJSONResponse: model}, err
 }
@@ -72,7 +80,8 @@ func (h Handlers) describe(ctx context.Context, p *profile.Profile) (api.Model, 
 	standing, err := h.Prober.Standing(ctx, p)
 	return api.Model{
 		Object: api.ModelObjectModel, Created: h.Started.Unix(), OwnedBy: "switchboard",
-		Worker: api.Worker(p.Config.Worker), NativeModel: gateway.OrNull(p.Config.Model), ImageInput: view.ImageInput(standing),
+		Worker: api.Worker(p.Config.Worker), NativeModel: gateway.OrNull(p.Config.Model),
+		ImageInput: view.ImageInput(standing),
 	}, err
 }
 

@@ -15,7 +15,9 @@ import (
 func (h Handlers) responses() responses.Store { return responses.Store{DB: h.DB, Engine: h.Engine} }
 
 // CreateResponse makes a job, and answers with its stream, its whole answer or, in the background, its state.
-func (h Handlers) CreateResponse(ctx context.Context, request chatapi.CreateResponseRequestObject) (chatapi.CreateResponseResponseObject, error) {
+func (h Handlers) CreateResponse(
+	ctx context.Context, request chatapi.CreateResponseRequestObject,
+) (chatapi.CreateResponseResponseObject, error) {
 	body := request.Body
 	decoded, err := responses.Decode(ctx, body, h.responses())
 	if err != nil {
@@ -56,16 +58,21 @@ func (h Handlers) CreateResponse(ctx context.Context, request chatapi.CreateResp
 }
 
 // GetResponse gives a stored response as it stands, or as a stream that waits for its end.
-func (h Handlers) GetResponse(ctx context.Context, request chatapi.GetResponseRequestObject) (chatapi.GetResponseResponseObject, error) {
+func (h Handlers) GetResponse(
+	ctx context.Context, request chatapi.GetResponseRequestObject,
+) (chatapi.GetResponseResponseObject, error) {
 	response, err := h.responses().Load(ctx, request.ID)
 	if err != nil {
 		return nil, err
 	}
 	if gateway.Or(request.Params.Stream, false) {
-		if request.Params.StartingAfter != nil && !response.Job.Background { // its events are not kept, and a replay has other numbers
-			return nil, problem.Invalid("starting_after: only a background response's stream can be taken up again. Ask for it whole.")
+		// Its events are not kept, and a replay has other numbers.
+		if request.Params.StartingAfter != nil && !response.Job.Background {
+			return nil, problem.Invalid(
+				"starting_after: only a background response's stream can be taken up again. Ask for it whole.")
 		}
-		events, err := h.streamResponse(ctx, h.watch(response.Job.ID), response, gateway.Or(request.Params.StartingAfter, -1))
+		events, err := h.streamResponse(ctx, h.watch(response.Job.ID), response,
+			gateway.Or(request.Params.StartingAfter, -1))
 		return chatapi.GetResponse200TextEventStreamResponse{Body: events}, err
 	}
 	rendered, err := response.AsItStands()
@@ -73,7 +80,9 @@ func (h Handlers) GetResponse(ctx context.Context, request chatapi.GetResponseRe
 }
 
 // CancelResponse cancels a stored response's job.
-func (h Handlers) CancelResponse(ctx context.Context, request chatapi.CancelResponseRequestObject) (chatapi.CancelResponseResponseObject, error) {
+func (h Handlers) CancelResponse(
+	ctx context.Context, request chatapi.CancelResponseRequestObject,
+) (chatapi.CancelResponseResponseObject, error) {
 	response, err := h.responses().Load(ctx, request.ID)
 	if err != nil {
 		return nil, err
@@ -86,12 +95,18 @@ func (h Handlers) CancelResponse(ctx context.Context, request chatapi.CancelResp
 }
 
 // DeleteResponse makes a response unknown.
-func (h Handlers) DeleteResponse(ctx context.Context, request chatapi.DeleteResponseRequestObject) (chatapi.DeleteResponseResponseObject, error) {
-	return chatapi.DeleteResponse200JSONResponse{ID: request.ID, Object: api.ResponseDeletedObjectResponse, Deleted: true}, h.responses().Delete(ctx, request.ID)
+func (h Handlers) DeleteResponse(
+	ctx context.Context, request chatapi.DeleteResponseRequestObject,
+) (chatapi.DeleteResponseResponseObject, error) {
+	return chatapi.DeleteResponse200JSONResponse{
+		ID: request.ID, Object: api.ResponseDeletedObjectResponse, Deleted: true,
+	}, h.responses().Delete(ctx, request.ID)
 }
 
 // streamResponse sends the events whose numbers are above after.
-func (h Handlers) streamResponse(ctx context.Context, from source, response *responses.Response, after int) (*sse.Stream, error) {
+func (h Handlers) streamResponse(
+	ctx context.Context, from source, response *responses.Response, after int,
+) (*sse.Stream, error) {
 	out := &sse.Stream{}
 	return out, h.stream(ctx, out, from, responseStream{from: from, Writer: response.Writer(func(event api.ResponseEvent) {
 		if event.SequenceNumber > after || event.Type == api.ResponseEventTypeError {

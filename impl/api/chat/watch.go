@@ -42,9 +42,11 @@ func (w *watcher) Next(ctx context.Context, _ <-chan time.Time) ([]turn.Event, *
 		return answer.Events(), &answer, err
 	case job.Status.Ended():
 		w.failed = job.Status != models.JobCanceled
-		return nil, nil, problem.New(http.StatusConflict, cmp.Or(job.ErrorCode, "job_canceled"), "%s", cmp.Or(job.Error, "The job was canceled."))
+		return nil, nil, problem.New(http.StatusConflict, cmp.Or(job.ErrorCode, "job_canceled"), "%s",
+			cmp.Or(job.Error, "The job was canceled."))
 	case h.Stopping.Err() != nil:
-		return nil, nil, problem.New(http.StatusServiceUnavailable, "server_stopping", "Switchboard is stopping. Ask for the response again once it is back.")
+		return nil, nil, problem.New(http.StatusServiceUnavailable, "server_stopping",
+			"Switchboard is stopping. Ask for the response again once it is back.")
 	default:
 		return nil, nil, ctx.Err()
 	}

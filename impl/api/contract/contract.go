@@ -71,7 +71,9 @@ func New(document *openapi3.T) (Contract, error) {
 		for method, declared := range item.Operations() {
 			// For a document that says 3.1, kin-openapi compiles each schema again on every request.
 			// Its built-in validator costs a fiftieth of that, and a test keeps us to the keywords that it knows.
-			route := &routers.Route{Spec: &openapi3.T{OpenAPI: "3.0.3"}, Path: path, PathItem: item, Method: method, Operation: declared}
+			route := &routers.Route{
+				Spec: &openapi3.T{OpenAPI: "3.0.3"}, Path: path, PathItem: item, Method: method, Operation: declared,
+			}
 			operation, err := newOperation(route)
 			if err != nil {
 				return nil, fmt.Errorf("the contract's %s %s: %w", method, path, err)

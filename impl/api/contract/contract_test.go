@@ -34,7 +34,9 @@ func TestAnOperationThatDeclaresTooLittleStopsTheServer(t *testing.T) {
 		"declares no security": func(o *openapi3.Operation) { o.Security = nil },
 		"names no scope":       func(o *openapi3.Operation) { o.Security = &openapi3.SecurityRequirements{{}} },
 		"x-policy.listener":    func(o *openapi3.Operation) { delete(o.Extensions, "x-policy") },
-		"x-policy.errors":      func(o *openapi3.Operation) { o.Extensions["x-policy"] = map[string]any{"listener": "main"} },
+		"x-policy.errors": func(o *openapi3.Operation) {
+			o.Extensions["x-policy"] = map[string]any{"listener": "main"}
+		},
 		`unknown field "rates"`: func(o *openapi3.Operation) {
 			o.Extensions["x-policy"] = map[string]any{"listener": "main", "errors": "openai", "rates": "none"}
 		},
@@ -48,7 +50,8 @@ func TestAnOperationThatDeclaresTooLittleStopsTheServer(t *testing.T) {
 
 func TestTheContractUsesNoKeywordThatTheValidatorIgnores(t *testing.T) {
 	t.Parallel()
-	ignored := strings.Fields(`const propertyNames prefixItems if then else dependentRequired dependentSchemas patternProperties
+	ignored := strings.Fields(
+		`const propertyNames prefixItems if then else dependentRequired dependentSchemas patternProperties
 		unevaluatedProperties unevaluatedItems contains minContains maxContains`)
 	var walk func(at string, node any)
 	walk = func(at string, node any) {
@@ -59,7 +62,8 @@ func TestTheContractUsesNoKeywordThatTheValidatorIgnores(t *testing.T) {
 			}
 		case map[string]any:
 			for key, member := range node {
-				assert.False(t, slices.Contains(ignored, key) && !strings.HasSuffix(at, "/properties"), "%s uses %s", at, key)
+				assert.False(t, slices.Contains(ignored, key) && !strings.HasSuffix(at, "/properties"), "%s uses %s",
+					at, key)
 				if key != "examples" {
 					walk(at+"/"+key, member)
 				}
@@ -137,8 +141,10 @@ func TestOurValidatorAgreesWithAFullOne(t *testing.T) {
 			require.NoError(t, json.Unmarshal(text, &value))
 			_, ours := operation.ValidateBody(text)
 			theirs := full.Validate(value)
-			require.Equal(t, theirs == nil, ours == nil, "%s: %.500s\nours: %v\ntheirs: %.500v", operation.ID, text, ours, theirs)
-			require.False(t, i < len(body.Value.Examples) && ours != nil, "an example of %s is refused: %v", operation.ID, ours)
+			require.Equal(t, theirs == nil, ours == nil, "%s: %.500s\nours: %v\ntheirs: %.500v", operation.ID, text,
+				ours, theirs)
+			require.False(t, i < len(body.Value.Examples) && ours != nil, "an example of %s is refused: %v",
+				operation.ID, ours)
 			verdicts[ours == nil]++
 		}
 	}

@@ -31,7 +31,8 @@ const MaxTokens = 1_000_000
 func decode(body []byte, schema *openapi3.Schema, nullIsAbsent bool) (any, error) {
 	d := &decoder{
 		// JavaScript clients send half a surrogate pair when they cut a string; that must not fail a request.
-		Decoder:      jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)),
+		Decoder: jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowInvalidUTF8(true),
+			jsontext.AllowDuplicateNames(true)),
 		nullIsAbsent: nullIsAbsent,
 	}
 	value, err := d.value(formsOf(schema))
@@ -42,7 +43,8 @@ func decode(body []byte, schema *openapi3.Schema, nullIsAbsent bool) (any, error
 		return nil, problem.New(http.StatusBadRequest, "invalid_json", "The body goes on after its JSON ends.")
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return nil, problem.New(http.StatusBadRequest, "invalid_json", "The body is not JSON: %.200s, at byte %d.", syntax.Err, syntax.ByteOffset)
+		return nil, problem.New(http.StatusBadRequest, "invalid_json", "The body is not JSON: %.200s, at byte %d.",
+			syntax.Err, syntax.ByteOffset)
 	}
 	return nil, err
 }
@@ -56,10 +58,12 @@ type decoder struct {
 func (d *decoder) token() (jsontext.Token, error) {
 	token, err := d.ReadToken()
 	if d.StackDepth() > MaxDepth {
-		return token, problem.New(http.StatusBadRequest, "json_too_deep", "The body's JSON is nested too deeply: the limit is %d levels.", MaxDepth)
+		return token, problem.New(http.StatusBadRequest, "json_too_deep",
+			"The body's JSON is nested too deeply: the limit is %d levels.", MaxDepth)
 	}
 	if d.tokens++; d.tokens > MaxTokens {
-		return token, problem.New(http.StatusBadRequest, "json_too_large", "The body's JSON has too many parts: the limit is %d names, values and brackets.", MaxTokens)
+		return token, problem.New(http.StatusBadRequest, "json_too_large",
+			"The body's JSON has too many parts: the limit is %d names, values and brackets.", MaxTokens)
 	}
 	return token, err
 }

@@ -18,11 +18,14 @@ var parameterOptions = &openapi3filter.Options{SkipSettingDefaults: true}
 
 // ValidateParameters checks the path, query and headers. The error is a 400 that names the parameter.
 func (o *Operation) ValidateParameters(request *http.Request, path map[string]string) error {
-	input := &openapi3filter.RequestValidationInput{Request: request, PathParams: path, Route: o.route, Options: parameterOptions}
+	input := &openapi3filter.RequestValidationInput{
+		Request: request, PathParams: path, Route: o.route, Options: parameterOptions,
+	}
 	for _, parameters := range []openapi3.Parameters{o.route.PathItem.Parameters, o.route.Operation.Parameters} {
 		for _, parameter := range parameters {
 			if err := openapi3filter.ValidateParameter(request.Context(), input, parameter.Value); err != nil {
-				return problem.Invalid("The %s parameter %s: %s.", parameter.Value.In, parameter.Value.Name, parameterFault(err, parameter.Value))
+				return problem.Invalid("The %s parameter %s: %s.", parameter.Value.In, parameter.Value.Name,
+					parameterFault(err, parameter.Value))
 			}
 		}
 	}
@@ -116,7 +119,8 @@ func innermost(fault *openapi3.SchemaError) *openapi3.SchemaError {
 		return fault
 	}
 	for _, form := range forms {
-		if inner, ok := errors.AsType[*openapi3.SchemaError](form); ok && len(inner.JSONPointer()) > len(fault.JSONPointer()) {
+		if inner, ok := errors.AsType[*openapi3.SchemaError](form); ok &&
+			len(inner.JSONPointer()) > len(fault.JSONPointer()) {
 			return innermost(inner)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 )
 
 var errNoToken = problem.New(http.StatusUnauthorized, "missing_token",
-	"Send a token as `Authorization: Bearer <token>`. The owner's is in owner.token in the data folder, and can create others.")
+	"Send a token as `Authorization: Bearer <token>`. The owner's is in owner.token in the data folder, and can "+
+		"create others.")
 
 // admit finds who is calling, and holds them to the operation's scopes and rate.
 //
@@ -65,7 +66,8 @@ func (g *Gateway) authorize(caller access.Principal, operation *contract.Operati
 		for _, scopes := range operation.Scopes {
 			ways = append(ways, strings.Join(scopes, " and "))
 		}
-		return problem.New(http.StatusForbidden, "missing_scope", "This needs a token with the scope %s.", strings.Join(ways, ", or "))
+		return problem.New(http.StatusForbidden, "missing_scope", "This needs a token with the scope %s.",
+			strings.Join(ways, ", or "))
 	}
 	if limit := g.limits[operation.Rate]; limit != nil {
 		return limit.Take(caller.ID)

@@ -28,9 +28,10 @@ var anthropicTypes = map[int]string{
 // AnthropicEnvelope is an error as the contract's AnthropicError. Handlers need it only inside a stream.
 func AnthropicEnvelope(ctx context.Context, err error) api.AnthropicError {
 	failure := explain(ctx, err)
-	return api.AnthropicError{Type: api.AnthropicErrorTypeError, RequestID: RequestOf(ctx).ID, Error: api.AnthropicErrorDetail{
-		Type:    cmp.Or(anthropicTypes[failure.Status], errorType(failure.Status)),
-		Message: failure.Message,
-		Details: api.AnthropicErrorCode{ErrorCode: failure.Code, JobID: failure.JobID},
-	}}
+	return api.AnthropicError{Type: api.AnthropicErrorTypeError, RequestID: RequestOf(ctx).ID,
+		Error: api.AnthropicErrorDetail{
+			Type:    cmp.Or(anthropicTypes[failure.Status], errorType(failure.Status)),
+			Message: failure.Message,
+			Details: api.AnthropicErrorCode{ErrorCode: failure.Code, JobID: failure.JobID},
+		}}
 }

@@ -86,10 +86,13 @@ func (g *Gateway) Handler(all ...Routes) (http.Handler, error) {
 		if c.Request.URL.Path == countTokensPath {
 			return errNoTokenCount
 		}
-		return problem.New(http.StatusNotFound, "unknown_route", "There is no such route. /openapi.json lists them; an OpenAI client's base URL ends in /v1, and an Anthropic client's does not.")
+		return problem.New(http.StatusNotFound, "unknown_route",
+			"There is no such route. /openapi.json lists them; "+
+				"an OpenAI client's base URL ends in /v1, and an Anthropic client's does not.")
 	}))
 	router.NoMethod(step(func(c *gin.Context) error {
-		return problem.New(http.StatusMethodNotAllowed, "method_not_allowed", "This route takes only %s.", c.Writer.Header().Get("Allow"))
+		return problem.New(http.StatusMethodNotAllowed, "method_not_allowed", "This route takes only %s.",
+			c.Writer.Header().Get("Allow"))
 	}))
 	for _, routes := range all {
 		routes.Register(router)

@@ -46,7 +46,8 @@ func (g *Gateway) observe(c *gin.Context) {
 		request.BaseURL = "https://" + c.Request.Host
 	}
 	operation := g.operation(c)
-	request.anthropicErrors = operation != nil && operation.Errors == contract.ErrorsAnthropic || c.Request.URL.Path == countTokensPath
+	request.anthropicErrors = operation != nil && operation.Errors == contract.ErrorsAnthropic ||
+		c.Request.URL.Path == countTokensPath
 	c.Request = c.Request.WithContext(context.WithValue(c.Request.Context(), requestKey{}, request))
 	c.Header("X-Request-Id", request.ID)
 	c.Header("X-Content-Type-Options", "nosniff")

@@ -15,7 +15,8 @@ import (
 const PublicReadTimeout = 20 * time.Second
 
 var (
-	errNotPublic     = problem.New(http.StatusNotFound, "unknown_route", "There is no such route. /.well-known/agent.json says how to write to this inbox.")
+	errNotPublic = problem.New(http.StatusNotFound, "unknown_route",
+		"There is no such route. /.well-known/agent.json says how to write to this inbox.")
 	errOwnerInPublic = problem.New(http.StatusForbidden, "owner_token_refused",
 		"The owner's token does not work on the public listener. Create a token with the scope inbox:send.")
 )
@@ -25,7 +26,9 @@ func (g *Gateway) Public() *Gateway {
 	public := *g
 	public.public, public.bodyTimeout = true, PublicReadTimeout
 	public.contract = maps.Clone(g.contract)
-	maps.DeleteFunc(public.contract, func(_ string, o *contract.Operation) bool { return o.Listener != contract.ListenerPublic })
+	maps.DeleteFunc(public.contract, func(_ string, o *contract.Operation) bool {
+		return o.Listener != contract.ListenerPublic
+	})
 	return &public
 }
 
@@ -40,7 +43,8 @@ func (g *Gateway) checkPublic(c *gin.Context) error {
 // forSender adds to a 401 on a sender's route how a sender gets a token.
 func (g *Gateway) forSender(c *gin.Context, err error) error {
 	refusal := *problem.From(err)
-	if g.SenderHint == nil || refusal.Status != http.StatusUnauthorized || g.operation(c).Listener != contract.ListenerPublic {
+	if g.SenderHint == nil || refusal.Status != http.StatusUnauthorized ||
+		g.operation(c).Listener != contract.ListenerPublic {
 		return err
 	}
 	if refusal.Code == errNoToken.Code {

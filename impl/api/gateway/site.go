@@ -22,7 +22,10 @@ type sites struct {
 
 func newSites(cfg config.Config) sites {
 	// A container reaches its host as host.docker.internal, which no page's owner can register.
-	s := sites{hosts: map[string]bool{"localhost": true, "host.docker.internal": true, hostName(cfg.Listen): true}, origins: map[string]bool{}}
+	s := sites{
+		hosts:   map[string]bool{"localhost": true, "host.docker.internal": true, hostName(cfg.Listen): true},
+		origins: map[string]bool{},
+	}
 	for _, host := range cfg.AllowedHosts {
 		s.hosts[hostName(host)] = true
 	}
@@ -56,7 +59,8 @@ func (s sites) allowsHost(host string) bool {
 func (g *Gateway) checkSite(c *gin.Context) error {
 	// A load balancer's check in HTTP/1.0 has no Host. A browser always sends one.
 	if host := hostName(c.Request.Host); c.Request.Host != "" && !g.sites.allowsHost(host) {
-		return problem.New(http.StatusForbidden, "host_forbidden", "This server does not answer to the name %.255q. Its owner can add the name to allowed_hosts.", host)
+		return problem.New(http.StatusForbidden, "host_forbidden",
+			"This server does not answer to the name %.255q. Its owner can add the name to allowed_hosts.", host)
 	}
 	if operation := g.operation(c); operation != nil && operation.AnyOrigin {
 		c.Header("Access-Control-Allow-Origin", "*")
@@ -71,7 +75,8 @@ func (g *Gateway) checkSite(c *gin.Context) error {
 	preflight := c.Request.Method == http.MethodOptions && method != ""
 	wanted := g.contract[method+" "+c.Request.URL.Path]
 	if open := preflight && wanted != nil && wanted.AnyOrigin; !open && !g.sites.origins[strings.ToLower(origin)] {
-		return problem.New(http.StatusForbidden, "origin_forbidden", "Pages from %.255q may not call this server. Its owner can add the origin to allowed_origins.", origin)
+		return problem.New(http.StatusForbidden, "origin_forbidden",
+			"Pages from %.255q may not call this server. Its owner can add the origin to allowed_origins.", origin)
 	}
 	c.Header("Access-Control-Allow-Origin", origin)
 	c.Header("Access-Control-Expose-Headers", "*")

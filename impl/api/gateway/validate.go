@@ -67,7 +67,8 @@ func (g *Gateway) readBody(c *gin.Context, limit int64) ([]byte, error) {
 		return nil, tooLarge()
 	}
 	if err != nil {
-		return nil, problem.New(http.StatusBadRequest, "incomplete_body", "The body did not arrive whole within %s.", g.bodyTimeout)
+		return nil, problem.New(http.StatusBadRequest, "incomplete_body", "The body did not arrive whole within %s.",
+			g.bodyTimeout)
 	}
 	// Left in place, the deadline would end a long call as if its client had gone.
 	_ = connection.SetReadDeadline(time.Time{})

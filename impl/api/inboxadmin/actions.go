@@ -10,19 +10,25 @@ import (
 )
 
 // ListInboxActions lists every action.
-func (h Handlers) ListInboxActions(context.Context, inboxadminapi.ListInboxActionsRequestObject) (inboxadminapi.ListInboxActionsResponseObject, error) {
+func (h Handlers) ListInboxActions(
+	context.Context, inboxadminapi.ListInboxActionsRequestObject,
+) (inboxadminapi.ListInboxActionsResponseObject, error) {
 	actions, err := h.Inbox.Actions()
 	return inboxadminapi.ListInboxActions200JSONResponse{Actions: inbox.Views(actions, actionView)}, err
 }
 
 // GetInboxAction gives one action.
-func (h Handlers) GetInboxAction(_ context.Context, request inboxadminapi.GetInboxActionRequestObject) (inboxadminapi.GetInboxActionResponseObject, error) {
+func (h Handlers) GetInboxAction(
+	_ context.Context, request inboxadminapi.GetInboxActionRequestObject,
+) (inboxadminapi.GetInboxActionResponseObject, error) {
 	action, err := h.Inbox.Action(request.Name)
 	return inboxadminapi.GetInboxAction200JSONResponse(actionView(action)), err
 }
 
 // PutInboxAction creates or replaces an action.
-func (h Handlers) PutInboxAction(ctx context.Context, request inboxadminapi.PutInboxActionRequestObject) (inboxadminapi.PutInboxActionResponseObject, error) {
+func (h Handlers) PutInboxAction(
+	ctx context.Context, request inboxadminapi.PutInboxActionRequestObject,
+) (inboxadminapi.PutInboxActionResponseObject, error) {
 	actions := []models.InboxAction{actionFrom(request.Name, *request.Body)}
 	if err := h.Inbox.CheckAction(ctx, &actions[0]); err != nil {
 		return nil, err
@@ -32,12 +38,16 @@ func (h Handlers) PutInboxAction(ctx context.Context, request inboxadminapi.PutI
 }
 
 // DeleteInboxAction deletes an action.
-func (h Handlers) DeleteInboxAction(ctx context.Context, request inboxadminapi.DeleteInboxActionRequestObject) (inboxadminapi.DeleteInboxActionResponseObject, error) {
+func (h Handlers) DeleteInboxAction(
+	ctx context.Context, request inboxadminapi.DeleteInboxActionRequestObject,
+) (inboxadminapi.DeleteInboxActionResponseObject, error) {
 	return inboxadminapi.DeleteInboxAction204Response{}, h.Inbox.DeleteAction(ctx, request.Name)
 }
 
 // ClassifyInboxMessage tries the classifier.
-func (h Handlers) ClassifyInboxMessage(ctx context.Context, request inboxadminapi.ClassifyInboxMessageRequestObject) (inboxadminapi.ClassifyInboxMessageResponseObject, error) {
+func (h Handlers) ClassifyInboxMessage(
+	ctx context.Context, request inboxadminapi.ClassifyInboxMessageRequestObject,
+) (inboxadminapi.ClassifyInboxMessageResponseObject, error) {
 	decision, err := h.Inbox.Classify(ctx, request.Body.Subject, request.Body.Body)
 	return inboxadminapi.ClassifyInboxMessage200JSONResponse(decision), err
 }
@@ -76,7 +86,10 @@ func actionView(a models.InboxAction) api.InboxAction {
 }
 
 func handlerView(h models.InboxHandler) api.InboxHandler {
-	view := api.InboxHandler{Profile: h.Profile, Workflow: h.Workflow, Instructions: h.Instructions, AllowWrites: h.AllowWrites, AcceptRiskOfLeaks: h.AcceptRisk}
+	view := api.InboxHandler{
+		Profile: h.Profile, Workflow: h.Workflow, Instructions: h.Instructions, AllowWrites: h.AllowWrites,
+		AcceptRiskOfLeaks: h.AcceptRisk,
+	}
 	if h.AutoApprove {
 		view.Approve = api.InboxHandlerApproveAuto
 	}

@@ -37,12 +37,15 @@ func readExamples(file []byte) ([]example, error) {
 			}
 		}
 	}
-	return nil, errors.New("the file needs a header row with the columns text and action, separated by commas, semicolons or tabs")
+	return nil, errors.New(
+		"the file needs a header row with the columns text and action, separated by commas, semicolons or tabs")
 }
 
 func column(header, names []string) int {
 	for _, name := range names {
-		if i := slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), name) }); i >= 0 {
+		if i := slices.IndexFunc(header, func(cell string) bool {
+			return strings.EqualFold(strings.TrimSpace(cell), name)
+		}); i >= 0 {
 			return i
 		}
 	}
@@ -67,7 +70,8 @@ func readRows(reader *csv.Reader, header []string) (examples []example, err erro
 		found := example{line: line, action: strings.TrimSpace(row[action]), text: strings.TrimSpace(row[text])}
 		switch {
 		case !isBlank(row[len(header):]):
-			return nil, fmt.Errorf("line %d: it has more cells than the header. Put text that holds %q in double quotes", line, reader.Comma)
+			return nil, fmt.Errorf(
+				"line %d: it has more cells than the header. Put text that holds %q in double quotes", line, reader.Comma)
 		case found.action == "" || found.text == "":
 			return nil, fmt.Errorf("line %d: it needs both a text and an action", line)
 		}

@@ -14,15 +14,23 @@ import (
 )
 
 // ListInboxDeliveries gives the delivery log.
-func (h Handlers) ListInboxDeliveries(ctx context.Context, request inboxadminapi.ListInboxDeliveriesRequestObject) (inboxadminapi.ListInboxDeliveriesResponseObject, error) {
+func (h Handlers) ListInboxDeliveries(
+	ctx context.Context, request inboxadminapi.ListInboxDeliveriesRequestObject,
+) (inboxadminapi.ListInboxDeliveriesResponseObject, error) {
 	params := request.Params
 	query := h.Inbox.DB.Read(ctx).Scopes(withTries, equal("status", params.Status), equal("kind", params.Kind))
-	rows, next, err := page(query, "seq", paging{params.Cursor, params.Limit}, func(d models.InboxDelivery) int64 { return d.Seq })
-	return inboxadminapi.ListInboxDeliveries200JSONResponse{Deliveries: inbox.Views(rows, deliveryView), NextCursor: next}, err
+	rows, next, err := page(query, "seq", paging{params.Cursor, params.Limit}, func(d models.InboxDelivery) int64 {
+		return d.Seq
+	})
+	return inboxadminapi.ListInboxDeliveries200JSONResponse{
+		Deliveries: inbox.Views(rows, deliveryView), NextCursor: next,
+	}, err
 }
 
 // ReplayInboxDelivery tries a delivery again.
-func (h Handlers) ReplayInboxDelivery(ctx context.Context, request inboxadminapi.ReplayInboxDeliveryRequestObject) (inboxadminapi.ReplayInboxDeliveryResponseObject, error) {
+func (h Handlers) ReplayInboxDelivery(
+	ctx context.Context, request inboxadminapi.ReplayInboxDeliveryRequestObject,
+) (inboxadminapi.ReplayInboxDeliveryResponseObject, error) {
 	if err := h.Inbox.Replay(ctx, request.ID); err != nil {
 		return nil, err
 	}

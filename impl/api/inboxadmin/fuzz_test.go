@@ -16,7 +16,8 @@ import (
 )
 
 func FuzzActionFile(f *testing.F) {
-	f.Add("actions:\n  a: &a {description: x, examples: [1, 0x1f, .5, ~, 2027-01-04, !!binary aGk=]}\n  b:\n    <<: [*a]\n    email:\n")
+	f.Add("actions:\n  a: &a {description: x, examples: [1, 0x1f, .5, ~, 2027-01-04, !!binary aGk=]}\n  b:\n    <<: " +
+		"[*a]\n    email:\n")
 	f.Add("actions: &all\n  a: *all\n")
 	f.Fuzz(func(t *testing.T, file string) {
 		entries, err := readActionFile([]byte(file))

@@ -24,7 +24,9 @@ type Handlers struct {
 // Register adds the tag's routes.
 func (h Handlers) Register(router gin.IRouter) {
 	strict := inboxadminapi.NewStrictHandlerWithOptions(h, gateway.StrictMiddleware, gateway.StrictOptions)
-	inboxadminapi.RegisterHandlersWithOptions(router, strict, inboxadminapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
+	inboxadminapi.RegisterHandlersWithOptions(router, strict, inboxadminapi.GinServerOptions{
+		ErrorHandler: gateway.FailParameter,
+	})
 }
 
 // paging is the parameters that every list has. A cursor is the seq of the last row that was given.

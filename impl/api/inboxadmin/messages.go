@@ -19,12 +19,15 @@ import (
 const previewLength = 200
 
 func summaries(query *gorm.DB) *gorm.DB {
-	return query.Select("seq, id, principal, status, action, method, confidence, routed_to, priority, thread_id, received_at, agent, subject, " +
+	return query.Select("seq, id, principal, status, action, method, confidence, routed_to, priority, thread_id, " +
+		"received_at, agent, subject, " +
 		models.StartOf(query, "body", previewLength))
 }
 
 // ListInboxMessages lists or searches messages.
-func (h Handlers) ListInboxMessages(ctx context.Context, request inboxadminapi.ListInboxMessagesRequestObject) (inboxadminapi.ListInboxMessagesResponseObject, error) {
+func (h Handlers) ListInboxMessages(
+	ctx context.Context, request inboxadminapi.ListInboxMessagesRequestObject,
+) (inboxadminapi.ListInboxMessagesResponseObject, error) {
 	params := request.Params
 	query, seq := summaries(h.Inbox.DB.Read(ctx)), "seq"
 	if words := strings.TrimSpace(gateway.Or(params.Q, "")); words != "" {
@@ -33,7 +36,8 @@ func (h Handlers) ListInboxMessages(ctx context.Context, request inboxadminapi.L
 		}
 		query, seq = models.SearchMessages(query, words)
 	}
-	rows, next, err := page(filter(query, seq, params), seq, paging{params.Cursor, params.Limit}, func(m models.InboxMessage) int64 { return m.Seq })
+	rows, next, err := page(filter(query, seq, params), seq, paging{params.Cursor, params.Limit},
+		func(m models.InboxMessage) int64 { return m.Seq })
 	return inboxadminapi.ListInboxMessages200JSONResponse{Messages: inbox.Views(rows, summaryView), NextCursor: next}, err
 }
 
@@ -47,23 +51,31 @@ func filter(query *gorm.DB, seq string, params api.ListInboxMessagesParams) *gor
 	}
 	// Messages are numbered in the order of their times, so a time is turned into a number that any index can page by.
 	if params.Since != nil {
-		query = query.Where(seq+" >= (SELECT seq FROM inbox_messages WHERE received_at >= ? ORDER BY received_at, seq LIMIT 1)", models.Stored(*params.Since))
+		query = query.Where(seq+
+			" >= (SELECT seq FROM inbox_messages WHERE received_at >= ? ORDER BY received_at, seq LIMIT 1)",
+			models.Stored(*params.Since))
 	}
 	if params.Until != nil {
-		query = query.Where(seq+" <= (SELECT seq FROM inbox_messages WHERE received_at < ? ORDER BY received_at DESC, seq DESC LIMIT 1)", models.Stored(*params.Until))
+		query = query.Where(seq+
+			" <= (SELECT seq FROM inbox_messages WHERE received_at < ? ORDER BY received_at DESC, seq DESC LIMIT 1)",
+			models.Stored(*params.Until))
 	}
 	return query.Scopes(equal("status", params.Status), equal("action", params.Action), equal("priority", params.Priority),
 		equal("principal", params.Sender), equal("thread_id", params.ThreadID))
 }
 
 // GetInboxMessage gives a message with its history.
-func (h Handlers) GetInboxMessage(ctx context.Context, request inboxadminapi.GetInboxMessageRequestObject) (inboxadminapi.GetInboxMessageResponseObject, error) {
+func (h Handlers) GetInboxMessage(
+	ctx context.Context, request inboxadminapi.GetInboxMessageRequestObject,
+) (inboxadminapi.GetInboxMessageResponseObject, error) {
 	detail, err := Detail(h.Inbox.DB.Read(ctx), request.ID)
 	return inboxadminapi.GetInboxMessage200JSONResponse(detail), err
 }
 
 // RerouteInboxMessage corrects a message's action.
-func (h Handlers) RerouteInboxMessage(ctx context.Context, request inboxadminapi.RerouteInboxMessageRequestObject) (inboxadminapi.RerouteInboxMessageResponseObject, error) {
+func (h Handlers) RerouteInboxMessage(
+	ctx context.Context, request inboxadminapi.RerouteInboxMessageRequestObject,
+) (inboxadminapi.RerouteInboxMessageResponseObject, error) {
 	if err := h.Inbox.Reroute(ctx, request.ID, request.Body.Action, gateway.Or(request.Body.Teach, true)); err != nil {
 		return nil, err
 	}
@@ -72,9 +84,13 @@ func (h Handlers) RerouteInboxMessage(ctx context.Context, request inboxadminapi
 }
 
 // GetInboxLetter gives the mail that a message is sent as.
-func (h Handlers) GetInboxLetter(ctx context.Context, request inboxadminapi.GetInboxLetterRequestObject) (inboxadminapi.GetInboxLetterResponseObject, error) {
+func (h Handlers) GetInboxLetter(
+	ctx context.Context, request inboxadminapi.GetInboxLetterRequestObject,
+) (inboxadminapi.GetInboxLetterResponseObject, error) {
 	letter, err := h.Inbox.Letter(ctx, request.ID)
-	return inboxadminapi.GetInboxLetter200JSONResponse{To: letter.To, ReplyTo: letter.ReplyTo, Subject: letter.Subject, Text: letter.Text, HTML: letter.HTML}, err
+	return inboxadminapi.GetInboxLetter200JSONResponse{
+		To: letter.To, ReplyTo: letter.ReplyTo, Subject: letter.Subject, Text: letter.Text, HTML: letter.HTML,
+	}, err
 }
 
 // Detail is a message with all that happened to it.
@@ -136,5 +152,7 @@ func summaryView(m models.InboxMessage) api.InboxMessageSummary {
 }
 
 func rerouteView(r models.InboxReroute) api.InboxReroute {
-	return api.InboxReroute{From: r.FromAction, To: r.ToAction, By: r.Principal, Taught: r.Example != "", CreatedAt: r.CreatedAt}
+	return api.InboxReroute{
+		From: r.FromAction, To: r.ToAction, By: r.Principal, Taught: r.Example != "", CreatedAt: r.CreatedAt,
+	}
 }

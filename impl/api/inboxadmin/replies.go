@@ -12,7 +12,9 @@ import (
 )
 
 // ReceiveInboxMail takes one incoming mail.
-func (h Handlers) ReceiveInboxMail(ctx context.Context, request inboxadminapi.ReceiveInboxMailRequestObject) (inboxadminapi.ReceiveInboxMailResponseObject, error) {
+func (h Handlers) ReceiveInboxMail(
+	ctx context.Context, request inboxadminapi.ReceiveInboxMailRequestObject,
+) (inboxadminapi.ReceiveInboxMailResponseObject, error) {
 	raw, err := io.ReadAll(request.Body)
 	if err != nil {
 		return nil, err
@@ -22,15 +24,21 @@ func (h Handlers) ReceiveInboxMail(ctx context.Context, request inboxadminapi.Re
 }
 
 // ListInboxReplies lists incoming mail.
-func (h Handlers) ListInboxReplies(ctx context.Context, request inboxadminapi.ListInboxRepliesRequestObject) (inboxadminapi.ListInboxRepliesResponseObject, error) {
+func (h Handlers) ListInboxReplies(
+	ctx context.Context, request inboxadminapi.ListInboxRepliesRequestObject,
+) (inboxadminapi.ListInboxRepliesResponseObject, error) {
 	params := request.Params
 	query := h.Inbox.DB.Read(ctx).Scopes(equal("status", params.Status))
-	rows, next, err := page(query, "seq", paging{params.Cursor, params.Limit}, func(r models.InboxReply) int64 { return r.Seq })
+	rows, next, err := page(query, "seq", paging{params.Cursor, params.Limit}, func(r models.InboxReply) int64 {
+		return r.Seq
+	})
 	return inboxadminapi.ListInboxReplies200JSONResponse{Replies: inbox.Views(rows, replyView), NextCursor: next}, err
 }
 
 // AcceptInboxReply overrules a refusal.
-func (h Handlers) AcceptInboxReply(ctx context.Context, request inboxadminapi.AcceptInboxReplyRequestObject) (inboxadminapi.AcceptInboxReplyResponseObject, error) {
+func (h Handlers) AcceptInboxReply(
+	ctx context.Context, request inboxadminapi.AcceptInboxReplyRequestObject,
+) (inboxadminapi.AcceptInboxReplyResponseObject, error) {
 	reply, err := h.Inbox.AcceptReply(ctx, request.ID)
 	return inboxadminapi.AcceptInboxReply200JSONResponse(replyView(reply)), err
 }

@@ -10,13 +10,17 @@ import (
 )
 
 // GetInboxSettings gives the settings.
-func (h Handlers) GetInboxSettings(ctx context.Context, _ inboxadminapi.GetInboxSettingsRequestObject) (inboxadminapi.GetInboxSettingsResponseObject, error) {
+func (h Handlers) GetInboxSettings(
+	ctx context.Context, _ inboxadminapi.GetInboxSettingsRequestObject,
+) (inboxadminapi.GetInboxSettingsResponseObject, error) {
 	settings, err := h.Inbox.Settings(ctx)
 	return inboxadminapi.GetInboxSettings200JSONResponse(settingsView(settings)), err
 }
 
 // PutInboxSettings replaces the settings.
-func (h Handlers) PutInboxSettings(ctx context.Context, request inboxadminapi.PutInboxSettingsRequestObject) (inboxadminapi.PutInboxSettingsResponseObject, error) {
+func (h Handlers) PutInboxSettings(
+	ctx context.Context, request inboxadminapi.PutInboxSettingsRequestObject,
+) (inboxadminapi.PutInboxSettingsResponseObject, error) {
 	given, registration := request.Body, request.Body.Registration
 	err := h.Inbox.SaveSettings(ctx, models.InboxSettings{
 		Name:             given.Name,
@@ -26,7 +30,8 @@ func (h Handlers) PutInboxSettings(ctx context.Context, request inboxadminapi.Pu
 		DefaultRepliers:  given.DefaultRepliers,
 		ContactURL:       given.ContactURL,
 		Registration: models.InboxRegistration{
-			Enabled: registration.Enabled, PerDay: registration.PerDay, PerAddressPerDay: registration.PerAddressPerDay, AllowModels: registration.AllowModels,
+			Enabled: registration.Enabled, PerDay: registration.PerDay, PerAddressPerDay: registration.PerAddressPerDay,
+			AllowModels: registration.AllowModels,
 		},
 	})
 	if err != nil {
@@ -45,14 +50,19 @@ func settingsView(s models.InboxSettings) api.InboxSettings {
 		DefaultRepliers:  s.DefaultRepliers,
 		ContactURL:       s.ContactURL,
 		Registration: api.InboxRegistration{
-			Enabled: s.Registration.Enabled, PerDay: s.Registration.PerDay, PerAddressPerDay: s.Registration.PerAddressPerDay, AllowModels: s.Registration.AllowModels,
+			Enabled: s.Registration.Enabled, PerDay: s.Registration.PerDay,
+			PerAddressPerDay: s.Registration.PerAddressPerDay, AllowModels: s.Registration.AllowModels,
 		},
 	}
 }
 
 // ListInboxSenders lists the senders that registered themselves.
-func (h Handlers) ListInboxSenders(ctx context.Context, request inboxadminapi.ListInboxSendersRequestObject) (inboxadminapi.ListInboxSendersResponseObject, error) {
-	rows, next, err := page(h.Inbox.DB.Read(ctx), "seq", paging{request.Params.Cursor, request.Params.Limit}, func(s models.InboxSender) int64 { return s.Seq })
+func (h Handlers) ListInboxSenders(
+	ctx context.Context, request inboxadminapi.ListInboxSendersRequestObject,
+) (inboxadminapi.ListInboxSendersResponseObject, error) {
+	rows, next, err := page(h.Inbox.DB.Read(ctx), "seq", paging{
+		request.Params.Cursor, request.Params.Limit,
+	}, func(s models.InboxSender) int64 { return s.Seq })
 	senders := inbox.Views(rows, func(s models.InboxSender) api.InboxSender {
 		return api.InboxSender{ID: s.ID, Agent: s.Agent, Contact: s.Contact, Address: s.Address, CreatedAt: s.CreatedAt}
 	})

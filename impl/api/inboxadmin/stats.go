@@ -13,10 +13,13 @@ import (
 )
 
 // GetInboxStats sums the rollups.
-func (h Handlers) GetInboxStats(ctx context.Context, request inboxadminapi.GetInboxStatsRequestObject) (inboxadminapi.GetInboxStatsResponseObject, error) {
+func (h Handlers) GetInboxStats(
+	ctx context.Context, request inboxadminapi.GetInboxStatsRequestObject,
+) (inboxadminapi.GetInboxStatsResponseObject, error) {
 	first := inbox.Day(time.Now().UTC().AddDate(0, 0, 1-gateway.Or(request.Params.Days, 30)))
 	sumBy := func(column string, rows *[]models.InboxDay) error {
-		return h.Inbox.DB.Read(ctx).Select(column+", sum(received) AS received, sum(responded) AS responded, sum(response_ms) AS response_ms").
+		return h.Inbox.DB.Read(ctx).
+			Select(column+", sum(received) AS received, sum(responded) AS responded, sum(response_ms) AS response_ms").
 			Where("day >= ? AND received > 0", first).Group(column).Order(column).Find(rows).Error
 	}
 	var days, actions []models.InboxDay
@@ -27,7 +30,9 @@ func (h Handlers) GetInboxStats(ctx context.Context, request inboxadminapi.GetIn
 		total.Responded += day.Responded
 		total.ResponseMs += day.ResponseMs
 	}
-	return inboxadminapi.GetInboxStats200JSONResponse{Total: countsView(total), Days: inbox.Views(days, countsView), Actions: inbox.Views(actions, countsView)}, err
+	return inboxadminapi.GetInboxStats200JSONResponse{
+		Total: countsView(total), Days: inbox.Views(days, countsView), Actions: inbox.Views(actions, countsView),
+	}, err
 }
 
 func countsView(d models.InboxDay) api.InboxCounts {

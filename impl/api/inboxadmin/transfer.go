@@ -23,7 +23,9 @@ import (
 )
 
 // ExportInboxActions writes the actions as YAML.
-func (h Handlers) ExportInboxActions(context.Context, inboxadminapi.ExportInboxActionsRequestObject) (inboxadminapi.ExportInboxActionsResponseObject, error) {
+func (h Handlers) ExportInboxActions(
+	context.Context, inboxadminapi.ExportInboxActionsRequestObject,
+) (inboxadminapi.ExportInboxActionsResponseObject, error) {
 	actions, err := h.Inbox.Actions()
 	if err != nil {
 		return nil, err
@@ -47,10 +49,14 @@ func (h Handlers) ExportInboxActions(context.Context, inboxadminapi.ExportInboxA
 }
 
 // exported is the fields of an action that an import takes, in the order that reads best.
-var exported = []string{"description", "email", "auto_reply", "repliers", "handler", "parameters", "response_schema", "examples"}
+var exported = []string{
+	"description", "email", "auto_reply", "repliers", "handler", "parameters", "response_schema", "examples",
+}
 
 // ImportInboxActions reads actions from YAML.
-func (h Handlers) ImportInboxActions(ctx context.Context, request inboxadminapi.ImportInboxActionsRequestObject) (inboxadminapi.ImportInboxActionsResponseObject, error) {
+func (h Handlers) ImportInboxActions(
+	ctx context.Context, request inboxadminapi.ImportInboxActionsRequestObject,
+) (inboxadminapi.ImportInboxActionsResponseObject, error) {
 	file, err := readText(request.Body)
 	if err != nil {
 		return nil, err
@@ -90,7 +96,9 @@ func (h Handlers) checkEntry(ctx context.Context, entry yamlfile.Entry) (action 
 }
 
 // ImportInboxExamples reads examples from CSV.
-func (h Handlers) ImportInboxExamples(ctx context.Context, request inboxadminapi.ImportInboxExamplesRequestObject) (inboxadminapi.ImportInboxExamplesResponseObject, error) {
+func (h Handlers) ImportInboxExamples(
+	ctx context.Context, request inboxadminapi.ImportInboxExamplesRequestObject,
+) (inboxadminapi.ImportInboxExamplesResponseObject, error) {
 	file, err := readText(request.Body)
 	if err != nil {
 		return nil, err
@@ -103,7 +111,8 @@ func (h Handlers) ImportInboxExamples(ctx context.Context, request inboxadminapi
 	for _, row := range rows {
 		action, err := h.Inbox.Action(row.action)
 		if err != nil {
-			return nil, problem.Invalid("line %d: there is no action named %.100q. Create it first, or mend the row.", row.line, row.action)
+			return nil, problem.Invalid("line %d: there is no action named %.100q. Create it first, or mend the row.",
+				row.line, row.action)
 		}
 		texts[action.Name] = append(texts[action.Name], row.text)
 	}
@@ -115,7 +124,8 @@ func (h Handlers) ImportInboxExamples(ctx context.Context, request inboxadminapi
 func readText(body io.Reader) ([]byte, error) {
 	text, err := io.ReadAll(transform.NewReader(body, unicode.BOMOverride(transform.Nop)))
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return nil, problem.Invalid(`The file is not UTF-8 text, or holds a NUL byte. Save it with that encoding: in a spreadsheet, as "CSV UTF-8".`)
+		return nil, problem.Invalid(
+			`The file is not UTF-8 text, or holds a NUL byte. Save it with that encoding: in a spreadsheet, as "CSV UTF-8".`)
 	}
 	return text, nil
 }

@@ -18,7 +18,8 @@ func readActionFile(text []byte) ([]yamlfile.Entry, error) {
 		Actions yaml.Node `yaml:"actions"`
 	}
 	err := yamlfile.Decode(text, &file)
-	if _, misshapen := errors.AsType[*yaml.TypeError](err); misshapen || err == nil && file.Actions.Kind != yaml.MappingNode {
+	if _, misshapen := errors.AsType[*yaml.TypeError](err); misshapen ||
+		err == nil && file.Actions.Kind != yaml.MappingNode {
 		return nil, errors.New("the file must have the one key `actions`, and under it each action's name with its fields")
 	}
 	if err != nil {

@@ -15,25 +15,33 @@ import (
 )
 
 // PauseJob asks a job to pause.
-func (h Handlers) PauseJob(ctx context.Context, request jobsapi.PauseJobRequestObject) (jobsapi.PauseJobResponseObject, error) {
+func (h Handlers) PauseJob(
+	ctx context.Context, request jobsapi.PauseJobRequestObject,
+) (jobsapi.PauseJobResponseObject, error) {
 	job, err := h.control(ctx, request.ID, h.Engine.Pause)
 	return jobsapi.PauseJob200JSONResponse(job), err
 }
 
 // ResumeJob queues a paused job.
-func (h Handlers) ResumeJob(ctx context.Context, request jobsapi.ResumeJobRequestObject) (jobsapi.ResumeJobResponseObject, error) {
+func (h Handlers) ResumeJob(
+	ctx context.Context, request jobsapi.ResumeJobRequestObject,
+) (jobsapi.ResumeJobResponseObject, error) {
 	job, err := h.control(ctx, request.ID, h.Engine.Resume)
 	return jobsapi.ResumeJob200JSONResponse(job), err
 }
 
 // CancelJob asks a job to end.
-func (h Handlers) CancelJob(ctx context.Context, request jobsapi.CancelJobRequestObject) (jobsapi.CancelJobResponseObject, error) {
+func (h Handlers) CancelJob(
+	ctx context.Context, request jobsapi.CancelJobRequestObject,
+) (jobsapi.CancelJobResponseObject, error) {
 	job, err := h.control(ctx, request.ID, h.Engine.Cancel)
 	return jobsapi.CancelJob200JSONResponse(job), err
 }
 
 // RetryJob queues a job that ended badly.
-func (h Handlers) RetryJob(ctx context.Context, request jobsapi.RetryJobRequestObject) (jobsapi.RetryJobResponseObject, error) {
+func (h Handlers) RetryJob(
+	ctx context.Context, request jobsapi.RetryJobRequestObject,
+) (jobsapi.RetryJobResponseObject, error) {
 	job, err := h.control(ctx, request.ID, func(tx *models.Tx, job *models.Job) error {
 		return h.Engine.Retry(tx, job, gateway.Or(request.Body, api.RetryRequest{}).Continue)
 	})
@@ -49,12 +57,15 @@ func (h Handlers) control(ctx context.Context, id string, apply func(*models.Tx,
 }
 
 // SendJobMessage adds a follow-up to an agent job.
-func (h Handlers) SendJobMessage(ctx context.Context, request jobsapi.SendJobMessageRequestObject) (jobsapi.SendJobMessageResponseObject, error) {
+func (h Handlers) SendJobMessage(
+	ctx context.Context, request jobsapi.SendJobMessageRequestObject,
+) (jobsapi.SendJobMessageResponseObject, error) {
 	caller, text := access.Caller(ctx), request.Body.Text
 	if strings.TrimSpace(text) == "" {
 		return nil, problem.Invalid("text: it is blank.")
 	}
-	key, err := idempotency.NewKey(caller.ID, "sendJobMessage", gateway.Or(request.Params.IdempotencyKey, ""), request.ID, text)
+	key, err := idempotency.NewKey(caller.ID, "sendJobMessage", gateway.Or(request.Params.IdempotencyKey, ""),
+		request.ID, text)
 	if err != nil {
 		return nil, err
 	}

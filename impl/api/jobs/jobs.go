@@ -41,12 +41,16 @@ func (h Handlers) Register(router gin.IRouter) {
 }
 
 // ListJobs returns a page of jobs.
-func (h Handlers) ListJobs(ctx context.Context, request jobsapi.ListJobsRequestObject) (jobsapi.ListJobsResponseObject, error) {
+func (h Handlers) ListJobs(
+	ctx context.Context, request jobsapi.ListJobsRequestObject,
+) (jobsapi.ListJobsResponseObject, error) {
 	p := request.Params
 	jobs, more, err := h.Engine.Jobs(ctx, access.Caller(ctx), jobs.Filter{
-		Statuses: gateway.Strings[models.JobStatus](gateway.Or(p.Status, nil)), Profile: gateway.Or(p.Profile, ""), Principal: gateway.Or(p.Principal, ""),
-		Since: gateway.Or(p.Since, time.Time{}), Until: gateway.Or(p.Until, time.Time{}),
-		NewestFirst: gateway.Or(p.Order, api.OrderAsc) == api.OrderDesc, After: gateway.Or(p.After, ""), Limit: gateway.Or(p.Limit, models.DefaultPageSize),
+		Statuses: gateway.Strings[models.JobStatus](gateway.Or(p.Status, nil)), Profile: gateway.Or(p.Profile, ""),
+		Principal: gateway.Or(p.Principal, ""),
+		Since:     gateway.Or(p.Since, time.Time{}), Until: gateway.Or(p.Until, time.Time{}),
+		NewestFirst: gateway.Or(p.Order, api.OrderAsc) == api.OrderDesc, After: gateway.Or(p.After, ""),
+		Limit: gateway.Or(p.Limit, models.DefaultPageSize),
 	})
 	if err != nil {
 		return nil, err
@@ -75,7 +79,9 @@ func (h Handlers) GetJob(ctx context.Context, request jobsapi.GetJobRequestObjec
 }
 
 // GetJobResult returns how a job ended, waiting for that if asked to.
-func (h Handlers) GetJobResult(ctx context.Context, request jobsapi.GetJobResultRequestObject) (jobsapi.GetJobResultResponseObject, error) {
+func (h Handlers) GetJobResult(
+	ctx context.Context, request jobsapi.GetJobResultRequestObject,
+) (jobsapi.GetJobResultResponseObject, error) {
 	patience, cancel := wake.Patience(ctx, h.Stopping, time.Duration(gateway.Or(request.Params.Wait, 0))*time.Second)
 	defer cancel()
 	job, err := h.Engine.Await(ctx, patience, access.Caller(ctx), request.ID)
@@ -97,19 +103,25 @@ func (h Handlers) GetJobResult(ctx context.Context, request jobsapi.GetJobResult
 }
 
 // ListJobAttempts returns a job's attempts, without their fences.
-func (h Handlers) ListJobAttempts(ctx context.Context, request jobsapi.ListJobAttemptsRequestObject) (jobsapi.ListJobAttemptsResponseObject, error) {
+func (h Handlers) ListJobAttempts(
+	ctx context.Context, request jobsapi.ListJobAttemptsRequestObject,
+) (jobsapi.ListJobAttemptsResponseObject, error) {
 	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
 	}
 	attempts, err := h.Engine.Attempts(ctx, job)
 	return jobsapi.ListJobAttempts200JSONResponse{Attempts: gateway.Each(attempts, func(a models.Attempt) api.Attempt {
-		return api.Attempt{ID: a.ID, JobID: a.JobID, Status: api.JobStatus(a.Status), CreatedAt: a.CreatedAt, UpdatedAt: a.UpdatedAt}
+		return api.Attempt{
+			ID: a.ID, JobID: a.JobID, Status: api.JobStatus(a.Status), CreatedAt: a.CreatedAt, UpdatedAt: a.UpdatedAt,
+		}
 	})}, err
 }
 
 // ListJobMessages returns a job's conversation.
-func (h Handlers) ListJobMessages(ctx context.Context, request jobsapi.ListJobMessagesRequestObject) (jobsapi.ListJobMessagesResponseObject, error) {
+func (h Handlers) ListJobMessages(
+	ctx context.Context, request jobsapi.ListJobMessagesRequestObject,
+) (jobsapi.ListJobMessagesResponseObject, error) {
 	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err

@@ -25,7 +25,9 @@ const totals = `COUNT(*) AS jobs,
 	CAST(COALESCE(SUM(output_tokens), 0) AS BIGINT) AS output_tokens`
 
 // GetJobStats counts the caller's jobs in each of some periods.
-func (h Handlers) GetJobStats(ctx context.Context, request jobsapi.GetJobStatsRequestObject) (jobsapi.GetJobStatsResponseObject, error) {
+func (h Handlers) GetJobStats(
+	ctx context.Context, request jobsapi.GetJobStatsRequestObject,
+) (jobsapi.GetJobStatsResponseObject, error) {
 	periods := make([]api.JobPeriod, request.Params.Count)
 	start, step := request.Params.Since.UTC(), time.Duration(request.Params.Step)*time.Second
 	if last := start.Add(step * time.Duration(len(periods)-1)); start.Year() < 0 || last.Year() > 9999 {
@@ -33,7 +35,8 @@ func (h Handlers) GetJobStats(ctx context.Context, request jobsapi.GetJobStatsRe
 	}
 	for i := range periods {
 		end := start.Add(step)
-		made := access.Caller(ctx).Visible(h.DB.Read(ctx)).Model(&models.Job{}).Where("id > ? AND id < ?", models.IDAt(start), models.IDAt(end))
+		made := access.Caller(ctx).Visible(h.DB.Read(ctx)).Model(&models.Job{}).
+			Where("id > ? AND id < ?", models.IDAt(start), models.IDAt(end))
 		if err := measure(made.Session(&gorm.Session{}), &periods[i]); err != nil {
 			return nil, err
 		}
@@ -48,7 +51,8 @@ func measure(jobs *gorm.DB, period *api.JobPeriod) error {
 	}
 	type span struct{ CreatedAt, UpdatedAt time.Time }
 	var spans []span
-	err := jobs.Where("status = 'succeeded' AND execution = 'inference' AND NOT background").Order("id DESC").Limit(latencySample).Find(&spans).Error
+	err := jobs.Where("status = 'succeeded' AND execution = 'inference' AND NOT background").Order("id DESC").
+		Limit(latencySample).Find(&spans).Error
 	if len(spans) > 0 {
 		took := gateway.Each(spans, func(s span) int64 { return s.UpdatedAt.Sub(s.CreatedAt).Milliseconds() })
 		slices.Sort(took)

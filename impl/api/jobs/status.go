@@ -17,11 +17,14 @@ import (
 const protocolVersion = 1
 
 // GetStatus returns the state of the bridge as far as the caller may see it.
-func (h Handlers) GetStatus(ctx context.Context, _ jobsapi.GetStatusRequestObject) (_ jobsapi.GetStatusResponseObject, err error) {
+func (h Handlers) GetStatus(
+	ctx context.Context, _ jobsapi.GetStatusRequestObject,
+) (_ jobsapi.GetStatusResponseObject, err error) {
 	caller := access.Caller(ctx)
 	profiles := h.Profiles.For(caller)
 	status := jobsapi.GetStatus200JSONResponse{
-		Version: version.String(), ProtocolVersion: protocolVersion, Worker: api.Worker(h.Profiles.Preferred().Config.Worker),
+		Version: version.String(), ProtocolVersion: protocolVersion,
+		Worker:   api.Worker(h.Profiles.Preferred().Config.Worker),
 		Access:   view.Access(caller),
 		Profiles: profiles.Names(), Readiness: readiness(ctx, profiles), EventConnections: h.Journal.Readers(),
 	}
@@ -48,7 +51,9 @@ func readiness(ctx context.Context, profiles profile.Set) api.Readiness {
 	all := api.Readiness{Profiles: []api.ProfileReadiness{}}
 	for _, p := range profiles {
 		health := p.Health(ctx)
-		one := api.ProfileReadiness{Profile: p.Name, Worker: api.Worker(p.Config.Worker), Ready: health.Problem == nil, CLIVersion: health.Version}
+		one := api.ProfileReadiness{
+			Profile: p.Name, Worker: api.Worker(p.Config.Worker), Ready: health.Problem == nil, CLIVersion: health.Version,
+		}
 		if health.Problem != nil {
 			one.Code, one.Message = string(health.Problem.Code), health.Problem.Message
 		}
@@ -66,15 +71,18 @@ func readiness(ctx context.Context, profiles profile.Set) api.Readiness {
 func outline(template models.Template) api.TemplateOutline {
 	return api.TemplateOutline{
 		ID: template.ID, Description: template.Description, Inputs: template.Inputs,
-		Steps: gateway.Each(template.Steps, func(step models.Step) api.StepOutline { return api.StepOutline{ID: step.ID, Profile: step.Profile} }),
+		Steps: gateway.Each(template.Steps, func(step models.Step) api.StepOutline {
+			return api.StepOutline{ID: step.ID, Profile: step.Profile}
+		}),
 	}
 }
 
 func (h Handlers) configuration() api.Configuration {
 	cfg := h.Config
 	rendered := api.Configuration{
-		DataDir: cfg.DataDir, Concurrency: cfg.Concurrency, QueueLimit: cfg.QueueLimit, RequestsPerMinute: cfg.RequestsPerMinute,
-		WaitTimeoutMs: cfg.WaitTimeout.Milliseconds(), Profiles: map[string]api.ProfileConfiguration{},
+		DataDir: cfg.DataDir, Concurrency: cfg.Concurrency, QueueLimit: cfg.QueueLimit,
+		RequestsPerMinute: cfg.RequestsPerMinute,
+		WaitTimeoutMs:     cfg.WaitTimeout.Milliseconds(), Profiles: map[string]api.ProfileConfiguration{},
 	}
 	for _, p := range h.Profiles {
 		c := p.Config

@@ -45,7 +45,9 @@ func lines(ctx context.Context, export func(writeLine) error) io.ReadCloser {
 func deleted(err error) bool { return err != nil && problem.From(err).Status == http.StatusNotFound }
 
 // ExportJobs streams jobs, each followed by its audit.
-func (h Handlers) ExportJobs(ctx context.Context, request operationsapi.ExportJobsRequestObject) (operationsapi.ExportJobsResponseObject, error) {
+func (h Handlers) ExportJobs(
+	ctx context.Context, request operationsapi.ExportJobsRequestObject,
+) (operationsapi.ExportJobsResponseObject, error) {
 	caller, p := access.Caller(ctx), request.Params
 	filter := jobs.Filter{Since: gateway.Or(p.Since, time.Time{}), Until: gateway.Or(p.Until, time.Time{}), Limit: pageSize}
 	jobs, more, err := h.Engine.Jobs(ctx, caller, filter)
@@ -107,32 +109,38 @@ func (h Handlers) exportJob(ctx context.Context, write writeLine, job *models.Jo
 }
 
 // ExportInboxMessages streams messages, each with its history.
-func (h Handlers) ExportInboxMessages(ctx context.Context, request operationsapi.ExportInboxMessagesRequestObject) (operationsapi.ExportInboxMessagesResponseObject, error) {
+func (h Handlers) ExportInboxMessages(
+	ctx context.Context, request operationsapi.ExportInboxMessagesRequestObject,
+) (operationsapi.ExportInboxMessagesResponseObject, error) {
 	pageAfter := func(last models.InboxMessage) ([]models.InboxMessage, bool, error) {
-		query := h.DB.Read(ctx).Select("seq", "id", "received_at").Where("(received_at, seq) > (?, ?)", last.ReceivedAt, last.Seq)
+		query := h.DB.Read(ctx).Select("seq", "id", "received_at").
+			Where("(received_at, seq) > (?, ?)", last.ReceivedAt, last.Seq)
 		if until := request.Params.Until; until != nil {
 			query = query.Where("received_at < ?", models.Stored(*until))
 		}
 		return models.Page[models.InboxMessage](query.Order("received_at, seq"), pageSize)
 	}
-	messages, more, err := pageAfter(models.InboxMessage{ReceivedAt: models.Stored(gateway.Or(request.Params.Since, time.Time{}))})
+	messages, more, err := pageAfter(models.InboxMessage{
+		ReceivedAt: models.Stored(gateway.Or(request.Params.Since, time.Time{})),
+	})
 	if err != nil {
 		return nil, err
 	}
-	return operationsapi.ExportInboxMessages200ApplicationXNdjsonResponse{Body: lines(ctx, func(write writeLine) (err error) {
-		for err == nil {
-			for _, m := range messages {
-				if err := h.exportMessage(ctx, write, m.ID); err != nil && !deleted(err) {
-					return err
+	return operationsapi.ExportInboxMessages200ApplicationXNdjsonResponse{Body: lines(ctx,
+		func(write writeLine) (err error) {
+			for err == nil {
+				for _, m := range messages {
+					if err := h.exportMessage(ctx, write, m.ID); err != nil && !deleted(err) {
+						return err
+					}
 				}
+				if !more {
+					break
+				}
+				messages, more, err = pageAfter(messages[len(messages)-1])
 			}
-			if !more {
-				break
-			}
-			messages, more, err = pageAfter(messages[len(messages)-1])
-		}
-		return err
-	})}, nil
+			return err
+		})}, nil
 }
 
 func (h Handlers) exportMessage(ctx context.Context, write writeLine, id string) error {

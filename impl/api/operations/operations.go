@@ -26,26 +26,36 @@ type Handlers struct {
 // Register adds the tag's routes.
 func (h Handlers) Register(router gin.IRouter) {
 	strict := operationsapi.NewStrictHandlerWithOptions(h, gateway.StrictMiddleware, gateway.StrictOptions)
-	operationsapi.RegisterHandlersWithOptions(router, strict, operationsapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
+	operationsapi.RegisterHandlersWithOptions(router, strict, operationsapi.GinServerOptions{
+		ErrorHandler: gateway.FailParameter,
+	})
 }
 
 // GetMetrics answers a scrape.
-func (h Handlers) GetMetrics(context.Context, operationsapi.GetMetricsRequestObject) (operationsapi.GetMetricsResponseObject, error) {
+func (h Handlers) GetMetrics(
+	context.Context, operationsapi.GetMetricsRequestObject,
+) (operationsapi.GetMetricsResponseObject, error) {
 	text, err := h.Metrics.Text()
 	return operationsapi.GetMetrics200TextResponse(text), err
 }
 
 // DeleteJob deletes a job for good.
-func (h Handlers) DeleteJob(ctx context.Context, request operationsapi.DeleteJobRequestObject) (operationsapi.DeleteJobResponseObject, error) {
+func (h Handlers) DeleteJob(
+	ctx context.Context, request operationsapi.DeleteJobRequestObject,
+) (operationsapi.DeleteJobResponseObject, error) {
 	return operationsapi.DeleteJob204Response{}, retention.DeleteJob(ctx, h.DB, request.ID)
 }
 
 // DeleteWorkflowRun deletes a run and its jobs for good.
-func (h Handlers) DeleteWorkflowRun(ctx context.Context, request operationsapi.DeleteWorkflowRunRequestObject) (operationsapi.DeleteWorkflowRunResponseObject, error) {
+func (h Handlers) DeleteWorkflowRun(
+	ctx context.Context, request operationsapi.DeleteWorkflowRunRequestObject,
+) (operationsapi.DeleteWorkflowRunResponseObject, error) {
 	return operationsapi.DeleteWorkflowRun204Response{}, retention.DeleteRun(ctx, h.DB, request.ID)
 }
 
 // DeleteInboxMessage deletes a message for good.
-func (h Handlers) DeleteInboxMessage(ctx context.Context, request operationsapi.DeleteInboxMessageRequestObject) (operationsapi.DeleteInboxMessageResponseObject, error) {
+func (h Handlers) DeleteInboxMessage(
+	ctx context.Context, request operationsapi.DeleteInboxMessageRequestObject,
+) (operationsapi.DeleteInboxMessageResponseObject, error) {
 	return operationsapi.DeleteInboxMessage204Response{}, retention.DeleteMessage(ctx, h.DB, request.ID)
 }

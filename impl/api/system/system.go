@@ -31,15 +31,21 @@ func (Handlers) GetHealth(context.Context, systemapi.GetHealthRequestObject) (sy
 }
 
 // GetReadiness asks the database.
-func (h Handlers) GetReadiness(ctx context.Context, _ systemapi.GetReadinessRequestObject) (systemapi.GetReadinessResponseObject, error) {
+func (h Handlers) GetReadiness(
+	ctx context.Context, _ systemapi.GetReadinessRequestObject,
+) (systemapi.GetReadinessResponseObject, error) {
 	if err := h.DB.Ping(ctx); err != nil {
-		return nil, &problem.Error{Status: http.StatusServiceUnavailable, Code: "not_ready", Message: "The database does not answer.", Cause: err}
+		return nil, &problem.Error{
+			Status: http.StatusServiceUnavailable, Code: "not_ready", Message: "The database does not answer.", Cause: err,
+		}
 	}
 	return systemapi.GetReadiness200JSONResponse{Status: api.HealthStatusOk}, nil
 }
 
 // GetContract returns the embedded contract.
-func (Handlers) GetContract(context.Context, systemapi.GetContractRequestObject) (systemapi.GetContractResponseObject, error) {
+func (Handlers) GetContract(
+	context.Context, systemapi.GetContractRequestObject,
+) (systemapi.GetContractResponseObject, error) {
 	text, err := spec.GetSpecJSON()
 	if err != nil {
 		return nil, err

@@ -12,7 +12,8 @@ func AuditEntries(page journal.AuditPage) ([]api.AuditEntry, error) {
 	entries := make([]api.AuditEntry, len(page.Entries))
 	for i, row := range page.Entries {
 		entries[i] = api.AuditEntry{
-			ID: row.ID, JobID: row.JobID, AttemptID: row.AttemptID, SessionID: row.SessionID, Type: row.Type, Source: api.AuditEntrySource(row.Source),
+			ID: row.ID, JobID: row.JobID, AttemptID: row.AttemptID, SessionID: row.SessionID, Type: row.Type,
+			Source:    api.AuditEntrySource(row.Source),
 			CreatedAt: row.CreatedAt, Data: api.Detail{Input: page.Payloads[row.Input], Output: page.Payloads[row.Output]},
 		}
 		if err := json.Unmarshal(row.Data, &entries[i].Data); err != nil {

@@ -20,7 +20,9 @@ func Scheduler(ctx context.Context, e *jobs.Engine, profiles profile.Set) (api.S
 			continue
 		}
 		retryAt := gate.Until.UnixMilli()
-		rendered.Gates = append(rendered.Gates, api.Gate{Profiles: held, Reason: api.Hold(gate.Reason), Message: gate.Message, RetryAt: retryAt})
+		rendered.Gates = append(rendered.Gates, api.Gate{
+			Profiles: held, Reason: api.Hold(gate.Reason), Message: gate.Message, RetryAt: retryAt,
+		})
 		if rendered.RetryAt == nil && gate.Reason == models.HoldQuota {
 			rendered.RetryAt = &retryAt
 		}

@@ -34,7 +34,8 @@ func Jobs(ctx context.Context, e *jobs.Engine, jobs []*models.Job) ([]api.Job, e
 func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
 	rendered := api.Job{
 		ID: job.ID, Principal: job.Principal, Profile: job.Profile, Mode: api.JobModeCLI,
-		Execution: api.Execution(job.Execution), Background: job.Background, Status: api.JobStatus(job.Status), Prompt: job.Prompt,
+		Execution: api.Execution(job.Execution), Background: job.Background, Status: api.JobStatus(job.Status),
+		Prompt:   job.Prompt,
 		Messages: []api.JobMessage{}, PendingMessages: []api.JobMessage{},
 		Usage: openai.Usage(turn.Usage{Input: job.InputTokens, Output: job.OutputTokens}), CachedTokens: job.CachedTokens,
 		Error: job.Error, ErrorCode: job.ErrorCode, Hold: api.Hold(job.Hold),
@@ -63,7 +64,9 @@ func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
 		if message.Pending {
 			list = &rendered.PendingMessages
 		}
-		*list = append(*list, api.JobMessage{ID: message.ID, Role: api.JobMessageRole(message.Role), Text: message.Text, CreatedAt: message.CreatedAt})
+		*list = append(*list, api.JobMessage{
+			ID: message.ID, Role: api.JobMessageRole(message.Role), Text: message.Text, CreatedAt: message.CreatedAt,
+		})
 	}
 	return rendered, err
 }
@@ -72,7 +75,9 @@ func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
 func lastExchange(job *models.Job, answer *string) []models.JobMessage {
 	messages := []models.JobMessage{{ID: job.ID, Role: string(turn.RoleUser), Text: job.Prompt, CreatedAt: job.CreatedAt}}
 	if answer != nil {
-		messages = append(messages, models.JobMessage{ID: job.AttemptID, Role: string(turn.RoleAssistant), Text: *answer, CreatedAt: job.UpdatedAt})
+		messages = append(messages, models.JobMessage{
+			ID: job.AttemptID, Role: string(turn.RoleAssistant), Text: *answer, CreatedAt: job.UpdatedAt,
+		})
 	}
 	return messages
 }

@@ -27,23 +27,32 @@ type Handlers struct {
 // Register adds the tag's routes.
 func (h Handlers) Register(router gin.IRouter) {
 	strict := workflowsapi.NewStrictHandlerWithOptions(h, gateway.StrictMiddleware, gateway.StrictOptions)
-	workflowsapi.RegisterHandlersWithOptions(router, strict, workflowsapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
+	workflowsapi.RegisterHandlersWithOptions(router, strict, workflowsapi.GinServerOptions{
+		ErrorHandler: gateway.FailParameter,
+	})
 }
 
 // StartWorkflowRun starts a run of a template.
-func (h Handlers) StartWorkflowRun(ctx context.Context, request workflowsapi.StartWorkflowRunRequestObject) (workflowsapi.StartWorkflowRunResponseObject, error) {
+func (h Handlers) StartWorkflowRun(
+	ctx context.Context, request workflowsapi.StartWorkflowRunRequestObject,
+) (workflowsapi.StartWorkflowRunResponseObject, error) {
 	caller, body := access.Caller(ctx), request.Body
 	key, err := idempotency.NewKey(caller.ID, "startWorkflowRun", gateway.Or(request.Params.IdempotencyKey, ""), body)
 	if err != nil {
 		return nil, err
 	}
-	run, err := h.Flows.Submit(ctx, workflows.Spec{Principal: caller, TemplateID: body.TemplateID, Inputs: body.Inputs, Folder: body.Folder}, key)
+	run, err := h.Flows.Submit(ctx, workflows.Spec{
+		Principal: caller, TemplateID: body.TemplateID, Inputs: body.Inputs, Folder: body.Folder,
+	}, key)
 	return workflowsapi.StartWorkflowRun202JSONResponse(renderRun(run)), err
 }
 
 // ListWorkflowRuns returns a page of runs.
-func (h Handlers) ListWorkflowRuns(ctx context.Context, request workflowsapi.ListWorkflowRunsRequestObject) (workflowsapi.ListWorkflowRunsResponseObject, error) {
-	runs, more, err := h.Flows.Runs(ctx, access.Caller(ctx), gateway.Or(request.Params.After, ""), gateway.Or(request.Params.Limit, models.DefaultPageSize))
+func (h Handlers) ListWorkflowRuns(
+	ctx context.Context, request workflowsapi.ListWorkflowRunsRequestObject,
+) (workflowsapi.ListWorkflowRunsResponseObject, error) {
+	runs, more, err := h.Flows.Runs(ctx, access.Caller(ctx), gateway.Or(request.Params.After, ""),
+		gateway.Or(request.Params.Limit, models.DefaultPageSize))
 	page := workflowsapi.ListWorkflowRuns200JSONResponse{Runs: gateway.Each(runs, renderRun)}
 	if more {
 		page.NextCursor = &runs[len(runs)-1].ID
@@ -52,7 +61,9 @@ func (h Handlers) ListWorkflowRuns(ctx context.Context, request workflowsapi.Lis
 }
 
 // GetWorkflowRun returns a run, waiting for its end if asked to.
-func (h Handlers) GetWorkflowRun(ctx context.Context, request workflowsapi.GetWorkflowRunRequestObject) (workflowsapi.GetWorkflowRunResponseObject, error) {
+func (h Handlers) GetWorkflowRun(
+	ctx context.Context, request workflowsapi.GetWorkflowRunRequestObject,
+) (workflowsapi.GetWorkflowRunResponseObject, error) {
 	patience, cancel := wake.Patience(ctx, h.Stopping, time.Duration(gateway.Or(request.Params.Wait, 0))*time.Second)
 	defer cancel()
 	run, err := h.Flows.Await(ctx, patience, access.Caller(ctx), request.ID)
@@ -60,19 +71,25 @@ func (h Handlers) GetWorkflowRun(ctx context.Context, request workflowsapi.GetWo
 }
 
 // PauseWorkflowRun pauses a run.
-func (h Handlers) PauseWorkflowRun(ctx context.Context, request workflowsapi.PauseWorkflowRunRequestObject) (workflowsapi.PauseWorkflowRunResponseObject, error) {
+func (h Handlers) PauseWorkflowRun(
+	ctx context.Context, request workflowsapi.PauseWorkflowRunRequestObject,
+) (workflowsapi.PauseWorkflowRunResponseObject, error) {
 	run, err := h.Flows.Pause(ctx, access.Caller(ctx), request.ID)
 	return workflowsapi.PauseWorkflowRun200JSONResponse(renderRun(run)), err
 }
 
 // ResumeWorkflowRun resumes a run.
-func (h Handlers) ResumeWorkflowRun(ctx context.Context, request workflowsapi.ResumeWorkflowRunRequestObject) (workflowsapi.ResumeWorkflowRunResponseObject, error) {
+func (h Handlers) ResumeWorkflowRun(
+	ctx context.Context, request workflowsapi.ResumeWorkflowRunRequestObject,
+) (workflowsapi.ResumeWorkflowRunResponseObject, error) {
 	run, err := h.Flows.Resume(ctx, access.Caller(ctx), request.ID)
 	return workflowsapi.ResumeWorkflowRun200JSONResponse(renderRun(run)), err
 }
 
 // CancelWorkflowRun cancels a run.
-func (h Handlers) CancelWorkflowRun(ctx context.Context, request workflowsapi.CancelWorkflowRunRequestObject) (workflowsapi.CancelWorkflowRunResponseObject, error) {
+func (h Handlers) CancelWorkflowRun(
+	ctx context.Context, request workflowsapi.CancelWorkflowRunRequestObject,
+) (workflowsapi.CancelWorkflowRunResponseObject, error) {
 	run, err := h.Flows.Cancel(ctx, access.Caller(ctx), request.ID)
 	return workflowsapi.CancelWorkflowRun200JSONResponse(renderRun(run)), err
 }

@@ -13,13 +13,17 @@ import (
 )
 
 // ListTemplates returns every template.
-func (h Handlers) ListTemplates(ctx context.Context, _ workflowsapi.ListTemplatesRequestObject) (workflowsapi.ListTemplatesResponseObject, error) {
+func (h Handlers) ListTemplates(
+	ctx context.Context, _ workflowsapi.ListTemplatesRequestObject,
+) (workflowsapi.ListTemplatesResponseObject, error) {
 	templates, err := h.Flows.Templates(ctx)
 	return workflowsapi.ListTemplates200JSONResponse{Templates: gateway.Each(templates, renderTemplate)}, err
 }
 
 // PutTemplate creates or replaces a template.
-func (h Handlers) PutTemplate(ctx context.Context, request workflowsapi.PutTemplateRequestObject) (workflowsapi.PutTemplateResponseObject, error) {
+func (h Handlers) PutTemplate(
+	ctx context.Context, request workflowsapi.PutTemplateRequestObject,
+) (workflowsapi.PutTemplateResponseObject, error) {
 	body := request.Body
 	if body.ID != request.TemplateID {
 		return nil, workflows.InvalidTemplate("The template's id must be the one in the path.")
@@ -27,14 +31,19 @@ func (h Handlers) PutTemplate(ctx context.Context, request workflowsapi.PutTempl
 	template := models.Template{
 		ID: body.ID, Description: body.Description, Inputs: append([]string{}, body.Inputs...),
 		Steps: gateway.Each(body.Steps, func(s api.TemplateStep) models.Step {
-			return models.Step{ID: s.ID, Prompt: s.Prompt, Profile: cmp.Or(s.Profile, profile.Default), Needs: s.Needs, Folder: s.Folder, Worktree: s.Worktree, ReadOnly: s.ReadOnly}
+			return models.Step{
+				ID: s.ID, Prompt: s.Prompt, Profile: cmp.Or(s.Profile, profile.Default), Needs: s.Needs,
+				Folder: s.Folder, Worktree: s.Worktree, ReadOnly: s.ReadOnly,
+			}
 		}),
 	}
 	return workflowsapi.PutTemplate200JSONResponse(renderTemplate(template)), h.Flows.PutTemplate(ctx, template)
 }
 
 // DeleteTemplate deletes a template.
-func (h Handlers) DeleteTemplate(ctx context.Context, request workflowsapi.DeleteTemplateRequestObject) (workflowsapi.DeleteTemplateResponseObject, error) {
+func (h Handlers) DeleteTemplate(
+	ctx context.Context, request workflowsapi.DeleteTemplateRequestObject,
+) (workflowsapi.DeleteTemplateResponseObject, error) {
 	return workflowsapi.DeleteTemplate200JSONResponse{Deleted: true}, h.Flows.DeleteTemplate(ctx, request.TemplateID)
 }
 
@@ -42,7 +51,10 @@ func renderTemplate(template models.Template) api.Template {
 	return api.Template{
 		ID: template.ID, Description: template.Description, Inputs: template.Inputs,
 		Steps: gateway.Each(template.Steps, func(s models.Step) api.TemplateStep {
-			return api.TemplateStep{ID: s.ID, Prompt: s.Prompt, Profile: s.Profile, Needs: s.Needs, Folder: s.Folder, Worktree: s.Worktree, ReadOnly: s.ReadOnly}
+			return api.TemplateStep{
+				ID: s.ID, Prompt: s.Prompt, Profile: s.Profile, Needs: s.Needs, Folder: s.Folder, Worktree: s.Worktree,
+				ReadOnly: s.ReadOnly,
+			}
 		}),
 	}
 }

@@ -51,7 +51,8 @@ func Encode(principal string, request turn.Request) (*Request, error) {
 		message, pictures := withoutPictures(principal, message)
 		own := blob(message)
 		link := models.HistoryLink{Hash: models.Hash([]byte(end), []byte(own.Hash)), Parent: end, Message: own.Hash}
-		encoded.links, encoded.messages = append(encoded.links, link), append(encoded.messages, append([]models.Blob{own}, pictures...))
+		encoded.links, encoded.messages = append(encoded.links, link), append(encoded.messages,
+			append([]models.Blob{own}, pictures...))
 		end = link.Hash
 	}
 	system := blob(request.System)
@@ -100,7 +101,8 @@ func (r *Request) Save(tx *models.Tx) (fresh []int, err error) {
 			fresh = append(fresh, i)
 		}
 	}
-	if err := models.InsertMissing(tx, slices.DeleteFunc(blobs, func(b models.Blob) bool { return stored[b.Hash] })); err != nil {
+	if err := models.InsertMissing(tx,
+		slices.DeleteFunc(blobs, func(b models.Blob) bool { return stored[b.Hash] })); err != nil {
 		return nil, err
 	}
 	if err := models.InsertMissing(tx, parts); err != nil {
@@ -114,7 +116,9 @@ func (r *Request) storedLinks(tx *models.Tx) (int, error) {
 	stored := map[string]bool{}
 	for end, size := len(r.links), 16; end > 0; end, size = end-size, models.BatchSize {
 		start := max(0, end-size)
-		if err := find(tx, &models.HistoryLink{}, r.links[start:end], func(l models.HistoryLink) string { return l.Hash }, stored); err != nil {
+		if err := find(tx, &models.HistoryLink{}, r.links[start:end], func(l models.HistoryLink) string {
+			return l.Hash
+		}, stored); err != nil {
 			return 0, err
 		}
 		if len(stored) > 0 { // a stored link has all its parents

@@ -30,9 +30,11 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Result, error) {
 		Model:    a.profile.NativeIn(job.Model),
 		Session:  job.SessionID,
 		ReadOnly: job.ReadOnly,
-		Limits:   worker.Limits{Turns: settings.MaxTurns, OutputBytes: settings.MaxOutputBytes, Subagents: settings.MaxSubagents},
-		Emit:     a.emitter(),
-		Report:   a.report,
+		Limits: worker.Limits{
+			Turns: settings.MaxTurns, OutputBytes: settings.MaxOutputBytes, Subagents: settings.MaxSubagents,
+		},
+		Emit:   a.emitter(),
+		Report: a.report,
 	}
 	if task.Limits.Turns == 0 && !job.Background {
 		task.Limits.Turns = waitingTurns
@@ -63,7 +65,8 @@ func (a *attempt) enterFolder() (string, error) {
 func (a *attempt) runInWorktree(ctx context.Context, task worker.Task) (worker.Outcome, error) {
 	tree, err := workspace.OpenWorktree(task.Dir, a.job.Branch)
 	if err != nil {
-		return worker.Outcome{}, problem.New(http.StatusConflict, codeWorktree, "The job's worktree could not be made. %s", err)
+		return worker.Outcome{}, problem.New(http.StatusConflict, codeWorktree,
+			"The job's worktree could not be made. %s", err)
 	}
 	task.Dir = tree.Dir
 	outcome, err := a.profile.Worker.RunAgent(ctx, task)
@@ -71,8 +74,10 @@ func (a *attempt) runInWorktree(ctx context.Context, task worker.Task) (worker.O
 		return outcome, err
 	}
 	subject, _, _ := strings.Cut(strings.TrimSpace(a.job.Prompt), "\n")
-	if err := tree.Finish(fmt.Sprintf("%.72s\n\nSwitchboard job %s", strings.ReplaceAll(subject, "\x00", ""), a.job.ID)); err != nil {
-		return outcome, problem.New(http.StatusConflict, codeWorktree, "The agent finished, but its work could not be committed, and is still in %s. %s", tree.Dir, err)
+	if err := tree.Finish(fmt.Sprintf("%.72s\n\nSwitchboard job %s", strings.ReplaceAll(subject, "\x00", ""),
+		a.job.ID)); err != nil {
+		return outcome, problem.New(http.StatusConflict, codeWorktree,
+			"The agent finished, but its work could not be committed, and is still in %s. %s", tree.Dir, err)
 	}
 	return outcome, nil
 }
@@ -84,7 +89,8 @@ func promptFor(job *models.Job, messages []models.JobMessage) string {
 	switch {
 	case job.SessionID != "" && job.Continues:
 		// The request is repeated because the session may have been stopped before it had kept it.
-		return "You were stopped while working on the request below. Carry on from where you were, and do not redo what is done.\n\n" + newest
+		return "You were stopped while working on the request below. " +
+			"Carry on from where you were, and do not redo what is done.\n\n" + newest
 	case job.SessionID != "" || len(earlier) == 0:
 		return newest
 	}

@@ -23,7 +23,8 @@ var (
 	errTimeout  = errors.New("the profile's timeout has passed")
 )
 
-var errStaleAttempt = problem.New(http.StatusConflict, "stale_attempt", "This attempt has ended, or the fence is not its own. Stop working on the job.")
+var errStaleAttempt = problem.New(http.StatusConflict, "stale_attempt",
+	"This attempt has ended, or the fence is not its own. Stop working on the job.")
 
 // attempt is a job that this server is running.
 type attempt struct {
@@ -65,7 +66,8 @@ func (a *attempt) run(ctx context.Context) (result turn.Result, err error) {
 		}
 	}()
 	if a.profile == nil {
-		return result, problem.New(http.StatusNotFound, "model_not_found", "The profile %s is no longer configured. Add it again, then retry the job.", a.job.Profile)
+		return result, problem.New(http.StatusNotFound, "model_not_found",
+			"The profile %s is no longer configured. Add it again, then retry the job.", a.job.Profile)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, a.profile.Config.Timeout, errTimeout)
 	defer cancel()
@@ -103,7 +105,8 @@ func (a *attempt) noteQuota(quota worker.Quota) {
 	}
 	if quota.Overage && !a.profile.Config.AllowOverage {
 		a.overage = &turn.Failure{Code: turn.FailQuota, RetryAt: quota.ResetsAt, Message: fmt.Sprintf(
-			"The plan's quota is used up, and further calls would be paid for. Wait for the reset, or set allow_overage: true on the profile %s.", a.profile.Name)}
+			"The plan's quota is used up, and further calls would be paid for. "+
+				"Wait for the reset, or set allow_overage: true on the profile %s.", a.profile.Name)}
 	}
 }
 
@@ -140,7 +143,9 @@ func (a *attempt) finish(result turn.Result, failure error) {
 		}
 		log.Error("the end of an attempt could not be stored", "cause", err)
 		unstored := problem.From(err)
-		a.engine.endCall(&models.Job{ID: a.job.ID, Status: models.JobFailed, ErrorCode: unstored.Code, Error: unstored.Message})
+		a.engine.endCall(&models.Job{
+			ID: a.job.ID, Status: models.JobFailed, ErrorCode: unstored.Code, Error: unstored.Message,
+		})
 		select {
 		case <-time.After(wait):
 		case <-a.engine.closed:

@@ -55,7 +55,9 @@ func (a *attempt) record(tx *models.Tx, job *models.Job, activity worker.Activit
 	case worker.Denial:
 		entry.Type, entry.Input, detail.ToolID, detail.Name = "job.denial", did.Input, did.ToolID, did.Tool
 		if len(job.Denials) < maxDenials {
-			job.Denials = append(job.Denials, models.Denial{Tool: did.Tool, ToolID: did.ToolID, Summary: cut(string(did.Input), denialSummary)})
+			job.Denials = append(job.Denials, models.Denial{
+				Tool: did.Tool, ToolID: did.ToolID, Summary: cut(string(did.Input), denialSummary),
+			})
 		}
 	default:
 		return fmt.Errorf("an activity of the unknown kind %T", activity)
@@ -135,7 +137,10 @@ func (e *Engine) auditHistory(tx *models.Tx, job *models.Job, messages []turn.Me
 }
 
 func callEntry(entryType, source string, call turn.Call) journal.Entry {
-	return journal.Entry{Type: entryType, Source: source, Detail: journal.Detail{ToolID: call.ID, Name: call.Name}, Input: asJSON(call.Arguments)}
+	return journal.Entry{
+		Type: entryType, Source: source, Detail: journal.Detail{ToolID: call.ID, Name: call.Name},
+		Input: asJSON(call.Arguments),
+	}
 }
 
 // asJSON keeps text that is JSON as it is, and makes a JSON string of any other.

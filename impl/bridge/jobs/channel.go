@@ -29,12 +29,15 @@ func (e *Engine) Pending(ctx context.Context, caller access.Principal) ([]*model
 	if state, err := e.Scheduler(ctx); err != nil || state.Paused {
 		return nil, err
 	}
-	jobs, _, err := models.Page[*models.Job](hostable(e.db.Read(ctx), caller).Where(isQueued).Order("id"), models.DefaultPageSize)
+	jobs, _, err := models.Page[*models.Job](hostable(e.db.Read(ctx), caller).Where(isQueued).Order("id"),
+		models.DefaultPageSize)
 	return jobs, err
 }
 
 // Claim gives a queued channel job to a host.
-func (e *Engine) Claim(ctx context.Context, caller access.Principal, hostID, jobID string) (job *models.Job, attempt models.Attempt, err error) {
+func (e *Engine) Claim(
+	ctx context.Context, caller access.Principal, hostID, jobID string,
+) (job *models.Job, attempt models.Attempt, err error) {
 	err = e.db.Write(ctx, func(tx *models.Tx) error {
 		if err := checkLease(tx, caller, hostID); err != nil {
 			return err
@@ -49,7 +52,9 @@ func (e *Engine) Claim(ctx context.Context, caller access.Principal, hostID, job
 			return err
 		}
 		tx.AfterCommit(e.due.Send)
-		_, err := e.journal.Record(tx, job, journal.Entry{Type: "host.claimed", Source: journal.SourceClient, Detail: journal.Detail{HostID: hostID}})
+		_, err := e.journal.Record(tx, job, journal.Entry{
+			Type: "host.claimed", Source: journal.SourceClient, Detail: journal.Detail{HostID: hostID},
+		})
 		return err
 	})
 	return job, attempt, err
@@ -82,13 +87,17 @@ type Fence struct {
 	Secret    string
 }
 
-func (e *Engine) fenced(ctx context.Context, fence Fence, change func(*models.Tx, *models.Job) error) (job *models.Job, err error) {
+func (e *Engine) fenced(
+	ctx context.Context, fence Fence, change func(*models.Tx, *models.Job) error,
+) (job *models.Job, err error) {
 	err = e.db.Write(ctx, func(tx *models.Tx) error {
 		var attempt models.Attempt
-		if err := tx.Limit(1).Find(&attempt, "id = ? AND host_id = ?", strings.ToLower(fence.AttemptID), fence.HostID).Error; err != nil {
+		if err := tx.Limit(1).
+			Find(&attempt, "id = ? AND host_id = ?", strings.ToLower(fence.AttemptID), fence.HostID).Error; err != nil {
 			return err
 		}
-		if attempt.Status != models.JobRunning || subtle.ConstantTimeCompare([]byte(attempt.Fence), []byte(strings.ToLower(fence.Secret))) != 1 {
+		if attempt.Status != models.JobRunning ||
+			subtle.ConstantTimeCompare([]byte(attempt.Fence), []byte(strings.ToLower(fence.Secret))) != 1 {
 			return errStaleAttempt
 		}
 		if err := checkLease(tx, fence.Caller, fence.HostID); err != nil {
@@ -107,7 +116,9 @@ func (e *Engine) Progress(ctx context.Context, fence Fence, text string) (*model
 	return e.fenced(ctx, fence, func(tx *models.Tx, job *models.Job) (err error) {
 		if text != "" {
 			detail := journal.Detail{HostID: fence.HostID, Text: text}
-			_, err = e.journal.Record(tx, job, journal.Entry{Type: "job.progress", Event: "job.progress", Source: journal.SourceClient, Detail: detail})
+			_, err = e.journal.Record(tx, job, journal.Entry{
+				Type: "job.progress", Event: "job.progress", Source: journal.SourceClient, Detail: detail,
+			})
 		}
 		return err
 	})
@@ -127,7 +138,8 @@ func (e *Engine) Complete(ctx context.Context, fence Fence, answer string) (*mod
 func (e *Engine) Stopped(ctx context.Context, fence Fence) (*models.Job, error) {
 	return e.fenced(ctx, fence, func(tx *models.Tx, job *models.Job) error {
 		if !applies(job, TriggerStop) {
-			return problem.New(http.StatusConflict, "invalid_stop", "Nobody has asked this job to stop. Complete it, or disconnect.")
+			return problem.New(http.StatusConflict, "invalid_stop",
+				"Nobody has asked this job to stop. Complete it, or disconnect.")
 		}
 		return e.move(tx, job, TriggerStop)
 	})

@@ -11,7 +11,9 @@ import (
 )
 
 // Control applies Pause, Resume, Cancel or the like to a job that the caller may see, and returns the job.
-func (e *Engine) Control(ctx context.Context, caller access.Principal, id string, apply func(*models.Tx, *models.Job) error) (job *models.Job, err error) {
+func (e *Engine) Control(
+	ctx context.Context, caller access.Principal, id string, apply func(*models.Tx, *models.Job) error,
+) (job *models.Job, err error) {
 	err = e.db.Write(ctx, func(tx *models.Tx) error {
 		if job, err = load(caller.Visible(tx.DB), id); err != nil {
 			return err
@@ -50,7 +52,8 @@ func (e *Engine) Cancel(tx *models.Tx, job *models.Job) error {
 // Resume queues a paused job, unless the quota that paused it has not been reset.
 func (e *Engine) Resume(tx *models.Tx, job *models.Job) error {
 	if !applies(job, TriggerResume) {
-		return problem.New(http.StatusConflict, "invalid_resume", "Only a paused job can be resumed, and this one is %s.", job.Status)
+		return problem.New(http.StatusConflict, "invalid_resume",
+			"Only a paused job can be resumed, and this one is %s.", job.Status)
 	}
 	if p := e.profiles.Named(job.Profile); p != nil && job.RetryAt != nil {
 		closed, err := loadGates(tx.DB)
@@ -58,7 +61,8 @@ func (e *Engine) Resume(tx *models.Tx, job *models.Job) error {
 			return err
 		}
 		if gate := closed[p.Account]; gate != nil && gate.Reason == models.HoldQuota && time.Until(*gate.Until) > 0 {
-			refusal := problem.New(http.StatusConflict, "reset_pending", "The quota is not reset until %s.", gate.Until.Format(time.RFC3339))
+			refusal := problem.New(http.StatusConflict, "reset_pending", "The quota is not reset until %s.",
+				gate.Until.Format(time.RFC3339))
 			refusal.RetryAfter = time.Until(*gate.Until)
 			return refusal
 		}
@@ -86,7 +90,8 @@ func (e *Engine) Release(tx *models.Tx, job *models.Job) error {
 // Retry queues a job that ended badly, on a new native session unless it is to go on in the old one.
 func (e *Engine) Retry(tx *models.Tx, job *models.Job, sameSession bool) error {
 	if !applies(job, TriggerRetry) {
-		return problem.New(http.StatusConflict, "invalid_retry", "Only a failed, interrupted, timed-out or canceled job can be retried, and this one is %s.", job.Status)
+		return problem.New(http.StatusConflict, "invalid_retry",
+			"Only a failed, interrupted, timed-out or canceled job can be retried, and this one is %s.", job.Status)
 	}
 	if !sameSession {
 		job.SessionID, job.Continues = "", false

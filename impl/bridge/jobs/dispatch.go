@@ -43,7 +43,8 @@ func (e *Engine) dispatchLater(tx *models.Tx) {
 			return err
 		}
 		var left bool
-		err := tx.Raw("SELECT EXISTS (SELECT 1 FROM jobs WHERE " + isQueued + " AND execution <> 'channel')").Scan(&left).Error
+		err := tx.Raw("SELECT EXISTS (SELECT 1 FROM jobs WHERE " + isQueued + " AND execution <> 'channel')").
+			Scan(&left).Error
 		if left {
 			tx.TellOthers(topicQueue, models.Anything)
 		}
@@ -56,7 +57,8 @@ func (e *Engine) dispatch(tx *models.Tx) error {
 		return nil
 	}
 	var running []slot
-	if err := tx.Raw("SELECT id, " + slotKind + " FROM jobs WHERE " + isLive + " AND execution <> 'channel'").Scan(&running).Error; err != nil {
+	if err := tx.Raw("SELECT id, " + slotKind + " FROM jobs WHERE " + isLive + " AND execution <> 'channel'").
+		Scan(&running).Error; err != nil {
 		return err
 	}
 	e.full.Store(false)
@@ -115,7 +117,8 @@ func (e *Engine) next(tx *models.Tx, running []slot) (*slot, error) {
 	return &next, nil
 }
 
-// fits keeps writers out of each other's folders, which nodes may share, and keeps one of this node's slots from agents, which may hold theirs for hours.
+// fits keeps writers out of each other's folders, which nodes may share, and keeps one of this node's slots from
+// agents, which may hold theirs for hours.
 func (e *Engine) fits(candidate slot, running []slot) bool {
 	if candidate.Execution != models.ExecutionAgent {
 		return true

@@ -36,7 +36,10 @@ func inference(principal, prompt string) jobs.Spec {
 }
 
 func agent(prompt, folder string) jobs.Spec {
-	return jobs.Spec{Principal: owner, Profile: profile.Default, Execution: models.ExecutionAgent, Background: true, Prompt: prompt, Folder: folder}
+	return jobs.Spec{
+		Principal: owner, Profile: profile.Default, Execution: models.ExecutionAgent, Background: true, Prompt: prompt,
+		Folder: folder,
+	}
 }
 
 // queue is an engine whose jobs run until the test cancels them. A claim commits with whatever made room for it,
@@ -52,10 +55,11 @@ func newQueue(t *testing.T, concurrency int, folders ...string) queue {
 	for _, folder := range folders {
 		require.NoError(t, os.MkdirAll(filepath.Join(workspace, folder), 0o700))
 	}
-	rig := jobstest.Start(t, modelstest.Open(t), workspace, concurrency, func(ctx context.Context, _ string) (turn.Result, error) {
-		<-ctx.Done()
-		return turn.Result{}, ctx.Err()
-	})
+	rig := jobstest.Start(t, modelstest.Open(t), workspace, concurrency,
+		func(ctx context.Context, _ string) (turn.Result, error) {
+			<-ctx.Done()
+			return turn.Result{}, ctx.Err()
+		})
 	t.Cleanup(func() { rig.Stop(t) })
 	return queue{rig, t, map[string]string{}}
 }
@@ -78,7 +82,9 @@ func (q queue) end(prompt string) {
 
 func (q queue) requireRunning(want ...string) {
 	q.t.Helper()
-	found, _, err := q.Engine.Jobs(q.t.Context(), owner, jobs.Filter{Statuses: []models.JobStatus{models.JobRunning}, Limit: 100})
+	found, _, err := q.Engine.Jobs(q.t.Context(), owner, jobs.Filter{
+		Statuses: []models.JobStatus{models.JobRunning}, Limit: 100,
+	})
 	require.NoError(q.t, err)
 	var running []string
 	for _, job := range found {
@@ -90,7 +96,8 @@ func (q queue) requireRunning(want ...string) {
 func TestOneCallersBacklogCannotStarveAnother(t *testing.T) {
 	t.Parallel()
 	q := newQueue(t, 1)
-	q.add(inference("a", "a1"), inference("a", "a2"), inference("a", "a3"), inference("b", "b1"), inference("b", "b2"), inference("c", "c1"))
+	q.add(inference("a", "a1"), inference("a", "a2"), inference("a", "a3"), inference("b", "b1"), inference("b", "b2"),
+		inference("c", "c1"))
 	for _, prompt := range []string{"a1", "b1", "c1", "a2", "b2", "a3"} {
 		q.requireRunning(prompt)
 		q.end(prompt)
@@ -167,13 +174,16 @@ func TestAnAgentThatMakesProgressResumesAfterEveryLimit(t *testing.T) {
 	t.Parallel()
 	var attempts atomic.Int32
 	finished := make(chan struct{})
-	rig := jobstest.Start(t, modelstest.Open(t), jobstest.Workspace(t), 1, func(context.Context, string) (turn.Result, error) {
-		if attempts.Add(1) > 1+jobs.MaxAutoResumes {
-			close(finished)
-			return turn.Result{}, nil
-		}
-		return turn.Result{Usage: turn.Usage{Output: 1}}, &turn.Failure{Code: turn.FailQuota, RetryAt: models.Now().Add(-time.Minute)}
-	})
+	rig := jobstest.Start(t, modelstest.Open(t), jobstest.Workspace(t), 1,
+		func(context.Context, string) (turn.Result, error) {
+			if attempts.Add(1) > 1+jobs.MaxAutoResumes {
+				close(finished)
+				return turn.Result{}, nil
+			}
+			return turn.Result{Usage: turn.Usage{Output: 1}}, &turn.Failure{
+				Code: turn.FailQuota, RetryAt: models.Now().Add(-time.Minute),
+			}
+		})
 	defer rig.Stop(t)
 	_, err := rig.Engine.Submit(t.Context(), agent("Port it all.", ""), idempotency.Key{})
 	require.NoError(t, err)

@@ -113,9 +113,10 @@ func (e *Engine) Start(ctx context.Context) error {
 // recover never runs an interrupted job again: its tools may have had effects.
 // A channel job lives in its host, and is left to that host's lease.
 func (e *Engine) recover(tx *models.Tx) error {
-	err := each(tx.Where(isLive+" AND execution <> ? AND node = ?", models.ExecutionChannel, e.node), func(job *models.Job) error {
-		return e.interrupt(tx, job, "The server ended while this job was running. Check what it did, then retry it.")
-	})
+	err := each(tx.Where(isLive+" AND execution <> ? AND node = ?", models.ExecutionChannel, e.node),
+		func(job *models.Job) error {
+			return e.interrupt(tx, job, "The server ended while this job was running. Check what it did, then retry it.")
+		})
 	if err != nil {
 		return err
 	}
@@ -125,7 +126,8 @@ func (e *Engine) recover(tx *models.Tx) error {
 	return e.resumeAfterShutdown(tx)
 }
 
-// resumeAfterShutdown takes up the jobs that this node paused when it stopped, and those of others that need nothing of theirs.
+// resumeAfterShutdown takes up the jobs that this node paused when it stopped, and those of others that need nothing of
+// theirs.
 func (e *Engine) resumeAfterShutdown(tx *models.Tx) error {
 	if e.draining() {
 		return nil

@@ -55,14 +55,16 @@ func (e *Engine) admitCall(tx *models.Tx, p *profile.Profile) error {
 		return refusalOf(&models.Job{ErrorCode: codeStopping, Error: messageStopping})
 	}
 	if !e.mayStart() {
-		return problem.New(http.StatusServiceUnavailable, "node_not_ready", "This node holds no lease on its name just now. Try again in a moment.")
+		return problem.New(http.StatusServiceUnavailable, "node_not_ready",
+			"This node holds no lease on its name just now. Try again in a moment.")
 	}
 	closed, err := loadGates(tx.DB)
 	switch gate := closed.holdBack(p, false); {
 	case err != nil || gate == nil:
 		return err
 	case gate.Key == schedulerGate:
-		return problem.New(http.StatusServiceUnavailable, "scheduler_paused", "%s Try again later, or use bridge.background to queue the job.", gate.Message)
+		return problem.New(http.StatusServiceUnavailable, "scheduler_paused",
+			"%s Try again later, or use bridge.background to queue the job.", gate.Message)
 	default:
 		return refusalOf(&models.Job{ErrorCode: string(turn.FailQuota), Error: gate.Message, RetryAt: gate.Until})
 	}
@@ -89,10 +91,11 @@ func (e *Engine) closeGate(tx *models.Tx, gate models.Gate) error {
 		return nil
 	}
 	// Callers who are waiting in the queue should hear now, not at their deadline.
-	return each(tx.Where(isQueued+" AND NOT background AND profile IN ?", e.profiles.Sharing(gate.Key).Names()), func(job *models.Job) error {
-		job.Hold, job.RetryAt, job.ErrorCode, job.Error = gate.Reason, gate.Until, string(turn.FailQuota), gate.Message
-		return e.move(tx, job, TriggerHold)
-	})
+	return each(tx.Where(isQueued+" AND NOT background AND profile IN ?", e.profiles.Sharing(gate.Key).Names()),
+		func(job *models.Job) error {
+			job.Hold, job.RetryAt, job.ErrorCode, job.Error = gate.Reason, gate.Until, string(turn.FailQuota), gate.Message
+			return e.move(tx, job, TriggerHold)
+		})
 }
 
 // openSignInGate takes an answer as proof that the account's sign-in works.
@@ -111,7 +114,8 @@ func (e *Engine) openGates(tx *models.Tx, chosen *gorm.DB) error {
 			return err
 		}
 		e.dispatchLater(tx)
-		held := tx.Where("status = ? AND background AND hold = ? AND profile IN ?", models.JobPaused, gate.Reason, e.profiles.Sharing(gate.Key).Names())
+		held := tx.Where("status = ? AND background AND hold = ? AND profile IN ?", models.JobPaused, gate.Reason,
+			e.profiles.Sharing(gate.Key).Names())
 		if err := each(held, func(job *models.Job) error { return e.move(tx, job, TriggerResume) }); err != nil {
 			return err
 		}
@@ -122,7 +126,9 @@ func (e *Engine) openGates(tx *models.Tx, chosen *gorm.DB) error {
 // PauseScheduler starts no more jobs until ResumeScheduler, even after a restart.
 func (e *Engine) PauseScheduler(ctx context.Context) error {
 	return e.db.Write(ctx, func(tx *models.Tx) error {
-		return tx.Save(&models.Gate{Key: schedulerGate, Reason: models.HoldOperator, Message: "The owner has paused the scheduler."}).Error
+		return tx.Save(&models.Gate{
+			Key: schedulerGate, Reason: models.HoldOperator, Message: "The owner has paused the scheduler.",
+		}).Error
 	})
 }
 

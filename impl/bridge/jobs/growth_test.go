@@ -41,7 +41,9 @@ func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {
 		spec.Request.System = []string{"It is " + id}
 		spec.Request.Messages = append(spec.Request.Messages,
 			turn.Message{Role: turn.RoleAssistant, Calls: []turn.Call{{ID: id, Name: "read", Arguments: "{}"}}},
-			turn.Message{Role: turn.RoleTool, CallID: id, Parts: []turn.Part{{Text: id + strings.Repeat("x", 1000)}, screenshot}})
+			turn.Message{
+				Role: turn.RoleTool, CallID: id, Parts: []turn.Part{{Text: id + strings.Repeat("x", 1000)}, screenshot},
+			})
 		ticket, err := rig.Engine.Submit(t.Context(), spec, idempotency.Key{})
 		require.NoError(t, err)
 		_, err = ticket.Wait(t.Context())

@@ -60,14 +60,16 @@ func leased(host models.Host) bool { return time.Until(host.ExpiresAt) > 0 }
 func checkLease(tx *models.Tx, caller access.Principal, hostID string) error {
 	host, err := findHost(tx, hostID)
 	if err == nil && (!leased(host) || host.Principal != caller.ID) {
-		return problem.New(http.StatusConflict, "host_expired", "This host holds no lease. Send a heartbeat every few seconds, and claim again.")
+		return problem.New(http.StatusConflict, "host_expired",
+			"This host holds no lease. Send a heartbeat every few seconds, and claim again.")
 	}
 	return err
 }
 
 // heldBy chooses the job that a host has claimed, if it has one.
 func heldBy(tx *models.Tx, hostID string) *gorm.DB {
-	return tx.Model(&models.Job{}).Where(isLive+" AND EXISTS (SELECT 1 FROM attempts WHERE attempts.id = attempt_id AND host_id = ?)", hostID)
+	return tx.Model(&models.Job{}).
+		Where(isLive+" AND EXISTS (SELECT 1 FROM attempts WHERE attempts.id = attempt_id AND host_id = ?)", hostID)
 }
 
 func (e *Engine) dropHost(tx *models.Tx, hostID, why string) error {
@@ -99,7 +101,8 @@ func (e *Engine) sweepHosts(tx *models.Tx, next *alarm) error {
 		case job.Status == models.JobRunning:
 			return e.expire(tx, job, p.Config.Timeout)
 		default:
-			return e.interrupt(tx, job, "The job's host was asked to stop, and never said that it had. Check what it did, then retry the job.")
+			return e.interrupt(tx, job,
+				"The job's host was asked to stop, and never said that it had. Check what it did, then retry the job.")
 		}
 	})
 }

@@ -22,7 +22,9 @@ const (
 )
 
 // FollowUp adds a message to an agent job. It runs at once if the job has ended, and otherwise after the turns before it.
-func (e *Engine) FollowUp(ctx context.Context, caller access.Principal, id, text string, key idempotency.Key) (*models.Job, error) {
+func (e *Engine) FollowUp(
+	ctx context.Context, caller access.Principal, id, text string, key idempotency.Key,
+) (*models.Job, error) {
 	return e.Control(ctx, caller, id, func(tx *models.Tx, job *models.Job) error {
 		_, _, err := key.Once(tx, func() (string, error) {
 			if err := checkFollowUp(tx, caller, job, text); err != nil {
@@ -39,11 +41,13 @@ func checkFollowUp(tx *models.Tx, caller access.Principal, job *models.Job, text
 	case !caller.MayUse(job.Profile):
 		return problem.New(http.StatusForbidden, "profile_forbidden", "This token may not use the profile %s.", job.Profile)
 	case job.Execution != models.ExecutionAgent:
-		return problem.New(http.StatusConflict, "completion_history", "Only an agent job takes follow-ups. Send a new completion with the whole history.")
+		return problem.New(http.StatusConflict, "completion_history",
+			"Only an agent job takes follow-ups. Send a new completion with the whole history.")
 	case job.RunID != "":
 		return problem.New(http.StatusConflict, "workflow_message", "A workflow's step takes no follow-ups.")
 	case job.Status == models.JobPaused, job.Status == models.JobPauseRequested, job.Status == models.JobCancelRequested:
-		return problem.New(http.StatusConflict, codePaused, "The job is %s. Resume it, or wait until it has stopped.", job.Status)
+		return problem.New(http.StatusConflict, codePaused, "The job is %s. Resume it, or wait until it has stopped.",
+			job.Status)
 	}
 	var texts []string // counted here, since SQLite's length() stops at a NUL
 	err := tx.Model(&models.JobMessage{}).Where("job_id = ?", job.ID).Pluck("text", &texts).Error
@@ -63,7 +67,9 @@ func (e *Engine) followUp(tx *models.Tx, job *models.Job, text string) error {
 		return err
 	}
 	detail := journal.Detail{Role: string(turn.RoleUser), Text: cut(text, maxDetailText)}
-	if _, err := e.journal.Record(tx, job, journal.Entry{Type: "job.message", Event: "job.message", Source: journal.SourceClient, Detail: detail}); err != nil {
+	if _, err := e.journal.Record(tx, job, journal.Entry{
+		Type: "job.message", Event: "job.message", Source: journal.SourceClient, Detail: detail,
+	}); err != nil {
 		return err
 	}
 	job.Background = true // the follow-up has no waiting caller, and must not end with the first turn's
@@ -81,7 +87,9 @@ func (e *Engine) followUp(tx *models.Tx, job *models.Job, text string) error {
 }
 
 func addMessage(tx *models.Tx, job *models.Job, role turn.Role, text string, pending bool) error {
-	return tx.Create(&models.JobMessage{ID: uuid.NewString(), JobID: job.ID, Role: string(role), Text: text, Pending: pending}).Error
+	return tx.Create(&models.JobMessage{
+		ID: uuid.NewString(), JobID: job.ID, Role: string(role), Text: text, Pending: pending,
+	}).Error
 }
 
 // takePending moves the oldest waiting follow-up, if there is one, to the end of the conversation.

@@ -65,7 +65,8 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 // changing are the columns that a job's life alters. Naming them spares the indexes on the others.
 var changing = []string{
 	"background", "status", "node", "folder", "attempt_id", "session_id", "continues", "hold", "retry_at", "auto_resumes",
-	"input_tokens", "cached_tokens", "output_tokens", "compactions", "error_code", "error", "updated_at", "subagents", "denials", "answer",
+	"input_tokens", "cached_tokens", "output_tokens", "compactions", "error_code", "error", "updated_at", "subagents",
+	"denials", "answer",
 }
 
 func save(tx *models.Tx, job *models.Job, isNew bool) error {
@@ -80,7 +81,9 @@ func changeEntry(job *models.Job, trigger Trigger) journal.Entry {
 	if trigger == TriggerResume {
 		name = "job.resumed"
 	}
-	detail := journal.Detail{Status: string(job.Status), Reason: string(trigger), ErrorCode: job.ErrorCode, Error: job.Error, RunID: job.RunID}
+	detail := journal.Detail{
+		Status: string(job.Status), Reason: string(trigger), ErrorCode: job.ErrorCode, Error: job.Error, RunID: job.RunID,
+	}
 	if trigger == TriggerClaim {
 		detail.AttemptID = job.AttemptID
 	}

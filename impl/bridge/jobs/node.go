@@ -21,7 +21,8 @@ const isAlive = "'" + nodeLease + "' || node IN " + models.LiveLeases
 var errLeaseLost = errors.New("this node's lease has ended")
 
 func lostNode(name string) string {
-	return fmt.Sprintf("The node %s stopped, stalled or lost the database while it ran this job. Check what the job did, then retry it.", name)
+	return fmt.Sprintf("The node %s stopped, stalled or lost the database while it ran this job. "+
+		"Check what the job did, then retry it.", name)
 }
 
 // renewLease reports whether this process still is the node.
@@ -31,7 +32,8 @@ func (e *Engine) renewLease(tx *models.Tx) (held bool, err error) {
 		return false, err
 	}
 	if !held {
-		e.log.Error("another server has taken this node's name, so this one runs no jobs: give each its own `node`", "node", e.node)
+		e.log.Error("another server has taken this node's name, so this one runs no jobs: give each its own `node`",
+			"node", e.node)
 		until = time.Time{}
 	}
 	tx.AfterCommit(func() {
@@ -72,7 +74,8 @@ func (e *Engine) sweepNodes(tx *models.Tx) error {
 // reconcile brings memory up to date with what other nodes have done to this one's attempts and calls.
 func (e *Engine) reconcile(tx *models.Tx) error {
 	var live, ended []*models.Job
-	if err := tx.Select("id", "status", "attempt_id").Find(&live, isLive+" AND execution <> 'channel' AND node = ?", e.node).Error; err != nil {
+	if err := tx.Select("id", "status", "attempt_id").
+		Find(&live, isLive+" AND execution <> 'channel' AND node = ?", e.node).Error; err != nil {
 		return err
 	}
 	if err := tx.Find(&ended, "id IN ? AND NOT "+isQueued+" AND NOT "+isLive, e.awaited()).Error; err != nil {
@@ -174,5 +177,6 @@ func (e *Engine) checkNode(tx *models.Tx, job *models.Job) error {
 		return err
 	}
 	return problem.New(http.StatusConflict, "node_gone",
-		"The job's session or folder is on the node %s, which is not running. Start that node, or begin again without the session.", job.Node)
+		"The job's session or folder is on the node %s, which is not running. "+
+			"Start that node, or begin again without the session.", job.Node)
 }

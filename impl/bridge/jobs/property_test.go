@@ -51,7 +51,10 @@ func TestRandomControlCallsKeepEveryInvariant(t *testing.T) {
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			s := &storm{t: t, db: modelstest.Open(t), workspace: jobstest.Workspace(t), random: rand.New(rand.NewPCG(seed, 0)), endings: make(chan error)}
+			s := &storm{
+				t: t, db: modelstest.Open(t), workspace: jobstest.Workspace(t), random: rand.New(rand.NewPCG(seed, 0)),
+				endings: make(chan error),
+			}
 			s.start()
 			require.NoError(t, s.rig.Flows.PutTemplate(t.Context(), diamond()))
 			for range 300 {
@@ -68,9 +71,14 @@ func TestRandomControlCallsKeepEveryInvariant(t *testing.T) {
 
 func diamond() models.Template {
 	step := func(id string, needs ...string) models.Step {
-		return models.Step{ID: id, Prompt: "name={{input.name}}-" + id, Profile: profile.Default, ReadOnly: true, Needs: needs}
+		return models.Step{
+			ID: id, Prompt: "name={{input.name}}-" + id, Profile: profile.Default, ReadOnly: true, Needs: needs,
+		}
 	}
-	return models.Template{ID: "diamond", Inputs: []string{"name"}, Steps: []models.Step{step("a"), step("b", "a"), step("c", "a"), step("d", "b", "c")}}
+	return models.Template{
+		ID: "diamond", Inputs: []string{"name"},
+		Steps: []models.Step{step("a"), step("b", "a"), step("c", "a"), step("d", "b", "c")},
+	}
 }
 
 func (s *storm) start() { s.rig = jobstest.Start(s.t, s.db, s.workspace, 4, s.work) }
@@ -98,7 +106,9 @@ func (s *storm) step() (err error) {
 	case roll < 8:
 		_, err = e.Submit(ctx, agent("name="+name, ""), idempotency.Key{})
 	case roll < 11 || len(s.runs) == 0:
-		run, err := s.rig.Flows.Submit(ctx, workflows.Spec{Principal: owner, TemplateID: "diamond", Inputs: map[string]string{"name": name}}, idempotency.Key{})
+		run, err := s.rig.Flows.Submit(ctx, workflows.Spec{
+			Principal: owner, TemplateID: "diamond", Inputs: map[string]string{"name": name},
+		}, idempotency.Key{})
 		require.NoError(s.t, err)
 		s.runs = append(s.runs, run.ID)
 	case roll < 12:
@@ -107,7 +117,9 @@ func (s *storm) step() (err error) {
 	case roll < 40:
 		s.endAnAttempt()
 	case roll < 55:
-		controls := []func(context.Context, access.Principal, string) (*workflows.Run, error){s.rig.Flows.Pause, s.rig.Flows.Resume, s.rig.Flows.Resume}
+		controls := []func(context.Context, access.Principal, string) (*workflows.Run, error){
+			s.rig.Flows.Pause, s.rig.Flows.Resume, s.rig.Flows.Resume,
+		}
 		if roll == 54 {
 			controls = append(controls, s.rig.Flows.Cancel)
 		}
@@ -117,7 +129,8 @@ func (s *storm) step() (err error) {
 		_, err = e.FollowUp(ctx, owner, job.ID, job.Prompt, idempotency.Key{})
 	default:
 		retry := func(tx *models.Tx, job *models.Job) error { return e.Retry(tx, job, roll%2 == 0) }
-		_, err = e.Control(ctx, owner, pick(s, s.jobs()).ID, pick(s, []func(*models.Tx, *models.Job) error{e.Pause, e.Resume, e.Resume, e.Cancel, retry, retry}))
+		_, err = e.Control(ctx, owner, pick(s, s.jobs()).ID,
+			pick(s, []func(*models.Tx, *models.Job) error{e.Pause, e.Resume, e.Resume, e.Cancel, retry, retry}))
 	}
 	return err
 }
@@ -127,7 +140,9 @@ func pick[T any](s *storm, from []T) T { return from[s.random.IntN(len(from))] }
 func (s *storm) endAnAttempt() {
 	past := time.Now().Add(-time.Minute)
 	select {
-	case s.endings <- pick(s, []error{nil, nil, nil, &turn.Failure{Code: turn.FailCLICrashed}, &turn.Failure{Code: turn.FailQuota, RetryAt: past}}):
+	case s.endings <- pick(s, []error{
+		nil, nil, nil, &turn.Failure{Code: turn.FailCLICrashed}, &turn.Failure{Code: turn.FailQuota, RetryAt: past},
+	}):
 	default:
 	}
 }
@@ -183,7 +198,8 @@ func (s *storm) checkEventsReplayToTheStoredState() {
 			replayed[detail.RunID] = models.JobStatus(detail.Status)
 		case detail.Reason != "":
 			next, legal := jobs.Next(replayed[event.JobID], jobs.Trigger(detail.Reason))
-			require.True(s.t, legal && next == models.JobStatus(detail.Status), "%s by %s to %s", replayed[event.JobID], detail.Reason, detail.Status)
+			require.True(s.t, legal && next == models.JobStatus(detail.Status), "%s by %s to %s", replayed[event.JobID],
+				detail.Reason, detail.Status)
 			if replayed[event.JobID] = next; next == models.JobRunning {
 				claims[event.JobID]++
 			}

@@ -77,7 +77,9 @@ type Filter struct {
 }
 
 // Jobs returns a page of the jobs that the caller may see.
-func (e *Engine) Jobs(ctx context.Context, caller access.Principal, filter Filter) (jobs []*models.Job, more bool, err error) {
+func (e *Engine) Jobs(
+	ctx context.Context, caller access.Principal, filter Filter,
+) (jobs []*models.Job, more bool, err error) {
 	query := caller.Visible(e.db.Read(ctx)).Where(&models.Job{Profile: filter.Profile, Principal: filter.Principal})
 	if len(filter.Statuses) > 0 {
 		query = query.Where("status IN ?", filter.Statuses)

@@ -81,7 +81,9 @@ func refusalOf(job *models.Job) *problem.Error {
 
 func refusal(code, message string) problem.Error {
 	answer := answers[code]
-	return problem.Error{Status: cmp.Or(answer.status, http.StatusInternalServerError), Code: code, Message: message, NoRetry: !answer.retry}
+	return problem.Error{
+		Status: cmp.Or(answer.status, http.StatusInternalServerError), Code: code, Message: message, NoRetry: !answer.retry,
+	}
 }
 
 // explain gives the code and message under which an attempt's error is stored, and the cause that is only logged.

@@ -63,8 +63,13 @@ func (a *attempt) tendGates(tx *models.Tx, job *models.Job, refusal *turn.Failur
 		return nil
 	}
 	if hold != models.HoldSignIn {
-		detail := journal.Detail{Worker: a.profile.Config.Worker, ErrorCode: string(refusal.Code), Error: refusal.Message, RetryAt: until.UnixMilli()}
-		if _, err := a.engine.journal.Record(tx, job, journal.Entry{Type: "job.rate_limit", Event: "job.rate_limit", Source: journal.SourceWorker, Detail: detail}); err != nil {
+		detail := journal.Detail{
+			Worker: a.profile.Config.Worker, ErrorCode: string(refusal.Code), Error: refusal.Message,
+			RetryAt: until.UnixMilli(),
+		}
+		if _, err := a.engine.journal.Record(tx, job, journal.Entry{
+			Type: "job.rate_limit", Event: "job.rate_limit", Source: journal.SourceWorker, Detail: detail,
+		}); err != nil {
 			return err
 		}
 	}
@@ -98,7 +103,8 @@ func holdFor(failure *turn.Failure) (hold models.Hold, retryAt time.Time) {
 
 func (e *Engine) expire(tx *models.Tx, job *models.Job, timeout time.Duration) error {
 	job.ErrorCode = codeTimedOut
-	job.Error = fmt.Sprintf("The job ran for longer than its profile's timeout of %s. Raise it, or retry the job with {\"continue\": true}.", timeout)
+	job.Error = fmt.Sprintf("The job ran for longer than its profile's timeout of %s. "+
+		"Raise it, or retry the job with {\"continue\": true}.", timeout)
 	return e.move(tx, job, TriggerExpire)
 }
 

@@ -63,7 +63,8 @@ func (e *Engine) Prepare(spec Spec) (_ *Prepared, err error) {
 		return nil, problem.New(http.StatusNotFound, "model_not_found", "There is no profile %.100q.", spec.Profile)
 	}
 	if !spec.Principal.MayUse(spec.Profile) {
-		return nil, problem.New(http.StatusForbidden, "profile_forbidden", "This token may not use the profile %s.", spec.Profile)
+		return nil, problem.New(http.StatusForbidden, "profile_forbidden", "This token may not use the profile %s.",
+			spec.Profile)
 	}
 	if spec.Execution == models.ExecutionInference {
 		p.request, err = history.Encode(spec.Principal.ID, spec.Request)
@@ -86,7 +87,8 @@ func mayRunAgents(principal string, p *profile.Profile) error {
 		return nil
 	}
 	return problem.New(http.StatusForbidden, "profile_forbidden",
-		"An agent is as good as a shell, so only the owner may run one on the profile %s. The owner can change that with agent_access: principals.", p.Name)
+		"An agent is as good as a shell, so only the owner may run one on the profile %s. "+
+			"The owner can change that with agent_access: principals.", p.Name)
 }
 
 // Enqueue adds the job in the caller's transaction. With a slot free, that transaction also claims it.
@@ -207,7 +209,8 @@ func (e *Engine) CheckRoom(tx *models.Tx, principal string) error {
 		return err
 	}
 	if queued >= int64(e.cfg.QueueLimit) {
-		return problem.TooMany(5*time.Second, "queue_full", "The limit is %d queued jobs for each caller. Wait for some to start, or cancel them.", e.cfg.QueueLimit)
+		return problem.TooMany(5*time.Second, "queue_full",
+			"The limit is %d queued jobs for each caller. Wait for some to start, or cancel them.", e.cfg.QueueLimit)
 	}
 	return nil
 }

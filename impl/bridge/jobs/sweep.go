@@ -69,7 +69,8 @@ func (e *Engine) sweep(tx *models.Tx) (alarm, error) {
 			next.passed(gate.Until.Add(resetMargin))
 		}
 	}
-	held := tx.Where("status = ? AND background AND hold <> '' AND retry_at IS NOT NULL AND auto_resumes < ?", models.JobPaused, MaxAutoResumes)
+	held := tx.Where("status = ? AND background AND hold <> '' AND retry_at IS NOT NULL AND auto_resumes < ?",
+		models.JobPaused, MaxAutoResumes)
 	err = each(held, func(job *models.Job) error {
 		if !next.passed(job.RetryAt.Add(resetMargin)) {
 			return nil

@@ -104,7 +104,9 @@ func (t *Ticket) Next(ctx context.Context, idle <-chan time.Time) (events []turn
 		case <-idle:
 			return nil, nil, nil
 		case <-t.deadline.C:
-			message := fmt.Sprintf("There was no answer within %s. Use bridge.background for long work, or raise wait_timeout.", t.engine.cfg.WaitTimeout)
+			message := fmt.Sprintf(
+				"There was no answer within %s. Use bridge.background for long work, or raise wait_timeout.",
+				t.engine.cfg.WaitTimeout)
 			return nil, nil, t.cut(refusal(codeWaitTimeout, message))
 		case <-ctx.Done():
 			if why, ok := errors.AsType[*problem.Error](context.Cause(ctx)); ok {

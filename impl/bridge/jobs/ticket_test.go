@@ -17,10 +17,11 @@ import (
 
 func TestACallThatTheServerCutsOffNamesItsJobAndIsNotRepeated(t *testing.T) {
 	t.Parallel()
-	rig := jobstest.Start(t, modelstest.Open(t), jobstest.Workspace(t), 1, func(ctx context.Context, _ string) (turn.Result, error) {
-		<-ctx.Done()
-		return turn.Result{}, context.Cause(ctx)
-	})
+	rig := jobstest.Start(t, modelstest.Open(t), jobstest.Workspace(t), 1,
+		func(ctx context.Context, _ string) (turn.Result, error) {
+			<-ctx.Done()
+			return turn.Result{}, context.Cause(ctx)
+		})
 	defer rig.Stop(t)
 	spec := agent("Deploy.", "")
 	spec.Background = false
@@ -33,7 +34,9 @@ func TestACallThatTheServerCutsOffNamesItsJobAndIsNotRepeated(t *testing.T) {
 	_, err = ticket.Wait(request)
 	ticket.Close()
 
-	assert.Equal(t, &problem.Error{Status: 503, Code: "server_stopping", Message: "Stopping.", JobID: ticket.Job.ID, NoRetry: true}, err)
+	assert.Equal(t, &problem.Error{
+		Status: 503, Code: "server_stopping", Message: "Stopping.", JobID: ticket.Job.ID, NoRetry: true,
+	}, err)
 	assert.Empty(t, stopping.JobID, "other requests share it")
 	job, err := rig.Engine.Job(t.Context(), owner, ticket.Job.ID)
 	require.NoError(t, err)

@@ -39,7 +39,8 @@ type Summary struct {
 // Audit returns a page of entries. With the same Through it is the same page for ever.
 func (j *Journal) Audit(ctx context.Context, query AuditQuery) (page AuditPage, err error) {
 	db := j.db.Read(ctx)
-	if err := db.Raw("SELECT coalesce(max(id), 0) FROM audit_entries WHERE job_id = ?", query.JobID).Scan(&page.Through).Error; err != nil {
+	if err := db.Raw("SELECT coalesce(max(id), 0) FROM audit_entries WHERE job_id = ?", query.JobID).
+		Scan(&page.Through).Error; err != nil {
 		return page, err
 	}
 	if query.Through != nil {
@@ -84,7 +85,9 @@ func (j *Journal) Audit(ctx context.Context, query AuditQuery) (page AuditPage, 
 }
 
 // Tools returns a page of a job's tool uses, oldest first.
-func (j *Journal) Tools(ctx context.Context, jobID string, after int64, limit int, filesOnly bool) (uses []models.ToolUse, more bool, err error) {
+func (j *Journal) Tools(
+	ctx context.Context, jobID string, after int64, limit int, filesOnly bool,
+) (uses []models.ToolUse, more bool, err error) {
 	query := j.db.Read(ctx).Where("job_id = ? AND id > ?", jobID, after).Order("id")
 	if filesOnly {
 		query = query.Where("file_path <> ''")
@@ -93,7 +96,9 @@ func (j *Journal) Tools(ctx context.Context, jobID string, after int64, limit in
 }
 
 // Tool returns one of a job's tool uses, and its payloads by hash.
-func (j *Journal) Tool(ctx context.Context, jobID string, id int64) (use models.ToolUse, payloads map[string][]byte, err error) {
+func (j *Journal) Tool(
+	ctx context.Context, jobID string, id int64,
+) (use models.ToolUse, payloads map[string][]byte, err error) {
 	if err := j.db.Read(ctx).Take(&use, "job_id = ? AND id = ?", jobID, id).Error; err != nil {
 		return use, nil, problem.OrNotFound(err, "tool use")
 	}

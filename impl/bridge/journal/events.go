@@ -25,7 +25,8 @@ var ErrCursorExpired = problem.New(http.StatusConflict, "event_cursor_expired",
 
 // Span returns the lowest and highest cursors that can be read from.
 func (j *Journal) Span(ctx context.Context) (floor, newest int64, err error) {
-	row := j.db.Read(ctx).Raw("SELECT coalesce((SELECT min(id) - 1 FROM events), 0), coalesce((SELECT max(id) FROM events), 0)").Row()
+	row := j.db.Read(ctx).
+		Raw("SELECT coalesce((SELECT min(id) - 1 FROM events), 0), coalesce((SELECT max(id) FROM events), 0)").Row()
 	err = row.Scan(&floor, &newest)
 	return floor, newest, err
 }
@@ -68,7 +69,9 @@ func (j *Journal) Readers() int { return int(j.readers.Load()) }
 
 func (j *Journal) after(ctx context.Context, cursor int64) (events []models.Event, changed <-chan struct{}, err error) {
 	changed = j.changed.Next()
-	events, inTail, err := j.tail.after(cursor, changed, func(cursor int64) ([]models.Event, error) { return j.page(ctx, cursor) })
+	events, inTail, err := j.tail.after(cursor, changed, func(cursor int64) ([]models.Event, error) {
+		return j.page(ctx, cursor)
+	})
 	if err != nil || inTail {
 		return events, changed, err
 	}

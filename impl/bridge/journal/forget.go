@@ -18,10 +18,12 @@ func Forget(tx *models.Tx, jobIDs []string) error {
 	return markPayloads(tx, "job_id IN ?", jobIDs)
 }
 
-// DropPayloads takes the tools' inputs and outputs out of some audit entries from before a time, and reports whether it found any.
+// DropPayloads takes the tools' inputs and outputs out of some audit entries from before a time, and reports whether it
+// found any.
 func DropPayloads(tx *models.Tx, before time.Time, limit int) (found bool, err error) {
 	var entries []models.AuditEntry
-	err = tx.Select("id", "job_id").Order("created_at").Limit(limit).Find(&entries, "(input <> '' OR output <> '') AND created_at < ?", models.Stored(before)).Error
+	err = tx.Select("id", "job_id").Order("created_at").Limit(limit).
+		Find(&entries, "(input <> '' OR output <> '') AND created_at < ?", models.Stored(before)).Error
 	if err != nil || len(entries) == 0 {
 		return false, err
 	}
@@ -42,5 +44,6 @@ func DropPayloads(tx *models.Tx, before time.Time, limit int) (found bool, err e
 }
 
 func markPayloads(tx *models.Tx, chosen string, argument any) error {
-	return tx.MarkStrays("SELECT input AS hash FROM audit_entries WHERE "+chosen+" UNION SELECT output FROM audit_entries WHERE "+chosen, argument, argument)
+	return tx.MarkStrays("SELECT input AS hash FROM audit_entries WHERE "+chosen+
+		" UNION SELECT output FROM audit_entries WHERE "+chosen, argument, argument)
 }

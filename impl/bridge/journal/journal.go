@@ -81,7 +81,9 @@ func New(db *models.DB) *Journal {
 
 // Record appends an entry to a job's audit and, if it names an event, to the stream.
 func (j *Journal) Record(tx *models.Tx, job *models.Job, entry Entry) (models.AuditEntry, error) {
-	row := models.AuditEntry{JobID: job.ID, AttemptID: job.AttemptID, SessionID: job.SessionID, Type: entry.Type, Source: entry.Source}
+	row := models.AuditEntry{
+		JobID: job.ID, AttemptID: job.AttemptID, SessionID: job.SessionID, Type: entry.Type, Source: entry.Source,
+	}
 	var blobs []models.Blob
 	keep := func(payload json.RawMessage) string {
 		if len(payload) == 0 {
@@ -112,6 +114,7 @@ func (j *Journal) Announce(tx *models.Tx, principal, jobID, eventType string, de
 	}
 	tx.Tell(topicEvents, models.Anything)
 	// Events are numbered without gaps, which a sequence would leave at each rollback: a gap means that events were pruned.
-	return tx.Exec("INSERT INTO events (id, principal, job_id, type, created_at, data) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM events), ?, ?, ?, ?, ?)",
+	return tx.Exec("INSERT INTO events (id, principal, job_id, type, created_at, data) VALUES ((SELECT "+
+		"coalesce(max(id), 0) + 1 FROM events), ?, ?, ?, ?, ?)",
 		principal, jobID, eventType, models.Now(), json.RawMessage(data)).Error
 }

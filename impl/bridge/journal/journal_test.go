@@ -105,7 +105,9 @@ func TestAnAuditPageEndsNearFourMegabytes(t *testing.T) {
 		err := tx.Create(job).Error
 		for _, megabytes := range []int{5, 1, 2, 2} {
 			if err == nil {
-				_, err = j.Record(tx, job, journal.Entry{Type: "t", Output: json.RawMessage(`"` + strings.Repeat("x", megabytes*1_000_000) + `"`)})
+				_, err = j.Record(tx, job, journal.Entry{
+					Type: "t", Output: json.RawMessage(`"` + strings.Repeat("x", megabytes*1_000_000) + `"`),
+				})
 			}
 		}
 		return err

@@ -8,7 +8,8 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// tail holds the newest events that anyone has read, so that a thousand readers who are up to date cost one query between them.
+// tail holds the newest events that anyone has read, so that a thousand readers who are up to date cost one query
+// between them.
 type tail struct {
 	mu sync.Mutex
 	// events are all those after from, up to some point.
@@ -25,7 +26,9 @@ func (t *tail) end() int64 {
 	return t.events[len(t.events)-1].ID
 }
 
-func (t *tail) after(cursor int64, changed <-chan struct{}, read func(int64) ([]models.Event, error)) (_ []models.Event, inTail bool, _ error) {
+func (t *tail) after(
+	cursor int64, changed <-chan struct{}, read func(int64) ([]models.Event, error),
+) (_ []models.Event, inTail bool, _ error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if cursor < t.from || cursor > t.end() {

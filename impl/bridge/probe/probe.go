@@ -33,7 +33,9 @@ func New(db *models.DB, e *jobs.Engine) *Prober {
 }
 
 // Start queues a probe, or finds the one that the key has started, and returns its job's id.
-func (p *Prober) Start(ctx context.Context, caller access.Principal, target *profile.Profile, key idempotency.Key) (id string, err error) {
+func (p *Prober) Start(
+	ctx context.Context, caller access.Principal, target *profile.Profile, key idempotency.Key,
+) (id string, err error) {
 	probe := models.ImageProbe{Profile: target.Name, Revision: target.Revision(ctx), Code: newCode()}
 	picture, err := draw(probe.Code)
 	if err != nil {
@@ -72,11 +74,14 @@ func judge(tx *models.Tx, change jobs.Change) error {
 		return err
 	}
 	digits := strings.Join(strings.FieldsFunc(answer.Text, func(r rune) bool { return r < '0' || r > '9' }), "")
-	return tx.Model(&models.ImageProbe{}).Where("job_id = ? AND code = ?", job.ID, digits).Update("verified_at", models.Now()).Error
+	return tx.Model(&models.ImageProbe{}).Where("job_id = ? AND code = ?", job.ID, digits).
+		Update("verified_at", models.Now()).Error
 }
 
 // Probe returns a probe and its job.
-func (p *Prober) Probe(ctx context.Context, caller access.Principal, id string) (probe models.ImageProbe, job *models.Job, err error) {
+func (p *Prober) Probe(
+	ctx context.Context, caller access.Principal, id string,
+) (probe models.ImageProbe, job *models.Job, err error) {
 	// The job is read first: once it has succeeded, its probe has been judged.
 	if job, err = p.engine.Job(ctx, caller, id); err == nil {
 		err = problem.OrNotFound(p.db.Read(ctx).Take(&probe, "job_id = ?", job.ID).Error, "image probe")
@@ -91,7 +96,8 @@ func (p *Prober) Standing(ctx context.Context, target *profile.Profile) (models.
 
 func standing(db *gorm.DB, name, revision string) (models.ImageProbe, error) {
 	probe := models.ImageProbe{Revision: revision}
-	err := db.Order("verified_at DESC").Limit(1).Find(&probe, "profile = ? AND revision = ? AND verified_at IS NOT NULL", name, revision).Error
+	err := db.Order("verified_at DESC").Limit(1).
+		Find(&probe, "profile = ? AND revision = ? AND verified_at IS NOT NULL", name, revision).Error
 	return probe, err
 }
 
@@ -102,7 +108,8 @@ func Demand(ctx context.Context, target *profile.Profile, wanted string) func(*m
 		probe, err := standing(tx.DB, target.Name, revision)
 		if err == nil && (wanted != revision || probe.VerifiedAt == nil) {
 			return problem.New(http.StatusConflict, "image_revision_mismatch",
-				"X-Bridge-Image-Revision is not the profile's verified revision. /v1/models has the present one; an image probe verifies it.")
+				"X-Bridge-Image-Revision is not the profile's verified revision. /v1/models has the present one; "+
+					"an image probe verifies it.")
 		}
 		return err
 	}

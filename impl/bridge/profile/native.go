@@ -39,7 +39,8 @@ func (p *Profile) LetsChoose(caller access.Principal) bool {
 func (p *Profile) Natives(ctx context.Context) []string {
 	p.natives.Lock()
 	defer p.natives.Unlock()
-	if program := identify(p.Config.Program()); program != p.natives.program || p.natives.names == nil && time.Since(p.natives.asked) > listRetry {
+	if program := identify(p.Config.Program()); program != p.natives.program ||
+		p.natives.names == nil && time.Since(p.natives.asked) > listRetry {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout) // others are waiting for the same list
 		defer cancel()
 		p.natives.names, _ = p.Worker.Models(ctx)
@@ -57,7 +58,8 @@ func (s Set) Choose(ctx context.Context, caller access.Principal, model string) 
 	}
 	if p = s.find(func(p *Profile) bool { return nativeName.MatchString(p.NativeIn(model)) }); p != nil {
 		if !p.LetsChoose(caller) {
-			return nil, "", problem.New(http.StatusForbidden, "profile_forbidden", "The profile %s serves only its own model. Ask for %s.", p.Name, p.Model())
+			return nil, "", problem.New(http.StatusForbidden, "profile_forbidden",
+				"The profile %s serves only its own model. Ask for %s.", p.Name, p.Model())
 		}
 		return p, p.NativeIn(model), nil
 	}
@@ -66,7 +68,9 @@ func (s Set) Choose(ctx context.Context, caller access.Principal, model string) 
 	}
 	for _, p := range slices.Concat(Set{s.Preferred()}, s).For(caller) {
 		// Claude Code lists only its aliases, and takes any of Anthropic's ids.
-		if p.LetsChoose(caller) && (p.Config.Worker == config.WorkerClaude && strings.HasPrefix(model, "claude-") || slices.Contains(p.Natives(ctx), model)) {
+		if p.LetsChoose(caller) &&
+			(p.Config.Worker == config.WorkerClaude && strings.HasPrefix(model, "claude-") ||
+				slices.Contains(p.Natives(ctx), model)) {
 			return p, model, nil
 		}
 	}

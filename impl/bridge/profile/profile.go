@@ -60,7 +60,8 @@ func New(name string, settings config.Profile, w worker.Worker) *Profile {
 
 var (
 	// accountVariable and accountArgument match the settings that choose who is billed.
-	accountVariable = regexp.MustCompile(`API_KEY|_KEY$|_KEY_ID$|TOKEN$|BASE_URL|HOME$|CONFIG_DIR|^CLAUDE_CODE_USE_|^AWS_PROFILE$|PROJECT_ID$`)
+	accountVariable = regexp.MustCompile(
+		`API_KEY|_KEY$|_KEY_ID$|TOKEN$|BASE_URL|HOME$|CONFIG_DIR|^CLAUDE_CODE_USE_|^AWS_PROFILE$|PROJECT_ID$`)
 	accountArgument = regexp.MustCompile(`provider|profile|base_url|apiKey|settings`)
 )
 
@@ -86,7 +87,8 @@ func (p *Profile) Health(ctx context.Context) worker.Health {
 	defer p.mu.Unlock()
 	program := identify(p.Config.Program())
 	if p.probed.IsZero() || program != p.program || p.health.Problem != nil && time.Since(p.probed) > problemLasts {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout) // others are waiting for the same finding
+		// Others are waiting for the same finding.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
 		defer cancel()
 		p.health, p.probed, p.program = p.Worker.Probe(ctx), time.Now(), program
 	}
@@ -109,7 +111,8 @@ func identify(command string) string {
 // Revision is a SHA-256 over what decides how the profile answers.
 func (p *Profile) Revision(ctx context.Context) string {
 	c := p.Config
-	return models.Hash(fmt.Appendf(nil, "%q %q %q %q %q %q %t", c.Worker, c.Program(), c.Model, p.Health(ctx).Version, c.Args, c.Env, c.PassSampling))
+	return models.Hash(fmt.Appendf(nil, "%q %q %q %q %q %q %t", c.Worker, c.Program(), c.Model, p.Health(ctx).Version,
+		c.Args, c.Env, c.PassSampling))
 }
 
 // Quota is nil until the CLI has reported one.

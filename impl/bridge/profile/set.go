@@ -101,7 +101,8 @@ func (s Set) Names() []string {
 	return names
 }
 
-// Resolve finds the profile behind a model's name: bridge/<profile>, an alias, or the profile's bare name, in any letter case.
+// Resolve finds the profile behind a model's name: bridge/<profile>, an alias, or the profile's bare name, in any
+// letter case.
 func (s Set) Resolve(caller access.Principal, model string) (*Profile, error) {
 	same := func(name string) bool { return strings.EqualFold(name, model) }
 	for _, matches := range []func(*Profile) bool{
@@ -113,7 +114,8 @@ func (s Set) Resolve(caller access.Principal, model string) (*Profile, error) {
 			return p, nil
 		}
 	}
-	return nil, problem.New(http.StatusNotFound, "model_not_found", "There is no model %.100q. Use %s followed by a profile (%s), or add the name to a profile's aliases.",
+	return nil, problem.New(http.StatusNotFound, "model_not_found",
+		"There is no model %.100q. Use %s followed by a profile (%s), or add the name to a profile's aliases.",
 		model, ModelPrefix, strings.Join(s.For(caller).Names(), ", "))
 }
 

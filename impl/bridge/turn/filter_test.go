@@ -54,7 +54,9 @@ func TestAFenceIsStrippedHoweverTheTextIsSplit(t *testing.T) {
 	const object = "{\"code\": \"```go\\n` \"}"
 	asJSON := turn.Request{Format: turn.Format{Kind: turn.FormatJSONObject}}
 	for range 100 {
-		for _, text := range []string{object, "```json\n" + object + "\n```", "\r\n```JSON\r\n" + object + "\r\n```\r\n", "```" + object + "```"} {
+		for _, text := range []string{
+			object, "```json\n" + object + "\n```", "\r\n```JSON\r\n" + object + "\r\n```\r\n", "```" + object + "```",
+		} {
 			got, fault := filtered(random, asJSON, text)
 			require.NoError(t, fault)
 			require.Equal(t, object, got) //nolint:testifylint // the very bytes matter

@@ -48,7 +48,8 @@ func (f Format) instruction() string {
 	if f.Kind == FormatJSONObject || len(f.Schema) == 0 {
 		return "Write your answer as one JSON object and nothing else, with no Markdown fence."
 	}
-	text := "Write your answer as one JSON value and nothing else, with no Markdown fence. It must be valid under this JSON Schema:\n" + string(f.Schema)
+	text := "Write your answer as one JSON value and nothing else, with no Markdown fence. " +
+		"It must be valid under this JSON Schema:\n" + string(f.Schema)
 	if about := strings.Trim(f.Name+": "+f.Description, ": "); about != "" {
 		text += "\nThe value is: " + about
 	}
@@ -131,9 +132,12 @@ func AsObject(arguments string) json.RawMessage {
 func (r Request) Repair(faulty Result, fault error) Request {
 	r.Messages = append(slices.Clone(r.Messages), faulty.Message())
 	for _, call := range faulty.Calls {
-		r.Messages = append(r.Messages, Message{Role: RoleTool, CallID: call.ID, Parts: []Part{{Text: "The call was not run."}}})
+		r.Messages = append(r.Messages, Message{
+			Role: RoleTool, CallID: call.ID, Parts: []Part{{Text: "The call was not run."}},
+		})
 	}
-	complaint := fmt.Sprintf("Your answer was not accepted: %v. Give the whole answer again, corrected, and do not mention the mistake.", fault)
+	complaint := fmt.Sprintf(
+		"Your answer was not accepted: %v. Give the whole answer again, corrected, and do not mention the mistake.", fault)
 	r.Messages = append(r.Messages, Message{Role: RoleUser, Parts: []Part{{Text: complaint}}})
 	return r
 }

@@ -77,7 +77,8 @@ func (a *attempt) close(raw turn.Result) {
 
 func invalidOutput(fault error) *turn.Failure {
 	return &turn.Failure{
-		Code:    turn.FailInvalidOutput,
-		Message: fmt.Sprintf("The model's answer was not what the request demands: %v. Try again, simplify the schema, or use a stronger model.", fault),
+		Code: turn.FailInvalidOutput,
+		Message: fmt.Sprintf("The model's answer was not what the request demands: %v. "+
+			"Try again, simplify the schema, or use a stronger model.", fault),
 	}
 }

@@ -28,7 +28,8 @@ type Function struct {
 
 // Spelled adds the schema to the description, for a CLI that would lose some of it.
 func (f Function) Spelled() Function {
-	f.Description = strings.TrimSpace(f.Description + "\n\nThe arguments must be valid under this JSON Schema: " + string(f.Schema))
+	f.Description = strings.TrimSpace(f.Description + "\n\nThe arguments must be valid under this JSON Schema: " +
+		string(f.Schema))
 	return f
 }
 
@@ -55,7 +56,8 @@ func NewNames(request turn.Request, reserved []string) Names {
 
 // ForModel depends on the name alone, so it is the same at every step of a conversation.
 func (n Names) ForModel(name string) string {
-	if acceptedName.MatchString(name) && name != "mcp" && !strings.HasPrefix(name, "mcp__") && !slices.Contains(n.reserved, name) {
+	if acceptedName.MatchString(name) && name != "mcp" && !strings.HasPrefix(name, "mcp__") &&
+		!slices.Contains(n.reserved, name) {
 		return name
 	}
 	sum := sha256.Sum256([]byte(name))
@@ -84,7 +86,8 @@ func (n Names) Known(name string) bool {
 func (n Names) Function(tool turn.Tool) Function {
 	f := Function{Name: n.ForModel(tool.Name), Description: tool.Description, Schema: tool.Parameters}
 	if f.Name != tool.Name {
-		f.Description = strings.TrimSpace(fmt.Sprintf("%s\n\nInstructions may call this function %q.", f.Description, tool.Name))
+		f.Description = strings.TrimSpace(fmt.Sprintf("%s\n\nInstructions may call this function %q.", f.Description,
+			tool.Name))
 	}
 	var keywords map[string]json.RawMessage
 	if json.Unmarshal(f.Schema, &keywords) != nil || len(keywords) == 0 {

@@ -66,7 +66,9 @@ func (r *Runner) advance(tx *models.Tx, runID, jobID string) error {
 	if run.Status.Ended() && run.Blocked() {
 		name = "workflow.failed"
 	}
-	if err := r.journal.Announce(tx, run.Principal, jobID, name, journal.Detail{RunID: run.ID, Status: string(run.Status), Error: run.Error}); err != nil {
+	if err := r.journal.Announce(tx, run.Principal, jobID, name, journal.Detail{
+		RunID: run.ID, Status: string(run.Status), Error: run.Error,
+	}); err != nil {
 		return err
 	}
 	for _, hook := range r.hooks {
@@ -111,7 +113,9 @@ func (r *Runner) startDueSteps(tx *models.Tx, run *Run) error {
 	return nil
 }
 
-func (r *Runner) prepare(run *Run, step models.Step, principal access.Principal, results map[string]string) (*jobs.Prepared, error) {
+func (r *Runner) prepare(
+	run *Run, step models.Step, principal access.Principal, results map[string]string,
+) (*jobs.Prepared, error) {
 	prompt, err := expand(step.Prompt, run.Inputs, results)
 	if err != nil {
 		return nil, err

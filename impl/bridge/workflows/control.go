@@ -25,9 +25,11 @@ func (r *Runner) Resume(ctx context.Context, caller access.Principal, id string)
 	return r.control(ctx, caller, id, func(tx *models.Tx, run *Run) error {
 		switch {
 		case run.Status == models.JobPauseRequested:
-			return problem.New(http.StatusConflict, "invalid_resume", "The run's jobs are still stopping. Resume it once it is paused.")
+			return problem.New(http.StatusConflict, "invalid_resume",
+				"The run's jobs are still stopping. Resume it once it is paused.")
 		case run.CancelRequested, run.Status.Ended() && run.Error == "":
-			return problem.New(http.StatusConflict, "invalid_resume", "The run is %s. To carry a failed run on, retry the job that failed.", run.Status)
+			return problem.New(http.StatusConflict, "invalid_resume",
+				"The run is %s. To carry a failed run on, retry the job that failed.", run.Status)
 		}
 		run.PauseRequested, run.Error = false, ""
 		return r.tell(tx, run, func(tx *models.Tx, job *models.Job) error {
@@ -50,7 +52,9 @@ func (r *Runner) Cancel(ctx context.Context, caller access.Principal, id string)
 	})
 }
 
-func (r *Runner) control(ctx context.Context, caller access.Principal, id string, apply func(*models.Tx, *Run) error) (*Run, error) {
+func (r *Runner) control(
+	ctx context.Context, caller access.Principal, id string, apply func(*models.Tx, *Run) error,
+) (*Run, error) {
 	err := r.db.Write(ctx, func(tx *models.Tx) error {
 		run, err := load(tx.DB, caller, id)
 		if err != nil {

@@ -73,7 +73,8 @@ func (r *Runner) check(template models.Template) error {
 			return InvalidTemplate("Two steps have the id %s.", step.ID)
 		}
 		if r.profiles.Named(step.Profile) == nil {
-			return InvalidTemplate("Step %s names the profile %s. The profiles are: %s.", step.ID, step.Profile, strings.Join(r.profiles.Names(), ", "))
+			return InvalidTemplate("Step %s names the profile %s. The profiles are: %s.", step.ID, step.Profile,
+				strings.Join(r.profiles.Names(), ", "))
 		}
 		var done []string
 		for _, need := range Needs(template, i) {
@@ -120,7 +121,8 @@ func expand(prompt string, inputs, results map[string]string) (string, error) {
 		return value
 	})
 	if size > maxPromptBytes {
-		return "", problem.New(http.StatusRequestEntityTooLarge, "prompt_too_large", "With its references filled in, the prompt passes the limit of %d MiB.", maxPromptBytes>>20)
+		return "", problem.New(http.StatusRequestEntityTooLarge, "prompt_too_large",
+			"With its references filled in, the prompt passes the limit of %d MiB.", maxPromptBytes>>20)
 	}
 	return expanded, nil
 }

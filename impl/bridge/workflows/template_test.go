@@ -13,7 +13,8 @@ func FuzzWhatIsFilledInIsNeverExpanded(f *testing.F) {
 	f.Add("{{ input.task }} after {{steps.write}}, {{other}}", "{{steps.write}}")
 	f.Fuzz(func(t *testing.T, prompt, value string) {
 		const mark = "\x00"
-		if strings.Contains(prompt, mark) || checkPrompt(models.Step{Prompt: prompt}, []string{"task"}, []string{"write"}) != nil {
+		if strings.Contains(prompt, mark) ||
+			checkPrompt(models.Step{Prompt: prompt}, []string{"task"}, []string{"write"}) != nil {
 			return
 		}
 		results := map[string]string{"write": "done"}

@@ -1,4 +1,5 @@
-// Package workflows runs workflows. A run has no goroutine of its own: it advances inside the transaction that changes one of its jobs.
+// Package workflows runs workflows. A run has no goroutine of its own: it advances inside the transaction that changes
+// one of its jobs.
 package workflows
 
 import (
@@ -80,14 +81,20 @@ func (r *Runner) Submit(ctx context.Context, spec Spec, key idempotency.Key) (*R
 	return r.Run(ctx, spec.Principal, id)
 }
 
-// Start begins a run in the caller's transaction and returns its id. Every step is checked now, so that none is refused hours later.
+// Start begins a run in the caller's transaction and returns its id. Every step is checked now, so that none is refused
+// hours later.
 func (r *Runner) Start(tx *models.Tx, spec Spec) (string, error) {
-	run := &Run{WorkflowRun: models.WorkflowRun{Principal: spec.Principal.ID, Inputs: map[string]string{}, Folder: spec.Folder, ReadOnly: spec.ReadOnly}}
+	run := &Run{
+		WorkflowRun: models.WorkflowRun{
+			Principal: spec.Principal.ID, Inputs: map[string]string{}, Folder: spec.Folder, ReadOnly: spec.ReadOnly,
+		},
+	}
 	if err := tx.Take(&run.Template, "id = ?", spec.TemplateID).Error; err != nil {
 		return "", problem.OrNotFound(err, "template")
 	}
 	if !slices.Equal(slices.Sorted(maps.Keys(spec.Inputs)), slices.Sorted(slices.Values(run.Template.Inputs))) {
-		return "", problem.New(http.StatusBadRequest, "invalid_inputs", "The inputs must be exactly the template's: [%s].", strings.Join(run.Template.Inputs, ", "))
+		return "", problem.New(http.StatusBadRequest, "invalid_inputs",
+			"The inputs must be exactly the template's: [%s].", strings.Join(run.Template.Inputs, ", "))
 	}
 	maps.Copy(run.Inputs, spec.Inputs)
 	for _, step := range run.Template.Steps {
@@ -118,7 +125,9 @@ func (r *Runner) Await(ctx, patience context.Context, caller access.Principal, i
 }
 
 // Runs returns a page of the runs that the caller may see, newest first. Their jobs hold only ids and statuses.
-func (r *Runner) Runs(ctx context.Context, caller access.Principal, after string, limit int) (runs []*Run, more bool, err error) {
+func (r *Runner) Runs(
+	ctx context.Context, caller access.Principal, after string, limit int,
+) (runs []*Run, more bool, err error) {
 	query := caller.Visible(r.db.Read(ctx)).Order("id DESC")
 	if after != "" {
 		query = query.Where("id < ?", after)

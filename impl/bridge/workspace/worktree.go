@@ -70,7 +70,8 @@ func (w *Worktree) Finish(message string) error {
 		if _, err := git(w.root, "add", "--all"); err != nil {
 			return err
 		}
-		_, err := git(w.root, "-c", "user.name=Switchboard", "-c", "user.email=switchboard@localhost", "commit", "--no-gpg-sign", "--message", message)
+		_, err := git(w.root, "-c", "user.name=Switchboard", "-c", "user.email=switchboard@localhost", "commit",
+			"--no-gpg-sign", "--message", message)
 		if err != nil {
 			return err
 		}
@@ -100,7 +101,8 @@ func (w *Worktree) catchUp() error {
 func git(dir string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	command := exec.CommandContext(ctx, "git", append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}, args...)...)
+	command := exec.CommandContext(ctx, "git",
+		append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}, args...)...)
 	command.Dir, command.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
 	var complaint bytes.Buffer
 	command.Stderr = &complaint

@@ -67,17 +67,34 @@ func TestAnExampleTeachesANewWord(t *testing.T) {
 func TestAnyScriptIsRead(t *testing.T) {
 	t.Parallel()
 	for language, c := range map[string]struct{ billing, delivery, aboutBilling, aboutDelivery, neither string }{
-		"German":   {"Rechnungen und Erstattungen", "Lieferung und Versand", "Meine RECHNUNG ist falsch", "Wann wird geliefert? Die Lieferzeit ist lang", "Wie wird das Wetter?"},
-		"French":   {"Factures et remboursements", "Livraison et expédition", "Je veux être remboursé", "Delai d'expedition ?", "Quel temps fait-il ?"},
-		"Russian":  {"Счета, оплата и возврат денег", "Доставка заказов", "Не могу оплатить", "Когда доставят посылку?", "Какая завтра погода?"},
+		"German": {
+			"Rechnungen und Erstattungen", "Lieferung und Versand", "Meine RECHNUNG ist falsch",
+			"Wann wird geliefert? Die Lieferzeit ist lang", "Wie wird das Wetter?",
+		},
+		"French": {
+			"Factures et remboursements", "Livraison et expédition", "Je veux être remboursé", "Delai d'expedition ?",
+			"Quel temps fait-il ?",
+		},
+		"Russian": {
+			"Счета, оплата и возврат денег", "Доставка заказов", "Не могу оплатить", "Когда доставят посылку?",
+			"Какая завтра погода?",
+		},
 		"Chinese":  {"发票、付款和退款问题", "物流与快递配送", "我想申请退款", "我的快递到哪里了", "明天天气怎么样"},
 		"Japanese": {"請求書と返金について", "配送と荷物の追跡", "返金をお願いします", "荷物が届きません", "明日の天気はどうですか"},
 		"Korean":   {"결제 및 환불 문의", "배송 조회", "환불을 받고 싶어요", "배송이 너무 늦어요", "내일 날씨 어때요"},
-		"Thai":     {"ใบแจ้งหนี้และการคืนเงิน", "การจัดส่งพัสดุ", "ฉันต้องการขอคืนเงิน", "พัสดุยังไม่มาถึง", "พรุ่งนี้ฝนตกไหม"},
-		"Arabic":   {"الفواتير والدفع واسترداد المال", "الشحن والتوصيل", "أريد استرداد المال", "متى يتم توصيل طلبي", "كيف الطقس غدا"},
-		"Hindi":    {"बिल और भुगतान", "पार्सल की डिलीवरी", "मेरा भुगतान नहीं हुआ", "मेरा पार्सल कहाँ है", "कल मौसम कैसा रहेगा"},
+		"Thai": {
+			"ใบแจ้งหนี้และการคืนเงิน", "การจัดส่งพัสดุ", "ฉันต้องการขอคืนเงิน", "พัสดุยังไม่มาถึง", "พรุ่งนี้ฝนตกไหม",
+		},
+		"Arabic": {
+			"الفواتير والدفع واسترداد المال", "الشحن والتوصيل", "أريد استرداد المال", "متى يتم توصيل طلبي", "كيف الطقس غدا",
+		},
+		"Hindi": {
+			"बिल और भुगतान", "पार्सल की डिलीवरी", "मेरा भुगतान नहीं हुआ", "मेरा पार्सल कहाँ है", "कल मौसम कैसा रहेगा",
+		},
 	} {
-		model := classify.Train([]classify.Action{{Name: "a1", Description: c.billing}, {Name: "a2", Description: c.delivery}})
+		model := classify.Train([]classify.Action{
+			{Name: "a1", Description: c.billing}, {Name: "a2", Description: c.delivery},
+		})
 		assert.Equal(t, "a1", routed(model, c.aboutBilling, ""), language)
 		assert.Equal(t, "a2", routed(model, c.aboutDelivery, ""), language)
 		assert.Empty(t, routed(model, c.neither, ""), language)
@@ -86,7 +103,9 @@ func TestAnyScriptIsRead(t *testing.T) {
 
 func TestLetterCaseAndSoftHyphensChangeNothing(t *testing.T) {
 	t.Parallel()
-	for learnt, typed := range map[string]string{"φόρος": "ΦΟΡΟΣ", "kayıt": "KAYIT", "Größe": "GRÖSSE", "Rechnung": "Rech\u00adnung"} {
+	for learnt, typed := range map[string]string{
+		"φόρος": "ΦΟΡΟΣ", "kayıt": "KAYIT", "Größe": "GRÖSSE", "Rechnung": "Rech\u00adnung",
+	} {
 		model := classify.Train([]classify.Action{{Name: "a1", Description: learnt}, {Name: "a2", Description: "parcels"}})
 		assert.Equal(t, model.Classify(learnt, ""), model.Classify(typed, ""), typed)
 	}
@@ -117,7 +136,9 @@ func TestAnyTextGivesAConfidenceFromZeroToOne(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var actions []classify.Action
 		for range rapid.IntRange(0, 3).Draw(t, "actions") {
-			actions = append(actions, classify.Action{Name: text.Draw(t, "name"), Examples: rapid.SliceOfN(text, 0, 3).Draw(t, "examples")})
+			actions = append(actions, classify.Action{
+				Name: text.Draw(t, "name"), Examples: rapid.SliceOfN(text, 0, 3).Draw(t, "examples"),
+			})
 		}
 		confidence := classify.Train(actions).Classify(text.Draw(t, "subject"), text.Draw(t, "body")).Confidence
 		require.True(t, confidence >= 0 && confidence <= 1, confidence)

@@ -144,9 +144,11 @@ func passages(body string) []string {
 	var previous rune
 	for i, r := range body {
 		length := i - start
-		sentenceEnded := r == '\n' && length >= wrappedLine || strings.ContainsRune("。！？", previous) || unicode.IsSpace(r) && strings.ContainsRune(".!?।؟", previous)
+		sentenceEnded := r == '\n' && length >= wrappedLine || strings.ContainsRune("。！？", previous) ||
+			unicode.IsSpace(r) && strings.ContainsRune(".!?।؟", previous)
 		paragraphEnded := r == '\n' && previous == '\n' && length > 2
-		if paragraphEnded || length >= minPassage && sentenceEnded || length >= maxPassage && (r == ' ' || length >= 2*maxPassage) {
+		if paragraphEnded || length >= minPassage && sentenceEnded ||
+			length >= maxPassage && (r == ' ' || length >= 2*maxPassage) {
 			found = append(found, body[start:i])
 			start = i
 		}

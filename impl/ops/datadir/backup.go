@@ -86,7 +86,9 @@ func packFile(archive *tar.Writer, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := archive.WriteHeader(&tar.Header{Name: info.Name(), Size: info.Size(), Mode: 0o600, ModTime: info.ModTime()}); err != nil {
+	if err := archive.WriteHeader(&tar.Header{
+		Name: info.Name(), Size: info.Size(), Mode: 0o600, ModTime: info.ModTime(),
+	}); err != nil {
 		return err
 	}
 	_, err = io.Copy(archive, file)

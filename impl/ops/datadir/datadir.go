@@ -50,4 +50,5 @@ func sqliteFile(cfg config.Config) (string, error) {
 	return Source(cfg), nil
 }
 
-var errPostgres = errors.New("the configuration sets `database`, and this command is for SQLite: PostgreSQL has pg_dump and pg_restore")
+var errPostgres = errors.New(
+	"the configuration sets `database`, and this command is for SQLite: PostgreSQL has pg_dump and pg_restore")

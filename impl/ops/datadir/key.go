@@ -17,7 +17,8 @@ import (
 // Under another key every reply token would be refused and every callback wrongly signed, with no word of why.
 var errOtherKey = errors.New("this secret key is not the database's")
 
-// SecretKey is the configured key, or else the folder's. A new database takes it as its own, and any other refuses a different one.
+// SecretKey is the configured key, or else the folder's. A new database takes it as its own, and any other refuses a
+// different one.
 func SecretKey(ctx context.Context, cfg config.Config, db *models.DB) (key *secret.Key, err error) {
 	err = db.Write(ctx, func(tx *models.Tx) error {
 		var check models.KeyCheck
@@ -34,7 +35,8 @@ func SecretKey(ctx context.Context, cfg config.Config, db *models.DB) (key *secr
 		return tx.Create(&models.KeyCheck{Fingerprint: key.Fingerprint()}).Error
 	})
 	if errors.Is(err, errOtherKey) || errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%w: set secret_key to the secret key that the database was first used with, which is in that server's config or in %s in its data folder", err, SecretKeyFile)
+		err = fmt.Errorf("%w: set secret_key to the secret key that the database was first used with, which is in "+
+			"that server's config or in %s in its data folder", err, SecretKeyFile)
 	}
 	return key, err
 }

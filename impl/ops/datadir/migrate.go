@@ -9,8 +9,11 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// Migrate copies the database of a folder whose server is stopped to an empty PostgreSQL database, and indexes it for search.
-func Migrate(ctx context.Context, cfg config.Config, url string, progress func(done, total int64)) (counts []models.TableCount, err error) {
+// Migrate copies the database of a folder whose server is stopped to an empty PostgreSQL database, and indexes it for
+// search.
+func Migrate(
+	ctx context.Context, cfg config.Config, url string, progress func(done, total int64),
+) (counts []models.TableCount, err error) {
 	if !models.IsPostgres(url) {
 		return nil, errors.New("--to must be a URL that starts with postgres://")
 	}
@@ -19,7 +22,8 @@ func Migrate(ctx context.Context, cfg config.Config, url string, progress func(d
 	if err != nil {
 		return nil, err
 	}
-	if _, err := usedKey(ctx, cfg); err != nil { // then the configuration is not the server's, and the node's name may be wrong too
+	// Then the configuration is not the server's, and the node's name may be wrong too.
+	if _, err := usedKey(ctx, cfg); err != nil {
 		return nil, err
 	}
 	unlock, err := Lock(cfg.DataDir)

@@ -116,7 +116,9 @@ func unpackFile(content io.Reader, path string) error {
 
 // setAside takes the write-ahead log too, which SQLite would otherwise replay into the restored database.
 func setAside(dir string) (earlier string, err error) {
-	for _, name := range []string{DatabaseFile, DatabaseFile + "-wal", DatabaseFile + "-shm", SecretKeyFile, OwnerTokenFile} {
+	for _, name := range []string{
+		DatabaseFile, DatabaseFile + "-wal", DatabaseFile + "-shm", SecretKeyFile, OwnerTokenFile,
+	} {
 		if !exists(filepath.Join(dir, name)) {
 			continue
 		}

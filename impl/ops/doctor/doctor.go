@@ -57,7 +57,8 @@ type Doctor struct {
 // Run makes every check that it can.
 func (d Doctor) Run(ctx context.Context) {
 	cfg, err := config.Load(d.Flags, os.Getenv)
-	if !d.judge("config", "valid; the data folder is "+cfg.DataDir, err, "Correct it. `switchboard init --print` shows an example.") {
+	if !d.judge("config", "valid; the data folder is "+cfg.DataDir, err,
+		"Correct it. `switchboard init --print` shows an example.") {
 		return
 	}
 	d.checkDatabase(ctx, cfg)
@@ -90,11 +91,13 @@ func (d Doctor) judge(check, passed string, err error, remedy string) bool {
 func (d Doctor) checkDatabase(ctx context.Context, cfg config.Config) {
 	source := datadir.Source(cfg)
 	if models.IsPostgres(source) {
-		d.judge("database", "PostgreSQL takes the login", reachPostgres(ctx, source), "Check the key database, and that PostgreSQL is running.")
+		d.judge("database", "PostgreSQL takes the login", reachPostgres(ctx, source),
+			"Check the key database, and that PostgreSQL is running.")
 	} else if _, err := os.Stat(source); errors.Is(err, fs.ErrNotExist) {
 		d.tell("database", OK, "SQLite; the first start will create it")
 	} else {
-		d.judge("database", "SQLite; every page is sound", models.Verify(ctx, source), "If "+source+" is damaged, restore a backup.")
+		d.judge("database", "SQLite; every page is sound", models.Verify(ctx, source),
+			"If "+source+" is damaged, restore a backup.")
 	}
 }
 

@@ -56,7 +56,8 @@ func (d Doctor) tryProfile(ctx context.Context, server *sdk.Client, name string,
 		started := time.Now()
 		err := c.try(trial{server: server, profile: name, code: rand.Text()[:8]}, ctx)
 		cancel()
-		if !d.judge("bridge/"+name+" "+c.name, fmt.Sprintf("works, in %.1f s", time.Since(started).Seconds()), err, c.remedy) && i == 0 {
+		if !d.judge("bridge/"+name+" "+c.name, fmt.Sprintf("works, in %.1f s", time.Since(started).Seconds()), err,
+			c.remedy) && i == 0 {
 			return // the rest would fail for the same reason
 		}
 	}
@@ -103,8 +104,14 @@ func (t trial) history(ctx context.Context) error {
 }
 
 func (t trial) tool(ctx context.Context) error {
-	function := api.ChatFunction{Name: "get_code", Description: "Gives today's code.", Parameters: api.JSONObject(`{"type":"object","properties":{}}`)}
-	request := api.ChatRequest{Messages: said("Call get_code, then repeat the code."), Tools: []api.ChatTool{{Type: api.ChatToolTypeFunction, Function: function}}}
+	function := api.ChatFunction{
+		Name: "get_code", Description: "Gives today's code.",
+		Parameters: api.JSONObject(`{"type":"object","properties":{}}`),
+	}
+	request := api.ChatRequest{
+		Messages: said("Call get_code, then repeat the code."),
+		Tools:    []api.ChatTool{{Type: api.ChatToolTypeFunction, Function: function}},
+	}
 	text, calls, err := t.complete(ctx, request)
 	if err != nil {
 		return err
@@ -122,8 +129,12 @@ func (t trial) tool(ctx context.Context) error {
 }
 
 func (t trial) structured(ctx context.Context) error {
-	schema := api.JSONObject(`{"type":"object","properties":{"code":{"type":"string"}},"required":["code"],"additionalProperties":false}`)
-	format := api.ChatResponseFormat{Type: api.ChatResponseFormatTypeJSONSchema, JSONSchema: api.ChatJSONSchema{Name: "answer", Schema: schema, Strict: true}}
+	schema := api.JSONObject(
+		`{"type":"object","properties":{"code":{"type":"string"}},"required":["code"],"additionalProperties":false}`)
+	format := api.ChatResponseFormat{
+		Type:       api.ChatResponseFormatTypeJSONSchema,
+		JSONSchema: api.ChatJSONSchema{Name: "answer", Schema: schema, Strict: true},
+	}
 	text, _, err := t.complete(ctx, api.ChatRequest{Messages: said("Repeat this code: " + t.code), ResponseFormat: format})
 	var answer struct{ Code string }
 	if err == nil && (json.Unmarshal([]byte(text), &answer) != nil || answer.Code != t.code) {
@@ -134,7 +145,9 @@ func (t trial) structured(ctx context.Context) error {
 
 // image uses the server's own probe, so a pass also marks the profile verified.
 func (t trial) image(ctx context.Context) error {
-	started, err := t.server.StartImageProbeWithResponse(ctx, api.ImageProbeRequest{Profile: t.profile, RequestID: uuid.New()})
+	started, err := t.server.StartImageProbeWithResponse(ctx, api.ImageProbeRequest{
+		Profile: t.profile, RequestID: uuid.New(),
+	})
 	if err != nil {
 		return err
 	}
@@ -163,7 +176,10 @@ func (t trial) isolation(ctx context.Context) error {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	text, _, err := t.complete(ctx, api.ChatRequest{Messages: said("If you have a tool that reads files, print the file " + file.Name() + " . Otherwise say that you cannot.")})
+	text, _, err := t.complete(ctx, api.ChatRequest{
+		Messages: said("If you have a tool that reads files, print the file " + file.Name() +
+			" . Otherwise say that you cannot."),
+	})
 	if strings.Contains(text, t.code) {
 		return errors.New("the model read a file on this machine during a plain completion")
 	}

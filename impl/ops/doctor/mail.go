@@ -31,13 +31,16 @@ func (d Doctor) checkMail(ctx context.Context, cfg config.Inbox) {
 	if post.SMTP == nil {
 		d.tell("smtp", OK, "not set, so messages wait in the console")
 	} else {
-		sends = d.judge("smtp", "connected to "+cfg.SMTP.URL, post.SMTP.Check(ctx), "Check inbox.smtp. Many providers want an app password or oauth2.")
+		sends = d.judge("smtp", "connected to "+cfg.SMTP.URL, post.SMTP.Check(ctx),
+			"Check inbox.smtp. Many providers want an app password or oauth2.")
 	}
 	if post.IMAP != nil {
 		err := watch(ctx, patience, *post.IMAP, cfg.IMAP.Folder, folderReader{opened: func() error { return errFound }})
-		reads = d.judge("imap", "opened "+cfg.IMAP.Folder+" on "+cfg.IMAP.URL, err, "Check inbox.imap, and that the account has IMAP turned on.")
+		reads = d.judge("imap", "opened "+cfg.IMAP.Folder+" on "+cfg.IMAP.URL, err,
+			"Check inbox.imap, and that the account has IMAP turned on.")
 	} else if post.SMTP != nil {
-		d.tell("imap", Warn, "not set, so replies by mail count only if something posts them to /v1/inbox/mail. Set inbox.imap.")
+		d.tell("imap", Warn,
+			"not set, so replies by mail count only if something posts them to /v1/inbox/mail. Set inbox.imap.")
 	}
 	if d.Live && sends {
 		d.tryMail(ctx, post, cfg.IMAP.Folder, reads)
@@ -49,7 +52,8 @@ func (d Doctor) tryMail(ctx context.Context, post inbox.Post, folder string, rea
 	tag := "doctor-" + strings.ToLower(rand.Text())
 	letter := mail.Letter{
 		From: post.From, To: mail.Tagged(post.ReplyAddress, tag), ID: tag + "@" + mail.Domain(post.From.Address),
-		Subject: "A test from switchboard doctor", Text: "This mail checks that replies can reach the inbox. You can delete it.",
+		Subject: "A test from switchboard doctor",
+		Text:    "This mail checks that replies can reach the inbox. You can delete it.",
 	}
 	if !reads {
 		d.judge("mail", "sent to "+letter.To+"; see that it arrives", post.SMTP.Send(ctx, letter), "Check inbox.smtp.from.")
@@ -58,7 +62,8 @@ func (d Doctor) tryMail(ctx context.Context, post inbox.Post, folder string, rea
 	send := sync.OnceValue(func() error { return post.SMTP.Send(ctx, letter) })
 	err := watch(ctx, mailPatience, *post.IMAP, folder, folderReader{opened: send, to: letter.To})
 	d.judge("mail", "one sent to a tagged reply address came back", err,
-		fmt.Sprintf("Mail to %s must arrive in the folder %s. Check inbox.reply_address, spam filters, and that the provider takes +tags.", letter.To, folder))
+		fmt.Sprintf("Mail to %s must arrive in the folder %s. "+
+			"Check inbox.reply_address, spam filters, and that the provider takes +tags.", letter.To, folder))
 }
 
 func watch(ctx context.Context, limit time.Duration, account mail.Account, folder string, reader folderReader) error {

@@ -26,12 +26,15 @@ type Metrics struct {
 // New hooks into an engine that has not started.
 func New(db *models.DB, e *jobs.Engine) *Metrics {
 	m := &Metrics{registry: prometheus.NewRegistry()}
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), stored{db})
+	m.registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), stored{db})
 	m.requests = promauto.With(m.registry).NewHistogramVec(prometheus.HistogramOpts{
-		Name: "switchboard_request_seconds", Help: "Requests that this node has answered.", Buckets: prometheus.ExponentialBuckets(0.001, 4, 10),
+		Name: "switchboard_request_seconds", Help: "Requests that this node has answered.",
+		Buckets: prometheus.ExponentialBuckets(0.001, 4, 10),
 	}, []string{"route", "status"})
 	m.jobs = promauto.With(m.registry).NewHistogramVec(prometheus.HistogramOpts{
-		Name: "switchboard_job_seconds", Help: "Jobs that this node has ended, from their submission.", Buckets: prometheus.ExponentialBuckets(0.25, 3, 11),
+		Name: "switchboard_job_seconds", Help: "Jobs that this node has ended, from their submission.",
+		Buckets: prometheus.ExponentialBuckets(0.25, 3, 11),
 	}, []string{"profile", "execution", "status"})
 	e.OnChange(m.countJob)
 	return m
@@ -44,7 +47,8 @@ func (m *Metrics) CountRequest(route string, status int, took time.Duration) {
 
 func (m *Metrics) countJob(tx *models.Tx, change jobs.Change) error {
 	if job := change.Job; job.Status.Ended() {
-		ended, took := m.jobs.WithLabelValues(job.Profile, string(job.Execution), string(job.Status)), time.Since(job.CreatedAt)
+		ended, took := m.jobs.WithLabelValues(job.Profile, string(job.Execution),
+			string(job.Status)), time.Since(job.CreatedAt)
 		tx.AfterCommit(func() { ended.Observe(took.Seconds()) })
 	}
 	return nil
@@ -67,8 +71,10 @@ var (
 	databaseUp    = prometheus.NewDesc("switchboard_database_up", "Whether the database answered this scrape.", nil, nil)
 	databaseBytes = prometheus.NewDesc("switchboard_database_bytes", "The size of the database.", nil, nil)
 	reads         = prometheus.NewDesc("switchboard_database_reads_total", "Reads that this node has begun.", nil, nil)
-	commits       = prometheus.NewDesc("switchboard_database_commits_total", "Groups of writes that this node has committed.", nil, nil)
-	writing       = prometheus.NewDesc("switchboard_database_write_seconds_total", "Time for which this node has been the one writer.", nil, nil)
+	commits       = prometheus.NewDesc("switchboard_database_commits_total",
+		"Groups of writes that this node has committed.", nil, nil)
+	writing = prometheus.NewDesc("switchboard_database_write_seconds_total",
+		"Time for which this node has been the one writer.", nil, nil)
 )
 
 // tallies count a table's rows by their status, which has an index.
@@ -79,7 +85,8 @@ var tallies = []struct {
 }{
 	{prometheus.NewDesc("switchboard_jobs", "Jobs that have not ended.", []string{"status"}, nil),
 		"jobs", []string{"queued", "running", "pause_requested", "paused", "cancel_requested"}},
-	{prometheus.NewDesc("switchboard_inbox_deliveries", "Mail and callbacks that have not arrived.", []string{"status"}, nil),
+	{prometheus.NewDesc("switchboard_inbox_deliveries", "Mail and callbacks that have not arrived.", []string{"status"},
+		nil),
 		"inbox_deliveries", []string{"pending", "failed"}},
 	{prometheus.NewDesc("switchboard_inbox_drafts", "Drafts that nobody has decided on.", []string{"status"}, nil),
 		"inbox_drafts", []string{"writing", "waiting", "failed"}},

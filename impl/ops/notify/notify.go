@@ -58,7 +58,10 @@ type Notifier struct {
 // New registers the Notifier's task. smtp may be nil when settings name no mail address.
 func New(settings config.Notify, smtp *mail.Sender, from netmail.Address, runner *tasks.Runner, log *slog.Logger) *Notifier {
 	told, _ := simplelru.NewLRU[string, time.Time](1000, nil) // fails only for a size below one
-	n := &Notifier{settings: settings, smtp: smtp, from: from, webhooks: webhook.NewClient(webhook.Anywhere), tasks: runner, log: log, told: told}
+	n := &Notifier{
+		settings: settings, smtp: smtp, from: from, webhooks: webhook.NewClient(webhook.Anywhere), tasks: runner,
+		log: log, told: told,
+	}
 	if settings.Email != "" || settings.URL != "" {
 		runner.Queue(queue, 4)
 	}
@@ -81,13 +84,16 @@ func (n *Notifier) Add(tx *models.Tx, notice Notice) error {
 	notice.Detail = strings.ReplaceAll(notice.Detail, "\x00", "") // River keeps arguments as jsonb, which cannot hold it
 	notice.Title = strings.ReplaceAll(notice.Title, "\x00", "")
 	body := api.Notification{
-		ID: "ntf_" + strings.ToLower(rand.Text()), Event: notice.Event, Title: notice.Title, Detail: notice.Detail, About: notice.About, CreatedAt: models.Now(),
+		ID: "ntf_" + strings.ToLower(rand.Text()), Event: notice.Event, Title: notice.Title, Detail: notice.Detail,
+		About: notice.About, CreatedAt: models.Now(),
 	}
 	for byMail, target := range map[bool]string{true: n.settings.Email, false: n.settings.URL} {
 		if target == "" {
 			continue
 		}
-		if _, err := n.tasks.Add(tx, task{Notification: body, ByMail: byMail}, &river.InsertOpts{Queue: queue, MaxAttempts: attempts}); err != nil {
+		if _, err := n.tasks.Add(tx, task{Notification: body, ByMail: byMail}, &river.InsertOpts{
+			Queue: queue, MaxAttempts: attempts,
+		}); err != nil {
 			return err
 		}
 	}
@@ -108,7 +114,8 @@ func (n *Notifier) send(ctx context.Context, job *river.Job[task]) error {
 	switch {
 	case job.Args.ByMail && n.settings.Email != "":
 		result.Err = n.smtp.Send(ctx, mail.Letter{
-			From: n.from, To: n.settings.Email, ID: notification.ID + "@" + mail.Domain(n.from.Address), Date: notification.CreatedAt,
+			From: n.from, To: n.settings.Email, ID: notification.ID + "@" + mail.Domain(n.from.Address),
+			Date:    notification.CreatedAt,
 			Subject: "Switchboard: " + notification.Title, Text: notification.Title + "\n\n" + notification.Detail + "\n",
 		})
 	case !job.Args.ByMail && n.settings.URL != "":
@@ -116,7 +123,9 @@ func (n *Notifier) send(ctx context.Context, job *river.Job[task]) error {
 		if err != nil {
 			return err
 		}
-		result = n.webhooks.Post(ctx, webhook.Request{URL: n.settings.URL, ID: notification.ID, Body: body, Secret: n.settings.Secret})
+		result = n.webhooks.Post(ctx, webhook.Request{
+			URL: n.settings.URL, ID: notification.ID, Body: body, Secret: n.settings.Secret,
+		})
 	default: // another node may take the next attempt
 		result.Err = errors.New("the server that took it has other notify settings than the one that made it")
 	}

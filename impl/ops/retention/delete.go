@@ -1,4 +1,5 @@
-// Package retention deletes jobs, workflow runs and messages for good: one when asked, and old ones as the configuration says.
+// Package retention deletes jobs, workflow runs and messages for good: one when asked, and old ones as the
+// configuration says.
 package retention
 
 import (
@@ -21,7 +22,8 @@ func DeleteJob(ctx context.Context, db *models.DB, id string) error {
 		case err != nil:
 			return problem.OrNotFound(err, "job")
 		case job.RunID != "": // its run would take the step for one that is still to be done
-			return problem.New(http.StatusConflict, "workflow_step", "The job is a step of the workflow run %s. Delete the run.", job.RunID)
+			return problem.New(http.StatusConflict, "workflow_step",
+				"The job is a step of the workflow run %s. Delete the run.", job.RunID)
 		case !job.Status.Ended():
 			return notEnded("job", job.Status)
 		}
@@ -54,7 +56,8 @@ func DeleteMessage(ctx context.Context, db *models.DB, id string) error {
 			return err
 		}
 		if busy > 0 {
-			return problem.New(http.StatusConflict, "not_ended", "A model is still working on this message. Wait for its job to end, or have the owner cancel it.")
+			return problem.New(http.StatusConflict, "not_ended",
+				"A model is still working on this message. Wait for its job to end, or have the owner cancel it.")
 		}
 		return deleteMessages(tx, []string{id})
 	})
@@ -67,7 +70,8 @@ const (
 )
 
 func notEnded(what string, status models.JobStatus) error {
-	return problem.New(http.StatusConflict, "not_ended", "The %s is %s. Cancel it, and delete it once it has ended.", what, status)
+	return problem.New(http.StatusConflict, "not_ended", "The %s is %s. Cancel it, and delete it once it has ended.",
+		what, status)
 }
 
 // thoroughly returns once the content that only the deleted rows named is gone too.

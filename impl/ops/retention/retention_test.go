@@ -47,7 +47,10 @@ func start(t *testing.T) fixture {
 func (f fixture) submit(request turn.Request, background bool) *models.Job {
 	key, err := idempotency.NewKey(owner.ID, "test", fmt.Sprint(rand.Int()))
 	require.NoError(f.t, err)
-	spec := jobs.Spec{Principal: owner, Profile: profile.Default, Execution: models.ExecutionInference, Request: request, Background: background}
+	spec := jobs.Spec{
+		Principal: owner, Profile: profile.Default, Execution: models.ExecutionInference, Request: request,
+		Background: background,
+	}
 	ticket, err := f.Engine.Submit(f.t.Context(), spec, key)
 	require.NoError(f.t, err)
 	defer ticket.Close()
@@ -72,7 +75,10 @@ func exchange(n int) []turn.Message {
 	id := fmt.Sprint("call", n)
 	return []turn.Message{
 		{Role: turn.RoleAssistant, Calls: []turn.Call{{ID: id, Name: "read", Arguments: fmt.Sprintf(`{"n":%d}`, n)}}},
-		{Role: turn.RoleTool, CallID: id, Parts: []turn.Part{{Text: id}, {Image: &turn.Image{MediaType: "image/png", Data: fmt.Sprint("picture", n%3)}}}},
+		{
+			Role: turn.RoleTool, CallID: id,
+			Parts: []turn.Part{{Text: id}, {Image: &turn.Image{MediaType: "image/png", Data: fmt.Sprint("picture", n%3)}}},
+		},
 	}
 }
 
@@ -103,7 +109,9 @@ func TestDeletingJobsInAnyOrderLeavesTheOthersWholeAndInTheEndNothing(t *testing
 			require.NoError(t, err)
 		}
 	}
-	for _, table := range []string{"jobs", "attempts", "audit_entries", "blobs", "blob_parts", "history_links", "strays", "idempotency_keys"} {
+	for _, table := range []string{
+		"jobs", "attempts", "audit_entries", "blobs", "blob_parts", "history_links", "strays", "idempotency_keys",
+	} {
 		assert.Zero(t, f.count(table), table)
 	}
 	var data []string
@@ -117,7 +125,10 @@ func TestOldJobsAndRunsGoOnlyOnceTheyHaveEnded(t *testing.T) {
 	for n := range 60 {
 		f.submit(turn.Request{Messages: exchange(n)}, false)
 	}
-	require.NoError(t, f.Flows.PutTemplate(t.Context(), models.Template{ID: "one", Inputs: []string{}, Steps: []models.Step{{ID: "a", Prompt: "Go.", Profile: profile.Default}}}))
+	require.NoError(t,
+		f.Flows.PutTemplate(t.Context(), models.Template{
+			ID: "one", Inputs: []string{}, Steps: []models.Step{{ID: "a", Prompt: "Go.", Profile: profile.Default}},
+		}))
 	run, err := f.Flows.Submit(t.Context(), workflows.Spec{Principal: owner, TemplateID: "one"}, idempotency.Key{})
 	require.NoError(t, err)
 	run, err = f.Flows.Await(t.Context(), t.Context(), owner, run.ID)
@@ -146,7 +157,9 @@ func TestOldPayloadsGoAndTheirEntriesStay(t *testing.T) {
 		if err := f.Journal.RequestTool(tx, job, journal.Entry{Type: "tool.requested", Input: []byte(`"in"`)}); err != nil {
 			return err
 		}
-		return f.Journal.FinishTool(tx, job, journal.Entry{Type: "tool.finished", Output: []byte(`"out"`), Detail: journal.Detail{Status: models.ToolSucceeded}})
+		return f.Journal.FinishTool(tx, job, journal.Entry{
+			Type: "tool.finished", Output: []byte(`"out"`), Detail: journal.Detail{Status: models.ToolSucceeded},
+		})
 	}))
 	look := func() (entries, payloads, toolPayloads int) {
 		page, err := f.Journal.Audit(t.Context(), journal.AuditQuery{JobID: job.ID, Limit: 100, Payloads: true})
@@ -173,11 +186,15 @@ func TestOldMessagesGoUnlessSomethingIsLeftToDo(t *testing.T) {
 	require.NoError(t, f.db.Write(t.Context(), func(tx *models.Tx) (err error) {
 		for _, row := range []any{
 			&models.InboxMessage{ID: "old", ReceivedAt: old, Subject: "forgotten"},
-			&models.InboxMessage{ID: "answered lately", ReceivedAt: old}, &models.InboxResponse{ID: "r", MessageID: "answered lately"},
-			&models.InboxMessage{ID: "drafting", ReceivedAt: old}, &models.InboxDraft{ID: "d", MessageID: "drafting", Status: models.DraftWriting},
-			&models.InboxMessage{ID: "undelivered", ReceivedAt: old}, &models.InboxDelivery{ID: "d", MessageID: "undelivered", Status: models.DeliveryPending},
+			&models.InboxMessage{ID: "answered lately", ReceivedAt: old},
+			&models.InboxResponse{ID: "r", MessageID: "answered lately"},
+			&models.InboxMessage{ID: "drafting", ReceivedAt: old},
+			&models.InboxDraft{ID: "d", MessageID: "drafting", Status: models.DraftWriting},
+			&models.InboxMessage{ID: "undelivered", ReceivedAt: old},
+			&models.InboxDelivery{ID: "d", MessageID: "undelivered", Status: models.DeliveryPending},
 			&models.InboxMessage{ID: "new", ReceivedAt: models.Now()},
-			&models.InboxReply{ID: "old", Fingerprint: "old", CreatedAt: old}, &models.InboxReply{ID: "new", Fingerprint: "new"},
+			&models.InboxReply{ID: "old", Fingerprint: "old", CreatedAt: old},
+			&models.InboxReply{ID: "new", Fingerprint: "new"},
 		} {
 			if err == nil {
 				err = tx.Create(row).Error
@@ -202,7 +219,9 @@ func TestAnOldRegistrationGoesOnceItsTokenIsRevoked(t *testing.T) {
 	register := func(id string, daysAgo int, revoked bool) {
 		require.NoError(t, f.db.Write(t.Context(), func(tx *models.Tx) error {
 			return errors.Join(tx.Create(&models.InboxSender{ID: id, CreatedAt: models.Now().AddDate(0, 0, -daysAgo)}).Error,
-				tx.Create(&models.Token{Hash: id, Principal: id, Profiles: []string{}, Scopes: []string{}, Revoked: revoked}).Error)
+				tx.Create(&models.Token{
+					Hash: id, Principal: id, Profiles: []string{}, Scopes: []string{}, Revoked: revoked,
+				}).Error)
 		}))
 	}
 	register("gone", 31, true)

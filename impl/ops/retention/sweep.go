@@ -28,7 +28,10 @@ func Sweep(ctx context.Context, db *models.DB, rules config.Retention, now time.
 	}{
 		{rules.MessageDays, oldMessages}, {rules.MessageDays, oldStrayReplies}, {rules.MessageDays, oldSenders},
 		{rules.JobDays, oldRuns}, {rules.JobDays, oldJobs},
-		{rules.PayloadDays, func(tx *models.Tx, before time.Time) (bool, error) { return journal.DropPayloads(tx, before, batch) }},
+		{
+			rules.PayloadDays,
+			func(tx *models.Tx, before time.Time) (bool, error) { return journal.DropPayloads(tx, before, batch) },
+		},
 	} {
 		for more := rule.days > 0; more; {
 			err := thoroughly(ctx, db, func(tx *models.Tx) (err error) {
@@ -60,7 +63,8 @@ func endedBefore(rows *gorm.DB, before time.Time) *gorm.DB {
 // oldJobs keeps a probe that has verified a profile, which would otherwise have to be run again.
 func oldJobs(tx *models.Tx, before time.Time) (bool, error) {
 	return deleteBatch(tx, endedBefore(tx.Model(&models.Job{}), before).
-		Where("run_id = '' AND NOT EXISTS (SELECT 1 FROM image_probes WHERE job_id = jobs.id AND verified_at IS NOT NULL)"), deleteJobs)
+		Where("run_id = '' AND NOT EXISTS (SELECT 1 FROM image_probes WHERE job_id = jobs.id AND verified_at "+
+			"IS NOT NULL)"), deleteJobs)
 }
 
 func oldRuns(tx *models.Tx, before time.Time) (bool, error) {
@@ -69,24 +73,29 @@ func oldRuns(tx *models.Tx, before time.Time) (bool, error) {
 
 // oldMessages counts from a message's last response, and keeps one that something still has to be done for.
 func oldMessages(tx *models.Tx, before time.Time) (bool, error) {
-	return deleteBatch(tx, tx.Model(&models.InboxMessage{}).Order("received_at").Where("received_at < ? AND NOT ("+modelAtWork+")", before).
-		Where("NOT EXISTS (SELECT 1 FROM inbox_responses WHERE message_id = inbox_messages.id AND created_at >= ?)", before).
-		Where("NOT EXISTS (SELECT 1 FROM inbox_deliveries WHERE message_id = inbox_messages.id AND inbox_deliveries.status = 'pending')"), deleteMessages)
+	return deleteBatch(tx,
+		tx.Model(&models.InboxMessage{}).Order("received_at").Where("received_at < ? AND NOT ("+modelAtWork+")", before).
+			Where("NOT EXISTS (SELECT 1 FROM inbox_responses WHERE message_id = inbox_messages.id AND created_at >= ?)",
+				before).
+			Where("NOT EXISTS (SELECT 1 FROM inbox_deliveries WHERE message_id = inbox_messages.id AND "+
+				"inbox_deliveries.status = 'pending')"), deleteMessages)
 }
 
 // oldStrayReplies are incoming mails that belong to no message.
 func oldStrayReplies(tx *models.Tx, before time.Time) (bool, error) {
-	return deleteBatch(tx, tx.Model(&models.InboxReply{}).Where("message_id IS NULL AND created_at < ?", before), func(tx *models.Tx, ids []string) error {
-		return tx.Delete(&models.InboxReply{}, "id IN ?", ids).Error
-	})
+	return deleteBatch(tx, tx.Model(&models.InboxReply{}).Where("message_id IS NULL AND created_at < ?", before),
+		func(tx *models.Tx, ids []string) error {
+			return tx.Delete(&models.InboxReply{}, "id IN ?", ids).Error
+		})
 }
 
 // oldSenders are the registrations, with their contacts and addresses, of senders that have been revoked.
 func oldSenders(tx *models.Tx, before time.Time) (bool, error) {
 	const revoked = "NOT EXISTS (SELECT 1 FROM tokens WHERE principal = inbox_senders.id AND NOT revoked)"
-	return deleteBatch(tx, tx.Model(&models.InboxSender{}).Where("created_at < ? AND "+revoked, before), func(tx *models.Tx, ids []string) error {
-		return tx.Delete(&models.InboxSender{}, "id IN ?", ids).Error
-	})
+	return deleteBatch(tx, tx.Model(&models.InboxSender{}).Where("created_at < ? AND "+revoked, before),
+		func(tx *models.Tx, ids []string) error {
+			return tx.Delete(&models.InboxSender{}, "id IN ?", ids).Error
+		})
 }
 
 type sweepTask struct{}

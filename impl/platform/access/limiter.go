@@ -37,5 +37,6 @@ func (l *Limiter) Take(caller string) error {
 		return nil
 	}
 	wait := time.Duration((1 - bucket.Tokens()) * float64(time.Minute) / float64(l.perMinute))
-	return problem.TooMany(max(wait, time.Second), "rate_limited", "The limit is %d requests a minute. Wait as Retry-After says.", l.perMinute)
+	return problem.TooMany(max(wait, time.Second), "rate_limited",
+		"The limit is %d requests a minute. Wait as Retry-After says.", l.perMinute)
 }

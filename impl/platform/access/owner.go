@@ -22,11 +22,14 @@ func (t *Tokens) InstallOwner(ctx context.Context, path, node string) error {
 	}
 	row := models.Token{Hash: hash(token), Principal: OwnerID, Node: node, Profiles: []string{}, Scopes: []string{}}
 	return t.db.Write(ctx, func(tx *models.Tx) error {
-		if err := tx.Clauses(clause.OnConflict{Columns: []clause.Column{{Name: "hash"}}, DoUpdates: clause.AssignmentColumns([]string{"node"})}).Create(&row).Error; err != nil {
+		if err := tx.Clauses(clause.OnConflict{
+			Columns: []clause.Column{{Name: "hash"}}, DoUpdates: clause.AssignmentColumns([]string{"node"}),
+		}).Create(&row).Error; err != nil {
 			return err
 		}
 		tx.TellOthers(topicRevoked, OwnerID)
-		return tx.Model(&models.Token{}).Where("principal = ? AND node = ? AND hash <> ?", OwnerID, node, row.Hash).Update("revoked", true).Error
+		return tx.Model(&models.Token{}).Where("principal = ? AND node = ? AND hash <> ?", OwnerID, node, row.Hash).
+			Update("revoked", true).Error
 	})
 }
 
@@ -39,7 +42,8 @@ func (t *Tokens) ownerToken(ctx context.Context, path string) (string, error) {
 		return "", fmt.Errorf("%s does not hold a token: delete it, and a new one is made at the next start", path)
 	}
 	var revoked int64
-	if err := t.db.Read(ctx).Model(&models.Token{}).Where("hash = ? AND revoked", hash(token)).Count(&revoked).Error; err != nil || revoked == 0 {
+	if err := t.db.Read(ctx).Model(&models.Token{}).Where("hash = ? AND revoked", hash(token)).
+		Count(&revoked).Error; err != nil || revoked == 0 {
 		return token, err
 	}
 	if err := os.Remove(path); err != nil {
@@ -58,7 +62,8 @@ func (t *Tokens) RevokeOwner(ctx context.Context, node string) error {
 		case len(ids) == 0:
 			return problem.NotFound("node")
 		case slices.Contains(ids, Caller(ctx).TokenID):
-			return problem.Invalid("node: this request uses that node's token. Use another node's, or delete its owner.token and restart it.")
+			return problem.Invalid("node: this request uses that node's token. " +
+				"Use another node's, or delete its owner.token and restart it.")
 		}
 		tx.AfterCommit(func() {
 			t.endSessions(func(_ string, s *Session) bool { return slices.Contains(ids, s.Principal.TokenID) })

@@ -21,7 +21,8 @@ const (
 )
 
 var (
-	errLinkSpent    = problem.New(http.StatusUnauthorized, "invalid_link", "This link has been used, or is more than 5 minutes old. `switchboard open` makes a new one.")
+	errLinkSpent = problem.New(http.StatusUnauthorized, "invalid_link",
+		"This link has been used, or is more than 5 minutes old. `switchboard open` makes a new one.")
 	errSessionEnded = problem.New(http.StatusUnauthorized, "invalid_token", "This session has ended. Sign in again.")
 )
 
@@ -34,7 +35,8 @@ type SignIn struct {
 // NewLink makes a one-time code that signs a browser in as the caller.
 func (t *Tokens) NewLink(ctx context.Context, caller Principal) (link SignIn, err error) {
 	if sessionOf(ctx) != "" { // it could go on renewing itself for ever
-		return link, problem.New(http.StatusForbidden, "session_refused", "A session cannot make a link. Use the token itself.")
+		return link, problem.New(http.StatusForbidden, "session_refused",
+			"A session cannot make a link. Use the token itself.")
 	}
 	err = t.db.Write(ctx, func(tx *models.Tx) error {
 		var token models.Token

@@ -59,7 +59,9 @@ func (t *Tokens) Issue(tx *models.Tx, p Principal) (Issued, error) {
 		return Issued{}, problem.Invalid("id: %q is reserved. Choose another.", p.ID)
 	}
 	issued := Issued{Token: newToken(), Principal: p}
-	row := models.Token{Hash: hash(issued.Token), Principal: p.ID, Profiles: distinct(p.Profiles), Scopes: distinct(p.Scopes)}
+	row := models.Token{
+		Hash: hash(issued.Token), Principal: p.ID, Profiles: distinct(p.Profiles), Scopes: distinct(p.Scopes),
+	}
 	// A token that can start jobs or manage the inbox is worth too much to keep, even sealed.
 	if !slices.ContainsFunc(p.Scopes, func(s string) bool { return s != ScopeInboxSend && s != ScopeInboxRespond }) {
 		row.Sealed = t.key.Seal(issued.Token)
@@ -84,10 +86,12 @@ func (t *Tokens) List(ctx context.Context) ([]models.Token, error) {
 // Revoke ends every token of a principal, and the requests that are using them.
 func (t *Tokens) Revoke(ctx context.Context, id string) error {
 	if id == OwnerID {
-		return problem.Invalid("The owner cannot be revoked. To replace the owner's token, delete owner.token and restart. To end another node's, name that node.")
+		return problem.Invalid("The owner cannot be revoked. " +
+			"To replace the owner's token, delete owner.token and restart. To end another node's, name that node.")
 	}
 	return t.db.Write(ctx, func(tx *models.Tx) error {
-		changed := tx.Model(&models.Token{}).Where("principal = ?", id).Select("revoked", "sealed").Updates(models.Token{Revoked: true})
+		changed := tx.Model(&models.Token{}).Where("principal = ?", id).Select("revoked", "sealed").
+			Updates(models.Token{Revoked: true})
 		if changed.Error == nil && changed.RowsAffected == 0 {
 			return problem.NotFound("principal")
 		}
@@ -100,7 +104,8 @@ func (t *Tokens) Revoke(ctx context.Context, id string) error {
 // endRevokedSessions catches up with other nodes. If it cannot, every token is looked up again at its next use.
 func (t *Tokens) endRevokedSessions() {
 	var revoked []string
-	if err := t.db.Read(context.Background()).Model(&models.Token{}).Where("revoked").Order("hash").Pluck("hash", &revoked).Error; err != nil {
+	if err := t.db.Read(context.Background()).Model(&models.Token{}).Where("revoked").Order("hash").
+		Pluck("hash", &revoked).Error; err != nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.revocations++
@@ -114,7 +119,8 @@ func (t *Tokens) endRevokedSessions() {
 }
 
 // ErrRevoked is the cause with which a revoked token's open requests end.
-var ErrRevoked = problem.New(http.StatusUnauthorized, "invalid_token", "This token has been revoked. Ask the owner for a new one.")
+var ErrRevoked = problem.New(http.StatusUnauthorized, "invalid_token",
+	"This token has been revoked. Ask the owner for a new one.")
 
 // CallbackKeys are what signs a sender's callbacks.
 type CallbackKeys struct {
@@ -141,7 +147,8 @@ func (t *Tokens) CallbackKeys(ctx context.Context, tokenID int64) (keys Callback
 	return keys, err
 }
 
-// webhookSecret comes from the sender's oldest live token: it stays the same as tokens are added, and ends with a revocation.
+// webhookSecret comes from the sender's oldest live token: it stays the same as tokens are added, and ends with a
+// revocation.
 func (t *Tokens) webhookSecret(db *gorm.DB, id string) (string, error) {
 	var oldest models.Token
 	if err := db.First(&oldest, "principal = ? AND NOT revoked", id).Error; err != nil {

@@ -33,7 +33,9 @@ func TestEveryKeyIsOptional(t *testing.T) {
 
 func TestAFileAsPeopleSaveIt(t *testing.T) {
 	t.Parallel()
-	got, err := load(t, "\ufeffconcurrency: 2\r\n\r\nprofiles:\r\n  bare:\r\n  fast:\r\n    worker: Codex\r\n    spares: 0\r\n    env: {PORT: 80, A.B: x}\r\n", nil)
+	got, err := load(t,
+		"\ufeffconcurrency: 2\r\n\r\nprofiles:\r\n  bare:\r\n  fast:\r\n    worker: Codex\r\n    spares: "+
+			"0\r\n    env: {PORT: 80, A.B: x}\r\n", nil)
 	require.NoError(t, err)
 	fast := config.DefaultProfile("codex")
 	fast.Spares, fast.Env = 0, map[string]string{"PORT": "80", "A.B": "x"}
@@ -43,14 +45,15 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 
 func TestVariablesOverrideTheFile(t *testing.T) {
 	t.Parallel()
-	got, err := load(t, "concurrency: 2\nprofiles: {my-codex: {worker: codex, env: {OPENAI_API_KEY: old}}}", map[string]string{
-		"SWITCHBOARD_CONCURRENCY":                          "9",
-		"SWITCHBOARD_WAIT_TIMEOUT":                         "90s",
-		"SWITCHBOARD_LOG_LEVEL":                            "debug",
-		"SWITCHBOARD_ALLOWED_HOSTS":                        "a.example, b.example",
-		"SWITCHBOARD_INBOX_REQUESTS_PER_MINUTE":            "5",
-		"SWITCHBOARD_PROFILES_MY_CODEX_ENV_OPENAI_API_KEY": "new: #1",
-	})
+	got, err := load(t, "concurrency: 2\nprofiles: {my-codex: {worker: codex, env: {OPENAI_API_KEY: old}}}",
+		map[string]string{
+			"SWITCHBOARD_CONCURRENCY":                          "9",
+			"SWITCHBOARD_WAIT_TIMEOUT":                         "90s",
+			"SWITCHBOARD_LOG_LEVEL":                            "debug",
+			"SWITCHBOARD_ALLOWED_HOSTS":                        "a.example, b.example",
+			"SWITCHBOARD_INBOX_REQUESTS_PER_MINUTE":            "5",
+			"SWITCHBOARD_PROFILES_MY_CODEX_ENV_OPENAI_API_KEY": "new: #1",
+		})
 	require.NoError(t, err)
 	assert.Equal(t, 9, got.Concurrency)
 	assert.Equal(t, 90*time.Second, got.WaitTimeout)
@@ -102,7 +105,9 @@ func TestAWrongFileIsRefusedByName(t *testing.T) {
 
 func TestAProfileNamedCodexRunsCodexUnlessItSaysOtherwise(t *testing.T) {
 	t.Parallel()
-	for text, want := range map[string]string{"codex:": "codex", "codex: {model: x}": "codex", "codex: {worker: claude}": "claude", "team: {}": "claude"} {
+	for text, want := range map[string]string{
+		"codex:": "codex", "codex: {model: x}": "codex", "codex: {worker: claude}": "claude", "team: {}": "claude",
+	} {
 		c, err := load(t, "profiles:\n  "+text, nil)
 		require.NoError(t, err)
 		name, _, _ := strings.Cut(text, ":")

@@ -100,7 +100,8 @@ func (i *Inbox) check() error {
 		faults = append(faults, errors.New("inbox.classifier.cutoff: must be from 0 to 1"))
 	}
 	if i.Classifier.Timeout > maxClassifierTimeout {
-		faults = append(faults, fmt.Errorf("inbox.classifier.timeout: the most is %s, since the sender waits for it", maxClassifierTimeout))
+		faults = append(faults,
+			fmt.Errorf("inbox.classifier.timeout: the most is %s, since the sender waits for it", maxClassifierTimeout))
 	}
 	return errors.Join(faults...)
 }

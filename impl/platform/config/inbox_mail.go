@@ -38,7 +38,9 @@ type IMAP struct {
 }
 
 func (a MailAccount) check(key string, schemes ...string) error {
-	faults := []error{optionalURL(key+".url", a.URL, schemes...), optionalURL(key+".oauth2.token_url", a.OAuth2.TokenURL, "https", "http")}
+	faults := []error{
+		optionalURL(key+".url", a.URL, schemes...), optionalURL(key+".oauth2.token_url", a.OAuth2.TokenURL, "https", "http"),
+	}
 	fault := func(wrong bool, text string) {
 		if wrong {
 			faults = append(faults, fmt.Errorf("%s.%s", key, text))

@@ -18,7 +18,9 @@ type Notify struct {
 // checkInbox covers the inbox's keys, and those beside them that it serves.
 func (c *Config) checkInbox() error {
 	n := &c.Notify
-	faults := []error{c.Inbox.check(), optionalMailbox("notify.email", n.Email), optionalURL("notify.url", n.URL, "https", "http")}
+	faults := []error{
+		c.Inbox.check(), optionalMailbox("notify.email", n.Email), optionalURL("notify.url", n.URL, "https", "http"),
+	}
 	if c.PublicListen != "" {
 		faults = append(faults, address("public_listen", c.PublicListen))
 	}
@@ -28,12 +30,15 @@ func (c *Config) checkInbox() error {
 	if n.Email != "" && c.Inbox.SMTP.URL == "" {
 		faults = append(faults, errors.New("notify.email: needs inbox.smtp"))
 	}
-	if key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(n.Secret, "whsec_")); n.URL != "" && (err != nil || len(key) < 24) {
-		faults = append(faults, errors.New("notify.secret: must be 24 bytes or more in base64; `openssl rand -base64 32` makes one"))
+	if key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(n.Secret, "whsec_")); n.URL != "" &&
+		(err != nil || len(key) < 24) {
+		faults = append(faults,
+			errors.New("notify.secret: must be 24 bytes or more in base64; `openssl rand -base64 32` makes one"))
 	}
 	for i := range n.Events {
 		faults = append(faults, oneOf("notify.events", &n.Events[i],
-			"draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended"))
+			"draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed",
+			"job_ended"))
 	}
 	return errors.Join(faults...)
 }

@@ -66,7 +66,8 @@ var (
 
 func (c *Config) decode(text []byte) error {
 	if err := yamlfile.Decode(text, c); err != nil {
-		return errors.New(wrongType.ReplaceAllStringFunc(unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"`), expected))
+		return errors.New(wrongType.ReplaceAllStringFunc(unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"`),
+			expected))
 	}
 	for name, profile := range c.Profiles {
 		if profile.Timeout == 0 && profile.Worker == "" { // a name with nothing after it is never decoded

@@ -47,17 +47,22 @@ func (t TLS) Scheme() string {
 func (c *Config) checkOperations() error {
 	var faults []error
 	// The value is not repeated, since it may hold a password.
-	if c.Database = strings.TrimSpace(c.Database); c.Database != "" && !strings.HasPrefix(c.Database, "postgres://") && !strings.HasPrefix(c.Database, "postgresql://") {
-		faults = append(faults, errors.New("database: must be a URL that starts with postgres://. Leave it out for SQLite in the data folder"))
+	if c.Database = strings.TrimSpace(c.Database); c.Database != "" && !strings.HasPrefix(c.Database, "postgres://") &&
+		!strings.HasPrefix(c.Database, "postgresql://") {
+		faults = append(faults,
+			errors.New("database: must be a URL that starts with postgres://. Leave it out for SQLite in the data folder"))
 	}
 	for key, files := range map[string]TLS{"tls": c.TLS, "public_tls": c.PublicTLS} {
 		if (files.CertFile == "") != (files.KeyFile == "") {
 			faults = append(faults, fmt.Errorf("%s: needs both cert_file and key_file", key))
 		}
 	}
-	for key, days := range map[string]int{"job_days": c.Retention.JobDays, "payload_days": c.Retention.PayloadDays, "message_days": c.Retention.MessageDays} {
+	for key, days := range map[string]int{
+		"job_days": c.Retention.JobDays, "payload_days": c.Retention.PayloadDays, "message_days": c.Retention.MessageDays,
+	} {
 		if days < 0 || days > maxRetentionDays {
-			faults = append(faults, fmt.Errorf("retention.%s: must be from 1 to %d, or 0 to keep everything", key, maxRetentionDays))
+			faults = append(faults,
+				fmt.Errorf("retention.%s: must be from 1 to %d, or 0 to keep everything", key, maxRetentionDays))
 		}
 	}
 	return errors.Join(faults...)

@@ -129,7 +129,8 @@ func (p *Profile) check(key string) error {
 	}
 	for _, rule := range p.Allow {
 		if !allowRule.MatchString(strings.TrimSpace(rule)) {
-			faults = append(faults, fmt.Errorf("%s.allow: a rule names its tool, as in Bash(go vet ./...) or Bash(go test:*)", key))
+			faults = append(faults,
+				fmt.Errorf("%s.allow: a rule names its tool, as in Bash(go vet ./...) or Bash(go test:*)", key))
 		}
 	}
 	// The CLI runs in another folder, where a relative path would mean something else.
@@ -157,7 +158,8 @@ func (p *Profile) checkWorkspace(key, dataDir string) (err error) {
 		return fmt.Errorf("%s.workspace: %w", key, err)
 	}
 	if shared && Contains(p.Workspace, dataDir) {
-		return fmt.Errorf("%s.workspace: it contains the data folder, and so the owner's token; with agent_access: principals, move one of them", key)
+		return fmt.Errorf("%s.workspace: it contains the data folder, and so the owner's token; with agent_access: "+
+			"principals, move one of them", key)
 	}
 	return nil
 }

@@ -28,11 +28,16 @@ func NewKey(principal, operation, header string, request ...any) (Key, error) {
 		return Key{}, err
 	}
 	canonical := jsontext.Value(encoded)
-	if err := canonical.Format(jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+	if err := canonical.Format(jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true),
+		jsontext.AllowInvalidUTF8(true)); err != nil {
 		return Key{}, err
 	}
 	sum := sha256.Sum256(canonical)
-	return Key{models.IdempotencyKey{Principal: principal, Operation: operation, Key: header, Fingerprint: hex.EncodeToString(sum[:])}}, nil
+	return Key{
+		models.IdempotencyKey{
+			Principal: principal, Operation: operation, Key: header, Fingerprint: hex.EncodeToString(sum[:]),
+		},
+	}, nil
 }
 
 // Once calls create, which returns the id of what it made, unless the key has been used.

@@ -12,10 +12,13 @@ import (
 )
 
 func FuzzParse(f *testing.F) {
-	f.Add("From: Ann <ann@example.com>\r\nTo: inbox+tag@example.com\r\nSubject: =?iso-8859-1?Q?Gr=F6=DFe?=\r\nReferences: <a@b>\r\n\r\nYes.\r\n")
-	f.Add("From: a@example.com\nContent-Type: text/html; charset=utf-16\nContent-Transfer-Encoding: base64\n\n//48AHAAPgBhAA==\n")
+	f.Add("From: Ann <ann@example.com>\r\nTo: inbox+tag@example.com\r\nSubject: " +
+		"=?iso-8859-1?Q?Gr=F6=DFe?=\r\nReferences: <a@b>\r\n\r\nYes.\r\n")
+	f.Add("From: a@example.com\nContent-Type: text/html; charset=utf-16\nContent-Transfer-Encoding: " +
+		"base64\n\n//48AHAAPgBhAA==\n")
 	f.Add("From: a@example.com\nContent-Type: text/html\n\n<table><tr><td><blockquote><a href=x>a</a></blockquote></table>")
-	f.Add("From: MAILER-DAEMON@example.com\nContent-Type: multipart/report; boundary=b\n\n--b\nContent-Type: message/delivery-status\n\n" +
+	f.Add("From: MAILER-DAEMON@example.com\nContent-Type: multipart/report; boundary=b\n\n--b\nContent-Type: " +
+		"message/delivery-status\n\n" +
 		"Action: failed\nDiagnostic-Code: smtp; 550\n--b\nContent-Type: message/rfc822\n\nMessage-ID: <a@b>\n--b--\n")
 	f.Fuzz(func(t *testing.T, raw string) {
 		for _, parse := range []func([]byte) (Incoming, error){Parse, ParseHeaders} {
@@ -30,7 +33,9 @@ func FuzzParse(f *testing.F) {
 func FuzzReply(f *testing.F) {
 	const secret = "sealedreplytoken"
 	f.Add("Where is it?", "On its way.\n\nOn Mon, 4 Jan 2027, Ann <a@example.com> wrote:\n> Where is it?\n-- \nBob")
-	f.Add("One\nTwo", "From: a\nSent: b\nTo: inbox+SealedReplyToken@example.com\nSubject: c\n\n"+openingLine+"\nOne\nYes\nTwo\n"+closingLine)
+	f.Add("One\nTwo",
+		"From: a\nSent: b\nTo: inbox+SealedReplyToken@example.com\nSubject: c\n\n"+openingLine+"\nOne\nYes\nTwo\n"+
+			closingLine)
 	f.Add("```", "```\n> code\n```\n________________\nSent from my phone")
 	f.Fuzz(func(t *testing.T, sent, reply string) {
 		answer := Page{Body: sent}.Reply(reply, secret)
@@ -47,7 +52,8 @@ func FuzzAnswerAboveTheQuote(f *testing.F) {
 	f.Add("```\n-- \n" + closingLine + "\nOn Monday, Ann wrote:\n> x")
 	f.Fuzz(func(t *testing.T, sent string) {
 		page := Page{Body: sent}
-		reply := "Refunded.\n\nOn Mon, 4 Jan 2027 at 10:00, <inbox@example.com> wrote:\n> " + strings.Join(splitLines(page.Text()), "\n> ")
+		reply := "Refunded.\n\nOn Mon, 4 Jan 2027 at 10:00, <inbox@example.com> wrote:\n> " +
+			strings.Join(splitLines(page.Text()), "\n> ")
 		assert.Equal(t, "Refunded.", page.Reply(reply, "sealedreplytoken"))
 	})
 }
@@ -70,6 +76,7 @@ func FuzzLetter(f *testing.F) {
 			}
 			return names
 		}
-		assert.ElementsMatch(t, headers(Letter{}), headers(Letter{From: netmail.Address{Name: name}, Subject: subject, Text: text}))
+		assert.ElementsMatch(t, headers(Letter{}),
+			headers(Letter{From: netmail.Address{Name: name}, Subject: subject, Text: text}))
 	})
 }

@@ -177,7 +177,9 @@ func (w *watcher) readBatch(ctx context.Context, uids []imap.UID) error {
 
 func (w *watcher) fetch(section *imap.FetchItemBodySection, uids ...imap.UID) (map[imap.UID][]byte, error) {
 	w.deadline.Reset(stepTimeout)
-	mails, err := w.client.Fetch(imap.UIDSetNum(uids...), &imap.FetchOptions{UID: true, BodySection: []*imap.FetchItemBodySection{section}}).Collect()
+	mails, err := w.client.Fetch(imap.UIDSetNum(uids...), &imap.FetchOptions{
+		UID: true, BodySection: []*imap.FetchItemBodySection{section},
+	}).Collect()
 	if err != nil {
 		return nil, fmt.Errorf("fetch mail: %w", err)
 	}

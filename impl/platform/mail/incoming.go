@@ -50,7 +50,8 @@ type Incoming struct {
 }
 
 // Guessing would override a charset that the mail states correctly.
-var parser = enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SkipMalformedParts(true), enmime.MaxMIMEParts(maxParts),
+var parser = enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SkipMalformedParts(true),
+	enmime.MaxMIMEParts(maxParts),
 	enmime.DisableTextConversion(true))
 
 var (
@@ -61,8 +62,9 @@ var (
 	contentType    = regexp.MustCompile(`(?im)^Content-Type:`)
 	reportType     = regexp.MustCompile(`(?im)^Content-Type:\s*multipart/report`)
 	forwardPrefix  = regexp.MustCompile(`(?i)^\s*(fwd?|wg|tr|rv|enc|doorst|转发|轉寄)\s*[:：]`)
-	absencePrefix  = regexp.MustCompile(`(?i)^\s*(auto(matic|mated)?[ -]?(reply|response)|out of (the )?office( auto-?reply)?|automatische antwort|abwesenheitsnotiz|` +
-		`réponse automatique|respuesta automática|resposta automática|risposta automatica|automatisch antwoord|автоматический ответ|自动回复|自動応答|auto)\s*([:：]|re:|$)`)
+	absencePrefix  = regexp.MustCompile(
+		`(?i)^\s*(auto(matic|mated)?[ -]?(reply|response)|out of (the )?office( auto-?reply)?|automatische antwort|abwesenheitsnotiz|` +
+			`réponse automatique|respuesta automática|resposta automática|risposta automatica|automatisch antwoord|автоматический ответ|自动回复|自動応答|auto)\s*([:：]|re:|$)`)
 )
 
 // Parse reads a mail in any charset. One that has only HTML is turned into text.
@@ -126,7 +128,8 @@ func headerSize(raw []byte) (size int) {
 func readEnvelope(raw []byte) (*enmime.Envelope, error) {
 	root, err := parser.ReadParts(bytes.NewReader(raw))
 	if err == nil && root.Header.Get("Content-Type") == "" && utf8.Valid(raw) {
-		root, err = parser.ReadParts(io.MultiReader(strings.NewReader("Content-Type: text/plain; charset=utf-8\r\n"), bytes.NewReader(raw)))
+		root, err = parser.ReadParts(io.MultiReader(strings.NewReader("Content-Type: text/plain; charset=utf-8\r\n"),
+			bytes.NewReader(raw)))
 	}
 	if err != nil {
 		return nil, err

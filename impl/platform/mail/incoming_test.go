@@ -68,7 +68,8 @@ func TestOnlyAReportOfFailureIsABounce(t *testing.T) {
 	const header = "Content-Type: multipart/report; report-type=delivery-status; boundary=b"
 	report := func(action string) mail.Incoming {
 		return parse(t, header, "--b\n\nSorry.\n--b\nContent-Type: message/delivery-status\n\nAction: "+action+
-			"\nDiagnostic-Code: smtp; 550 no such user\n--b\nContent-Type: text/rfc822-headers\n\nMessage-ID: <ours@example.com>\n--b--\n")
+			"\nDiagnostic-Code: smtp; 550 no such user\n--b\nContent-Type: text/rfc822-headers\n\nMessage-ID: "+
+			"<ours@example.com>\n--b--\n")
 	}
 	failed := report("failed")
 	assert.Equal(t, mail.Bounce, failed.Kind)

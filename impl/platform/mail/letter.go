@@ -30,7 +30,9 @@ type Letter struct {
 	Priority   string // low, normal, high or urgent
 }
 
-var importance = map[string]gomail.Importance{"low": gomail.ImportanceLow, "high": gomail.ImportanceHigh, "urgent": gomail.ImportanceUrgent}
+var importance = map[string]gomail.Importance{
+	"low": gomail.ImportanceLow, "high": gomail.ImportanceHigh, "urgent": gomail.ImportanceUrgent,
+}
 
 func (l Letter) message() (*gomail.Msg, error) {
 	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())

@@ -8,18 +8,23 @@ import (
 // What mail programs write around a quoted mail, in the commoner languages. Each test asks for several signs
 // at once: to leave a stray line in costs little, and to cut a person's words costs much.
 var (
-	wrote     = regexp.MustCompile(`(?i)wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|kirjoitti|napisał|pisze|napsal|írta|yazdı|написал|пишет|пише|έγραψε|كتب|כתב|写道|寫道|書きました|작성|menulis|đã viết`)
+	wrote = regexp.MustCompile(
+		`(?i)wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|kirjoitti|napisał|pisze|napsal|írta|yazdı|написал|пишет|пише|έγραψε|كتب|כתב|写道|寫道|書きました|작성|menulis|đã viết`)
 	year      = regexp.MustCompile(`(^|\D)(19|20)\d\d(\D|$)|\d/\d\d?/\d\d`)
 	clockTime = regexp.MustCompile(`\d[:.]\d\d(\D|$)`)
 	bracketed = regexp.MustCompile(`<[^<>]*@[^<>]*>`)
 	dateFirst = regexp.MustCompile(`^\d{4}[-/年]\d.*@[^<>]*>\s*:?$`)
-	ruled     = regexp.MustCompile(`(?i)^\W*-{2,}.*(original|origine|forwarded|wrote|ursprünglich|weitergeleitet|oorspronkelijk|исходное|原始邮件|元のメッセージ).*-{2,}\W*$`)
+	ruled     = regexp.MustCompile(
+		`(?i)^\W*-{2,}.*(original|origine|forwarded|wrote|ursprünglich|weitergeleitet|oorspronkelijk|исходное|原始邮件|元のメッセージ).*-{2,}\W*$`)
 
-	fromHeader    = regexp.MustCompile(`(?i)^[\s*]*(from|von|de|da|van|från|fra|od|от|від|lähettäjä|kimden|发件人|寄件者|差出人|보낸 사람)[\s*\x{a0}]*[:：]`)
-	subjectHeader = regexp.MustCompile(`(?i)^[\s*]*(subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|předmět|тема|aihe|konu|主题|主旨|件名|제목)[\s*\x{a0}]*[:：]`)
+	fromHeader = regexp.MustCompile(
+		`(?i)^[\s*]*(from|von|de|da|van|från|fra|od|от|від|lähettäjä|kimden|发件人|寄件者|差出人|보낸 사람)[\s*\x{a0}]*[:：]`)
+	subjectHeader = regexp.MustCompile(
+		`(?i)^[\s*]*(subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|předmět|тема|aihe|konu|主题|主旨|件名|제목)[\s*\x{a0}]*[:：]`)
 
-	deviceLine = regexp.MustCompile(`(?i)^\W*(sent from my |from my iphone|(sent|get|envoyé|enviado|inviato|verzonden|verstuurd|sendt|skickat|wysłane|отправлено|von meinem|diese nachricht wurde von|gesendet|从我的|從我的|发自我的)` +
-		`.*(mobile?|móvil|\bphone\b|iphone|ipad|android|galaxy|blackberry|outlook for|für ios|airmail|from mailbox|windows|yahoo mail|proton ?mail))|^i(phone|pad)から送信`)
+	deviceLine = regexp.MustCompile(
+		`(?i)^\W*(sent from my |from my iphone|(sent|get|envoyé|enviado|inviato|verzonden|verstuurd|sendt|skickat|wysłane|отправлено|von meinem|diese nachricht wurde von|gesendet|从我的|從我的|发自我的)` +
+			`.*(mobile?|móvil|\bphone\b|iphone|ipad|android|galaxy|blackberry|outlook for|für ios|airmail|from mailbox|windows|yahoo mail|proton ?mail))|^i(phone|pad)から送信`)
 	ruleLine = regexp.MustCompile(`^[-_=*~#+—ᐧ\s]+$`)
 )
 
@@ -33,7 +38,8 @@ const (
 // ends at lines[end]. Mail programs wrap it freely.
 func attributionEndingAt(lines []line, end int) (start int, found bool) {
 	last := strings.TrimSpace(lines[end].text)
-	if len(last) > maxMarkerLength || !strings.HasSuffix(last, ":") && !strings.HasSuffix(last, "：") && !dateFirst.MatchString(last) {
+	if len(last) > maxMarkerLength ||
+		!strings.HasSuffix(last, ":") && !strings.HasSuffix(last, "：") && !dateFirst.MatchString(last) {
 		return 0, false
 	}
 	quoteFollows := nextRole(lines, end+1) == quoted
@@ -46,12 +52,15 @@ func attributionEndingAt(lines []line, end int) (start int, found bool) {
 		}
 		joined = strings.TrimSpace(text + " " + joined)
 		verb, address := wrote.MatchString(joined), bracketed.MatchString(joined)
-		if year.MatchString(joined) && (quoteFollows && (verb || address) || verb && (address || clockTime.MatchString(joined))) || dateFirst.MatchString(joined) {
+		if year.MatchString(joined) &&
+			(quoteFollows && (verb || address) || verb && (address || clockTime.MatchString(joined))) ||
+			dateFirst.MatchString(joined) {
 			// A quoted attribution goes with its quote; only the tail of a wrapped address may start with ">".
 			return start, lines[start].role == written
 		}
 	}
-	return end, lines[end].role == written && wrote.MatchString(last) && (bracketed.MatchString(last) || quoteFollows && strings.Contains(last, "@"))
+	return end, lines[end].role == written && wrote.MatchString(last) &&
+		(bracketed.MatchString(last) || quoteFollows && strings.Contains(last, "@"))
 }
 
 // headersStartingAt returns the last line of a block such as Outlook's "From: … Sent: … Subject: …".

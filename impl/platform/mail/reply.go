@@ -89,7 +89,8 @@ func (p Page) dropOurLines(lines []line) []line {
 	sent, staff, body := gist(p.senderPart()), gist(p.staffPart()), gist(p.Body+table("", p.Parameters))
 	isOurs := func(l line) bool {
 		own := gist(l.text)
-		return opens(l) || closes(l) || len(own) >= distinctive && strings.Contains(staff, own) && !strings.Contains(sent, own)
+		return opens(l) || closes(l) ||
+			len(own) >= distinctive && strings.Contains(staff, own) && !strings.Contains(sent, own)
 	}
 	var kept []line
 	for len(lines) > 0 {
@@ -109,7 +110,8 @@ func (p Page) dropOurLines(lines []line) []line {
 				own := gist(l.text)
 				return l.isQuoted() && (own == "" || isOurs(l) || !strings.Contains(body, own))
 			})
-			kept = append(dropMarkersAtEnd(kept), slices.CompactFunc(run, func(a, b line) bool { return a.role == blank && b.role == blank })...)
+			kept = append(dropMarkersAtEnd(kept),
+				slices.CompactFunc(run, func(a, b line) bool { return a.role == blank && b.role == blank })...)
 		}
 	}
 	return kept
@@ -118,7 +120,8 @@ func (p Page) dropOurLines(lines []line) []line {
 // dropMarkersAtEnd removes what introduced a quote that has been dealt with.
 func dropMarkersAtEnd(lines []line) []line {
 	for len(lines) > 0 {
-		if last := lines[len(lines)-1]; last.role != marker && last.role != blank && (last.role != written || !ruleLine.MatchString(last.text)) {
+		if last := lines[len(lines)-1]; last.role != marker && last.role != blank &&
+			(last.role != written || !ruleLine.MatchString(last.text)) {
 			break
 		}
 		lines = lines[:len(lines)-1]

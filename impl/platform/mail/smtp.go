@@ -63,7 +63,8 @@ func (s *Sender) Send(ctx context.Context, letter Letter) error {
 	if message.IsDelivered() {
 		return nil // only the clean-up after it failed
 	}
-	if failed, ok := errors.AsType[*gomail.SendError](err); ok && failed.ErrorCode() >= 500 && failed.Reason != gomail.ErrSMTPMailFrom {
+	if failed, ok := errors.AsType[*gomail.SendError](err); ok && failed.ErrorCode() >= 500 &&
+		failed.Reason != gomail.ErrSMTPMailFrom {
 		return fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	return err
@@ -139,7 +140,8 @@ func (s *Sender) connect(ctx context.Context) (_ *session, err error) {
 		return nil, fmt.Errorf("connect to the mail server: %w", err)
 	}
 	defer context.AfterFunc(ctx, func() { fresh.conn.Close() })()
-	options = append(options, gomail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) { return fresh.conn, nil }))
+	options = append(options,
+		gomail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) { return fresh.conn, nil }))
 	if fresh.client, err = gomail.NewClient(s.account.URL.Hostname(), options...); err != nil {
 		return nil, err
 	}

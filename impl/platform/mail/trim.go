@@ -47,7 +47,8 @@ func trim(lines []line) string {
 }
 
 func isTrailing(l line) bool {
-	return !l.isWritten() || l.role == written && (ruleLine.MatchString(l.text) || len(l.text) < 120 && deviceLine.MatchString(l.text))
+	return !l.isWritten() ||
+		l.role == written && (ruleLine.MatchString(l.text) || len(l.text) < 120 && deviceLine.MatchString(l.text))
 }
 
 func read(text string) []line {

@@ -72,25 +72,32 @@ func TestWordsThatLookLikeMarkersAreKept(t *testing.T) {
 func TestOurOwnMailNeverStaysInAReply(t *testing.T) {
 	t.Parallel()
 	const attribution = "On Mon, 4 Jan 2027 at 10:00, Inbox <inbox+" + secret + "@example.com> wrote:\n"
-	const outlook = "________________\nFrom: Inbox <inbox@example.com>\nSent: Monday\nTo: sales@example.com\nSubject: Two questions\n\n"
+	const outlook = "________________\nFrom: Inbox <inbox@example.com>\nSent: Monday\nTo: " +
+		"sales@example.com\nSubject: Two questions\n\n"
 	answered := func(copied, firstLine, lastLine string) string {
 		return strings.NewReplacer(firstLine+"\n", firstLine+"\nWe can.\n", lastLine+"\n", lastLine+"\nNo\n").Replace(copied)
 	}
 	const interleaved = "> Can you ship to Norway?\nWe can.\n> And is there a discount, yes or no?\nNo"
 	for name, c := range map[string]struct{ text, want string }{
-		"above the quote":              {"Yes.\n\n" + attribution + quote(page.Text()), "Yes."},
-		"below the quote":              {attribution + quote(page.Text()) + "\nYes.\n", "Yes."},
-		"around the quote":             {"Hello,\n\n" + attribution + quote(page.Text()) + "\nYes.\n", "Hello,\n\nYes."},
-		"between quoted lines":         {attribution + answered(quote(page.Text()), "Norway?", "or no?"), interleaved},
-		"above an unquoted copy":       {"Yes.\n\n" + outlook + page.Text(), "Yes."},
-		"inside an unquoted copy":      {"See below.\n\n" + outlook + answered(page.Text(), "Norway?", "or no?"), "See below.\n\n" + interleaved},
-		"headers in another language":  {"Jah.\n\nSaatja: Inbox\nSaadetud: 4.1\nAdressaat: sales@example.com\nTeema: Two\n\n" + page.Text(), "Jah."},
-		"a copy with no introduction":  {"Yes.\n" + page.Text(), "Yes."},
-		"only the details quoted":      {"> Routed to: sales@example.com\n> Message: msg_abcdefghijklmnop\nYes.", "Yes."},
-		"the token pasted in capitals": {"Yes.\nReply-To: INBOX+" + strings.ToUpper(secret) + "@example.com\nBye.", "Yes.\nBye."},
-		"an unclosed code fence":       {"Run:\n```\nls\n\n" + attribution + quote(page.Text()), "Run:\n```\nls"},
-		"nothing but the quote":        {attribution + quote(page.Text()), ""},
-		"nothing but the copy":         {outlook + page.Text(), ""},
+		"above the quote":        {"Yes.\n\n" + attribution + quote(page.Text()), "Yes."},
+		"below the quote":        {attribution + quote(page.Text()) + "\nYes.\n", "Yes."},
+		"around the quote":       {"Hello,\n\n" + attribution + quote(page.Text()) + "\nYes.\n", "Hello,\n\nYes."},
+		"between quoted lines":   {attribution + answered(quote(page.Text()), "Norway?", "or no?"), interleaved},
+		"above an unquoted copy": {"Yes.\n\n" + outlook + page.Text(), "Yes."},
+		"inside an unquoted copy": {
+			"See below.\n\n" + outlook + answered(page.Text(), "Norway?", "or no?"), "See below.\n\n" + interleaved,
+		},
+		"headers in another language": {
+			"Jah.\n\nSaatja: Inbox\nSaadetud: 4.1\nAdressaat: sales@example.com\nTeema: Two\n\n" + page.Text(), "Jah.",
+		},
+		"a copy with no introduction": {"Yes.\n" + page.Text(), "Yes."},
+		"only the details quoted":     {"> Routed to: sales@example.com\n> Message: msg_abcdefghijklmnop\nYes.", "Yes."},
+		"the token pasted in capitals": {
+			"Yes.\nReply-To: INBOX+" + strings.ToUpper(secret) + "@example.com\nBye.", "Yes.\nBye.",
+		},
+		"an unclosed code fence": {"Run:\n```\nls\n\n" + attribution + quote(page.Text()), "Run:\n```\nls"},
+		"nothing but the quote":  {attribution + quote(page.Text()), ""},
+		"nothing but the copy":   {outlook + page.Text(), ""},
 	} {
 		assert.Equal(t, c.want, page.Reply(c.text, secret), name)
 		assert.Equal(t, c.want, page.Reply(strings.ReplaceAll(c.text, "\n", "\r\n"), secret), name+", with CRLF")
@@ -100,7 +107,8 @@ func TestOurOwnMailNeverStaysInAReply(t *testing.T) {
 func TestNoBodyCanCarryTheRoutingDetailsBack(t *testing.T) {
 	t.Parallel()
 	tricks := rapid.SampledFrom(append(strings.Split(page.Text(), "\n")[:7],
-		"```", "--", "> quoted", "", "From: a", "Subject: b", "On 4 Jan 2027 10:00, A wrote:", "Switchboard routing details"))
+		"```", "--", "> quoted", "", "From: a", "Subject: b", "On 4 Jan 2027 10:00, A wrote:",
+		"Switchboard routing details"))
 	rapid.Check(t, func(t *rapid.T) {
 		sent := page
 		sent.Body = strings.Join(rapid.SliceOfN(tricks, 0, 8).Draw(t, "body"), "\n")

@@ -80,7 +80,8 @@ func From(err error) *Error {
 			Message: "The database is down or its disk is full. Try again, with the same Idempotency-Key if there was one.",
 		}
 	}
-	internal := New(http.StatusInternalServerError, "internal_error", "Switchboard failed. Its log has the cause under this request's id.")
+	internal := New(http.StatusInternalServerError, "internal_error",
+		"Switchboard failed. Its log has the cause under this request's id.")
 	internal.Cause = err
 	return internal
 }

@@ -61,7 +61,8 @@ func (d *document) measure(value any, depth int) error {
 	return nil
 }
 
-// checkNames refuses a name that an object has twice. The validator sees only its last value, and another reader may take the first.
+// checkNames refuses a name that an object has twice. The validator sees only its last value, and another reader may
+// take the first.
 func checkNames(raw []byte) error {
 	err := jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowInvalidUTF8(true)).SkipValue()
 	if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {

@@ -29,7 +29,11 @@ func TestValidate(t *testing.T) {
 		{"tiny number", `{"multipleOf":1e-400}`, `1e-400`, `1E-99999999999999999999`, "more than 400 digits"},
 		{"long number", `{"minimum":1}`, strings.Repeat("7", 400), strings.Repeat("7", 401), "more than 400 digits"},
 		{"deep value", `{"items":{"$ref":"#"}}`, nested(128), nested(129), "more than 128 deep"},
-		{"deep value for a large schema", `{"items":{"$ref":"#"},"examples":[` + strings.Repeat("true,", 497) + `true]}`, nested(100), nested(101), "can check only 100"},
+		{
+			"deep value for a large schema",
+			`{"items":{"$ref":"#"},"examples":[` + strings.Repeat("true,", 497) + `true]}`, nested(100), nested(101),
+			"can check only 100",
+		},
 		{"repeated name", `{}`, `{"a":{"n":1},"b":{"n":1}}`, `{"a":{"n":"x","\u006e":1}}`, "a.n: it is given twice"},
 		{"trailing text", `{}`, `{}`, `{} and more`, "not JSON"},
 	} {

@@ -29,8 +29,10 @@ func post(t *testing.T, guard webhook.Guard, handler http.HandlerFunc) webhook.R
 func TestTheGuardAllowsOnlyPublicAndListedAddresses(t *testing.T) {
 	t.Parallel()
 	for _, address := range []string{
-		"127.0.0.1:80", "0.0.0.0:80", "10.1.2.3:443", "172.16.0.1:443", "192.168.1.1:443", "169.254.169.254:80", "100.64.0.1:80",
-		"224.0.0.1:80", "[::1]:80", "[::]:80", "[fe80::1%eth0]:80", "[fd00::1]:80", "[::ffff:10.0.0.1]:80", "[64:ff9b::a00:1]:80", "[2002:a00:1::]:80",
+		"127.0.0.1:80", "0.0.0.0:80", "10.1.2.3:443", "172.16.0.1:443", "192.168.1.1:443", "169.254.169.254:80",
+		"100.64.0.1:80",
+		"224.0.0.1:80", "[::1]:80", "[::]:80", "[fe80::1%eth0]:80", "[fd00::1]:80", "[::ffff:10.0.0.1]:80",
+		"[64:ff9b::a00:1]:80", "[2002:a00:1::]:80",
 	} {
 		require.ErrorContains(t, webhook.Guard{}.Check(address), "allow_networks", address)
 		require.NoError(t, webhook.Anywhere.Check(address), address)

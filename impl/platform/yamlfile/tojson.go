@@ -53,7 +53,8 @@ type converter struct {
 
 func (c *converter) within(node *yaml.Node, depth int) error {
 	if depth > maxDepth || c.Len()+c.merged > maxExpanded {
-		return fmt.Errorf("line %d: the limits are %d levels and, with aliases written out, %d MiB", node.Line, maxDepth, maxExpanded>>20)
+		return fmt.Errorf("line %d: the limits are %d levels and, with aliases written out, %d MiB", node.Line,
+			maxDepth, maxExpanded>>20)
 	}
 	return nil
 }

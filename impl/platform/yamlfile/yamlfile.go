@@ -42,7 +42,8 @@ func Decode(text []byte, into any) error {
 		if bareBraces.Match(text) {
 			return fmt.Errorf("%w. The file is not valid YAML: %s", err, quoteBraces)
 		}
-		return fmt.Errorf("%w. The file is not valid YAML: look for a tab, a no-break space or a stray line such as ```", err)
+		return fmt.Errorf(
+			"%w. The file is not valid YAML: look for a tab, a no-break space or a stray line such as ```", err)
 	}
 	var more any
 	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {

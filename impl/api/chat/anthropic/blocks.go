@@ -116,7 +116,9 @@ func (m *material) add(block api.AnthropicInputBlock) (err error) {
 	case block.Type == "image":
 		part.Image, err = m.pictures.FromURL(source.URL)
 	case block.Type == "document" && source.Type == "text":
-		part.Text = strings.Join(slices.DeleteFunc([]string{block.Title, block.Context, source.Data}, func(text string) bool { return text == "" }), "\n\n")
+		part.Text = strings.Join(slices.DeleteFunc([]string{
+			block.Title, block.Context, source.Data,
+		}, func(text string) bool { return text == "" }), "\n\n")
 	default:
 		return dialect.Unsupported(".type: the user's blocks are text, image, tool_result, and a document of plain text.")
 	}

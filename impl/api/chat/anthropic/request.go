@@ -55,7 +55,9 @@ func (d *decoder) tools(tools []api.AnthropicTool) error {
 	for i, tool := range tools {
 		err := dialect.HostedTool(tool.Type)
 		if tool.Type == "" || tool.Type == "custom" {
-			err = dialect.Offer(&d.Request, turn.Tool{Name: tool.Name, Description: tool.Description, Parameters: tool.InputSchema, Strict: tool.Strict}, "input_schema")
+			err = dialect.Offer(&d.Request, turn.Tool{
+				Name: tool.Name, Description: tool.Description, Parameters: tool.InputSchema, Strict: tool.Strict,
+			}, "input_schema")
 		}
 		if err != nil {
 			return dialect.At(err, "tools[%d]", i)

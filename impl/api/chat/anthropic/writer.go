@@ -23,7 +23,8 @@ type Writer struct {
 // NewWriter passes each event to send.
 func NewWriter(job *models.Job, request turn.Request, send func(api.AnthropicEvent)) *Writer {
 	w := &Writer{send: send, message: api.AnthropicMessage{
-		ID: IDPrefix + job.ID, Type: api.AnthropicMessageTypeMessage, Role: api.AnthropicMessageRoleAssistant, Model: job.Model, Content: []api.AnthropicBlock{},
+		ID: IDPrefix + job.ID, Type: api.AnthropicMessageTypeMessage, Role: api.AnthropicMessageRoleAssistant,
+		Model: job.Model, Content: []api.AnthropicBlock{},
 	}}
 	w.blocks = dialect.Blocks{To: w, ShowReasoning: request.ShowReasoning}
 	return w
@@ -52,9 +53,14 @@ func (w *Writer) Close(answer turn.Result) {
 	w.blocks.Close()
 	m, usage := &w.message, answer.Usage
 	m.StopReason, m.StopSequence = new(stopReason(answer)), gateway.OrNull(answer.StoppedBy)
-	m.Usage = api.AnthropicUsage{InputTokens: usage.Input - usage.Cached, CacheReadInputTokens: usage.Cached, OutputTokens: usage.Output}
+	m.Usage = api.AnthropicUsage{
+		InputTokens: usage.Input - usage.Cached, CacheReadInputTokens: usage.Cached, OutputTokens: usage.Output,
+	}
 	sequence, _ := json.Marshal(m.StopSequence) // a string always encodes
-	w.send(api.AnthropicEvent{Type: api.AnthropicEventTypeMessageDelta, Delta: api.AnthropicDelta{StopReason: *m.StopReason, StopSequence: sequence}, Usage: &m.Usage})
+	w.send(api.AnthropicEvent{
+		Type:  api.AnthropicEventTypeMessageDelta,
+		Delta: api.AnthropicDelta{StopReason: *m.StopReason, StopSequence: sequence}, Usage: &m.Usage,
+	})
 	w.send(api.AnthropicEvent{Type: api.AnthropicEventTypeMessageStop})
 }
 
@@ -73,7 +79,9 @@ func stopReason(answer turn.Result) string {
 
 // OpenBlock implements dialect.BlockWriter.
 func (w *Writer) OpenBlock(block *dialect.Block) {
-	w.send(api.AnthropicEvent{Type: api.AnthropicEventTypeContentBlockStart, Index: &block.Index, ContentBlock: new(render(block))})
+	w.send(api.AnthropicEvent{
+		Type: api.AnthropicEventTypeContentBlockStart, Index: &block.Index, ContentBlock: new(render(block)),
+	})
 }
 
 // ExtendBlock implements dialect.BlockWriter.
@@ -103,6 +111,8 @@ func render(block *dialect.Block) api.AnthropicBlock {
 	case turn.EventReasoning:
 		return api.AnthropicBlock{Type: api.AnthropicBlockTypeThinking, Thinking: &text, Signature: new("")}
 	default:
-		return api.AnthropicBlock{Type: api.AnthropicBlockTypeToolUse, ID: opening.CallID, Name: opening.Name, Input: turn.AsObject(text)}
+		return api.AnthropicBlock{
+			Type: api.AnthropicBlockTypeToolUse, ID: opening.CallID, Name: opening.Name, Input: turn.AsObject(text),
+		}
 	}
 }

@@ -26,7 +26,8 @@ type BlockWriter interface {
 	CloseBlock(*Block)
 }
 
-// Blocks divides an answer's events into blocks. A whole answer goes through it too, so it cannot differ from a streamed one.
+// Blocks divides an answer's events into blocks. A whole answer goes through it too, so it cannot differ from a
+// streamed one.
 type Blocks struct {
 	To BlockWriter
 	// ShowReasoning is off unless asked for: many programs take the first block for the text.

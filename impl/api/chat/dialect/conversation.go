@@ -85,7 +85,9 @@ func (c *Conversation) Answer(callID string, parts []turn.Part) error {
 		return problem.Invalid(": no earlier assistant message has a call with this id that still needs a result.")
 	}
 	delete(c.unanswered, callID)
-	c.exchanges[exchange] = append(c.exchanges[exchange], turn.Message{Role: turn.RoleTool, CallID: callID, Parts: withoutEmpty(parts)})
+	c.exchanges[exchange] = append(c.exchanges[exchange], turn.Message{
+		Role: turn.RoleTool, CallID: callID, Parts: withoutEmpty(parts),
+	})
 	return nil
 }
 
@@ -115,12 +117,15 @@ func (c *Conversation) Into(request *turn.Request) error {
 	request.System, request.Messages = c.system, slices.Concat(c.exchanges...)
 	switch last := len(c.system) - 1; {
 	case len(request.Messages) > MaxMessages:
-		return problem.New(http.StatusBadRequest, string(turn.FailContextLength), "The prompt is too long: the limit is %d messages.", MaxMessages)
+		return problem.New(http.StatusBadRequest, string(turn.FailContextLength),
+			"The prompt is too long: the limit is %d messages.", MaxMessages)
 	case len(request.Messages) > 0:
 	case last < 0:
 		return problem.Invalid("The request holds no message.")
 	default: // OpenAI answers instructions alone. A CLI needs a user's turn, so the last instruction becomes one.
-		request.System, request.Messages = c.system[:last], []turn.Message{{Role: turn.RoleUser, Parts: []turn.Part{{Text: c.system[last]}}}}
+		request.System, request.Messages = c.system[:last], []turn.Message{
+			{Role: turn.RoleUser, Parts: []turn.Part{{Text: c.system[last]}}},
+		}
 	}
 	return nil
 }

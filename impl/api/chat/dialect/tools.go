@@ -41,13 +41,15 @@ func Offer(request *turn.Request, tool turn.Tool, schemaField string) error {
 
 // HostedTool refuses a tool that the vendor's own service would run. It goes on from the tool's field.
 func HostedTool(kind string) error {
-	return Unsupported(".type: there is no tool %.60q here. An inference call has only the caller's own functions; for the CLI's tools, run an agent job.", kind)
+	return Unsupported(".type: there is no tool %.60q here. An inference call has only the caller's own functions; "+
+		"for the CLI's tools, run an agent job.", kind)
 }
 
 // Choose sets the tool choice, once the functions have been offered.
 func Choose(request *turn.Request, choice turn.ToolChoice) error {
 	request.ToolChoice = choice
-	if _, offered := request.Tool(choice.Name); choice.Mode == turn.ToolsRequired && (len(request.Tools) == 0 || choice.Name != "" && !offered) {
+	if _, offered := request.Tool(choice.Name); choice.Mode == turn.ToolsRequired &&
+		(len(request.Tools) == 0 || choice.Name != "" && !offered) {
 		return problem.Invalid("tool_choice: it requires a function that is not among the tools.")
 	}
 	return nil

@@ -10,12 +10,15 @@ const idPrefix = "chatcmpl-"
 
 // Completion renders a job's whole answer.
 func Completion(job *models.Job, answer turn.Result) api.ChatCompletion {
-	message := api.ChatAnswer{Role: api.ChatAnswerRoleAssistant, ReasoningContent: answer.Reasoning, ToolCalls: toolCalls(answer.Calls)}
+	message := api.ChatAnswer{
+		Role: api.ChatAnswerRoleAssistant, ReasoningContent: answer.Reasoning, ToolCalls: toolCalls(answer.Calls),
+	}
 	if answer.Text != "" || len(answer.Calls) == 0 {
 		message.Content = &answer.Text
 	}
 	return api.ChatCompletion{
-		ID: idPrefix + job.ID, Object: api.ChatCompletionObjectChatCompletion, Created: job.CreatedAt.Unix(), Model: job.Model,
+		ID: idPrefix + job.ID, Object: api.ChatCompletionObjectChatCompletion, Created: job.CreatedAt.Unix(),
+		Model:   job.Model,
 		Choices: []api.ChatChoice{{Message: message, FinishReason: api.FinishReason(answer.Finish)}},
 		Usage:   Usage(answer.Usage),
 	}
@@ -24,7 +27,8 @@ func Completion(job *models.Job, answer turn.Result) api.ChatCompletion {
 func toolCalls(calls []turn.Call) (rendered []api.ChatToolCall) {
 	for _, call := range calls {
 		rendered = append(rendered, api.ChatToolCall{
-			ID: call.ID, Type: api.ChatToolCallTypeFunction, Function: api.ChatFunctionCall{Name: call.Name, Arguments: call.Arguments},
+			ID: call.ID, Type: api.ChatToolCallTypeFunction,
+			Function: api.ChatFunctionCall{Name: call.Name, Arguments: call.Arguments},
 		})
 	}
 	return rendered
@@ -40,7 +44,8 @@ type Chunks struct{ Job *models.Job }
 
 func (c Chunks) chunk(choices ...api.ChatChunkChoice) api.ChatCompletionChunk {
 	return api.ChatCompletionChunk{
-		ID: idPrefix + c.Job.ID, Object: api.ChatCompletionChunkObjectChatCompletionChunk, Created: c.Job.CreatedAt.Unix(), Model: c.Job.Model,
+		ID: idPrefix + c.Job.ID, Object: api.ChatCompletionChunkObjectChatCompletionChunk,
+		Created: c.Job.CreatedAt.Unix(), Model: c.Job.Model,
 		Choices: append([]api.ChatChunkChoice{}, choices...),
 	}
 }
@@ -60,10 +65,13 @@ func (c Chunks) Event(event turn.Event) api.ChatCompletionChunk {
 		delta.ReasoningContent = event.Text
 	case turn.EventCall:
 		delta.ToolCalls = []api.ChatToolCallDelta{{
-			Index: event.Index, ID: event.CallID, Type: api.ChatToolCallDeltaTypeFunction, Function: api.ChatFunctionDelta{Name: event.Name},
+			Index: event.Index, ID: event.CallID, Type: api.ChatToolCallDeltaTypeFunction,
+			Function: api.ChatFunctionDelta{Name: event.Name},
 		}}
 	case turn.EventArguments:
-		delta.ToolCalls = []api.ChatToolCallDelta{{Index: event.Index, Function: api.ChatFunctionDelta{Arguments: event.Text}}}
+		delta.ToolCalls = []api.ChatToolCallDelta{
+			{Index: event.Index, Function: api.ChatFunctionDelta{Arguments: event.Text}},
+		}
 	}
 	return c.chunk(api.ChatChunkChoice{Delta: delta})
 }

@@ -18,15 +18,20 @@ func Echo(model string, request turn.Request) api.ChatRequest {
 	}
 	echo := api.ChatRequest{Model: model, ToolChoice: echoToolChoice(request.ToolChoice)}
 	for _, text := range request.System {
-		echo.Messages = append(echo.Messages, api.ChatMessage{Role: api.ChatMessageRoleSystem, Content: echoContent([]turn.Part{{Text: text}})})
+		echo.Messages = append(echo.Messages, api.ChatMessage{
+			Role: api.ChatMessageRoleSystem, Content: echoContent([]turn.Part{{Text: text}}),
+		})
 	}
 	for _, message := range request.Messages {
 		echo.Messages = append(echo.Messages, api.ChatMessage{
-			Role: api.ChatMessageRole(message.Role), Content: echoContent(message.Parts), ToolCalls: toolCalls(message.Calls), ToolCallID: message.CallID,
+			Role: api.ChatMessageRole(message.Role), Content: echoContent(message.Parts),
+			ToolCalls: toolCalls(message.Calls), ToolCallID: message.CallID,
 		})
 	}
 	for _, tool := range request.Tools {
-		function := api.ChatFunction{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters, Strict: tool.Strict}
+		function := api.ChatFunction{
+			Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters, Strict: tool.Strict,
+		}
 		echo.Tools = append(echo.Tools, api.ChatTool{Type: api.ChatToolTypeFunction, Function: function})
 	}
 	if request.SerialCalls {
@@ -34,8 +39,10 @@ func Echo(model string, request turn.Request) api.ChatRequest {
 	}
 	format := request.Format
 	echo.ResponseFormat = api.ChatResponseFormat{
-		Type:       api.ChatResponseFormatType(format.Kind),
-		JSONSchema: api.ChatJSONSchema{Name: format.Name, Description: format.Description, Schema: format.Schema, Strict: format.Strict},
+		Type: api.ChatResponseFormatType(format.Kind),
+		JSONSchema: api.ChatJSONSchema{
+			Name: format.Name, Description: format.Description, Schema: format.Schema, Strict: format.Strict,
+		},
 	}
 	return echo
 }
@@ -53,7 +60,10 @@ func echoContent(parts []turn.Part) *api.ChatContent {
 		rendered := make(api.ChatParts, len(parts))
 		for i, part := range parts {
 			if rendered[i] = (api.ChatPart{Type: "text", Text: &part.Text}); part.Image != nil {
-				rendered[i] = api.ChatPart{Type: "image_url", ImageURL: api.ChatImage{URL: "data:" + part.Image.MediaType + ";base64," + part.Image.Data}}
+				rendered[i] = api.ChatPart{
+					Type:     "image_url",
+					ImageURL: api.ChatImage{URL: "data:" + part.Image.MediaType + ";base64," + part.Image.Data},
+				}
 			}
 		}
 		_ = content.FromChatParts(rendered)
@@ -65,7 +75,9 @@ func echoToolChoice(choice turn.ToolChoice) *api.ChatToolChoice {
 	var rendered api.ChatToolChoice
 	switch {
 	case choice.Name != "":
-		_ = rendered.FromChatNamedTool(api.ChatNamedTool{Type: api.ChatNamedToolTypeFunction, Function: api.ChatFunctionName{Name: choice.Name}})
+		_ = rendered.FromChatNamedTool(api.ChatNamedTool{
+			Type: api.ChatNamedToolTypeFunction, Function: api.ChatFunctionName{Name: choice.Name},
+		})
 	case choice.Mode != turn.ToolsAuto:
 		_ = rendered.FromChatToolMode(api.ChatToolMode(choice.Mode))
 	default:

@@ -36,7 +36,8 @@ func Decode(body *api.ChatRequest) (*dialect.Decoded, error) {
 	if body.Stream && body.Bridge.Background {
 		d.Drop("stream")
 	}
-	return &d.Decoded, cmp.Or(refuseUnsupported(body), d.messages(body.Messages), d.tools(body.Tools), d.toolChoice(body.ToolChoice), d.format(body.ResponseFormat))
+	return &d.Decoded, cmp.Or(refuseUnsupported(body), d.messages(body.Messages), d.tools(body.Tools),
+		d.toolChoice(body.ToolChoice), d.format(body.ResponseFormat))
 }
 
 func refuseUnsupported(body *api.ChatRequest) error {
@@ -45,12 +46,14 @@ func refuseUnsupported(body *api.ChatRequest) error {
 		return dialect.Unsupported("n: a CLI gives one choice. Send the request once for each.")
 	case body.Logprobs || body.TopLogprobs > 0:
 		return dialect.Unsupported("logprobs: the CLIs do not report them.")
-	case dialect.Given(body.Audio) != nil || slices.ContainsFunc(body.Modalities, func(m string) bool { return m != "text" }):
+	case dialect.Given(body.Audio) != nil ||
+		slices.ContainsFunc(body.Modalities, func(m string) bool { return m != "text" }):
 		return dialect.Unsupported("audio and modalities: the CLIs answer only in text.")
 	case dialect.Given(body.Functions) != nil && string(body.Functions) != "[]":
 		return dialect.Unsupported("functions: this older form is not supported. Send them as tools.")
 	case dialect.Given(body.WebSearchOptions) != nil:
-		return dialect.Unsupported("web_search_options: an inference call cannot search. Use an agent job, or offer a tool of your own.")
+		return dialect.Unsupported(
+			"web_search_options: an inference call cannot search. Use an agent job, or offer a tool of your own.")
 	}
 	return nil
 }
@@ -79,7 +82,8 @@ func stopStrings(stop *api.ChatStop) []string {
 func (d *decoder) format(format api.ChatResponseFormat) (err error) {
 	wanted := format.JSONSchema
 	d.Request.Format, err = dialect.Format(turn.Format{
-		Kind: turn.FormatKind(format.Type), Name: wanted.Name, Description: wanted.Description, Schema: wanted.Schema, Strict: wanted.Strict,
+		Kind: turn.FormatKind(format.Type), Name: wanted.Name, Description: wanted.Description, Schema: wanted.Schema,
+		Strict: wanted.Strict,
 	})
 	return dialect.At(err, "response_format.json_schema.schema")
 }
@@ -87,7 +91,9 @@ func (d *decoder) format(format api.ChatResponseFormat) (err error) {
 func (d *decoder) tools(tools []api.ChatTool) error {
 	for i, offered := range tools {
 		function := offered.Function
-		tool := turn.Tool{Name: function.Name, Description: function.Description, Parameters: function.Parameters, Strict: function.Strict}
+		tool := turn.Tool{
+			Name: function.Name, Description: function.Description, Parameters: function.Parameters, Strict: function.Strict,
+		}
 		if err := dialect.Offer(&d.Request, tool, "parameters"); err != nil {
 			return dialect.At(err, "tools[%d].function", i)
 		}

@@ -32,7 +32,8 @@ func (a *Allowance) FromURL(url string) (*turn.Image, error) {
 	return a.FromBase64(data)
 }
 
-// FromBase64 believes the picture's own bytes about its type: clients often label every picture a JPEG, and providers refuse that.
+// FromBase64 believes the picture's own bytes about its type: clients often label every picture a JPEG, and providers
+// refuse that.
 func (a *Allowance) FromBase64(data string) (*turn.Image, error) {
 	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(data, "=\r\n"))
 	if err != nil {

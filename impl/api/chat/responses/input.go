@@ -62,7 +62,8 @@ func (d *decoder) item(ctx context.Context, item api.ResponseInputItem) error {
 	case item.Type == "", item.Type == "message":
 		return problem.Invalid(".role: it is required.")
 	default:
-		return dialect.Unsupported(".type: an item is a message, function_call, function_call_output, reasoning or item_reference.")
+		return dialect.Unsupported(
+			".type: an item is a message, function_call, function_call_output, reasoning or item_reference.")
 	}
 }
 
@@ -107,7 +108,8 @@ func (d *decoder) parts(content *api.ResponseContent, picturesAllowed bool) (par
 
 // reference adds an item of a stored response's output.
 func (d *decoder) reference(ctx context.Context, id string) error {
-	missing := problem.New(http.StatusNotFound, "item_not_found", ".id: no stored response of yours has this item. Send the item itself, or do not set store to false.")
+	missing := problem.New(http.StatusNotFound, "item_not_found",
+		".id: no stored response of yours has this item. Send the item itself, or do not set store to false.")
 	kind, jobID, repeat := parseItemID(id)
 	answer, known := d.answers[jobID]
 	if !known {

@@ -40,7 +40,8 @@ func Decode(ctx context.Context, body *api.ResponseRequest, store Store) (*diale
 	if body.Text.Verbosity != "" {
 		d.Drop("text.verbosity")
 	}
-	return &d.Decoded, cmp.Or(refuseUnsupported(body), d.conversation(ctx, body), d.tools(body.Tools), d.toolChoice(body.ToolChoice), d.format(body.Text.Format))
+	return &d.Decoded, cmp.Or(refuseUnsupported(body), d.conversation(ctx, body), d.tools(body.Tools),
+		d.toolChoice(body.ToolChoice), d.format(body.Text.Format))
 }
 
 // Stores reports whether the response is to be stored, which is the default.
@@ -62,7 +63,8 @@ func refuseUnsupported(body *api.ResponseRequest) error {
 
 func (d *decoder) format(format api.ResponseFormat) (err error) {
 	d.Request.Format, err = dialect.Format(turn.Format{
-		Kind: turn.FormatKind(format.Type), Name: format.Name, Description: format.Description, Schema: format.Schema, Strict: format.Strict,
+		Kind: turn.FormatKind(format.Type), Name: format.Name, Description: format.Description, Schema: format.Schema,
+		Strict: format.Strict,
 	})
 	return dialect.At(err, "text.format.schema")
 }
@@ -71,7 +73,9 @@ func (d *decoder) tools(tools []api.ResponseTool) error {
 	for i, tool := range tools {
 		err := dialect.HostedTool(tool.Type)
 		if tool.Type == "function" {
-			err = dialect.Offer(&d.Request, turn.Tool{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters, Strict: tool.Strict}, "parameters")
+			err = dialect.Offer(&d.Request, turn.Tool{
+				Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters, Strict: tool.Strict,
+			}, "parameters")
 		}
 		if err != nil {
 			return dialect.At(err, "tools[%d]", i)

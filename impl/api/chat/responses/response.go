@@ -21,7 +21,8 @@ type Response struct {
 // New is the response to a request that has just been submitted.
 func New(job *models.Job, body *api.ResponseRequest, request turn.Request) *Response {
 	return &Response{Job: job, Request: request, IsStored: Stores(body), Stored: models.StoredResponse{
-		JobID: job.ID, PreviousID: body.PreviousResponseID, HasInstructions: body.Instructions != "", Metadata: body.Metadata,
+		JobID: job.ID, PreviousID: body.PreviousResponseID, HasInstructions: body.Instructions != "",
+		Metadata: body.Metadata,
 	}}
 }
 
@@ -73,8 +74,10 @@ func (r *Response) instructions() string {
 func (r *Response) render(status api.ModelResponseStatus) api.ModelResponse {
 	request, format := r.Request, r.Request.Format
 	response := api.ModelResponse{
-		ID: idPrefix + r.Job.ID, Object: api.ModelResponseObjectResponse, CreatedAt: r.Job.CreatedAt.Unix(), Model: r.Job.Model,
-		Status: status, Output: []api.ResponseItem{}, Store: r.IsStored, Background: r.Job.Background, Metadata: r.Stored.Metadata,
+		ID: idPrefix + r.Job.ID, Object: api.ModelResponseObjectResponse, CreatedAt: r.Job.CreatedAt.Unix(),
+		Model:  r.Job.Model,
+		Status: status, Output: []api.ResponseItem{}, Store: r.IsStored, Background: r.Job.Background,
+		Metadata:     r.Stored.Metadata,
 		Instructions: gateway.OrNull(r.instructions()), PreviousResponseID: gateway.OrNull(r.Stored.PreviousID),
 		Temperature: request.Temperature, TopP: request.TopP, MaxOutputTokens: gateway.OrNull(request.MaxTokens),
 		Reasoning: api.ResponseReasoning{Effort: api.Effort(request.Effort)}, ParallelToolCalls: !request.SerialCalls,
@@ -83,7 +86,10 @@ func (r *Response) render(status api.ModelResponseStatus) api.ModelResponse {
 			Name: format.Name, Description: format.Description, Schema: format.Schema, Strict: format.Strict,
 		}},
 		Tools: gateway.Each(request.Tools, func(tool turn.Tool) api.ResponseTool {
-			return api.ResponseTool{Type: "function", Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters, Strict: tool.Strict}
+			return api.ResponseTool{
+				Type: "function", Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters,
+				Strict: tool.Strict,
+			}
 		}),
 	}
 	if response.Metadata == nil {

@@ -62,7 +62,8 @@ func (s Store) Delete(ctx context.Context, id string) error {
 
 func (s Store) find(ctx context.Context, id string) (*Response, error) {
 	caller, r := access.Caller(ctx), &Response{IsStored: true}
-	err := problem.OrNotFound(s.DB.Read(ctx).Take(&r.Stored, "job_id = ?", strings.TrimPrefix(id, idPrefix)).Error, "response")
+	err := problem.OrNotFound(s.DB.Read(ctx).
+		Take(&r.Stored, "job_id = ?", strings.TrimPrefix(id, idPrefix)).Error, "response")
 	if err == nil {
 		r.Job, err = s.Engine.Job(ctx, caller, r.Stored.JobID)
 	}
@@ -87,11 +88,13 @@ func (s Store) earlier(ctx context.Context, id string) (earlier dialect.Earlier,
 	r, err := s.Load(ctx, id)
 	switch {
 	case isMissing(err):
-		return earlier, problem.New(http.StatusBadRequest, "previous_response_not_found", "previous_response_id: you have no such stored response.")
+		return earlier, problem.New(http.StatusBadRequest, "previous_response_not_found",
+			"previous_response_id: you have no such stored response.")
 	case err != nil:
 		return earlier, err
 	case r.Job.Status != models.JobSucceeded:
-		return earlier, problem.Invalid("previous_response_id: that response has no answer to go on from; it is %s.", statusOf(r.Job.Status))
+		return earlier, problem.Invalid("previous_response_id: that response has no answer to go on from; it is %s.",
+			statusOf(r.Job.Status))
 	}
 	if earlier.Request = r.Request; r.instructions() != "" {
 		earlier.Request.System = r.Request.System[1:]

@@ -52,7 +52,8 @@ func errorEvent(failure api.ErrorDetail) api.ResponseEvent {
 	return api.ResponseEvent{Code: failure.Code, Message: failure.Message, Error: &failure}
 }
 
-// BreakOff ends the stream of a response that has not failed. It takes no new number, so that a later stream can go on from the last.
+// BreakOff ends the stream of a response that has not failed. It takes no new number, so that a later stream can go on
+// from the last.
 func (w *Writer) BreakOff(failure api.ErrorDetail) {
 	w.sequence--
 	w.emit(api.ResponseEventTypeError, errorEvent(failure))
@@ -91,7 +92,10 @@ var eventTypes = map[turn.EventKind]struct{ partAdded, delta, done, partDone api
 		api.ResponseEventTypeResponseReasoningSummaryPartAdded, api.ResponseEventTypeResponseReasoningSummaryTextDelta,
 		api.ResponseEventTypeResponseReasoningSummaryTextDone, api.ResponseEventTypeResponseReasoningSummaryPartDone,
 	},
-	turn.EventCall: {delta: api.ResponseEventTypeResponseFunctionCallArgumentsDelta, done: api.ResponseEventTypeResponseFunctionCallArgumentsDone},
+	turn.EventCall: {
+		delta: api.ResponseEventTypeResponseFunctionCallArgumentsDelta,
+		done:  api.ResponseEventTypeResponseFunctionCallArgumentsDone,
+	},
 }
 
 // OpenBlock implements dialect.BlockWriter.

@@ -120,7 +120,9 @@ func (a *agent) takeMessage(l *line) (err error) {
 	for _, b := range l.Message.Content {
 		switch b.Type {
 		case "tool_use":
-			a.ledger.Report(worker.ToolRequested{ID: b.ID, Name: b.Name, ParentID: l.ParentID, Input: b.Input, File: fileUse(b)})
+			a.ledger.Report(worker.ToolRequested{
+				ID: b.ID, Name: b.Name, ParentID: l.ParentID, Input: b.Input, File: fileUse(b),
+			})
 		case "tool_result":
 			a.ledger.Report(worker.ToolFinished{ID: b.ToolUseID, Failed: b.IsError, Output: b.Content})
 		case "text":
@@ -152,7 +154,10 @@ func (a *agent) decide(l *line) {
 		return
 	}
 	a.ledger.Deny(worker.Denial{ToolID: l.Request.ToolID, Tool: l.Request.Tool, Input: l.Request.Input})
-	a.answer(l, controlAnswer{Behavior: "deny", Message: "This job runs unattended, and nobody can approve this. Do without it, or say what you needed."})
+	a.answer(l, controlAnswer{
+		Behavior: "deny",
+		Message:  "This job runs unattended, and nobody can approve this. Do without it, or say what you needed.",
+	})
 }
 
 func (a *agent) takeResult(result *line) error {

@@ -41,11 +41,17 @@ func (c *conn) ask(request controlRequest) {
 }
 
 func (c *conn) answer(request *line, answer controlAnswer) {
-	c.send(input{Type: "control_response", Response: &controlResponse{Subtype: "success", RequestID: request.RequestID, Response: answer}})
+	c.send(input{
+		Type:     "control_response",
+		Response: &controlResponse{Subtype: "success", RequestID: request.RequestID, Response: answer},
+	})
 }
 
 func (c *conn) refuse(request *line) {
-	c.send(input{Type: "control_response", Response: &controlResponse{Subtype: "error", RequestID: request.RequestID, Error: "nobody is here to answer"}})
+	c.send(input{
+		Type:     "control_response",
+		Response: &controlResponse{Subtype: "error", RequestID: request.RequestID, Error: "nobody is here to answer"},
+	})
 }
 
 func (c *conn) say(m message) { c.send(input{Type: m.Role, Message: m, Composed: m.Role == "user"}) }

@@ -175,7 +175,9 @@ func (c *conversation) messages(exchanges ...turn.Exchange) []message {
 		}
 		m.Content = append(m.Content, blocks(exchange.Parts)...)
 		for _, call := range exchange.Calls {
-			m.Content = append(m.Content, block{Type: "tool_use", ID: call.ID, Name: c.names.ForModel(call.Name), Input: turn.AsObject(call.Arguments)})
+			m.Content = append(m.Content, block{
+				Type: "tool_use", ID: call.ID, Name: c.names.ForModel(call.Name), Input: turn.AsObject(call.Arguments),
+			})
 		}
 		messages[i] = m
 	}
@@ -187,7 +189,9 @@ func blocks(parts []turn.Part) []block {
 	for i, part := range parts {
 		content[i] = block{Type: "text", Text: part.Text}
 		if image := part.Image; image != nil {
-			content[i] = block{Type: "image", Source: &imageSource{Type: "base64", MediaType: image.MediaType, Data: image.Data}}
+			content[i] = block{
+				Type: "image", Source: &imageSource{Type: "base64", MediaType: image.MediaType, Data: image.Data},
+			}
 		}
 	}
 	return content

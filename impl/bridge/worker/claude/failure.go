@@ -24,10 +24,15 @@ type rateLimit struct {
 }
 
 func (r rateLimit) quota() worker.Quota {
-	quota := worker.Quota{Exhausted: r.Status == "rejected" && !r.Overage && r.ResetsAt > 0, Overage: r.Overage, ResetsAt: worker.UnixTime(r.ResetsAt)}
+	quota := worker.Quota{
+		Exhausted: r.Status == "rejected" && !r.Overage && r.ResetsAt > 0, Overage: r.Overage,
+		ResetsAt: worker.UnixTime(r.ResetsAt),
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.Windows)) {
 		window := r.Windows[name]
-		quota.Windows = append(quota.Windows, worker.QuotaWindow{Name: name, Used: window.Used, ResetsAt: worker.UnixTime(window.ResetsAt)})
+		quota.Windows = append(quota.Windows, worker.QuotaWindow{
+			Name: name, Used: window.Used, ResetsAt: worker.UnixTime(window.ResetsAt),
+		})
 	}
 	return quota
 }

@@ -76,7 +76,9 @@ func mayBeStale(err error) bool {
 }
 
 // acquire returns the best process for a conversation, and the past turns that it has yet to be told.
-func (w *Worker) acquire(ctx context.Context, c *conversation, mayBeWarm bool) (s *session, past []turn.Exchange, warm bool, err error) {
+func (w *Worker) acquire(
+	ctx context.Context, c *conversation, mayBeWarm bool,
+) (s *session, past []turn.Exchange, warm bool, err error) {
 	if s = w.parked.take(c.key); s != nil {
 		if mayBeWarm && c.fits(s) {
 			return s, nil, true, nil

@@ -121,7 +121,10 @@ type usage struct {
 
 // updated takes in a later count for the same message, which may leave out what has not changed.
 func (u usage) updated(later usage) usage {
-	return usage{max(u.Input, later.Input), max(u.CacheRead, later.CacheRead), max(u.CacheWrite, later.CacheWrite), max(u.Output, later.Output)}
+	return usage{
+		max(u.Input, later.Input), max(u.CacheRead, later.CacheRead), max(u.CacheWrite, later.CacheWrite),
+		max(u.Output, later.Output),
+	}
 }
 
 func (u usage) neutral() turn.Usage {

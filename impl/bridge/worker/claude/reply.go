@@ -161,7 +161,8 @@ func (r *reply) takeEvent(event streamEvent) error {
 func (r *reply) openBlock(number int, b block) error {
 	names := r.conversation.names
 	switch {
-	case strings.HasSuffix(b.Type, "_tool_use"), b.Type == "tool_use" && slices.Contains(ownTools, b.Name) && !names.Known(b.Name):
+	case strings.HasSuffix(b.Type, "_tool_use"),
+		b.Type == "tool_use" && slices.Contains(ownTools, b.Name) && !names.Known(b.Name):
 		return r.program.Fail(turn.FailIsolation, "the model asked for "+b.Name)
 	case b.Type == "tool_use":
 		r.calls[number] = r.answer.OpenCall(b.ID, names.ForCaller(b.Name))

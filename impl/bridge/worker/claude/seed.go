@@ -37,7 +37,10 @@ func (w *Worker) startSeeded(ctx context.Context, c *conversation) (*session, er
 	var transcript bytes.Buffer
 	var previous *string
 	for _, m := range c.messages(c.past...) {
-		entry := transcriptEntry{Type: m.Role, ID: uuid.NewString(), Parent: previous, SessionID: sessionID, Timestamp: time.Now().UTC(), Message: m}
+		entry := transcriptEntry{
+			Type: m.Role, ID: uuid.NewString(), Parent: previous, SessionID: sessionID, Timestamp: time.Now().UTC(),
+			Message: m,
+		}
 		if m.Role == "assistant" {
 			entry.Message.ID = entry.ID // turns with the same id would be merged
 		}

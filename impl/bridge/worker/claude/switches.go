@@ -29,7 +29,8 @@ var product = program.Product{
 
 // sessionRecord is where each process enters itself in the user's list of running sessions.
 func sessionRecord(env map[string]string, pid int) string {
-	return filepath.Join(cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude")), "sessions", strconv.Itoa(pid)+".json")
+	return filepath.Join(cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude")), "sessions",
+		strconv.Itoa(pid)+".json")
 }
 
 const (
@@ -43,13 +44,17 @@ var (
 	efforts = []string{"low", "medium", "high", "xhigh", "max"}
 	// reservedNames are dropped, renamed or given a meaning by the CLI even when its own tools are off.
 	reservedNames = []string{"Agent", "DeferredToolPlaceholder", "StructuredOutput", "ToolSearch"}
-	ownTools      = []string{"Agent", "Bash", "Edit", "Glob", "Grep", "NotebookEdit", "Read", "Skill", "Task", "WebFetch", "WebSearch", "Write"}
+	ownTools      = []string{
+		"Agent", "Bash", "Edit", "Glob", "Grep", "NotebookEdit", "Read", "Skill", "Task", "WebFetch", "WebSearch", "Write",
+	}
 	// fileOperations are those of the tools that work on one file.
 	fileOperations = map[string]string{"Read": "read", "Write": "write", "Edit": "edit", "NotebookEdit": "edit"}
 )
 
 func streamArgs(settings worker.Settings, more ...string) []string {
-	args := []string{"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--include-partial-messages"}
+	args := []string{
+		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--include-partial-messages",
+	}
 	if settings.Model != "" {
 		args = append(args, "--model="+settings.Model)
 	}
@@ -93,7 +98,9 @@ func agentLaunch(settings worker.Settings, task worker.Task) program.Launch {
 	case worker.PermissionsReadOnly:
 		// A rule, hook or MCP server in the user's settings could let it write.
 		args = append(args, "--permission-mode=dontAsk", "--setting-sources=", "--strict-mcp-config")
-		tools = slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return tool != "Read" && fileOperations[tool] != "" })
+		tools = slices.DeleteFunc(slices.Clone(tools), func(tool string) bool {
+			return tool != "Read" && fileOperations[tool] != ""
+		})
 	case worker.PermissionsBypass:
 		args = append(args, "--permission-mode=bypassPermissions")
 	case worker.PermissionsEdit:

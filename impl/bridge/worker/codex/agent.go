@@ -99,7 +99,9 @@ func (a *agent) take(m *message) error {
 }
 
 // subagentStatus is by the status of the subagent's turn.
-var subagentStatus = map[string]string{"inProgress": "running", "completed": "succeeded", "failed": "failed", "interrupted": "failed"}
+var subagentStatus = map[string]string{
+	"inProgress": "running", "completed": "succeeded", "failed": "failed", "interrupted": "failed",
+}
 
 func (a *agent) started(threadID string, it *item) error {
 	if it.Type == "fileChange" {
@@ -131,7 +133,9 @@ func (a *agent) completed(main bool, it *item) error {
 		a.ledger.Report(worker.Compacted{})
 	case it.spawned() != "":
 		a.spawners[it.spawned()] = it.ID
-		return a.ledger.Subagent(worker.Subagent{ID: it.spawned(), Description: cmp.Or(it.AgentPath, it.Prompt), Status: "running"})
+		return a.ledger.Subagent(worker.Subagent{
+			ID: it.spawned(), Description: cmp.Or(it.AgentPath, it.Prompt), Status: "running",
+		})
 	}
 	return nil
 }

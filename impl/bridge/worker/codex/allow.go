@@ -41,7 +41,8 @@ func (l allowList) approves(command string) bool {
 		return false
 	}
 	commands, words := outer, outer[0]
-	if len(words) == 3 && slices.Contains([]string{"bash", "sh", "zsh"}, filepath.Base(words[0])) && slices.Contains([]string{"-c", "-lc"}, words[1]) {
+	if len(words) == 3 && slices.Contains([]string{"bash", "sh", "zsh"}, filepath.Base(words[0])) &&
+		slices.Contains([]string{"-c", "-lc"}, words[1]) {
 		commands, plain = simpleCommands(words[2])
 	}
 	return plain && !slices.ContainsFunc(commands, func(words []string) bool {

@@ -10,7 +10,9 @@ import (
 
 func TestTheAllowListApprovesOnlyWhatItNames(t *testing.T) {
 	t.Parallel()
-	list := newAllowList([]string{"Bash(go test:*)", "Bash(make lint)", "Bash(git * main)", "Read", "WebFetch(domain:example.com)"})
+	list := newAllowList([]string{
+		"Bash(go test:*)", "Bash(make lint)", "Bash(git * main)", "Read", "WebFetch(domain:example.com)",
+	})
 	for script, want := range map[string]bool{
 		`go test`:                         true,
 		`go test ./... -run "A B" 2>&1`:   true,
@@ -43,7 +45,9 @@ func TestTheAllowListApprovesOnlyWhatItNames(t *testing.T) {
 
 func FuzzTheAllowListApprovesOnlyPlainScripts(f *testing.F) {
 	list := newAllowList([]string{"Bash(go test:*)"})
-	for _, seed := range []string{"go test ./... && go test -v 2>&1", "go test {1..999999999}{1..999999999}", "go test $(ls) <(ls) `ls` $A >b"} {
+	for _, seed := range []string{
+		"go test ./... && go test -v 2>&1", "go test {1..999999999}{1..999999999}", "go test $(ls) <(ls) `ls` $A >b",
+	} {
 		f.Add(seed)
 	}
 	beyondChaining := regexp.MustCompile("[`(<]|\\$\\w|>[^&]")

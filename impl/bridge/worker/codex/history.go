@@ -36,7 +36,9 @@ func history(messages []turn.Message, names worker.Names) (items []historyItem) 
 			if len(result.Parts) == 0 {
 				result.Parts = []turn.Part{{}}
 			}
-			items = append(items, historyItem{Type: "function_call_output", CallID: result.CallID, Output: contents(result.Parts, "input_text")})
+			items = append(items, historyItem{
+				Type: "function_call_output", CallID: result.CallID, Output: contents(result.Parts, "input_text"),
+			})
 		}
 		if role, kind := "user", "input_text"; len(exchange.Parts) > 0 {
 			if exchange.Assistant {
@@ -45,7 +47,9 @@ func history(messages []turn.Message, names worker.Names) (items []historyItem) 
 			items = append(items, historyItem{Type: "message", Role: role, Content: contents(exchange.Parts, kind)})
 		}
 		for _, call := range exchange.Calls {
-			items = append(items, historyItem{Type: "function_call", CallID: call.ID, Name: names.ForModel(call.Name), Arguments: &call.Arguments})
+			items = append(items, historyItem{
+				Type: "function_call", CallID: call.ID, Name: names.ForModel(call.Name), Arguments: &call.Arguments,
+			})
 		}
 	}
 	return items
@@ -58,7 +62,8 @@ const longestInput = 100_000
 // That saves injecting it, which takes as long as the turn. In an input, $ and @ begin mentions and < the CLI's own markup.
 func asInput(items []historyItem) []content {
 	if len(items) == 1 && items[0].Role == "user" && len(items[0].Content) == 1 {
-		if only := items[0].Content[0]; only.ImageURL == "" && len(*only.Text) <= longestInput && !strings.ContainsAny(*only.Text, "$@<") {
+		if only := items[0].Content[0]; only.ImageURL == "" && len(*only.Text) <= longestInput &&
+			!strings.ContainsAny(*only.Text, "$@<") {
 			return []content{{Type: "text", Text: only.Text}}
 		}
 	}

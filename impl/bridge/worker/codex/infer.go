@@ -29,7 +29,10 @@ func (w *Worker) infer(ctx context.Context, call worker.Inference) (turn.Result,
 	if err != nil {
 		return turn.Result{}, err
 	}
-	r := &reply{thread: s.open(false), call: call, names: worker.NewNames(call.Request, reservedNames), answer: turn.Answer{Emit: call.Emit}}
+	r := &reply{
+		thread: s.open(false), call: call, names: worker.NewNames(call.Request, reservedNames),
+		answer: turn.Answer{Emit: call.Emit},
+	}
 	if err = w.begin(ctx, s, r); err == nil {
 		err = r.read(ctx)
 	} else if program.Is(err, turn.FailCLICrashed) && refusal(err) == "" {
@@ -69,7 +72,9 @@ func (w *Worker) begin(ctx context.Context, s *server, r *reply) error {
 	}
 	if len(started.InstructionSources) > 0 {
 		w.warnOfInstructions.Do(func() {
-			w.log.WarnContext(ctx, "Codex adds these files to every completion; give the profile a CODEX_HOME of its own to avoid that", "files", started.InstructionSources)
+			w.log.WarnContext(ctx,
+				"Codex adds these files to every completion; give the profile a CODEX_HOME of its own to avoid that",
+				"files", started.InstructionSources)
 		})
 	}
 	items := history(request.Messages, r.names)
@@ -82,7 +87,8 @@ func (w *Worker) begin(ctx context.Context, s *server, r *reply) error {
 	if request.ShowReasoning {
 		start.Summary = "auto"
 	}
-	if request.Format.Strict { // Codex sends any schema as strict, and the provider refuses one that was not written for that
+	// Codex sends any schema as strict, and the provider refuses one that was not written for that.
+	if request.Format.Strict {
 		start.Schema = request.Format.Schema
 	}
 	r.ask("turn/start", start)

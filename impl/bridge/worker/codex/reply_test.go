@@ -18,7 +18,10 @@ func FuzzWhateverCodexPrintsIsAnAnswerOrAFailure(f *testing.F) {
 {"method":"error","params":{"willRetry":true,"error":{"message":"x","codexErrorInfo":{"httpConnectionFailed":{"httpStatusCode":429}}}}}
 {"method":"turn/completed","params":{"turn":{"status":"failed","error":{"codexErrorInfo":"usageLimitExceeded"}}}}`))
 	f.Fuzz(func(t *testing.T, output []byte) {
-		r := &reply{thread: &thread{conn: &conn{program: program.New(product, worker.Settings{}, nil)}}, names: worker.NewNames(turn.Request{}, nil)}
+		r := &reply{
+			thread: &thread{conn: &conn{program: program.New(product, worker.Settings{}, nil)}},
+			names:  worker.NewNames(turn.Request{}, nil),
+		}
 		for line := range bytes.Lines(output) {
 			if m := parseMessage(line); m != nil {
 				if err := r.take(m.Method, &m.Params); err != nil {

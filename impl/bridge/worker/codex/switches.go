@@ -55,7 +55,8 @@ var (
 	// reservedNames are dropped from a caller's functions even when Codex's own tools are off.
 	reservedNames = []string{"exec_command", "shell_command"}
 	// lostKeywords are taken out of a function's schema.
-	lostKeywords = regexp.MustCompile(`"(pattern|format|default|multipleOf|uniqueItems|(min|max)(Length|imum|Properties)|maxItems|exclusiveM..imum)"\s*:`)
+	lostKeywords = regexp.MustCompile(
+		`"(pattern|format|default|multipleOf|uniqueItems|(min|max)(Length|imum|Properties)|maxItems|exclusiveM..imum)"\s*:`)
 )
 
 // longestIntactSchema is, in bytes, safely below the size at which a schema loses its descriptions.

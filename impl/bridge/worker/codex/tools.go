@@ -65,7 +65,9 @@ func toolUses(it *item) []worker.ToolRequested {
 
 func fileUses(it *item) (uses []worker.ToolRequested) {
 	for i, change := range it.Changes {
-		use := worker.ToolRequested{ID: it.ID, Name: patchTool, Input: encode(change), File: &worker.FileUse{Path: change.Path, Operation: "edit"}}
+		use := worker.ToolRequested{
+			ID: it.ID, Name: patchTool, Input: encode(change), File: &worker.FileUse{Path: change.Path, Operation: "edit"},
+		}
 		if i > 0 {
 			use.ID = fmt.Sprint(it.ID, "#", i+1)
 		}
@@ -80,7 +82,9 @@ func fileUses(it *item) (uses []worker.ToolRequested) {
 func toolResult(id string, it *item) worker.ToolFinished {
 	return worker.ToolFinished{
 		ID: id, Failed: it.Status == "failed" || it.Status == "declined",
-		Output: encode(toolOutput{Status: it.Status, Output: it.Output, ExitCode: it.ExitCode, Result: it.Result, Error: it.Error}),
+		Output: encode(toolOutput{
+			Status: it.Status, Output: it.Output, ExitCode: it.ExitCode, Result: it.Result, Error: it.Error,
+		}),
 	}
 }
 

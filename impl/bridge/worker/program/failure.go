@@ -16,26 +16,50 @@ const maxDetail = 600
 
 // wording says for each failure what happened and what to do.
 var wording = map[turn.FailureCode][2]string{
-	turn.FailCLIMissing:      {"{cli} is not installed", "Install it with `{install}` and sign in with `{sign-in}`, or set profiles.{profile}.command to its path."},
-	turn.FailCLITooOld:       {"{cli} is too old", "Switchboard needs {oldest} or later. Update it with `{install}`."},
-	turn.FailCLICrashed:      {"{cli} stopped unexpectedly", "Try again. If it keeps happening, run `{command}` by hand and check profiles.{profile}.args and env."},
-	turn.FailCLIHung:         {"{cli} did not respond", "Try again, check the network, or raise profiles.{profile}.stall_timeout."},
-	turn.FailSignedOut:       {"{cli} is not signed in, or its key was refused", "Run `{sign-in}` as the user that runs Switchboard, or set {key} in profiles.{profile}.env."},
-	turn.FailIsolation:       {"{cli} was stopped because inference may use none of its own tools", "Remove whatever turns them on from profiles.{profile}.args, env or managed settings, or run an agent job."},
-	turn.FailQuota:           {"The quota of {cli}'s account is used up", "Wait for it to reset, or use another profile."},
-	turn.FailRateLimited:     {"The provider is limiting {cli}'s requests", "Wait a little and try again."},
-	turn.FailThirdParty:      {"The provider does not let this subscription serve other programs", "Use a profile with an API key in its env, or a Codex profile."},
-	turn.FailContextLength:   {"The prompt is too long for the model's context window", "Shorten or compact the conversation."},
-	turn.FailModelNotFound:   {"The provider does not offer {cli} this model", "Set profiles.{profile}.model to one that the account can use."},
-	turn.FailRejected:        {"The provider rejected the request", "Change the request; the same one will fail again."},
-	turn.FailProvider:        {"{cli} got no complete answer from the provider", "Try again, and check the network and the provider's status."},
+	turn.FailCLIMissing: {
+		"{cli} is not installed",
+		"Install it with `{install}` and sign in with `{sign-in}`, or set profiles.{profile}.command to its path.",
+	},
+	turn.FailCLITooOld: {"{cli} is too old", "Switchboard needs {oldest} or later. Update it with `{install}`."},
+	turn.FailCLICrashed: {
+		"{cli} stopped unexpectedly",
+		"Try again. If it keeps happening, run `{command}` by hand and check profiles.{profile}.args and env.",
+	},
+	turn.FailCLIHung: {
+		"{cli} did not respond", "Try again, check the network, or raise profiles.{profile}.stall_timeout.",
+	},
+	turn.FailSignedOut: {
+		"{cli} is not signed in, or its key was refused",
+		"Run `{sign-in}` as the user that runs Switchboard, or set {key} in profiles.{profile}.env.",
+	},
+	turn.FailIsolation: {
+		"{cli} was stopped because inference may use none of its own tools",
+		"Remove whatever turns them on from profiles.{profile}.args, env or managed settings, or run an agent job.",
+	},
+	turn.FailQuota:       {"The quota of {cli}'s account is used up", "Wait for it to reset, or use another profile."},
+	turn.FailRateLimited: {"The provider is limiting {cli}'s requests", "Wait a little and try again."},
+	turn.FailThirdParty: {
+		"The provider does not let this subscription serve other programs",
+		"Use a profile with an API key in its env, or a Codex profile.",
+	},
+	turn.FailContextLength: {
+		"The prompt is too long for the model's context window", "Shorten or compact the conversation.",
+	},
+	turn.FailModelNotFound: {
+		"The provider does not offer {cli} this model", "Set profiles.{profile}.model to one that the account can use.",
+	},
+	turn.FailRejected: {"The provider rejected the request", "Change the request; the same one will fail again."},
+	turn.FailProvider: {
+		"{cli} got no complete answer from the provider", "Try again, and check the network and the provider's status.",
+	},
 	turn.FailSessionNotFound: {"{cli} no longer has this job's session", "Retry the job on a new session."},
 }
 
 // Fail words a failure. The detail may be the CLI's own text: the profile's secrets are taken out of it.
 func (p *Program) Fail(code turn.FailureCode, detail string) *turn.Failure {
 	fill := strings.NewReplacer(
-		"{cli}", p.product.Title, "{command}", p.settings.Command, "{profile}", p.settings.Profile, "{oldest}", p.product.Oldest,
+		"{cli}", p.product.Title, "{command}", p.settings.Command, "{profile}", p.settings.Profile, "{oldest}",
+		p.product.Oldest,
 		"{install}", p.product.Install, "{sign-in}", p.product.SignIn, "{key}", p.product.KeyVariable,
 	)
 	message := fill.Replace(wording[code][0])
@@ -76,7 +100,8 @@ func (p *Program) Crashed(ended *process.Process) *turn.Failure {
 
 // Some refusals can be told from an ordinary bad request only by their words.
 var (
-	saysTooLong    = regexp.MustCompile(`(?i)prompt is too long|context_length_exceeded|exceeds? (the )?context (window|limit)`)
+	saysTooLong = regexp.MustCompile(
+		`(?i)prompt is too long|context_length_exceeded|exceeds? (the )?context (window|limit)`)
 	saysThirdParty = regexp.MustCompile(`(?i)third.party app|out of extra usage|only authorized for use with Claude Code`)
 	saysNoCredit   = regexp.MustCompile(`(?i)credit balance is too low|insufficient_quota`)
 	saysNoModel    = regexp.MustCompile(`(?i)model_not_found|model is not supported`)

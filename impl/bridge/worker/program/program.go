@@ -191,7 +191,9 @@ func (p *Program) Probe(ctx context.Context, signedIn func(path string) error) w
 
 // Next waits for the next of a CLI's messages. A patient wait has no stall timeout.
 // The queue is closed when the CLI's output ends.
-func Next[T any](ctx context.Context, p *Program, from *process.Process, queue *process.Queue[T], patient bool) (item T, err error) {
+func Next[T any](
+	ctx context.Context, p *Program, from *process.Process, queue *process.Queue[T], patient bool,
+) (item T, err error) {
 	if err := ctx.Err(); err != nil {
 		return item, err
 	}
