@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/switchboard/switchboard/impl/cli"
+	"github.com/switchboard/switchboard/impl/server"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() { os.Exit(cli.Main(server.Options{})) }

@@ -19,7 +19,6 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/impl/bridge/jobstest"
-	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/platform/config"
@@ -54,7 +53,7 @@ func startInProcess(b *testing.B) endpoint {
 		defer printed.Close()
 		stopped <- server.Run(b.Context(), cfg, server.Options{
 			Log: slog.New(slog.NewTextHandler(logFile, nil)), Banner: printed, Watchdog: []string{self, "watchdog"},
-			Profiles: profile.Set{profile.New(profile.Default, config.DefaultProfile(config.WorkerClaude), talker{})},
+			NewWorker: func(worker.Settings) worker.Worker { return talker{} },
 		})
 	}()
 	b.Cleanup(func() { assert.NoError(b, <-stopped) })

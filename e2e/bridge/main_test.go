@@ -25,6 +25,8 @@ const (
 	runs        = "/v1/bridge/workflow-runs"
 )
 
+const scripted = fakemodel.ScriptedWorker
+
 type object = map[string]any
 
 // bridge is a server and the calls that tests make on it as the owner.
@@ -36,12 +38,22 @@ type bridge struct {
 // serve starts a server with the given profiles and further keys.
 func serve(t *testing.T, profiles harness.Config, more ...harness.Config) bridge {
 	t.Helper()
+	return bridge{harness.Start(t, configOf(profiles, more)), t}
+}
+
+// serveHere is serve in the test's own process, where every profile has the scripted worker.
+func serveHere(t *testing.T, profiles harness.Config, more ...harness.Config) bridge {
+	t.Helper()
+	return bridge{harness.Serve(t, configOf(profiles, more)), t}
+}
+
+func configOf(profiles harness.Config, more []harness.Config) harness.Config {
 	// A long keep-alive holds a stream's headers however slowly a busy machine starts the CLI.
 	config := harness.Config{"profiles": profiles, "keep_alive": "60s", "requests_per_minute": 1_000_000}
 	for _, keys := range more {
 		maps.Copy(config, keys)
 	}
-	return bridge{harness.Start(t, config), t}
+	return config
 }
 
 // serveModel starts a server whose default profile runs one CLI on a script, with any further keys for that profile.
@@ -51,10 +63,17 @@ func serveModel(t *testing.T, worker string, script fakemodel.Script, more ...ha
 	return serve(t, harness.Config{"default": harness.Profile(model.CLI(worker), more...)}), model
 }
 
+// serveScript is serveModel on the scripted worker, in the test's own process.
+func serveScript(t *testing.T, script fakemodel.Script, more ...harness.Config) (bridge, *fakemodel.Model) {
+	t.Helper()
+	model := fakemodel.New(t, script)
+	return serveHere(t, harness.Config{"default": harness.Profile(model.CLI(scripted), more...)}), model
+}
+
 // serveIdle starts a server whose default profile has no CLI, for what never reaches one.
 func serveIdle(t *testing.T) bridge {
 	t.Helper()
-	return serve(t, harness.Config{"default": harness.Config{}})
+	return serveHere(t, harness.Config{"default": harness.Config{}})
 }
 
 // question is a route's request with one user message, and any further fields.

@@ -16,11 +16,12 @@ import (
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/impl/cli"
+	"github.com/switchboard/switchboard/impl/server"
 )
 
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "switchboard" {
-		os.Exit(cli.Main())
+		os.Exit(harness.Command())
 	}
 	harness.Main(m)
 }
@@ -77,7 +78,7 @@ func TestEveryCommandHasAnExampleAScriptAndALineInTheManual(t *testing.T) {
 			}
 		}
 	}
-	check(cli.Root())
+	check(cli.Root(server.Options{}))
 }
 
 func read(t *testing.T, files ...string) string {

@@ -18,7 +18,15 @@ func shell(command string, escalate bool) Reply {
 	if escalate {
 		codex["sandbox_permissions"], codex["justification"] = "require_escalated", "It needs more than the sandbox allows."
 	}
-	return builtin(call("Bash", object{"command": command}), call("exec_command", codex))
+	reply := builtin(call("Bash", object{"command": command}), call("exec_command", codex))
+	forCLI := reply.Calls[0].builtin
+	reply.Calls[0].builtin = func(r *Request) Call {
+		if r.Dialect == Scripted && escalate {
+			return call("Bash", object{"command": command, "escalate": true})
+		}
+		return forCLI(r)
+	}
+	return reply
 }
 
 // WriteFile replies by creating a file with the CLI's own file tool. The path is absolute, and
@@ -52,7 +60,7 @@ func builtin(claude, codex Call) Reply {
 		_, direct := r.Tool(codex.Name)
 		_, scripted := r.Tool("exec")
 		switch {
-		case r.Dialect == Messages:
+		case r.Dialect != Responses:
 			return claude
 		case direct || !scripted:
 			return codex

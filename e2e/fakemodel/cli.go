@@ -18,7 +18,7 @@ var Workers = []string{"claude", "codex"}
 const Key = "dummy-key-for-the-fake-model"
 
 // programs are all that an agent's shell finds on its PATH.
-var programs = []string{"bash", "sh", "cat", "env", "git", "ls", "mkdir", "rm", "setsid", "sleep", "touch"}
+var programs = []string{"bash", "sh", "cat", "env", "git", "ln", "ls", "mkdir", "mv", "rm", "setsid", "sleep", "touch"}
 
 // CLI is the part of a profile that points a pinned CLI at the model.
 type CLI struct {
@@ -33,6 +33,11 @@ type CLI struct {
 // that the CLI has ended by the time its HOME is removed.
 func (m *Model) CLI(worker string) CLI {
 	m.tb.Helper()
+	if worker == ScriptedWorker {
+		// A profile names a kind of worker, and the server treats the scripted one as that kind.
+		env := map[string]string{URLVariable: m.URL, "HOME": m.tb.TempDir(), "PATH": m.linkPrograms()}
+		return CLI{Worker: "claude", Command: ScriptedWorker, Env: env}
+	}
 	cli := CLI{Worker: worker, Command: filepath.Join(shared.Root(), "tools", "bin", worker)}
 	if _, err := os.Stat(cli.Command); err != nil {
 		m.tb.Fatalf("the pinned CLI is not installed; run `make tools`: %v", err)

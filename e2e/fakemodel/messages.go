@@ -56,7 +56,7 @@ func (r *Request) addBlock(role string, block part) {
 		r.addSystem(block.Text)
 		return
 	}
-	switch turn := r.turn(role); block.Type {
+	switch turn := r.Turn(role); block.Type {
 	case "thinking":
 		turn.Reasoning += block.Thinking
 	case "tool_use":

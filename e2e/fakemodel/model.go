@@ -119,6 +119,8 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/messages"):
 	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/responses"):
 		parse, answer = parseResponses, answerResponses
+	case r.URL.Path == ScriptedPath:
+		parse, answer = parseScripted, answerScripted
 	case r.Header.Get("Upgrade") == "websocket" && !m.NoSocket:
 		m.serveSocket(w, r)
 		return

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
 // Reply is what the model does with one request: reasoning, then text, then calls.
@@ -21,10 +23,12 @@ type Reply struct {
 	Quota *Quota
 	// Error refuses the request instead.
 	Error *Error
+	// Failure is for the scripted worker alone, which ends with it after any text.
+	Failure *turn.Failure
 
 	// Hold stops the stream after the first piece of text, or at its start when there is no text,
 	// until the channel is closed or the CLI hangs up.
-	Hold <-chan struct{}
+	Hold <-chan struct{} `json:"-"`
 	// Cut drops the connection at that same place, after any Hold.
 	Cut bool
 }

@@ -14,6 +14,8 @@ type Dialect string
 const (
 	Messages  Dialect = "messages"
 	Responses Dialect = "responses"
+	// Scripted is the scripted worker's, which sends a Request as it is.
+	Scripted Dialect = "scripted"
 )
 
 // Picture is a PNG of one pixel, as a data URL.
@@ -31,7 +33,7 @@ type Request struct {
 	Turns []Turn
 	Tools []Tool
 	// Schema is the native structured output, if any was asked for.
-	Schema      json.RawMessage
+	Schema      json.RawMessage `json:",omitempty"`
 	Effort      string
 	MaxTokens   int
 	Temperature *float64
@@ -112,8 +114,8 @@ func (r *Request) Tool(name string) (Tool, bool) {
 // Aborted is closed if the CLI hangs up while the reply is held.
 func (r *Request) Aborted() <-chan struct{} { return r.aborted }
 
-// turn returns the newest turn if it has that role, and else starts one.
-func (r *Request) turn(role string) *Turn {
+// Turn returns the newest turn if it has that role, and else starts one.
+func (r *Request) Turn(role string) *Turn {
 	if r.Last().Role != role {
 		r.Turns = append(r.Turns, Turn{Role: role})
 	}

@@ -82,21 +82,21 @@ func (r *Request) addItem(item responsesItem) {
 		if item.Role == "developer" || item.Role == "system" {
 			r.addSystem(item.Content.text())
 		} else {
-			r.turn(item.Role).add(item.Content)
+			r.Turn(item.Role).add(item.Content)
 		}
 	case "configuration_update":
 		r.Effort = item.Reasoning.Effort
 	case "compaction_trigger":
 		r.compacting = true
 	case "agent_message":
-		r.turn("user").add(item.Content)
+		r.Turn("user").add(item.Content)
 	case "reasoning":
-		r.turn("assistant").Reasoning += item.Summary.text()
+		r.Turn("assistant").Reasoning += item.Summary.text()
 	case "function_call", "custom_tool_call":
-		turn := r.turn("assistant")
+		turn := r.Turn("assistant")
 		turn.Calls = append(turn.Calls, Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments + item.Input})
 	case "function_call_output", "custom_tool_call_output":
-		turn := r.turn("user")
+		turn := r.Turn("user")
 		turn.Results = append(turn.Results, item.Output.result(item.CallID))
 	default:
 		r.addTools(item.Tools, "")

@@ -18,6 +18,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/switchboard/switchboard/impl/cli"
+	"github.com/switchboard/switchboard/impl/platform/clock"
+	"github.com/switchboard/switchboard/impl/server"
 	"github.com/switchboard/switchboard/models/modelstest"
 )
 
@@ -28,15 +30,18 @@ const Patience = 90 * time.Second
 // so the server under test is built with the same flags, such as -race, and is never stale.
 func Main(m *testing.M) {
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
-		os.Exit(cli.Main())
+		os.Exit(Command())
 	}
 	os.Exit(m.Run())
 }
 
+// Command is the switchboard command, with the scripted worker among its workers.
+func Command() int { return cli.Main(server.Options{NewWorker: scriptedIfNamed}) }
+
 // Config is the config file's keys, at any depth.
 type Config = map[string]any
 
-// Server is a switchboard process with its own data folder and HOME, and a PATH that holds no CLI.
+// Server is a Switchboard with its own data folder. As a process, it has its own HOME too, and a PATH that holds no CLI.
 type Server struct {
 	URL        string
 	DataDir    string
@@ -50,12 +55,16 @@ type Server struct {
 	Binary string
 	// Reference is a second contract to hold responses to.
 	Reference *Contract
+	// Clock makes the server run in the test's own process, and is its time. It is nil for a process.
+	Clock *clock.Clock
 
 	tb      testing.TB
 	folder  string
 	listen  string
 	process *exec.Cmd
-	exited  chan error
+	// terminate asks the server to stop gracefully. It is nil while no server runs.
+	terminate func()
+	exited    chan error
 }
 
 // New returns a server that has not been started. It is stopped when the test ends.
@@ -85,7 +94,7 @@ func New(tb testing.TB, config Config) *Server {
 	return s
 }
 
-// Start returns a running server.
+// Start returns a server that runs as a process of its own.
 func Start(tb testing.TB, config Config) *Server {
 	tb.Helper()
 	s := New(tb, config)
@@ -121,30 +130,52 @@ func (s *Server) Restart() {
 	require.NoError(s.tb, err)
 	require.NoError(s.tb, os.WriteFile(filepath.Join(s.folder, "config.yaml"), text, 0o600))
 
-	log, banner := s.appendTo("log"), s.appendTo("banner")
-	defer log.Close()
-	process := s.Command("serve", "--config", "config.yaml", "--data-dir", s.DataDir, "--listen", s.listen)
-	process.Stderr = log
-	pipe, err := process.StdoutPipe()
+	pipe, printed, err := os.Pipe()
 	require.NoError(s.tb, err)
-	require.NoError(s.tb, process.Start())
-
+	if s.Clock != nil {
+		s.runInProcess(s.appendTo("log"), printed)
+	} else {
+		s.runProcess(s.appendTo("log"), printed)
+	}
+	banner := s.appendTo("banner")
 	output := bufio.NewReader(io.TeeReader(pipe, banner))
-	first, readErr := output.ReadString('\n')
-	exited := make(chan error, 1)
+	first, err := output.ReadString('\n')
 	go func() {
 		defer banner.Close()
+		defer pipe.Close()
 		_, _ = io.Copy(io.Discard, output)
-		exited <- process.Wait()
 	}()
-	s.process, s.exited = process, exited
-	require.NoError(s.tb, readErr, "the server did not start")
+	require.NoError(s.tb, err, "the server did not start")
 
 	s.URL = strings.TrimSpace(first[strings.LastIndex(first, " "):])
 	_, s.listen, _ = strings.Cut(s.URL, "://")
 	token, err := os.ReadFile(filepath.Join(s.DataDir, "owner.token"))
 	require.NoError(s.tb, err)
 	s.OwnerToken = strings.TrimSpace(string(token))
+}
+
+// runProcess starts the command in a process group of its own, as a shell does.
+func (s *Server) runProcess(log, banner *os.File) {
+	defer log.Close()
+	defer banner.Close()
+	process := s.Command("serve", "--config", "config.yaml", "--data-dir", s.DataDir, "--listen", s.listen)
+	process.Stdout, process.Stderr = banner, log
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	require.NoError(s.tb, process.Start())
+	exited := make(chan error, 1)
+	go func() { exited <- process.Wait() }()
+	s.process, s.exited = process, exited
+	s.terminate = func() { _ = process.Process.Signal(syscall.SIGTERM) } // it may have exited by itself
+}
+
+// getenv reads Env, in which a later entry wins.
+func (s *Server) getenv(name string) (value string) {
+	for _, variable := range s.Env {
+		if rest, found := strings.CutPrefix(variable, name+"="); found {
+			value = rest
+		}
+	}
+	return value
 }
 
 func (s *Server) appendTo(name string) *os.File {
@@ -156,8 +187,8 @@ func (s *Server) appendTo(name string) *os.File {
 // Stop ends the server gracefully, and checks that it exits cleanly.
 func (s *Server) Stop() {
 	s.tb.Helper()
-	if s.process != nil {
-		_ = s.process.Process.Signal(syscall.SIGTERM) // it may have exited by itself
+	if s.terminate != nil {
+		s.terminate()
 		assert.NoError(s.tb, s.Wait(), "the server's exit")
 	}
 }
@@ -165,6 +196,7 @@ func (s *Server) Stop() {
 // Kill ends the server as kill -9 does.
 func (s *Server) Kill() {
 	s.tb.Helper()
+	require.NotNil(s.tb, s.process, "only a server from Start can be killed")
 	require.NoError(s.tb, s.process.Process.Kill())
 	require.Error(s.tb, s.Wait())
 }
@@ -182,9 +214,12 @@ func (s *Server) Stall() (wake func()) {
 // Wait returns how the server exited.
 func (s *Server) Wait() error {
 	process := s.process
-	s.process = nil
+	s.process, s.terminate = nil, nil
 	defer transport.CloseIdleConnections()
-	defer time.AfterFunc(Patience, func() { _ = process.Process.Signal(syscall.SIGQUIT) }).Stop() // which logs what is stuck
+	if process != nil {
+		// SIGQUIT makes a server that is stuck log where.
+		defer time.AfterFunc(Patience, func() { _ = process.Process.Signal(syscall.SIGQUIT) }).Stop()
+	}
 	return <-s.exited
 }
 

@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/switchboard/switchboard/impl/server"
 )
 
 // The flags that every command takes.
@@ -20,12 +22,13 @@ const (
 )
 
 // Main runs the command line in os.Args and returns the exit code.
-func Main() int {
+// The options are those of any server that it starts.
+func Main(options server.Options) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	root := Root()
+	root := Root(options)
 	addBuiltIns(root)
 	markFailures(root)
 	command, err := root.ExecuteContextC(ctx)
@@ -33,7 +36,7 @@ func Main() int {
 }
 
 // Root is the tree of commands.
-func Root() *cobra.Command {
+func Root(options server.Options) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "switchboard",
 		Short: "Your Claude Code or Codex as an OpenAI-compatible API, and an inbox for other people's agents",
@@ -53,7 +56,7 @@ Commands find the server through SWITCHBOARD_URL and SWITCHBOARD_TOKEN or, witho
 	addGroup(root, "The bridge", askCommand(), runCommand(), jobsCommand(), workflowsCommand(), connectCommand(),
 		mcpCommand())
 	addGroup(root, "The inbox", inboxCommand(), actionsCommand(), sendCommand())
-	addGroup(root, "The server", serveCommand(), statusCommand(), openCommand(), tokensCommand(), initCommand(),
+	addGroup(root, "The server", serveCommand(options), statusCommand(), openCommand(), tokensCommand(), initCommand(),
 		doctorCommand())
 	addGroup(root, "Its data", dataCommands()...)
 	root.AddCommand(versionCommand(), watchdogCommand())

@@ -13,7 +13,7 @@ import (
 
 const configHelp = "the YAML file of settings (default: config.yaml in the data folder, if there is one)"
 
-func serveCommand() *cobra.Command {
+func serveCommand(options server.Options) *cobra.Command {
 	var flags config.Flags
 	command := &cobra.Command{
 		Use:   "serve",
@@ -34,10 +34,10 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return server.Run(command.Context(), cfg, server.Options{
-				Log: newLogger(command.ErrOrStderr(), cfg.Log), Banner: command.OutOrStdout(),
-				Watchdog: []string{self, watchdogName},
-			})
+			options.Log = newLogger(command.ErrOrStderr(), cfg.Log)
+			options.Banner = command.OutOrStdout()
+			options.Watchdog = []string{self, watchdogName}
+			return server.Run(command.Context(), cfg, options)
 		},
 	}
 	command.Flags().StringVar(&flags.File, "config", "", configHelp)

@@ -35,14 +35,11 @@ func (s *server) newBridge(options Options) (_ *bridge, err error) {
 	if b.supervisor, err = process.NewSupervisor(options.Watchdog); err != nil {
 		return nil, fmt.Errorf("start the watchdog: %w", err)
 	}
-	switch {
-	case options.Profiles != nil:
-		b.profiles = options.Profiles
-	case len(s.cfg.Profiles) > 0:
-		b.profiles = profile.NewSet(s.cfg.Profiles, scratch, b.supervisor, s.log)
+	if len(s.cfg.Profiles) > 0 {
+		b.profiles = profile.NewSet(s.cfg.Profiles, scratch, b.supervisor, s.log, options.NewWorker)
 		b.warm = b.profiles
-	default:
-		b.profiles = profile.NewSet(profile.Detect(), scratch, b.supervisor, s.log)
+	} else {
+		b.profiles = profile.NewSet(profile.Detect(), scratch, b.supervisor, s.log, options.NewWorker)
 		b.warm = profile.Set{b.profiles.Preferred()} // nobody asked for the others, and a warm CLI takes much memory
 	}
 	b.journal.Schedule(s.tasks)

@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,10 +12,11 @@ import (
 	"runtime/debug"
 
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/ops/metrics"
 	"github.com/switchboard/switchboard/impl/ops/retention"
+	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/platform/tasks"
 )
@@ -26,8 +28,10 @@ type Options struct {
 	Banner io.Writer
 	// Watchdog is the command that starts the watchdog, which ends the CLIs if this process dies.
 	Watchdog []string
-	// Profiles take the place of the configured ones, for a program that brings its own workers.
-	Profiles profile.Set
+	// NewWorker may give a profile a worker in place of its CLI, as tests do. It may be nil, and may return nil.
+	NewWorker func(worker.Settings) worker.Worker
+	// Clock is the time for deadlines, leases and retries. Nil means the system's.
+	Clock *clock.Clock
 }
 
 // server holds the parts that both halves share.
@@ -35,6 +39,7 @@ type server struct {
 	*storage
 	cfg    config.Config
 	log    *slog.Logger
+	clock  *clock.Clock
 	tasks  *tasks.Runner
 	bridge *bridge
 	// stopping ends when the server begins to stop. Streams and long polls end with it.
@@ -49,7 +54,7 @@ type server struct {
 
 // Run serves until ctx ends or the owner stops the server, then stops gracefully.
 func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
-	s := &server{cfg: cfg, log: options.Log, tasks: tasks.New(options.Log)}
+	s := &server{cfg: cfg, log: options.Log, clock: cmp.Or(options.Clock, new(clock.Clock)), tasks: tasks.New(options.Log)}
 	s.stopping, s.stop = context.WithCancel(ctx)
 	defer s.stop()
 

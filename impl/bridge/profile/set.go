@@ -31,7 +31,10 @@ const (
 type Set []*Profile
 
 // NewSet makes a worker for each profile. It starts no process.
-func NewSet(profiles map[string]config.Profile, scratchDir string, supervisor *process.Supervisor, log *slog.Logger) Set {
+func NewSet(
+	profiles map[string]config.Profile, scratchDir string, supervisor *process.Supervisor, log *slog.Logger,
+	newWorker func(worker.Settings) worker.Worker,
+) Set {
 	var set Set
 	for _, name := range slices.Sorted(maps.Keys(profiles)) {
 		c := profiles[name]
@@ -41,7 +44,13 @@ func NewSet(profiles map[string]config.Profile, scratchDir string, supervisor *p
 			Spares:     c.Spares, Parked: c.Parked, IdleTimeout: c.IdleTimeout, StallTimeout: c.StallTimeout,
 			Tools: c.Tools, Allow: c.Allow, Permissions: worker.Permissions(c.Permissions),
 		}
-		if c.Worker == config.WorkerCodex {
+		var w worker.Worker
+		if newWorker != nil {
+			w = newWorker(settings)
+		}
+		if w != nil {
+			set = append(set, New(name, c, w))
+		} else if c.Worker == config.WorkerCodex {
 			set = append(set, New(name, c, codex.New(settings, supervisor, log)))
 		} else {
 			set = append(set, New(name, c, claude.New(settings, supervisor, log)))

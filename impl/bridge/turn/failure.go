@@ -9,6 +9,8 @@ type Failure struct { //nolint:errname // "failure" is the word for it throughou
 	Message string
 	// RetryAt is when the provider expects to serve again. It is zero when unknown.
 	RetryAt time.Time
+	// ModelOnly says that a quota covers only some of the account's models, among them the one that was asked for.
+	ModelOnly bool
 	// Cause is only logged.
 	Cause error
 }

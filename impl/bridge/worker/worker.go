@@ -66,6 +66,8 @@ type Health struct {
 
 // Quota is the state of a subscription's limits.
 type Quota struct {
+	// Limit names a limit that covers only some models. It is empty for the one that covers the whole account.
+	Limit string
 	// Exhausted means that the provider refuses until ResetsAt. A near-limit warning does not set it.
 	Exhausted bool
 	// Overage means that the plan is used up and calls are now paid for.

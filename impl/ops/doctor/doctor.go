@@ -131,7 +131,7 @@ func (d Doctor) checkCLIs(ctx context.Context, cfg config.Config) error {
 	if len(settings) == 0 {
 		settings = profile.Detect()
 	}
-	profiles := profile.NewSet(settings, scratch, supervisor, slog.New(slog.DiscardHandler))
+	profiles := profile.NewSet(settings, scratch, supervisor, slog.New(slog.DiscardHandler), nil)
 	defer profiles.Close()
 	if err := cfg.Inbox.Classifier.CheckProfile(profiles.Names()); err != nil {
 		d.tell("classifier", Fail, "%v", err)

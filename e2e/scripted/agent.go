@@ -1,0 +1,149 @@
+package scripted
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/google/uuid"
+
+	"github.com/switchboard/switchboard/e2e/fakemodel"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+)
+
+// agent is one turn of a scripted agent. Its session is a file of the turns so far, in the profile's HOME.
+type agent struct {
+	Worker
+	task    worker.Task
+	ledger  *worker.Ledger
+	request fakemodel.Request
+}
+
+// RunAgent asks the model and runs the tools that it calls, until it calls none.
+func (w Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome, error) {
+	w.settings = w.settings.For(task)
+	a := agent{Worker: w, task: task, ledger: worker.NewLedger(task), request: fakemodel.Request{Model: w.settings.Model}}
+	err := a.run(ctx)
+	return a.ledger.Outcome(), err
+}
+
+func (a *agent) run(ctx context.Context) error {
+	if a.url() == "" {
+		return errNoModel
+	}
+	session := cmp.Or(a.task.Session, uuid.NewString())
+	file := filepath.Join(a.settings.Env["HOME"], session+".json")
+	if a.task.Session != "" {
+		saved, err := os.ReadFile(file)
+		if err != nil || json.Unmarshal(saved, &a.request.Turns) != nil {
+			return &turn.Failure{Code: turn.FailSessionNotFound, Message: "The session is gone."}
+		}
+	}
+	user := a.request.Turn("user")
+	user.Texts = append(user.Texts, a.task.Prompt)
+	if err := a.save(file); err != nil {
+		return err
+	}
+	a.ledger.Report(worker.SessionStarted{ID: session})
+
+	for {
+		calls, err := a.think(ctx)
+		if err != nil {
+			return err
+		}
+		for _, call := range calls {
+			result := fakemodel.Result{CallID: call.ID, Text: a.use(ctx, call)}
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			user := a.request.Turn("user")
+			user.Results = append(user.Results, result)
+		}
+		if err := a.save(file); err != nil || len(calls) == 0 {
+			return err
+		}
+	}
+}
+
+func (a *agent) save(file string) error {
+	text, err := json.Marshal(a.request.Turns)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(file, text, 0o600)
+}
+
+// think makes one model call, and returns the tools that it asks for.
+func (a *agent) think(ctx context.Context) ([]fakemodel.Call, error) {
+	if err := a.ledger.Turn(); err != nil {
+		return nil, err
+	}
+	reply, err := a.ask(ctx, a.request, func(event turn.Event) error {
+		if event.Kind != turn.EventText {
+			return nil
+		}
+		return a.ledger.Write(event.Text)
+	}, func(quota worker.Quota) { a.ledger.Report(quota) })
+	if err != nil {
+		return nil, err
+	}
+	a.ledger.Spend(usageOf(reply))
+	text := strings.Join(reply.Text, "")
+	assistant := a.request.Turn("assistant")
+	assistant.Texts = append(assistant.Texts, text)
+	assistant.Calls = append(assistant.Calls, reply.Calls...)
+	return reply.Calls, a.ledger.Say(text)
+}
+
+// toolInput has the arguments of the tools Bash and Write.
+type toolInput struct {
+	Command  string `json:"command"`
+	Escalate bool   `json:"escalate"`
+	Path     string `json:"file_path"`
+	Content  string `json:"content"`
+}
+
+// use runs a tool and returns its output. It denies any other tool, every tool of a read-only job, and a command that
+// asks to leave the sandbox.
+func (a *agent) use(ctx context.Context, call fakemodel.Call) string {
+	arguments := json.RawMessage(call.Arguments)
+	var input toolInput
+	_ = json.Unmarshal(arguments, &input)
+	requested := worker.ToolRequested{ID: call.ID, Name: call.Name, Input: arguments}
+	if call.Name == "Write" {
+		requested.File = &worker.FileUse{Path: input.Path, Operation: "write"}
+	}
+	a.ledger.Report(requested)
+
+	var output []byte
+	var err error
+	switch permissions := a.settings.Permissions; {
+	case call.Name != "Bash" && call.Name != "Write", permissions == worker.PermissionsReadOnly,
+		input.Escalate && permissions != worker.PermissionsBypass:
+		a.ledger.Deny(worker.Denial{ToolID: call.ID, Tool: call.Name, Input: arguments})
+		output, err = []byte("denied"), os.ErrPermission
+	case call.Name == "Write":
+		err = os.WriteFile(input.Path, []byte(input.Content), 0o600)
+	default:
+		output, err = a.shell(ctx, input.Command)
+	}
+	if ctx.Err() == nil {
+		quoted, _ := json.Marshal(string(output))
+		a.ledger.Report(worker.ToolFinished{ID: call.ID, Failed: err != nil, Output: quoted})
+	}
+	return string(output)
+}
+
+func (a *agent) shell(ctx context.Context, script string) ([]byte, error) {
+	command := exec.CommandContext(ctx, "/bin/sh", "-c", script)
+	command.Dir, command.Env = a.task.Dir, fakemodel.CLI{Env: a.settings.Env}.Environ()
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
+	return command.CombinedOutput()
+}
