@@ -84,7 +84,7 @@ func (db *DB) start(ctx context.Context) (err error) {
 	}
 	db.running.Go(db.commitLoop)
 	if shared, ok := db.backend.(*postgres); ok {
-		db.running.Go(func() { db.hearOthers(shared) })
+		db.running.Go(func() { db.listenToOthers(shared) })
 	}
 	return nil
 }

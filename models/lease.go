@@ -38,8 +38,8 @@ func (db *DB) ReturnLease(name string) error {
 	})
 }
 
-// Alone runs work on one node at a time, until ctx ends. The work's context ends if the node loses its turn.
-func (db *DB) Alone(ctx context.Context, name string, work func(context.Context)) {
+// RunOnOneNode runs work on one node at a time, until ctx ends. The work's context ends if the node loses its turn.
+func (db *DB) RunOnOneNode(ctx context.Context, name string, work func(context.Context)) {
 	if !db.Shared() {
 		work(ctx)
 		return

@@ -28,7 +28,8 @@ type Tx struct {
 	db    *DB
 	last  []lastStep
 	after []func()
-	news  []news
+
+	publications []publication
 }
 
 type lastStep struct {
@@ -109,7 +110,7 @@ func (db *DB) commitGroup(first *write) {
 				group = append(group, db.waiting(1)...)
 			}
 		}
-		err := db.publish(raw, group)
+		err := db.notifyOthers(raw, group)
 		committing = err == nil
 		return err
 	})
@@ -119,7 +120,7 @@ func (db *DB) commitGroup(first *write) {
 	}
 	if errors.Is(err, ErrUnavailable) {
 		if committing { // it may have been committed all the same
-			db.listeners.tellAnything()
+			db.listeners.callAll()
 		}
 		group = append(group, db.waiting(maxRefused)...) // each would otherwise wait out a timeout of its own
 	}

@@ -21,7 +21,7 @@ func DeleteMessages(tx *models.Tx, ids []string) (work []Work, err error) {
 		return nil, err
 	}
 	if lessons > 0 {
-		tx.Tell(topicCatalog, models.Anything)
+		tx.Publish(topicCatalog, models.AnyKey)
 	}
 	var responses []string
 	if err := tx.Model(&models.InboxResponse{}).Where("message_id IN ?", ids).Pluck("id", &responses).Error; err != nil {
@@ -31,7 +31,7 @@ func DeleteMessages(tx *models.Tx, ids []string) (work []Work, err error) {
 		return nil, err
 	}
 	for _, id := range ids {
-		tx.Tell(topicMessage, id)
+		tx.Publish(topicMessage, id)
 	}
 	return work, tx.Delete(&models.InboxMessage{}, "id IN ?", ids).Error
 }

@@ -80,7 +80,7 @@ func New(parts Parts) *Inbox {
 func (in *Inbox) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	if in.Post.IMAP != nil {
-		running.Go(func() { in.DB.Alone(ctx, "imap", in.readIMAP) })
+		running.Go(func() { in.DB.RunOnOneNode(ctx, "imap", in.readIMAP) })
 	}
 	in.tidy(ctx)
 	running.Wait()

@@ -23,7 +23,7 @@ func byID[Row any](db *gorm.DB, what, id string) (row Row, err error) {
 
 // setStatus leaves a responded message as it is.
 func setStatus(tx *models.Tx, id string, status models.MessageStatus) error {
-	tx.Tell(topicMessage, id)
+	tx.Publish(topicMessage, id)
 	return tx.Model(&models.InboxMessage{}).Where("id = ? AND status <> ?", id, models.MessageResponded).
 		Update("status", status).Error
 }
@@ -34,7 +34,7 @@ func change(tx *models.Tx, m *models.InboxMessage, edit func()) error {
 		return err
 	}
 	edit()
-	tx.Tell(topicMessage, m.ID)
+	tx.Publish(topicMessage, m.ID)
 	err := tx.Select("status", "action", "method", "confidence", "job_id", "routed_to", "responded_at", "auto_reply",
 		"parameters").Updates(m).Error
 	if err != nil {

@@ -59,7 +59,7 @@ func (in *Inbox) SaveSettings(ctx context.Context, s models.InboxSettings) (err 
 // changeCatalog is Write for the settings, the actions and the corrections.
 func (in *Inbox) changeCatalog(ctx context.Context, change func(*models.Tx) error) error {
 	return in.DB.Write(ctx, func(tx *models.Tx) error {
-		tx.Tell(topicCatalog, models.Anything)
+		tx.Publish(topicCatalog, models.AnyKey)
 		return change(tx)
 	})
 }

@@ -46,7 +46,7 @@ func (e *Engine) dispatchLater(tx *models.Tx) {
 		err := tx.Raw("SELECT EXISTS (SELECT 1 FROM jobs WHERE " + isQueued + " AND execution <> 'channel')").
 			Scan(&left).Error
 		if left {
-			tx.TellOthers(topicQueue, models.Anything)
+			tx.PublishToOthers(topicQueue, models.AnyKey)
 		}
 		return err
 	})

@@ -56,7 +56,7 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 	if attemptEnds || to == models.JobQueued {
 		e.dispatchLater(tx)
 	}
-	tx.TellOthers(topicJob, job.ID)
+	tx.PublishToOthers(topicJob, job.ID)
 	after := *job
 	tx.AfterCommit(func() { e.announce(&after, trigger) })
 	return nil

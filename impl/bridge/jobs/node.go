@@ -132,7 +132,7 @@ func (e *Engine) hearOfJob(id string) {
 	e.changed.Send(id)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if id == models.Anything || e.attempts[id] != nil || e.calls[id] != nil {
+	if id == models.AnyKey || e.attempts[id] != nil || e.calls[id] != nil {
 		e.due.Send()
 	}
 }

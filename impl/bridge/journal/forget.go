@@ -11,7 +11,7 @@ const topicForgotten models.Topic = "forgotten"
 // Forget comes before jobs are deleted, which takes their audit with them. Their events keep their numbers,
 // so that no reader's cursor expires, and lose their data.
 func Forget(tx *models.Tx, jobIDs []string) error {
-	tx.Tell(topicForgotten, models.Anything)
+	tx.Publish(topicForgotten, models.AnyKey)
 	if err := tx.Model(&models.Event{}).Where("job_id IN ?", jobIDs).Update("data", []byte("{}")).Error; err != nil {
 		return err
 	}
@@ -44,6 +44,6 @@ func DropPayloads(tx *models.Tx, before time.Time, limit int) (found bool, err e
 }
 
 func markPayloads(tx *models.Tx, chosen string, argument any) error {
-	return tx.MarkStrays("SELECT input AS hash FROM audit_entries WHERE "+chosen+
+	return tx.MarkOrphans("SELECT input AS hash FROM audit_entries WHERE "+chosen+
 		" UNION SELECT output FROM audit_entries WHERE "+chosen, argument, argument)
 }

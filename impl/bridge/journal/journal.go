@@ -112,7 +112,7 @@ func (j *Journal) Announce(tx *models.Tx, principal, jobID, eventType string, de
 	if err != nil {
 		return err
 	}
-	tx.Tell(topicEvents, models.Anything)
+	tx.Publish(topicEvents, models.AnyKey)
 	// Events are numbered without gaps, which a sequence would leave at each rollback: a gap means that events were pruned.
 	return tx.Exec("INSERT INTO events (id, principal, job_id, type, created_at, data) VALUES ((SELECT "+
 		"coalesce(max(id), 0) + 1 FROM events), ?, ?, ?, ?, ?)",

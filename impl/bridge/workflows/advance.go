@@ -76,7 +76,7 @@ func (r *Runner) advance(tx *models.Tx, runID, jobID string) error {
 			return err
 		}
 	}
-	tx.Tell(topicRun, run.ID)
+	tx.Publish(topicRun, run.ID)
 	return nil
 }
 

@@ -79,7 +79,7 @@ func thoroughly(ctx context.Context, db *models.DB, deletion func(*models.Tx) er
 	if err := db.Write(ctx, deletion); err != nil {
 		return err
 	}
-	return db.CollectStrays(context.WithoutCancel(ctx))
+	return db.CollectOrphans(context.WithoutCancel(ctx))
 }
 
 func deleteJobs(tx *models.Tx, ids []string) error {
@@ -89,7 +89,7 @@ func deleteJobs(tx *models.Tx, ids []string) error {
 	if err := journal.Forget(tx, ids); err != nil {
 		return err
 	}
-	if err := tx.MarkStrays("SELECT request AS hash FROM jobs WHERE id IN ?", ids); err != nil {
+	if err := tx.MarkOrphans("SELECT request AS hash FROM jobs WHERE id IN ?", ids); err != nil {
 		return err
 	}
 	if err := idempotency.Forget(tx, ids); err != nil {

@@ -43,7 +43,7 @@ func Sweep(ctx context.Context, db *models.DB, rules config.Retention, now time.
 			}
 		}
 	}
-	return db.CollectStrays(ctx)
+	return db.CollectOrphans(ctx)
 }
 
 func deleteBatch(tx *models.Tx, chosen *gorm.DB, remove func(*models.Tx, []string) error) (bool, error) {

@@ -27,7 +27,7 @@ func (t *Tokens) InstallOwner(ctx context.Context, path, node string) error {
 		}).Create(&row).Error; err != nil {
 			return err
 		}
-		tx.TellOthers(topicRevoked, OwnerID)
+		tx.PublishToOthers(topicRevoked, OwnerID)
 		return tx.Model(&models.Token{}).Where("principal = ? AND node = ? AND hash <> ?", OwnerID, node, row.Hash).
 			Update("revoked", true).Error
 	})
@@ -68,7 +68,7 @@ func (t *Tokens) RevokeOwner(ctx context.Context, node string) error {
 		tx.AfterCommit(func() {
 			t.endSessions(func(_ string, s *Session) bool { return slices.Contains(ids, s.Principal.TokenID) })
 		})
-		tx.TellOthers(topicRevoked, OwnerID)
+		tx.PublishToOthers(topicRevoked, OwnerID)
 		return tx.Model(&models.Token{}).Where("id IN ?", ids).Update("revoked", true).Error
 	})
 }

@@ -96,7 +96,7 @@ func (t *Tokens) Revoke(ctx context.Context, id string) error {
 			return problem.NotFound("principal")
 		}
 		tx.AfterCommit(func() { t.endSessions(func(_ string, s *Session) bool { return s.Principal.ID == id }) })
-		tx.TellOthers(topicRevoked, id)
+		tx.PublishToOthers(topicRevoked, id)
 		return changed.Error
 	})
 }

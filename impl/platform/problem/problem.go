@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -53,7 +51,7 @@ func NotFound(what string) *Error {
 
 // OrNotFound turns a query's failure to find its one row into NotFound, and leaves any other error as it is.
 func OrNotFound(err error, what string) error {
-	if errors.Is(err, gorm.ErrRecordNotFound) {
+	if models.NotFound(err) {
 		return NotFound(what)
 	}
 	return err
