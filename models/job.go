@@ -107,7 +107,7 @@ type Job struct {
 	Denials   []Denial            `gorm:"serializer:json"`
 	// Prompt is an agent's first prompt, or the start of an inference job's last user message.
 	Prompt string
-	// Answer is the newest turn's result, in the JSON form of turn.Result.
+	// Answer is the newest turn's result, in the JSON form of turn.Answer.
 	Answer json.RawMessage
 }
 

@@ -28,14 +28,14 @@ import (
 // talker is a worker with no CLI. It answers at once, in as many more deltas as the number that it is sent.
 type talker struct{ jobstest.Worker }
 
-func (talker) Infer(_ context.Context, call worker.Inference) (turn.Result, error) {
-	answer := turn.Answer{Emit: call.Emit}
+func (talker) Infer(_ context.Context, call worker.Inference) (turn.Answer, error) {
+	answer := turn.AnswerBuilder{Emit: call.Emit}
 	deltas, _ := strconv.Atoi(call.Request.Messages[0].Text())
 	for range 1 + deltas {
 		answer.Add(turn.Event{Kind: turn.EventText, Text: firstWord})
 		runtime.Gosched() // as a CLI's reader would, so that deltas are not all sent as one batch
 	}
-	return answer.Result(false, turn.Usage{}), nil
+	return answer.Answer(false, turn.Usage{}), nil
 }
 
 // startInProcess runs the whole server in this process, on a talker.

@@ -28,10 +28,10 @@ type queueCost struct {
 
 func (c *queueCost) measure(b *testing.B, depth int) {
 	db, release, answered := modelstest.Open(b), make(chan struct{}), make(chan struct{}, depth)
-	rig := jobstest.Start(b, db, "", 4, func(context.Context, string) (turn.Result, error) {
+	rig := jobstest.Start(b, db, "", 4, func(context.Context, string) (turn.Answer, error) {
 		<-release
 		answered <- struct{}{}
-		return turn.Result{Text: enquiry, Finish: turn.FinishStop}, nil
+		return turn.Answer{Text: enquiry, Finish: turn.FinishStop}, nil
 	})
 	defer rig.Stop(b)
 	empty, err := db.Size(b.Context())

@@ -20,17 +20,17 @@ import (
 // agent is one turn of a scripted agent. Its session is a file of the turns so far, in the profile's HOME.
 type agent struct {
 	Worker
-	task    worker.Task
-	ledger  *worker.Ledger
+	task    worker.AgentRequest
+	tracker *worker.Tracker
 	request fakemodel.Request
 }
 
 // RunAgent asks the model and runs the tools that it calls, until it calls none.
-func (w Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome, error) {
+func (w Worker) RunAgent(ctx context.Context, task worker.AgentRequest) (turn.Answer, error) {
 	w.settings = w.settings.For(task)
-	a := agent{Worker: w, task: task, ledger: worker.NewLedger(task), request: fakemodel.Request{Model: w.settings.Model}}
+	a := agent{Worker: w, task: task, tracker: worker.NewTracker(task), request: fakemodel.Request{Model: w.settings.Model}}
 	err := a.run(ctx)
-	return a.ledger.Outcome(), err
+	return a.tracker.Answer(), err
 }
 
 func (a *agent) run(ctx context.Context) error {
@@ -50,7 +50,7 @@ func (a *agent) run(ctx context.Context) error {
 	if err := a.save(file); err != nil {
 		return err
 	}
-	a.ledger.Report(worker.SessionStarted{ID: session})
+	a.tracker.Report(worker.SessionStarted{ID: session})
 
 	for {
 		calls, err := a.think(ctx)
@@ -81,24 +81,24 @@ func (a *agent) save(file string) error {
 
 // think makes one model call, and returns the tools that it asks for.
 func (a *agent) think(ctx context.Context) ([]fakemodel.Call, error) {
-	if err := a.ledger.Turn(); err != nil {
+	if err := a.tracker.Turn(); err != nil {
 		return nil, err
 	}
 	reply, err := a.ask(ctx, a.request, func(event turn.Event) error {
 		if event.Kind != turn.EventText {
 			return nil
 		}
-		return a.ledger.Write(event.Text)
-	}, func(quota worker.Quota) { a.ledger.Report(quota) })
+		return a.tracker.Write(event.Text)
+	}, func(quota worker.Quota) { a.tracker.Report(quota) })
 	if err != nil {
 		return nil, err
 	}
-	a.ledger.Spend(usageOf(reply))
+	a.tracker.Spend(usageOf(reply))
 	text := strings.Join(reply.Text, "")
 	assistant := a.request.Turn("assistant")
 	assistant.Texts = append(assistant.Texts, text)
 	assistant.Calls = append(assistant.Calls, reply.Calls...)
-	return reply.Calls, a.ledger.Say(text)
+	return reply.Calls, a.tracker.Say(text)
 }
 
 // toolInput has the arguments of the tools Bash and Write.
@@ -119,14 +119,14 @@ func (a *agent) use(ctx context.Context, call fakemodel.Call) string {
 	if call.Name == "Write" {
 		requested.File = &worker.FileUse{Path: input.Path, Operation: "write"}
 	}
-	a.ledger.Report(requested)
+	a.tracker.Report(requested)
 
 	var output []byte
 	var err error
 	switch permissions := a.settings.Permissions; {
 	case call.Name != "Bash" && call.Name != "Write", permissions == worker.PermissionsReadOnly,
 		input.Escalate && permissions != worker.PermissionsBypass:
-		a.ledger.Deny(worker.Denial{ToolID: call.ID, Tool: call.Name, Input: arguments})
+		a.tracker.Deny(worker.Denial{ToolID: call.ID, Tool: call.Name, Input: arguments})
 		output, err = []byte("denied"), os.ErrPermission
 	case call.Name == "Write":
 		err = os.WriteFile(input.Path, []byte(input.Content), 0o600)
@@ -135,7 +135,7 @@ func (a *agent) use(ctx context.Context, call fakemodel.Call) string {
 	}
 	if ctx.Err() == nil {
 		quoted, _ := json.Marshal(string(output))
-		a.ledger.Report(worker.ToolFinished{ID: call.ID, Failed: err != nil, Output: quoted})
+		a.tracker.Report(worker.ToolFinished{ID: call.ID, Failed: err != nil, Output: quoted})
 	}
 	return string(output)
 }

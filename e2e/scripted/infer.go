@@ -11,19 +11,19 @@ import (
 )
 
 // Infer sends the request to the model as it is.
-func (w Worker) Infer(ctx context.Context, call worker.Inference) (turn.Result, error) {
-	answer := turn.Answer{Emit: call.Emit}
+func (w Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer, error) {
+	answer := turn.AnswerBuilder{Emit: call.Emit}
 	reply, err := w.ask(ctx, w.requestFor(call.Request), func(event turn.Event) error {
 		answer.Add(event)
 		return nil
 	}, call.ReportQuota)
 	if err != nil {
-		return turn.Result{}, err
+		return turn.Answer{}, err
 	}
 	for _, c := range reply.Calls {
 		answer.AddCall(turn.Call{ID: c.ID, Name: c.Name, Arguments: c.Arguments})
 	}
-	return answer.Result(reply.Stop == fakemodel.StopLength, usageOf(reply)), nil
+	return answer.Answer(reply.Stop == fakemodel.StopLength, usageOf(reply)), nil
 }
 
 func (w Worker) requestFor(r turn.Request) fakemodel.Request {

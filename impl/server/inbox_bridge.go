@@ -95,7 +95,7 @@ func (b inboxBridge) Inspect(ctx context.Context, handler models.InboxHandler) (
 
 func (b inboxBridge) Personal(name string) bool {
 	p := b.profiles.Named(name)
-	return p == nil || !impersonal(p.Config)
+	return p == nil || !p.Anonymous()
 }
 
 // reportDrafts tells the inbox of the end of each job and run that it started.

@@ -65,7 +65,7 @@ func (c completionStream) Open() { c.out.JSON(c.chunks.Opening()) }
 
 func (c completionStream) Add(event turn.Event) { c.out.JSON(c.chunks.Event(event)) }
 
-func (c completionStream) Close(answer turn.Result) {
+func (c completionStream) Close(answer turn.Answer) {
 	c.out.JSON(c.chunks.Closing(answer.Finish))
 	if c.includeUsage {
 		c.out.JSON(c.chunks.Usage(answer.Usage))

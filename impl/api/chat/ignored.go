@@ -13,9 +13,8 @@ import (
 
 // ignoredOptions names the options that this execution or this worker cannot honour.
 func ignoredOptions(options map[string]turn.Option, execution models.Execution, target *profile.Profile) (names []string) {
-	cannot := target.Worker.Ignores()
 	for name, option := range options {
-		if execution != models.ExecutionInference || slices.Contains(cannot, option) {
+		if execution != models.ExecutionInference || target.Ignores(option) {
 			names = append(names, name)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // source gives an answer as it comes. See engine.Ticket.
 type source interface {
-	Next(ctx context.Context, idle <-chan time.Time) (events []turn.Event, answer *turn.Result, err error)
+	Next(ctx context.Context, idle <-chan time.Time) (events []turn.Event, answer *turn.Answer, err error)
 	Close()
 }
 
@@ -18,7 +18,7 @@ type source interface {
 type writer interface {
 	Open()
 	Add(turn.Event)
-	Close(turn.Result)
+	Close(turn.Answer)
 	Fail(context.Context, error)
 }
 

@@ -25,7 +25,7 @@ type watcher struct {
 func (h Handlers) watch(jobID string) *watcher { return &watcher{handlers: h, jobID: jobID} }
 
 // Next has nothing the first time, so that the caller learns the response's id at once.
-func (w *watcher) Next(ctx context.Context, _ <-chan time.Time) ([]turn.Event, *turn.Result, error) {
+func (w *watcher) Next(ctx context.Context, _ <-chan time.Time) ([]turn.Event, *turn.Answer, error) {
 	h := w.handlers
 	if !w.begun {
 		w.begun = true

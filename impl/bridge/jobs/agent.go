@@ -19,13 +19,13 @@ import (
 // waitingTurns is the default limit on model calls for an agent job that a caller waits for.
 const waitingTurns = 100
 
-func (a *attempt) runAgent(ctx context.Context) (turn.Result, error) {
+func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
 	job, settings := a.job, a.profile.Config
 	conversation, err := a.engine.Messages(ctx, job)
 	if err != nil {
-		return turn.Result{}, err
+		return turn.Answer{}, err
 	}
-	task := worker.Task{
+	task := worker.AgentRequest{
 		Prompt:   promptFor(job, conversation[job.ID]),
 		Model:    a.profile.NativeIn(job.Model),
 		Session:  job.SessionID,
@@ -40,14 +40,18 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Result, error) {
 		task.Limits.Turns = waitingTurns
 	}
 	if task.Dir, err = a.enterFolder(); err != nil {
-		return turn.Result{}, err
+		return turn.Answer{}, err
 	}
-	run := a.profile.Worker.RunAgent
+	agent, err := a.profile.Agent()
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	run := agent.RunAgent
 	if job.Branch != "" {
 		run = a.runInWorktree
 	}
 	outcome, err := run(ctx, task)
-	return turn.Result{Text: outcome.Text, Finish: turn.FinishStop, Usage: outcome.Usage}, err
+	return turn.Answer{Text: outcome.Text, Finish: turn.FinishStop, Usage: outcome.Usage}, err
 }
 
 // enterFolder checks again what was checked at submission: the configuration, or a link, may have changed since.
@@ -62,14 +66,18 @@ func (a *attempt) enterFolder() (string, error) {
 }
 
 // runInWorktree commits after a success. After anything else the checkout stays, to be resumed or looked into.
-func (a *attempt) runInWorktree(ctx context.Context, task worker.Task) (worker.Outcome, error) {
+func (a *attempt) runInWorktree(ctx context.Context, task worker.AgentRequest) (turn.Answer, error) {
 	tree, err := workspace.OpenWorktree(task.Dir, a.job.Branch)
 	if err != nil {
-		return worker.Outcome{}, problem.New(http.StatusConflict, codeWorktree,
+		return turn.Answer{}, problem.New(http.StatusConflict, codeWorktree,
 			"The job's worktree could not be made. %s", err)
 	}
 	task.Dir = tree.Dir
-	outcome, err := a.profile.Worker.RunAgent(ctx, task)
+	agent, err := a.profile.Agent()
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	outcome, err := agent.RunAgent(ctx, task)
 	if err != nil {
 		return outcome, err
 	}

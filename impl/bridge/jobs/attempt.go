@@ -59,7 +59,7 @@ func (e *Engine) begin(job *models.Job) {
 	})
 }
 
-func (a *attempt) run(ctx context.Context) (result turn.Result, err error) {
+func (a *attempt) run(ctx context.Context) (result turn.Answer, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
@@ -82,14 +82,18 @@ func (a *attempt) run(ctx context.Context) (result turn.Result, err error) {
 	return result, err
 }
 
-func (a *attempt) infer(ctx context.Context) (_ turn.Result, err error) {
+func (a *attempt) infer(ctx context.Context) (_ turn.Answer, err error) {
 	inference := worker.Inference{Principal: a.job.Principal, Emit: a.emitter(), Quota: a.noteQuota}
 	if a.call != nil {
 		inference.Request = a.call.spec.Request
 	} else if inference.Request, err = history.Load(a.engine.db.Read(ctx), a.job.Request); err != nil {
-		return turn.Result{}, err
+		return turn.Answer{}, err
 	}
-	return worker.Complete(ctx, a.profile.Worker, inference)
+	inferrer, err := a.profile.Inferrer()
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	return worker.Complete(ctx, inferrer, inference)
 }
 
 func (a *attempt) emitter() func(turn.Event) {
@@ -131,7 +135,7 @@ func loadLive(tx *models.Tx, jobID, attemptID string) (*models.Job, error) {
 
 // finish records the end. If the database cannot take it, as with a full disk, the waiting caller
 // is told at once and the slot stays taken until it can.
-func (a *attempt) finish(result turn.Result, failure error) {
+func (a *attempt) finish(result turn.Answer, failure error) {
 	log := a.engine.log.With("job", a.job.ID, "profile", a.job.Profile)
 	if code, _, cause := explain(failure); cause != nil {
 		log.Error("an attempt failed", "code", code, "cause", cause)

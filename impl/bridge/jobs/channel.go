@@ -130,7 +130,7 @@ func (e *Engine) Complete(ctx context.Context, fence Fence, answer string) (*mod
 		if job.Status != models.JobRunning {
 			return problem.New(http.StatusConflict, "control_pending", "The job is %s. Stop, and say so.", job.Status)
 		}
-		return e.succeed(tx, job, turn.Result{Text: answer, Finish: turn.FinishStop})
+		return e.succeed(tx, job, turn.Answer{Text: answer, Finish: turn.FinishStop})
 	})
 }
 

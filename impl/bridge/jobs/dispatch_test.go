@@ -56,9 +56,9 @@ func newQueue(t *testing.T, concurrency int, folders ...string) queue {
 		require.NoError(t, os.MkdirAll(filepath.Join(workspace, folder), 0o700))
 	}
 	rig := jobstest.Start(t, modelstest.Open(t), workspace, concurrency,
-		func(ctx context.Context, _ string) (turn.Result, error) {
+		func(ctx context.Context, _ string) (turn.Answer, error) {
 			<-ctx.Done()
-			return turn.Result{}, ctx.Err()
+			return turn.Answer{}, ctx.Err()
 		})
 	t.Cleanup(func() { rig.Stop(t) })
 	return queue{rig, t, map[string]string{}}
@@ -140,8 +140,8 @@ func TestOneWriterWorksInAFolderAtATime(t *testing.T) {
 func TestAJobThatKeepsMeetingItsQuotaStopsResumingItself(t *testing.T) {
 	t.Parallel()
 	db := modelstest.Open(t)
-	rig := jobstest.Start(t, db, jobstest.Workspace(t), 1, func(context.Context, string) (turn.Result, error) {
-		return turn.Result{}, &turn.Failure{Code: turn.FailQuota, RetryAt: models.Now().Add(-time.Minute)}
+	rig := jobstest.Start(t, db, jobstest.Workspace(t), 1, func(context.Context, string) (turn.Answer, error) {
+		return turn.Answer{}, &turn.Failure{Code: turn.FailQuota, RetryAt: models.Now().Add(-time.Minute)}
 	})
 	reader, err := rig.Journal.Follow(t.Context(), nil)
 	require.NoError(t, err)
@@ -175,12 +175,12 @@ func TestAnAgentThatMakesProgressResumesAfterEveryLimit(t *testing.T) {
 	var attempts atomic.Int32
 	finished := make(chan struct{})
 	rig := jobstest.Start(t, modelstest.Open(t), jobstest.Workspace(t), 1,
-		func(context.Context, string) (turn.Result, error) {
+		func(context.Context, string) (turn.Answer, error) {
 			if attempts.Add(1) > 1+jobs.MaxAutoResumes {
 				close(finished)
-				return turn.Result{}, nil
+				return turn.Answer{}, nil
 			}
-			return turn.Result{Usage: turn.Usage{Output: 1}}, &turn.Failure{
+			return turn.Answer{Usage: turn.Usage{Output: 1}}, &turn.Failure{
 				Code: turn.FailQuota, RetryAt: models.Now().Add(-time.Minute),
 			}
 		})
@@ -197,8 +197,8 @@ func TestAnAgentThatMakesProgressResumesAfterEveryLimit(t *testing.T) {
 func TestPausingAHeldJobIsAudited(t *testing.T) {
 	t.Parallel()
 	db := modelstest.Open(t)
-	rig := jobstest.Start(t, db, "", 1, func(context.Context, string) (turn.Result, error) {
-		return turn.Result{}, &turn.Failure{Code: turn.FailQuota}
+	rig := jobstest.Start(t, db, "", 1, func(context.Context, string) (turn.Answer, error) {
+		return turn.Answer{}, &turn.Failure{Code: turn.FailQuota}
 	})
 	defer rig.Stop(t)
 	spec := inference("a", "x")
@@ -218,8 +218,8 @@ func TestPausingAHeldJobIsAudited(t *testing.T) {
 
 func TestAJobThatMeetsAnOutageIsInterruptedAndHasNotFailed(t *testing.T) {
 	t.Parallel()
-	rig := jobstest.Start(t, modelstest.Open(t), "", 1, func(context.Context, string) (turn.Result, error) {
-		return turn.Result{}, fmt.Errorf("read the history: %w", models.ErrUnavailable)
+	rig := jobstest.Start(t, modelstest.Open(t), "", 1, func(context.Context, string) (turn.Answer, error) {
+		return turn.Answer{}, fmt.Errorf("read the history: %w", models.ErrUnavailable)
 	})
 	defer rig.Stop(t)
 	ticket, err := rig.Engine.Submit(t.Context(), inference("editor", "Hi"), idempotency.Key{})

@@ -16,8 +16,8 @@ import (
 	"github.com/switchboard/switchboard/models/modelstest"
 )
 
-func answering(context.Context, string) (turn.Result, error) {
-	return turn.Result{Text: "ok", Finish: turn.FinishStop}, nil
+func answering(context.Context, string) (turn.Answer, error) {
+	return turn.Answer{Text: "ok", Finish: turn.FinishStop}, nil
 }
 
 func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {

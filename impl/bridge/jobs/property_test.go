@@ -83,16 +83,16 @@ func diamond() models.Template {
 
 func (s *storm) start() { s.rig = jobstest.Start(s.t, s.db, s.workspace, 4, s.work) }
 
-func (s *storm) work(ctx context.Context, prompt string) (turn.Result, error) {
+func (s *storm) work(ctx context.Context, prompt string) (turn.Answer, error) {
 	name := prompt[strings.LastIndex(prompt, "name="):]
 	_, twice := s.working.LoadOrStore(name, true)
 	assert.False(s.t, twice, "two live attempts of %s", name)
 	defer s.working.Delete(name)
 	select {
 	case err := <-s.endings:
-		return turn.Result{Text: "ok", Finish: turn.FinishStop}, err
+		return turn.Answer{Text: "ok", Finish: turn.FinishStop}, err
 	case <-ctx.Done():
-		return turn.Result{}, ctx.Err()
+		return turn.Answer{}, ctx.Err()
 	}
 }
 

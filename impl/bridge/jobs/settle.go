@@ -12,7 +12,7 @@ import (
 )
 
 // settle turns the end of an attempt into the job's next status.
-func (a *attempt) settle(tx *models.Tx, job *models.Job, result turn.Result, err error) error {
+func (a *attempt) settle(tx *models.Tx, job *models.Job, result turn.Answer, err error) error {
 	e := a.engine
 	job.InputTokens += result.Usage.Input
 	job.CachedTokens += result.Usage.Cached
@@ -108,7 +108,7 @@ func (e *Engine) expire(tx *models.Tx, job *models.Job, timeout time.Duration) e
 	return e.move(tx, job, TriggerExpire)
 }
 
-func (e *Engine) succeed(tx *models.Tx, job *models.Job, result turn.Result) (err error) {
+func (e *Engine) succeed(tx *models.Tx, job *models.Job, result turn.Answer) (err error) {
 	if job.Answer, err = json.Marshal(result); err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (e *Engine) succeed(tx *models.Tx, job *models.Job, result turn.Result) (er
 }
 
 // AnswerOf returns a job's newest answer, which is the zero Result if it has none.
-func AnswerOf(job *models.Job) (answer turn.Result, err error) {
+func AnswerOf(job *models.Job) (answer turn.Answer, err error) {
 	if len(job.Answer) > 0 {
 		err = json.Unmarshal(job.Answer, &answer)
 	}

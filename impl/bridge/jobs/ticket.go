@@ -79,7 +79,7 @@ func (t *Ticket) attach(spec *Spec) {
 
 // Next waits for more of the answer. Once the answer is on disk, it is returned beside the last events.
 // If idle fires first, there is nothing but a nil error.
-func (t *Ticket) Next(ctx context.Context, idle <-chan time.Time) (events []turn.Event, answer *turn.Result, err error) {
+func (t *Ticket) Next(ctx context.Context, idle <-chan time.Time) (events []turn.Event, answer *turn.Answer, err error) {
 	for {
 		changed := t.call.changed.Next()
 		t.call.mu.Lock()
@@ -126,11 +126,11 @@ func (t *Ticket) cut(why problem.Error) error {
 }
 
 // Wait returns the whole answer.
-func (t *Ticket) Wait(ctx context.Context) (turn.Result, error) {
+func (t *Ticket) Wait(ctx context.Context) (turn.Answer, error) {
 	for {
 		_, answer, err := t.Next(ctx, nil)
 		if err != nil {
-			return turn.Result{}, err
+			return turn.Answer{}, err
 		}
 		if answer != nil {
 			return *answer, nil

@@ -18,9 +18,9 @@ import (
 func TestACallThatTheServerCutsOffNamesItsJobAndIsNotRepeated(t *testing.T) {
 	t.Parallel()
 	rig := jobstest.Start(t, modelstest.Open(t), jobstest.Workspace(t), 1,
-		func(ctx context.Context, _ string) (turn.Result, error) {
+		func(ctx context.Context, _ string) (turn.Answer, error) {
 			<-ctx.Done()
-			return turn.Result{}, context.Cause(ctx)
+			return turn.Answer{}, context.Cause(ctx)
 		})
 	defer rig.Stop(t)
 	spec := agent("Deploy.", "")

@@ -20,10 +20,10 @@ import (
 )
 
 // Worker answers with the function that it is, which is given the newest prompt.
-type Worker func(ctx context.Context, prompt string) (turn.Result, error)
+type Worker func(ctx context.Context, prompt string) (turn.Answer, error)
 
 // Infer emits the function's whole answer.
-func (w Worker) Infer(ctx context.Context, call worker.Inference) (turn.Result, error) {
+func (w Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer, error) {
 	messages := call.Request.Messages
 	result, err := w(ctx, messages[len(messages)-1].Text())
 	if err == nil && call.Emit != nil {
@@ -35,10 +35,10 @@ func (w Worker) Infer(ctx context.Context, call worker.Inference) (turn.Result, 
 }
 
 // RunAgent reports a session and then calls the function.
-func (w Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome, error) {
+func (w Worker) RunAgent(ctx context.Context, task worker.AgentRequest) (turn.Answer, error) {
 	task.Report(worker.SessionStarted{ID: "00000000-0000-4000-8000-000000000000"})
 	result, err := w(ctx, task.Prompt)
-	return worker.Outcome{Text: result.Text, Usage: result.Usage}, err
+	return turn.Answer{Text: result.Text, Usage: result.Usage}, err
 }
 
 // Ignores nothing.
@@ -65,7 +65,7 @@ type Rig struct {
 
 // Start runs an engine until Stop.
 func Start(tb require.TestingT, db *models.DB, workspace string, concurrency int, w Worker) *Rig {
-	cfg, settings := config.Default(), config.DefaultProfile(config.WorkerClaude)
+	cfg, settings := config.Default(), config.DefaultProfile("claude")
 	cfg.Concurrency = concurrency
 	if db.Shared() {
 		cfg.Database, cfg.Node = "postgres://", "rig"

@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/switchboard/switchboard/impl/platform/access"
-	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )
 
@@ -34,29 +34,49 @@ func (p *Profile) LetsChoose(caller access.Principal) bool {
 	return caller.IsOwner() || p.Config.Model == ""
 }
 
-// Natives lists the CLI's own models. It starts the CLI only the first time, or after it has been replaced.
-// A CLI that cannot be started has none, and is tried again after listRetry; its calls say why.
-func (p *Profile) Natives(ctx context.Context) []string {
-	p.natives.Lock()
-	defer p.natives.Unlock()
-	if program := identify(p.Config.Program()); program != p.natives.program ||
-		p.natives.names == nil && time.Since(p.natives.asked) > listRetry {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout) // others are waiting for the same list
-		defer cancel()
-		p.natives.names, _ = p.Worker.Models(ctx)
-		p.natives.program, p.natives.asked = program, time.Now()
-	}
-	return p.natives.names
+// nativeModels remembers the models that a worker has listed.
+type nativeModels struct {
+	mu sync.Mutex
+	// program identifies the file that listed them.
+	program string
+	asked   time.Time
+	names   []string
 }
 
-// Choose is Resolve that also takes one of a CLI's own models: as bridge/<profile>/<model>,
-// or bare, for the first of the caller's profiles whose CLI has it.
+// Natives lists the worker's own models. It asks only the first time, or after the CLI has been replaced.
+// A CLI that cannot be started has none, and is tried again after listRetry; its calls say why.
+func (p *Profile) Natives(ctx context.Context) []string {
+	known := &p.natives
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	program := identify(p.Config.Program())
+	retry := known.names == nil && time.Since(known.asked) > listRetry
+	if program != known.program || retry {
+		// Other callers wait for this list too, so it goes on if this one leaves.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
+		defer cancel()
+		known.names, _ = p.Worker.Models(ctx)
+		known.program, known.asked = program, time.Now()
+	}
+	return known.names
+}
+
+func (p *Profile) hasNative(ctx context.Context, model string) bool {
+	if prefix := p.kind.ModelPrefix; prefix != "" && strings.HasPrefix(model, prefix) {
+		return true
+	}
+	return slices.Contains(p.Natives(ctx), model)
+}
+
+// Choose is Resolve that also takes one of a worker's own models: as bridge/<profile>/<model>,
+// or bare, for the first of the caller's profiles whose worker has it.
 func (s Set) Choose(ctx context.Context, caller access.Principal, model string) (_ *Profile, native string, err error) {
-	p, unknown := s.Resolve(caller, model)
-	if unknown == nil {
+	p, notFound := s.Resolve(caller, model)
+	if notFound == nil {
 		return p, "", nil
 	}
-	if p = s.find(func(p *Profile) bool { return nativeName.MatchString(p.NativeIn(model)) }); p != nil {
+	p = s.find(func(p *Profile) bool { return nativeName.MatchString(p.NativeIn(model)) })
+	if p != nil {
 		if !p.LetsChoose(caller) {
 			return nil, "", problem.New(http.StatusForbidden, "profile_forbidden",
 				"The profile %s serves only its own model. Ask for %s.", p.Name, p.Model())
@@ -64,15 +84,12 @@ func (s Set) Choose(ctx context.Context, caller access.Principal, model string) 
 		return p, p.NativeIn(model), nil
 	}
 	if !nativeName.MatchString(model) || strings.HasPrefix(model, ModelPrefix) {
-		return nil, "", unknown
+		return nil, "", notFound
 	}
 	for _, p := range slices.Concat(Set{s.Preferred()}, s).For(caller) {
-		// Claude Code lists only its aliases, and takes any of Anthropic's ids.
-		if p.LetsChoose(caller) &&
-			(p.Config.Worker == config.WorkerClaude && strings.HasPrefix(model, "claude-") ||
-				slices.Contains(p.Natives(ctx), model)) {
+		if p.LetsChoose(caller) && p.hasNative(ctx, model) {
 			return p, model, nil
 		}
 	}
-	return nil, "", unknown
+	return nil, "", notFound
 }

@@ -29,7 +29,7 @@ func (w *lateStarter) Models(context.Context) ([]string, error) {
 
 func TestOnlyAFailedListOfModelsIsAskedForAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		cli, settings := &lateStarter{}, config.DefaultProfile(config.WorkerClaude)
+		cli, settings := &lateStarter{}, config.DefaultProfile("claude")
 		settings.Command = "/absent"
 		p := profile.New(profile.Default, settings, cli)
 		assert.Empty(t, p.Natives(t.Context()))

@@ -3,24 +3,25 @@ package profile
 import (
 	"context"
 	"fmt"
-	"maps"
+	"net/http"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
+	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 
 const (
 	probeTimeout = 20 * time.Second
-	// problemLasts is how long a bad finding is believed before someone who asks gets a fresh look.
-	problemLasts = 15 * time.Second
+	// reprobeAfter is how long a problem is reported without checking whether it has been put right.
+	reprobeAfter = 15 * time.Second
 )
 
 // Profile is a configured profile with its worker.
@@ -31,52 +32,63 @@ type Profile struct {
 	// Account is the same for profiles that share a sign-in or key, and so a quota.
 	Account string
 
-	quota atomic.Pointer[Quota]
-	// natives are the models that the file called program has listed.
-	natives struct {
-		sync.Mutex
-		program string
-		asked   time.Time
-		names   []string
-	}
+	kind    worker.Kind
+	quotas  quotas
+	natives nativeModels
 
 	mu     sync.Mutex
 	health worker.Health
-	// probed is when health was found, and program which file it was found of.
+	// probed is when health was found, and program identifies the file that was probed.
 	probed  time.Time
 	program string
 }
 
-// Quota is what a CLI last said of its account's limits.
-type Quota struct {
-	worker.Quota
-	ReportedAt time.Time
-}
-
 // New joins a profile's settings to its worker.
 func New(name string, settings config.Profile, w worker.Worker) *Profile {
-	return &Profile{Name: name, Config: settings, Worker: w, Account: account(settings)}
+	kind := kindNamed(settings.Worker)
+	account := models.Hash(fmt.Appendf(nil, "%q %q", kind.Name, kind.Account(workerSettings(name, settings))))
+	return &Profile{Name: name, Config: settings, Worker: w, Account: account, kind: kind}
 }
 
-var (
-	// accountVariable and accountArgument match the settings that choose who is billed.
-	accountVariable = regexp.MustCompile(
-		`API_KEY|_KEY$|_KEY_ID$|TOKEN$|BASE_URL|HOME$|CONFIG_DIR|^CLAUDE_CODE_USE_|^AWS_PROFILE$|PROJECT_ID$`)
-	accountArgument = regexp.MustCompile(`provider|profile|base_url|apiKey|settings`)
-)
-
-func account(settings config.Profile) string {
-	parts := [][]byte{[]byte(settings.Worker)}
-	for _, name := range slices.Sorted(maps.Keys(settings.Env)) {
-		if accountVariable.MatchString(name) {
-			parts = append(parts, []byte(name), []byte(settings.Env[name]))
-		}
+// Inferrer returns the worker if it can call a model alone, and else the refusal to give to the caller.
+func (p *Profile) Inferrer() (worker.Inferrer, error) {
+	if inferrer, ok := p.Worker.(worker.Inferrer); ok {
+		return inferrer, nil
 	}
-	if slices.ContainsFunc(settings.Args, accountArgument.MatchString) {
-		parts = append(parts, fmt.Appendf(nil, "%q", settings.Args))
-	}
-	return models.Hash(parts...)
+	return nil, problem.New(http.StatusBadRequest, codeUnsupported,
+		"The profile %s runs only agent jobs, since its worker is %s. Use another profile.", p.Name, p.kind.Name)
 }
+
+// Agent returns the worker if it can run agents, and else the refusal to give to the caller.
+func (p *Profile) Agent() (worker.Agent, error) {
+	if agent, ok := p.Worker.(worker.Agent); ok {
+		return agent, nil
+	}
+	return nil, problem.New(http.StatusBadRequest, codeUnsupported,
+		"The profile %s cannot run agent jobs, since its worker is %s. Use another profile.", p.Name, p.kind.Name)
+}
+
+const codeUnsupported = "unsupported_parameter"
+
+// CheckPrompt refuses an agent's prompt that is longer than the worker takes.
+func (p *Profile) CheckPrompt(prompt string) error {
+	limit, length := p.kind.MaxPrompt, utf8.RuneCountInString(prompt)
+	if limit == 0 || length <= limit {
+		return nil
+	}
+	return problem.New(http.StatusRequestEntityTooLarge, "request_too_large",
+		"The prompt has %d characters, and the worker %s takes at most %d. Put the text in a file for the agent to read.",
+		length, p.kind.Name, limit)
+}
+
+// Ignores reports whether the profile's model calls go ahead without an option.
+func (p *Profile) Ignores(option turn.Option) bool {
+	inferrer, ok := p.Worker.(worker.Inferrer)
+	return !ok || slices.Contains(inferrer.Ignores(), option)
+}
+
+// Anonymous reports whether the worker is known to add nothing of its user's to a prompt. In doubt it is false.
+func (p *Profile) Anonymous() bool { return p.kind.Anonymous(workerSettings(p.Name, p.Config)) }
 
 // Model is the name by which callers ask for the profile.
 func (p *Profile) Model() string { return ModelPrefix + p.Name }
@@ -86,8 +98,9 @@ func (p *Profile) Health(ctx context.Context) worker.Health {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	program := identify(p.Config.Program())
-	if p.probed.IsZero() || program != p.program || p.health.Problem != nil && time.Since(p.probed) > problemLasts {
-		// Others are waiting for the same finding.
+	mayBeMended := p.health.Problem != nil && time.Since(p.probed) > reprobeAfter
+	if p.probed.IsZero() || program != p.program || mayBeMended {
+		// Other callers wait for this probe too, so it goes on if this one leaves.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
 		defer cancel()
 		p.health, p.probed, p.program = p.Worker.Probe(ctx), time.Now(), program
@@ -95,7 +108,7 @@ func (p *Profile) Health(ctx context.Context) worker.Health {
 	return p.health
 }
 
-// identify changes when a command is installed, updated or removed.
+// identify returns a text that changes when a command is installed, updated or removed.
 func identify(command string) string {
 	path, err := exec.LookPath(command)
 	if err != nil {
@@ -112,11 +125,5 @@ func identify(command string) string {
 func (p *Profile) Revision(ctx context.Context) string {
 	c := p.Config
 	return models.Hash(fmt.Appendf(nil, "%q %q %q %q %q %q %t", c.Worker, c.Program(), c.Model, p.Health(ctx).Version,
-		c.Args, c.Env, c.PassSampling))
+		c.Args, c.Env, !p.Ignores(turn.OptionTemperature)))
 }
-
-// Quota is nil until the CLI has reported one.
-func (p *Profile) Quota() *Quota { return p.quota.Load() }
-
-// NoteQuota keeps a CLI's report.
-func (p *Profile) NoteQuota(quota worker.Quota) { p.quota.Store(&Quota{quota, time.Now()}) }

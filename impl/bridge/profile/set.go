@@ -12,8 +12,6 @@ import (
 	"sync"
 
 	"github.com/switchboard/switchboard/impl/bridge/worker"
-	"github.com/switchboard/switchboard/impl/bridge/worker/claude"
-	"github.com/switchboard/switchboard/impl/bridge/worker/codex"
 	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/config"
@@ -30,42 +28,36 @@ const (
 // Set is the server's profiles, in order of name.
 type Set []*Profile
 
-// NewSet makes a worker for each profile. It starts no process.
+// NewSet makes a worker for each profile. It starts no process. If substitute is not nil, a worker that it returns
+// takes the place of the one that the profile's kind would make.
 func NewSet(
 	profiles map[string]config.Profile, scratchDir string, supervisor *process.Supervisor, log *slog.Logger,
-	newWorker func(worker.Settings) worker.Worker,
+	substitute func(worker.Settings) worker.Worker,
 ) Set {
 	var set Set
 	for _, name := range slices.Sorted(maps.Keys(profiles)) {
-		c := profiles[name]
-		settings := worker.Settings{
-			Profile: name, Command: c.Program(), Args: c.Args, Env: c.Env, Model: c.Model, PassSampling: c.PassSampling,
-			ScratchDir: filepath.Join(scratchDir, name),
-			Spares:     c.Spares, Parked: c.Parked, IdleTimeout: c.IdleTimeout, StallTimeout: c.StallTimeout,
-			Tools: c.Tools, Allow: c.Allow, Permissions: worker.Permissions(c.Permissions),
-		}
+		settings := workerSettings(name, profiles[name])
+		settings.ScratchDir = filepath.Join(scratchDir, name)
 		var w worker.Worker
-		if newWorker != nil {
-			w = newWorker(settings)
+		if substitute != nil {
+			w = substitute(settings)
 		}
-		if w != nil {
-			set = append(set, New(name, c, w))
-		} else if c.Worker == config.WorkerCodex {
-			set = append(set, New(name, c, codex.New(settings, supervisor, log)))
-		} else {
-			set = append(set, New(name, c, claude.New(settings, supervisor, log)))
+		if w == nil {
+			w = kindNamed(profiles[name].Worker).New(settings, supervisor, log.With("profile", name))
 		}
+		set = append(set, New(name, profiles[name], w))
 	}
 	return set
 }
 
-// Detect gives the profiles of a server that configures none: one named for each CLI on PATH, and the default.
-// With no CLI the default is Claude's, whose calls then say how to install it.
+// Detect gives the profiles of a server that configures none: one named for each CLI on PATH, and the default, which
+// runs the first of them. With no CLI the default has the first kind, whose calls then say how to install it.
 func Detect() map[string]config.Profile {
-	profiles := map[string]config.Profile{Default: config.DefaultProfile(config.WorkerClaude)}
-	for _, cli := range []string{config.WorkerCodex, config.WorkerClaude} {
-		if _, err := exec.LookPath(cli); err == nil {
-			profiles[cli], profiles[Default] = config.DefaultProfile(cli), config.DefaultProfile(cli)
+	profiles := map[string]config.Profile{Default: config.DefaultProfile(kinds[0].Name)}
+	for _, kind := range slices.Backward(kinds) {
+		if _, err := exec.LookPath(kind.Name); kind.OnPath && err == nil {
+			profiles[kind.Name] = config.DefaultProfile(kind.Name)
+			profiles[Default] = config.DefaultProfile(kind.Name)
 		}
 	}
 	return profiles

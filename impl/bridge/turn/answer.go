@@ -1,94 +1,59 @@
 package turn
 
-import (
-	"crypto/rand"
-	"strings"
+// Event is one piece of an answer, passed on while the model is still writing.
+type Event struct {
+	Kind EventKind
+	// Text is the next piece of the text, of the reasoning, or of a call's arguments.
+	Text string
+	// Index counts the calls of one answer from zero.
+	Index int
+	// CallID and Name are set on EventCall only, and are never empty there.
+	CallID string
+	Name   string
+}
+
+// EventKind is the kind of an Event.
+type EventKind int
+
+// The kinds of Event.
+const (
+	EventText EventKind = iota
+	EventReasoning
+	// EventCall opens a call. Its arguments follow as EventArguments with the same Index.
+	EventCall
+	EventArguments
 )
 
-// Answer sums events into a Result and passes each one on, so that the two cannot differ.
-// The zero value passes nothing on.
+// Answer is a whole answer. It always equals the sum of the events that were passed on.
+// Its JSON form is stored with the job.
 type Answer struct {
-	// Emit may be nil.
-	Emit func(Event)
-
-	text, reasoning strings.Builder
-	calls           []*partialCall
+	Text      string `json:"text,omitempty"`
+	Reasoning string `json:"reasoning,omitempty"`
+	Calls     []Call `json:"calls,omitempty"`
+	Finish    Finish `json:"finish"`
+	// StoppedBy is the stop string that ended the answer, if one did.
+	StoppedBy string `json:"stoppedBy,omitempty"`
+	Usage     Usage  `json:"usage,omitzero"`
 }
 
-type partialCall struct {
-	id, name  string
-	arguments strings.Builder
+// Finish says why an answer ended.
+type Finish string
+
+// The reasons for which an answer ends.
+const (
+	FinishStop      Finish = "stop"
+	FinishLength    Finish = "length"
+	FinishToolCalls Finish = "tool_calls"
+)
+
+// Usage counts tokens. Input includes Cached, and Output includes reasoning.
+type Usage struct {
+	Input  int `json:"input"`
+	Cached int `json:"cached,omitempty"`
+	Output int `json:"output"`
 }
 
-// Add takes the next event. One that has nothing to say is dropped.
-func (a *Answer) Add(event Event) {
-	if event.Kind != EventCall && event.Text == "" {
-		return
-	}
-	switch event.Kind {
-	case EventText:
-		a.text.WriteString(event.Text)
-	case EventReasoning:
-		a.reasoning.WriteString(event.Text)
-	case EventCall:
-		a.calls = append(a.calls, &partialCall{id: event.CallID, name: event.Name})
-	case EventArguments:
-		a.calls[event.Index].arguments.WriteString(event.Text)
-	}
-	if a.Emit != nil {
-		a.Emit(event)
-	}
-}
-
-// OpenCall starts a call and returns its index. An id that is missing or already taken is replaced.
-func (a *Answer) OpenCall(id, name string) int {
-	for _, call := range a.calls {
-		if call.id == id {
-			id = ""
-		}
-	}
-	if id == "" {
-		id = "call_" + rand.Text()
-	}
-	index := len(a.calls)
-	a.Add(Event{Kind: EventCall, Index: index, CallID: id, Name: name})
-	return index
-}
-
-// CloseCall ends a call. One with no arguments is given an empty object, which clients can parse.
-func (a *Answer) CloseCall(index int) {
-	if a.calls[index].arguments.Len() == 0 {
-		a.Add(Event{Kind: EventArguments, Index: index, Text: "{}"})
-	}
-}
-
-// AddCall adds a whole call.
-func (a *Answer) AddCall(call Call) {
-	index := a.OpenCall(call.ID, call.Name)
-	a.Add(Event{Kind: EventArguments, Index: index, Text: call.Arguments})
-	a.CloseCall(index)
-}
-
-// Begun reports whether there is any text or call.
-func (a *Answer) Begun() bool { return a.text.Len() > 0 || len(a.calls) > 0 }
-
-// Empty reports whether there is nothing at all, not even reasoning.
-func (a *Answer) Empty() bool { return !a.Begun() && a.reasoning.Len() == 0 }
-
-// Result returns the sum so far. An answer with calls finishes as FinishToolCalls unless it was cut short.
-func (a *Answer) Result(cutShort bool, usage Usage) Result {
-	result := Result{Text: a.text.String(), Reasoning: a.reasoning.String(), Finish: FinishStop, Usage: usage}
-	for _, call := range a.calls {
-		result.Calls = append(result.Calls, Call{ID: call.id, Name: call.name, Arguments: call.arguments.String()})
-		result.Finish = FinishToolCalls
-	}
-	if cutShort {
-		result.Finish = FinishLength
-	}
-	return result
-}
-
-// Message is the answer as the next entry of its history.
-func (r Result) Message() Message {
-	return Message{Role: RoleAssistant, Parts: []Part{{Text: r.Text}}, Calls: r.Calls}
+// Add returns the sum of two counts.
+func (u Usage) Add(other Usage) Usage {
+	return Usage{Input: u.Input + other.Input, Cached: u.Cached + other.Cached, Output: u.Output + other.Output}
 }

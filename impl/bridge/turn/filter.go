@@ -7,9 +7,9 @@ import "strings"
 // so that there is room to ask again.
 type Filter struct {
 	request Request
-	out     *Answer
+	out     *AnswerBuilder
 	// seen is all that the model wrote up to any stop string, less the fence and surplus calls.
-	seen     Answer
+	seen     AnswerBuilder
 	stopper  stopper
 	unfencer unfencer
 
@@ -19,7 +19,7 @@ type Filter struct {
 }
 
 // NewFilter filters the answer to request, which has been through Offer, into out.
-func NewFilter(request Request, out *Answer) *Filter {
+func NewFilter(request Request, out *AnswerBuilder) *Filter {
 	return &Filter{request: request, out: out, stopper: stopper{stops: request.Stop}}
 }
 
@@ -80,9 +80,9 @@ func (f *Filter) addToCall(event Event) {
 
 // Close ends the answer. If it keeps the rules, what was held is passed on; if not, fault says
 // why. An answer that the token limit cut short has no fault, and loses only a broken guarded call.
-func (f *Filter) Close(cutShort bool) (seen Result, fault error) {
+func (f *Filter) Close(cutShort bool) (seen Answer, fault error) {
 	f.addText(f.stopper.flush())
-	seen = f.seen.Result(cutShort, Usage{})
+	seen = f.seen.Answer(cutShort, Usage{})
 	if len(seen.Calls) == 0 && !cutShort {
 		if fault = f.request.checkText(seen.Text); fault != nil {
 			return seen, fault

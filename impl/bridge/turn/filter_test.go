@@ -12,7 +12,7 @@ import (
 
 // filtered passes text through a filter in random pieces.
 func filtered(random *rand.Rand, request turn.Request, text string) (string, error) {
-	var out turn.Answer
+	var out turn.AnswerBuilder
 	filter := turn.NewFilter(request, &out)
 	for text != "" {
 		n := 1 + random.IntN(min(len(text), 5))
@@ -20,7 +20,7 @@ func filtered(random *rand.Rand, request turn.Request, text string) (string, err
 		text = text[n:]
 	}
 	_, fault := filter.Close(false)
-	return out.Result(false, turn.Usage{}).Text, fault
+	return out.Answer(false, turn.Usage{}).Text, fault
 }
 
 func TestStopStringsCutTheSameHoweverTheTextIsSplit(t *testing.T) {
@@ -75,13 +75,13 @@ func FuzzTheFilterIgnoresHowTextIsSplit(f *testing.F) {
 		if asJSON {
 			request.Format.Kind = turn.FormatJSONObject
 		}
-		var out turn.Answer
+		var out turn.AnswerBuilder
 		whole := turn.NewFilter(request, &out)
 		whole.Add(turn.Event{Kind: turn.EventText, Text: text})
 		_, wantFault := whole.Close(false)
 
 		got, fault := filtered(rand.New(rand.NewPCG(seed, 0)), request, text)
-		require.Equal(t, out.Result(false, turn.Usage{}).Text, got)
+		require.Equal(t, out.Answer(false, turn.Usage{}).Text, got)
 		require.Equal(t, wantFault, fault)
 	})
 }

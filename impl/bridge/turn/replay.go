@@ -1,7 +1,7 @@
 package turn
 
 // Events gives the events of an answer that was not streamed when it was written.
-func (r Result) Events() (events []Event) {
+func (r Answer) Events() (events []Event) {
 	if r.Reasoning != "" {
 		events = append(events, Event{Kind: EventReasoning, Text: r.Reasoning})
 	}

@@ -1,5 +1,5 @@
 // Package turn holds the neutral form of one model call. Every wire dialect is
-// translated into a Request and rendered from Events and a Result, and every
+// translated into a Request and rendered from Events and a Answer, and every
 // worker speaks only these types.
 package turn
 

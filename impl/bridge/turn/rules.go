@@ -129,7 +129,7 @@ func AsObject(arguments string) json.RawMessage {
 }
 
 // Repair returns the request that shows the model its faulty answer and asks for another.
-func (r Request) Repair(faulty Result, fault error) Request {
+func (r Request) Repair(faulty Answer, fault error) Request {
 	r.Messages = append(slices.Clone(r.Messages), faulty.Message())
 	for _, call := range faulty.Calls {
 		r.Messages = append(r.Messages, Message{

@@ -6,8 +6,8 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
-// Task is one turn of an agent.
-type Task struct {
+// AgentRequest asks for one turn of an agent.
+type AgentRequest struct {
 	Prompt string
 	// Model is the CLI's own name for a model. Empty means the profile's.
 	Model string
@@ -30,13 +30,6 @@ type Limits struct {
 	// OutputBytes counts the text that the agent writes.
 	OutputBytes int
 	Subagents   int
-}
-
-// Outcome is the end of an agent's turn.
-type Outcome struct {
-	// Text is the agent's last message.
-	Text  string
-	Usage turn.Usage
 }
 
 // Activity is something that an agent did: one of the types below.
@@ -73,7 +66,7 @@ type ToolFinished struct {
 	Output json.RawMessage
 }
 
-// Denial is a permission request that was refused because nobody could answer it.
+// Denial is a use of a tool that was refused because nobody could approve it, or that had to be stopped unfinished.
 type Denial struct {
 	ToolID string          `json:"toolId,omitempty"`
 	Tool   string          `json:"tool"`

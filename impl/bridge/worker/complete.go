@@ -12,9 +12,9 @@ import (
 // fails a check is asked for once more, unless some of it has been streamed.
 //
 // Beside an error, the result holds only the usage so far.
-func Complete(ctx context.Context, w Worker, call Inference) (turn.Result, error) {
+func Complete(ctx context.Context, w Inferrer, call Inference) (turn.Answer, error) {
 	call.Request = call.Request.Offer()
-	out := &turn.Answer{Emit: call.Emit}
+	out := &turn.AnswerBuilder{Emit: call.Emit}
 	var usage turn.Usage
 	for repairing := false; ; repairing = true {
 		try := attempt{filter: turn.NewFilter(call.Request, out), repairing: repairing}
@@ -22,15 +22,15 @@ func Complete(ctx context.Context, w Worker, call Inference) (turn.Result, error
 		usage = usage.Add(try.usage)
 		switch {
 		case err != nil:
-			return turn.Result{Usage: usage}, err
+			return turn.Answer{Usage: usage}, err
 		case try.fault == nil:
-			result := out.Result(try.seen.Finish == turn.FinishLength, usage)
+			result := out.Answer(try.seen.Finish == turn.FinishLength, usage)
 			result.StoppedBy = try.filter.StoppedBy()
 			return result, nil
 		case repairing || call.Emit != nil && out.Begun():
-			return turn.Result{Usage: usage}, invalidOutput(try.fault)
+			return turn.Answer{Usage: usage}, invalidOutput(try.fault)
 		case call.Emit == nil:
-			out = &turn.Answer{}
+			out = &turn.AnswerBuilder{}
 		}
 		call.Request = call.Request.Repair(try.seen, try.fault)
 	}
@@ -42,12 +42,12 @@ type attempt struct {
 	repairing bool
 
 	closed bool
-	seen   turn.Result
+	seen   turn.Answer
 	fault  error
 	usage  turn.Usage
 }
 
-func (a *attempt) run(ctx context.Context, w Worker, call Inference) error {
+func (a *attempt) run(ctx context.Context, w Inferrer, call Inference) error {
 	work, cut := context.WithCancel(ctx)
 	defer cut()
 	call.Emit = func(event turn.Event) {
@@ -55,7 +55,7 @@ func (a *attempt) run(ctx context.Context, w Worker, call Inference) error {
 			cut()
 		}
 	}
-	call.Stands = func(raw turn.Result) bool {
+	call.CanPark = func(raw turn.Answer) bool {
 		a.close(raw)
 		return a.fault == nil && !a.repairing && !a.filter.Stopped() && len(a.seen.Calls) == len(raw.Calls)
 	}
@@ -68,7 +68,7 @@ func (a *attempt) run(ctx context.Context, w Worker, call Inference) error {
 	return nil
 }
 
-func (a *attempt) close(raw turn.Result) {
+func (a *attempt) close(raw turn.Answer) {
 	if !a.closed {
 		a.closed = true
 		a.seen, a.fault = a.filter.Close(raw.Finish == turn.FinishLength && !a.filter.Stopped())

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Settings is the part of a profile that decides how its CLI is run.
+// Settings is the part of a profile that decides how its worker runs.
 type Settings struct {
 	// Profile is the profile's name, for messages.
 	Profile string
@@ -17,32 +17,30 @@ type Settings struct {
 	Env map[string]string
 	// Model is the CLI's own name for a model. Empty leaves the choice to the CLI.
 	Model string
-	// PassSampling sends temperature and top_p to Claude, which the vendor may refuse.
-	PassSampling bool
+	// AllowOverage lets calls go on when they are paid for on top of a plan.
+	AllowOverage bool
+	// Own is the struct from the kind's OwnSettings, with the profile's values.
+	Own any
 	// ScratchDir is a private folder of this worker's, for its empty working folder and any files that it writes.
 	ScratchDir string
 
 	// Spares is how many idle processes wait for a new conversation. Zero starts each one cold.
 	Spares int
-	// Parked is how many processes may wait for the next step of their conversation.
-	Parked int
 	// IdleTimeout ends a warm process that nobody has used.
 	IdleTimeout time.Duration
 	// StallTimeout fails a call when the CLI says nothing for this long during start-up or inference.
 	StallTimeout time.Duration
 
-	// Tools are the built-in tools of a Claude agent job.
-	Tools []string
 	// Allow approves what would otherwise be denied, in Claude Code's rule syntax: Bash(go test:*).
 	Allow []string
 	// Permissions is how much an agent job may do unasked.
 	Permissions Permissions
 }
 
-// For returns the settings as a task changes them.
-func (s Settings) For(task Task) Settings {
-	s.Model = cmp.Or(task.Model, s.Model)
-	if task.ReadOnly {
+// For returns the settings as an agent request changes them.
+func (s Settings) For(request AgentRequest) Settings {
+	s.Model = cmp.Or(request.Model, s.Model)
+	if request.ReadOnly {
 		s.Permissions, s.Allow = PermissionsReadOnly, nil
 	}
 	return s

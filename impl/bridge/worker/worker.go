@@ -1,36 +1,42 @@
-// Package worker defines what the engine needs from a coding-agent CLI.
-// A worker knows neither HTTP nor the database.
+// Package worker defines what the engine needs from whatever runs a model, such as a coding-agent CLI.
+// Each kind of worker has a package below this one. A worker knows neither HTTP routes nor the database.
 package worker
 
 import (
 	"context"
-	"time"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
-// Worker drives the CLI of one profile. It is safe for concurrent use.
+// Worker serves one profile. It is safe for concurrent use, and is also an Inferrer, an Agent or both.
 //
-// Infer and RunAgent return a *turn.Failure, or the context's error once the work has really stopped.
-// Callbacks are made one at a time, and never after the method has returned.
+// Infer and RunAgent fail with a *turn.Failure or, once the work has really stopped, with the context's error.
+// They make their callbacks one at a time, and never after they have returned.
 type Worker interface {
-	// Infer makes one model call with none of the CLI's own tools, files or memory.
-	// Callers use Complete, which adds what no CLI does by itself.
-	Infer(ctx context.Context, call Inference) (turn.Result, error)
-	// RunAgent runs one turn of the CLI with its tools, in a process of its own. When it
-	// returns, that process and all that it started have ended. The Outcome's usage and
-	// denials are filled in as far as known even beside an error.
-	RunAgent(ctx context.Context, task Task) (Outcome, error)
-	// Ignores lists the options that this worker cannot honour.
-	Ignores() []turn.Option
-	// Probe looks at the installed CLI without calling a model. It starts the CLI, so it is not for polling.
+	// Probe checks the installation without calling a model. It may start a process, so it is not for polling.
 	Probe(ctx context.Context) Health
-	// Models lists the CLI's own names for its models. It may start the CLI.
+	// Models lists the worker's own names for its models. It may start a process.
 	Models(ctx context.Context) ([]string, error)
 	// Warm starts the spare processes in the background, and returns at once.
 	Warm()
 	// Close ends the warm processes.
 	Close()
+}
+
+// Inferrer is a worker that can call a model alone.
+type Inferrer interface {
+	// Infer makes one model call with none of the worker's own tools, files or memory.
+	// Callers use Complete, which adds the options that workers do not handle themselves.
+	Infer(ctx context.Context, call Inference) (turn.Answer, error)
+	// Ignores lists the options that this worker cannot honour.
+	Ignores() []turn.Option
+}
+
+// Agent is a worker that can run a model with tools of its own.
+type Agent interface {
+	// RunAgent runs one turn in a process of its own, and answers with the agent's last message. When it returns,
+	// that process and all that it started have ended. The answer has the usage so far even when there is an error.
+	RunAgent(ctx context.Context, request AgentRequest) (turn.Answer, error)
 }
 
 // Inference is one call to the model alone.
@@ -41,11 +47,11 @@ type Inference struct {
 	// Emit receives the answer as it is written. It must not block. It is nil when
 	// nobody is streaming, which leaves room to repair a bad answer.
 	Emit func(turn.Event)
-	// Quota receives what the CLI reports of the account's limits. It may be nil.
+	// Quota receives what the worker learns of the account's limits. It may be nil.
 	Quota func(Quota)
-	// Stands is set by Complete. It says whether the caller gets the finished answer as the model
-	// wrote it, without which there is no point in parking the conversation. It may be nil.
-	Stands func(turn.Result) bool
+	// CanPark reports whether the conversation may be kept for the next turn. It may not if we cut or repaired the
+	// answer, since the caller's history then differs from the worker's. Complete sets it, and it may be nil.
+	CanPark func(turn.Answer) bool
 }
 
 // ReportQuota calls Quota if it is set.
@@ -62,32 +68,4 @@ type Health struct {
 	Version string
 	// Problem says what would make a call fail, and what to do. It is advice and blocks nothing.
 	Problem *turn.Failure
-}
-
-// Quota is the state of a subscription's limits.
-type Quota struct {
-	// Limit names a limit that covers only some models. It is empty for the one that covers the whole account.
-	Limit string
-	// Exhausted means that the provider refuses until ResetsAt. A near-limit warning does not set it.
-	Exhausted bool
-	// Overage means that the plan is used up and calls are now paid for.
-	Overage  bool
-	ResetsAt time.Time
-	Windows  []QuotaWindow
-}
-
-// QuotaWindow is one rolling limit, such as five hours or seven days.
-type QuotaWindow struct {
-	Name string
-	// Used runs from 0 to 1.
-	Used     float64
-	ResetsAt time.Time
-}
-
-// UnixTime reads a CLI's timestamp, in which zero means unknown.
-func UnixTime(seconds int64) time.Time {
-	if seconds <= 0 {
-		return time.Time{}
-	}
-	return time.Unix(seconds, 0)
 }

@@ -62,14 +62,17 @@ func (d Doctor) Run(ctx context.Context) {
 		return
 	}
 	d.checkDatabase(ctx, cfg)
-	if err := d.checkCLIs(ctx, cfg); err != nil {
+	profiles, err := d.checkCLIs(ctx, cfg)
+	if err != nil {
 		d.tell("CLIs", Fail, "%v", err)
 	}
 	d.checkMail(ctx, cfg.Inbox)
-	if server, ready := d.checkServer(ctx); d.Live {
-		for _, name := range ready {
-			d.tryProfile(ctx, server, name, cfg.Profiles[name].PassSampling)
-		}
+	server, ready := d.checkServer(ctx)
+	if !d.Live {
+		return
+	}
+	for _, name := range ready {
+		d.tryProfile(ctx, server, name, capabilitiesOf(profiles.Named(name)))
 	}
 }
 
@@ -115,15 +118,16 @@ func reachPostgres(ctx context.Context, source string) error {
 	return connection.Close(ctx)
 }
 
-func (d Doctor) checkCLIs(ctx context.Context, cfg config.Config) error {
+// checkCLIs probes each profile's worker, and returns the profiles, which are closed by then.
+func (d Doctor) checkCLIs(ctx context.Context, cfg config.Config) (profile.Set, error) {
 	scratch, err := os.MkdirTemp("", "switchboard-doctor")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.RemoveAll(scratch)
 	supervisor, err := process.NewSupervisor(d.Watchdog)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer supervisor.Close()
 
@@ -146,7 +150,7 @@ func (d Doctor) checkCLIs(ctx context.Context, cfg config.Config) error {
 			d.tell(p.Model(), Fail, "%s", health.Problem.Message)
 		}
 	}
-	return nil
+	return profiles, nil
 }
 
 // checkServer returns the running server's profiles that are ready. Its PATH and config need not be this shell's.

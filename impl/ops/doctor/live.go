@@ -15,11 +15,13 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/sdk"
 )
 
-// livePatience bounds each live check.
-const livePatience = 3 * time.Minute
+// liveTimeout bounds each live check.
+const liveTimeout = 3 * time.Minute
 
 // trial is one live check of a profile. Its code is random, so that a right answer cannot be a guess.
 type trial struct {
@@ -46,18 +48,29 @@ var capabilities = []capability{
 
 var sampling = capability{"sampling", trial.sampling, "Turn the profile's pass_sampling off."}
 
-func (d Doctor) tryProfile(ctx context.Context, server *sdk.Client, name string, passesSampling bool) {
-	wanted := capabilities
-	if passesSampling {
-		wanted = append(slices.Clone(wanted), sampling)
+// capabilitiesOf chooses a profile's checks. The profile is nil if the server has it and this shell's config does not.
+func capabilitiesOf(p *profile.Profile) []capability {
+	if p == nil {
+		return capabilities
 	}
+	if _, err := p.Inferrer(); err != nil {
+		return nil // every check is a completion
+	}
+	if p.Ignores(turn.OptionTemperature) {
+		return capabilities
+	}
+	return append(slices.Clone(capabilities), sampling)
+}
+
+func (d Doctor) tryProfile(ctx context.Context, server *sdk.Client, name string, wanted []capability) {
 	for i, c := range wanted {
-		ctx, cancel := context.WithTimeout(ctx, livePatience)
+		ctx, cancel := context.WithTimeout(ctx, liveTimeout)
 		started := time.Now()
 		err := c.try(trial{server: server, profile: name, code: rand.Text()[:8]}, ctx)
 		cancel()
-		if !d.judge("bridge/"+name+" "+c.name, fmt.Sprintf("works, in %.1f s", time.Since(started).Seconds()), err,
-			c.remedy) && i == 0 {
+		success := fmt.Sprintf("works, in %.1f s", time.Since(started).Seconds())
+		passed := d.judge("bridge/"+name+" "+c.name, success, err, c.remedy)
+		if !passed && i == 0 {
 			return // the rest would fail for the same reason
 		}
 	}

@@ -37,8 +37,8 @@ type fixture struct {
 
 func start(t *testing.T) fixture {
 	db := modelstest.Open(t)
-	rig := jobstest.Start(t, db, jobstest.Workspace(t), 2, func(context.Context, string) (turn.Result, error) {
-		return turn.Result{Text: "ok", Finish: turn.FinishStop}, nil
+	rig := jobstest.Start(t, db, jobstest.Workspace(t), 2, func(context.Context, string) (turn.Answer, error) {
+		return turn.Answer{Text: "ok", Finish: turn.FinishStop}, nil
 	})
 	t.Cleanup(func() { rig.Stop(t) })
 	return fixture{rig, t, db}

@@ -14,7 +14,10 @@ var envName = strings.NewReplacer("-", "_", ".", "_")
 
 // override applies the variable of each key: inbox.smtp.password has SWITCHBOARD_INBOX_SMTP_PASSWORD.
 func (c *Config) override(getenv func(string) string) error {
-	return override(reflect.ValueOf(c).Elem(), envPrefix, getenv)
+	if err := override(reflect.ValueOf(c).Elem(), envPrefix, getenv); err != nil {
+		return err
+	}
+	return c.overrideWorkerSettings(getenv)
 }
 
 func override(value reflect.Value, name string, getenv func(string) string) error {

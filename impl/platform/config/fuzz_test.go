@@ -33,7 +33,7 @@ func FuzzSettings(f *testing.F) {
 		}
 		require.NoError(t, c.check())
 		for _, profile := range c.Profiles {
-			assert.Contains(t, []string{WorkerClaude, WorkerCodex}, profile.Worker)
+			assert.Contains(t, workerNames(), profile.Worker)
 			assert.Positive(t, profile.Timeout)
 		}
 	})

@@ -11,12 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-)
 
-// The CLIs that a profile can run. Each is also the default command.
-const (
-	WorkerClaude = "claude"
-	WorkerCodex  = "codex"
+	"go.yaml.in/yaml/v3"
 )
 
 // PermissionsReadOnly is the level of permissions at which an agent changes nothing.
@@ -33,7 +29,7 @@ var (
 	allowRule   = regexp.MustCompile(`(?s)^(mcp__\S+|[A-Z]\w*(\(.*\))?)$`)
 )
 
-// Profile is one way of running a CLI. Callers name it as the model bridge/<name>.
+// Profile is one way of running a worker. Callers name it as the model bridge/<name>.
 type Profile struct {
 	Worker       string            `yaml:"worker"`
 	Command      string            `yaml:"command"`
@@ -41,18 +37,15 @@ type Profile struct {
 	Env          map[string]string `yaml:"env"`
 	Model        string            `yaml:"model"`
 	Aliases      []string          `yaml:"aliases"`
-	PassSampling bool              `yaml:"pass_sampling"`
 	AllowOverage bool              `yaml:"allow_overage"`
 
 	Spares       int           `yaml:"spares"`
-	Parked       int           `yaml:"parked"`
 	IdleTimeout  time.Duration `yaml:"idle_timeout"`
 	StallTimeout time.Duration `yaml:"stall_timeout"`
 
 	Workspace   string   `yaml:"workspace"`
 	AgentAccess string   `yaml:"agent_access"`
 	Permissions string   `yaml:"permissions"`
-	Tools       []string `yaml:"tools"`
 	Allow       []string `yaml:"allow"`
 
 	Timeout time.Duration `yaml:"timeout"`
@@ -60,6 +53,9 @@ type Profile struct {
 	MaxTurns       int `yaml:"max_turns"`
 	MaxOutputBytes int `yaml:"max_output_bytes"`
 	MaxSubagents   int `yaml:"max_subagents"`
+
+	// byKind holds the keys that belong to one kind of worker, by that kind's name.
+	byKind map[string]any
 }
 
 // DefaultProfile is a profile that sets nothing but its worker.
@@ -67,23 +63,29 @@ func DefaultProfile(worker string) Profile {
 	return Profile{
 		Worker:         worker,
 		Spares:         2,
-		Parked:         4,
 		IdleTimeout:    10 * time.Minute,
 		StallTimeout:   2 * time.Minute,
 		AgentAccess:    AgentAccessOwner,
 		Permissions:    "edit",
-		Tools:          []string{"Read", "Write", "Edit", "Bash", "Glob", "Grep"},
 		Timeout:        4 * time.Hour,
 		MaxOutputBytes: 2_000_000,
 		MaxSubagents:   8,
+		byKind:         defaultWorkerSettings(),
 	}
 }
 
-// UnmarshalYAML starts from the defaults. This older form of the hook is the one that keeps refusing unknown keys.
+// UnmarshalYAML starts from the defaults.
 func (p *Profile) UnmarshalYAML(decode func(any) error) error {
 	type plain Profile
-	*p = DefaultProfile("")
-	return decode((*plain)(p))
+	keys := struct {
+		Common plain                `yaml:",inline"`
+		Others map[string]yaml.Node `yaml:",inline"`
+	}{Common: plain(DefaultProfile(""))}
+	if err := decode(&keys); err != nil {
+		return err
+	}
+	*p = Profile(keys.Common)
+	return p.decodeWorkerSettings(keys.Others)
 }
 
 // Program is the command that starts the profile's CLI.
@@ -97,10 +99,9 @@ func (c *Config) checkProfiles() error {
 		if !profileName.MatchString(name) {
 			faults = append(faults, fmt.Errorf("%s: a name is 1 to 64 letters, digits, _ or -", key))
 		}
-		if profile.Worker == "" && strings.EqualFold(name, WorkerCodex) {
-			profile.Worker = WorkerCodex
+		if profile.Worker == "" {
+			profile.Worker = defaultWorker(name)
 		}
-		profile.Worker = cmp.Or(profile.Worker, WorkerClaude)
 		for _, alias := range profile.Aliases {
 			if other, taken := aliased[strings.ToLower(alias)]; taken && other != name {
 				faults = append(faults, fmt.Errorf("%s.aliases: %q also names the profile %s", key, alias, other))
@@ -115,7 +116,7 @@ func (c *Config) checkProfiles() error {
 
 func (p *Profile) check(key string) error {
 	faults := []error{
-		oneOf(key+".worker", &p.Worker, WorkerClaude, WorkerCodex),
+		oneOf(key+".worker", &p.Worker, workerNames()...),
 		oneOf(key+".agent_access", &p.AgentAccess, AgentAccessOwner, AgentAccessPrincipals),
 		oneOf(key+".permissions", &p.Permissions, PermissionsReadOnly, "edit", "bypass"),
 		positive(key+".idle_timeout", p.IdleTimeout),
@@ -124,8 +125,13 @@ func (p *Profile) check(key string) error {
 		positive(key+".max_output_bytes", p.MaxOutputBytes),
 		positive(key+".max_subagents", p.MaxSubagents),
 	}
-	if min(p.Spares, p.Parked, p.MaxTurns) < 0 {
-		faults = append(faults, fmt.Errorf("%s: spares, parked and max_turns cannot be below zero", key))
+	if min(p.Spares, p.MaxTurns) < 0 {
+		faults = append(faults, fmt.Errorf("%s: spares and max_turns cannot be below zero", key))
+	}
+	if own, ok := p.WorkerSettings().(interface{ Check() error }); ok {
+		if err := own.Check(); err != nil {
+			faults = append(faults, fmt.Errorf("%s.%w", key, err))
+		}
 	}
 	for _, rule := range p.Allow {
 		if !allowRule.MatchString(strings.TrimSpace(rule)) {
@@ -151,7 +157,8 @@ func (p *Profile) checkWorkspace(key, dataDir string) (err error) {
 		}
 		return nil
 	}
-	if p.Workspace, err = absolute(p.Workspace); err == nil {
+	p.Workspace, err = absolute(p.Workspace)
+	if err == nil {
 		p.Workspace, err = RealFolder(p.Workspace)
 	}
 	if err != nil {

@@ -31,7 +31,7 @@ func NewWriter(job *models.Job, request turn.Request, send func(api.AnthropicEve
 }
 
 // Whole renders a job's whole answer.
-func Whole(job *models.Job, request turn.Request, answer turn.Result) api.AnthropicMessage {
+func Whole(job *models.Job, request turn.Request, answer turn.Answer) api.AnthropicMessage {
 	w := NewWriter(job, request, func(api.AnthropicEvent) {})
 	for _, event := range answer.Events() {
 		w.Add(event)
@@ -49,7 +49,7 @@ func (w *Writer) Open() {
 func (w *Writer) Add(event turn.Event) { w.blocks.Add(event) }
 
 // Close ends the stream.
-func (w *Writer) Close(answer turn.Result) {
+func (w *Writer) Close(answer turn.Answer) {
 	w.blocks.Close()
 	m, usage := &w.message, answer.Usage
 	m.StopReason, m.StopSequence = new(stopReason(answer)), gateway.OrNull(answer.StoppedBy)
@@ -64,7 +64,7 @@ func (w *Writer) Close(answer turn.Result) {
 	w.send(api.AnthropicEvent{Type: api.AnthropicEventTypeMessageStop})
 }
 
-func stopReason(answer turn.Result) string {
+func stopReason(answer turn.Answer) string {
 	switch {
 	case answer.Finish == turn.FinishLength:
 		return "max_tokens"

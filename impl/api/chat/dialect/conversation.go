@@ -109,7 +109,7 @@ func (c *Conversation) Resume(earlier Earlier) {
 // Earlier is a call that has been answered.
 type Earlier struct {
 	Request turn.Request
-	Answer  turn.Result
+	Answer  turn.Answer
 }
 
 // Into gives a request its instructions and history.

@@ -9,7 +9,7 @@ import (
 const idPrefix = "chatcmpl-"
 
 // Completion renders a job's whole answer.
-func Completion(job *models.Job, answer turn.Result) api.ChatCompletion {
+func Completion(job *models.Job, answer turn.Answer) api.ChatCompletion {
 	message := api.ChatAnswer{
 		Role: api.ChatAnswerRoleAssistant, ReasoningContent: answer.Reasoning, ToolCalls: toolCalls(answer.Calls),
 	}

@@ -17,12 +17,12 @@ type decoder struct {
 	dialect.Conversation
 	store Store
 	// answers are those that items have referred to, by job.
-	answers map[string]turn.Result
+	answers map[string]turn.Answer
 }
 
 // Decode translates a request that fits the contract, with whatever it refers to in the caller's stored responses.
 func Decode(ctx context.Context, body *api.ResponseRequest, store Store) (*dialect.Decoded, error) {
-	d := &decoder{store: store, answers: map[string]turn.Result{}}
+	d := &decoder{store: store, answers: map[string]turn.Answer{}}
 	d.Request = turn.Request{
 		SerialCalls:   body.ParallelToolCalls != nil && !*body.ParallelToolCalls,
 		MaxTokens:     body.MaxOutputTokens,

@@ -27,7 +27,7 @@ func New(job *models.Job, body *api.ResponseRequest, request turn.Request) *Resp
 }
 
 // Whole renders the response with its answer.
-func (r *Response) Whole(answer turn.Result) api.ModelResponse {
+func (r *Response) Whole(answer turn.Answer) api.ModelResponse {
 	w := r.Writer(func(api.ResponseEvent) {})
 	for _, event := range answer.Events() {
 		w.Add(event)

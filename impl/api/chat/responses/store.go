@@ -75,10 +75,10 @@ func (s Store) find(ctx context.Context, id string) (*Response, error) {
 
 func isMissing(err error) bool { return err != nil && problem.From(err).Status == http.StatusNotFound }
 
-func (s Store) answer(ctx context.Context, jobID string) (turn.Result, error) {
+func (s Store) answer(ctx context.Context, jobID string) (turn.Answer, error) {
 	r, err := s.find(ctx, jobID)
 	if err != nil {
-		return turn.Result{}, err
+		return turn.Answer{}, err
 	}
 	return jobs.AnswerOf(r.Job)
 }

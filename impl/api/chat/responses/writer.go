@@ -42,7 +42,7 @@ func (w *Writer) Open() {
 func (w *Writer) Add(event turn.Event) { w.blocks.Add(event) }
 
 // Close ends the stream with the whole response.
-func (w *Writer) Close(answer turn.Result) {
+func (w *Writer) Close(answer turn.Answer) {
 	response := w.finish(answer)
 	w.emit(api.ResponseEventType("response."+response.Status), api.ResponseEvent{Response: &response})
 }
@@ -67,7 +67,7 @@ func (w *Writer) Fail(failure api.ErrorDetail) {
 	w.emit(api.ResponseEventTypeResponseFailed, api.ResponseEvent{Response: &response})
 }
 
-func (w *Writer) finish(answer turn.Result) api.ModelResponse {
+func (w *Writer) finish(answer turn.Answer) api.ModelResponse {
 	response := w.response.render(api.ModelResponseStatusCompleted)
 	if answer.Finish == turn.FinishLength {
 		w.status, response.Status = api.ResponseItemStatusIncomplete, api.ModelResponseStatusIncomplete

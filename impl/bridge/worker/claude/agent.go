@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
 )
 
@@ -15,8 +16,8 @@ const stopGrace = 5 * time.Second
 // agent follows one turn of Claude Code with its own tools.
 type agent struct {
 	conn
-	ledger *worker.Ledger
-	clues  clues
+	tracker *worker.Tracker
+	clues   clues
 
 	sessionID string
 	// resumable is true once the session has been reported.
@@ -27,13 +28,13 @@ type agent struct {
 }
 
 // RunAgent implements worker.Worker.
-func (w *Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome, error) {
+func (w *Worker) RunAgent(ctx context.Context, task worker.AgentRequest) (turn.Answer, error) {
 	started, err := w.program.Start(ctx, agentLaunch(w.settings.For(task), task))
 	if err != nil {
-		return worker.Outcome{}, err
+		return turn.Answer{}, err
 	}
 	defer started.Finish()
-	a := &agent{conn: newConn(w.program, started), ledger: worker.NewLedger(task), subagents: map[string]bool{}}
+	a := &agent{conn: newConn(w.program, started), tracker: worker.NewTracker(task), subagents: map[string]bool{}}
 	go a.listen(func(*line) bool { return false })
 
 	a.ask(controlRequest{Subtype: "initialize"})
@@ -47,7 +48,7 @@ func (w *Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome
 	if err != nil {
 		a.stop()
 	}
-	return a.ledger.Outcome(), err
+	return a.tracker.Answer(), err
 }
 
 // stop interrupts the turn, which leaves the session fit to resume. What the agent does meanwhile is still reported.
@@ -69,17 +70,17 @@ func (a *agent) stop() {
 }
 
 func (a *agent) take(l *line) error {
-	a.clues.note(l, func(quota worker.Quota) { a.ledger.Report(quota) })
+	a.clues.note(l, func(quota worker.Quota) { a.tracker.Report(quota) })
 	if !a.resumable && (l.Type == "stream_event" || l.Type == "assistant") { // by now the prompt is in its transcript
 		a.resumable = true
-		a.ledger.Report(worker.SessionStarted{ID: a.sessionID})
+		a.tracker.Report(worker.SessionStarted{ID: a.sessionID})
 	}
 	switch l.Type {
 	case "system":
 		return a.takeNews(l)
 	case "stream_event":
 		if l.ParentID == "" {
-			return a.ledger.Write(l.Event.Delta.Text)
+			return a.tracker.Write(l.Event.Delta.Text)
 		}
 	case "assistant", "user":
 		return a.takeMessage(l)
@@ -98,11 +99,11 @@ func (a *agent) takeNews(l *line) error {
 	case "session_state_changed":
 		a.over = a.answered && l.State == "idle"
 	case "compact_boundary":
-		a.ledger.Report(worker.Compacted{})
+		a.tracker.Report(worker.Compacted{})
 	case "task_started":
 		if l.TaskType == "local_agent" { // a command in the background is a task too
 			a.subagents[l.TaskID] = true
-			return a.ledger.Subagent(worker.Subagent{ID: l.TaskID, Description: l.Description, Status: "running"})
+			return a.tracker.Subagent(worker.Subagent{ID: l.TaskID, Description: l.Description, Status: "running"})
 		}
 	case "task_notification":
 		status := "failed"
@@ -110,7 +111,7 @@ func (a *agent) takeNews(l *line) error {
 			status = "succeeded"
 		}
 		if a.subagents[l.TaskID] {
-			return a.ledger.Subagent(worker.Subagent{ID: l.TaskID, Status: status})
+			return a.tracker.Subagent(worker.Subagent{ID: l.TaskID, Status: status})
 		}
 	}
 	return nil
@@ -120,14 +121,14 @@ func (a *agent) takeMessage(l *line) (err error) {
 	for _, b := range l.Message.Content {
 		switch b.Type {
 		case "tool_use":
-			a.ledger.Report(worker.ToolRequested{
+			a.tracker.Report(worker.ToolRequested{
 				ID: b.ID, Name: b.Name, ParentID: l.ParentID, Input: b.Input, File: fileUse(b),
 			})
 		case "tool_result":
-			a.ledger.Report(worker.ToolFinished{ID: b.ToolUseID, Failed: b.IsError, Output: b.Content})
+			a.tracker.Report(worker.ToolFinished{ID: b.ToolUseID, Failed: b.IsError, Output: b.Content})
 		case "text":
 			if l.Type == "assistant" && l.ParentID == "" && l.Error == "" {
-				err = cmp.Or(err, a.ledger.Say(b.Text))
+				err = cmp.Or(err, a.tracker.Say(b.Text))
 			}
 		}
 	}
@@ -153,7 +154,7 @@ func (a *agent) decide(l *line) {
 		a.refuse(l)
 		return
 	}
-	a.ledger.Deny(worker.Denial{ToolID: l.Request.ToolID, Tool: l.Request.Tool, Input: l.Request.Input})
+	a.tracker.Deny(worker.Denial{ToolID: l.Request.ToolID, Tool: l.Request.Tool, Input: l.Request.Input})
 	a.answer(l, controlAnswer{
 		Behavior: "deny",
 		Message:  "This job runs unattended, and nobody can approve this. Do without it, or say what you needed.",
@@ -163,14 +164,14 @@ func (a *agent) decide(l *line) {
 func (a *agent) takeResult(result *line) error {
 	a.answered = true
 	for _, model := range result.ModelUsage {
-		a.ledger.Spend(usage(model).neutral())
+		a.tracker.Spend(usage(model).neutral())
 	}
 	for _, denial := range result.Denials { // those that a rule refused without asking us
-		a.ledger.Deny(worker.Denial{ToolID: denial.ToolID, Tool: denial.Tool, Input: denial.Input})
+		a.tracker.Deny(worker.Denial{ToolID: denial.ToolID, Tool: denial.Tool, Input: denial.Input})
 	}
 	switch {
 	case result.Subtype == "error_max_turns":
-		return a.ledger.OutOfTurns()
+		return a.tracker.OutOfTurns()
 	case result.IsError:
 		return a.clues.failure(a.program, result)
 	}

@@ -89,7 +89,7 @@ func newConversation(call worker.Inference, settings worker.Settings, dropped fu
 }
 
 // keyAfter is the key that the caller's next request will have if it goes on from answer. Call it once.
-func (c *conversation) keyAfter(answer turn.Result) digest {
+func (c *conversation) keyAfter(answer turn.Answer) digest {
 	writeExchange(c.sum, turn.Exchange{Assistant: true, Parts: answer.Message().Parts, Calls: answer.Calls})
 	return digest(c.sum.Sum(nil))
 }

@@ -15,7 +15,7 @@ import (
 var errStale = errors.New("a warm process failed")
 
 // Infer implements worker.Worker.
-func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Result, error) {
+func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer, error) {
 	underWay := w.spares.holdOff()
 	defer underWay()
 	emit := call.Emit
@@ -42,13 +42,13 @@ func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Result,
 	}
 }
 
-func (w *Worker) infer(ctx context.Context, call worker.Inference, warm bool) (turn.Result, error) {
+func (w *Worker) infer(ctx context.Context, call worker.Inference, warm bool) (turn.Answer, error) {
 	c := newConversation(call, w.settings, w.isDropped)
 	s, past, warm, err := w.acquire(ctx, c, warm)
 	if err != nil {
-		return turn.Result{}, err
+		return turn.Answer{}, err
 	}
-	r := &reply{session: s, conversation: c, call: call, answer: turn.Answer{Emit: call.Emit}, calls: map[int]int{}}
+	r := &reply{session: s, conversation: c, call: call, answer: turn.AnswerBuilder{Emit: call.Emit}, calls: map[int]int{}}
 	if err = w.prepare(ctx, s, c, past); err == nil {
 		err = r.read(ctx)
 	}
@@ -60,10 +60,10 @@ func (w *Worker) infer(ctx context.Context, call worker.Inference, warm bool) (t
 		if warm && !r.reached && r.answer.Empty() && mayBeStale(err) {
 			err = fmt.Errorf("%w: %w", errStale, err)
 		}
-		return turn.Result{Usage: r.usage.neutral()}, err
+		return turn.Answer{Usage: r.usage.neutral()}, err
 	}
 	result := r.result()
-	if r.restful(result) && r.settle(ctx) == nil && r.resumable(result) && (call.Stands == nil || call.Stands(result)) {
+	if r.restful(result) && r.settle(ctx) == nil && r.resumable(result) && (call.CanPark == nil || call.CanPark(result)) {
 		w.parked.put(c.keyAfter(result), s)
 	} else {
 		s.Kill()

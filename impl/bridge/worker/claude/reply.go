@@ -23,7 +23,7 @@ type reply struct {
 	*session
 	conversation *conversation
 	call         worker.Inference
-	answer       turn.Answer
+	answer       turn.AnswerBuilder
 	clues        clues
 	usage        usage
 
@@ -203,13 +203,13 @@ func (r *reply) takeResult(result *line) error {
 	return nil
 }
 
-func (r *reply) result() turn.Result {
-	return r.answer.Result(slices.Contains(lengthReasons, r.stopReason), r.usage.neutral())
+func (r *reply) result() turn.Answer {
+	return r.answer.Answer(slices.Contains(lengthReasons, r.stopReason), r.usage.neutral())
 }
 
 // restful reports whether the CLI will wait for us after this answer. After an empty one, or a
 // call that it cannot make, it would talk to the model by itself.
-func (r *reply) restful(result turn.Result) bool {
+func (r *reply) restful(result turn.Answer) bool {
 	for _, call := range result.Calls {
 		if _, offered := r.call.Request.Tool(call.Name); !offered || !turn.IsObject(call.Arguments) {
 			return false
@@ -219,6 +219,6 @@ func (r *reply) restful(result turn.Result) bool {
 }
 
 // resumable reports whether the caller's results will match the calls that the CLI holds.
-func (r *reply) resumable(result turn.Result) bool {
+func (r *reply) resumable(result turn.Answer) bool {
 	return len(result.Calls) == 0 || r.held != nil && r.held.Request.MCP.Params.Meta.CallID == result.Calls[0].ID
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,17 +21,23 @@ var product = program.Product{
 	Title:   "Claude Code",
 	Command: "claude",
 	// Earlier versions ignore client_composed, and so read the files that a caller names with @.
-	Oldest:      "2.1.248",
-	Install:     "npm install -g @anthropic-ai/claude-code",
-	SignIn:      "claude auth login",
-	KeyVariable: "ANTHROPIC_API_KEY",
-	Leftover:    sessionRecord,
+	Oldest:       "2.1.248",
+	Install:      "npm install -g @anthropic-ai/claude-code",
+	SignIn:       "claude auth login",
+	KeyVariable:  "ANTHROPIC_API_KEY",
+	Leftover:     sessionRecord,
+	Inherited:    regexp.MustCompile(`^CLAUDE_CODE_(CLIENT_CERT|CLIENT_KEY|CLIENT_KEY_PASSPHRASE|CERT_STORE)$`),
+	HomeVariable: "CLAUDE_CONFIG_DIR",
 }
 
 // sessionRecord is where each process enters itself in the user's list of running sessions.
 func sessionRecord(env map[string]string, pid int) string {
-	return filepath.Join(cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude")), "sessions",
-		strconv.Itoa(pid)+".json")
+	return filepath.Join(configDir(env), "sessions", strconv.Itoa(pid)+".json")
+}
+
+// configDir is the folder of the user's settings and sign-in, for a process with this environment.
+func configDir(env map[string]string) string {
+	return filepath.Clean(cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude")))
 }
 
 const (
@@ -91,9 +98,9 @@ func inferenceLaunch(settings worker.Settings) program.Launch {
 	}
 }
 
-func agentLaunch(settings worker.Settings, task worker.Task) program.Launch {
+func agentLaunch(settings worker.Settings, task worker.AgentRequest) program.Launch {
 	args := streamArgs(settings, "--permission-prompt-tool=stdio") // requests for permission come to us
-	tools := settings.Tools
+	tools := own(settings).Tools
 	switch settings.Permissions {
 	case worker.PermissionsReadOnly:
 		// A rule, hook or MCP server in the user's settings could let it write.
@@ -131,7 +138,7 @@ type tuning struct {
 
 func tuningOf(request turn.Request, settings worker.Settings) tuning {
 	t := tuning{effort: turn.NearestEffort(request.Effort, efforts), maxTokens: request.MaxTokens}
-	if settings.PassSampling && (request.Temperature != nil || request.TopP != nil) {
+	if own(settings).PassSampling && (request.Temperature != nil || request.TopP != nil) {
 		body, _ := json.Marshal(struct {
 			Temperature *float64 `json:"temperature,omitempty"`
 			TopP        *float64 `json:"top_p,omitempty"`

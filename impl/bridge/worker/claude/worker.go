@@ -31,15 +31,17 @@ type Worker struct {
 	dropped  *lru.Cache[string, struct{}]
 }
 
-var _ worker.Worker = (*Worker)(nil)
+var (
+	_ worker.Inferrer = (*Worker)(nil)
+	_ worker.Agent    = (*Worker)(nil)
+)
 
-// New returns the worker of one profile. It starts nothing.
-func New(settings worker.Settings, supervisor *process.Supervisor, log *slog.Logger) *Worker {
+func newWorker(settings worker.Settings, supervisor *process.Supervisor, log *slog.Logger) worker.Worker {
 	w := &Worker{
 		settings: settings,
 		program:  program.New(product, settings, supervisor),
-		log:      log.With("profile", settings.Profile),
-		parked:   &parking{limit: settings.Parked, idle: settings.IdleTimeout},
+		log:      log,
+		parked:   &parking{limit: own(settings).Parked, idle: settings.IdleTimeout},
 	}
 	w.dropped, _ = lru.New[string, struct{}](droppedSchemas)
 	w.spares = newSpares(settings.Spares, settings.IdleTimeout, func(ctx context.Context) (*session, error) {
@@ -50,7 +52,7 @@ func New(settings worker.Settings, supervisor *process.Supervisor, log *slog.Log
 
 // Ignores implements worker.Worker.
 func (w *Worker) Ignores() []turn.Option {
-	if w.settings.PassSampling {
+	if own(w.settings).PassSampling {
 		return nil
 	}
 	return []turn.Option{turn.OptionTemperature, turn.OptionTopP}

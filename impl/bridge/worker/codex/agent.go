@@ -12,10 +12,10 @@ import (
 // agent follows one turn of Codex with its own tools.
 type agent struct {
 	*thread
-	ledger *worker.Ledger
-	dir    string
-	allow  allowList
-	quota  worker.Quota
+	tracker *worker.Tracker
+	dir     string
+	allow   allowList
+	quota   worker.Quota
 
 	// spawners maps a subagent's thread to the tool use that started it.
 	spawners map[string]string
@@ -26,15 +26,15 @@ type agent struct {
 }
 
 // RunAgent implements worker.Worker.
-func (w *Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome, error) {
+func (w *Worker) RunAgent(ctx context.Context, task worker.AgentRequest) (turn.Answer, error) {
 	settings := w.settings.For(task)
 	c, err := connect(ctx, w.program, agentLaunch(task.Dir, settings.Permissions))
 	if err != nil {
-		return worker.Outcome{}, err
+		return turn.Answer{}, err
 	}
 	defer c.Finish()
 	a := &agent{
-		thread: c.open(true), ledger: worker.NewLedger(task), dir: task.Dir, allow: newAllowList(settings.Allow),
+		thread: c.open(true), tracker: worker.NewTracker(task), dir: task.Dir, allow: newAllowList(settings.Allow),
 		spawners: map[string]string{}, changes: map[string][]fileChange{},
 	}
 	err = a.begin(ctx, task, settings)
@@ -45,10 +45,10 @@ func (w *Worker) RunAgent(ctx context.Context, task worker.Task) (worker.Outcome
 		}
 	}
 	a.stop(func(m *message) { _ = a.take(m) }) // the first failure is the one that counts
-	return a.ledger.Outcome(), err
+	return a.tracker.Answer(), err
 }
 
-func (a *agent) begin(ctx context.Context, task worker.Task, settings worker.Settings) (err error) {
+func (a *agent) begin(ctx context.Context, task worker.AgentRequest, settings worker.Settings) (err error) {
 	method, params := "thread/start", agentThread(settings.Permissions)
 	params.Model, params.Dir = settings.Model, task.Dir
 	if settings.Permissions == worker.PermissionsReadOnly {
@@ -80,20 +80,20 @@ func (a *agent) take(m *message) error {
 	case m.Method == "item/completed":
 		return a.completed(main, &p.Item)
 	case m.Method == "item/agentMessage/delta" && main:
-		return a.ledger.Write(p.Delta)
+		return a.tracker.Write(p.Delta)
 	case m.Method == "thread/tokenUsage/updated" && a.turnID != "": // a resumed thread first repeats its old count
-		a.ledger.Spend(p.TokenUsage.Last.neutral())
+		a.tracker.Spend(p.TokenUsage.Last.neutral())
 		a.counted = a.counted && !main
 	case m.Method == quotaNews:
 		if quota, known := p.RateLimits.quota(); known {
 			a.quota = quota
-			a.ledger.Report(quota)
+			a.tracker.Report(quota)
 		}
 	case m.Method == "turn/completed" && main && p.Turn.Status != "completed":
 		p.Turn.Error.Message = cmp.Or(p.Turn.Error.Message, "the turn was "+p.Turn.Status)
 		return p.Turn.Error.failure(a.conn.program, a.quota)
 	case a.spawners[p.ThreadID] != "" && subagentStatus[p.Turn.Status] != "":
-		return a.ledger.Subagent(worker.Subagent{ID: p.ThreadID, Status: subagentStatus[p.Turn.Status]})
+		return a.tracker.Subagent(worker.Subagent{ID: p.ThreadID, Status: subagentStatus[p.Turn.Status]})
 	}
 	return nil
 }
@@ -109,31 +109,31 @@ func (a *agent) started(threadID string, it *item) error {
 	}
 	for _, use := range toolUses(it) {
 		use.ParentID = a.spawners[threadID]
-		a.ledger.Report(use)
+		a.tracker.Report(use)
 	}
 	// Codex does not say when it calls the model, so a call is counted at the first thing that comes of it.
 	if threadID != a.id || a.counted || it.Type == "userMessage" || it.Kind == "completed" {
 		return nil
 	}
 	a.counted = true
-	return a.ledger.Turn()
+	return a.tracker.Turn()
 }
 
 func (a *agent) completed(main bool, it *item) error {
 	delete(a.changes, it.ID)
 	for _, use := range toolUses(it) {
-		a.ledger.Report(toolResult(use.ID, it))
+		a.tracker.Report(toolResult(use.ID, it))
 	}
 	switch {
 	case it.Type == "userMessage" && main: // only now is there a file to resume from
-		a.ledger.Report(worker.SessionStarted{ID: a.id})
+		a.tracker.Report(worker.SessionStarted{ID: a.id})
 	case it.Type == "agentMessage" && main:
-		return a.ledger.Say(it.Text)
+		return a.tracker.Say(it.Text)
 	case it.Type == "contextCompaction":
-		a.ledger.Report(worker.Compacted{})
+		a.tracker.Report(worker.Compacted{})
 	case it.spawned() != "":
 		a.spawners[it.spawned()] = it.ID
-		return a.ledger.Subagent(worker.Subagent{
+		return a.tracker.Subagent(worker.Subagent{
 			ID: it.spawned(), Description: cmp.Or(it.AgentPath, it.Prompt), Status: "running",
 		})
 	}

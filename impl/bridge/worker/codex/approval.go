@@ -30,6 +30,6 @@ func (a *agent) decide(request *message) {
 		return
 	}
 	denial.Input = encode(input)
-	a.ledger.Deny(denial)
+	a.tracker.Deny(denial)
 	a.conn.send(outgoing{ID: request.ID, Result: json.RawMessage(answer)})
 }

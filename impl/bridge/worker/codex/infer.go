@@ -16,7 +16,7 @@ import (
 var errNotBegun = errors.New("a warm process failed")
 
 // Infer implements worker.Worker.
-func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Result, error) {
+func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer, error) {
 	result, err := w.infer(ctx, call)
 	if errors.Is(err, errNotBegun) {
 		result, err = w.infer(ctx, call)
@@ -24,14 +24,14 @@ func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Result,
 	return result, err
 }
 
-func (w *Worker) infer(ctx context.Context, call worker.Inference) (turn.Result, error) {
+func (w *Worker) infer(ctx context.Context, call worker.Inference) (turn.Answer, error) {
 	s, err := w.servers.acquire(ctx)
 	if err != nil {
-		return turn.Result{}, err
+		return turn.Answer{}, err
 	}
 	r := &reply{
 		thread: s.open(false), call: call, names: worker.NewNames(call.Request, reservedNames),
-		answer: turn.Answer{Emit: call.Emit},
+		answer: turn.AnswerBuilder{Emit: call.Emit},
 	}
 	if err = w.begin(ctx, s, r); err == nil {
 		err = r.read(ctx)
@@ -51,10 +51,10 @@ func (w *Worker) infer(ctx context.Context, call worker.Inference) (turn.Result,
 	}
 	if err != nil {
 		finish()
-		return turn.Result{Usage: r.usage}, err
+		return turn.Answer{Usage: r.usage}, err
 	}
 	defer func() { go finish() }()
-	return r.answer.Result(r.cutShort, r.usage), nil
+	return r.answer.Answer(r.cutShort, r.usage), nil
 }
 
 // begin gives a new thread the conversation, and starts its turn.

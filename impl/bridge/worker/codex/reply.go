@@ -13,7 +13,7 @@ type reply struct {
 	*thread
 	call   worker.Inference
 	names  worker.Names
-	answer turn.Answer
+	answer turn.AnswerBuilder
 	usage  turn.Usage
 	quota  worker.Quota
 

@@ -29,7 +29,7 @@ func FuzzWhateverCodexPrintsIsAnAnswerOrAFailure(f *testing.F) {
 				}
 			}
 		}
-		for _, call := range r.answer.Result(false, r.usage).Calls {
+		for _, call := range r.answer.Answer(false, r.usage).Calls {
 			require.NotEmpty(t, call.ID)
 		}
 	})

@@ -1,8 +1,10 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"path/filepath"
 	"regexp"
 
 	"github.com/switchboard/switchboard/impl/bridge/worker"
@@ -16,11 +18,30 @@ var product = program.Product{
 	Title:   "Codex",
 	Command: "codex",
 	// Codex ignores a setting that it does not know, so an untested older one could leave a tool on.
-	Oldest:      "0.169.0",
-	Install:     "npm install -g @openai/codex",
-	SignIn:      "codex login",
-	KeyVariable: "a CODEX_HOME that is signed in with an API key",
+	Oldest:       "0.169.0",
+	Install:      "npm install -g @openai/codex",
+	SignIn:       "codex login",
+	KeyVariable:  "a CODEX_HOME that is signed in with an API key",
+	Inherited:    regexp.MustCompile(`^CODEX_CA_CERTIFICATE$`),
+	HomeVariable: "CODEX_HOME",
 }
+
+// maxPrompt is the most characters that turn/start takes as input.
+const maxPrompt = 1 << 20
+
+// homeDir is the folder of the user's settings and sign-in, for a process with this environment.
+func homeDir(env map[string]string) string {
+	return filepath.Clean(cmp.Or(env["CODEX_HOME"], filepath.Join(env["HOME"], ".codex")))
+}
+
+// The files in that folder.
+const (
+	configFile = "config.toml"
+	signInFile = "auth.json"
+)
+
+// instructionFiles are added to every prompt, and no setting turns that off.
+var instructionFiles = []string{"AGENTS.md", "AGENTS.override.md"}
 
 // isolation turns off, one by one, Codex's tools and what it adds to a prompt. There is no single switch.
 var isolation = []string{

@@ -25,13 +25,15 @@ type Worker struct {
 	warnOfInstructions sync.Once
 }
 
-var _ worker.Worker = (*Worker)(nil)
+var (
+	_ worker.Inferrer = (*Worker)(nil)
+	_ worker.Agent    = (*Worker)(nil)
+)
 
-// New returns the worker of one profile. It starts nothing.
-func New(settings worker.Settings, supervisor *process.Supervisor, log *slog.Logger) *Worker {
+func newWorker(settings worker.Settings, supervisor *process.Supervisor, log *slog.Logger) worker.Worker {
 	p := program.New(product, settings, supervisor)
 	return &Worker{
-		settings: settings, program: p, log: log.With("profile", settings.Profile),
+		settings: settings, program: p, log: log,
 		servers: &servers{program: p, settings: settings, starting: make(chan struct{}, 1)},
 	}
 }

@@ -9,27 +9,32 @@ import (
 	"strings"
 )
 
-// The variables that a CLI inherits from the server. No key, token or base URL is among them,
+// The variables that every CLI inherits from the server. No key, token or base URL is among them,
 // so nothing in the server's environment can change who is billed.
 var (
-	inherited = regexp.MustCompile(`^(HOME|PATH|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LC_\w+|` +
-		`(?i:(HTTP|HTTPS|ALL|NO)_PROXY)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|CODEX_CA_CERTIFICATE)$`)
+	inherited = regexp.MustCompile(`^(HOME|PATH|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LC_\w+|(?i:(HTTP|HTTPS|ALL|NO)_PROXY)|` +
+		`SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|(AWS|CURL|REQUESTS)_CA_BUNDLE|GIT_SSL_CA(INFO|PATH))$`)
 	// inheritedWithHome lead to the user's sign-in, so a profile with a HOME of its own does without them.
-	inheritedWithHome = regexp.MustCompile(`^(CLAUDE_CONFIG_DIR|CODEX_HOME|XDG_\w+|DBUS_SESSION_BUS_ADDRESS)$`)
+	inheritedWithHome = regexp.MustCompile(`^(XDG_\w+|DBUS_SESSION_BUS_ADDRESS)$`)
 )
 
-func environment(server []string, switches, profile map[string]string) map[string]string {
+// Environment returns a profile's variables together with those that its CLI inherits from the server's.
+func Environment(product Product, server []string, profile map[string]string) map[string]string {
 	_, ownHome := profile["HOME"]
 	values := map[string]string{}
 	for _, variable := range server {
 		name, value, _ := strings.Cut(variable, "=")
-		if inherited.MatchString(name) || !ownHome && inheritedWithHome.MatchString(name) {
+		always := inherited.MatchString(name) || product.Inherited != nil && product.Inherited.MatchString(name)
+		if always || !ownHome && product.leadsToSignIn(name) {
 			values[name] = value
 		}
 	}
-	maps.Copy(values, switches)
 	maps.Copy(values, profile)
 	return values
+}
+
+func (p Product) leadsToSignIn(variable string) bool {
+	return variable == p.HomeVariable || inheritedWithHome.MatchString(variable)
 }
 
 func environ(values map[string]string) []string {
@@ -46,7 +51,7 @@ var secretName = regexp.MustCompile(`(?i)KEY|TOKEN$|SECRET|PASS|AUTH|CREDENTIAL`
 const shortestSecret = 8
 
 // newRedactor replaces the profile's values by their names, since a CLI or a provider may quote one in an error.
-func newRedactor(profile map[string]string) *strings.Replacer {
+func newRedactor(product Product, profile map[string]string) *strings.Replacer {
 	names := map[string]string{} // by value
 	for name, value := range profile {
 		if address, err := url.Parse(value); err == nil {
@@ -54,7 +59,7 @@ func newRedactor(profile map[string]string) *strings.Replacer {
 				names[password] = name
 			}
 		}
-		harmless := inherited.MatchString(name) || inheritedWithHome.MatchString(name)
+		harmless := inherited.MatchString(name) || product.leadsToSignIn(name)
 		if value != "" && secretName.MatchString(name) || len(value) >= shortestSecret && !harmless {
 			names[value] = name
 			// The value may be a list of headers, of which an error quotes one word.

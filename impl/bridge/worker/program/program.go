@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,6 +34,10 @@ type Product struct {
 	Install, SignIn string
 	// KeyVariable is where it looks for an API key.
 	KeyVariable string
+	// HomeVariable names the folder of its settings and sign-in.
+	HomeVariable string
+	// Inherited matches further variables that it gets from the server. It may be nil.
+	Inherited *regexp.Regexp
 	// Leftover, if set, names the file that a process with this environment leaves behind when it is killed.
 	Leftover func(env map[string]string, pid int) string
 }
@@ -59,7 +64,7 @@ func New(product Product, settings worker.Settings, supervisor *process.Supervis
 	settings.Command = cmp.Or(settings.Command, product.Command)
 	return &Program{
 		product: product, settings: settings, supervisor: supervisor,
-		secrets: newRedactor(settings.Env), checking: make(chan struct{}, 1),
+		secrets: newRedactor(product, settings.Env), checking: make(chan struct{}, 1),
 	}
 }
 
@@ -92,7 +97,9 @@ func (p *Program) start(path string, launch Launch) (*process.Process, error) {
 	} else if _, err := os.Stat(launch.Dir); err != nil {
 		return nil, p.Fail(turn.FailCLICrashed, "its folder cannot be used: "+err.Error())
 	}
-	env := environment(os.Environ(), launch.Switches, p.settings.Env)
+	env := p.Environment()
+	maps.Copy(env, launch.Switches)
+	maps.Copy(env, p.settings.Env)
 	command := process.Command{Path: path, Args: launch.Args, Env: environ(env), Dir: launch.Dir}
 	if leftover := p.product.Leftover; leftover != nil {
 		command.Ended = func(pid int) { _ = os.Remove(leftover(env, pid)) } // after a clean exit there is none
@@ -102,6 +109,11 @@ func (p *Program) start(path string, launch Launch) (*process.Process, error) {
 		return nil, p.Fail(turn.FailCLICrashed, err.Error())
 	}
 	return started, nil
+}
+
+// Environment returns the variables that the CLI gets, without those of any Launch.
+func (p *Program) Environment() map[string]string {
+	return Environment(p.product, os.Environ(), p.settings.Env)
 }
 
 // Scratch returns the absolute path of a private folder, which it makes if need be.
