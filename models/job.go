@@ -2,6 +2,8 @@ package models
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -22,13 +24,45 @@ const (
 	JobTimedOut        JobStatus = "timed_out"
 )
 
-// Live reports whether an attempt is under way.
-func (s JobStatus) Live() bool {
-	return s == JobRunning || s == JobPauseRequested || s == JobCancelRequested
+// The sets of statuses. Every status but queued and paused is in LiveStatuses or EndedStatuses.
+var (
+	// LiveStatuses are those of a job that has an attempt under way.
+	LiveStatuses = Statuses{JobRunning, JobPauseRequested, JobCancelRequested}
+	// FailedStatuses are the bad ends that nobody asked for.
+	FailedStatuses = Statuses{JobFailed, JobInterrupted, JobTimedOut}
+	// EndedStatuses are those after which nothing happens, unless someone retries the job or follows it up.
+	EndedStatuses = append(Statuses{JobSucceeded, JobCanceled}, FailedStatuses...)
+)
+
+// Statuses is a set of statuses.
+type Statuses []JobStatus
+
+// SQL is the condition that a row's status is in the set. The values are spelt out, not bound, so that the database
+// can see which of its indexes apply.
+func (set Statuses) SQL() string {
+	quoted := make([]string, len(set))
+	for i, status := range set {
+		quoted[i] = "'" + string(status) + "'"
+	}
+	return "status IN (" + strings.Join(quoted, ", ") + ")"
 }
 
-// Ended reports whether nothing more happens to the job unless someone retries it or follows it up.
-func (s JobStatus) Ended() bool { return !s.Live() && s != JobQueued && s != JobPaused }
+// Live reports whether the status is one of LiveStatuses.
+func (s JobStatus) Live() bool { return slices.Contains(LiveStatuses, s) }
+
+// Ended reports whether the status is one of EndedStatuses.
+func (s JobStatus) Ended() bool { return slices.Contains(EndedStatuses, s) }
+
+// Origin says what made a job or a workflow run.
+type Origin string
+
+// The kinds of Origin. A step's job has OriginWorkflow, whatever made its run.
+const (
+	OriginAPI      Origin = "api"
+	OriginWorkflow Origin = "workflow"
+	OriginInbox    Origin = "inbox"
+	OriginProbe    Origin = "probe"
+)
 
 // Execution says what runs a job.
 type Execution string
@@ -50,9 +84,19 @@ type Hold string
 const (
 	HoldQuota     Hold = "quota"
 	HoldRateLimit Hold = "rate_limit"
+	HoldProvider  Hold = "provider"
 	HoldSignIn    Hold = "sign_in"
 	HoldShutdown  Hold = "shutdown"
 	HoldOperator  Hold = "operator"
+)
+
+// WorkChoice says what became of an agent's worktree, branch or scratch folder.
+type WorkChoice string
+
+// The kinds of WorkChoice.
+const (
+	WorkKept      WorkChoice = "kept"
+	WorkDiscarded WorkChoice = "discarded"
 )
 
 // Job is one durable piece of work for a model.
@@ -60,6 +104,7 @@ type Job struct {
 	// ID is a version 7 UUID, so ids sort by age.
 	ID         string
 	Principal  string
+	Origin     Origin
 	Profile    string
 	Execution  Execution
 	Background bool
@@ -73,8 +118,10 @@ type Job struct {
 	// Continues means that the session was stopped part-way through the current turn.
 	Continues bool
 
-	Hold        Hold
-	RetryAt     *time.Time
+	Hold Hold
+	// RetryAt is when the cause of the hold is expected to have passed. It is nil when no time is known.
+	RetryAt *time.Time
+	// AutoResumes counts the holds that the job has been resumed from since it last got anything done.
 	AutoResumes int
 
 	RunID  string
@@ -82,13 +129,21 @@ type Job struct {
 
 	// Model is the name by which the caller asked for the profile.
 	Model string
+	// NativeModel is the CLI's own name for the model that the caller chose. It is empty when the profile chooses.
+	NativeModel string
 	// Request is the hash under which an inference job's request is stored.
 	Request string
 
-	Folder   string
+	Folder string
+	// Scratch means that Folder was made for this job, in its node's data folder.
+	Scratch  bool
 	ReadOnly bool
 	// Branch is set when the job works in a git worktree of its own.
 	Branch string
+	// Worktree is the path of that worktree for as long as it is on disk.
+	Worktree string
+	// Work is what someone chose to do with the agent's work since its last attempt, if anyone has.
+	Work WorkChoice
 	// WritesIn is the folder that the job must have to itself, if there is one.
 	WritesIn string
 
@@ -105,10 +160,18 @@ type Job struct {
 
 	Subagents map[string]Subagent `gorm:"serializer:json"`
 	Denials   []Denial            `gorm:"serializer:json"`
+	// Uncommitted lists what the worktree held after the last success that its branch could not take.
+	Uncommitted []string `gorm:"serializer:json"`
 	// Prompt is an agent's first prompt, or the start of an inference job's last user message.
 	Prompt string
 	// Answer is the newest turn's result, in the JSON form of turn.Answer.
 	Answer json.RawMessage
+}
+
+// ResumesItself reports whether the server will take a paused job up again without being asked. It never does so for a
+// waiting call's job, whose answer nobody would read.
+func (job *Job) ResumesItself() bool {
+	return job.Status == JobPaused && job.Background && job.Hold != ""
 }
 
 // Subagent is an agent that a job's agent started.
@@ -129,8 +192,11 @@ type Attempt struct {
 	ID    string
 	JobID string
 	// Fence is the secret without which nothing may be written in the attempt's name.
-	Fence     string
-	HostID    string
+	Fence  string
+	HostID string
+	// Profile ran the attempt, and Model is the CLI's own name for the model, or empty when the CLI chose.
+	Profile   string
+	Model     string
 	Status    JobStatus
 	CreatedAt time.Time
 	UpdatedAt time.Time
@@ -148,12 +214,19 @@ type JobMessage struct {
 	Text      string
 }
 
-// Gate holds back new starts: on the profiles that share a sign-in or, when the operator closed it, on all.
+// Gate holds back new starts: on the profiles that share an account or, when the owner has paused the scheduler, on all.
 type Gate struct {
 	Key     string `gorm:"primaryKey"`
+	Account string
+	// OneModel narrows the gate to the jobs that ask for Model, which is empty for the model that the CLI chooses.
+	OneModel bool
+	Model    string
+	// Overage narrows the gate to the profiles that do not allow paid usage.
+	Overage bool
+
 	Reason  Hold
 	Message string
-	// Until is nil for a gate that only the operator opens.
+	// Until is nil for a gate that only the owner opens.
 	Until *time.Time
 }
 

@@ -22,10 +22,11 @@ type Step struct {
 	ReadOnly bool     `json:"readOnly,omitempty"`
 }
 
-// WorkflowRun is one run of a Template. Its jobs name it in their RunID.
+// WorkflowRun is one run of a Template.
 type WorkflowRun struct {
 	ID              string
 	Principal       string
+	Origin          Origin
 	Status          JobStatus
 	PauseRequested  bool
 	CancelRequested bool
@@ -38,4 +39,14 @@ type WorkflowRun struct {
 	UpdatedAt time.Time
 	Template  Template          `gorm:"serializer:json"`
 	Inputs    map[string]string `gorm:"serializer:json"`
+	// Folders holds, by step id, the real path that each step's folder had when the run began.
+	Folders map[string]string `gorm:"serializer:json"`
+}
+
+// StepRun is the state of one step of a run. A step has none until it has started.
+type StepRun struct {
+	RunID  string `gorm:"primaryKey"`
+	StepID string `gorm:"primaryKey"`
+	JobID  string
+	Status JobStatus
 }

@@ -17,9 +17,11 @@ info:
     | `rate` | the allowance that it draws on: `ordinary` (the default), `control`, `lease`, `sender` or `none` |
     | `maxBodyBytes` | the largest request body; 1 MiB by default |
     | `nullIsAbsent` | a field that is `null` counts as left out |
+    | `anyQuery` | unknown query parameters are ignored, as other vendors' clients need |
     | `anyOrigin` | a page from any origin may read it |
 
     JSON may nest 128 deep. A field that is repeated, or spelt in another letter case, is refused.
+    So is a query parameter that an operation does not have.
   license:
     name: Apache-2.0
     identifier: Apache-2.0
@@ -63,7 +65,7 @@ paths:
       summary: Check that the process is alive
       description: Touches nothing but the listener.
       security: []
-      x-policy: {listener: public, errors: openai, rate: none}
+      x-policy: {listener: public, errors: openai, rate: none, anyQuery: true}
       responses:
         "200":
           description: The process is alive.
@@ -78,7 +80,7 @@ paths:
       summary: Check that requests are served
       description: 200 while the database answers, with or without a CLI; otherwise 503.
       security: []
-      x-policy: {listener: main, errors: openai, rate: none}
+      x-policy: {listener: main, errors: openai, rate: none, anyQuery: true}
       responses:
         "200":
           description: Requests are served.
@@ -93,7 +95,7 @@ paths:
       summary: Get this document
       description: The contract that this server was built from and checks every request against.
       security: []
-      x-policy: {listener: main, errors: openai}
+      x-policy: {listener: main, errors: openai, anyQuery: true}
       responses:
         "200":
           description: The OpenAPI 3.1 document.
@@ -332,7 +334,7 @@ paths:
       summary: List models
       description: Each profile that the caller may use, as `bridge/<profile>` and under each of its aliases, then its CLI's own models as `bridge/<profile>/<model>`.
       security: [{token: [read]}]
-      x-policy: {listener: main, errors: openai}
+      x-policy: {listener: main, errors: openai, anyQuery: true}
       responses:
         "200":
           description: The models.
@@ -347,7 +349,7 @@ paths:
       summary: Get a model
       description: By an alias, or any other name with no slash.
       security: [{token: [read]}]
-      x-policy: {listener: main, errors: openai}
+      x-policy: {listener: main, errors: openai, anyQuery: true}
       parameters:
         - {name: model, in: path, required: true, description: The name., schema: {type: string}}
       responses:
@@ -360,7 +362,7 @@ paths:
       summary: Get a profile's model
       description: The slash may be escaped or not, as SDKs differ.
       security: [{token: [read]}]
-      x-policy: {listener: main, errors: openai}
+      x-policy: {listener: main, errors: openai, anyQuery: true}
       parameters:
         - {name: profile, in: path, required: true, description: The profile's name., schema: {type: string}}
       responses:
@@ -373,7 +375,7 @@ paths:
       summary: Get one of a CLI's own models
       description: The slashes may be escaped or not.
       security: [{token: [read]}]
-      x-policy: {listener: main, errors: openai}
+      x-policy: {listener: main, errors: openai, anyQuery: true}
       parameters:
         - {name: profile, in: path, required: true, description: The profile's name., schema: {type: string}}
         - {name: model, in: path, required: true, description: The CLI's name for the model., schema: {type: string}}
@@ -392,7 +394,7 @@ paths:
         The job is canceled when its last waiting caller leaves, or after the server's `wait_timeout`.
         With `bridge.background` nobody waits: the answer is a 202 with the job.
       security: [{token: [read, submit]}]
-      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, nullIsAbsent: true}
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, nullIsAbsent: true, anyQuery: true}
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
         - name: X-Bridge-Image-Revision
@@ -412,6 +414,9 @@ paths:
             A failure after the stream has begun is one event whose data is an `Error`.
           headers:
             X-Bridge-Job-Id: {$ref: "#/components/headers/JobID"}
+            X-Bridge-Denials:
+              description: How many of an agent's requests were denied, if any were. The job's result lists them.
+              schema: {type: integer, x-go-type-skip-optional-pointer: false}
             X-Bridge-Ignored: {$ref: "#/components/headers/Ignored"}
             Cache-Control: {$ref: "#/components/headers/CacheControl"}
             X-Accel-Buffering: {$ref: "#/components/headers/AccelBuffering"}
@@ -436,7 +441,7 @@ paths:
       summary: Create a response
       description: OpenAI's Responses API, on the same durable jobs and with the same policy for options as a chat completion.
       security: [{token: [read, submit]}]
-      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, nullIsAbsent: true}
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, nullIsAbsent: true, anyQuery: true}
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -468,7 +473,7 @@ paths:
       summary: Get a stored response
       description: Only its own principal can.
       security: [{token: [read]}]
-      x-policy: {listener: main, errors: openai}
+      x-policy: {listener: main, errors: openai, anyQuery: true}
       parameters:
         - {name: stream, in: query, description: "Wait for its end, and give it as events.", schema: {type: boolean}}
         - {name: starting_after, in: query, description: "For a background response, leave out the events up to this `sequence_number`.", schema: {type: integer, minimum: 0}}
@@ -487,7 +492,7 @@ paths:
       summary: Delete a stored response
       description: It can no longer be read or referred to. Its job stays, as the record of the call.
       security: [{token: [submit]}]
-      x-policy: {listener: main, errors: openai, rate: control}
+      x-policy: {listener: main, errors: openai, rate: control, anyQuery: true}
       responses:
         "200":
           description: It has gone.
@@ -502,7 +507,7 @@ paths:
       summary: Cancel a stored response
       description: One that has ended is left as it is.
       security: [{token: [submit]}]
-      x-policy: {listener: main, errors: openai, rate: control}
+      x-policy: {listener: main, errors: openai, rate: control, anyQuery: true}
       parameters:
         - $ref: "#/components/parameters/ResponseID"
       responses:
@@ -519,7 +524,7 @@ paths:
       summary: Create a message
       description: Anthropic's Messages API, on the same durable jobs and with the same policy for options as a chat completion.
       security: [{token: [read, submit]}]
-      x-policy: {listener: main, errors: anthropic, maxBodyBytes: 33554432, nullIsAbsent: true}
+      x-policy: {listener: main, errors: anthropic, maxBodyBytes: 33554432, nullIsAbsent: true, anyQuery: true}
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -627,6 +632,28 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/JobList"}
         default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createJob
+      tags: [Jobs]
+      summary: Start an agent job
+      description: The CLI works on the task with its own tools, in the background. `/result` waits for the end.
+      security: [{token: [read, submit]}]
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432}
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        description: The task, and where to do it.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/JobRequest"}
+      responses:
+        "202":
+          description: The job, which is on disk.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/bridge/jobs/{id}:
     get:
       operationId: getJob
@@ -648,7 +675,9 @@ paths:
       operationId: deleteJob
       tags: [Operations]
       summary: Delete a job for good
-      description: With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+      description: |
+        With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+        So is one whose worktree holds work that nobody has chosen to keep or discard.
       security: [{token: [owner]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -696,6 +725,59 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/AttemptList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/keep:
+    post:
+      operationId: keepJobWork
+      tags: [Jobs]
+      summary: Keep a job's work
+      description: Leaves an ended job's worktree and branch to you, so that the job can be deleted without them.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/discard:
+    post:
+      operationId: discardJobWork
+      tags: [Jobs]
+      summary: Discard a job's work
+      description: Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/input:
+    get:
+      operationId: getJobInput
+      tags: [Jobs]
+      summary: Get what an inference job was asked
+      description: In one form, whichever model API the request came through. Any other kind of job is a 404, and has `messages`.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      responses:
+        "200":
+          description: The request.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobInput"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/bridge/jobs/{id}/messages:
     get:
@@ -1028,7 +1110,7 @@ paths:
       operationId: deleteWorkflowRun
       tags: [Operations]
       summary: Delete a run for good
-      description: With all its jobs. A run that has not ended is a 409.
+      description: With all its jobs. A run that has not ended is a 409. So is one with a worktree whose work nobody has chosen to keep or discard.
       security: [{token: [owner]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -1243,7 +1325,7 @@ paths:
       summary: Discover the inbox
       description: What an agent needs in order to write here. Routing addresses and examples are never published.
       security: []
-      x-policy: {listener: public, errors: openai, anyOrigin: true}
+      x-policy: {listener: public, errors: openai, anyOrigin: true, anyQuery: true}
       parameters:
         - {name: If-None-Match, in: header, description: The `ETag` of a copy that the caller holds., schema: {type: string}}
       responses:
@@ -1266,7 +1348,7 @@ paths:
       summary: Send a message
       description: The message is stored, given an action if it names none, and mailed to that action's address.
       security: [{token: ["inbox:send"]}]
-      x-policy: {listener: public, errors: openai, rate: sender, nullIsAbsent: true}
+      x-policy: {listener: public, errors: openai, rate: sender, nullIsAbsent: true, anyQuery: true}
       parameters:
         - {$ref: "#/components/parameters/IdempotencyKey"}
       requestBody:
@@ -1294,7 +1376,7 @@ paths:
       summary: Poll for a response
       description: A sender sees only its own messages, and its poll counts as delivery. A responder sees all, and its read does not.
       security: [{token: ["inbox:send"]}, {token: ["inbox:respond"]}, {token: ["inbox:manage"]}]
-      x-policy: {listener: public, errors: openai, rate: sender}
+      x-policy: {listener: public, errors: openai, rate: sender, anyQuery: true}
       parameters:
         - {$ref: "#/components/parameters/InboxID"}
         - {name: wait, in: query, description: Seconds to wait while `responses` would be empty., schema: {type: integer, minimum: 0, maximum: 300}}
@@ -1313,7 +1395,7 @@ paths:
       summary: Respond to a message
       description: A message can have many responses. Each goes to the sender's callback, if it gave one.
       security: [{token: ["inbox:respond"]}, {token: ["inbox:manage"]}]
-      x-policy: {listener: main, errors: openai, nullIsAbsent: true}
+      x-policy: {listener: main, errors: openai, nullIsAbsent: true, anyQuery: true}
       parameters:
         - {$ref: "#/components/parameters/InboxID"}
         - {$ref: "#/components/parameters/IdempotencyKey"}
@@ -1337,7 +1419,7 @@ paths:
       summary: Get a token to send with
       description: A 403 unless the owner has turned registration on, and a 429 past its daily caps.
       security: []
-      x-policy: {listener: public, errors: openai}
+      x-policy: {listener: public, errors: openai, anyQuery: true}
       requestBody:
         description: Who is asking.
         required: true
@@ -1850,7 +1932,7 @@ paths:
       summary: Get the inbox's agent card
       description: Each action is a skill.
       security: []
-      x-policy: {listener: public, errors: openai, anyOrigin: true}
+      x-policy: {listener: public, errors: openai, anyOrigin: true, anyQuery: true}
       responses:
         "200":
           description: The card.
@@ -1865,7 +1947,7 @@ paths:
       summary: Call an A2A method
       description: "`SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender."
       security: [{token: ["inbox:send"]}]
-      x-policy: {listener: public, errors: openai, rate: sender}
+      x-policy: {listener: public, errors: openai, rate: sender, anyQuery: true}
       requestBody: {$ref: "#/components/requestBodies/RPCMessage"}
       responses:
         "200": {$ref: "#/components/responses/RPCResult"}
@@ -2219,8 +2301,9 @@ components:
       properties:
         profiles: {type: array, items: {type: string}}
         reason: {$ref: "#/components/schemas/Hold"}
+        model: {type: string, description: "The one model that it holds, or `default` for the one that the CLI chooses. It is absent when it holds them all."}
         message: {type: string}
-        retryAt: {type: integer, format: int64, description: In Unix milliseconds.}
+        retryAt: {type: integer, format: int64, description: "In Unix milliseconds, or 0 for a gate that only the owner can open."}
     ResumeSchedulerRequest:
       description: What to release beside the operator's pause.
       type: object
@@ -2553,6 +2636,7 @@ components:
         model: {type: string}
         choices: {type: array, items: {$ref: "#/components/schemas/ChatChunkChoice"}}
         usage: {$ref: "#/components/schemas/Usage", x-go-type-skip-optional-pointer: false}
+        bridge: {$ref: "#/components/schemas/AgentOutcome", description: "On the closing chunk of an agent job, if it left anything."}
     ChatChunkChoice:
       description: The next piece of the one choice.
       type: object
@@ -2641,6 +2725,7 @@ components:
       type: object
       properties:
         type: {type: string}
+        phase: {type: string, description: "On an assistant's message, `commentary` marks a remark on the way to the answer."}
         id: {type: string}
         role: {type: string, enum: [system, developer, user, assistant]}
         content: {$ref: "#/components/schemas/ResponseContent"}
@@ -3029,7 +3114,78 @@ components:
     Hold:
       description: Why the server itself paused a job or closed a gate.
       type: string
-      enum: [quota, rate_limit, sign_in, shutdown]
+      enum: [quota, rate_limit, provider, sign_in, shutdown]
+    WorkChoice:
+      description: What someone chose to do with an agent's work. It is forgotten when the job runs again.
+      type: string
+      enum: [kept, discarded]
+    Waiting:
+      description: Why a queued or paused job is not running.
+      type: object
+      required: [reason, message]
+      properties:
+        reason:
+          description: |
+            `resume` means that only a person or a caller can make it go on. `slot`, `folder`, `host` and `node` are what it needs.
+            `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. The rest are the kinds of `Hold`.
+          type: string
+          enum: [resume, slot, folder, host, node, scheduler, profile, quota, rate_limit, provider, sign_in, shutdown]
+        message: {type: string, description: "The reason in words, with what can be done about it."}
+        until: {type: string, format: date-time, description: "When it is next tried without anyone's help. It is absent when no time is known."}
+        jobId: {$ref: "#/components/schemas/UUID", description: "The job that has its folder, if the caller may see that job."}
+    Worktree:
+      description: A job's git worktree that is still on disk.
+      type: object
+      required: [path]
+      properties:
+        path: {type: string}
+        uncommitted:
+          description: |
+            After a success, what the branch could not take and only the worktree holds, such as ignored files and nested
+            repositories. A folder ends in a slash. At most 50 are listed.
+          type: array
+          items: {type: string}
+    JobRequest:
+      description: A task for an agent.
+      type: object
+      required: [prompt]
+      additionalProperties: false
+      properties:
+        prompt: {type: string, minLength: 1, examples: [Add a test for the date parser.]}
+        profile: {type: string, maxLength: 300, description: "A profile's name, or any name of a model that the model APIs take. Left out, it is `default` or else the caller's first profile."}
+        folder: {type: string, maxLength: 4096, description: "Where the agent works: below the profile's workspace or, without one, an absolute path."}
+        worktree: {type: boolean, description: "Give the agent a git worktree, and commit its changes to a branch of their own."}
+        readOnly: {type: boolean, description: "Let the agent change nothing. It then shares its folder with other jobs."}
+    JobInput:
+      description: What an inference job was asked.
+      type: object
+      required: [system, messages, tools]
+      properties:
+        system: {type: array, items: {type: string}}
+        messages: {type: array, items: {$ref: "#/components/schemas/JobInputMessage"}}
+        tools: {type: array, items: {$ref: "#/components/schemas/ChatFunction"}}
+        schema: {$ref: "#/components/schemas/JSONObject", description: The schema that the answer had to fit.}
+    JobInputMessage:
+      description: One message of an inference job's history.
+      type: object
+      required: [role, text]
+      properties:
+        role: {type: string, description: "Such as `user`, `assistant` or `tool`."}
+        text: {type: string}
+        images: {type: array, items: {type: string}, description: "As `data:` URLs."}
+        calls: {type: array, items: {$ref: "#/components/schemas/ChatToolCall"}}
+        callId: {type: string, description: The call that a `tool` message answers.}
+    JobOrigin:
+      description: What made a job. `api` is any caller's own request.
+      type: string
+      enum: [api, workflow, inbox, probe]
+    AgentOutcome:
+      description: What an agent job left, beside its answer.
+      type: object
+      properties:
+        branch: {type: string}
+        worktree: {$ref: "#/components/schemas/Worktree"}
+        denials: {type: array, items: {$ref: "#/components/schemas/Denial"}}
     Order:
       description: The direction of a list.
       type: string
@@ -3058,11 +3214,15 @@ components:
         error: {type: string, description: "Why it ended badly or is held, and what to do."}
         errorCode: {type: string}
         hold: {$ref: "#/components/schemas/Hold"}
-        retryAt: {type: integer, format: int64, description: "When a held job may run again, in Unix milliseconds."}
+        retryAt: {type: integer, format: int64, description: "When a held job is tried again, in Unix milliseconds. A job that will not go on by itself has none."}
+        waiting: {$ref: "#/components/schemas/Waiting"}
+        origin: {$ref: "#/components/schemas/JobOrigin"}
+        work: {$ref: "#/components/schemas/WorkChoice"}
         sessionId: {$ref: "#/components/schemas/UUID", description: The CLI's native session.}
         node: {type: string, description: "With several nodes, the one that ran the job last, or that must run it."}
         folder: {type: string}
         branch: {type: string, description: The git branch that holds a worktree job's changes.}
+        worktree: {$ref: "#/components/schemas/Worktree"}
         compactions: {type: integer}
         subagents: {type: object, description: By id., additionalProperties: {$ref: "#/components/schemas/Subagent"}}
         denials: {type: array, items: {$ref: "#/components/schemas/Denial"}}
@@ -3084,7 +3244,7 @@ components:
       properties:
         tool: {type: string}
         toolId: {type: string}
-        summary: {type: string, description: The start of the tool's input.}
+        summary: {type: string, description: "The command, file or address that it was for or, failing that, the start of the tool's input."}
     JobList:
       description: A page of jobs.
       type: object
@@ -3122,7 +3282,9 @@ components:
         error: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
         errorCode: {type: string}
         response: {$ref: "#/components/schemas/ChatCompletion", description: "The answer as a waiting call would have had it, calls included."}
+        waiting: {$ref: "#/components/schemas/Waiting"}
         branch: {type: string}
+        worktree: {$ref: "#/components/schemas/Worktree"}
         denials: {type: array, items: {$ref: "#/components/schemas/Denial"}}
     Attempt:
       description: One run of a job. Its status is `running`, or says how it ended.
@@ -3133,6 +3295,8 @@ components:
         id: {$ref: "#/components/schemas/UUID"}
         jobId: {$ref: "#/components/schemas/UUID"}
         status: {$ref: "#/components/schemas/JobStatus"}
+        profile: {type: string, description: The profile that ran it.}
+        model: {type: string, description: The CLI's own name for the model. It is absent when the CLI chose.}
         createdAt: {type: string, format: date-time}
         updatedAt: {type: string, format: date-time}
     AttemptList:
@@ -3218,11 +3382,13 @@ components:
         code: {type: string, description: The error code that a call would probably get.}
         message: {type: string}
         quota: {$ref: "#/components/schemas/Quota"}
+        modelQuotas: {type: array, items: {$ref: "#/components/schemas/Quota"}, description: The limits that cover only some models.}
     Quota:
       description: A subscription's limits as its CLI last reported them since the server started.
       type: object
       required: [exhausted, overage, windows, reportedAt]
       properties:
+        limit: {type: string, description: The name of a limit that covers only some models.}
         exhausted: {type: boolean}
         overage: {type: boolean}
         windows: {type: array, items: {$ref: "#/components/schemas/QuotaWindow"}}
@@ -3462,6 +3628,7 @@ components:
         needs: {type: array, items: {type: string}}
         jobId: {$ref: "#/components/schemas/UUID"}
         status: {$ref: "#/components/schemas/JobStatus"}
+        outcome: {$ref: "#/components/schemas/AgentOutcome", description: A listed run leaves it out.}
     WorkflowRunList:
       description: A page of runs.
       type: object

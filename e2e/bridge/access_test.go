@@ -35,7 +35,9 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 	t.Parallel()
 	document, err := spec.GetSpec()
 	require.NoError(t, err)
-	b := serve(t, harness.Config{"default": harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"}},
+	b := serveHere(t, harness.Config{
+		"default": harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"},
+	},
 		harness.Config{"anonymous_requests_per_minute": 10_000})
 	b.post("/v1/bridge/admin/pause", "")
 	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "x"})
@@ -84,7 +86,7 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 				Refused(t, 404, "not_found").Message)
 		}
 	})
-	assert.Equal(t, 16, private)
+	assert.Equal(t, 19, private)
 	assert.ElementsMatch(t, []string{
 		"/healthz", "/readyz", "/openapi.json", "/.well-known/agent.json", "/.well-known/agent-card.json",
 		"/.agent/register", "/v1/console/sessions",
@@ -107,4 +109,31 @@ func TestOurScopesAreTheReferences(t *testing.T) {
 		assert.Equal(t, &openapi3.SecurityRequirements{{"token": want}}, ours.Paths.Value(path).
 			GetOperation(method).Security, path)
 	})
+}
+
+func TestAReissuedTokenCannotRestartJobsOnAProfileThatItHasLost(t *testing.T) {
+	t.Parallel()
+	open := harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"}
+	b := serveHere(t, harness.Config{"default": open, "other": harness.Config{}})
+	b.post("/v1/bridge/admin/pause", "")
+	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "x"})
+	before := b.Token("tool", everyScope...)
+	start := func() string { return harness.Decode[api.Job](t, b.Do(before, "POST", jobs, `{"prompt":"x"}`), 202).ID }
+	paused, canceled := start(), start()
+	run := harness.Decode[api.WorkflowRun](t, b.Do(before, "POST", runs, `{"templateId":"t"}`), 202).ID
+	b.control(paused, "pause", 200)
+	b.control(canceled, "cancel", 200)
+	b.post(runs+"/"+run+"/pause", "")
+
+	b.post("/v1/bridge/admin/tokens/revoke", `{"id":"tool"}`)
+	after := harness.Decode[api.IssuedToken](t,
+		b.post("/v1/bridge/admin/tokens", `{"id":"tool","profiles":["other"],"scopes":["read","submit","control"]}`),
+		200).Token
+	for _, path := range []string{
+		jobs + "/" + paused + "/resume", jobs + "/" + canceled + "/retry", runs + "/" + run + "/resume",
+	} {
+		b.Do(after, "POST", path, "").Refused(t, 403, "profile_forbidden")
+	}
+	b.Do(after, "POST", jobs+"/"+canceled+"/messages", `{"text":"x"}`).Refused(t, 403, "profile_forbidden")
+	assert.Equal(t, 200, b.Do(after, "POST", jobs+"/"+paused+"/cancel", "").Status, "it may still stop them")
 }

@@ -3,6 +3,7 @@ package bridge_test
 import (
 	"maps"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
@@ -98,8 +99,9 @@ func TestAHostThatGoesInterruptsItsJob(t *testing.T) {
 	assert.Contains(t, *b.ended(left, api.JobStatusInterrupted).Error, "disconnected")
 
 	attempt := silent.take(lost)
-	b.Kill()
 	b.Restart()
+	assert.Equal(t, api.JobStatusRunning, b.job(lost).Status, "a lease outlives a quick restart")
+	b.Clock.Advance(8 * time.Second)
 	assert.Contains(t, *b.ended(lost, api.JobStatusInterrupted).Error, "lost its lease")
 	silent.heartbeat()
 	silent.fenced("complete", attempt, object{"result": "late"}).Refused(t, 409, "stale_attempt")
@@ -107,13 +109,14 @@ func TestAHostThatGoesInterruptsItsJob(t *testing.T) {
 
 func TestAHostThatIgnoresAStopLosesItsJobAtTheTimeout(t *testing.T) {
 	t.Parallel()
-	b := serve(t, harness.Config{"default": harness.Config{"timeout": "5s"}})
+	b := serveHere(t, harness.Config{"default": harness.Config{"timeout": "5s"}})
 	deaf := b.host("deaf")
 	id := b.submit(ask("One.", forHost))
 	deaf.take(id)
 	b.control(id, "cancel", 200)
 	harness.Eventually(t, "the job has ended", func() bool {
 		deaf.heartbeat()
+		b.Clock.Advance(time.Second)
 		return b.job(id).Status != api.JobStatusCancelRequested
 	})
 	assert.Contains(t, *b.ended(id, api.JobStatusInterrupted).Error, "asked to stop")

@@ -17,7 +17,7 @@ const jobHeader = "X-Bridge-Job-Id"
 
 func TestACompletionIsADurableJob(t *testing.T) {
 	t.Parallel()
-	b, model := serveModel(t, "codex", fakemodel.Always(fakemodel.Say("tea", "pot")))
+	b, model := serveModel(t, scripted, fakemodel.Always(fakemodel.Say("tea", "pot")))
 	first := b.post(completions, ask("Hi"), "Idempotency-Key", "k")
 	id := first.Header.Get(jobHeader)
 	b.Kill()
@@ -29,6 +29,7 @@ func TestACompletionIsADurableJob(t *testing.T) {
 	assert.Equal(t, 20, job.Usage.TotalTokens)
 	assert.JSONEq(t, ask("Hi"), harness.JSON(job.Completion))
 	assert.Equal(t, []api.JobStatus{api.JobStatusSucceeded}, b.attempts(id))
+	assert.JSONEq(t, `{"system":[],"messages":[{"role":"user","text":"Hi"}],"tools":[]}`, b.get(jobs+"/"+id+"/input").Body)
 	assert.JSONEq(t, first.Body, harness.JSON(b.ended(id, api.JobStatusSucceeded).Response))
 
 	reordered := ` {"messages":[{"content":"Hi","role":"user"}], "model":"bridge/default"}`
@@ -44,7 +45,7 @@ func TestACompletionIsADurableJob(t *testing.T) {
 func TestAKeyJoinsARunningStream(t *testing.T) {
 	t.Parallel()
 	release := make(chan struct{})
-	b, model := serveModel(t, "codex", fakemodel.Always(fakemodel.Reply{Text: []string{"tea", "pot"}, Hold: release}))
+	b, model := serveScript(t, fakemodel.Always(fakemodel.Reply{Text: []string{"tea", "pot"}, Hold: release}))
 	first := b.Open(b.OwnerToken, "POST", completions, ask("Hi", streamed), "Idempotency-Key", "k")
 	second := b.Open(b.OwnerToken, "POST", completions, ask("Hi", streamed), "Idempotency-Key", "k")
 	second.Event()
@@ -75,7 +76,7 @@ func TestAClientThatLeavesCancelsTheWork(t *testing.T) {
 
 func TestRevokingATokenEndsItsStreams(t *testing.T) {
 	t.Parallel()
-	b, _ := serveModel(t, "codex", fakemodel.Always(holding))
+	b, _ := serveScript(t, fakemodel.Always(holding))
 	token := b.Token("editor", api.ScopeRead, api.ScopeSubmit)
 	events, stream := b.Open(token, "GET", "/v1/bridge/events", ""), b.Open(token, "POST", completions, ask("Hi", streamed))
 	b.post("/v1/bridge/admin/tokens/revoke", `{"id":"editor"}`)
@@ -88,20 +89,23 @@ func TestRevokingATokenEndsItsStreams(t *testing.T) {
 
 func TestDeadlines(t *testing.T) {
 	t.Parallel()
-	cli := fakemodel.New(t, fakemodel.Always(holding)).CLI("codex")
-	b := serve(t, harness.Config{
-		"default": harness.Profile(cli), "brief": harness.Profile(cli, harness.Config{"timeout": "1s"}),
-	}, harness.Config{"wait_timeout": "1s"})
-	refusal := b.post(completions, ask("Hi")).Refused(t, 504, "wait_timeout")
+	b, model := serveScript(t, fakemodel.Always(holding))
+	refused := make(chan harness.Reply)
+	go func() { refused <- b.post(completions, ask("Hi")) }()
+	model.Await(0)
+	b.Clock.Advance(5 * time.Minute)
+	refusal := (<-refused).Refused(t, 504, "wait_timeout")
 	assert.Equal(t, "wait_timeout", b.ended(refusal.JobID, api.JobStatusCanceled).ErrorCode)
 
-	id := b.submit(ask("Hi", inBackground, object{"model": "bridge/brief"}))
-	assert.Contains(t, *b.ended(id, api.JobStatusTimedOut).Error, "timeout of 1s")
+	id := b.submit(ask("Hi", inBackground))
+	model.Await(1)
+	b.Clock.Advance(4 * time.Hour)
+	assert.Contains(t, *b.ended(id, api.JobStatusTimedOut).Error, "timeout of 4h")
 }
 
 func TestAPausedInferenceJobIsRunAgain(t *testing.T) {
 	t.Parallel()
-	b, model := serveModel(t, "codex", fakemodel.Sequence(holding, fakemodel.Say("Red.")))
+	b, model := serveScript(t, fakemodel.Sequence(holding, fakemodel.Say("Red.")))
 	stream := b.Open(b.OwnerToken, "POST", completions, ask("", streamed, conversationOf(showing(fakemodel.Picture))))
 	id := stream.Header.Get(jobHeader)
 	assert.Equal(t, api.JobStatusPauseRequested, b.control(id, "pause", 200).Status)
@@ -122,7 +126,7 @@ func TestAPausedInferenceJobIsRunAgain(t *testing.T) {
 
 func TestThePausedScheduler(t *testing.T) {
 	t.Parallel()
-	b, model := serveModel(t, "codex", fakemodel.Always(fakemodel.Say("ok")))
+	b, model := serveScript(t, fakemodel.Always(fakemodel.Say("ok")))
 	b.Config["queue_limit"] = 1
 	assert.True(t, harness.Decode[api.Scheduler](t, b.post("/v1/bridge/admin/pause", "{}"), 200).Paused)
 	b.Restart()
@@ -142,7 +146,7 @@ func TestThePausedScheduler(t *testing.T) {
 
 func TestListingJobs(t *testing.T) {
 	t.Parallel()
-	b := serve(t, harness.Config{"default": harness.Config{}, "second": harness.Config{}})
+	b := serveHere(t, harness.Config{"default": harness.Config{}, "second": harness.Config{}})
 	other := b.Token("other", api.ScopeRead, api.ScopeSubmit)
 	b.post("/v1/bridge/admin/pause", "")
 	var made []api.Job
@@ -177,6 +181,12 @@ func TestListingJobs(t *testing.T) {
 	own := harness.Decode[api.JobList](t, b.Do(other, "GET", jobs, ""), 200)
 	require.Len(t, own.Jobs, 2)
 	assert.Empty(t, harness.Decode[api.JobList](t, b.Do(other, "GET", jobs+"?principal=owner", ""), 200).Jobs)
+	for _, query := range []string{"caller=other", "Profile=second", "status=paused&status=queued", "limit=1;order=desc"} {
+		b.get(jobs+"?"+query).Refused(t, 400, "invalid_request")
+	}
+	b.get("/v1/bridge/stats?since=2026-01-01T00:00:00Z&step=60&count=1&principal=nobody").Refused(t, 400, "invalid_request")
+	b.get("/v1/inbox/messages?sort=asc").Refused(t, 400, "invalid_request")
+	assert.Equal(t, 200, b.get("/v1/models?client_version=1").Status, "other vendors' clients add their own")
 	assert.Contains(t, b.get(jobs+"?limit=201").Refused(t, 400, "invalid_request").Message, "limit")
 	assert.Contains(t, b.get(jobs+"?status=done").Refused(t, 400, "invalid_request").Message, "status")
 }

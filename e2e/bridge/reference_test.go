@@ -27,7 +27,7 @@ func (b bridge) holdToReference() *openapi3.T {
 func TestEveryOperationOfTheReferenceWorks(t *testing.T) {
 	t.Parallel()
 	dir := harness.Workspace(t)
-	b, _ := serveModel(t, "claude",
+	b, _ := serveScript(t,
 		fakemodel.Sequence(fakemodel.WriteFile(dir+"/a.txt", "a\n"), fakemodel.Say("Done.")),
 		harness.Config{"workspace": dir})
 	reference := b.holdToReference()
@@ -117,7 +117,7 @@ func TestEveryOperationOfTheReferenceWorks(t *testing.T) {
 
 func TestCompletionsAndTheirJobsFitTheReference(t *testing.T) {
 	t.Parallel()
-	b, _ := serveModel(t, "codex", fakemodel.Sequence(fakemodel.Use("f", `{}`), fakemodel.Say(`{}`)))
+	b, _ := serveScript(t, fakemodel.Sequence(fakemodel.Use("f", `{}`), fakemodel.Say(`{}`)))
 	b.holdToReference()
 	calling := object{
 		"role": "assistant", "content": "",

@@ -14,7 +14,6 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -50,9 +49,8 @@ func prompt(request *fakemodel.Request) string {
 	return texts[len(texts)-1]
 }
 
-func TestClaudeWritesAndCodexReviewsSideBySide(t *testing.T) {
+func TestOneWorkerWritesAndAnotherReviewsSideBySide(t *testing.T) {
 	t.Parallel()
-	shared.OnlyLong(t)
 	var bothReviewing sync.WaitGroup
 	bothReviewing.Add(2)
 	model := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
@@ -60,11 +58,12 @@ func TestClaudeWritesAndCodexReviewsSideBySide(t *testing.T) {
 			bothReviewing.Done()
 			bothReviewing.Wait()
 		}
-		return fakemodel.Say(fmt.Sprintf("%s(%s)", request.Dialect, prompt(request)))
+		return fakemodel.Say("(" + prompt(request) + ")")
 	})
 	shared := harness.Config{"workspace": harness.Workspace(t)}
+	writer, reviewer := fakemodel.Workers[0], fakemodel.Workers[len(fakemodel.Workers)-1]
 	b := serve(t, harness.Config{
-		"default": harness.Profile(model.CLI("claude"), shared), "codex": harness.Profile(model.CLI("codex"), shared),
+		"default": harness.Profile(model.CLI(writer), shared), "codex": harness.Profile(model.CLI(reviewer), shared),
 	})
 	b.putTemplate([]string{"task"},
 		api.TemplateStep{ID: "write", Prompt: "do {{input.task}} {{.Name}}"},
@@ -77,14 +76,14 @@ func TestClaudeWritesAndCodexReviewsSideBySide(t *testing.T) {
 
 	run := b.runEnded(started.ID, api.JobStatusSucceeded)
 	require.Len(t, run.JobIds, 4)
-	assert.Equal(t, "messages(responses(check messages(do {{steps.write}} {{.Name}})) + responses(check style))",
+	assert.Equal(t, "((check (do {{steps.write}} {{.Name}})) + (check style))",
 		*b.job(run.Steps[3].JobID).Result)
 	b.post(jobs+"/"+run.JobIds[0]+"/messages", `{"text":"More"}`).Refused(t, 409, "workflow_message")
 }
 
 func TestKillingTheServerDuringAWorkflow(t *testing.T) {
 	t.Parallel()
-	b, model := serveModel(t, "codex",
+	b, model := serveModel(t, scripted,
 		fakemodel.Sequence(fakemodel.Say("one"), holding, fakemodel.Say("two"), fakemodel.Say("three")))
 	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "first"}, api.TemplateStep{ID: "b", Prompt: "second"},
 		api.TemplateStep{ID: "c", Prompt: "{{steps.a}} {{steps.b}}"})
@@ -121,7 +120,7 @@ func TestPausingAndCancelingARun(t *testing.T) {
 	t.Parallel()
 	var hold atomic.Bool
 	hold.Store(true)
-	b, model := serveModel(t, "codex", func(request *fakemodel.Request) fakemodel.Reply {
+	b, model := serveScript(t, func(request *fakemodel.Request) fakemodel.Reply {
 		if hold.Load() || prompt(request) == "second" {
 			return holding
 		}
@@ -153,7 +152,7 @@ func TestAStepThatCannotStartBlocksItsRunUntilResumed(t *testing.T) {
 	dir := harness.Workspace(t)
 	later := filepath.Join(dir, "later")
 	require.NoError(t, os.Mkdir(later, 0o700))
-	b, _ := serveModel(t, "codex", fakemodel.Always(fakemodel.Say("ok")), harness.Config{"workspace": dir})
+	b, _ := serveScript(t, fakemodel.Always(fakemodel.Say("ok")), harness.Config{"workspace": dir})
 	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "first"}, api.TemplateStep{
 		ID: "b", Prompt: "second", Folder: "later",
 	})
@@ -192,7 +191,19 @@ func TestTemplatesAndRunsThatAreRefused(t *testing.T) {
 	b.post(runs, `{"templateId":"t","inputs":{"task":"x","more":"y"}}`).Refused(t, 400, "invalid_inputs")
 	b.post(runs, harness.JSON(object{"templateId": "t", "inputs": object{"task": strings.Repeat("x", 1_000_000)}})).
 		Refused(t, 413, "prompt_too_large")
+	b.putTemplate([]string{"task"}, api.TemplateStep{ID: "a", Prompt: "{{input.task}}"})
+	assert.Contains(t, b.post(runs, `{"templateId":"t","inputs":{"task":" \n"}}`).Refused(t, 400, "invalid_request").Message,
+		"Step a could not start. The prompt is empty")
 	b.Do(b.Token("staff", api.ScopeWorkflows), "POST", runs, `{"templateId":"t","inputs":{"task":"x"}}`).
 		Refused(t, 403, "profile_forbidden")
 	assert.Empty(t, harness.Decode[api.WorkflowRunList](t, b.get(runs), 200).Runs)
+}
+
+func TestAStepWhosePromptComesOutEmptyIsNotStarted(t *testing.T) {
+	t.Parallel()
+	b, model := serveScript(t, fakemodel.Always(fakemodel.Say()))
+	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "first"}, api.TemplateStep{ID: "b", Prompt: "{{steps.a}}"})
+	assert.Contains(t, b.runEnded(b.startRun(nil).ID, api.JobStatusFailed).Error,
+		"Step b could not start. The prompt is empty")
+	assert.Len(t, model.Requests(), 1)
 }

@@ -619,6 +619,7 @@ func (e HealthStatus) Valid() bool {
 
 // Defines values for Hold.
 const (
+	HoldProvider  Hold = "provider"
 	HoldQuota     Hold = "quota"
 	HoldRateLimit Hold = "rate_limit"
 	HoldShutdown  Hold = "shutdown"
@@ -628,6 +629,8 @@ const (
 // Valid indicates whether the value is a known member of the Hold enum.
 func (e Hold) Valid() bool {
 	switch e {
+	case HoldProvider:
+		return true
 	case HoldQuota:
 		return true
 	case HoldRateLimit:
@@ -986,6 +989,30 @@ func (e JobMessageRole) Valid() bool {
 	case JobMessageRoleAssistant:
 		return true
 	case JobMessageRoleUser:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for JobOrigin.
+const (
+	JobOriginAPI      JobOrigin = "api"
+	JobOriginInbox    JobOrigin = "inbox"
+	JobOriginProbe    JobOrigin = "probe"
+	JobOriginWorkflow JobOrigin = "workflow"
+)
+
+// Valid indicates whether the value is a known member of the JobOrigin enum.
+func (e JobOrigin) Valid() bool {
+	switch e {
+	case JobOriginAPI:
+		return true
+	case JobOriginInbox:
+		return true
+	case JobOriginProbe:
+		return true
+	case JobOriginWorkflow:
 		return true
 	default:
 		return false
@@ -1439,6 +1466,72 @@ func (e ToolObservationStatus) Valid() bool {
 	}
 }
 
+// Defines values for WaitingReason.
+const (
+	WaitingReasonFolder    WaitingReason = "folder"
+	WaitingReasonHost      WaitingReason = "host"
+	WaitingReasonNode      WaitingReason = "node"
+	WaitingReasonProfile   WaitingReason = "profile"
+	WaitingReasonProvider  WaitingReason = "provider"
+	WaitingReasonQuota     WaitingReason = "quota"
+	WaitingReasonRateLimit WaitingReason = "rate_limit"
+	WaitingReasonResume    WaitingReason = "resume"
+	WaitingReasonScheduler WaitingReason = "scheduler"
+	WaitingReasonShutdown  WaitingReason = "shutdown"
+	WaitingReasonSignIn    WaitingReason = "sign_in"
+	WaitingReasonSlot      WaitingReason = "slot"
+)
+
+// Valid indicates whether the value is a known member of the WaitingReason enum.
+func (e WaitingReason) Valid() bool {
+	switch e {
+	case WaitingReasonFolder:
+		return true
+	case WaitingReasonHost:
+		return true
+	case WaitingReasonNode:
+		return true
+	case WaitingReasonProfile:
+		return true
+	case WaitingReasonProvider:
+		return true
+	case WaitingReasonQuota:
+		return true
+	case WaitingReasonRateLimit:
+		return true
+	case WaitingReasonResume:
+		return true
+	case WaitingReasonScheduler:
+		return true
+	case WaitingReasonShutdown:
+		return true
+	case WaitingReasonSignIn:
+		return true
+	case WaitingReasonSlot:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for WorkChoice.
+const (
+	WorkChoiceDiscarded WorkChoice = "discarded"
+	WorkChoiceKept      WorkChoice = "kept"
+)
+
+// Valid indicates whether the value is a known member of the WorkChoice enum.
+func (e WorkChoice) Valid() bool {
+	switch e {
+	case WorkChoiceDiscarded:
+		return true
+	case WorkChoiceKept:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Worker.
 const (
 	WorkerClaude Worker = "claude"
@@ -1484,6 +1577,15 @@ type Access struct {
 
 // AgentCard An agent card, as A2A 1.0 defines it.
 type AgentCard = map[string]json.RawMessage
+
+// AgentOutcome What an agent job left, beside its answer.
+type AgentOutcome struct {
+	Branch  string   `json:"branch,omitempty,omitzero"`
+	Denials []Denial `json:"denials,omitempty,omitzero"`
+
+	// Worktree A job's git worktree that is still on disk.
+	Worktree Worktree `json:"worktree,omitempty,omitzero"`
+}
 
 // AnthropicBlock One block of an answer.
 type AnthropicBlock struct {
@@ -1757,6 +1859,12 @@ type Attempt struct {
 	// JobID The id of a job, attempt or run.
 	JobID UUID `json:"jobId"`
 
+	// Model The CLI's own name for the model. It is absent when the CLI chose.
+	Model string `json:"model,omitempty,omitzero"`
+
+	// Profile The profile that ran it.
+	Profile string `json:"profile,omitempty,omitzero"`
+
 	// Status Where a job is in its life. The last five are ends.
 	Status    JobStatus `json:"status"`
 	UpdatedAt time.Time `json:"updatedAt"`
@@ -1890,6 +1998,8 @@ type ChatCompletionObject string
 
 // ChatCompletionChunk One event of a streamed answer. The chunk with `usage` has no choices.
 type ChatCompletionChunk struct {
+	// Bridge On the closing chunk of an agent job, if it left anything.
+	Bridge  AgentOutcome              `json:"bridge,omitempty,omitzero"`
 	Choices []ChatChunkChoice         `json:"choices"`
 	Created int64                     `json:"created"`
 	ID      string                    `json:"id"`
@@ -2210,7 +2320,7 @@ type Deleted struct {
 
 // Denial A permission request that was refused because nobody could answer it. A job lists its first 100; the audit has them all.
 type Denial struct {
-	// Summary The start of the tool's input.
+	// Summary The command, file or address that it was for or, failing that, the start of the tool's input.
 	Summary string `json:"summary,omitempty,omitzero"`
 	Tool    string `json:"tool"`
 	ToolID  string `json:"toolId,omitempty,omitzero"`
@@ -2421,13 +2531,16 @@ type FollowUpRequest struct {
 
 // Gate Holds back new starts on the profiles that share a sign-in or key.
 type Gate struct {
-	Message  string   `json:"message"`
+	Message string `json:"message"`
+
+	// Model The one model that it holds, or `default` for the one that the CLI chooses. It is absent when it holds them all.
+	Model    string   `json:"model,omitempty,omitzero"`
 	Profiles []string `json:"profiles"`
 
 	// Reason Why the server itself paused a job or closed a gate.
 	Reason Hold `json:"reason"`
 
-	// RetryAt In Unix milliseconds.
+	// RetryAt In Unix milliseconds, or 0 for a gate that only the owner can open.
 	RetryAt int64 `json:"retryAt"`
 }
 
@@ -3130,7 +3243,10 @@ type Job struct {
 	Mode     JobMode      `json:"mode"`
 
 	// Node With several nodes, the one that ran the job last, or that must run it.
-	Node            string       `json:"node,omitempty,omitzero"`
+	Node string `json:"node,omitempty,omitzero"`
+
+	// Origin What made a job. `api` is any caller's own request.
+	Origin          JobOrigin    `json:"origin,omitempty,omitzero"`
 	PendingMessages []JobMessage `json:"pendingMessages"`
 	Principal       string       `json:"principal"`
 	Profile         string       `json:"profile"`
@@ -3141,7 +3257,7 @@ type Job struct {
 	// Result The text of the newest answer.
 	Result *string `json:"result,omitempty"`
 
-	// RetryAt When a held job may run again, in Unix milliseconds.
+	// RetryAt When a held job is tried again, in Unix milliseconds. A job that will not go on by itself has none.
 	RetryAt int64 `json:"retryAt,omitempty,omitzero"`
 
 	// SessionID The CLI's native session.
@@ -3158,12 +3274,45 @@ type Job struct {
 	// Usage Summed over every attempt.
 	Usage Usage `json:"usage,omitempty,omitzero"`
 
+	// Waiting Why a queued or paused job is not running.
+	Waiting Waiting `json:"waiting,omitempty,omitzero"`
+
+	// Work What someone chose to do with an agent's work. It is forgotten when the job runs again.
+	Work WorkChoice `json:"work,omitempty,omitzero"`
+
 	// WorkflowRunID The id of a job, attempt or run.
 	WorkflowRunID UUID `json:"workflowRunId,omitempty,omitzero"`
+
+	// Worktree A job's git worktree that is still on disk.
+	Worktree Worktree `json:"worktree,omitempty,omitzero"`
 }
 
 // JobMode defines model for Job.Mode.
 type JobMode string
+
+// JobInput What an inference job was asked.
+type JobInput struct {
+	Messages []JobInputMessage `json:"messages"`
+
+	// Schema The schema that the answer had to fit.
+	Schema JSONObject     `json:"schema,omitempty,omitzero"`
+	System []string       `json:"system"`
+	Tools  []ChatFunction `json:"tools"`
+}
+
+// JobInputMessage One message of an inference job's history.
+type JobInputMessage struct {
+	// CallID The call that a `tool` message answers.
+	CallID string         `json:"callId,omitempty,omitzero"`
+	Calls  []ChatToolCall `json:"calls,omitempty,omitzero"`
+
+	// Images As `data:` URLs.
+	Images []string `json:"images,omitempty,omitzero"`
+
+	// Role Such as `user`, `assistant` or `tool`.
+	Role string `json:"role"`
+	Text string `json:"text"`
+}
 
 // JobList A page of jobs.
 type JobList struct {
@@ -3188,6 +3337,9 @@ type JobMessageList struct {
 	Pending  []JobMessage `json:"pending"`
 }
 
+// JobOrigin What made a job. `api` is any caller's own request.
+type JobOrigin string
+
 // JobPeriod The jobs that were made in one period. Latency, queue time included, is that of its newest 500 waiting inference calls that succeeded.
 type JobPeriod struct {
 	// CachedTokens Those of the input that were read from a cache.
@@ -3201,6 +3353,24 @@ type JobPeriod struct {
 	OutputTokens    int64     `json:"outputTokens"`
 	P95LatencyMs    int64     `json:"p95LatencyMs,omitempty,omitzero"`
 	Start           time.Time `json:"start"`
+}
+
+// JobRequest A task for an agent.
+type JobRequest struct {
+	// Folder Where the agent works: below the profile's workspace or, without one, an absolute path.
+	Folder string `json:"folder,omitempty,omitzero"`
+
+	// Profile A profile's name, or any name of a model that the model APIs take. Left out, it is `default` or else the caller's first profile.
+	Profile string `json:"profile,omitempty,omitzero"`
+
+	// Prompt Examples: Add a test for the date parser.
+	Prompt string `json:"prompt"`
+
+	// ReadOnly Let the agent change nothing. It then shares its folder with other jobs.
+	ReadOnly bool `json:"readOnly,omitempty,omitzero"`
+
+	// Worktree Give the agent a git worktree, and commit its changes to a branch of their own.
+	Worktree bool `json:"worktree,omitempty,omitzero"`
 }
 
 // JobResult How a job ended.
@@ -3221,6 +3391,12 @@ type JobResult struct {
 
 	// Status Where a job is in its life. The last five are ends.
 	Status JobStatus `json:"status"`
+
+	// Waiting Why a queued or paused job is not running.
+	Waiting Waiting `json:"waiting,omitempty,omitzero"`
+
+	// Worktree A job's git worktree that is still on disk.
+	Worktree Worktree `json:"worktree,omitempty,omitzero"`
 }
 
 // JobStats Jobs in figures.
@@ -3373,7 +3549,10 @@ type ProfileReadiness struct {
 	// Code The error code that a call would probably get.
 	Code    string `json:"code,omitempty,omitzero"`
 	Message string `json:"message,omitempty,omitzero"`
-	Profile string `json:"profile"`
+
+	// ModelQuotas The limits that cover only some models.
+	ModelQuotas []Quota `json:"modelQuotas,omitempty,omitzero"`
+	Profile     string  `json:"profile"`
 
 	// Quota A subscription's limits as its CLI last reported them since the server started.
 	Quota Quota `json:"quota,omitempty,omitzero"`
@@ -3404,7 +3583,10 @@ type ProgressRequest struct {
 
 // Quota A subscription's limits as its CLI last reported them since the server started.
 type Quota struct {
-	Exhausted  bool          `json:"exhausted"`
+	Exhausted bool `json:"exhausted"`
+
+	// Limit The name of a limit that covers only some models.
+	Limit      string        `json:"limit,omitempty,omitzero"`
 	Overage    bool          `json:"overage"`
 	ReportedAt time.Time     `json:"reportedAt"`
 	Windows    []QuotaWindow `json:"windows"`
@@ -3521,9 +3703,12 @@ type ResponseInputItem struct {
 	Name    string           `json:"name,omitempty,omitzero"`
 
 	// Output Give a string, or a list of parts.
-	Output *ResponseContent      `json:"output,omitempty"`
-	Role   ResponseInputItemRole `json:"role,omitempty,omitzero"`
-	Type   string                `json:"type,omitempty,omitzero"`
+	Output *ResponseContent `json:"output,omitempty"`
+
+	// Phase On an assistant's message, `commentary` marks a remark on the way to the answer.
+	Phase string                `json:"phase,omitempty,omitzero"`
+	Role  ResponseInputItemRole `json:"role,omitempty,omitzero"`
+	Type  string                `json:"type,omitempty,omitzero"`
 }
 
 // ResponseInputItemRole defines model for ResponseInputItem.Role.
@@ -3966,6 +4151,29 @@ type Usage struct {
 	TotalTokens      int `json:"total_tokens"`
 }
 
+// Waiting Why a queued or paused job is not running.
+type Waiting struct {
+	// JobID The job that has its folder, if the caller may see that job.
+	JobID UUID `json:"jobId,omitempty,omitzero"`
+
+	// Message The reason in words, with what can be done about it.
+	Message string `json:"message"`
+
+	// Reason `resume` means that only a person or a caller can make it go on. `slot`, `folder`, `host` and `node` are what it needs.
+	// `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. The rest are the kinds of `Hold`.
+	Reason WaitingReason `json:"reason"`
+
+	// Until When it is next tried without anyone's help. It is absent when no time is known.
+	Until time.Time `json:"until,omitempty,omitzero"`
+}
+
+// WaitingReason `resume` means that only a person or a caller can make it go on. `slot`, `folder`, `host` and `node` are what it needs.
+// `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. The rest are the kinds of `Hold`.
+type WaitingReason string
+
+// WorkChoice What someone chose to do with an agent's work. It is forgotten when the job runs again.
+type WorkChoice string
+
 // Worker A CLI that Switchboard drives.
 type Worker string
 
@@ -4020,8 +4228,20 @@ type WorkflowStep struct {
 	JobID UUID     `json:"jobId,omitempty,omitzero"`
 	Needs []string `json:"needs"`
 
+	// Outcome A listed run leaves it out.
+	Outcome AgentOutcome `json:"outcome,omitempty,omitzero"`
+
 	// Status Where a job is in its life. The last five are ends.
 	Status JobStatus `json:"status,omitempty,omitzero"`
+}
+
+// Worktree A job's git worktree that is still on disk.
+type Worktree struct {
+	Path string `json:"path"`
+
+	// Uncommitted After a success, what the branch could not take and only the worktree holds, such as ignored files and nested
+	// repositories. A folder ends in a slash. At most 50 are listed.
+	Uncommitted []string `json:"uncommitted,omitempty,omitzero"`
 }
 
 // After defines model for After.
@@ -4158,6 +4378,12 @@ type ListJobsParams struct {
 
 	// Until Only jobs created before this time, to the millisecond.
 	Until *time.Time `form:"until,omitempty" json:"until,omitempty"`
+}
+
+// CreateJobParams defines parameters for CreateJob.
+type CreateJobParams struct {
+	// IdempotencyKey Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
 
 // GetJobAuditParams defines parameters for GetJobAudit.
@@ -4418,8 +4644,17 @@ type HeartbeatHostJSONRequestBody = HostRequest
 // StartImageProbeJSONRequestBody defines body for StartImageProbe for application/json ContentType.
 type StartImageProbeJSONRequestBody = ImageProbeRequest
 
+// CreateJobJSONRequestBody defines body for CreateJob for application/json ContentType.
+type CreateJobJSONRequestBody = JobRequest
+
 // CancelJobJSONRequestBody defines body for CancelJob for application/json ContentType.
 type CancelJobJSONRequestBody = Empty
+
+// DiscardJobWorkJSONRequestBody defines body for DiscardJobWork for application/json ContentType.
+type DiscardJobWorkJSONRequestBody = Empty
+
+// KeepJobWorkJSONRequestBody defines body for KeepJobWork for application/json ContentType.
+type KeepJobWorkJSONRequestBody = Empty
 
 // SendJobMessageJSONRequestBody defines body for SendJobMessage for application/json ContentType.
 type SendJobMessageJSONRequestBody = FollowUpRequest

@@ -491,6 +491,7 @@ type CreateChatCompletionResponseObject interface {
 type CreateChatCompletion200ResponseHeaders struct {
 	CacheControl    *string
 	XAccelBuffering *string
+	XBridgeDenials  *int
 	XBridgeIgnored  *string
 	XBridgeJobID    string
 }
@@ -523,6 +524,15 @@ func (response CreateChatCompletion200JSONResponse) VisitCreateChatCompletionRes
 				return fmt.Errorf("error styling response header X-Accel-Buffering: %w", err)
 			}
 			w.Header().Set("X-Accel-Buffering", v)
+		}
+	}
+	if response.Headers.XBridgeDenials != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "X-Bridge-Denials", *response.Headers.XBridgeDenials, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header X-Bridge-Denials: %w", err)
+			}
+			w.Header().Set("X-Bridge-Denials", v)
 		}
 	}
 	if response.Headers.XBridgeIgnored != nil {
@@ -574,6 +584,15 @@ func (response CreateChatCompletion200TextEventStreamResponse) VisitCreateChatCo
 				return fmt.Errorf("error styling response header X-Accel-Buffering: %w", err)
 			}
 			w.Header().Set("X-Accel-Buffering", v)
+		}
+	}
+	if response.Headers.XBridgeDenials != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "X-Bridge-Denials", *response.Headers.XBridgeDenials, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header X-Bridge-Denials: %w", err)
+			}
+			w.Header().Set("X-Bridge-Denials", v)
 		}
 	}
 	if response.Headers.XBridgeIgnored != nil {

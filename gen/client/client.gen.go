@@ -521,9 +521,28 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/bridge/jobs (the `ListJobs` operationId).
 	ListJobs(ctx context.Context, params *ListJobsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// CreateJobWithBody Start an agent job
+	//
+	// The CLI works on the task with its own tools, in the background. `/result` waits for the end.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs (the `CreateJob` operationId).
+	CreateJobWithBody(ctx context.Context, params *CreateJobParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateJob Start an agent job
+	//
+	// The CLI works on the task with its own tools, in the background. `/result` waits for the end.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs (the `CreateJob` operationId).
+	CreateJob(ctx context.Context, params *CreateJobParams, body CreateJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// DeleteJob Delete a job for good
 	//
 	// With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+	// So is one whose worktree holds work that nobody has chosen to keep or discard.
 	//
 	// Corresponds with DELETE /v1/bridge/jobs/{id} (the `DeleteJob` operationId).
 	DeleteJob(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -566,6 +585,49 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/bridge/jobs/{id}/cancel (the `CancelJob` operationId).
 	CancelJob(ctx context.Context, id JobID, body CancelJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DiscardJobWorkWithBody Discard a job's work
+	//
+	// Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/discard (the `DiscardJobWork` operationId).
+	DiscardJobWorkWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DiscardJobWork Discard a job's work
+	//
+	// Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/discard (the `DiscardJobWork` operationId).
+	DiscardJobWork(ctx context.Context, id JobID, body DiscardJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetJobInput Get what an inference job was asked
+	//
+	// In one form, whichever model API the request came through. Any other kind of job is a 404, and has `messages`.
+	//
+	// Corresponds with GET /v1/bridge/jobs/{id}/input (the `GetJobInput` operationId).
+	GetJobInput(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// KeepJobWorkWithBody Keep a job's work
+	//
+	// Leaves an ended job's worktree and branch to you, so that the job can be deleted without them.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
+	KeepJobWorkWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// KeepJobWork Keep a job's work
+	//
+	// Leaves an ended job's worktree and branch to you, so that the job can be deleted without them.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
+	KeepJobWork(ctx context.Context, id JobID, body KeepJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListJobMessages List a job's messages
 	//
@@ -708,7 +770,7 @@ type ClientInterface interface {
 
 	// DeleteWorkflowRun Delete a run for good
 	//
-	// With all its jobs. A run that has not ended is a 409.
+	// With all its jobs. A run that has not ended is a 409. So is one with a worktree whose work nobody has chosen to keep or discard.
 	//
 	// Corresponds with DELETE /v1/bridge/workflow-runs/{id} (the `DeleteWorkflowRun` operationId).
 	DeleteWorkflowRun(ctx context.Context, id RunID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -2118,9 +2180,48 @@ func (c *Client) ListJobs(ctx context.Context, params *ListJobsParams, reqEditor
 	return c.Client.Do(req)
 }
 
+// CreateJobWithBody Start an agent job
+//
+// The CLI works on the task with its own tools, in the background. `/result` waits for the end.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/bridge/jobs (the `CreateJob` operationId).
+func (c *Client) CreateJobWithBody(ctx context.Context, params *CreateJobParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateJobRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateJob Start an agent job
+//
+// The CLI works on the task with its own tools, in the background. `/result` waits for the end.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/bridge/jobs (the `CreateJob` operationId).
+func (c *Client) CreateJob(ctx context.Context, params *CreateJobParams, body CreateJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateJobRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // DeleteJob Delete a job for good
 //
 // With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+// So is one whose worktree holds work that nobody has chosen to keep or discard.
 //
 // Corresponds with DELETE /v1/bridge/jobs/{id} (the `DeleteJob` operationId).
 func (c *Client) DeleteJob(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -2214,6 +2315,99 @@ func (c *Client) CancelJobWithBody(ctx context.Context, id JobID, contentType st
 // Corresponds with POST /v1/bridge/jobs/{id}/cancel (the `CancelJob` operationId).
 func (c *Client) CancelJob(ctx context.Context, id JobID, body CancelJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCancelJobRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DiscardJobWorkWithBody Discard a job's work
+//
+// Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/discard (the `DiscardJobWork` operationId).
+func (c *Client) DiscardJobWorkWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDiscardJobWorkRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DiscardJobWork Discard a job's work
+//
+// Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/discard (the `DiscardJobWork` operationId).
+func (c *Client) DiscardJobWork(ctx context.Context, id JobID, body DiscardJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDiscardJobWorkRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetJobInput Get what an inference job was asked
+//
+// In one form, whichever model API the request came through. Any other kind of job is a 404, and has `messages`.
+//
+// Corresponds with GET /v1/bridge/jobs/{id}/input (the `GetJobInput` operationId).
+func (c *Client) GetJobInput(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetJobInputRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// KeepJobWorkWithBody Keep a job's work
+//
+// Leaves an ended job's worktree and branch to you, so that the job can be deleted without them.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
+func (c *Client) KeepJobWorkWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewKeepJobWorkRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// KeepJobWork Keep a job's work
+//
+// Leaves an ended job's worktree and branch to you, so that the job can be deleted without them.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
+func (c *Client) KeepJobWork(ctx context.Context, id JobID, body KeepJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewKeepJobWorkRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -2535,7 +2729,7 @@ func (c *Client) StartWorkflowRun(ctx context.Context, params *StartWorkflowRunP
 
 // DeleteWorkflowRun Delete a run for good
 //
-// With all its jobs. A run that has not ended is a 409.
+// With all its jobs. A run that has not ended is a 409. So is one with a worktree whose work nobody has chosen to keep or discard.
 //
 // Corresponds with DELETE /v1/bridge/workflow-runs/{id} (the `DeleteWorkflowRun` operationId).
 func (c *Client) DeleteWorkflowRun(ctx context.Context, id RunID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -5021,6 +5215,61 @@ func NewListJobsRequest(server string, params *ListJobsParams) (*http.Request, e
 	return req, nil
 }
 
+// NewCreateJobRequest calls the generic CreateJob builder with application/json body
+func NewCreateJobRequest(server string, params *CreateJobParams, body CreateJobJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateJobRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewCreateJobRequestWithBody constructs an http.Request for the CreateJob method, with any body, and a specified content type
+func NewCreateJobRequestWithBody(server string, params *CreateJobParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/jobs"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		if params.IdempotencyKey != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", *params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Idempotency-Key", headerParam0)
+		}
+
+	}
+
+	return req, nil
+}
+
 // NewDeleteJobRequest constructs an http.Request for the DeleteJob method
 func NewDeleteJobRequest(server string, id JobID) (*http.Request, error) {
 	var err error
@@ -5248,6 +5497,134 @@ func NewCancelJobRequestWithBody(server string, id JobID, contentType string, bo
 	}
 
 	operationPath := "/v1/bridge/jobs/" + pathParam0 + "/cancel"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewDiscardJobWorkRequest calls the generic DiscardJobWork builder with application/json body
+func NewDiscardJobWorkRequest(server string, id JobID, body DiscardJobWorkJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewDiscardJobWorkRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewDiscardJobWorkRequestWithBody constructs an http.Request for the DiscardJobWork method, with any body, and a specified content type
+func NewDiscardJobWorkRequestWithBody(server string, id JobID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/jobs/" + pathParam0 + "/discard"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetJobInputRequest constructs an http.Request for the GetJobInput method
+func NewGetJobInputRequest(server string, id JobID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/jobs/" + pathParam0 + "/input"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewKeepJobWorkRequest calls the generic KeepJobWork builder with application/json body
+func NewKeepJobWorkRequest(server string, id JobID, body KeepJobWorkJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewKeepJobWorkRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewKeepJobWorkRequestWithBody constructs an http.Request for the KeepJobWork method, with any body, and a specified content type
+func NewKeepJobWorkRequestWithBody(server string, id JobID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/jobs/" + pathParam0 + "/keep"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -8513,9 +8890,28 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/bridge/jobs (the `ListJobs` operationId).
 	ListJobsWithResponse(ctx context.Context, params *ListJobsParams, reqEditors ...RequestEditorFn) (*ListJobsResponse, error)
 
+	// CreateJobWithBodyWithResponse Start an agent job
+	//
+	// The CLI works on the task with its own tools, in the background. `/result` waits for the end.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs (the `CreateJob` operationId).
+	CreateJobWithBodyWithResponse(ctx context.Context, params *CreateJobParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateJobResponse, error)
+
+	// CreateJobWithResponse Start an agent job
+	//
+	// The CLI works on the task with its own tools, in the background. `/result` waits for the end.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs (the `CreateJob` operationId).
+	CreateJobWithResponse(ctx context.Context, params *CreateJobParams, body CreateJobJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateJobResponse, error)
+
 	// DeleteJobWithResponse Delete a job for good
 	//
 	// With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+	// So is one whose worktree holds work that nobody has chosen to keep or discard.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -8566,6 +8962,51 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/bridge/jobs/{id}/cancel (the `CancelJob` operationId).
 	CancelJobWithResponse(ctx context.Context, id JobID, body CancelJobJSONRequestBody, reqEditors ...RequestEditorFn) (*CancelJobResponse, error)
+
+	// DiscardJobWorkWithBodyWithResponse Discard a job's work
+	//
+	// Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/discard (the `DiscardJobWork` operationId).
+	DiscardJobWorkWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*DiscardJobWorkResponse, error)
+
+	// DiscardJobWorkWithResponse Discard a job's work
+	//
+	// Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/discard (the `DiscardJobWork` operationId).
+	DiscardJobWorkWithResponse(ctx context.Context, id JobID, body DiscardJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*DiscardJobWorkResponse, error)
+
+	// GetJobInputWithResponse Get what an inference job was asked
+	//
+	// In one form, whichever model API the request came through. Any other kind of job is a 404, and has `messages`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/bridge/jobs/{id}/input (the `GetJobInput` operationId).
+	GetJobInputWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*GetJobInputResponse, error)
+
+	// KeepJobWorkWithBodyWithResponse Keep a job's work
+	//
+	// Leaves an ended job's worktree and branch to you, so that the job can be deleted without them.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
+	KeepJobWorkWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*KeepJobWorkResponse, error)
+
+	// KeepJobWorkWithResponse Keep a job's work
+	//
+	// Leaves an ended job's worktree and branch to you, so that the job can be deleted without them.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
+	KeepJobWorkWithResponse(ctx context.Context, id JobID, body KeepJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*KeepJobWorkResponse, error)
 
 	// ListJobMessagesWithResponse List a job's messages
 	//
@@ -8722,7 +9163,7 @@ type ClientWithResponsesInterface interface {
 
 	// DeleteWorkflowRunWithResponse Delete a run for good
 	//
-	// With all its jobs. A run that has not ended is a 409.
+	// With all its jobs. A run that has not ended is a 409. So is one with a worktree whose work nobody has chosen to keep or discard.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -11074,6 +11515,61 @@ func (r ListJobsResponse) ContentType() string {
 	return ""
 }
 
+// CreateJobResponseDefaultHeaders the declared response headers of an HTTP default response for CreateJob
+type CreateJobResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type CreateJobResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *Job
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *CreateJobResponseDefaultHeaders
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r CreateJobResponse) GetJSON202() *Job {
+	return r.JSON202
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r CreateJobResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreateJobResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreateJobResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreateJobResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreateJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // DeleteJobResponseDefaultHeaders the declared response headers of an HTTP default response for DeleteJob
 type DeleteJobResponseDefaultHeaders struct {
 	RetryAfter int
@@ -11336,6 +11832,171 @@ func (r CancelJobResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CancelJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// DiscardJobWorkResponseDefaultHeaders the declared response headers of an HTTP default response for DiscardJobWork
+type DiscardJobWorkResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type DiscardJobWorkResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Job
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *DiscardJobWorkResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r DiscardJobWorkResponse) GetJSON200() *Job {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r DiscardJobWorkResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DiscardJobWorkResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DiscardJobWorkResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DiscardJobWorkResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DiscardJobWorkResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetJobInputResponseDefaultHeaders the declared response headers of an HTTP default response for GetJobInput
+type GetJobInputResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetJobInputResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *JobInput
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetJobInputResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetJobInputResponse) GetJSON200() *JobInput {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetJobInputResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetJobInputResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetJobInputResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetJobInputResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetJobInputResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// KeepJobWorkResponseDefaultHeaders the declared response headers of an HTTP default response for KeepJobWork
+type KeepJobWorkResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type KeepJobWorkResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Job
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *KeepJobWorkResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r KeepJobWorkResponse) GetJSON200() *Job {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r KeepJobWorkResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r KeepJobWorkResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r KeepJobWorkResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r KeepJobWorkResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r KeepJobWorkResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -12281,6 +12942,7 @@ func (r ResumeWorkflowRunResponse) ContentType() string {
 type CreateChatCompletionResponse200Headers struct {
 	CacheControl    *string
 	XAccelBuffering *string
+	XBridgeDenials  *int
 	XBridgeIgnored  *string
 	XBridgeJobID    string
 }
@@ -15252,9 +15914,40 @@ func (c *ClientWithResponses) ListJobsWithResponse(ctx context.Context, params *
 	return ParseListJobsResponse(rsp)
 }
 
+// CreateJobWithBodyWithResponse Start an agent job
+//
+// The CLI works on the task with its own tools, in the background. `/result` waits for the end.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs (the `CreateJob` operationId).
+func (c *ClientWithResponses) CreateJobWithBodyWithResponse(ctx context.Context, params *CreateJobParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateJobResponse, error) {
+	rsp, err := c.CreateJobWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateJobResponse(rsp)
+}
+
+// CreateJobWithResponse Start an agent job
+//
+// The CLI works on the task with its own tools, in the background. `/result` waits for the end.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs (the `CreateJob` operationId).
+func (c *ClientWithResponses) CreateJobWithResponse(ctx context.Context, params *CreateJobParams, body CreateJobJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateJobResponse, error) {
+	rsp, err := c.CreateJob(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateJobResponse(rsp)
+}
+
 // DeleteJobWithResponse Delete a job for good
 //
 // With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+// So is one whose worktree holds work that nobody has chosen to keep or discard.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -15340,6 +16033,81 @@ func (c *ClientWithResponses) CancelJobWithResponse(ctx context.Context, id JobI
 		return nil, err
 	}
 	return ParseCancelJobResponse(rsp)
+}
+
+// DiscardJobWorkWithBodyWithResponse Discard a job's work
+//
+// Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/discard (the `DiscardJobWork` operationId).
+func (c *ClientWithResponses) DiscardJobWorkWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*DiscardJobWorkResponse, error) {
+	rsp, err := c.DiscardJobWorkWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDiscardJobWorkResponse(rsp)
+}
+
+// DiscardJobWorkWithResponse Discard a job's work
+//
+// Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/discard (the `DiscardJobWork` operationId).
+func (c *ClientWithResponses) DiscardJobWorkWithResponse(ctx context.Context, id JobID, body DiscardJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*DiscardJobWorkResponse, error) {
+	rsp, err := c.DiscardJobWork(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDiscardJobWorkResponse(rsp)
+}
+
+// GetJobInputWithResponse Get what an inference job was asked
+//
+// In one form, whichever model API the request came through. Any other kind of job is a 404, and has `messages`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/bridge/jobs/{id}/input (the `GetJobInput` operationId).
+func (c *ClientWithResponses) GetJobInputWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*GetJobInputResponse, error) {
+	rsp, err := c.GetJobInput(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetJobInputResponse(rsp)
+}
+
+// KeepJobWorkWithBodyWithResponse Keep a job's work
+//
+// Leaves an ended job's worktree and branch to you, so that the job can be deleted without them.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
+func (c *ClientWithResponses) KeepJobWorkWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*KeepJobWorkResponse, error) {
+	rsp, err := c.KeepJobWorkWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseKeepJobWorkResponse(rsp)
+}
+
+// KeepJobWorkWithResponse Keep a job's work
+//
+// Leaves an ended job's worktree and branch to you, so that the job can be deleted without them.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
+func (c *ClientWithResponses) KeepJobWorkWithResponse(ctx context.Context, id JobID, body KeepJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*KeepJobWorkResponse, error) {
+	rsp, err := c.KeepJobWork(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseKeepJobWorkResponse(rsp)
 }
 
 // ListJobMessagesWithResponse List a job's messages
@@ -15599,7 +16367,7 @@ func (c *ClientWithResponses) StartWorkflowRunWithResponse(ctx context.Context, 
 
 // DeleteWorkflowRunWithResponse Delete a run for good
 //
-// With all its jobs. A run that has not ended is a 409.
+// With all its jobs. A run that has not ended is a 409. So is one with a worktree whose work nobody has chosen to keep or discard.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -18028,6 +18796,52 @@ func ParseListJobsResponse(rsp *http.Response) (*ListJobsResponse, error) {
 	return response, nil
 }
 
+// ParseCreateJobResponse parses an HTTP response from a CreateJobWithResponse call
+func ParseCreateJobResponse(rsp *http.Response) (*CreateJobResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreateJobResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest Job
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers CreateJobResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseDeleteJobResponse parses an HTTP response from a DeleteJobWithResponse call
 func ParseDeleteJobResponse(rsp *http.Response) (*DeleteJobResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -18241,6 +19055,144 @@ func ParseCancelJobResponse(rsp *http.Response) (*CancelJobResponse, error) {
 	switch {
 	case true:
 		var headers CancelJobResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseDiscardJobWorkResponse parses an HTTP response from a DiscardJobWorkWithResponse call
+func ParseDiscardJobWorkResponse(rsp *http.Response) (*DiscardJobWorkResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DiscardJobWorkResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Job
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers DiscardJobWorkResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetJobInputResponse parses an HTTP response from a GetJobInputWithResponse call
+func ParseGetJobInputResponse(rsp *http.Response) (*GetJobInputResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetJobInputResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest JobInput
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetJobInputResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseKeepJobWorkResponse parses an HTTP response from a KeepJobWorkWithResponse call
+func ParseKeepJobWorkResponse(rsp *http.Response) (*KeepJobWorkResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &KeepJobWorkResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Job
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers KeepJobWorkResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -19095,6 +20047,13 @@ func ParseCreateChatCompletionResponse(rsp *http.Response) (*CreateChatCompletio
 				return nil, err
 			}
 			headers.XAccelBuffering = &value
+		}
+		if values := rsp.Header.Values("X-Bridge-Denials"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Bridge-Denials", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XBridgeDenials = &value
 		}
 		if values := rsp.Header.Values("X-Bridge-Ignored"); len(values) > 0 {
 			var value string

@@ -22,6 +22,9 @@ type ServerInterface interface {
 	// ListJobs List jobs
 	// (GET /v1/bridge/jobs)
 	ListJobs(c *gin.Context, params ListJobsParams)
+	// CreateJob Start an agent job
+	// (POST /v1/bridge/jobs)
+	CreateJob(c *gin.Context, params CreateJobParams)
 	// GetJob Get a job
 	// (GET /v1/bridge/jobs/{id})
 	GetJob(c *gin.Context, id JobID)
@@ -31,6 +34,15 @@ type ServerInterface interface {
 	// CancelJob Cancel a job
 	// (POST /v1/bridge/jobs/{id}/cancel)
 	CancelJob(c *gin.Context, id JobID)
+	// DiscardJobWork Discard a job's work
+	// (POST /v1/bridge/jobs/{id}/discard)
+	DiscardJobWork(c *gin.Context, id JobID)
+	// GetJobInput Get what an inference job was asked
+	// (GET /v1/bridge/jobs/{id}/input)
+	GetJobInput(c *gin.Context, id JobID)
+	// KeepJobWork Keep a job's work
+	// (POST /v1/bridge/jobs/{id}/keep)
+	KeepJobWork(c *gin.Context, id JobID)
 	// ListJobMessages List a job's messages
 	// (GET /v1/bridge/jobs/{id}/messages)
 	ListJobMessages(c *gin.Context, id JobID)
@@ -149,6 +161,46 @@ func (siw *ServerInterfaceWrapper) ListJobs(c *gin.Context) {
 	siw.Handler.ListJobs(c, params)
 }
 
+// CreateJob operation middleware
+func (siw *ServerInterfaceWrapper) CreateJob(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params CreateJobParams
+
+	headers := c.Request.Header
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandler(c, fmt.Errorf("Expected one value for Idempotency-Key, got %d", n), http.StatusBadRequest)
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter Idempotency-Key: %w", err), http.StatusBadRequest)
+			return
+		}
+
+		params.IdempotencyKey = &IdempotencyKey
+
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.CreateJob(c, params)
+}
+
 // GetJob operation middleware
 func (siw *ServerInterfaceWrapper) GetJob(c *gin.Context) {
 
@@ -222,6 +274,81 @@ func (siw *ServerInterfaceWrapper) CancelJob(c *gin.Context) {
 	}
 
 	siw.Handler.CancelJob(c, id)
+}
+
+// DiscardJobWork operation middleware
+func (siw *ServerInterfaceWrapper) DiscardJobWork(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.DiscardJobWork(c, id)
+}
+
+// GetJobInput operation middleware
+func (siw *ServerInterfaceWrapper) GetJobInput(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetJobInput(c, id)
+}
+
+// KeepJobWork operation middleware
+func (siw *ServerInterfaceWrapper) KeepJobWork(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.KeepJobWork(c, id)
 }
 
 // ListJobMessages operation middleware
@@ -493,9 +620,13 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	}
 
 	router.GET(options.BaseURL+"/v1/bridge/jobs", wrapper.ListJobs)
+	router.POST(options.BaseURL+"/v1/bridge/jobs", wrapper.CreateJob)
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id", wrapper.GetJob)
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/attempts", wrapper.ListJobAttempts)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/cancel", wrapper.CancelJob)
+	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/discard", wrapper.DiscardJobWork)
+	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/input", wrapper.GetJobInput)
+	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/keep", wrapper.KeepJobWork)
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/messages", wrapper.ListJobMessages)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/messages", wrapper.SendJobMessage)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/pause", wrapper.PauseJob)
@@ -586,6 +717,54 @@ type ListJobsdefaultJSONResponse struct {
 }
 
 func (response ListJobsdefaultJSONResponse) VisitListJobsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreateJobRequestObject struct {
+	Params CreateJobParams
+	Body   *CreateJobJSONRequestBody
+}
+
+type CreateJobResponseObject interface {
+	VisitCreateJobResponse(w http.ResponseWriter) error
+}
+
+type CreateJob202JSONResponse Job
+
+func (response CreateJob202JSONResponse) VisitCreateJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(202)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreateJobdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response CreateJobdefaultJSONResponse) VisitCreateJobResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -728,6 +907,149 @@ type CancelJobdefaultJSONResponse struct {
 }
 
 func (response CancelJobdefaultJSONResponse) VisitCancelJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type DiscardJobWorkRequestObject struct {
+	ID   JobID `json:"id"`
+	Body *DiscardJobWorkJSONRequestBody
+}
+
+type DiscardJobWorkResponseObject interface {
+	VisitDiscardJobWorkResponse(w http.ResponseWriter) error
+}
+
+type DiscardJobWork200JSONResponse Job
+
+func (response DiscardJobWork200JSONResponse) VisitDiscardJobWorkResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type DiscardJobWorkdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response DiscardJobWorkdefaultJSONResponse) VisitDiscardJobWorkResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetJobInputRequestObject struct {
+	ID JobID `json:"id"`
+}
+
+type GetJobInputResponseObject interface {
+	VisitGetJobInputResponse(w http.ResponseWriter) error
+}
+
+type GetJobInput200JSONResponse JobInput
+
+func (response GetJobInput200JSONResponse) VisitGetJobInputResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetJobInputdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response GetJobInputdefaultJSONResponse) VisitGetJobInputResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type KeepJobWorkRequestObject struct {
+	ID   JobID `json:"id"`
+	Body *KeepJobWorkJSONRequestBody
+}
+
+type KeepJobWorkResponseObject interface {
+	VisitKeepJobWorkResponse(w http.ResponseWriter) error
+}
+
+type KeepJobWork200JSONResponse Job
+
+func (response KeepJobWork200JSONResponse) VisitKeepJobWorkResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type KeepJobWorkdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response KeepJobWorkdefaultJSONResponse) VisitKeepJobWorkResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -1146,6 +1468,9 @@ type StrictServerInterface interface {
 	// ListJobs List jobs
 	// (GET /v1/bridge/jobs)
 	ListJobs(ctx context.Context, request ListJobsRequestObject) (ListJobsResponseObject, error)
+	// CreateJob Start an agent job
+	// (POST /v1/bridge/jobs)
+	CreateJob(ctx context.Context, request CreateJobRequestObject) (CreateJobResponseObject, error)
 	// GetJob Get a job
 	// (GET /v1/bridge/jobs/{id})
 	GetJob(ctx context.Context, request GetJobRequestObject) (GetJobResponseObject, error)
@@ -1155,6 +1480,15 @@ type StrictServerInterface interface {
 	// CancelJob Cancel a job
 	// (POST /v1/bridge/jobs/{id}/cancel)
 	CancelJob(ctx context.Context, request CancelJobRequestObject) (CancelJobResponseObject, error)
+	// DiscardJobWork Discard a job's work
+	// (POST /v1/bridge/jobs/{id}/discard)
+	DiscardJobWork(ctx context.Context, request DiscardJobWorkRequestObject) (DiscardJobWorkResponseObject, error)
+	// GetJobInput Get what an inference job was asked
+	// (GET /v1/bridge/jobs/{id}/input)
+	GetJobInput(ctx context.Context, request GetJobInputRequestObject) (GetJobInputResponseObject, error)
+	// KeepJobWork Keep a job's work
+	// (POST /v1/bridge/jobs/{id}/keep)
+	KeepJobWork(ctx context.Context, request KeepJobWorkRequestObject) (KeepJobWorkResponseObject, error)
 	// ListJobMessages List a job's messages
 	// (GET /v1/bridge/jobs/{id}/messages)
 	ListJobMessages(ctx context.Context, request ListJobMessagesRequestObject) (ListJobMessagesResponseObject, error)
@@ -1267,6 +1601,50 @@ func (sh *strictHandler) ListJobs(ctx *gin.Context, params ListJobsParams) {
 	}
 }
 
+// CreateJob operation middleware
+func (sh *strictHandler) CreateJob(ctx *gin.Context, params CreateJobParams) {
+	var request CreateJobRequestObject
+
+	request.Params = params
+
+	var body CreateJobJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		sh.options.RequestErrorHandlerFunc(ctx, err)
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.CreateJob(ctx, request.(CreateJobRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "CreateJob")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(CreateJobResponseObject); ok {
+		if err := validResponse.VisitCreateJobResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // GetJob operation middleware
 func (sh *strictHandler) GetJob(ctx *gin.Context, id JobID) {
 	var request GetJobRequestObject
@@ -1359,6 +1737,126 @@ func (sh *strictHandler) CancelJob(ctx *gin.Context, id JobID) {
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(CancelJobResponseObject); ok {
 		if err := validResponse.VisitCancelJobResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// DiscardJobWork operation middleware
+func (sh *strictHandler) DiscardJobWork(ctx *gin.Context, id JobID) {
+	var request DiscardJobWorkRequestObject
+
+	request.ID = id
+
+	var body DiscardJobWorkJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(ctx, err)
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.DiscardJobWork(ctx, request.(DiscardJobWorkRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "DiscardJobWork")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(DiscardJobWorkResponseObject); ok {
+		if err := validResponse.VisitDiscardJobWorkResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetJobInput operation middleware
+func (sh *strictHandler) GetJobInput(ctx *gin.Context, id JobID) {
+	var request GetJobInputRequestObject
+
+	request.ID = id
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetJobInput(ctx, request.(GetJobInputRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetJobInput")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetJobInputResponseObject); ok {
+		if err := validResponse.VisitGetJobInputResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// KeepJobWork operation middleware
+func (sh *strictHandler) KeepJobWork(ctx *gin.Context, id JobID) {
+	var request KeepJobWorkRequestObject
+
+	request.ID = id
+
+	var body KeepJobWorkJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(ctx, err)
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.KeepJobWork(ctx, request.(KeepJobWorkRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "KeepJobWork")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(KeepJobWorkResponseObject); ok {
+		if err := validResponse.VisitKeepJobWorkResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

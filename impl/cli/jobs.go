@@ -39,6 +39,13 @@ func jobsCommand() *cobra.Command {
 			return c.showJobStatus(body(c.CancelJobWithResponse(c.ctx, id, api.Empty{})))
 		}),
 		jobsRetryCommand(),
+		onJob("keep", "Leave a job's worktree and branch to you, so that the job can be deleted",
+			func(c *call, id string) error {
+				return c.showWork(body(c.KeepJobWorkWithResponse(c.ctx, id, api.Empty{})))
+			}),
+		onJob("discard", "Delete a job's worktree and branch, or its scratch folder", func(c *call, id string) error {
+			return c.showWork(body(c.DiscardJobWorkWithResponse(c.ctx, id, api.Empty{})))
+		}),
 		onJob("delete", "Delete a job that has ended, with its whole record", func(c *call, id string) error {
 			_, err := c.DeleteJobWithResponse(c.ctx, id)
 			return c.showDeleted(id, err)
@@ -84,7 +91,9 @@ func jobsListCommand() *cobra.Command {
 			}
 			defer c.noteMore(*cmp.Or(list.NextCursor, new("")))
 			return c.show(list, table("ID STATUS KIND PROFILE MADE PROMPT", list.Jobs, func(job api.Job) []any {
-				return []any{job.ID, job.Status, job.Execution, job.Profile, when(job.CreatedAt), oneLine(job.Prompt, 40)}
+				return []any{
+					job.ID, statusCell(job), job.Execution, job.Profile, when(job.CreatedAt), oneLine(job.Prompt, 40),
+				}
 			}))
 		}),
 	})
@@ -95,18 +104,41 @@ func jobsListCommand() *cobra.Command {
 	return command
 }
 
+// statusCell adds to a job's status what it waits for, or that some of its requests were denied.
+func statusCell(job api.Job) string {
+	switch {
+	case job.Waiting.Reason != "":
+		return fmt.Sprintf("%s (%s)", job.Status, job.Waiting.Reason)
+	case len(job.Denials) > 0:
+		return fmt.Sprintf("%s (%d denied)", job.Status, len(job.Denials))
+	}
+	return string(job.Status)
+}
+
+func (c *call) showWork(job *api.Job, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.show(job, string(job.Work))
+}
+
 func showJob(c *call, id string) error {
 	job, err := body(c.GetJobWithResponse(c.ctx, id))
 	if err != nil {
 		return err
 	}
 	var text strings.Builder
-	text.WriteString(facts("ID", job.ID, "Status", string(job.Status), "Error", job.Error, "Kind",
-		string(job.Execution), "Profile", job.Profile,
-		"Caller", job.Principal, "Made", when(job.CreatedAt), "Folder", job.Folder, "Branch", job.Branch, "Session",
-		job.SessionID, "Run", job.WorkflowRunID,
-		"Tokens",
-		fmt.Sprintf("%d in (%d cached), %d out", job.Usage.PromptTokens, job.CachedTokens, job.Usage.CompletionTokens)))
+	tokens := fmt.Sprintf("%d in (%d cached), %d out", job.Usage.PromptTokens, job.CachedTokens, job.Usage.CompletionTokens)
+	text.WriteString(facts(
+		"ID", job.ID, "Status", string(job.Status), "Waiting", whyWaiting(job.Waiting), "Error", job.Error,
+		"Kind", string(job.Execution), "Profile", job.Profile, "Caller", job.Principal, "Made", when(job.CreatedAt),
+		"Folder", job.Folder, "Branch", job.Branch, "Worktree", job.Worktree.Path,
+		"Uncommitted", strings.Join(job.Worktree.Uncommitted, ", "),
+		"Session", job.SessionID, "Run", job.WorkflowRunID, "Tokens", tokens,
+	))
+	if len(job.Denials) > 0 {
+		text.WriteString("\nDenied:\n" + listDenials(job.Denials) + "\n")
+	}
 	for _, message := range job.Messages {
 		text.WriteString(quoted(string(message.Role)+":", message.Text))
 	}
@@ -130,7 +162,7 @@ func showAudit(c *call, id string) error {
 				data := entry.Data
 				return []any{
 					entry.CreatedAt.Local().Format("2006-01-02 15:04:05"), entry.Type,
-					data.Name + " " + cmp.Or(gist(data), data.Text, data.Error),
+					data.Name + " " + cmp.Or(subjectOf(data), data.Text, data.Error),
 				}
 			}))
 		}

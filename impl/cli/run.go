@@ -9,16 +9,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/sdk"
 )
 
-// cancelPatience is how long Ctrl-C waits to see that the work has stopped.
-const cancelPatience = 30 * time.Second
+// cancelTimeout is how long Ctrl-C waits to see that the work has stopped.
+const cancelTimeout = 30 * time.Second
 
 func runCommand() *cobra.Command {
-	var profile, folder string
+	var folder string
 	var detach bool
-	options := api.BridgeOptions{Execution: api.ExecutionAgent, Background: true}
+	var request api.JobRequest
 	command := &cobra.Command{
 		Use:   "run [TASK...]",
 		Short: "Run an agent in this folder",
@@ -32,17 +31,12 @@ Ctrl-C cancels the job. What is piped in goes below the task.`,
 			if err != nil {
 				return err
 			}
-			if options.Folder, err = absolute(folder); err != nil {
-				return err
-			}
-			request := api.ChatRequest{
-				Messages: []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, task)}, Bridge: options,
-			}
-			if request.Model, err = c.model(profile); err != nil {
+			request.Prompt = task
+			if request.Folder, err = absolute(folder); err != nil {
 				return err
 			}
 			// Hanging up now would leave a job whose id we never learnt, and so could not cancel.
-			started, err := c.CreateChatCompletionWithResponse(context.WithoutCancel(c.ctx), nil, request)
+			started, err := c.CreateJobWithResponse(context.WithoutCancel(c.ctx), nil, request)
 			if err != nil {
 				return err
 			}
@@ -54,19 +48,18 @@ Ctrl-C cancels the job. What is piped in goes below the task.`,
 			return c.watchOwnJob(job.ID, 0)
 		}),
 	}
-	profileFlag(command, &profile)
+	profileFlag(command, &request.Profile)
 	folderFlag(command, &folder)
 	command.Flags().BoolVarP(&detach, "detach", "d", false, "print the job's id and leave it running")
-	command.Flags().
-		BoolVar(&options.Worktree, "worktree", false,
-			"work in a git worktree, and commit the changes to a branch of their own")
-	command.Flags().BoolVar(&options.ReadOnly, "read-only", false, "let the agent change nothing")
+	command.Flags().BoolVar(&request.Worktree, "worktree", false,
+		"work in a git worktree, and commit the changes to a branch of their own")
+	command.Flags().BoolVar(&request.ReadOnly, "read-only", false, "let the agent change nothing")
 	return command
 }
 
 func folderFlag(command *cobra.Command, into *string) {
-	command.Flags().
-		StringVar(into, "folder", ".", `where to work; "" leaves it to the profile, as a server on another machine needs`)
+	command.Flags().StringVar(into, "folder", ".",
+		`where to work; "" leaves it to the profile, as a server on another machine needs`)
 	cobra.CheckErr(command.MarkFlagDirname("folder"))
 }
 
@@ -96,7 +89,7 @@ func (c *call) orCancel(what string, watched error, cancel func(context.Context)
 	if watched == nil || c.ctx.Err() == nil {
 		return watched
 	}
-	ctx, stop := context.WithTimeout(context.WithoutCancel(c.ctx), cancelPatience)
+	ctx, stop := context.WithTimeout(context.WithoutCancel(c.ctx), cancelTimeout)
 	defer stop()
 	status, err := cancel(ctx)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -47,7 +46,7 @@ func ended(status api.JobStatus) bool {
 func (c *call) watchJob(id string, after int64) error {
 	p := progress{call: c, after: after}
 	var result *api.JobResult
-	defer time.AfterFunc(queuePatience, func() { c.tellWhyQueued(id) }).Stop()
+	defer time.AfterFunc(queueNoticeAfter, func() { c.tellWhyQueued(id) }).Stop()
 	err := c.onChange(func(event api.Event) bool {
 		return event.JobID != nil && strings.EqualFold(*event.JobID, id)
 	}, func() (bool, error) {
@@ -65,8 +64,8 @@ func (c *call) watchJob(id string, after int64) error {
 	return c.showResult(result)
 }
 
-// queuePatience is how long a job may take to start before that is remarked on.
-const queuePatience = 2 * time.Second
+// queueNoticeAfter is how long a job may take to start before that is remarked on.
+const queueNoticeAfter = 2 * time.Second
 
 // tellWhyQueued leaves failures for the watcher to report.
 func (c *call) tellWhyQueued(id string) {
@@ -74,22 +73,15 @@ func (c *call) tellWhyQueued(id string) {
 	if err != nil || job.Status != api.JobStatusQueued {
 		return
 	}
-	status, err := c.status()
-	if err != nil {
-		return
+	c.notef("Queued. %s", whyWaiting(job.Waiting))
+}
+
+// whyWaiting is empty for a job that is not waiting.
+func whyWaiting(waiting api.Waiting) string {
+	if waiting.Until.IsZero() {
+		return waiting.Message
 	}
-	for _, gate := range status.Scheduler.Gates {
-		if slices.Contains(gate.Profiles, job.Profile) {
-			c.notef("Waiting until %s. %s", when(time.UnixMilli(gate.RetryAt)), gate.Message)
-			return
-		}
-	}
-	if status.Scheduler.Paused {
-		c.notef("Waiting: the scheduler is paused.")
-	} else {
-		c.notef("Waiting for a free slot, or for a job that writes in its folder. " +
-			"See `switchboard jobs list --status running`.")
-	}
+	return fmt.Sprintf("%s It is next tried at %s.", waiting.Message, when(waiting.Until))
 }
 
 // endedBadly words the end of a job or a run, whose reason may be empty.
@@ -102,17 +94,36 @@ func (c *call) showResult(result *api.JobResult) error {
 	if err := c.show(result, *cmp.Or(result.Result, new(""))); err != nil {
 		return err
 	}
+	c.noteOutcome(api.AgentOutcome{Branch: result.Branch, Worktree: result.Worktree, Denials: result.Denials})
 	if result.Status != api.JobStatusSucceeded {
 		return endedBadly("job", result.ID, result.Status, *cmp.Or(result.Error, new("")))
 	}
-	if result.Branch != "" {
-		c.notef("Any changes are on the branch %s", result.Branch)
-	}
-	if len(result.Denials) > 0 {
-		c.notef("%d of its requests were denied. The profile's allow list approves commands ahead, by rules such as "+
-			"Bash(go test:*).", len(result.Denials))
-	}
 	return nil
+}
+
+// noteOutcome says where an agent's work is, and what it was not allowed to do.
+func (c *call) noteOutcome(outcome api.AgentOutcome) {
+	if outcome.Branch != "" {
+		c.notef("Any changes are on the branch %s", outcome.Branch)
+	}
+	if tree := outcome.Worktree; len(tree.Uncommitted) > 0 {
+		c.notef("The branch could not take these, so they are kept in %s: %s", tree.Path,
+			strings.Join(tree.Uncommitted, ", "))
+	} else if tree.Path != "" {
+		c.notef("Any uncommitted work is in %s", tree.Path)
+	}
+	if len(outcome.Denials) > 0 {
+		c.notef("%d of its requests were denied. The profile's allow list approves commands ahead, by rules such as "+
+			"Bash(go test:*).\n%s", len(outcome.Denials), listDenials(outcome.Denials))
+	}
+}
+
+func listDenials(denials []api.Denial) string {
+	lines := make([]string, len(denials))
+	for i, denial := range denials {
+		lines[i] = fmt.Sprintf("  %s %s", denial.Tool, oneLine(denial.Summary, 160))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // progress tells a job's audit as it grows.
@@ -149,13 +160,13 @@ func (p *progress) tell(entry api.AuditEntry) {
 	case "job.progress":
 		p.said = data.Text
 	case "tool.requested":
-		p.notef("  > %s %s", data.Name, gist(data))
+		p.notef("  > %s %s", data.Name, subjectOf(data))
 	case "tool.finished":
 		if data.Status == string(api.ToolObservationStatusFailed) {
 			p.notef("  ! %s failed", data.Name)
 		}
 	case "job.denial":
-		p.notef("  ! %s was denied: %s", data.Name, gist(data))
+		p.notef("  ! %s was denied: %s", data.Name, subjectOf(data))
 	case "job.subagent":
 		p.notef("  > subagent %s %s", data.Status, oneLine(data.Text, cellWidth))
 	case "job.paused":
@@ -165,9 +176,13 @@ func (p *progress) tell(entry api.AuditEntry) {
 	}
 }
 
-// gist is the file or the command of a tool use.
-func gist(use api.Detail) string {
-	var input struct{ Command, Pattern, Query string }
+// subjectOf is the file or the command of a tool use.
+func subjectOf(use api.Detail) string {
+	var input struct {
+		Command, Pattern, Query, Path, URL string
+		FilePath                           string `json:"file_path"`
+	}
 	_ = json.Unmarshal(use.Input, &input) // a tool's input may have any shape
-	return oneLine(cmp.Or(use.File.Path, input.Command, input.Pattern, input.Query), 160)
+	return oneLine(cmp.Or(use.File.Path, input.Command, input.FilePath, input.Pattern, input.Query, input.Path,
+		input.URL), 160)
 }

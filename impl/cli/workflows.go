@@ -92,7 +92,7 @@ func (c *call) watchOwnRun(id string) error {
 			return "", err
 		}
 		run, err := body(c.GetWorkflowRunWithResponse(ctx, id, &api.GetWorkflowRunParams{
-			Wait: new(int(cancelPatience.Seconds())),
+			Wait: new(int(cancelTimeout.Seconds())),
 		}))
 		if err != nil {
 			return "", err
@@ -121,6 +121,12 @@ func (c *call) watchRun(id string) error {
 	})
 	if err != nil {
 		return err
+	}
+	for _, step := range run.Steps {
+		if step.Outcome.Branch != "" || len(step.Outcome.Denials) > 0 {
+			c.notef("Step %s:", step.ID)
+			c.noteOutcome(step.Outcome)
+		}
 	}
 	if run.Status != api.JobStatusSucceeded {
 		return cmp.Or(c.show(run, ""), endedBadly("run", run.ID, run.Status, c.faultOf(run)))

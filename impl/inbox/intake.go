@@ -163,7 +163,7 @@ func (in *Inbox) outcome(ctx context.Context, id string) (m models.InboxMessage,
 
 // await calls check, and again at each change of the message, until it is satisfied or the time is up.
 func (in *Inbox) await(ctx context.Context, id string, wait time.Duration, check func() (bool, error)) error {
-	patience, release := wake.Patience(ctx, in.Stopping, wait)
+	patience, release := wake.LongPoll(ctx, in.Stopping, wait)
 	defer release()
 	return cmp.Or(in.changes.Await(patience, id, check), ctx.Err())
 }

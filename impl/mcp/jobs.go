@@ -59,17 +59,11 @@ func (s Server) addJobTools() {
 	add(s, "ask", acts,
 		"Ask another model a question. It has no tools and sees no files. "+
 			"If the job has not ended when this returns, use get_job.",
-		func(ctx context.Context, in prompt) (*api.JobResult, error) {
-			return s.submit(ctx, in, api.BridgeOptions{})
-		})
+		s.ask)
 	add(s, "run_agent", acts,
 		"Hand a task to a coding agent that can read and change files and run commands. "+
 			"If the job has not ended when this returns, use get_job.",
-		func(ctx context.Context, in agentTask) (*api.JobResult, error) {
-			return s.submit(ctx, in.prompt, api.BridgeOptions{
-				Execution: api.ExecutionAgent, Folder: in.Folder, ReadOnly: in.ReadOnly, Worktree: in.Worktree,
-			})
-		})
+		s.runAgent)
 	add(s, "get_job", reads, "Wait for a job, and give its status and any result.", s.await)
 	add(s, "list_jobs", reads, "List the newest jobs.", s.listJobs)
 	add(s, "list_job_tools", reads, "List the commands, file changes and other tool uses of an agent job so far.",
@@ -90,18 +84,32 @@ func (s Server) listModels(ctx context.Context, _ struct{}) (workers map[string]
 	return workers, nil
 }
 
-// submit makes a background job, which outlives a client's time limit on the tool.
-func (s Server) submit(ctx context.Context, in prompt, options api.BridgeOptions) (*api.JobResult, error) {
-	options.Background = true
+// ask makes a background job, which outlives a client's time limit on the tool.
+func (s Server) ask(ctx context.Context, in prompt) (*api.JobResult, error) {
 	made, err := s.api.CreateChatCompletionWithResponse(ctx, nil, api.ChatRequest{
 		Model:    cmp.Or(in.Model, "bridge/default"),
-		Messages: []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, in.Prompt)}, Bridge: options,
+		Messages: []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, in.Prompt)},
+		Bridge:   api.BridgeOptions{Background: true},
 	})
 	if err != nil {
 		return nil, err
 	}
-	result, err := s.await(ctx, jobWait{jobID{made.JSON202.ID}, in.patience})
-	return result, despite("the job "+made.JSON202.ID+" has been made", err)
+	return s.awaitNew(ctx, made.JSON202.ID, in.patience)
+}
+
+func (s Server) runAgent(ctx context.Context, in agentTask) (*api.JobResult, error) {
+	made, err := s.api.CreateJobWithResponse(ctx, nil, api.JobRequest{
+		Prompt: in.Prompt, Profile: in.Model, Folder: in.Folder, ReadOnly: in.ReadOnly, Worktree: in.Worktree,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.awaitNew(ctx, made.JSON202.ID, in.patience)
+}
+
+func (s Server) awaitNew(ctx context.Context, id string, wait patience) (*api.JobResult, error) {
+	result, err := s.await(ctx, jobWait{jobID{id}, wait})
+	return result, despite("the job "+id+" has been made", err)
 }
 
 // despite adds to a failed wait what has been done all the same, so that the model does not do it again.

@@ -21,8 +21,8 @@ func (s *server) printBanner(out io.Writer, address net.Addr) {
 	fmt.Fprintf(out, "Switchboard is listening on %s://%s\n", s.cfg.TLS.Scheme(), address)
 	fmt.Fprintf(out, "The owner's token is in %s\n", filepath.Join(s.cfg.DataDir, ownerTokenFile))
 	fmt.Fprintf(out, "The console is at %s%s, and `switchboard open` signs you in\n", s.localURL(address), console.Path)
-	if s.publicAddress != nil {
-		fmt.Fprintf(out, "The public listener is on %s://%s\n", s.cfg.PublicTLS.Scheme(), s.publicAddress)
+	if s.publicListener != nil {
+		fmt.Fprintf(out, "The public listener is on %s://%s\n", s.cfg.PublicTLS.Scheme(), s.publicListener.Addr())
 	}
 }
 

@@ -43,7 +43,9 @@ func (s *server) newBridge(options Options) (_ *bridge, err error) {
 		b.warm = profile.Set{b.profiles.Preferred()} // nobody asked for the others, and a warm CLI takes much memory
 	}
 	b.journal.Schedule(s.tasks)
-	b.engine = jobs.New(s.db, b.journal, b.profiles, s.cfg, s.log)
+	b.engine = jobs.New(jobs.Parts{
+		DB: s.db, Journal: b.journal, Profiles: b.profiles, Config: s.cfg, Clock: s.clock, Log: s.log,
+	})
 	b.flows = workflows.New(s.db, b.engine, b.journal, b.profiles)
 	b.prober = probe.New(s.db, b.engine)
 	return b, nil

@@ -3,10 +3,13 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"time"
+
+	"golang.org/x/net/netutil"
 
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )
@@ -20,6 +23,29 @@ type door struct {
 
 var errStopping = problem.New(http.StatusServiceUnavailable, "server_stopping",
 	"Switchboard is stopping. Try again once it is back.")
+
+// maxPublicConnections leaves file descriptors for the database and the main listener, whatever strangers do.
+const maxPublicConnections = 10_000
+
+func (s *server) listen() (net.Listener, error) {
+	listener, err := net.Listen("tcp", s.cfg.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w: choose another address with --listen", err)
+	}
+	return s.secure(listener, s.cfg.TLS)
+}
+
+// listenInPublic returns nil unless public_listen is set.
+func (s *server) listenInPublic() (net.Listener, error) {
+	if s.cfg.PublicListen == "" {
+		return nil, nil
+	}
+	listener, err := net.Listen("tcp", s.cfg.PublicListen)
+	if err != nil {
+		return nil, fmt.Errorf("%w: choose another address for public_listen", err)
+	}
+	return s.secure(netutil.LimitListener(listener, maxPublicConnections), s.cfg.PublicTLS)
+}
 
 // open serves a listener. If that fails, the whole server stops.
 func (s *server) open(listener net.Listener, handler http.Handler, options ...func(*http.Server)) *door {

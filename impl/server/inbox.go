@@ -2,20 +2,13 @@ package server
 
 import (
 	"context"
-	"fmt"
-	"net"
 	"net/http"
-
-	"golang.org/x/net/netutil"
 
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/system"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/ops/notify"
 )
-
-// maxPublicConnections leaves file descriptors for the database and the main listener, whatever strangers do.
-const maxPublicConnections = 10_000
 
 // buildInbox comes before the tasks are opened.
 func (s *server) buildInbox() error {
@@ -44,15 +37,7 @@ func (s *server) startInbox() (stop func(grace context.Context) error, err error
 		if err != nil {
 			return nil, err
 		}
-		listener, err := net.Listen("tcp", s.cfg.PublicListen)
-		if err != nil {
-			return nil, fmt.Errorf("%w: choose another address for public_listen", err)
-		}
-		if listener, err = s.secure(netutil.LimitListener(listener, maxPublicConnections), s.cfg.PublicTLS); err != nil {
-			return nil, err
-		}
-		s.publicAddress = listener.Addr()
-		public = s.open(listener, handler, impatient)
+		public = s.open(s.publicListener, handler, impatient)
 	}
 	done := make(chan struct{})
 	go func() {

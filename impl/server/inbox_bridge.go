@@ -25,7 +25,10 @@ func (b inboxBridge) principal() access.Principal {
 }
 
 func (b inboxBridge) inference(profile string, request turn.Request) jobs.Spec {
-	return jobs.Spec{Principal: b.principal(), Profile: profile, Execution: models.ExecutionInference, Request: request}
+	return jobs.Spec{
+		Principal: b.principal(), Origin: models.OriginInbox, Profile: profile, Execution: models.ExecutionInference,
+		Request: request,
+	}
 }
 
 func (b inboxBridge) Ask(ctx context.Context, profile string, request turn.Request) (text, jobID string, err error) {
@@ -66,9 +69,14 @@ func (b inboxBridge) startRun(tx *models.Tx, handler models.InboxHandler, input 
 	for _, name := range template.Inputs {
 		inputs[name] = input(name)
 	}
-	id, err := b.flows.Start(tx, workflows.Spec{
-		Principal: b.principal(), TemplateID: template.ID, Inputs: inputs, ReadOnly: !handler.AllowWrites,
+	prepared, err := b.flows.Prepare(context.Background(), workflows.Spec{
+		Principal: b.principal(), Origin: models.OriginInbox, TemplateID: template.ID, Inputs: inputs,
+		ReadOnly: !handler.AllowWrites,
 	})
+	if err != nil {
+		return inbox.Work{}, err
+	}
+	id, err := b.flows.Start(tx, prepared)
 	return inbox.Work{RunID: id}, err
 }
 
@@ -102,13 +110,13 @@ func (b inboxBridge) Personal(name string) bool {
 func (b *bridge) reportDrafts(to *inbox.Inbox) {
 	b.engine.OnChange(func(tx *models.Tx, change jobs.Change) error {
 		job := change.Job
-		if job.Principal != access.InboxID || job.RunID != "" || !job.Status.Ended() {
+		if job.Origin != models.OriginInbox || !job.Status.Ended() {
 			return nil
 		}
 		return reportDraft(tx, to, inbox.Work{JobID: job.ID}, job)
 	})
 	b.flows.OnChange(func(tx *models.Tx, run *workflows.Run) error {
-		if run.Principal != access.InboxID || !run.Status.Ended() {
+		if run.Origin != models.OriginInbox || !run.Status.Ended() {
 			return nil
 		}
 		if run.Status != models.JobSucceeded {

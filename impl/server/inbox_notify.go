@@ -8,14 +8,13 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/ops/notify"
-	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/models"
 )
 
 // reportTo notifies of a lapsed sign-in, and of background work that ended by itself. A notice holds no prompt or answer.
 func (b *bridge) reportTo(notifier *notify.Notifier) {
 	ended := func(tx *models.Tx, what, id, principal string, status models.JobStatus, failure string) error {
-		if !status.Ended() || status == models.JobCanceled || principal == access.InboxID {
+		if !status.Ended() || status == models.JobCanceled {
 			return nil
 		}
 		return notifier.Add(tx, notify.Notice{
@@ -26,22 +25,37 @@ func (b *bridge) reportTo(notifier *notify.Notifier) {
 	}
 	b.engine.OnChange(func(tx *models.Tx, change jobs.Change) error {
 		job := change.Job
-		if !job.Background || job.StepID != "" { // a step of a workflow, or a probe
+		if !job.Background || job.Origin != models.OriginAPI {
 			return nil
 		}
-		return ended(tx, "background job", job.ID, job.Principal, job.Status, job.Error)
+		return ended(tx, "background job", job.ID, job.Principal, job.Status, job.Error+denialsOf(job))
 	})
 	b.flows.OnChange(func(tx *models.Tx, run *workflows.Run) error {
-		return ended(tx, "workflow run", run.ID, run.Principal, run.Status, run.Error)
+		if run.Origin != models.OriginAPI {
+			return nil
+		}
+		return ended(tx, "workflow run", run.ID, run.Principal, run.Status, run.Error+denialsOf(run.Jobs...))
 	})
-	b.engine.OnGate(func(tx *models.Tx, gate models.Gate) error {
+	b.engine.Gates.OnClose(func(tx *models.Tx, gate models.Gate) error {
 		if gate.Reason != models.HoldSignIn {
 			return nil
 		}
-		profiles := strings.Join(b.profiles.Sharing(gate.Key).Names(), ", ")
+		profiles := strings.Join(b.profiles.Sharing(gate.Account).Names(), ", ")
 		return notifier.Add(tx, notify.Notice{
 			Event: api.NotificationEventSignInLapsed, About: profiles,
 			Title: "The CLI of " + profiles + " is signed out", Detail: gate.Message,
 		})
 	})
+}
+
+// denialsOf says how many of the agents' requests were denied, if any were. What they were for could be private.
+func denialsOf(ended ...*models.Job) string {
+	denied := 0
+	for _, job := range ended {
+		denied += len(job.Denials)
+	}
+	if denied == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" %d of its requests were denied; its result lists them.", denied)
 }

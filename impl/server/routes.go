@@ -53,17 +53,17 @@ func (s *server) bridgeRoutes() []gateway.Routes {
 	b := s.bridge
 	return []gateway.Routes{
 		jobs.Handlers{
-			DB: s.db, Engine: b.engine, Flows: b.flows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg,
+			Engine: b.engine, Workflows: b.flows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg,
 			Stopping: s.stopping,
 		},
 		chat.Handlers{
 			DB: s.db, Stopping: s.stopping, Engine: b.engine, Profiles: b.profiles, Prober: b.prober,
 			KeepAlive: s.cfg.KeepAlive, Started: time.Now(),
 		},
-		audit.Handlers{Engine: b.engine, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
-		workflows.Handlers{Flows: b.flows, Stopping: s.stopping},
+		audit.Handlers{Jobs: b.engine.Store, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
+		workflows.Handlers{Workflows: b.flows, Stopping: s.stopping},
 		channel.Handlers{Engine: b.engine},
-		operations.Handlers{DB: s.db, Engine: b.engine, Journal: b.journal, Metrics: s.metrics},
+		operations.Handlers{DB: s.db, Workflows: b.flows, Engine: b.engine, Journal: b.journal, Metrics: s.metrics},
 		admin.Handlers{DB: s.db, Tokens: s.tokens, Engine: b.engine, Prober: b.prober, Profiles: b.profiles, Stop: s.stop},
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -46,10 +45,11 @@ type server struct {
 	stopping context.Context
 	stop     context.CancelFunc
 
-	gateway       *gateway.Gateway
-	inbox         *inbox.Inbox
-	metrics       *metrics.Metrics
-	publicAddress net.Addr
+	gateway *gateway.Gateway
+	inbox   *inbox.Inbox
+	metrics *metrics.Metrics
+	// publicListener is nil unless public_listen is set.
+	publicListener net.Listener
 }
 
 // Run serves until ctx ends or the owner stops the server, then stops gracefully.
@@ -63,14 +63,18 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 
-	listener, err := net.Listen("tcp", cfg.Listen)
+	// Both addresses are taken first, so that a server which cannot listen starts no job.
+	listener, err := s.listen()
 	if err != nil {
-		return fmt.Errorf("%w: choose another address with --listen", err)
-	}
-	if listener, err = s.secure(listener, cfg.TLS); err != nil {
 		return err
 	}
 	defer listener.Close()
+	if s.publicListener, err = s.listenInPublic(); err != nil {
+		return err
+	}
+	if s.publicListener != nil {
+		defer s.publicListener.Close()
+	}
 
 	if s.bridge, err = s.newBridge(options); err != nil {
 		return err

@@ -53,7 +53,7 @@ func (h Handlers) GetImageProbe(
 	}
 	standing := models.ImageProbe{Revision: probe.Revision}
 	if target := h.Profiles.Named(probe.Profile); target != nil {
-		standing, err = h.Prober.Standing(ctx, target)
+		standing, err = h.Prober.Latest(ctx, target)
 	}
 	return adminapi.GetImageProbe200JSONResponse{
 		JobID: job.ID, Status: status, JobStatus: api.JobStatus(job.Status), ImageInput: view.ImageInput(standing),

@@ -13,7 +13,7 @@ import (
 func (h Handlers) PauseScheduler(
 	ctx context.Context, _ adminapi.PauseSchedulerRequestObject,
 ) (adminapi.PauseSchedulerResponseObject, error) {
-	if err := h.Engine.PauseScheduler(ctx); err != nil {
+	if err := h.Engine.Gates.PauseScheduler(ctx); err != nil {
 		return nil, err
 	}
 	state, err := view.Scheduler(ctx, h.Engine, h.Profiles)
@@ -24,7 +24,8 @@ func (h Handlers) PauseScheduler(
 func (h Handlers) ResumeScheduler(
 	ctx context.Context, request adminapi.ResumeSchedulerRequestObject,
 ) (adminapi.ResumeSchedulerResponseObject, error) {
-	if err := h.Engine.ResumeScheduler(ctx, gateway.Or(request.Body, api.ResumeSchedulerRequest{}).OpenGates); err != nil {
+	if err := h.Engine.Gates.ResumeScheduler(ctx,
+		gateway.Or(request.Body, api.ResumeSchedulerRequest{}).OpenGates); err != nil {
 		return nil, err
 	}
 	state, err := view.Scheduler(ctx, h.Engine, h.Profiles)

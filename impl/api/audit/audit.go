@@ -19,7 +19,7 @@ import (
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
-	Engine    *jobs.Engine
+	Jobs      jobs.Store
 	Journal   *journal.Journal
 	KeepAlive time.Duration
 	// Stopping ends streams.
@@ -42,7 +42,7 @@ var coverage = map[models.Execution]api.AuditSummaryCoverage{
 func (h Handlers) GetJobAudit(
 	ctx context.Context, request auditapi.GetJobAuditRequestObject,
 ) (auditapi.GetJobAuditResponseObject, error) {
-	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
+	job, err := h.Jobs.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (h Handlers) GetJobAudit(
 func (h Handlers) ListJobTools(
 	ctx context.Context, request auditapi.ListJobToolsRequestObject,
 ) (auditapi.ListJobToolsResponseObject, error) {
-	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
+	job, err := h.Jobs.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (h Handlers) ListJobTools(
 func (h Handlers) GetJobTool(
 	ctx context.Context, request auditapi.GetJobToolRequestObject,
 ) (auditapi.GetJobToolResponseObject, error) {
-	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
+	job, err := h.Jobs.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
 	}

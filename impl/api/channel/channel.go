@@ -27,7 +27,7 @@ func (h Handlers) Register(router gin.IRouter) {
 func (h Handlers) HeartbeatHost(
 	ctx context.Context, request channelapi.HeartbeatHostRequestObject,
 ) (channelapi.HeartbeatHostResponseObject, error) {
-	err := h.Engine.Heartbeat(ctx, access.Caller(ctx), request.Body.ID)
+	err := h.Engine.Hosts.Heartbeat(ctx, access.Caller(ctx), request.Body.ID)
 	return channelapi.HeartbeatHost200JSONResponse{ExpiresInMs: jobs.HostLease.Milliseconds()}, err
 }
 
@@ -35,7 +35,7 @@ func (h Handlers) HeartbeatHost(
 func (h Handlers) DisconnectHost(
 	ctx context.Context, request channelapi.DisconnectHostRequestObject,
 ) (channelapi.DisconnectHostResponseObject, error) {
-	err := h.Engine.Disconnect(ctx, access.Caller(ctx), request.Body.ID)
+	err := h.Engine.Hosts.Disconnect(ctx, access.Caller(ctx), request.Body.ID)
 	return channelapi.DisconnectHost200JSONResponse{Disconnected: true}, err
 }
 
@@ -43,7 +43,7 @@ func (h Handlers) DisconnectHost(
 func (h Handlers) ListPendingChannelJobs(
 	ctx context.Context, _ channelapi.ListPendingChannelJobsRequestObject,
 ) (channelapi.ListPendingChannelJobsResponseObject, error) {
-	jobs, err := h.Engine.Pending(ctx, access.Caller(ctx))
+	jobs, err := h.Engine.Hosts.Pending(ctx, access.Caller(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (h Handlers) ListPendingChannelJobs(
 func (h Handlers) ClaimChannelJob(
 	ctx context.Context, request channelapi.ClaimChannelJobRequestObject,
 ) (channelapi.ClaimChannelJobResponseObject, error) {
-	job, attempt, err := h.Engine.Claim(ctx, access.Caller(ctx), request.Body.HostID, request.Body.JobID)
+	job, attempt, err := h.Engine.Hosts.Claim(ctx, access.Caller(ctx), request.Body.HostID, request.Body.JobID)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (h Handlers) ReportChannelProgress(
 	ctx context.Context, request channelapi.ReportChannelProgressRequestObject,
 ) (channelapi.ReportChannelProgressResponseObject, error) {
 	body := request.Body
-	job, err := h.Engine.Progress(ctx, fence(ctx, body.HostID, body.AttemptID, body.Fence), body.Text)
+	job, err := h.Engine.Hosts.Progress(ctx, fence(ctx, body.HostID, body.AttemptID, body.Fence), body.Text)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (h Handlers) CompleteChannelJob(
 	ctx context.Context, request channelapi.CompleteChannelJobRequestObject,
 ) (channelapi.CompleteChannelJobResponseObject, error) {
 	body := request.Body
-	job, err := h.Engine.Complete(ctx, fence(ctx, body.HostID, body.AttemptID, body.Fence), body.Result)
+	job, err := h.Engine.Hosts.Complete(ctx, fence(ctx, body.HostID, body.AttemptID, body.Fence), body.Result)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (h Handlers) ConfirmChannelStop(
 	ctx context.Context, request channelapi.ConfirmChannelStopRequestObject,
 ) (channelapi.ConfirmChannelStopResponseObject, error) {
 	body := request.Body
-	job, err := h.Engine.Stopped(ctx, fence(ctx, body.HostID, body.AttemptID, body.Fence))
+	job, err := h.Engine.Hosts.Stopped(ctx, fence(ctx, body.HostID, body.AttemptID, body.Fence))
 	if err != nil {
 		return nil, err
 	}

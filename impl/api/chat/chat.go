@@ -65,9 +65,6 @@ func (h Handlers) submit(ctx context.Context, c call) (_ *jobs.Ticket, ignored *
 	if err := shape(&spec, c.Request, c.options); err != nil {
 		return nil, nil, err
 	}
-	if native != "" && spec.Execution != models.ExecutionInference {
-		spec.Model = target.ModelOf(native) // with no stored request, the name is where an agent finds it
-	}
 	if c.imageRevision != "" {
 		spec.Check = probe.Demand(ctx, target, c.imageRevision)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/sse"
 	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
@@ -46,17 +47,21 @@ func (h Handlers) CreateChatCompletion(
 	if body.Stream {
 		headers.CacheControl, headers.XAccelBuffering = sse.CacheControl, sse.AccelBuffering
 		out := &sse.Stream{}
-		err := h.stream(ctx, out, ticket, completionStream{out, openai.Chunks{Job: job}, body.StreamOptions.IncludeUsage})
+		err := h.stream(ctx, out, ticket, completionStream{
+			out, ticket, openai.Chunks{Job: job}, body.StreamOptions.IncludeUsage,
+		})
 		return chatapi.CreateChatCompletion200TextEventStreamResponse{Body: out, Headers: headers}, err
 	}
 	defer ticket.Close()
 	answer, err := ticket.Wait(ctx)
+	headers.XBridgeDenials = gateway.OrNull(len(ticket.Job.Denials))
 	return chatapi.CreateChatCompletion200JSONResponse{Body: openai.Completion(job, answer), Headers: headers}, err
 }
 
 // completionStream writes an answer as Chat Completions does.
 type completionStream struct {
 	out          *sse.Stream
+	ticket       *jobs.Ticket
 	chunks       openai.Chunks
 	includeUsage bool
 }
@@ -66,7 +71,9 @@ func (c completionStream) Open() { c.out.JSON(c.chunks.Opening()) }
 func (c completionStream) Add(event turn.Event) { c.out.JSON(c.chunks.Event(event)) }
 
 func (c completionStream) Close(answer turn.Answer) {
-	c.out.JSON(c.chunks.Closing(answer.Finish))
+	closing := c.chunks.Closing(answer.Finish)
+	closing.Bridge = view.Outcome(c.ticket.Job)
+	c.out.JSON(closing)
 	if c.includeUsage {
 		c.out.JSON(c.chunks.Usage(answer.Usage))
 	}

@@ -14,7 +14,7 @@ import (
 // shape fills in what a job runs, as the request's bridge options say.
 func shape(spec *jobs.Spec, request turn.Request, options api.BridgeOptions) error {
 	spec.Execution = cmp.Or(models.Execution(options.Execution), models.ExecutionInference)
-	spec.Background = options.Background
+	spec.Background, spec.NativeModel = options.Background, request.Model
 	if spec.Execution != models.ExecutionAgent && (options.Folder != "" || options.Worktree || options.ReadOnly) {
 		return problem.Invalid("bridge: folder, worktree and readOnly need the execution agent.")
 	}
@@ -34,6 +34,7 @@ func shape(spec *jobs.Spec, request turn.Request, options api.BridgeOptions) err
 	case spec.Execution == models.ExecutionChannel && !options.Background:
 		return problem.Invalid("bridge.background: a channel job waits for a host, so it must be true.")
 	}
-	spec.Prompt, spec.Folder, spec.Worktree, spec.ReadOnly = only.Text(), options.Folder, options.Worktree, options.ReadOnly
+	spec.Prompt, spec.Folder = only.Text(), options.Folder
+	spec.Worktree, spec.ReadOnly = options.Worktree, options.ReadOnly
 	return nil
 }

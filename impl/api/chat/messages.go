@@ -65,7 +65,7 @@ func (h Handlers) thread(ctx context.Context, thread api.AnthropicThread) (earli
 		return nil, nil
 	}
 	caller := access.Caller(ctx)
-	job, err := h.Engine.Job(ctx, caller, strings.TrimPrefix(thread.PreviousMessageID, anthropic.IDPrefix))
+	job, err := h.Engine.Store.Job(ctx, caller, strings.TrimPrefix(thread.PreviousMessageID, anthropic.IDPrefix))
 	if err != nil && problem.From(err).Status != http.StatusNotFound {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (h Handlers) thread(ctx context.Context, thread api.AnthropicThread) (earli
 		return nil, errNoThread
 	}
 	earlier = &dialect.Earlier{}
-	if earlier.Request, err = h.Engine.Request(ctx, job); err == nil {
+	if earlier.Request, err = h.Engine.Store.Request(ctx, job); err == nil {
 		earlier.Answer, err = jobs.AnswerOf(job)
 	}
 	return earlier, err

@@ -77,7 +77,7 @@ func (h Handlers) find(ctx context.Context, name string) (chatapi.OneModelJSONRe
 }
 
 func (h Handlers) describe(ctx context.Context, p *profile.Profile) (api.Model, error) {
-	standing, err := h.Prober.Standing(ctx, p)
+	standing, err := h.Prober.Latest(ctx, p)
 	return api.Model{
 		Object: api.ModelObjectModel, Created: h.Started.Unix(), OwnedBy: "switchboard",
 		Worker: api.Worker(p.Config.Worker), NativeModel: gateway.OrNull(p.Config.Model),

@@ -44,6 +44,7 @@ type Policy struct {
 	Rate         string `json:"rate"`
 	MaxBodyBytes int64  `json:"maxBodyBytes"`
 	NullIsAbsent bool   `json:"nullIsAbsent"`
+	AnyQuery     bool   `json:"anyQuery"`
 	AnyOrigin    bool   `json:"anyOrigin"`
 }
 

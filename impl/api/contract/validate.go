@@ -2,9 +2,13 @@ package contract
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,15 +25,49 @@ func (o *Operation) ValidateParameters(request *http.Request, path map[string]st
 	input := &openapi3filter.RequestValidationInput{
 		Request: request, PathParams: path, Route: o.route, Options: parameterOptions,
 	}
-	for _, parameters := range []openapi3.Parameters{o.route.PathItem.Parameters, o.route.Operation.Parameters} {
-		for _, parameter := range parameters {
-			if err := openapi3filter.ValidateParameter(request.Context(), input, parameter.Value); err != nil {
-				return problem.Invalid("The %s parameter %s: %s.", parameter.Value.In, parameter.Value.Name,
-					parameterFault(err, parameter.Value))
-			}
+	parameters := slices.Concat(o.route.PathItem.Parameters, o.route.Operation.Parameters)
+	if !o.AnyQuery {
+		if err := checkQuery(request.URL.RawQuery, parameters); err != nil {
+			return err
+		}
+	}
+	for _, parameter := range parameters {
+		if err := openapi3filter.ValidateParameter(request.Context(), input, parameter.Value); err != nil {
+			return problem.Invalid("The %s parameter %s: %s.", parameter.Value.In, parameter.Value.Name,
+				parameterFault(err, parameter.Value))
 		}
 	}
 	return nil
+}
+
+// checkQuery refuses any part of a query that would be ignored, since the answer would look filtered and not be.
+func checkQuery(rawQuery string, parameters openapi3.Parameters) error {
+	query, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return problem.Invalid("The query cannot be read. Join its parameters with &, and percent-encode their values.")
+	}
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		parameter := parameters.GetByInAndName(openapi3.ParameterInQuery, name)
+		if parameter == nil {
+			return problem.Invalid("The query parameter %.50q is unknown. This route takes %s.", name,
+				queryNames(parameters))
+		}
+		repeatable := parameter.Schema.Value.Type.Is("array") && (parameter.Explode == nil || *parameter.Explode)
+		if len(query[name]) > 1 && !repeatable {
+			return problem.Invalid("The query parameter %s is given twice. Give it once, with commas in a list.", name)
+		}
+	}
+	return nil
+}
+
+func queryNames(parameters openapi3.Parameters) string {
+	var names []string
+	for _, parameter := range parameters {
+		if parameter.Value.In == openapi3.ParameterInQuery {
+			names = append(names, parameter.Value.Name)
+		}
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
 }
 
 func parameterFault(err error, parameter *openapi3.Parameter) string {

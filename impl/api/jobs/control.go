@@ -11,49 +11,79 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/impl/platform/problem"
-	"github.com/switchboard/switchboard/models"
 )
 
 // PauseJob asks a job to pause.
 func (h Handlers) PauseJob(
 	ctx context.Context, request jobsapi.PauseJobRequestObject,
 ) (jobsapi.PauseJobResponseObject, error) {
-	job, err := h.control(ctx, request.ID, h.Engine.Pause)
-	return jobsapi.PauseJob200JSONResponse(job), err
+	job, err := h.Engine.Control(ctx, access.Caller(ctx), request.ID, h.Engine.Pause)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := view.Job(ctx, h.Engine, job)
+	return jobsapi.PauseJob200JSONResponse(rendered), err
 }
 
 // ResumeJob queues a paused job.
 func (h Handlers) ResumeJob(
 	ctx context.Context, request jobsapi.ResumeJobRequestObject,
 ) (jobsapi.ResumeJobResponseObject, error) {
-	job, err := h.control(ctx, request.ID, h.Engine.Resume)
-	return jobsapi.ResumeJob200JSONResponse(job), err
+	job, err := h.Engine.Resume(ctx, access.Caller(ctx), request.ID)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := view.Job(ctx, h.Engine, job)
+	return jobsapi.ResumeJob200JSONResponse(rendered), err
 }
 
 // CancelJob asks a job to end.
 func (h Handlers) CancelJob(
 	ctx context.Context, request jobsapi.CancelJobRequestObject,
 ) (jobsapi.CancelJobResponseObject, error) {
-	job, err := h.control(ctx, request.ID, h.Engine.Cancel)
-	return jobsapi.CancelJob200JSONResponse(job), err
+	job, err := h.Engine.Control(ctx, access.Caller(ctx), request.ID, h.Engine.Cancel)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := view.Job(ctx, h.Engine, job)
+	return jobsapi.CancelJob200JSONResponse(rendered), err
 }
 
 // RetryJob queues a job that ended badly.
 func (h Handlers) RetryJob(
 	ctx context.Context, request jobsapi.RetryJobRequestObject,
 ) (jobsapi.RetryJobResponseObject, error) {
-	job, err := h.control(ctx, request.ID, func(tx *models.Tx, job *models.Job) error {
-		return h.Engine.Retry(tx, job, gateway.Or(request.Body, api.RetryRequest{}).Continue)
-	})
-	return jobsapi.RetryJob202JSONResponse(job), err
+	sameSession := gateway.Or(request.Body, api.RetryRequest{}).Continue
+	job, err := h.Engine.Retry(ctx, access.Caller(ctx), request.ID, sameSession)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := view.Job(ctx, h.Engine, job)
+	return jobsapi.RetryJob202JSONResponse(rendered), err
 }
 
-func (h Handlers) control(ctx context.Context, id string, apply func(*models.Tx, *models.Job) error) (api.Job, error) {
-	job, err := h.Engine.Control(ctx, access.Caller(ctx), id, apply)
+// KeepJobWork leaves a job's worktree to the user.
+func (h Handlers) KeepJobWork(
+	ctx context.Context, request jobsapi.KeepJobWorkRequestObject,
+) (jobsapi.KeepJobWorkResponseObject, error) {
+	job, err := h.Engine.KeepWork(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
-		return api.Job{}, err
+		return nil, err
 	}
-	return view.Job(ctx, h.Engine, job)
+	rendered, err := view.Job(ctx, h.Engine, job)
+	return jobsapi.KeepJobWork200JSONResponse(rendered), err
+}
+
+// DiscardJobWork deletes a job's worktree and branch, or its scratch folder.
+func (h Handlers) DiscardJobWork(
+	ctx context.Context, request jobsapi.DiscardJobWorkRequestObject,
+) (jobsapi.DiscardJobWorkResponseObject, error) {
+	job, err := h.Engine.DiscardWork(ctx, access.Caller(ctx), request.ID)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := view.Job(ctx, h.Engine, job)
+	return jobsapi.DiscardJobWork200JSONResponse(rendered), err
 }
 
 // SendJobMessage adds a follow-up to an agent job.

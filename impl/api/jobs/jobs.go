@@ -1,7 +1,9 @@
-// Package jobs serves the Jobs tag: reading jobs, controlling them, and the state of the bridge. The rules are the engine's.
+// Package jobs serves the Jobs tag: reading jobs, controlling them, and the state of the bridge. The rules are in
+// bridge/jobs.
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -18,18 +20,19 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/impl/platform/idempotency"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/impl/platform/wake"
 	"github.com/switchboard/switchboard/models"
 )
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
-	DB       *models.DB
-	Engine   *jobs.Engine
-	Flows    *workflows.Runner
-	Journal  *journal.Journal
-	Profiles profile.Set
-	Config   config.Config
+	Engine    *jobs.Engine
+	Workflows *workflows.Runner
+	Journal   *journal.Journal
+	Profiles  profile.Set
+	Config    config.Config
 	// Stopping ends long polls.
 	Stopping context.Context
 }
@@ -40,12 +43,44 @@ func (h Handlers) Register(router gin.IRouter) {
 	jobsapi.RegisterHandlersWithOptions(router, strict, jobsapi.GinServerOptions{ErrorHandler: gateway.FailParameter})
 }
 
+// CreateJob starts a background agent job.
+func (h Handlers) CreateJob(
+	ctx context.Context, request jobsapi.CreateJobRequestObject,
+) (jobsapi.CreateJobResponseObject, error) {
+	caller, body := access.Caller(ctx), request.Body
+	target, native, err := h.Profiles.Choose(ctx, caller, cmp.Or(body.Profile, h.usualProfile(caller)))
+	if err != nil {
+		return nil, err
+	}
+	key, err := idempotency.NewKey(caller.ID, "createJob", gateway.Or(request.Params.IdempotencyKey, ""), body)
+	if err != nil {
+		return nil, err
+	}
+	ticket, err := h.Engine.Submit(ctx, jobs.Spec{
+		Principal: caller, Profile: target.Name, NativeModel: native, Execution: models.ExecutionAgent, Background: true,
+		Prompt: body.Prompt, Folder: body.Folder, Worktree: body.Worktree, ReadOnly: body.ReadOnly,
+	}, key)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := view.Job(ctx, h.Engine, ticket.Job)
+	return jobsapi.CreateJob202JSONResponse(rendered), err
+}
+
+// usualProfile is the default profile or, for a caller who may not use that, its first.
+func (h Handlers) usualProfile(caller access.Principal) string {
+	if allowed := h.Profiles.For(caller); len(allowed) > 0 {
+		return allowed.Preferred().Name
+	}
+	return h.Profiles.Preferred().Name
+}
+
 // ListJobs returns a page of jobs.
 func (h Handlers) ListJobs(
 	ctx context.Context, request jobsapi.ListJobsRequestObject,
 ) (jobsapi.ListJobsResponseObject, error) {
 	p := request.Params
-	jobs, more, err := h.Engine.Jobs(ctx, access.Caller(ctx), jobs.Filter{
+	found, more, err := h.Engine.Store.Jobs(ctx, access.Caller(ctx), jobs.Filter{
 		Statuses: gateway.Strings[models.JobStatus](gateway.Or(p.Status, nil)), Profile: gateway.Or(p.Profile, ""),
 		Principal: gateway.Or(p.Principal, ""),
 		Since:     gateway.Or(p.Since, time.Time{}), Until: gateway.Or(p.Until, time.Time{}),
@@ -57,47 +92,58 @@ func (h Handlers) ListJobs(
 	}
 	var page jobsapi.ListJobs200JSONResponse
 	if more {
-		page.NextCursor = &jobs[len(jobs)-1].ID
+		page.NextCursor = &found[len(found)-1].ID
 	}
-	page.Jobs, err = view.Jobs(ctx, h.Engine, jobs)
+	page.Jobs, err = view.Jobs(ctx, h.Engine, found)
 	return page, err
 }
 
 // GetJob returns a job and, for inference, what it was asked.
 func (h Handlers) GetJob(ctx context.Context, request jobsapi.GetJobRequestObject) (jobsapi.GetJobResponseObject, error) {
-	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
+	job, err := h.Engine.Store.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
 	}
 	rendered, err := view.Job(ctx, h.Engine, job)
-	if err != nil || job.Execution != models.ExecutionInference {
-		return jobsapi.GetJob200JSONResponse(rendered), err
+	if err != nil {
+		return nil, err
 	}
-	asked, err := h.Engine.Request(ctx, job)
+	if job.Execution != models.ExecutionInference {
+		return jobsapi.GetJob200JSONResponse(rendered), nil
+	}
+	asked, err := h.Engine.Store.Request(ctx, job)
 	rendered.Completion = openai.Echo(profile.ModelPrefix+job.Profile, asked)
 	return jobsapi.GetJob200JSONResponse(rendered), err
+}
+
+// GetJobInput returns what an inference job was asked.
+func (h Handlers) GetJobInput(
+	ctx context.Context, request jobsapi.GetJobInputRequestObject,
+) (jobsapi.GetJobInputResponseObject, error) {
+	job, err := h.Engine.Store.Job(ctx, access.Caller(ctx), request.ID)
+	if err != nil {
+		return nil, err
+	}
+	if job.Execution != models.ExecutionInference {
+		return nil, problem.NotFound("inference job")
+	}
+	asked, err := h.Engine.Store.Request(ctx, job)
+	return jobsapi.GetJobInput200JSONResponse(view.Input(asked)), err
 }
 
 // GetJobResult returns how a job ended, waiting for that if asked to.
 func (h Handlers) GetJobResult(
 	ctx context.Context, request jobsapi.GetJobResultRequestObject,
 ) (jobsapi.GetJobResultResponseObject, error) {
-	patience, cancel := wake.Patience(ctx, h.Stopping, time.Duration(gateway.Or(request.Params.Wait, 0))*time.Second)
+	wait, cancel := wake.LongPoll(ctx, h.Stopping, time.Duration(gateway.Or(request.Params.Wait, 0))*time.Second)
 	defer cancel()
-	job, err := h.Engine.Await(ctx, patience, access.Caller(ctx), request.ID)
+	job, err := h.Engine.Await(ctx, wait, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
 	}
-	result := api.JobResult{
-		ID: job.ID, Status: api.JobStatus(job.Status), Error: gateway.OrNull(job.Error), ErrorCode: job.ErrorCode,
-		Branch: job.Branch, Denials: view.Denials(job),
-	}
+	result, err := view.Result(ctx, h.Engine, job)
 	if !job.Status.Ended() {
-		return jobsapi.GetJobResult202JSONResponse(result), nil
-	}
-	answer, err := jobs.AnswerOf(job)
-	if job.Status == models.JobSucceeded {
-		result.Result, result.Response = &answer.Text, openai.Completion(job, answer)
+		return jobsapi.GetJobResult202JSONResponse(result), err
 	}
 	return jobsapi.GetJobResult200JSONResponse(result), err
 }
@@ -106,14 +152,15 @@ func (h Handlers) GetJobResult(
 func (h Handlers) ListJobAttempts(
 	ctx context.Context, request jobsapi.ListJobAttemptsRequestObject,
 ) (jobsapi.ListJobAttemptsResponseObject, error) {
-	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
+	job, err := h.Engine.Store.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
 	}
-	attempts, err := h.Engine.Attempts(ctx, job)
+	attempts, err := h.Engine.Store.Attempts(ctx, job)
 	return jobsapi.ListJobAttempts200JSONResponse{Attempts: gateway.Each(attempts, func(a models.Attempt) api.Attempt {
 		return api.Attempt{
-			ID: a.ID, JobID: a.JobID, Status: api.JobStatus(a.Status), CreatedAt: a.CreatedAt, UpdatedAt: a.UpdatedAt,
+			ID: a.ID, JobID: a.JobID, Status: api.JobStatus(a.Status), Profile: a.Profile, Model: a.Model,
+			CreatedAt: a.CreatedAt, UpdatedAt: a.UpdatedAt,
 		}
 	})}, err
 }
@@ -122,7 +169,7 @@ func (h Handlers) ListJobAttempts(
 func (h Handlers) ListJobMessages(
 	ctx context.Context, request jobsapi.ListJobMessagesRequestObject,
 ) (jobsapi.ListJobMessagesResponseObject, error) {
-	job, err := h.Engine.Job(ctx, access.Caller(ctx), request.ID)
+	job, err := h.Engine.Store.Job(ctx, access.Caller(ctx), request.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -37,12 +37,12 @@ func (h Handlers) GetStatus(
 	if status.Scheduler, err = view.Scheduler(ctx, h.Engine, profiles); err != nil {
 		return nil, err
 	}
-	active, queued, err := h.Engine.Load(ctx, caller)
+	active, queued, err := h.Engine.Store.Count(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
 	status.ActiveJobs, status.QueuedJobs = int(active), int(queued)
-	templates, err := h.Flows.Templates(ctx)
+	templates, err := h.Workflows.Templates(ctx)
 	status.Templates = gateway.Each(templates, outline)
 	return status, err
 }
@@ -58,14 +58,22 @@ func readiness(ctx context.Context, profiles profile.Set) api.Readiness {
 			one.Code, one.Message = string(health.Problem.Code), health.Problem.Message
 		}
 		if quota := p.Quota(); quota != nil {
-			one.Quota = api.Quota{Exhausted: quota.Exhausted, Overage: quota.Overage, ReportedAt: quota.ReportedAt,
-				Windows: gateway.Each(quota.Windows, func(w worker.QuotaWindow) api.QuotaWindow {
-					return api.QuotaWindow{Name: w.Name, Used: w.Used, ResetsAt: w.ResetsAt}
-				})}
+			one.Quota = renderQuota(*quota)
 		}
-		all.Profiles, all.Ready = append(all.Profiles, one), all.Ready || one.Ready
+		one.ModelQuotas = gateway.Each(p.ModelQuotas(), renderQuota)
+		all.Profiles = append(all.Profiles, one)
+		all.Ready = all.Ready || one.Ready
 	}
 	return all
+}
+
+func renderQuota(quota profile.Quota) api.Quota {
+	return api.Quota{
+		Limit: quota.Limit, Exhausted: quota.Exhausted, Overage: quota.Overage, ReportedAt: quota.ReportedAt,
+		Windows: gateway.Each(quota.Windows, func(w worker.QuotaWindow) api.QuotaWindow {
+			return api.QuotaWindow{Name: w.Name, Used: w.Used, ResetsAt: w.ResetsAt}
+		}),
+	}
 }
 
 func outline(template models.Template) api.TemplateOutline {

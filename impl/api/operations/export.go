@@ -50,7 +50,7 @@ func (h Handlers) ExportJobs(
 ) (operationsapi.ExportJobsResponseObject, error) {
 	caller, p := access.Caller(ctx), request.Params
 	filter := jobs.Filter{Since: gateway.Or(p.Since, time.Time{}), Until: gateway.Or(p.Until, time.Time{}), Limit: pageSize}
-	jobs, more, err := h.Engine.Jobs(ctx, caller, filter)
+	jobs, more, err := h.Engine.Store.Jobs(ctx, caller, filter)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (h Handlers) ExportJobs(
 		for err == nil {
 			for _, job := range jobs {
 				if err := h.exportJob(ctx, write, job); err != nil {
-					if _, again := h.Engine.Job(ctx, caller, job.ID); !deleted(again) {
+					if _, again := h.Engine.Store.Job(ctx, caller, job.ID); !deleted(again) {
 						return err
 					}
 				}
@@ -67,7 +67,7 @@ func (h Handlers) ExportJobs(
 			if !more {
 				break
 			}
-			jobs, more, err = h.Engine.Jobs(ctx, caller, filter)
+			jobs, more, err = h.Engine.Store.Jobs(ctx, caller, filter)
 		}
 		return err
 	})}, nil
@@ -80,7 +80,7 @@ func (h Handlers) exportJob(ctx context.Context, write writeLine, job *models.Jo
 	}
 	line := api.ExportLine{Job: &rendered, Answer: job.Answer}
 	if job.Execution == models.ExecutionInference {
-		asked, err := h.Engine.Request(ctx, job)
+		asked, err := h.Engine.Store.Request(ctx, job)
 		if err != nil {
 			return err
 		}

@@ -10,17 +10,20 @@ import (
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/journal"
+	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/ops/metrics"
 	"github.com/switchboard/switchboard/impl/ops/retention"
+	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/models"
 )
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
-	DB      *models.DB
-	Engine  *jobs.Engine
-	Journal *journal.Journal
-	Metrics *metrics.Metrics
+	DB        *models.DB
+	Engine    *jobs.Engine
+	Workflows *workflows.Runner
+	Journal   *journal.Journal
+	Metrics   *metrics.Metrics
 }
 
 // Register adds the tag's routes.
@@ -43,6 +46,15 @@ func (h Handlers) GetMetrics(
 func (h Handlers) DeleteJob(
 	ctx context.Context, request operationsapi.DeleteJobRequestObject,
 ) (operationsapi.DeleteJobResponseObject, error) {
+	job, err := h.Engine.Store.Job(ctx, access.Caller(ctx), request.ID)
+	if err != nil {
+		return nil, err
+	}
+	if job.Origin != models.OriginWorkflow { // a step is deleted only with its run
+		if err := h.Engine.ReleaseWork(ctx, access.Caller(ctx), job.ID); err != nil {
+			return nil, err
+		}
+	}
 	return operationsapi.DeleteJob204Response{}, retention.DeleteJob(ctx, h.DB, request.ID)
 }
 
@@ -50,6 +62,9 @@ func (h Handlers) DeleteJob(
 func (h Handlers) DeleteWorkflowRun(
 	ctx context.Context, request operationsapi.DeleteWorkflowRunRequestObject,
 ) (operationsapi.DeleteWorkflowRunResponseObject, error) {
+	if err := h.Workflows.ReleaseWork(ctx, access.Caller(ctx), request.ID); err != nil {
+		return nil, err
+	}
 	return operationsapi.DeleteWorkflowRun204Response{}, retention.DeleteRun(ctx, h.DB, request.ID)
 }
 

@@ -1,7 +1,9 @@
 package view
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/api/chat/picture"
@@ -12,32 +14,48 @@ import (
 
 // Scheduler renders what holds back the jobs of some profiles.
 func Scheduler(ctx context.Context, e *jobs.Engine, profiles profile.Set) (api.Scheduler, error) {
-	state, err := e.Scheduler(ctx)
+	state, err := e.Gates.Scheduler(ctx)
 	rendered := api.Scheduler{Paused: state.Paused, Gates: []api.Gate{}}
 	for _, gate := range state.Gates {
-		held := profiles.Sharing(gate.Key).Names()
-		if len(held) == 0 {
-			continue
+		if one := renderGate(gate, profiles); len(one.Profiles) > 0 {
+			rendered.Gates = append(rendered.Gates, one)
 		}
-		retryAt := gate.Until.UnixMilli()
-		rendered.Gates = append(rendered.Gates, api.Gate{
-			Profiles: held, Reason: api.Hold(gate.Reason), Message: gate.Message, RetryAt: retryAt,
-		})
-		if rendered.RetryAt == nil && gate.Reason == models.HoldQuota {
-			rendered.RetryAt = &retryAt
+	}
+	slices.SortStableFunc(rendered.Gates, func(a, b api.Gate) int { return cmp.Compare(a.RetryAt, b.RetryAt) })
+	for _, gate := range rendered.Gates {
+		if gate.Reason == api.HoldQuota && gate.RetryAt != 0 {
+			rendered.RetryAt = &gate.RetryAt
+			break
 		}
 	}
 	return rendered, err
 }
 
-// ImageInput renders a profile's standing with pictures.
-func ImageInput(standing models.ImageProbe) api.ImageInput {
+func renderGate(gate models.Gate, profiles profile.Set) api.Gate {
+	rendered := api.Gate{Reason: api.Hold(gate.Reason), Message: gate.Message}
+	for _, p := range profiles {
+		if jobs.Reaches(&gate, p) {
+			rendered.Profiles = append(rendered.Profiles, p.Name)
+		}
+	}
+	if gate.OneModel {
+		rendered.Model = cmp.Or(gate.Model, "default")
+	}
+	if gate.Until != nil {
+		rendered.RetryAt = gate.Until.UnixMilli()
+	}
+	return rendered
+}
+
+// ImageInput renders whether a probe has shown that a profile can see pictures.
+func ImageInput(probe models.ImageProbe) api.ImageInput {
 	rendered := api.ImageInput{
-		Status: api.ImageInputStatusUnverified, ConfigRevision: standing.Revision, Detail: api.ImageInputDetailAuto,
+		Status: api.ImageInputStatusUnverified, ConfigRevision: probe.Revision, Detail: api.ImageInputDetailAuto,
 		MIMETypes: picture.MediaTypes, MaxImages: picture.MaxImages, MaxDecodedBytes: picture.MaxBytes,
 	}
-	if standing.VerifiedAt != nil {
-		rendered.Status, rendered.VerifiedAt, rendered.ProbeJobID = api.ImageInputStatusVerified, *standing.VerifiedAt, standing.JobID
+	if probe.VerifiedAt != nil {
+		rendered.Status = api.ImageInputStatusVerified
+		rendered.VerifiedAt, rendered.ProbeJobID = *probe.VerifiedAt, probe.JobID
 	}
 	return rendered
 }

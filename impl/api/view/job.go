@@ -6,9 +6,9 @@ import (
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/api/chat/openai"
-	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -22,16 +22,27 @@ func Job(ctx context.Context, e *jobs.Engine, job *models.Job) (api.Job, error) 
 }
 
 // Jobs renders jobs with their conversations.
-func Jobs(ctx context.Context, e *jobs.Engine, jobs []*models.Job) ([]api.Job, error) {
-	conversations, err := e.Messages(ctx, jobs...)
-	rendered := make([]api.Job, len(jobs))
-	for i := 0; err == nil && i < len(jobs); i++ {
-		rendered[i], err = render(jobs[i], conversations[jobs[i].ID])
+func Jobs(ctx context.Context, e *jobs.Engine, all []*models.Job) ([]api.Job, error) {
+	conversations, err := e.Store.Messages(ctx, all...)
+	if err != nil {
+		return nil, err
 	}
-	return rendered, err
+	waiting, err := e.Waiting(ctx, access.Caller(ctx), all...)
+	if err != nil {
+		return nil, err
+	}
+	rendered := make([]api.Job, len(all))
+	for i, job := range all {
+		if rendered[i], err = render(job, conversations[job.ID]); err != nil {
+			return nil, err
+		}
+		rendered[i].Waiting = renderWaiting(waiting[job.ID])
+	}
+	return rendered, nil
 }
 
 func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
+	outcome := Outcome(job)
 	rendered := api.Job{
 		ID: job.ID, Principal: job.Principal, Profile: job.Profile, Mode: api.JobModeCLI,
 		Execution: api.Execution(job.Execution), Background: job.Background, Status: api.JobStatus(job.Status),
@@ -39,14 +50,15 @@ func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
 		Messages: []api.JobMessage{}, PendingMessages: []api.JobMessage{},
 		Usage: openai.Usage(turn.Usage{Input: job.InputTokens, Output: job.OutputTokens}), CachedTokens: job.CachedTokens,
 		Error: job.Error, ErrorCode: job.ErrorCode, Hold: api.Hold(job.Hold),
-		SessionID: job.SessionID, Node: job.Node, Folder: job.Folder, Branch: job.Branch, Compactions: job.Compactions,
-		Subagents: map[string]api.Subagent{}, Denials: Denials(job),
+		SessionID: job.SessionID, Node: job.Node, Folder: job.Folder, Branch: outcome.Branch, Compactions: job.Compactions,
+		Subagents: map[string]api.Subagent{}, Denials: outcome.Denials, Worktree: outcome.Worktree,
+		Work: api.WorkChoice(job.Work), Origin: api.JobOrigin(job.Origin),
 		WorkflowRunID: job.RunID, StepID: job.StepID, CreatedAt: job.CreatedAt, UpdatedAt: job.UpdatedAt,
 	}
 	if job.Execution == models.ExecutionChannel {
 		rendered.Mode = api.JobModeChannel
 	}
-	if job.RetryAt != nil {
+	if job.ResumesItself() && job.RetryAt != nil {
 		rendered.RetryAt = job.RetryAt.UnixMilli()
 	}
 	for id, subagent := range job.Subagents {
@@ -80,11 +92,4 @@ func lastExchange(job *models.Job, answer *string) []models.JobMessage {
 		})
 	}
 	return messages
-}
-
-// Denials renders the permission requests that a job's agent was refused.
-func Denials(job *models.Job) []api.Denial {
-	return gateway.Each(job.Denials, func(d models.Denial) api.Denial {
-		return api.Denial{Tool: d.Tool, ToolID: d.ToolID, Summary: d.Summary}
-	})
 }

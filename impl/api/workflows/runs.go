@@ -1,4 +1,4 @@
-// Package workflows serves the Workflows tag: templates and their runs. The rules are in engine/flow.
+// Package workflows serves the Workflows tag: templates and their runs. The rules are in bridge/workflows.
 package workflows
 
 import (
@@ -10,6 +10,7 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/workflowsapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
@@ -19,7 +20,7 @@ import (
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
-	Flows *workflows.Runner
+	Workflows *workflows.Runner
 	// Stopping ends long polls.
 	Stopping context.Context
 }
@@ -41,7 +42,7 @@ func (h Handlers) StartWorkflowRun(
 	if err != nil {
 		return nil, err
 	}
-	run, err := h.Flows.Submit(ctx, workflows.Spec{
+	run, err := h.Workflows.Submit(ctx, workflows.Spec{
 		Principal: caller, TemplateID: body.TemplateID, Inputs: body.Inputs, Folder: body.Folder,
 	}, key)
 	return workflowsapi.StartWorkflowRun202JSONResponse(renderRun(run)), err
@@ -51,7 +52,7 @@ func (h Handlers) StartWorkflowRun(
 func (h Handlers) ListWorkflowRuns(
 	ctx context.Context, request workflowsapi.ListWorkflowRunsRequestObject,
 ) (workflowsapi.ListWorkflowRunsResponseObject, error) {
-	runs, more, err := h.Flows.Runs(ctx, access.Caller(ctx), gateway.Or(request.Params.After, ""),
+	runs, more, err := h.Workflows.Runs(ctx, access.Caller(ctx), gateway.Or(request.Params.After, ""),
 		gateway.Or(request.Params.Limit, models.DefaultPageSize))
 	page := workflowsapi.ListWorkflowRuns200JSONResponse{Runs: gateway.Each(runs, renderRun)}
 	if more {
@@ -64,9 +65,9 @@ func (h Handlers) ListWorkflowRuns(
 func (h Handlers) GetWorkflowRun(
 	ctx context.Context, request workflowsapi.GetWorkflowRunRequestObject,
 ) (workflowsapi.GetWorkflowRunResponseObject, error) {
-	patience, cancel := wake.Patience(ctx, h.Stopping, time.Duration(gateway.Or(request.Params.Wait, 0))*time.Second)
+	wait, cancel := wake.LongPoll(ctx, h.Stopping, time.Duration(gateway.Or(request.Params.Wait, 0))*time.Second)
 	defer cancel()
-	run, err := h.Flows.Await(ctx, patience, access.Caller(ctx), request.ID)
+	run, err := h.Workflows.Await(ctx, wait, access.Caller(ctx), request.ID)
 	return workflowsapi.GetWorkflowRun200JSONResponse(renderRun(run)), err
 }
 
@@ -74,7 +75,7 @@ func (h Handlers) GetWorkflowRun(
 func (h Handlers) PauseWorkflowRun(
 	ctx context.Context, request workflowsapi.PauseWorkflowRunRequestObject,
 ) (workflowsapi.PauseWorkflowRunResponseObject, error) {
-	run, err := h.Flows.Pause(ctx, access.Caller(ctx), request.ID)
+	run, err := h.Workflows.Pause(ctx, access.Caller(ctx), request.ID)
 	return workflowsapi.PauseWorkflowRun200JSONResponse(renderRun(run)), err
 }
 
@@ -82,7 +83,7 @@ func (h Handlers) PauseWorkflowRun(
 func (h Handlers) ResumeWorkflowRun(
 	ctx context.Context, request workflowsapi.ResumeWorkflowRunRequestObject,
 ) (workflowsapi.ResumeWorkflowRunResponseObject, error) {
-	run, err := h.Flows.Resume(ctx, access.Caller(ctx), request.ID)
+	run, err := h.Workflows.Resume(ctx, access.Caller(ctx), request.ID)
 	return workflowsapi.ResumeWorkflowRun200JSONResponse(renderRun(run)), err
 }
 
@@ -90,25 +91,28 @@ func (h Handlers) ResumeWorkflowRun(
 func (h Handlers) CancelWorkflowRun(
 	ctx context.Context, request workflowsapi.CancelWorkflowRunRequestObject,
 ) (workflowsapi.CancelWorkflowRunResponseObject, error) {
-	run, err := h.Flows.Cancel(ctx, access.Caller(ctx), request.ID)
+	run, err := h.Workflows.Cancel(ctx, access.Caller(ctx), request.ID)
 	return workflowsapi.CancelWorkflowRun200JSONResponse(renderRun(run)), err
 }
 
-// renderRun takes the nil that comes with an error.
+// renderRun renders nil, which comes with an error, as the zero value.
 func renderRun(run *workflows.Run) api.WorkflowRun {
 	if run == nil {
 		return api.WorkflowRun{}
 	}
 	rendered := api.WorkflowRun{
 		ID: run.ID, Principal: run.Principal, Template: renderTemplate(run.Template), Inputs: run.Inputs,
-		JobIds: gateway.Each(run.Jobs, func(job *models.Job) string { return job.ID }),
+		JobIds: run.JobIDs(),
 		Status: api.JobStatus(run.Status), PauseRequested: run.PauseRequested, CancelRequested: run.CancelRequested,
 		Blocked: run.Blocked(), Error: run.Error, CreatedAt: run.CreatedAt,
 	}
 	for i, step := range run.Template.Steps {
 		state := api.WorkflowStep{ID: step.ID, Needs: workflows.Needs(run.Template, i)}
+		if started := run.Step(step.ID); started != nil {
+			state.JobID, state.Status = started.JobID, api.JobStatus(started.Status)
+		}
 		if job := run.Job(step.ID); job != nil {
-			state.JobID, state.Status = job.ID, api.JobStatus(job.Status)
+			state.Outcome = view.Outcome(job)
 		}
 		rendered.Steps = append(rendered.Steps, state)
 	}

@@ -16,7 +16,7 @@ import (
 func (h Handlers) ListTemplates(
 	ctx context.Context, _ workflowsapi.ListTemplatesRequestObject,
 ) (workflowsapi.ListTemplatesResponseObject, error) {
-	templates, err := h.Flows.Templates(ctx)
+	templates, err := h.Workflows.Templates(ctx)
 	return workflowsapi.ListTemplates200JSONResponse{Templates: gateway.Each(templates, renderTemplate)}, err
 }
 
@@ -37,14 +37,14 @@ func (h Handlers) PutTemplate(
 			}
 		}),
 	}
-	return workflowsapi.PutTemplate200JSONResponse(renderTemplate(template)), h.Flows.PutTemplate(ctx, template)
+	return workflowsapi.PutTemplate200JSONResponse(renderTemplate(template)), h.Workflows.PutTemplate(ctx, template)
 }
 
 // DeleteTemplate deletes a template.
 func (h Handlers) DeleteTemplate(
 	ctx context.Context, request workflowsapi.DeleteTemplateRequestObject,
 ) (workflowsapi.DeleteTemplateResponseObject, error) {
-	return workflowsapi.DeleteTemplate200JSONResponse{Deleted: true}, h.Flows.DeleteTemplate(ctx, request.TemplateID)
+	return workflowsapi.DeleteTemplate200JSONResponse{Deleted: true}, h.Workflows.DeleteTemplate(ctx, request.TemplateID)
 }
 
 func renderTemplate(template models.Template) api.Template {

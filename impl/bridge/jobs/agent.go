@@ -2,9 +2,7 @@ package jobs
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -12,7 +10,6 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/bridge/workspace"
-	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -21,13 +18,13 @@ const waitingTurns = 100
 
 func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
 	job, settings := a.job, a.profile.Config
-	conversation, err := a.engine.Messages(ctx, job)
+	conversation, err := a.engine.Store.Messages(ctx, job)
 	if err != nil {
 		return turn.Answer{}, err
 	}
-	task := worker.AgentRequest{
+	request := worker.AgentRequest{
 		Prompt:   promptFor(job, conversation[job.ID]),
-		Model:    a.profile.NativeIn(job.Model),
+		Model:    job.NativeModel,
 		Session:  job.SessionID,
 		ReadOnly: job.ReadOnly,
 		Limits: worker.Limits{
@@ -36,22 +33,20 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
 		Emit:   a.emitter(),
 		Report: a.report,
 	}
-	if task.Limits.Turns == 0 && !job.Background {
-		task.Limits.Turns = waitingTurns
+	if request.Limits.Turns == 0 && !job.Background {
+		request.Limits.Turns = waitingTurns
 	}
-	if task.Dir, err = a.enterFolder(); err != nil {
+	if request.Dir, err = a.enterFolder(); err != nil {
 		return turn.Answer{}, err
 	}
 	agent, err := a.profile.Agent()
 	if err != nil {
 		return turn.Answer{}, err
 	}
-	run := agent.RunAgent
 	if job.Branch != "" {
-		run = a.runInWorktree
+		return a.runInWorktree(ctx, agent, request)
 	}
-	outcome, err := run(ctx, task)
-	return turn.Answer{Text: outcome.Text, Finish: turn.FinishStop, Usage: outcome.Usage}, err
+	return agent.RunAgent(ctx, request)
 }
 
 // enterFolder checks again what was checked at submission: the configuration, or a link, may have changed since.
@@ -59,38 +54,44 @@ func (a *attempt) enterFolder() (string, error) {
 	if err := mayRunAgents(a.job.Principal, a.profile); err != nil {
 		return "", err
 	}
-	if inScratch(a.job) {
+	if a.job.Scratch {
 		return a.job.Folder, os.MkdirAll(a.job.Folder, 0o700)
 	}
 	return workspace.Resolve(a.profile.Config.Workspace, a.job.Folder)
 }
 
-// runInWorktree commits after a success. After anything else the checkout stays, to be resumed or looked into.
-func (a *attempt) runInWorktree(ctx context.Context, task worker.AgentRequest) (turn.Answer, error) {
-	tree, err := workspace.OpenWorktree(task.Dir, a.job.Branch)
+// runInWorktree commits after a success. After anything else the worktree stays, to be resumed or looked into.
+func (a *attempt) runInWorktree(
+	ctx context.Context, agent worker.Agent, request worker.AgentRequest,
+) (answer turn.Answer, err error) {
+	tree := workspace.Worktree{Folder: request.Dir, Branch: a.job.Branch}
+	// The path is stored first, so that no crash can leave a worktree which no job names.
+	err = a.write(func(tx *models.Tx, job *models.Job) error {
+		job.Worktree, job.Uncommitted = tree.Path(), nil
+		return save(tx, job)
+	})
 	if err != nil {
-		return turn.Answer{}, problem.New(http.StatusConflict, codeWorktree,
-			"The job's worktree could not be made. %s", err)
+		return answer, err
 	}
-	task.Dir = tree.Dir
-	agent, err := a.profile.Agent()
-	if err != nil {
-		return turn.Answer{}, err
+	if request.Dir, err = tree.Open(); err != nil {
+		return answer, worktreeRefusal("The job's worktree could not be opened", err)
 	}
-	outcome, err := agent.RunAgent(ctx, task)
-	if err != nil {
-		return outcome, err
+	if answer, err = agent.RunAgent(ctx, request); err != nil {
+		return answer, err
 	}
-	subject, _, _ := strings.Cut(strings.TrimSpace(a.job.Prompt), "\n")
-	if err := tree.Finish(fmt.Sprintf("%.72s\n\nSwitchboard job %s", strings.ReplaceAll(subject, "\x00", ""),
-		a.job.ID)); err != nil {
-		return outcome, problem.New(http.StatusConflict, codeWorktree,
-			"The agent finished, but its work could not be committed, and is still in %s. %s", tree.Dir, err)
+	if a.uncommitted, err = tree.Commit(commitMessage(a.job)); err != nil {
+		return answer, worktreeRefusal("The agent's work is still in "+tree.Path()+", since it could not be committed", err)
 	}
-	return outcome, nil
+	a.committed = true
+	return answer, nil
 }
 
-// promptFor is the newest message, with whatever the native session does not know.
+func commitMessage(job *models.Job) string {
+	subject, _, _ := strings.Cut(strings.TrimSpace(job.Prompt), "\n")
+	return fmt.Sprintf("%.72s\n\nSwitchboard job %s", strings.ReplaceAll(subject, "\x00", ""), job.ID)
+}
+
+// promptFor returns the newest message, with whatever the CLI's session does not know.
 func promptFor(job *models.Job, messages []models.JobMessage) string {
 	messages = slices.DeleteFunc(messages, func(m models.JobMessage) bool { return m.Pending })
 	earlier, newest := messages[:len(messages)-1], messages[len(messages)-1].Text
@@ -110,16 +111,17 @@ func promptFor(job *models.Job, messages []models.JobMessage) string {
 	return prompt.String() + "Now: " + newest
 }
 
-// report stores an activity. An agent whose doings cannot be audited is stopped.
+// report stores an activity. An agent whose work cannot be audited is stopped.
 func (a *attempt) report(activity worker.Activity) {
 	if quota, ok := activity.(worker.Quota); ok {
-		if a.noteQuota(quota); a.overage != nil {
+		a.noteQuota(quota)
+		if quota.Overage && !a.profile.Config.AllowOverage {
 			a.stop(a.overage)
 		}
 		return
 	}
 	err := a.write(func(tx *models.Tx, job *models.Job) error { return a.record(tx, job, activity) })
 	if err != nil {
-		a.stop(errors.Join(errors.New("an agent's activity could not be stored"), err))
+		a.stop(fmt.Errorf("store an agent's activity: %w", err))
 	}
 }

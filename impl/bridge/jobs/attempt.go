@@ -8,7 +8,6 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/bridge/history"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
@@ -16,17 +15,18 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// Why an attempt is stopped from outside.
+// The reasons for which an attempt is stopped from outside.
 var (
-	errAsked    = errors.New("a pause or a cancel was asked for")
-	errShutdown = errors.New("the server is stopping")
-	errTimeout  = errors.New("the profile's timeout has passed")
+	errStopRequested = errors.New("a pause or a cancel was asked for")
+	errShutdown      = errors.New("the server is stopping")
+	errTimeout       = errors.New("the profile's timeout has passed")
+	errLeaseLost     = errors.New("this node's lease has ended")
 )
 
 var errStaleAttempt = problem.New(http.StatusConflict, "stale_attempt",
 	"This attempt has ended, or the fence is not its own. Stop working on the job.")
 
-// attempt is a job that this server is running.
+// attempt is one run of a job in this process.
 type attempt struct {
 	engine *Engine
 	// job is as it was when claimed.
@@ -35,67 +35,73 @@ type attempt struct {
 	// call is nil when nobody was waiting at the start.
 	call *call
 	stop context.CancelCauseFunc
-	// overage is set when the CLI says that it has gone on to paid usage, and the profile does not allow that.
+
+	// overage is set once the CLI has reported that further calls would be paid for.
 	overage *turn.Failure
+	// committed is set once the job's worktree has been committed. uncommitted is then what only the worktree holds.
+	committed   bool
+	uncommitted []string
 }
 
-// begin runs after the commit of a claim.
-func (e *Engine) begin(job *models.Job) {
+// beginAttempt runs a job whose claim has been committed.
+func beginAttempt(e *Engine, job *models.Job) {
 	ctx, stop := context.WithCancelCause(context.Background())
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	a := &attempt{engine: e, job: job, profile: e.profiles.Named(job.Profile), call: e.calls[job.ID], stop: stop}
-	e.attempts[job.ID] = a
-	e.busy.Go(func() {
+	a := &attempt{engine: e, job: job, profile: e.profiles.Named(job.Profile), call: e.calls.get(job.ID), stop: stop}
+	e.attempts.add(a)
+	e.running.Go(func() {
+		defer e.attempts.remove(a)
 		defer stop(nil)
-		result, err := a.run(ctx)
-		a.finish(result, err)
-
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		if e.attempts[job.ID] == a { // the commit that ended it may have begun the next
-			delete(e.attempts, job.ID)
-		}
+		answer, err := a.run(ctx)
+		a.finish(answer, err)
 	})
 }
 
-func (a *attempt) run(ctx context.Context) (result turn.Answer, err error) {
+func (a *attempt) run(ctx context.Context) (answer turn.Answer, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	if a.profile == nil {
-		return result, problem.New(http.StatusNotFound, "model_not_found",
+		return answer, problem.New(http.StatusNotFound, codeNoProfile,
 			"The profile %s is no longer configured. Add it again, then retry the job.", a.job.Profile)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, a.profile.Config.Timeout, errTimeout)
+	ctx, cancel := a.engine.clock.WithTimeout(ctx, a.profile.Config.Timeout, errTimeout)
 	defer cancel()
 	if a.job.Execution == models.ExecutionInference {
-		result, err = a.infer(ctx)
+		answer, err = a.infer(ctx)
 	} else {
-		result, err = a.runAgent(ctx)
+		answer, err = a.runAgent(ctx)
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	return result, err
+	return answer, err
 }
 
-func (a *attempt) infer(ctx context.Context) (_ turn.Answer, err error) {
-	inference := worker.Inference{Principal: a.job.Principal, Emit: a.emitter(), Quota: a.noteQuota}
-	if a.call != nil {
-		inference.Request = a.call.spec.Request
-	} else if inference.Request, err = history.Load(a.engine.db.Read(ctx), a.job.Request); err != nil {
+func (a *attempt) infer(ctx context.Context) (turn.Answer, error) {
+	request, err := a.request(ctx)
+	if err != nil {
 		return turn.Answer{}, err
 	}
 	inferrer, err := a.profile.Inferrer()
 	if err != nil {
 		return turn.Answer{}, err
 	}
-	return worker.Complete(ctx, inferrer, inference)
+	return worker.Complete(ctx, inferrer, worker.Inference{
+		Request: request, Principal: a.job.Principal, Emit: a.emitter(), Quota: a.noteQuota,
+	})
 }
 
+// request spares a waiting call the reading of what is still in memory.
+func (a *attempt) request(ctx context.Context) (turn.Request, error) {
+	if a.call != nil {
+		return a.call.spec.Request, nil
+	}
+	return a.engine.Store.Request(ctx, a.job)
+}
+
+// emitter is nil unless a caller is streaming.
 func (a *attempt) emitter() func(turn.Event) {
 	if a.call == nil || !a.call.spec.Streaming {
 		return nil
@@ -107,10 +113,8 @@ func (a *attempt) noteQuota(quota worker.Quota) {
 	for _, p := range a.engine.profiles.Sharing(a.profile.Account) {
 		p.NoteQuota(quota)
 	}
-	if quota.Overage && !a.profile.Config.AllowOverage {
-		a.overage = &turn.Failure{Code: turn.FailQuota, RetryAt: quota.ResetsAt, Message: fmt.Sprintf(
-			"The plan's quota is used up, and further calls would be paid for. "+
-				"Wait for the reset, or set allow_overage: true on the profile %s.", a.profile.Name)}
+	if quota.Overage {
+		a.overage = quota.OverageFailure(a.profile.Name)
 	}
 }
 
@@ -127,32 +131,35 @@ func (a *attempt) write(change func(*models.Tx, *models.Job) error) error {
 
 func loadLive(tx *models.Tx, jobID, attemptID string) (*models.Job, error) {
 	job, err := load(tx.DB, jobID)
-	if err == nil && (job.AttemptID != attemptID || !job.Status.Live()) {
+	if err != nil {
+		return nil, err
+	}
+	if job.AttemptID != attemptID || !job.Status.Live() {
 		return nil, errStaleAttempt
 	}
-	return job, err
+	return job, nil
 }
 
-// finish records the end. If the database cannot take it, as with a full disk, the waiting caller
-// is told at once and the slot stays taken until it can.
-func (a *attempt) finish(result turn.Answer, failure error) {
-	log := a.engine.log.With("job", a.job.ID, "profile", a.job.Profile)
+// finish records the attempt's end. If the database cannot take it, as with a full disk, the waiting caller is told at
+// once, and the slot stays taken until it can.
+func (a *attempt) finish(answer turn.Answer, failure error) {
+	e := a.engine
+	log := e.log.With("job", a.job.ID, "profile", a.job.Profile)
 	if code, _, cause := explain(failure); cause != nil {
 		log.Error("an attempt failed", "code", code, "cause", cause)
 	}
 	for wait := time.Second; ; wait = min(2*wait, time.Minute) {
-		err := a.write(func(tx *models.Tx, job *models.Job) error { return a.settle(tx, job, result, failure) })
+		err := a.write(func(tx *models.Tx, job *models.Job) error { return a.settle(tx, job, answer, failure) })
 		if err == nil || errors.Is(err, errStaleAttempt) {
 			return
 		}
 		log.Error("the end of an attempt could not be stored", "cause", err)
-		unstored := problem.From(err)
-		a.engine.endCall(&models.Job{
-			ID: a.job.ID, Status: models.JobFailed, ErrorCode: unstored.Code, Error: unstored.Message,
+		why := problem.From(err)
+		e.calls.end(&models.Job{
+			ID: a.job.ID, Execution: a.job.Execution, AttemptID: a.job.AttemptID,
+			Status: models.JobFailed, ErrorCode: why.Code, Error: why.Message,
 		})
-		select {
-		case <-time.After(wait):
-		case <-a.engine.closed:
+		if !e.clock.Sleep(e.alive, wait) {
 			return
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
@@ -14,59 +16,84 @@ import (
 const (
 	// maxDetailText is how many characters of a message an event carries.
 	maxDetailText = 16_000
-	// maxDenials is how many denials a job lists, and denialSummary how many characters of each.
-	maxDenials    = 100
-	denialSummary = 300
-	// maxClaims is how many of a history's calls and results one request adds to the audit, while all other writes wait.
-	maxClaims = 1000
+	// maxDenials is how many denials a job lists.
+	maxDenials = 100
+	// maxSummary is how many characters a job keeps of a denial's input or a subagent's description.
+	maxSummary = 300
+	// maxReported is how many of a history's calls and results one request adds to the audit. All other writes wait
+	// meanwhile.
+	maxReported = 1000
 )
 
-// record audits what an agent did, and keeps the job's own tallies.
+// record audits what an agent did, and keeps the job's own counts and lists up to date.
 func (a *attempt) record(tx *models.Tx, job *models.Job, activity worker.Activity) error {
 	j := a.engine.journal
 	entry := journal.Entry{Source: journal.SourceWorker, Detail: journal.Detail{Worker: a.profile.Config.Worker}}
 	detail := &entry.Detail
-	switch did := activity.(type) {
+	switch activity := activity.(type) {
 	case worker.ToolRequested:
-		entry.Type, entry.Event, entry.Input = "tool.requested", "job.tool", did.Input
-		detail.ToolID, detail.Name, detail.ParentID = did.ID, did.Name, did.ParentID
-		if did.File != nil {
-			detail.File = &journal.File{Path: did.File.Path, Operation: did.File.Operation}
+		entry.Type, entry.Input = journal.ToolRequested, activity.Input
+		detail.ToolID, detail.Name, detail.ParentID = activity.ID, activity.Name, activity.ParentID
+		if activity.File != nil {
+			detail.File = &journal.File{Path: activity.File.Path, Operation: activity.File.Operation}
 		}
 		return j.RequestTool(tx, job, entry)
 	case worker.ToolFinished:
-		entry.Type, entry.Event, entry.Output = "tool.finished", "job.tool", did.Output
-		detail.ToolID, detail.Status = did.ID, models.ToolSucceeded
-		if did.Failed {
+		entry.Type, entry.Output = journal.ToolFinished, activity.Output
+		detail.ToolID, detail.Status = activity.ID, models.ToolSucceeded
+		if activity.Failed {
 			detail.Status = models.ToolFailed
 		}
 		return j.FinishTool(tx, job, entry)
 	case worker.Said:
-		entry.Type, detail.Role, detail.Text = "job.progress", string(turn.RoleAssistant), cut(did.Text, maxDetailText)
+		entry.Type = journal.JobProgress
+		detail.Role, detail.Text = string(turn.RoleAssistant), truncate(activity.Text, maxDetailText)
 	case worker.SessionStarted:
-		entry.Type, detail.SessionID = "job.session", did.ID
-		job.SessionID = did.ID
+		entry.Type = journal.JobSession
+		detail.SessionID, job.SessionID = activity.ID, activity.ID
 	case worker.Compacted:
-		entry.Type = "job.compaction"
+		entry.Type = journal.JobCompaction
 		job.Compactions++
 	case worker.Subagent:
-		entry.Type, detail.SubagentID, detail.Status, detail.Text = "job.subagent", did.ID, did.Status, cut(did.Description, maxDetailText)
-		noteSubagent(job, did)
+		entry.Type = journal.JobSubagent
+		detail.SubagentID, detail.Status = activity.ID, activity.Status
+		detail.Text = truncate(activity.Description, maxDetailText)
+		noteSubagent(job, activity)
 	case worker.Denial:
-		entry.Type, entry.Input, detail.ToolID, detail.Name = "job.denial", did.Input, did.ToolID, did.Tool
+		entry.Type, entry.Input = journal.JobDenial, activity.Input
+		detail.ToolID, detail.Name = activity.ToolID, activity.Tool
 		if len(job.Denials) < maxDenials {
-			job.Denials = append(job.Denials, models.Denial{
-				Tool: did.Tool, ToolID: did.ToolID, Summary: cut(string(did.Input), denialSummary),
-			})
+			denial := models.Denial{Tool: activity.Tool, ToolID: activity.ToolID, Summary: summarise(activity.Input)}
+			job.Denials = append(job.Denials, denial)
 		}
 	default:
 		return fmt.Errorf("an activity of the unknown kind %T", activity)
 	}
-	entry.Event = entry.Type
 	if _, err := j.Record(tx, job, entry); err != nil {
 		return err
 	}
-	return save(tx, job, false)
+	return save(tx, job)
+}
+
+// summarise returns the command, file or address in a tool's input or, failing that, the start of the input.
+func summarise(input json.RawMessage) string {
+	for _, field := range []string{"command", "file_path", "notebook_path", "path", "url", "pattern"} {
+		if text := gjson.GetBytes(input, field).Str; text != "" {
+			return truncate(text, maxSummary)
+		}
+	}
+	return truncate(string(input), maxSummary)
+}
+
+// truncate keeps the first characters of a text.
+func truncate(text string, characters int) string {
+	for offset := range text {
+		if characters == 0 {
+			return text[:offset]
+		}
+		characters--
+	}
+	return text
 }
 
 func noteSubagent(job *models.Job, change worker.Subagent) {
@@ -76,13 +103,13 @@ func noteSubagent(job *models.Job, change worker.Subagent) {
 	subagent := job.Subagents[change.ID]
 	subagent.Status = change.Status
 	if change.Description != "" {
-		subagent.Description = cut(change.Description, denialSummary)
+		subagent.Description = truncate(change.Description, maxSummary)
 	}
 	job.Subagents[change.ID] = subagent
 }
 
-// forgetSubagents marks those that were still running when their attempt ended.
-func forgetSubagents(job *models.Job) {
+// markSubagentsUnknown marks the subagents that were still running when their attempt ended.
+func markSubagentsUnknown(job *models.Job) {
 	for id, subagent := range job.Subagents {
 		if subagent.Status == string(models.JobRunning) {
 			subagent.Status = models.ToolUnknown
@@ -92,27 +119,27 @@ func forgetSubagents(job *models.Job) {
 }
 
 // auditCalls records the caller's functions that an answer asks for.
-func (e *Engine) auditCalls(tx *models.Tx, job *models.Job, calls []turn.Call) error {
+func auditCalls(j *journal.Journal, tx *models.Tx, job *models.Job, calls []turn.Call) error {
 	for _, call := range calls {
-		entry := callEntry("client.tool_requested", journal.SourceBridge, call)
-		entry.Event = "job.tool"
-		if err := e.journal.RequestTool(tx, job, entry); err != nil {
+		entry := callEntry(journal.ClientToolRequested, journal.SourceBridge, call)
+		if err := j.RequestTool(tx, job, entry); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// auditHistory records the calls and results that a caller's history claims: those of its last exchange, and any
-// that are fresh. To record them all at every step would make a conversation's audit grow with the square of its length.
-func (e *Engine) auditHistory(tx *models.Tx, job *models.Job, messages []turn.Message, fresh []int) error {
+// auditHistory records the calls and results that a caller's history reports: those of its last exchange, and those of
+// the messages whose indexes are in fresh, which no earlier job has carried. To record them all at every step would make
+// a conversation's audit grow with the square of its length.
+func auditHistory(j *journal.Journal, tx *models.Tx, job *models.Job, messages []turn.Message, fresh []int) error {
 	lastExchange := len(messages) - 1
 	for lastExchange > 0 && messages[lastExchange].Role == turn.RoleTool {
 		lastExchange--
 	}
 	var entries []journal.Entry // the newest first
 	for i, message := range slices.Backward(messages) {
-		if len(entries) >= maxClaims {
+		if len(entries) >= maxReported {
 			break
 		}
 		if _, isFresh := slices.BinarySearch(fresh, i); !isFresh && i < lastExchange {
@@ -120,23 +147,23 @@ func (e *Engine) auditHistory(tx *models.Tx, job *models.Job, messages []turn.Me
 		}
 		if message.Role == turn.RoleTool {
 			entries = append(entries, journal.Entry{
-				Type: "client.tool_result_reported", Source: journal.SourceClient,
+				Type: journal.ClientResultReported, Source: journal.SourceClient,
 				Detail: journal.Detail{ToolID: message.CallID}, Output: asJSON(message.Text()),
 			})
 		}
 		for _, call := range slices.Backward(message.Calls) {
-			entries = append(entries, callEntry("client.tool_request_reported", journal.SourceClient, call))
+			entries = append(entries, callEntry(journal.ClientRequestReported, journal.SourceClient, call))
 		}
 	}
-	for _, entry := range slices.Backward(entries[:min(len(entries), maxClaims)]) {
-		if _, err := e.journal.Record(tx, job, entry); err != nil {
+	for _, entry := range slices.Backward(entries[:min(len(entries), maxReported)]) {
+		if _, err := j.Record(tx, job, entry); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func callEntry(entryType, source string, call turn.Call) journal.Entry {
+func callEntry(entryType journal.Type, source string, call turn.Call) journal.Entry {
 	return journal.Entry{
 		Type: entryType, Source: source, Detail: journal.Detail{ToolID: call.ID, Name: call.Name},
 		Input: asJSON(call.Arguments),

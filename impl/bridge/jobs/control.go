@@ -3,6 +3,8 @@ package jobs
 import (
 	"context"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/switchboard/switchboard/impl/platform/access"
@@ -10,7 +12,16 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// Control applies Pause, Resume, Cancel or the like to a job that the caller may see, and returns the job.
+// Await returns a job as soon as it has ended, or as it is when the wait ends.
+func (e *Engine) Await(ctx, wait context.Context, caller access.Principal, id string) (job *models.Job, err error) {
+	err = e.changed.Await(wait, strings.ToLower(id), func() (bool, error) {
+		job, err = e.Store.Job(ctx, caller, id)
+		return err == nil && job.Status.Ended(), err
+	})
+	return job, err
+}
+
+// Control applies Pause or Cancel to a job that the caller may see, and returns the job.
 func (e *Engine) Control(
 	ctx context.Context, caller access.Principal, id string, apply func(*models.Tx, *models.Job) error,
 ) (job *models.Job, err error) {
@@ -26,11 +37,13 @@ func (e *Engine) Control(
 // Pause does nothing to a job that has ended. A job that the server was holding no longer resumes by itself.
 func (e *Engine) Pause(tx *models.Tx, job *models.Job) error {
 	if job.Hold != "" {
-		job.Hold = ""
-		if _, err := e.journal.Record(tx, job, changeEntry(job, "")); err != nil { // no trigger, since its status stays
+		job.Hold, job.RetryAt = "", nil
+		job.ErrorCode, job.Error = "", ""
+		// The entry has no trigger, since the status stays.
+		if _, err := e.journal.Record(tx, job, changeEntry(job, "")); err != nil {
 			return err
 		}
-		return save(tx, job, false)
+		return save(tx, job)
 	}
 	if !applies(job, TriggerPause) {
 		return nil
@@ -50,55 +63,112 @@ func (e *Engine) Cancel(tx *models.Tx, job *models.Job) error {
 }
 
 // Resume queues a paused job, unless the quota that paused it has not been reset.
-func (e *Engine) Resume(tx *models.Tx, job *models.Job) error {
-	if !applies(job, TriggerResume) {
-		return problem.New(http.StatusConflict, "invalid_resume",
-			"Only a paused job can be resumed, and this one is %s.", job.Status)
-	}
-	if p := e.profiles.Named(job.Profile); p != nil && job.RetryAt != nil {
-		closed, err := loadGates(tx.DB)
+func (e *Engine) Resume(ctx context.Context, caller access.Principal, id string) (*models.Job, error) {
+	return e.restart(ctx, caller, id, func(tx *models.Tx, job *models.Job) error {
+		if !applies(job, TriggerResume) {
+			return problem.New(http.StatusConflict, "invalid_resume",
+				"Only a paused job can be resumed, and this one is %s.", job.Status)
+		}
+		set, err := e.Gates.load(tx.DB)
 		if err != nil {
 			return err
 		}
-		if gate := closed[p.Account]; gate != nil && gate.Reason == models.HoldQuota && time.Until(*gate.Until) > 0 {
-			refusal := problem.New(http.StatusConflict, "reset_pending", "The quota is not reset until %s.",
-				gate.Until.Format(time.RFC3339))
-			refusal.RetryAfter = time.Until(*gate.Until)
-			return refusal
+		p, hold := e.profiles.Named(job.Profile), job.Hold
+		if gate := set.accountGate(p, job.NativeModel, false); gate != nil && hold == models.HoldQuota {
+			return resetPending(gate, set.now)
 		}
+		if err := e.requeue(tx, job, TriggerResume); err != nil {
+			return err
+		}
+		if hold == models.HoldSignIn && p != nil {
+			return e.Gates.openSignIn(tx, p.Account) // whoever resumes it has probably signed in
+		}
+		return nil
+	})
+}
+
+func resetPending(gate *models.Gate, now time.Time) error {
+	if gate.Until == nil {
+		return problem.New(http.StatusConflict, "reset_pending", "%s", gate.Message)
 	}
-	if err := e.checkNode(tx, job); err != nil {
-		return err
+	pending := problem.New(http.StatusConflict, "reset_pending", "The job is held until %s. %s",
+		gate.Until.Format(time.RFC3339), gate.Message)
+	pending.RetryAfter = gate.Until.Sub(now)
+	return pending
+}
+
+// Retry queues a job that ended badly, in a new session unless it is to go on in the old one.
+func (e *Engine) Retry(ctx context.Context, caller access.Principal, id string, sameSession bool) (*models.Job, error) {
+	return e.restart(ctx, caller, id, func(tx *models.Tx, job *models.Job) error {
+		if !applies(job, TriggerRetry) {
+			return problem.New(http.StatusConflict, "invalid_retry",
+				"Only a failed, interrupted, timed-out or canceled job can be retried, and this one is %s.", job.Status)
+		}
+		if !sameSession {
+			job.SessionID, job.Continues = "", false
+		}
+		return e.requeue(tx, job, TriggerRetry)
+	})
+}
+
+// Requeue queues a job that is paused or has ended badly, in its old session, as part of a larger change. A closed gate
+// still keeps it waiting.
+func (e *Engine) Requeue(tx *models.Tx, job *models.Job) error {
+	if job.Status == models.JobPaused {
+		return e.requeue(tx, job, TriggerResume)
 	}
-	held := job.Hold
-	if err := e.Release(tx, job); err != nil || held != models.HoldSignIn {
-		return err
+	return e.requeue(tx, job, TriggerRetry)
+}
+
+// CouldNotStart reports whether a job failed before its CLI was started, because its folder or profile was not there.
+func CouldNotStart(job *models.Job) bool {
+	codes := []string{"invalid_folder", "profile_forbidden", codeNoProfile}
+	return job.Status == models.JobFailed && slices.Contains(codes, job.ErrorCode)
+}
+
+// restart is Control for a change that makes a job run again.
+func (e *Engine) restart(
+	ctx context.Context, caller access.Principal, id string, apply func(*models.Tx, *models.Job) error,
+) (*models.Job, error) {
+	job, err := e.Store.Job(ctx, caller, id)
+	if err != nil {
+		return nil, err
 	}
-	if p := e.profiles.Named(job.Profile); p != nil {
-		return e.openSignInGate(tx, p.Account) // whoever resumes it has probably signed in
+	if err := e.checkRestart(caller, job); err != nil {
+		return nil, err
+	}
+	return e.Control(ctx, caller, id, apply)
+}
+
+// checkRestart holds a caller to the rights that its token has now, which may be fewer than when it made the job. It
+// may run git, so it is called outside a transaction.
+func (e *Engine) checkRestart(caller access.Principal, job *models.Job) error {
+	if !caller.MayUse(job.Profile) {
+		return profileForbidden(job.Profile)
+	}
+	if job.Branch == "" || job.Node != e.node.name {
+		return nil
+	}
+	// Any other trouble with the repository is reported by the attempt.
+	if refused := worktreeRefusal("The job cannot go on",
+		worktreeOf(job).CheckBranchIsFree()); refused.Code == codeBranchInUse {
+		return refused
 	}
 	return nil
 }
 
-// Release queues a paused job, where a closed gate still keeps it waiting. Nobody waits for its answer any more,
-// so from here on it is a background job.
-func (e *Engine) Release(tx *models.Tx, job *models.Job) error {
-	job.Background, job.AutoResumes = true, 0
-	return e.move(tx, job, TriggerResume)
-}
-
-// Retry queues a job that ended badly, on a new native session unless it is to go on in the old one.
-func (e *Engine) Retry(tx *models.Tx, job *models.Job, sameSession bool) error {
-	if !applies(job, TriggerRetry) {
-		return problem.New(http.StatusConflict, "invalid_retry",
-			"Only a failed, interrupted, timed-out or canceled job can be retried, and this one is %s.", job.Status)
+// requeue queues a job again because someone asked. Nobody waits for its answer any more, so it becomes a background job.
+func (e *Engine) requeue(tx *models.Tx, job *models.Job, trigger Trigger) error {
+	if _, busy := e.discarding.Load(job.ID); busy {
+		return errWorkBusy
 	}
-	if !sameSession {
-		job.SessionID, job.Continues = "", false
-	}
-	if err := e.checkNode(tx, job); err != nil {
+	gone, err := e.node.isGone(tx.DB, job)
+	if err != nil {
 		return err
 	}
+	if gone {
+		return nodeGone(job)
+	}
 	job.Background, job.AutoResumes = true, 0
-	return e.move(tx, job, TriggerRetry)
+	return e.move(tx, job, trigger)
 }

@@ -3,163 +3,207 @@ package jobs
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
-	"github.com/google/uuid"
+	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/bridge/workspace"
 	"github.com/switchboard/switchboard/models"
 )
 
-// slot is what the dispatcher needs to know of a job.
-type slot struct {
-	ID         string
-	Principal  string
-	Profile    string
-	Execution  models.Execution
-	Background bool
-	WritesIn   string
-	Node       string
+// dispatcher chooses which queued job starts next. It runs only inside a transaction, and so never twice at once.
+type dispatcher struct {
+	engine *Engine
+	// full says that the last run left no slot free.
+	full atomic.Bool
+	// starts counts the jobs started, and lastServed is that count as it stood at each principal's last start.
+	starts     uint64
+	lastServed map[string]uint64
 }
 
-const slotKind = "principal, profile, execution, background, writes_in, node"
+// candidate is what the dispatcher needs to know of a job.
+type candidate struct {
+	ID          string
+	Principal   string
+	Profile     string
+	NativeModel string
+	Execution   models.Execution
+	Background  bool
+	WritesIn    string
+	Node        string
+}
 
-// queueHeads finds the oldest queued job of each kind. It jumps through the index from one kind to the next,
-// where GROUP BY would read the whole queue for every job that starts. SQLite makes the jump only for
-// values that are not bare text columns, and only with an id, here one that sorts after all others.
+// queueKey lists the columns that decide whether a job may start. Jobs that agree in all of them start oldest first.
+const queueKey = "principal, profile, native_model, execution, background, writes_in, node"
+
+// queueHeads finds the oldest queued job for each value of queueKey. It jumps through the index from one value to the
+// next, where GROUP BY would read the whole queue for every job that starts. SQLite makes the jump only for values that
+// are not bare text columns, hence each || ”, and only with an id, hence '~', which sorts after every real one.
 const queueHeads = `WITH RECURSIVE heads (id) AS (
-	SELECT (SELECT id FROM jobs WHERE ` + isQueued + ` ORDER BY ` + slotKind + `, id LIMIT 1)
+	SELECT (SELECT id FROM jobs WHERE ` + isQueued + ` ORDER BY ` + queueKey + `, id LIMIT 1)
 	UNION ALL
 	SELECT (SELECT id FROM jobs WHERE ` + isQueued + `
-		AND (` + slotKind + `, id) >
-			(head.principal || '', head.profile || '', head.execution || '', head.background, head.writes_in || '', head.node || '', '~')
-		ORDER BY ` + slotKind + `, id LIMIT 1)
+		AND (` + queueKey + `, id) > (
+			head.principal || '', head.profile || '', head.native_model || '', head.execution || '',
+			head.background, head.writes_in || '', head.node || '', '~')
+		ORDER BY ` + queueKey + `, id LIMIT 1)
 	FROM heads CROSS JOIN jobs AS head WHERE head.id = heads.id
-) SELECT jobs.id, ` + slotKind + ` FROM heads CROSS JOIN jobs WHERE jobs.id = heads.id AND execution <> 'channel'`
+) SELECT jobs.id, ` + queueKey + ` FROM heads CROSS JOIN jobs WHERE jobs.id = heads.id AND ` + onWorker
 
-// dispatchLater has the transaction end by starting whatever may start here, and offering the rest to other nodes.
-func (e *Engine) dispatchLater(tx *models.Tx) {
-	tx.Finally(e, func(tx *models.Tx) error {
-		if err := e.dispatch(tx); err != nil || !e.db.Shared() {
+// runAtEnd has a transaction end by starting whatever may start here, and offering the rest to other nodes.
+func (d *dispatcher) runAtEnd(tx *models.Tx) {
+	tx.Finally(d, func(tx *models.Tx) error {
+		if err := d.run(tx); err != nil {
 			return err
 		}
-		var left bool
-		err := tx.Raw("SELECT EXISTS (SELECT 1 FROM jobs WHERE " + isQueued + " AND execution <> 'channel')").
-			Scan(&left).Error
-		if left {
+		if !d.engine.db.Shared() {
+			return nil
+		}
+		var anyLeft bool
+		err := tx.Raw("SELECT EXISTS (SELECT 1 FROM jobs WHERE " + isQueued + " AND " + onWorker + ")").Scan(&anyLeft).Error
+		if anyLeft {
 			tx.PublishToOthers(topicQueue, models.AnyKey)
 		}
 		return err
 	})
 }
 
-func (e *Engine) dispatch(tx *models.Tx) error {
-	if !e.mayStart() {
+// run claims queued jobs until no slot is free, or no job may start.
+func (d *dispatcher) run(tx *models.Tx) error {
+	e := d.engine
+	if !e.open.Load() || !e.node.holdsLease() {
 		return nil
 	}
-	var running []slot
-	if err := tx.Raw("SELECT id, " + slotKind + " FROM jobs WHERE " + isLive + " AND execution <> 'channel'").
-		Scan(&running).Error; err != nil {
+	running, err := liveJobs(tx.DB)
+	if err != nil {
 		return err
 	}
-	e.full.Store(false)
-	for len(e.own(running)) < e.cfg.Concurrency {
-		next, err := e.next(tx, running)
-		if err != nil || next == nil {
-			return err
-		}
-		job, err := load(tx.DB, next.ID)
+	d.full.Store(false)
+	for d.countOwn(running) < e.cfg.Concurrency {
+		next, err := d.next(tx, running)
 		if err != nil {
 			return err
 		}
-		if job.Node, next.Node = e.node, e.node; inScratch(job) {
-			job.Folder = e.scratchFolder(job.ID)
+		if next == nil {
+			return nil
 		}
-		if _, err := e.claim(tx, job, ""); err != nil {
+		if err := d.start(tx, next.ID); err != nil {
 			return err
 		}
-		tx.AfterCommit(func() { e.begin(job) })
+		next.Node = e.node.name
 		running = append(running, *next)
 	}
-	e.full.Store(true)
+	d.full.Store(true)
 	return nil
 }
 
-func (e *Engine) own(running []slot) []slot {
-	return slices.DeleteFunc(slices.Clone(running), func(job slot) bool { return job.Node != e.node })
+// liveJobs returns the jobs that hold a slot, on any node.
+func liveJobs(db *gorm.DB) (running []candidate, err error) {
+	err = db.Raw("SELECT id, " + queueKey + " FROM jobs WHERE " + isLiveOnWorker).Scan(&running).Error
+	return running, err
+}
+
+func (d *dispatcher) start(tx *models.Tx, id string) error {
+	e := d.engine
+	job, err := load(tx.DB, id)
+	if err != nil {
+		return err
+	}
+	job.Node = e.node.name
+	if job.Scratch { // it may have been submitted on another node
+		job.Folder = scratchFolder(e.cfg.DataDir, job.ID)
+	}
+	if _, err := e.claim(tx, job, ""); err != nil {
+		return err
+	}
+	tx.AfterCommit(func() { beginAttempt(e, job) })
+	return nil
+}
+
+func (d *dispatcher) countOwn(running []candidate) (count int) {
+	for _, job := range running {
+		if job.Node == d.engine.node.name {
+			count++
+		}
+	}
+	return count
 }
 
 // next returns the queued job that should start beside the running ones, or nil.
-func (e *Engine) next(tx *models.Tx, running []slot) (*slot, error) {
-	// Jobs of one kind start in order, so only the oldest of each kind is a candidate.
-	var candidates []slot
-	err := tx.Raw(queueHeads).Scan(&candidates).Error
-	if err != nil || len(candidates) == 0 {
+func (d *dispatcher) next(tx *models.Tx, running []candidate) (*candidate, error) {
+	var heads []candidate
+	if err := tx.Raw(queueHeads).Scan(&heads).Error; err != nil {
 		return nil, err
 	}
-	closed, err := loadGates(tx.DB)
+	if len(heads) == 0 {
+		return nil, nil
+	}
+	gates, err := d.engine.Gates.load(tx.DB)
 	if err != nil {
 		return nil, err
 	}
-	candidates = slices.DeleteFunc(candidates, func(c slot) bool {
-		p := e.profiles.Named(c.Profile)
-		ours := c.Node == e.node || c.Node == "" && p != nil
-		return !ours || closed.holdBack(p, c.Background) != nil || !e.fits(c, running)
-	})
-	if len(candidates) == 0 {
+	heads = slices.DeleteFunc(heads, func(job candidate) bool { return !d.mayStart(job, gates, running) })
+	if len(heads) == 0 {
 		return nil, nil
 	}
-
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	next := fairest(candidates, running, e.served)
-	e.turn++
-	e.served[next.Principal] = e.turn
+	next := d.fairest(heads, running)
+	d.starts++
+	d.lastServed[next.Principal] = d.starts
 	return &next, nil
 }
 
-// fits keeps writers out of each other's folders, which nodes may share, and keeps one of this node's slots from
-// agents, which may hold theirs for hours.
-func (e *Engine) fits(candidate slot, running []slot) bool {
-	if candidate.Execution != models.ExecutionAgent {
+func (d *dispatcher) mayStart(job candidate, gates gateSet, running []candidate) bool {
+	e := d.engine
+	p := e.profiles.Named(job.Profile)
+	// A job that any node may take is left to one that has its profile.
+	isOurs := job.Node == e.node.name || (job.Node == "" && p != nil)
+	if !isOurs || gates.holding(p, job.NativeModel, job.Background) != nil {
+		return false
+	}
+	if job.Execution != models.ExecutionAgent {
 		return true
 	}
-	agents := 0
-	for _, other := range running {
-		if other.Execution == models.ExecutionAgent && other.Node == e.node {
-			agents++
-		}
-		if workspace.Overlap(candidate.WritesIn, other.WritesIn) {
-			return false
-		}
-	}
-	return agents < max(1, e.cfg.Concurrency-1)
+	// An agent may hold its slot for hours, so agents always leave one for other calls.
+	agents := slices.DeleteFunc(slices.Clone(running), func(c candidate) bool {
+		return c.Execution != models.ExecutionAgent
+	})
+	return writerIn(job.WritesIn, running) == nil && d.countOwn(agents) < max(1, e.cfg.Concurrency-1)
 }
 
-// fairest prefers the principal with the fewest jobs running, then the one served longest ago.
-// Among a principal's own jobs, one that a caller waits for goes first, then the oldest.
-func fairest(candidates, running []slot, served map[string]uint64) slot {
+// writerIn returns the running job that writes in, above or below a folder, or nil. Nodes may share their folders.
+func writerIn(folder string, running []candidate) *candidate {
+	for i, job := range running {
+		if workspace.Overlap(folder, job.WritesIn) {
+			return &running[i]
+		}
+	}
+	return nil
+}
+
+// fairest prefers the principal with the fewest jobs running, then the one served longest ago. Among a principal's own
+// jobs, one that a caller waits for goes first, then the oldest.
+func (d *dispatcher) fairest(queued, running []candidate) candidate {
 	busy := map[string]int{}
 	for _, job := range running {
 		busy[job.Principal]++
 	}
-	patience := map[bool]int{true: 1}
-	return slices.MinFunc(candidates, func(a, b slot) int {
+	return slices.MinFunc(queued, func(a, b candidate) int {
 		return cmp.Or(
 			cmp.Compare(busy[a.Principal], busy[b.Principal]),
-			cmp.Compare(served[a.Principal], served[b.Principal]),
-			cmp.Compare(patience[a.Background], patience[b.Background]),
+			cmp.Compare(d.lastServed[a.Principal], d.lastServed[b.Principal]),
+			waitingCallFirst(a, b),
 			cmp.Compare(a.ID, b.ID),
 		)
 	})
 }
 
-// claim opens a new attempt, for this server or for a host.
-func (e *Engine) claim(tx *models.Tx, job *models.Job, hostID string) (models.Attempt, error) {
-	attempt := models.Attempt{JobID: job.ID, Fence: uuid.NewString(), HostID: hostID, Status: models.JobRunning}
-	attempt.ID, attempt.CreatedAt = models.NewID()
-	if err := tx.Create(&attempt).Error; err != nil {
-		return attempt, err
+func waitingCallFirst(a, b candidate) int {
+	switch {
+	case a.Background == b.Background:
+		return 0
+	case b.Background:
+		return -1
+	default:
+		return 1
 	}
-	job.AttemptID = attempt.ID
-	return attempt, e.move(tx, job, TriggerClaim)
 }

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -82,7 +80,7 @@ func (q queue) end(prompt string) {
 
 func (q queue) requireRunning(want ...string) {
 	q.t.Helper()
-	found, _, err := q.Engine.Jobs(q.t.Context(), owner, jobs.Filter{
+	found, _, err := q.Engine.Store.Jobs(q.t.Context(), owner, jobs.Filter{
 		Statuses: []models.JobStatus{models.JobRunning}, Limit: 100,
 	})
 	require.NoError(q.t, err)
@@ -135,63 +133,6 @@ func TestOneWriterWorksInAFolderAtATime(t *testing.T) {
 	q.end("below")
 	q.end("beside")
 	q.requireRunning("above", "reader")
-}
-
-func TestAJobThatKeepsMeetingItsQuotaStopsResumingItself(t *testing.T) {
-	t.Parallel()
-	db := modelstest.Open(t)
-	rig := jobstest.Start(t, db, jobstest.Workspace(t), 1, func(context.Context, string) (turn.Answer, error) {
-		return turn.Answer{}, &turn.Failure{Code: turn.FailQuota, RetryAt: models.Now().Add(-time.Minute)}
-	})
-	reader, err := rig.Journal.Follow(t.Context(), nil)
-	require.NoError(t, err)
-	ticket, err := rig.Engine.Submit(t.Context(), inference("a", "x"), idempotency.Key{})
-	require.NoError(t, err)
-	for pauses := 0; pauses <= jobs.MaxAutoResumes; {
-		events, changed, err := reader.Next(t.Context())
-		require.NoError(t, err)
-		if len(events) == 0 {
-			<-changed
-		}
-		for _, event := range events {
-			if event.Type == "job.paused" {
-				pauses++
-			}
-		}
-	}
-	rig.Stop(t)
-	jobstest.Start(t, db, "", 1, nil).Stop(t) // a start always sweeps once
-
-	attempts, err := rig.Engine.Attempts(t.Context(), ticket.Job)
-	require.NoError(t, err)
-	assert.Len(t, attempts, 1+jobs.MaxAutoResumes)
-	job, err := rig.Engine.Job(t.Context(), owner, ticket.Job.ID)
-	require.NoError(t, err)
-	assert.Equal(t, models.JobPaused, job.Status)
-}
-
-func TestAnAgentThatMakesProgressResumesAfterEveryLimit(t *testing.T) {
-	t.Parallel()
-	var attempts atomic.Int32
-	finished := make(chan struct{})
-	rig := jobstest.Start(t, modelstest.Open(t), jobstest.Workspace(t), 1,
-		func(context.Context, string) (turn.Answer, error) {
-			if attempts.Add(1) > 1+jobs.MaxAutoResumes {
-				close(finished)
-				return turn.Answer{}, nil
-			}
-			return turn.Answer{Usage: turn.Usage{Output: 1}}, &turn.Failure{
-				Code: turn.FailQuota, RetryAt: models.Now().Add(-time.Minute),
-			}
-		})
-	defer rig.Stop(t)
-	_, err := rig.Engine.Submit(t.Context(), agent("Port it all.", ""), idempotency.Key{})
-	require.NoError(t, err)
-	select {
-	case <-finished:
-	case <-time.After(time.Minute):
-		require.Fail(t, "it stopped resuming", "after %d attempts", attempts.Load())
-	}
 }
 
 func TestPausingAHeldJobIsAudited(t *testing.T) {

@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -14,109 +15,176 @@ import (
 )
 
 const (
-	// schedulerGate is the key of the operator's pause. Every other gate's key is an account.
-	schedulerGate = "scheduler"
-	// resetMargin keeps background jobs from starting before the provider's clock has reached the reset too.
+	// schedulerKey is the key of the gate that the owner closes by pausing the scheduler.
+	schedulerKey = "scheduler"
+	// resetMargin keeps background jobs from starting before the provider's clock has reached a reset too.
 	resetMargin = 5 * time.Second
 )
 
-// gates holds every gate by key. One whose time has passed holds nothing back.
-type gates map[string]*models.Gate
-
-func loadGates(db *gorm.DB) (gates, error) {
-	var rows []*models.Gate
-	err := db.Find(&rows).Error
-	byKey := make(gates, len(rows))
-	for _, gate := range rows {
-		byKey[gate.Key] = gate
-	}
-	return byKey, err
+// Gates holds back the jobs that would meet a used-up quota or a lapsed sign-in, and all jobs while the owner has paused
+// the scheduler.
+type Gates struct {
+	engine *Engine
+	hooks  []func(*models.Tx, models.Gate) error
 }
 
-// holdBack returns the gate that keeps a job from starting, or nil.
-// A lapsed sign-in never stops a waiting call, which is how we learn that the user has signed in again.
-func (g gates) holdBack(p *profile.Profile, background bool) *models.Gate {
-	if paused := g[schedulerGate]; paused != nil || p == nil {
-		return paused
-	}
-	switch gate := g[p.Account]; {
-	case gate == nil:
-	case background && time.Until(*gate.Until) > -resetMargin:
-		return gate
-	case gate.Reason == models.HoldQuota && time.Until(*gate.Until) > 0:
-		return gate
+// OnClose adds a hook that runs inside the transaction that finds a quota used up or a sign-in lapsed, once for each
+// outage. Hooks are added before the engine starts.
+func (g *Gates) OnClose(hook func(*models.Tx, models.Gate) error) { g.hooks = append(g.hooks, hook) }
+
+// gateSet is the stored gates at one moment, in the order of their keys.
+type gateSet struct {
+	now   time.Time
+	gates []models.Gate
+}
+
+func (g *Gates) load(db *gorm.DB) (gateSet, error) {
+	set := gateSet{now: g.engine.clock.Now()}
+	err := db.Order("key").Find(&set.gates).Error
+	return set, err
+}
+
+func (s gateSet) find(key string) *models.Gate {
+	if i := slices.IndexFunc(s.gates, func(gate models.Gate) bool { return gate.Key == key }); i >= 0 {
+		return &s.gates[i]
 	}
 	return nil
 }
 
-// admitCall refuses a waiting call that could not start, before any job is made for it.
-func (e *Engine) admitCall(tx *models.Tx, p *profile.Profile) error {
-	if e.draining() {
-		return refusalOf(&models.Job{ErrorCode: codeStopping, Error: messageStopping})
+// holding returns the gate that keeps a job from starting, or nil. The profile is nil if it is no longer configured.
+func (s gateSet) holding(p *profile.Profile, nativeModel string, background bool) *models.Gate {
+	if paused := s.find(schedulerKey); paused != nil {
+		return paused
 	}
-	if !e.mayStart() {
-		return problem.New(http.StatusServiceUnavailable, "node_not_ready",
-			"This node holds no lease on its name just now. Try again in a moment.")
+	return s.accountGate(p, nativeModel, background)
+}
+
+// accountGate is holding without the scheduler's pause. Of several gates, it returns the last to open.
+func (s gateSet) accountGate(p *profile.Profile, nativeModel string, background bool) (last *models.Gate) {
+	for i := range s.gates {
+		gate := &s.gates[i]
+		if !covers(gate, p, nativeModel) || !s.isClosed(gate, background) {
+			continue
+		}
+		if gate.Until == nil {
+			return gate
+		}
+		if last == nil || gate.Until.After(*last.Until) {
+			last = gate
+		}
 	}
-	closed, err := loadGates(tx.DB)
-	switch gate := closed.holdBack(p, false); {
-	case err != nil || gate == nil:
-		return err
-	case gate.Key == schedulerGate:
-		return problem.New(http.StatusServiceUnavailable, "scheduler_paused",
-			"%s Try again later, or use bridge.background to queue the job.", gate.Message)
+	return last
+}
+
+func (s gateSet) isClosed(gate *models.Gate, background bool) bool {
+	switch {
+	case gate.Until == nil:
+		return true
+	case background:
+		return gate.Until.Add(resetMargin).After(s.now)
 	default:
-		return refusalOf(&models.Job{ErrorCode: string(turn.FailQuota), Error: gate.Message, RetryAt: gate.Until})
+		// A lapsed sign-in never stops a waiting call, which is how we learn that the user has signed in again.
+		return gate.Reason == models.HoldQuota && gate.Until.After(s.now)
 	}
 }
 
-func (e *Engine) closeGate(tx *models.Tx, gate models.Gate) error {
-	before, err := loadGates(tx.DB)
+// Reaches reports whether a gate holds back any of a profile's jobs.
+func Reaches(gate *models.Gate, p *profile.Profile) bool {
+	if gate.Overage && p.Config.AllowOverage {
+		return false
+	}
+	return gate.Account == p.Account
+}
+
+func covers(gate *models.Gate, p *profile.Profile, nativeModel string) bool {
+	if p == nil || !Reaches(gate, p) {
+		return false
+	}
+	return !gate.OneModel || gate.Model == modelOn(p, nativeModel)
+}
+
+// admitCall refuses a waiting call that could not start, before any job is made for it.
+func (g *Gates) admitCall(tx *models.Tx, p *profile.Profile, nativeModel string) error {
+	e := g.engine
+	if !e.open.Load() {
+		return refusal(codeStopping, messageStopping)
+	}
+	if !e.node.holdsLease() {
+		return problem.New(http.StatusServiceUnavailable, "node_not_ready",
+			"This node holds no lease on its name just now. Try again in a moment.")
+	}
+	set, err := g.load(tx.DB)
+	if err != nil {
+		return err
+	}
+	switch gate := set.holding(p, nativeModel, false); {
+	case gate == nil:
+		return nil
+	case gate.Key == schedulerKey:
+		return problem.New(http.StatusServiceUnavailable, "scheduler_paused",
+			"%s Try again later, or use bridge.background to queue the job.", gate.Message)
+	default:
+		return refusalOf(&models.Job{ErrorCode: string(turn.FailQuota), Error: gate.Message, RetryAt: gate.Until}, set.now)
+	}
+}
+
+func (g *Gates) close(tx *models.Tx, gate models.Gate) error {
+	e := g.engine
+	before, err := g.load(tx.DB)
 	if err != nil {
 		return err
 	}
 	if err := tx.Save(&gate).Error; err != nil {
 		return err
 	}
-	tx.AfterCommit(e.due.Send)
+	tx.AfterCommit(e.sweeper.wake)
 
-	old := before[gate.Key]
-	sameOutage := old != nil && old.Reason == gate.Reason && (gate.Reason == models.HoldSignIn || time.Until(*old.Until) > 0)
-	for i := 0; !sameOutage && i < len(e.gateHooks); i++ {
-		if err := e.gateHooks[i](tx, gate); err != nil {
-			return err
+	old := before.find(gate.Key)
+	sameOutage := old != nil && (gate.Reason == models.HoldSignIn || before.isClosed(old, false))
+	if !sameOutage {
+		for _, hook := range g.hooks {
+			if err := hook(tx, gate); err != nil {
+				return err
+			}
 		}
 	}
 	if gate.Reason != models.HoldQuota {
 		return nil
 	}
 	// Callers who are waiting in the queue should hear now, not at their deadline.
-	return each(tx.Where(isQueued+" AND NOT background AND profile IN ?", e.profiles.Sharing(gate.Key).Names()),
-		func(job *models.Job) error {
-			job.Hold, job.RetryAt, job.ErrorCode, job.Error = gate.Reason, gate.Until, string(turn.FailQuota), gate.Message
-			return e.move(tx, job, TriggerHold)
-		})
+	h := hold{reason: gate.Reason, code: turn.FailQuota, message: gate.Message, until: gate.Until}
+	return each(tx.Where(isQueued+" AND NOT background"), func(job *models.Job) error {
+		if !covers(&gate, e.profiles.Named(job.Profile), job.NativeModel) {
+			return nil
+		}
+		h.applyTo(job)
+		return e.move(tx, job, TriggerHold)
+	})
 }
 
-// openSignInGate takes an answer as proof that the account's sign-in works.
-func (e *Engine) openSignInGate(tx *models.Tx, account string) error {
-	return e.openGates(tx, tx.Where("key = ? AND reason = ?", account, models.HoldSignIn))
+func (g *Gates) openSignIn(tx *models.Tx, account string) error {
+	return g.open(tx, tx.Where("account = ? AND reason = ?", account, models.HoldSignIn))
 }
 
-// openGates removes the chosen gates, and resumes the background jobs that they held.
-func (e *Engine) openGates(tx *models.Tx, chosen *gorm.DB) error {
-	opened, err := loadGates(chosen)
+// open removes the chosen gates, and resumes the background jobs that they held.
+func (g *Gates) open(tx *models.Tx, chosen *gorm.DB) error {
+	e := g.engine
+	opened, err := g.load(chosen)
 	if err != nil {
 		return err
 	}
-	for _, gate := range opened {
-		if err := tx.Delete(gate).Error; err != nil {
+	for _, gate := range opened.gates {
+		if err := tx.Delete(&gate).Error; err != nil {
 			return err
 		}
-		e.dispatchLater(tx)
-		held := tx.Where("status = ? AND background AND hold = ? AND profile IN ?", models.JobPaused, gate.Reason,
-			e.profiles.Sharing(gate.Key).Names())
-		if err := each(held, func(job *models.Job) error { return e.move(tx, job, TriggerResume) }); err != nil {
+		e.dispatcher.runAtEnd(tx)
+		err := each(tx.Where(isPaused+" AND background AND hold = ?", gate.Reason), func(job *models.Job) error {
+			if !covers(&gate, e.profiles.Named(job.Profile), job.NativeModel) {
+				return nil
+			}
+			return e.move(tx, job, TriggerResume)
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -124,36 +192,32 @@ func (e *Engine) openGates(tx *models.Tx, chosen *gorm.DB) error {
 }
 
 // PauseScheduler starts no more jobs until ResumeScheduler, even after a restart.
-func (e *Engine) PauseScheduler(ctx context.Context) error {
-	return e.db.Write(ctx, func(tx *models.Tx) error {
-		return tx.Save(&models.Gate{
-			Key: schedulerGate, Reason: models.HoldOperator, Message: "The owner has paused the scheduler.",
-		}).Error
-	})
+func (g *Gates) PauseScheduler(ctx context.Context) error {
+	gate := models.Gate{Key: schedulerKey, Reason: models.HoldOperator, Message: "The owner has paused the scheduler."}
+	return g.engine.db.Write(ctx, func(tx *models.Tx) error { return tx.Save(&gate).Error })
 }
 
-// ResumeScheduler ends the operator's pause and any hold on a lapsed sign-in and, if asked, the quota gates.
-func (e *Engine) ResumeScheduler(ctx context.Context, quotaToo bool) error {
-	return e.db.Write(ctx, func(tx *models.Tx) error {
-		return e.openGates(tx, tx.Where("reason <> ? OR ?", models.HoldQuota, quotaToo))
+// ResumeScheduler ends the owner's pause and any hold on a lapsed sign-in and, if asked, opens the quota gates.
+func (g *Gates) ResumeScheduler(ctx context.Context, quotaToo bool) error {
+	return g.engine.db.Write(ctx, func(tx *models.Tx) error {
+		return g.open(tx, tx.Where("reason <> ? OR ?", models.HoldQuota, quotaToo))
 	})
 }
 
 // Scheduler is what holds jobs back.
 type Scheduler struct {
 	Paused bool
-	// Gates are the accounts whose quota is used up or whose sign-in has lapsed, the soonest to open first.
+	// Gates are those of used-up quotas and lapsed sign-ins.
 	Gates []models.Gate
 }
 
 // Scheduler returns what holds jobs back now.
-func (e *Engine) Scheduler(ctx context.Context) (state Scheduler, err error) {
-	var all []models.Gate
-	err = e.db.Read(ctx).Order("until").Find(&all).Error
-	for _, gate := range all {
-		if gate.Key == schedulerGate {
+func (g *Gates) Scheduler(ctx context.Context) (state Scheduler, err error) {
+	set, err := g.load(g.engine.db.Read(ctx))
+	for _, gate := range set.gates {
+		if gate.Key == schedulerKey {
 			state.Paused = true
-		} else if gate.Reason == models.HoldSignIn || time.Until(*gate.Until) > 0 {
+		} else if gate.Reason == models.HoldSignIn || set.isClosed(&gate, false) {
 			state.Gates = append(state.Gates, gate)
 		}
 	}

@@ -52,7 +52,7 @@ func TestAConversationTakesDiskInProportionToItsLength(t *testing.T) {
 
 		if step%50 == 0 {
 			sizes = append(sizes, size())
-			stored, err := rig.Engine.Request(t.Context(), ticket.Job)
+			stored, err := rig.Engine.Store.Request(t.Context(), ticket.Job)
 			require.NoError(t, err)
 			require.Equal(t, spec.Request, stored)
 		}

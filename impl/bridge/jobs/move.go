@@ -3,6 +3,8 @@ package jobs
 import (
 	"fmt"
 
+	"github.com/google/uuid"
+
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/models"
 )
@@ -15,28 +17,17 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 	if !ok {
 		return fmt.Errorf("job %s is %s, which %s does not change", job.ID, from, trigger)
 	}
-	job.Status = to
-	if to != models.JobPaused {
-		job.Hold, job.RetryAt = "", nil
-	}
-	if to == models.JobQueued || to == models.JobSucceeded {
-		job.ErrorCode, job.Error = "", ""
-	}
-	if to == models.JobQueued {
-		e.place(job)
-	}
 	attemptEnds := from.Live() && !to.Live()
+	setStatus(job, to)
+	if to == models.JobQueued {
+		e.node.assign(job)
+	}
 	if attemptEnds {
-		forgetSubagents(job)
+		markSubagentsUnknown(job)
 		job.Continues = to != models.JobSucceeded && trigger != TriggerNextTurn
 	}
-	if err := save(tx, job, trigger == TriggerSubmit); err != nil {
+	if err := store(tx, job, trigger); err != nil {
 		return err
-	}
-	if to == models.JobCanceled && job.Execution == models.ExecutionAgent {
-		if err := dropPending(tx, job); err != nil {
-			return err
-		}
 	}
 
 	recorded, err := e.journal.Record(tx, job, changeEntry(job, trigger))
@@ -48,49 +39,84 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 			return err
 		}
 	}
-	for _, hook := range e.changeHooks {
+	for _, hook := range e.hooks {
 		if err := hook(tx, Change{Job: job, Trigger: trigger}); err != nil {
 			return err
 		}
 	}
 	if attemptEnds || to == models.JobQueued {
-		e.dispatchLater(tx)
+		e.dispatcher.runAtEnd(tx)
 	}
 	tx.PublishToOthers(topicJob, job.ID)
-	after := *job
-	tx.AfterCommit(func() { e.announce(&after, trigger) })
+	snapshot := *job
+	tx.AfterCommit(func() { e.announce(&snapshot, trigger) })
 	return nil
 }
 
-// changing are the columns that a job's life alters. Naming them spares the indexes on the others.
-var changing = []string{
-	"background", "status", "node", "folder", "attempt_id", "session_id", "continues", "hold", "retry_at", "auto_resumes",
-	"input_tokens", "cached_tokens", "output_tokens", "compactions", "error_code", "error", "updated_at", "subagents",
-	"denials", "answer",
+// setStatus also clears what was true only of the old status.
+func setStatus(job *models.Job, status models.JobStatus) {
+	job.Status = status
+	if status != models.JobPaused {
+		job.Hold, job.RetryAt = "", nil
+	}
+	if status == models.JobQueued || status == models.JobSucceeded {
+		job.ErrorCode, job.Error = "", ""
+	}
 }
 
-func save(tx *models.Tx, job *models.Job, isNew bool) error {
-	if isNew {
+// store writes a job whose status has just changed.
+func store(tx *models.Tx, job *models.Job, trigger Trigger) error {
+	if trigger == TriggerSubmit {
 		return tx.Create(job).Error
 	}
-	return tx.Select(changing).Updates(job).Error
+	if job.Status == models.JobCanceled && job.Execution == models.ExecutionAgent {
+		if err := dropPending(tx, job); err != nil {
+			return err
+		}
+	}
+	return save(tx, job)
 }
 
+// changingColumns are those that change in a job's life. Naming them spares the indexes on the others.
+var changingColumns = []string{
+	"background", "status", "node", "folder", "worktree", "work", "attempt_id", "session_id", "continues", "hold",
+	"retry_at",
+	"auto_resumes", "input_tokens", "cached_tokens", "output_tokens", "compactions", "error_code", "error", "updated_at",
+	"subagents", "denials", "uncommitted", "answer",
+}
+
+func save(tx *models.Tx, job *models.Job) error { return tx.Select(changingColumns).Updates(job).Error }
+
 func changeEntry(job *models.Job, trigger Trigger) journal.Entry {
-	name := "job." + string(job.Status)
-	if trigger == TriggerResume {
-		name = "job.resumed"
-	}
-	detail := journal.Detail{
+	entry := journal.Entry{Type: journal.JobStatus(job.Status), Source: journal.SourceBridge, Detail: journal.Detail{
 		Status: string(job.Status), Reason: string(trigger), ErrorCode: job.ErrorCode, Error: job.Error, RunID: job.RunID,
+	}}
+	if trigger == TriggerResume {
+		entry.Type = journal.JobResumed
 	}
 	if trigger == TriggerClaim {
-		detail.AttemptID = job.AttemptID
+		entry.Detail.AttemptID = job.AttemptID
 	}
-	if job.RetryAt != nil {
-		detail.RetryAt = job.RetryAt.UnixMilli()
+	if job.ResumesItself() && job.RetryAt != nil {
+		entry.Detail.RetryAt = job.RetryAt.UnixMilli()
 	}
-	return journal.Entry{Type: name, Event: name, Source: journal.SourceBridge, Detail: detail}
+	return entry
+}
+
+// claim opens a new attempt, for this server or for a host.
+func (e *Engine) claim(tx *models.Tx, job *models.Job, hostID string) (models.Attempt, error) {
+	attempt := models.Attempt{
+		JobID: job.ID, Fence: uuid.NewString(), HostID: hostID, Profile: job.Profile, Status: models.JobRunning,
+	}
+	if p := e.profiles.Named(job.Profile); p != nil && hostID == "" {
+		attempt.Model = modelOn(p, job.NativeModel)
+	}
+	attempt.ID, attempt.CreatedAt = models.NewID()
+	if err := tx.Create(&attempt).Error; err != nil {
+		return attempt, err
+	}
+	job.AttemptID, job.Work = attempt.ID, ""
+	return attempt, e.move(tx, job, TriggerClaim)
 }
 
 func endAttempt(tx *models.Tx, job *models.Job, trigger Trigger, entryID int64) error {
@@ -104,23 +130,21 @@ func endAttempt(tx *models.Tx, job *models.Job, trigger Trigger, entryID int64) 
 	return journal.AbandonTools(tx, job.AttemptID, entryID)
 }
 
-// announce runs after the commit of a move.
+// announce tells this process of a move that has been committed.
 func (e *Engine) announce(job *models.Job, trigger Trigger) {
 	switch {
 	case job.Status == models.JobPauseRequested || job.Status == models.JobCancelRequested:
-		e.mu.Lock()
-		if running := e.attempts[job.ID]; running != nil {
-			running.stop(errAsked)
+		if running := e.attempts.get(job.ID); running != nil {
+			running.stop(errStopRequested)
 		}
-		e.mu.Unlock()
 	case trigger == TriggerNextTurn:
-		job.Status = models.JobSucceeded // as far as the caller of the first turn is concerned
-		e.endCall(job)
+		job.Status = models.JobSucceeded // the turn that the caller waits for has succeeded, though the job goes on
+		e.calls.end(job)
 	case job.Status.Ended() || job.Status == models.JobPaused:
-		e.endCall(job)
+		e.calls.end(job)
 	}
 	if job.Hold != "" {
-		e.due.Send()
+		e.sweeper.wake()
 	}
 	e.changed.Send(job.ID)
 }

@@ -1,182 +1,264 @@
 package jobs
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
+
+	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 
-// On a shared database each server is a node, which runs jobs only while it holds the lease on its name.
-// When a lease ends, the others interrupt the node's jobs, and the node itself stops their CLIs.
+// node is this server's place among those that share a database. A node runs jobs only while it holds the lease on its
+// name. When a lease ends, the other nodes interrupt that node's jobs, and the node itself stops their CLIs.
+//
+// On SQLite there is one node, whose name is empty and which needs no lease.
+type node struct {
+	engine *Engine
+	name   string
 
-const nodeLease = "node "
+	mu          sync.Mutex
+	leasedUntil time.Time
+	// expiry stops every attempt when the lease ends. Leases go by the system's time, as the database's side of them does.
+	expiry *time.Timer
+}
 
-// isAlive is true of a job whose node holds its lease.
-const isAlive = "'" + nodeLease + "' || node IN " + models.LiveLeases
+const leasePrefix = "node "
 
-var errLeaseLost = errors.New("this node's lease has ended")
+// nodeIsAlive is the condition that a job's node holds its lease.
+const nodeIsAlive = "'" + leasePrefix + "' || node IN " + models.LiveLeases
 
-func lostNode(name string) string {
+func newNode(e *Engine) *node {
+	n := &node{engine: e, name: e.cfg.NodeName()}
+	n.expiry = time.AfterFunc(models.LeaseTime, func() {
+		for _, a := range e.attempts.all() {
+			a.stop(errLeaseLost)
+		}
+	})
+	n.expiry.Stop()
+	e.db.Listen(topicJob, n.jobChangedElsewhere)
+	e.db.Listen(topicQueue, n.jobsQueuedElsewhere)
+	return n
+}
+
+func lostNodeMessage(name string) string {
 	return fmt.Sprintf("The node %s stopped, stalled or lost the database while it ran this job. "+
 		"Check what the job did, then retry it.", name)
 }
 
-// renewLease reports whether this process still is the node.
-func (e *Engine) renewLease(tx *models.Tx) (held bool, err error) {
-	until := time.Now().Add(models.LeaseTime) // counted from before the database's own, so that it ends here first
-	if held, err = tx.TakeLease(nodeLease + e.node); err != nil {
-		return false, err
+// join takes the lease on the node's name. Whoever still holds it is this node's last process.
+func (n *node) join(tx *models.Tx) error {
+	if !n.engine.db.Shared() {
+		return nil
 	}
-	if !held {
-		e.log.Error("another server has taken this node's name, so this one runs no jobs: give each its own `node`",
-			"node", e.node)
-		until = time.Time{}
-	}
-	tx.AfterCommit(func() {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		if held && !e.leased() {
-			e.due.Send() // this sweep could start nothing
-		}
-		e.leasedUntil = until
-		e.lapse.Reset(time.Until(until))
-	})
-	return held, nil
-}
-
-// leased needs the engine's lock.
-func (e *Engine) leased() bool { return !e.db.Shared() || time.Until(e.leasedUntil) > 0 }
-
-// sweepNodes does this node's part among the others.
-func (e *Engine) sweepNodes(tx *models.Tx) error {
-	if held, err := e.renewLease(tx); !held {
+	if err := tx.BreakLease(leasePrefix + n.name); err != nil {
 		return err
 	}
-	err := each(tx.Where(isLive+" AND execution <> 'channel' AND NOT "+isAlive), func(job *models.Job) error {
-		return e.interrupt(tx, job, lostNode(job.Node))
-	})
+	return n.renewLease(tx)
+}
+
+// leave gives the lease back, so that no other node has to wait for it to end.
+func (n *node) leave() {
+	if n.expiry.Stop() {
+		_ = n.engine.db.ReturnLease(leasePrefix + n.name) // it ends by itself too
+	}
+}
+
+func (n *node) renewLease(tx *models.Tx) error {
+	// This is counted from before the database's own expiry, so that the lease ends here first.
+	until := time.Now().Add(models.LeaseTime)
+	held, err := tx.TakeLease(leasePrefix + n.name)
 	if err != nil {
 		return err
 	}
-	if err := e.dismissCalls(tx, tx.Where("NOT "+isAlive)); err != nil {
-		return err
+	if !held {
+		n.engine.log.Error("another server has taken this node's name, so this one runs no jobs: give each its own `node`",
+			"node", n.name)
+		until = time.Time{}
 	}
-	if err := e.resumeAfterShutdown(tx); err != nil {
-		return err
-	}
-	return e.reconcile(tx)
-}
-
-// reconcile brings memory up to date with what other nodes have done to this one's attempts and calls.
-func (e *Engine) reconcile(tx *models.Tx) error {
-	var live, ended []*models.Job
-	if err := tx.Select("id", "status", "attempt_id").
-		Find(&live, isLive+" AND execution <> 'channel' AND node = ?", e.node).Error; err != nil {
-		return err
-	}
-	if err := tx.Find(&ended, "id IN ? AND NOT "+isQueued+" AND NOT "+isLive, e.awaited()).Error; err != nil {
-		return err
-	}
-	// Memory is compared after the commit, when it has caught up with the earlier writes of the same group.
 	tx.AfterCommit(func() {
-		for _, job := range ended {
-			e.endCall(job)
-		}
-		e.matchAttempts(live)
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.leasedUntil = until
+		n.expiry.Reset(time.Until(until))
 	})
 	return nil
 }
 
-func (e *Engine) awaited() (ids []string) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for id := range e.calls {
-		ids = append(ids, id)
-	}
-	return ids
+func (n *node) holdsLease() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return !n.engine.db.Shared() || time.Until(n.leasedUntil) > 0
 }
 
-func (e *Engine) matchAttempts(live []*models.Job) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	current := map[*attempt]bool{}
+// recover puts right what this node's last process left. It never runs an interrupted job again, since its tools may
+// have had effects. A channel job lives in its host, and is left to that host's lease.
+func (n *node) recover(tx *models.Tx) error {
+	err := each(tx.Where(isLiveOnWorker+" AND node = ?", n.name), func(job *models.Job) error {
+		return n.engine.interrupt(tx, job, "The server ended while this job was running. Check what it did, then retry it.")
+	})
+	if err != nil {
+		return err
+	}
+	if err := n.cancelOwnCalls(tx); err != nil {
+		return err
+	}
+	return n.resumeAfterShutdown(tx)
+}
+
+// resumeAfterShutdown takes up the jobs that this node paused when it stopped, and the inference jobs that others did.
+func (n *node) resumeAfterShutdown(tx *models.Tx) error {
+	if !n.engine.open.Load() {
+		return nil
+	}
+	return each(tx.Where(isPaused+" AND hold = ?", models.HoldShutdown), func(job *models.Job) error {
+		if job.Node != n.name && job.Execution == models.ExecutionAgent {
+			return nil
+		}
+		return n.engine.move(tx, job, TriggerResume)
+	})
+}
+
+func (n *node) cancelOwnCalls(tx *models.Tx) error {
+	return n.cancelCalls(tx, tx.Where("node = ?", n.name))
+}
+
+// cancelCalls cancels those of the chosen jobs that are queued for a waiting call, whose caller has gone with its node.
+func (n *node) cancelCalls(tx *models.Tx, chosen *gorm.DB) error {
+	return each(chosen.Where(isQueued+" AND NOT background"), func(job *models.Job) error {
+		job.ErrorCode, job.Error = codeStopping, messageStopping
+		return n.engine.move(tx, job, TriggerCancel)
+	})
+}
+
+// sweep deals with the jobs of nodes that have gone, and catches up with what other nodes have done.
+func (n *node) sweep(tx *models.Tx) error {
+	if !n.engine.db.Shared() || !n.holdsLease() {
+		return nil
+	}
+	err := each(tx.Where(isLiveOnWorker+" AND NOT "+nodeIsAlive), func(job *models.Job) error {
+		return n.engine.interrupt(tx, job, lostNodeMessage(job.Node))
+	})
+	if err != nil {
+		return err
+	}
+	if err := n.cancelCalls(tx, tx.Where("NOT "+nodeIsAlive)); err != nil {
+		return err
+	}
+	if err := n.resumeAfterShutdown(tx); err != nil {
+		return err
+	}
+	return n.reconcile(tx)
+}
+
+// reconcile brings memory up to date with what other nodes have done to this one's attempts and calls.
+func (n *node) reconcile(tx *models.Tx) error {
+	calls := &n.engine.calls
+	var live, over []*models.Job
+	if err := tx.Select("id", "status", "attempt_id").Find(&live, isLiveOnWorker+" AND node = ?", n.name).Error; err != nil {
+		return err
+	}
+	if err := tx.Find(&over, "id IN ? AND NOT "+isQueued+" AND NOT "+isLive, calls.jobIDs()).Error; err != nil {
+		return err
+	}
+	// Memory is compared after the commit, when it has caught up with the earlier writes of the same group.
+	tx.AfterCommit(func() {
+		for _, job := range over {
+			calls.end(job)
+		}
+		n.matchAttempts(live)
+	})
+	return nil
+}
+
+// matchAttempts stops the attempts that the database no longer shows as running here.
+func (n *node) matchAttempts(live []*models.Job) {
+	e := n.engine
+	stillLive := map[*attempt]bool{}
 	for _, job := range live {
-		a := e.attempts[job.ID]
-		current[a] = true
-		switch {
-		case a == nil || a.job.AttemptID != job.AttemptID: // its claim committed, and the confirmation was lost
-			e.busy.Go(func() { (&attempt{engine: e, job: job}).disown() })
-		case job.Status != models.JobRunning:
-			a.stop(errAsked)
+		a := e.attempts.get(job.ID)
+		if a == nil || a.job.AttemptID != job.AttemptID {
+			e.running.Go(func() { n.interruptUnstarted(job) })
+			continue
+		}
+		stillLive[a] = true
+		if job.Status != models.JobRunning {
+			a.stop(errStopRequested)
 		}
 	}
-	for _, a := range e.attempts {
-		if !current[a] {
+	for _, a := range e.attempts.all() {
+		if !stillLive[a] {
 			a.stop(errLeaseLost)
 		}
 	}
 }
 
-func (a *attempt) disown() {
-	_ = a.write(func(tx *models.Tx, job *models.Job) error { // the next sweep tries again
-		return a.engine.interrupt(tx, job, lostNode(job.Node))
+// interruptUnstarted ends an attempt whose claim was committed, but which never began because the confirmation of that
+// commit was lost. If it fails, the next sweep tries again.
+func (n *node) interruptUnstarted(claimed *models.Job) {
+	_ = n.engine.db.Write(context.Background(), func(tx *models.Tx) error {
+		job, err := loadLive(tx, claimed.ID, claimed.AttemptID)
+		if err != nil {
+			return err
+		}
+		return n.engine.interrupt(tx, job, lostNodeMessage(job.Node))
 	})
 }
 
-// hearOfJob takes the news that another node has changed a job.
-func (e *Engine) hearOfJob(id string) {
+func (n *node) jobChangedElsewhere(id string) {
+	e := n.engine
 	e.changed.Send(id)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if id == models.AnyKey || e.attempts[id] != nil || e.calls[id] != nil {
-		e.due.Send()
+	if id == models.AnyKey || e.attempts.get(id) != nil || e.calls.get(id) != nil {
+		e.sweeper.wake()
 	}
 }
 
-// hearOfQueue takes the news that another node has left jobs in the queue.
-func (e *Engine) hearOfQueue(string) {
-	if !e.full.Load() {
-		e.due.Send()
+func (n *node) jobsQueuedElsewhere(string) {
+	if !n.engine.dispatcher.full.Load() {
+		n.engine.sweeper.wake()
 	}
 }
 
-// tied reports whether a job needs something on its node's disk: a native session, or a folder that no profile names.
-func (e *Engine) tied(job *models.Job) bool {
+// needsItsNode reports whether a job needs something on its node's disk: a CLI's session, or a folder that no profile
+// names.
+func (n *node) needsItsNode(job *models.Job) bool {
 	if job.Execution != models.ExecutionAgent {
 		return false
 	}
-	p := e.profiles.Named(job.Profile)
+	p := n.engine.profiles.Named(job.Profile)
 	if p == nil { // this node cannot tell, so the job stays as it is
 		return job.Node != ""
 	}
-	return job.SessionID != "" || !inScratch(job) && p.Config.Workspace == ""
+	return job.SessionID != "" || job.Worktree != "" || (!job.Scratch && p.Config.Workspace == "")
 }
 
-// place says which node may take a job from the queue. A waiting call runs where its caller is.
-func (e *Engine) place(job *models.Job) {
+// assign says which node may take a job from the queue. A waiting call runs where its caller is.
+func (n *node) assign(job *models.Job) {
 	switch {
-	case e.tied(job) && job.Node != "":
-	case e.tied(job) || !job.Background:
-		job.Node = e.node
+	case n.needsItsNode(job) && job.Node != "":
+		// It stays with the node that it has.
+	case n.needsItsNode(job) || !job.Background:
+		job.Node = n.name
 	default:
 		job.Node = ""
 	}
 }
 
-// checkNode refuses to queue a job for a node that is not there to run it.
-func (e *Engine) checkNode(tx *models.Tx, job *models.Job) error {
-	if !e.db.Shared() || job.Node == "" || job.Node == e.node || !e.tied(job) {
-		return nil
+// isGone reports whether a job needs another node, and that node is not running.
+func (n *node) isGone(db *gorm.DB, job *models.Job) (bool, error) {
+	if !n.engine.db.Shared() || job.Node == "" || job.Node == n.name || !n.needsItsNode(job) {
+		return false, nil
 	}
 	var alive int64
-	if err := tx.Model(&models.Job{}).Where("id = ? AND "+isAlive, job.ID).Count(&alive).Error; err != nil || alive > 0 {
-		return err
-	}
-	return problem.New(http.StatusConflict, "node_gone",
-		"The job's session or folder is on the node %s, which is not running. "+
-			"Start that node, or begin again without the session.", job.Node)
+	err := db.Model(&models.Job{}).Where("id = ? AND "+nodeIsAlive, job.ID).Count(&alive).Error
+	return alive == 0, err
+}
+
+func nodeGone(job *models.Job) *problem.Error {
+	return problem.New(http.StatusConflict, "node_gone", "The job's session or folder is on the node %s, which is not "+
+		"running. Start that node, or begin again without the session.", job.Node)
 }

@@ -127,10 +127,16 @@ func (s *storm) step() (err error) {
 	case roll < 60:
 		job := pick(s, s.jobs())
 		_, err = e.FollowUp(ctx, owner, job.ID, job.Prompt, idempotency.Key{})
+	case roll < 67:
+		_, err = e.Control(ctx, owner, pick(s, s.jobs()).ID, e.Pause)
+	case roll < 74:
+		_, err = e.Control(ctx, owner, pick(s, s.jobs()).ID, e.Cancel)
+	case roll < 85:
+		_, err = e.Resume(ctx, owner, pick(s, s.jobs()).ID)
+	case roll < 88:
+		s.rig.Clock.Advance(time.Minute)
 	default:
-		retry := func(tx *models.Tx, job *models.Job) error { return e.Retry(tx, job, roll%2 == 0) }
-		_, err = e.Control(ctx, owner, pick(s, s.jobs()).ID,
-			pick(s, []func(*models.Tx, *models.Job) error{e.Pause, e.Resume, e.Resume, e.Cancel, retry, retry}))
+		_, err = e.Retry(ctx, owner, pick(s, s.jobs()).ID, roll%2 == 0)
 	}
 	return err
 }
@@ -138,10 +144,11 @@ func (s *storm) step() (err error) {
 func pick[T any](s *storm, from []T) T { return from[s.random.IntN(len(from))] }
 
 func (s *storm) endAnAttempt() {
-	past := time.Now().Add(-time.Minute)
+	past := s.rig.Clock.Now().Add(-time.Minute)
 	select {
 	case s.endings <- pick(s, []error{
 		nil, nil, nil, &turn.Failure{Code: turn.FailCLICrashed}, &turn.Failure{Code: turn.FailQuota, RetryAt: past},
+		&turn.Failure{Code: turn.FailProvider},
 	}):
 	default:
 	}
@@ -159,6 +166,7 @@ func (s *storm) checkEverythingCanFinish() {
 	for deadline, done := time.Now().Add(time.Minute), false; !done; {
 		require.True(s.t, time.Now().Before(deadline), "something is stuck")
 		done = true
+		s.rig.Clock.Advance(time.Second)
 		for _, id := range s.runs {
 			_, _ = s.rig.Flows.Resume(ctx, owner, id) // refused unless there is something to resume
 		}
@@ -166,15 +174,12 @@ func (s *storm) checkEverythingCanFinish() {
 			if job.Status == models.JobSucceeded {
 				continue
 			}
-			_, err := e.Control(ctx, owner, job.ID, func(tx *models.Tx, job *models.Job) error {
-				switch {
-				case job.Status == models.JobPaused:
-					return e.Resume(tx, job)
-				case job.Status.Ended() && job.Status != models.JobSucceeded:
-					return e.Retry(tx, job, false)
-				}
-				return nil
-			})
+			var err error
+			if job.Status == models.JobPaused {
+				_, err = e.Resume(ctx, owner, job.ID)
+			} else if job.Status.Ended() {
+				_, err = e.Retry(ctx, owner, job.ID, false)
+			}
 			done = done && err != nil && problem.From(err).Code == "invalid_retry" // its run was canceled
 		}
 		for _, id := range s.runs {
@@ -208,7 +213,7 @@ func (s *storm) checkEventsReplayToTheStoredState() {
 
 	for _, job := range s.jobs() {
 		assert.Equal(s.t, job.Status, replayed[job.ID])
-		attempts, err := s.rig.Engine.Attempts(s.t.Context(), job)
+		attempts, err := s.rig.Engine.Store.Attempts(s.t.Context(), job)
 		require.NoError(s.t, err)
 		assert.Len(s.t, attempts, claims[job.ID])
 		for _, attempt := range attempts {

@@ -19,13 +19,15 @@ const (
 	codeTimedOut    = "job_timed_out"
 	codeWaitTimeout = "wait_timeout"
 	codeStopping    = "server_stopping"
+	codeNoProfile   = "model_not_found"
 	codeWorktree    = "worktree_failed"
+	codeBranchInUse = "branch_checked_out"
 
 	messageStopping = "Switchboard is stopping. Try again once it is back."
 )
 
-// answers gives the HTTP status for each way in which a job ends badly, and whether the same call might do better soon.
-var answers = map[string]struct {
+// responses gives the HTTP status for each way in which a job ends badly, and whether an SDK should repeat the call.
+var responses = map[string]struct {
 	status int
 	retry  bool
 }{
@@ -50,6 +52,8 @@ var answers = map[string]struct {
 
 	codeCanceled:           {http.StatusConflict, false},
 	codePaused:             {http.StatusConflict, false},
+	codeNoProfile:          {http.StatusNotFound, false},
+	codeBranchInUse:        {http.StatusConflict, false},
 	codeWorktree:           {http.StatusConflict, false},
 	codeInterrupted:        {http.StatusServiceUnavailable, false},
 	codeStopping:           {http.StatusServiceUnavailable, true},
@@ -60,35 +64,41 @@ var answers = map[string]struct {
 }
 
 // refusalOf is what a waiting caller is told of a job that gave no answer.
-func refusalOf(job *models.Job) *problem.Error {
-	code, message := job.ErrorCode, job.Error
+func refusalOf(job *models.Job, now time.Time) *problem.Error {
+	var why *problem.Error
 	switch {
-	case code != "":
+	case job.ErrorCode != "":
+		why = refusal(job.ErrorCode, job.Error)
 	case job.Status == models.JobPaused:
-		code, message = codePaused, "The job was paused. Resume it, then read its result."
+		why = refusal(codePaused, "The job was paused. Resume it, then read its result.")
 	default:
-		code, message = codeCanceled, "The job was canceled."
+		why = refusal(codeCanceled, "The job was canceled.")
 	}
-	why := refusal(code, message)
 	why.JobID = job.ID
 	// An SDK must never repeat an agent's work by itself: its tools have had their effects.
-	why.NoRetry = why.NoRetry || job.Execution != models.ExecutionInference && job.AttemptID != ""
-	if job.RetryAt != nil {
-		why.RetryAfter = max(time.Until(*job.RetryAt), time.Second)
+	if job.Execution != models.ExecutionInference && job.AttemptID != "" {
+		why.NoRetry = true
 	}
-	return &why
+	if job.RetryAt != nil {
+		why.RetryAfter = max(job.RetryAt.Sub(now), time.Second)
+	}
+	return why
 }
 
-func refusal(code, message string) problem.Error {
-	answer := answers[code]
-	return problem.Error{
-		Status: cmp.Or(answer.status, http.StatusInternalServerError), Code: code, Message: message, NoRetry: !answer.retry,
-	}
+func refusal(code, message string) *problem.Error {
+	response := responses[code]
+	status := cmp.Or(response.status, http.StatusInternalServerError)
+	return &problem.Error{Status: status, Code: code, Message: message, NoRetry: !response.retry}
+}
+
+// isStop reports whether an attempt ended because the engine stopped it, for a reason that settle puts into words.
+func isStop(err error) bool {
+	return errors.Is(err, errStopRequested) || errors.Is(err, errTimeout) || errors.Is(err, errLeaseLost)
 }
 
 // explain gives the code and message under which an attempt's error is stored, and the cause that is only logged.
 func explain(err error) (code, message string, cause error) {
-	if err == nil || errors.Is(err, errAsked) || errors.Is(err, errTimeout) || errors.Is(err, errLeaseLost) {
+	if err == nil || isStop(err) {
 		return "", "", nil
 	}
 	if errors.Is(err, errShutdown) {

@@ -11,128 +11,137 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
+// maxUncommitted is how many of a worktree's uncommitted paths a job lists.
+const maxUncommitted = 50
+
 // settle turns the end of an attempt into the job's next status.
-func (a *attempt) settle(tx *models.Tx, job *models.Job, result turn.Answer, err error) error {
+func (a *attempt) settle(tx *models.Tx, job *models.Job, answer turn.Answer, failure error) error {
 	e := a.engine
-	job.InputTokens += result.Usage.Input
-	job.CachedTokens += result.Usage.Cached
-	job.OutputTokens += result.Usage.Output
-	if job.Execution == models.ExecutionAgent && result.Usage.Output > 0 {
-		job.AutoResumes = 0 // its session keeps the progress, so the next limit is a new one
+	a.noteProgress(job, answer)
+	hold, err := a.updateGates(tx, job, failure)
+	if err != nil {
+		return err
 	}
 
-	refusal, _ := errors.AsType[*turn.Failure](err)
-	if gateErr := a.tendGates(tx, job, refusal, err == nil); gateErr != nil {
-		return gateErr
-	}
 	switch {
-	case job.Status == models.JobCancelRequested, job.Status == models.JobPauseRequested && err != nil:
+	case job.Status == models.JobCancelRequested, job.Status == models.JobPauseRequested && failure != nil:
 		return e.move(tx, job, TriggerStop)
-	case err == nil:
-		return e.succeed(tx, job, result)
-	case errors.Is(err, errLeaseLost):
-		return e.interrupt(tx, job, lostNode(job.Node))
-	case errors.Is(err, models.ErrUnavailable):
+	case failure == nil:
+		return e.succeed(tx, job, answer)
+	case errors.Is(failure, errLeaseLost):
+		return e.interrupt(tx, job, lostNodeMessage(job.Node))
+	case errors.Is(failure, models.ErrUnavailable):
 		return e.interrupt(tx, job, "The database was unavailable while the job ran. Retry the job.")
-	case errors.Is(err, errTimeout):
+	case errors.Is(failure, errTimeout):
 		return e.expire(tx, job, a.profile.Config.Timeout)
-	case errors.Is(err, errShutdown) && job.Background:
+	case errors.Is(failure, errShutdown) && job.Background:
 		job.Hold = models.HoldShutdown
 		return e.move(tx, job, TriggerHold)
-	}
-
-	job.ErrorCode, job.Error, _ = explain(err)
-	hold, retryAt := holdFor(refusal)
-	// Only a quota limit holds a waiting call's job, since its caller is told how to take it up again.
-	if hold == "" || hold != models.HoldQuota && !job.Background {
+	// Only a quota holds a waiting call's job, since its caller is told how to take it up again.
+	case hold != nil && (job.Background || hold.reason == models.HoldQuota):
+		hold.applyTo(job)
+		return e.move(tx, job, TriggerHold)
+	default:
+		job.ErrorCode, job.Error, _ = explain(failure)
 		return e.move(tx, job, TriggerFail)
 	}
-	job.Hold, job.RetryAt = hold, &retryAt
-	return e.move(tx, job, TriggerHold)
 }
 
-func (a *attempt) tendGates(tx *models.Tx, job *models.Job, refusal *turn.Failure, answered bool) error {
-	if answered {
-		if err := a.engine.openSignInGate(tx, a.profile.Account); err != nil {
+// noteProgress adds to the job what the attempt got done, however it ended.
+func (a *attempt) noteProgress(job *models.Job, answer turn.Answer) {
+	job.InputTokens += answer.Usage.Input
+	job.CachedTokens += answer.Usage.Cached
+	job.OutputTokens += answer.Usage.Output
+	if job.Execution == models.ExecutionAgent && answer.Usage.Output > 0 {
+		job.AutoResumes = 0 // its session keeps the progress, so the back-off starts again
+	}
+	if a.committed {
+		job.Uncommitted = a.uncommitted[:min(len(a.uncommitted), maxUncommitted)]
+		if len(a.uncommitted) == 0 {
+			job.Worktree = ""
+		}
+	}
+}
+
+// updateGates opens and closes gates as the attempt's end calls for. It returns the hold for a failure that time or the
+// owner can cure, and nil for any other end.
+func (a *attempt) updateGates(tx *models.Tx, job *models.Job, failure error) (*hold, error) {
+	e := a.engine
+	if failure == nil { // an answer proves that the sign-in works
+		if err := e.Gates.openSignIn(tx, a.profile.Account); err != nil {
+			return nil, err
+		}
+	}
+	refused, _ := errors.AsType[*turn.Failure](failure)
+	// An answer may come with the news that the next one would be paid for.
+	if a.overage != nil && a.overage != refused {
+		if err := a.applyHold(tx, job, holdFor(a.profile, job, a.overage, e.clock.Now())); err != nil {
+			return nil, err
+		}
+	}
+	if refused == nil {
+		return nil, nil
+	}
+	cause := holdFor(a.profile, job, refused, e.clock.Now())
+	if cause == nil {
+		return nil, nil
+	}
+	return cause, a.applyHold(tx, job, cause)
+}
+
+// applyHold audits a limit that the job met, and closes the hold's gate if it has one.
+func (a *attempt) applyHold(tx *models.Tx, job *models.Job, h *hold) error {
+	isLimit := h.reason == models.HoldQuota || h.reason == models.HoldRateLimit
+	allowed := h.gate != nil && h.gate.Overage && a.profile.Config.AllowOverage
+	if isLimit && !allowed {
+		detail := journal.Detail{Worker: a.profile.Config.Worker, ErrorCode: string(h.code), Error: h.message}
+		if h.until != nil {
+			detail.RetryAt = h.until.UnixMilli()
+		}
+		entry := journal.Entry{Type: journal.JobRateLimit, Source: journal.SourceWorker, Detail: detail}
+		if _, err := a.engine.journal.Record(tx, job, entry); err != nil {
 			return err
 		}
-		refusal = a.overage
 	}
-	hold, until := holdFor(refusal)
-	if hold == "" {
+	if h.gate == nil {
 		return nil
 	}
-	if hold != models.HoldSignIn {
-		detail := journal.Detail{
-			Worker: a.profile.Config.Worker, ErrorCode: string(refusal.Code), Error: refusal.Message,
-			RetryAt: until.UnixMilli(),
-		}
-		if _, err := a.engine.journal.Record(tx, job, journal.Entry{
-			Type: "job.rate_limit", Event: "job.rate_limit", Source: journal.SourceWorker, Detail: detail,
-		}); err != nil {
-			return err
-		}
-	}
-	if hold == models.HoldRateLimit {
-		return nil // it passes in moments, and the next call may well be served
-	}
-	return a.engine.closeGate(tx, models.Gate{Key: a.profile.Account, Reason: hold, Message: refusal.Message, Until: &until})
-}
-
-// holdFor says whether a failure is one that time cures, and when to try again.
-func holdFor(failure *turn.Failure) (hold models.Hold, retryAt time.Time) {
-	if failure == nil {
-		return "", retryAt
-	}
-	var guess time.Duration
-	switch failure.Code {
-	case turn.FailQuota:
-		hold, guess = models.HoldQuota, 15*time.Minute
-	case turn.FailRateLimited:
-		hold, guess = models.HoldRateLimit, 30*time.Second
-	case turn.FailSignedOut:
-		hold, guess = models.HoldSignIn, 5*time.Minute
-	default:
-		return "", retryAt
-	}
-	if failure.RetryAt.IsZero() {
-		return hold, models.Now().Add(guess)
-	}
-	return hold, models.Stored(failure.RetryAt)
+	return a.engine.Gates.close(tx, *h.gate)
 }
 
 func (e *Engine) expire(tx *models.Tx, job *models.Job, timeout time.Duration) error {
 	job.ErrorCode = codeTimedOut
-	job.Error = fmt.Sprintf("The job ran for longer than its profile's timeout of %s. "+
-		"Raise it, or retry the job with {\"continue\": true}.", timeout)
+	job.Error = fmt.Sprintf(
+		`The job ran for longer than its profile's timeout of %s. Raise it, or retry the job with {"continue": true}.`,
+		timeout)
 	return e.move(tx, job, TriggerExpire)
 }
 
-func (e *Engine) succeed(tx *models.Tx, job *models.Job, result turn.Answer) (err error) {
-	if job.Answer, err = json.Marshal(result); err != nil {
+func (e *Engine) succeed(tx *models.Tx, job *models.Job, answer turn.Answer) (err error) {
+	if job.Answer, err = json.Marshal(answer); err != nil {
 		return err
 	}
 	job.AutoResumes = 0
 	if job.Execution == models.ExecutionInference {
-		if err := e.auditCalls(tx, job, result.Calls); err != nil {
+		if err := auditCalls(e.journal, tx, job, answer.Calls); err != nil {
 			return err
 		}
 		return e.move(tx, job, TriggerSucceed)
 	}
-	if err := addMessage(tx, job, turn.RoleAssistant, result.Text, false); err != nil {
+	if err := addMessage(tx, job, turn.RoleAssistant, answer.Text, false); err != nil {
 		return err
 	}
-	switch more, err := takePending(tx, job); {
-	case err != nil:
+	followedUp, err := takePending(tx, job)
+	if err != nil {
 		return err
-	case more:
+	}
+	if followedUp {
 		return e.move(tx, job, TriggerNextTurn)
-	default:
-		return e.move(tx, job, TriggerSucceed)
 	}
+	return e.move(tx, job, TriggerSucceed)
 }
 
-// AnswerOf returns a job's newest answer, which is the zero Result if it has none.
+// AnswerOf returns a job's newest answer, which is the zero Answer if it has none.
 func AnswerOf(job *models.Job) (answer turn.Answer, err error) {
 	if len(job.Answer) > 0 {
 		err = json.Unmarshal(job.Answer, &answer)

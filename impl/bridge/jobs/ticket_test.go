@@ -38,7 +38,7 @@ func TestACallThatTheServerCutsOffNamesItsJobAndIsNotRepeated(t *testing.T) {
 		Status: 503, Code: "server_stopping", Message: "Stopping.", JobID: ticket.Job.ID, NoRetry: true,
 	}, err)
 	assert.Empty(t, stopping.JobID, "other requests share it")
-	job, err := rig.Engine.Job(t.Context(), owner, ticket.Job.ID)
+	job, err := rig.Engine.Store.Job(t.Context(), owner, ticket.Job.ID)
 	require.NoError(t, err)
 	assert.Equal(t, "server_stopping", job.ErrorCode)
 }

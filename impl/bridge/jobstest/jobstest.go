@@ -1,5 +1,5 @@
 // Package jobstest runs the engine on a real database with a worker that the test plays, for what depends
-// on an exact order of events. Everything else is tested through the real CLIs in e2e.
+// on an exact order of events. Everything else is tested through the server, in e2e.
 package jobstest
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
+	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/models"
 )
@@ -61,6 +62,7 @@ type Rig struct {
 	Engine  *jobs.Engine
 	Flows   *workflows.Runner
 	Journal *journal.Journal
+	Clock   *clock.Clock
 }
 
 // Start runs an engine until Stop.
@@ -73,8 +75,10 @@ func Start(tb require.TestingT, db *models.DB, workspace string, concurrency int
 	settings.Workspace, settings.AgentAccess = workspace, config.AgentAccessPrincipals
 	profiles := profile.Set{profile.New(profile.Default, settings, w)}
 
-	r := &Rig{Journal: journal.New(db)}
-	r.Engine = jobs.New(db, r.Journal, profiles, cfg, slog.Default())
+	r := &Rig{Journal: journal.New(db), Clock: new(clock.Clock)}
+	r.Engine = jobs.New(jobs.Parts{
+		DB: db, Journal: r.Journal, Profiles: profiles, Config: cfg, Clock: r.Clock, Log: slog.Default(),
+	})
 	r.Flows = workflows.New(db, r.Engine, r.Journal, profiles)
 	require.NoError(tb, r.Engine.Start(context.Background()))
 	return r

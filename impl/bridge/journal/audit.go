@@ -61,10 +61,12 @@ func (j *Journal) Audit(ctx context.Context, query AuditQuery) (page AuditPage, 
 	size := 0
 	for i, row := range rows {
 		size += len(row.Data) + row.PayloadBytes
-		if page.More = i == query.Limit || i > 0 && size > pageBytes; page.More {
+		if i == query.Limit || (i > 0 && size > pageBytes) {
+			page.More = true
 			break
 		}
-		page.Entries, hashes = append(page.Entries, row.AuditEntry), append(hashes, row.Input, row.Output)
+		page.Entries = append(page.Entries, row.AuditEntry)
+		hashes = append(hashes, row.Input, row.Output)
 	}
 	if query.Payloads {
 		if page.Payloads, err = models.LoadBlobs(db, hashes...); err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// Who an audit entry has its word from.
+// The sources of audit entries.
 const (
 	// SourceWorker is whatever a CLI reported. The value is fixed by the API, for Codex too; Detail.Worker tells them apart.
 	SourceWorker = "claude"
@@ -51,9 +51,7 @@ type File struct {
 
 // Entry is something to record.
 type Entry struct {
-	// Type is its name in the audit, and Event its name in the stream. With no Event it is only audited.
-	Type   string
-	Event  string
+	Type   Type
 	Source string
 	Detail Detail
 	// Input and Output are a tool's payloads. They are audited, and never streamed.
@@ -79,10 +77,10 @@ func New(db *models.DB) *Journal {
 	return j
 }
 
-// Record appends an entry to a job's audit and, if it names an event, to the stream.
+// Record appends an entry to a job's audit and, if its type has an event, to the stream.
 func (j *Journal) Record(tx *models.Tx, job *models.Job, entry Entry) (models.AuditEntry, error) {
 	row := models.AuditEntry{
-		JobID: job.ID, AttemptID: job.AttemptID, SessionID: job.SessionID, Type: entry.Type, Source: entry.Source,
+		JobID: job.ID, AttemptID: job.AttemptID, SessionID: job.SessionID, Type: string(entry.Type), Source: entry.Source,
 	}
 	var blobs []models.Blob
 	keep := func(payload json.RawMessage) string {
@@ -100,21 +98,24 @@ func (j *Journal) Record(tx *models.Tx, job *models.Job, entry Entry) (models.Au
 	if err := models.InsertMissing(tx, blobs); err != nil {
 		return row, err
 	}
-	if err := tx.Create(&row).Error; err != nil || entry.Event == "" {
+	if err := tx.Create(&row).Error; err != nil {
 		return row, err
 	}
-	return row, j.Announce(tx, job.Principal, job.ID, entry.Event, entry.Detail)
+	if event := entry.Type.event(); event != "" {
+		return row, j.Announce(tx, job.Principal, job.ID, event, entry.Detail)
+	}
+	return row, nil
 }
 
 // Announce appends an event to the stream alone.
-func (j *Journal) Announce(tx *models.Tx, principal, jobID, eventType string, detail Detail) error {
+func (j *Journal) Announce(tx *models.Tx, principal, jobID string, event Type, detail Detail) error {
 	data, err := json.Marshal(detail)
 	if err != nil {
 		return err
 	}
 	tx.Publish(topicEvents, models.AnyKey)
 	// Events are numbered without gaps, which a sequence would leave at each rollback: a gap means that events were pruned.
-	return tx.Exec("INSERT INTO events (id, principal, job_id, type, created_at, data) VALUES ((SELECT "+
-		"coalesce(max(id), 0) + 1 FROM events), ?, ?, ?, ?, ?)",
-		principal, jobID, eventType, models.Now(), json.RawMessage(data)).Error
+	return tx.Exec(`INSERT INTO events (id, principal, job_id, type, created_at, data)
+		VALUES ((SELECT coalesce(max(id), 0) + 1 FROM events), ?, ?, ?, ?, ?)`,
+		principal, jobID, string(event), models.Now(), json.RawMessage(data)).Error
 }

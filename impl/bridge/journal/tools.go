@@ -7,7 +7,7 @@ import (
 // isOpen is spelt out so that the database can see that its partial index applies.
 const isOpen = "status = 'requested' AND attempt_id = ?"
 
-// RequestTool records a tool's request, and opens its line in the list of tool uses.
+// RequestTool records a tool's request, and adds it to the list of tool uses.
 func (j *Journal) RequestTool(tx *models.Tx, job *models.Job, entry Entry) error {
 	entry.Detail.Status = models.ToolRequested
 	recorded, err := j.Record(tx, job, entry)
@@ -36,8 +36,11 @@ func (j *Journal) FinishTool(tx *models.Tx, job *models.Job, entry Entry) error 
 		entry.Detail.File = &File{Path: use.FilePath, Operation: use.FileOperation}
 	}
 	recorded, err := j.Record(tx, job, entry)
-	if err != nil || use.ID == 0 {
+	if err != nil {
 		return err
+	}
+	if use.ID == 0 {
+		return nil
 	}
 	return tx.Model(&use).Updates(models.ToolUse{
 		Status: entry.Detail.Status, SettledBy: recorded.ID, Output: recorded.Output, CompletedAt: &recorded.CreatedAt,

@@ -17,9 +17,6 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// step marks a probe's job, so that other jobs' successes cost no query.
-const step = "image-probe"
-
 // Prober starts probes and keeps their findings.
 type Prober struct {
 	db     *models.DB
@@ -42,7 +39,8 @@ func (p *Prober) Start(
 		return "", err
 	}
 	prepared, err := p.engine.Prepare(jobs.Spec{
-		Principal: caller, Profile: target.Name, Execution: models.ExecutionInference, Background: true, StepID: step,
+		Principal: caller, Profile: target.Name, Execution: models.ExecutionInference, Background: true,
+		Origin: models.OriginProbe,
 		Request: turn.Request{Messages: []turn.Message{{Role: turn.RoleUser, Parts: []turn.Part{
 			{Text: "Reply with only the digits that this picture shows."}, {Image: picture},
 		}}}},
@@ -64,9 +62,10 @@ func (p *Prober) Start(
 	return id, err
 }
 
+// judge marks a probe as verified if its job has answered with the code.
 func judge(tx *models.Tx, change jobs.Change) error {
 	job := change.Job
-	if job.Status != models.JobSucceeded || job.RunID != "" || job.StepID != step {
+	if job.Origin != models.OriginProbe || job.Status != models.JobSucceeded {
 		return nil
 	}
 	answer, err := jobs.AnswerOf(job)
@@ -83,18 +82,18 @@ func (p *Prober) Probe(
 	ctx context.Context, caller access.Principal, id string,
 ) (probe models.ImageProbe, job *models.Job, err error) {
 	// The job is read first: once it has succeeded, its probe has been judged.
-	if job, err = p.engine.Job(ctx, caller, id); err == nil {
+	if job, err = p.engine.Store.Job(ctx, caller, id); err == nil {
 		err = problem.OrNotFound(p.db.Read(ctx).Take(&probe, "job_id = ?", job.ID).Error, "image probe")
 	}
 	return probe, job, err
 }
 
-// Standing returns the profile's newest successful probe at its present revision. Without one, only Revision is set.
-func (p *Prober) Standing(ctx context.Context, target *profile.Profile) (models.ImageProbe, error) {
-	return standing(p.db.Read(ctx), target.Name, target.Revision(ctx))
+// Latest returns the profile's newest successful probe at its present revision. Without one, only Revision is set.
+func (p *Prober) Latest(ctx context.Context, target *profile.Profile) (models.ImageProbe, error) {
+	return latestVerified(p.db.Read(ctx), target.Name, target.Revision(ctx))
 }
 
-func standing(db *gorm.DB, name, revision string) (models.ImageProbe, error) {
+func latestVerified(db *gorm.DB, name, revision string) (models.ImageProbe, error) {
 	probe := models.ImageProbe{Revision: revision}
 	err := db.Order("verified_at DESC").Limit(1).
 		Find(&probe, "profile = ? AND revision = ? AND verified_at IS NOT NULL", name, revision).Error
@@ -105,7 +104,7 @@ func standing(db *gorm.DB, name, revision string) (models.ImageProbe, error) {
 func Demand(ctx context.Context, target *profile.Profile, wanted string) func(*models.Tx) error {
 	revision := target.Revision(ctx)
 	return func(tx *models.Tx) error {
-		probe, err := standing(tx.DB, target.Name, revision)
+		probe, err := latestVerified(tx.DB, target.Name, revision)
 		if err == nil && (wanted != revision || probe.VerifiedAt == nil) {
 			return problem.New(http.StatusConflict, "image_revision_mismatch",
 				"X-Bridge-Image-Revision is not the profile's verified revision. /v1/models has the present one; "+

@@ -11,6 +11,8 @@ type Failure struct { //nolint:errname // "failure" is the word for it throughou
 	RetryAt time.Time
 	// ModelOnly says that a quota covers only some of the account's models, among them the one that was asked for.
 	ModelOnly bool
+	// Overage says that the provider would serve the call for money, and that the profile does not allow that.
+	Overage bool
 	// Cause is only logged.
 	Cause error
 }

@@ -47,6 +47,7 @@ func (q Quota) OverageFailure(profile string) *turn.Failure {
 	}
 	return &turn.Failure{
 		Code: turn.FailQuota, Message: fmt.Sprintf(message, profile), RetryAt: q.ResetsAt, ModelOnly: q.Limit != "",
+		Overage: true,
 	}
 }
 

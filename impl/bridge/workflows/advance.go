@@ -2,9 +2,7 @@ package workflows
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
-	"path/filepath"
 	"slices"
 
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
@@ -14,19 +12,28 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// jobChanged keeps a step from being started against its run's wishes, and has the run look at its jobs again.
+// jobChanged copies a job's status to its step, and has the run advance.
 func (r *Runner) jobChanged(tx *models.Tx, change jobs.Change) error {
-	if change.Job.RunID == "" {
+	job := change.Job
+	if job.Origin != models.OriginWorkflow {
 		return nil
 	}
-	r.advanceLater(tx, change.Job.RunID, change.Job.ID)
-	if change.Trigger != jobs.TriggerResume && change.Trigger != jobs.TriggerRetry {
-		return nil
+	if change.Trigger == jobs.TriggerResume || change.Trigger == jobs.TriggerRetry {
+		if err := checkRestart(tx, job); err != nil {
+			return err
+		}
 	}
+	r.advanceAtEnd(tx, job.RunID, job.ID)
+	return tx.Save(&models.StepRun{RunID: job.RunID, StepID: job.StepID, JobID: job.ID, Status: job.Status}).Error
+}
+
+// checkRestart keeps a step's job from being started again while its run is paused or canceled.
+func checkRestart(tx *models.Tx, job *models.Job) error {
 	var run models.WorkflowRun
-	switch err := tx.Select("pause_requested", "cancel_requested").Take(&run, "id = ?", change.Job.RunID).Error; {
-	case err != nil:
+	if err := tx.Select("pause_requested", "cancel_requested").Take(&run, "id = ?", job.RunID).Error; err != nil {
 		return err
+	}
+	switch {
 	case run.CancelRequested:
 		return problem.New(http.StatusConflict, "invalid_retry", "The job's workflow run was canceled. Start a new run.")
 	case run.PauseRequested:
@@ -37,23 +44,29 @@ func (r *Runner) jobChanged(tx *models.Tx, change jobs.Change) error {
 
 type advanceKey string
 
-func (r *Runner) advanceLater(tx *models.Tx, runID, jobID string) {
+// advanceAtEnd has a transaction end by advancing the run, once however many of its jobs it changed.
+func (r *Runner) advanceAtEnd(tx *models.Tx, runID, jobID string) {
 	tx.Finally(advanceKey(runID), func(tx *models.Tx) error { return r.advance(tx, runID, jobID) })
 }
 
 // advance starts the steps that are due, and brings the run's status up to date. jobID is the job that changed, if one did.
 func (r *Runner) advance(tx *models.Tx, runID, jobID string) error {
-	run, err := load(tx.DB, anyone, runID)
+	run, err := load(tx.DB, owner, runID)
 	if err != nil {
 		return err
 	}
 	before := run.WorkflowRun
+	run.Error = ""
+	if i := slices.IndexFunc(run.Jobs, jobs.CouldNotStart); i >= 0 {
+		run.Error = cannotStart(run.Jobs[i].StepID, run.Jobs[i].Error)
+	}
 	if !run.PauseRequested && !run.CancelRequested && !run.Blocked() {
 		if err := r.startDueSteps(tx, run); err != nil {
 			return err
 		}
 	}
-	if run.Status = run.derivedStatus(); run.Status == before.Status && run.Error == before.Error {
+	run.Status = run.derivedStatus()
+	if run.Status == before.Status && run.Error == before.Error {
 		return nil
 	}
 	if err := tx.Select("status", "error", "updated_at").Updates(&run.WorkflowRun).Error; err != nil {
@@ -62,13 +75,17 @@ func (r *Runner) advance(tx *models.Tx, runID, jobID string) error {
 	if run.Status == before.Status {
 		return nil
 	}
-	name := "workflow." + string(run.Status)
+	return r.announce(tx, run, jobID)
+}
+
+// announce tells the event stream, the hooks and those who wait of a run's new status.
+func (r *Runner) announce(tx *models.Tx, run *Run, jobID string) error {
+	event := journal.RunStatus(run.Status)
 	if run.Status.Ended() && run.Blocked() {
-		name = "workflow.failed"
+		event = journal.RunStatus(models.JobFailed)
 	}
-	if err := r.journal.Announce(tx, run.Principal, jobID, name, journal.Detail{
-		RunID: run.ID, Status: string(run.Status), Error: run.Error,
-	}); err != nil {
+	detail := journal.Detail{RunID: run.ID, Status: string(run.Status), Error: run.Error}
+	if err := r.journal.Announce(tx, run.Principal, jobID, event, detail); err != nil {
 		return err
 	}
 	for _, hook := range r.hooks {
@@ -80,28 +97,22 @@ func (r *Runner) advance(tx *models.Tx, runID, jobID string) error {
 	return nil
 }
 
+// startDueSteps queues each step whose needs have succeeded. If one is refused, the run's Error says why.
 func (r *Runner) startDueSteps(tx *models.Tx, run *Run) error {
-	results := map[string]string{}
-	for _, job := range run.Jobs {
-		if job.Status == models.JobSucceeded {
-			answer, err := jobs.AnswerOf(job)
-			if err != nil {
-				return err
-			}
-			results[job.StepID] = answer.Text
-		}
+	results, err := run.results()
+	if err != nil {
+		return err
 	}
-	waiting := func(stepID string) bool { _, done := results[stepID]; return !done }
 	for i, step := range run.Template.Steps {
-		if run.Job(step.ID) != nil || slices.ContainsFunc(Needs(run.Template, i), waiting) {
+		if run.Step(step.ID) != nil || !run.haveSucceeded(Needs(run.Template, i)) {
 			continue
 		}
-		// The token's right to each profile was checked when the run began.
-		prepared, err := r.prepare(run, step, access.Principal{ID: run.Principal, Profiles: []string{step.Profile}}, results)
+		prepared, err := r.prepareStep(run, step, results)
 		if refusal, ok := errors.AsType[*problem.Error](err); ok {
-			run.Error = fmt.Sprintf("Step %s could not start. %s", step.ID, refusal.Message)
+			run.Error = cannotStart(step.ID, refusal.Message)
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		job, err := r.engine.Enqueue(tx, prepared)
@@ -109,69 +120,32 @@ func (r *Runner) startDueSteps(tx *models.Tx, run *Run) error {
 			return err
 		}
 		run.Jobs = append(run.Jobs, job)
+		run.Steps = append(run.Steps, models.StepRun{RunID: run.ID, StepID: step.ID, JobID: job.ID, Status: job.Status})
 	}
 	return nil
 }
 
-func (r *Runner) prepare(
-	run *Run, step models.Step, principal access.Principal, results map[string]string,
-) (*jobs.Prepared, error) {
-	prompt, err := expand(step.Prompt, run.Inputs, results)
+func (r *Runner) prepareStep(run *Run, step models.Step, results map[string]string) (*jobs.Prepared, error) {
+	// The token's right to each profile was checked when the run began.
+	principal := access.Principal{ID: run.Principal, Profiles: []string{step.Profile}}
+	spec, err := jobSpec(run.WorkflowRun, step, principal, results)
 	if err != nil {
 		return nil, err
 	}
-	folder := step.Folder
-	if !filepath.IsAbs(folder) {
-		folder = filepath.Join(run.Folder, folder)
-	}
-	return r.engine.Prepare(jobs.Spec{
-		Principal: principal, Profile: step.Profile, Execution: models.ExecutionAgent, Background: true,
-		Prompt: prompt, Folder: folder, Worktree: step.Worktree, ReadOnly: step.ReadOnly || run.ReadOnly,
-		RunID: run.ID, StepID: step.ID,
-	})
+	return r.engine.PrepareStep(spec)
 }
 
-// Blocked reports whether a step has ended badly or could not start, so that no more will.
-func (run *Run) Blocked() bool {
-	return !run.CancelRequested && (run.Error != "" || run.first(endedBadly) != nil)
-}
-
-func endedBadly(status models.JobStatus) bool { return status.Ended() && status != models.JobSucceeded }
-
-func (run *Run) first(matches func(models.JobStatus) bool) *models.Job {
-	if i := slices.IndexFunc(run.Jobs, func(job *models.Job) bool { return matches(job.Status) }); i >= 0 {
-		return run.Jobs[i]
-	}
-	return nil
-}
-
-// derivedStatus follows from the run's jobs and flags alone. A run has not ended while any of its jobs has not.
-func (run *Run) derivedStatus() models.JobStatus {
-	count := map[models.JobStatus]int{}
+// results returns the answers of the steps that have succeeded, by step id.
+func (run *Run) results() (map[string]string, error) {
+	results := map[string]string{}
 	for _, job := range run.Jobs {
-		count[job.Status]++
+		if job.Status == models.JobSucceeded {
+			answer, err := jobs.AnswerOf(job)
+			if err != nil {
+				return nil, err
+			}
+			results[job.StepID] = answer.Text
+		}
 	}
-	live, bad := run.first(models.JobStatus.Live) != nil, run.first(endedBadly)
-	switch {
-	case count[models.JobSucceeded] == len(run.Template.Steps):
-		return models.JobSucceeded
-	case run.CancelRequested && live:
-		return models.JobCancelRequested
-	case run.CancelRequested:
-		return models.JobCanceled
-	case run.PauseRequested && live:
-		return models.JobPauseRequested
-	case run.PauseRequested:
-		return models.JobPaused
-	case len(run.Jobs) > 0 && count[models.JobQueued] == len(run.Jobs):
-		return models.JobQueued
-	case live || count[models.JobQueued] > 0:
-		return models.JobRunning
-	case count[models.JobPaused] > 0:
-		return models.JobPaused
-	case bad != nil:
-		return bad.Status
-	default:
-		return models.JobFailed
-	}
+	return results, nil
 }

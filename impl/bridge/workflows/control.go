@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
@@ -16,7 +17,7 @@ func (r *Runner) Pause(ctx context.Context, caller access.Principal, id string) 
 			return nil
 		}
 		run.PauseRequested = true
-		return r.tell(tx, run, r.engine.Pause)
+		return r.applyToJobs(tx, run, r.engine.Pause)
 	})
 }
 
@@ -31,12 +32,19 @@ func (r *Runner) Resume(ctx context.Context, caller access.Principal, id string)
 			return problem.New(http.StatusConflict, "invalid_resume",
 				"The run is %s. To carry a failed run on, retry the job that failed.", run.Status)
 		}
-		run.PauseRequested, run.Error = false, ""
-		return r.tell(tx, run, func(tx *models.Tx, job *models.Job) error {
-			if job.Status != models.JobPaused {
-				return nil
+		// The token may have fewer rights than when it began the run.
+		for _, step := range run.Template.Steps {
+			if !caller.MayUse(step.Profile) {
+				return problem.New(http.StatusForbidden, "profile_forbidden",
+					"This token may not use the profile %s, which step %s needs.", step.Profile, step.ID)
 			}
-			return r.engine.Release(tx, job)
+		}
+		run.PauseRequested = false
+		return r.applyToJobs(tx, run, func(tx *models.Tx, job *models.Job) error {
+			if job.Status == models.JobPaused || jobs.CouldNotStart(job) {
+				return r.engine.Requeue(tx, job)
+			}
+			return nil
 		})
 	})
 }
@@ -48,8 +56,25 @@ func (r *Runner) Cancel(ctx context.Context, caller access.Principal, id string)
 			return nil
 		}
 		run.PauseRequested, run.CancelRequested = false, true
-		return r.tell(tx, run, r.engine.Cancel)
+		return r.applyToJobs(tx, run, r.engine.Cancel)
 	})
+}
+
+// ReleaseWork is called before a run is deleted, and does for each of its jobs what the engine's ReleaseWork does.
+func (r *Runner) ReleaseWork(ctx context.Context, caller access.Principal, id string) error {
+	run, err := r.Run(ctx, caller, id)
+	if err != nil {
+		return err
+	}
+	if !run.Status.Ended() { // the deletion will be refused
+		return nil
+	}
+	for _, job := range run.Jobs {
+		if err := r.engine.ReleaseWork(ctx, caller, job.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *Runner) control(
@@ -68,12 +93,16 @@ func (r *Runner) control(
 	return r.Run(ctx, caller, id)
 }
 
-// tell saves the run's flags and passes the control on to each of its jobs.
-func (r *Runner) tell(tx *models.Tx, run *Run, control func(*models.Tx, *models.Job) error) error {
-	r.advanceLater(tx, run.ID, "")
-	err := tx.Select("pause_requested", "cancel_requested", "error", "updated_at").Updates(&run.WorkflowRun).Error
-	for i := 0; err == nil && i < len(run.Jobs); i++ {
-		err = control(tx, run.Jobs[i])
+// applyToJobs saves the run's flags, and passes a control on to each of its jobs.
+func (r *Runner) applyToJobs(tx *models.Tx, run *Run, control func(*models.Tx, *models.Job) error) error {
+	r.advanceAtEnd(tx, run.ID, "")
+	if err := tx.Select("pause_requested", "cancel_requested", "updated_at").Updates(&run.WorkflowRun).Error; err != nil {
+		return err
 	}
-	return err
+	for _, job := range run.Jobs {
+		if err := control(tx, job); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -37,6 +37,12 @@ func (r *Runner) DeleteTemplate(ctx context.Context, id string) error {
 	})
 }
 
+// Template returns one template.
+func (r *Runner) Template(ctx context.Context, id string) (template models.Template, err error) {
+	err = r.db.Read(ctx).Take(&template, "id = ?", id).Error
+	return template, problem.OrNotFound(err, "template")
+}
+
 // Templates returns every template, by id.
 func (r *Runner) Templates(ctx context.Context) (templates []models.Template, err error) {
 	err = r.db.Read(ctx).Order("id").Find(&templates).Error
@@ -75,6 +81,9 @@ func (r *Runner) check(template models.Template) error {
 		if r.profiles.Named(step.Profile) == nil {
 			return InvalidTemplate("Step %s names the profile %s. The profiles are: %s.", step.ID, step.Profile,
 				strings.Join(r.profiles.Names(), ", "))
+		}
+		if strings.TrimSpace(step.Prompt) == "" {
+			return InvalidTemplate("Step %s has an empty prompt.", step.ID)
 		}
 		var done []string
 		for _, need := range Needs(template, i) {
@@ -115,7 +124,8 @@ func expand(prompt string, inputs, results map[string]string) (string, error) {
 		if match[1] == "input" {
 			value = inputs[match[2]]
 		}
-		if size += len(value); size > maxPromptBytes {
+		size += len(value)
+		if size > maxPromptBytes {
 			return ""
 		}
 		return value

@@ -1,11 +1,10 @@
-// Package workflows runs workflows. A run has no goroutine of its own: it advances inside the transaction that changes
-// one of its jobs.
+// Package workflows keeps templates and runs them. A run has no goroutine of its own: it advances inside the transaction
+// that changes one of its steps.
 package workflows
 
 import (
 	"context"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -15,13 +14,12 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/platform/access"
-	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/impl/platform/wake"
 	"github.com/switchboard/switchboard/models"
 )
 
-const topicRun models.Topic = "run"
+const topicRun models.Topic = "run" // by id
 
 // Runner keeps templates and advances their runs.
 type Runner struct {
@@ -30,7 +28,8 @@ type Runner struct {
 	journal  *journal.Journal
 	profiles profile.Set
 	hooks    []func(*models.Tx, *Run) error
-	changed  wake.Signals // by run id
+	// changed is signalled by run id.
+	changed wake.Signals
 }
 
 // New hooks a Runner into an engine that has not started.
@@ -44,10 +43,20 @@ func New(db *models.DB, e *jobs.Engine, j *journal.Journal, profiles profile.Set
 // OnChange adds a hook that runs inside the transaction of every change of a run's status.
 func (r *Runner) OnChange(hook func(*models.Tx, *Run) error) { r.hooks = append(r.hooks, hook) }
 
-// Run is a workflow run with its jobs, oldest first.
+// Run is a workflow run with the steps that have started, oldest first.
 type Run struct {
 	models.WorkflowRun
+	Steps []models.StepRun
+	// Jobs are the jobs of those steps. A listed run has none.
 	Jobs []*models.Job
+}
+
+// Step returns nil for a step that has not started.
+func (run *Run) Step(stepID string) *models.StepRun {
+	if i := slices.IndexFunc(run.Steps, func(step models.StepRun) bool { return step.StepID == stepID }); i >= 0 {
+		return &run.Steps[i]
+	}
+	return nil
 }
 
 // Job returns nil for a step that has not started.
@@ -58,56 +67,13 @@ func (run *Run) Job(stepID string) *models.Job {
 	return nil
 }
 
-// Spec is a run that someone wants.
-type Spec struct {
-	Principal  access.Principal
-	TemplateID string
-	Inputs     map[string]string
-	Folder     string
-	// ReadOnly lets no step change anything.
-	ReadOnly bool
-}
-
-// Submit starts a run, or finds the one that the key has started.
-func (r *Runner) Submit(ctx context.Context, spec Spec, key idempotency.Key) (*Run, error) {
-	var id string
-	err := r.db.Write(ctx, func(tx *models.Tx) (err error) {
-		id, _, err = key.Once(tx, func() (string, error) { return r.Start(tx, spec) })
-		return err
-	})
-	if err != nil {
-		return nil, err
+// JobIDs lists the ids of the steps' jobs, oldest first. It is never nil.
+func (run *Run) JobIDs() []string {
+	ids := []string{}
+	for _, step := range run.Steps {
+		ids = append(ids, step.JobID)
 	}
-	return r.Run(ctx, spec.Principal, id)
-}
-
-// Start begins a run in the caller's transaction and returns its id. Every step is checked now, so that none is refused
-// hours later.
-func (r *Runner) Start(tx *models.Tx, spec Spec) (string, error) {
-	run := &Run{
-		WorkflowRun: models.WorkflowRun{
-			Principal: spec.Principal.ID, Inputs: map[string]string{}, Folder: spec.Folder, ReadOnly: spec.ReadOnly,
-		},
-	}
-	if err := tx.Take(&run.Template, "id = ?", spec.TemplateID).Error; err != nil {
-		return "", problem.OrNotFound(err, "template")
-	}
-	if !slices.Equal(slices.Sorted(maps.Keys(spec.Inputs)), slices.Sorted(slices.Values(run.Template.Inputs))) {
-		return "", problem.New(http.StatusBadRequest, "invalid_inputs",
-			"The inputs must be exactly the template's: [%s].", strings.Join(run.Template.Inputs, ", "))
-	}
-	maps.Copy(run.Inputs, spec.Inputs)
-	for _, step := range run.Template.Steps {
-		if _, err := r.prepare(run, step, spec.Principal, nil); err != nil {
-			return "", err
-		}
-	}
-	if err := r.engine.CheckRoom(tx, run.Principal); err != nil {
-		return "", err
-	}
-	run.ID, run.CreatedAt = models.NewID()
-	r.advanceLater(tx, run.ID, "")
-	return run.ID, tx.Create(&run.WorkflowRun).Error
+	return ids
 }
 
 // Run returns a run that the caller may see.
@@ -115,16 +81,16 @@ func (r *Runner) Run(ctx context.Context, caller access.Principal, id string) (*
 	return load(r.db.Read(ctx), caller, id)
 }
 
-// Await returns a run as soon as it has ended, or as it is when patience ends.
-func (r *Runner) Await(ctx, patience context.Context, caller access.Principal, id string) (run *Run, err error) {
-	err = r.changed.Await(patience, strings.ToLower(id), func() (bool, error) {
+// Await returns a run as soon as it has ended, or as it is when the wait ends.
+func (r *Runner) Await(ctx, wait context.Context, caller access.Principal, id string) (run *Run, err error) {
+	err = r.changed.Await(wait, strings.ToLower(id), func() (bool, error) {
 		run, err = r.Run(ctx, caller, id)
 		return err == nil && run.Status.Ended(), err
 	})
 	return run, err
 }
 
-// Runs returns a page of the runs that the caller may see, newest first. Their jobs hold only ids and statuses.
+// Runs returns a page of the runs that the caller may see, newest first.
 func (r *Runner) Runs(
 	ctx context.Context, caller access.Principal, after string, limit int,
 ) (runs []*Run, more bool, err error) {
@@ -136,32 +102,37 @@ func (r *Runner) Runs(
 	if err != nil {
 		return nil, false, err
 	}
-	runs, err = withJobs(r.db.Read(ctx).Select("id", "run_id", "step_id", "status"), rows...)
+	runs, err = withSteps(r.db.Read(ctx), rows...)
 	return runs, more, err
 }
 
-var anyone = access.Principal{ID: access.OwnerID}
+// owner may see every run.
+var owner = access.Principal{ID: access.OwnerID}
 
 func load(db *gorm.DB, caller access.Principal, id string) (*Run, error) {
 	var row models.WorkflowRun
 	if err := caller.Visible(db).Take(&row, "id = ?", strings.ToLower(id)).Error; err != nil {
 		return nil, problem.OrNotFound(err, "workflow run")
 	}
-	runs, err := withJobs(db, row)
-	return runs[0], err
+	runs, err := withSteps(db, row)
+	if err != nil {
+		return nil, err
+	}
+	run := runs[0]
+	return run, db.Order("id").Find(&run.Jobs, "id IN ?", run.JobIDs()).Error
 }
 
-func withJobs(db *gorm.DB, rows ...models.WorkflowRun) ([]*Run, error) {
-	runs, byID := make([]*Run, len(rows)), make(map[string]*Run, len(rows))
+func withSteps(db *gorm.DB, rows ...models.WorkflowRun) ([]*Run, error) {
+	runs := make([]*Run, len(rows))
+	byID := make(map[string]*Run, len(rows))
 	for i, row := range rows {
 		runs[i] = &Run{WorkflowRun: row}
 		byID[row.ID] = runs[i]
 	}
-	var jobs []*models.Job
-	err := db.Find(&jobs, "run_id <> '' AND run_id IN ?", slices.Collect(maps.Keys(byID))).Error
-	slices.SortFunc(jobs, func(a, b *models.Job) int { return strings.Compare(a.ID, b.ID) })
-	for _, job := range jobs {
-		byID[job.RunID].Jobs = append(byID[job.RunID].Jobs, job)
+	var steps []models.StepRun
+	err := db.Order("job_id").Find(&steps, "run_id IN ?", slices.Collect(maps.Keys(byID))).Error
+	for _, step := range steps {
+		byID[step.RunID].Steps = append(byID[step.RunID].Steps, step)
 	}
 	return runs, err
 }

@@ -1,9 +1,8 @@
-// Package workspace decides where an agent works.
+// Package workspace decides which folder an agent works in, and looks after the git worktrees of jobs.
 package workspace
 
 import (
 	"net/http"
-	"os"
 	"path/filepath"
 
 	"github.com/switchboard/switchboard/impl/platform/config"
@@ -34,19 +33,17 @@ func Resolve(workspace, named string) (string, error) {
 	return resolved, nil
 }
 
+// Join is Resolve without looking at the disk, for use inside a transaction. The job resolves the path when it starts.
+func Join(workspace, named string) string {
+	if filepath.IsAbs(named) {
+		return named
+	}
+	return filepath.Join(workspace, named)
+}
+
 // Overlap reports whether work in one folder could touch the other.
 func Overlap(a, b string) bool {
 	return a != "" && b != "" && (config.Contains(a, b) || config.Contains(b, a))
-}
-
-// CheckRepository refuses a folder that no git repository holds.
-func CheckRepository(folder string) error {
-	for ; folder != "" && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
-			return nil
-		}
-	}
-	return invalid("A worktree needs a folder in a git repository: name one, or give the profile a workspace that is one.")
 }
 
 func invalid(format string, args ...any) error {

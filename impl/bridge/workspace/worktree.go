@@ -1,114 +1,250 @@
 package workspace
 
 import (
-	"bytes"
-	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
-	"sync"
-	"time"
+	"syscall"
 )
 
-const gitTimeout = 5 * time.Minute
+// homeName is the folder, below a job's own, that holds worktrees.
+const homeName = ".switchboard"
 
-// adding keeps git from reading one worktree's record while it is writing another's.
-var adding sync.Mutex
-
-// Worktree is a job's own checkout of a branch. It lies in .switchboard below the job's folder,
-// and always at the same path, because a native session is tied to its folder.
+// Worktree names a job's own checkout of a branch, which may or may not be on disk.
+//
+// A checkout is removed only once every file in it is known to be on the branch, or when the user says so. Making and
+// removing one take many steps, so a marker file stands beside it meanwhile: a checkout with a marker holds nothing of
+// the agent's, and is cleared away before anything else is done.
 type Worktree struct {
-	// Dir is the place in the checkout that matches the job's folder.
-	Dir string
-
-	folder string
-	root   string
-	branch string
+	// Folder is the job's folder, in the user's own checkout.
+	Folder string
+	Branch string
 }
 
-// OpenWorktree checks the branch out, unless an earlier attempt has. A new branch starts at the folder's HEAD.
-func OpenWorktree(folder, branch string) (*Worktree, error) {
-	home := filepath.Join(folder, ".switchboard")
-	w := &Worktree{folder: folder, root: filepath.Join(home, path.Base(branch)), branch: branch}
-	below, err := git(folder, "rev-parse", "--show-prefix")
-	if err != nil {
-		return nil, err
-	}
-	w.Dir = filepath.Join(w.root, below)
-	if _, err := os.Stat(filepath.Join(w.root, ".git")); err == nil {
-		return w, nil
-	}
+// Path is where the checkout lies. It never changes, because a CLI's session is tied to its folder.
+func (w Worktree) Path() string { return filepath.Join(w.Folder, homeName, path.Base(w.Branch)) }
 
-	adding.Lock()
-	defer adding.Unlock()
-	if err := os.MkdirAll(home, 0o755); err != nil {
-		return nil, err
-	}
-	if err := os.WriteFile(filepath.Join(home, ".gitignore"), []byte("*\n"), 0o644); err != nil {
-		return nil, err
-	}
-	add := []string{"worktree", "add", "--force", w.root, branch} // forced, in case someone deleted the old checkout by hand
-	if _, err := git(folder, "rev-parse", "--verify", "refs/heads/"+branch); err != nil {
-		add = []string{"worktree", "add", "-b", branch, w.root, "HEAD"}
-	}
-	if _, err := git(folder, add...); err != nil {
-		return nil, err
-	}
-	return w, os.MkdirAll(w.Dir, 0o755)
+func (w Worktree) marker() string { return w.Path() + ".incomplete" }
+
+func (w Worktree) ref() string { return "refs/heads/" + w.Branch }
+
+// checkout is a Worktree whose repository is locked.
+type checkout struct {
+	Worktree
+	// repository runs commands in the user's checkout. None of them may change its files, its index or its HEAD.
+	repository git
+	// own runs commands in the job's checkout. It names git's folder outright: if the agent had deleted the file .git,
+	// git would otherwise look further up, and work on the user's checkout.
+	own git
+	// commonDir is the repository's .git folder, and gitDir the folder in it that belongs to this checkout.
+	commonDir, gitDir string
 }
 
-// Finish commits whatever the agent left, and removes the checkout so that the branch can be used elsewhere.
-func (w *Worktree) Finish(message string) error {
-	changes, err := git(w.root, "status", "--porcelain", "--untracked-files=all")
+// locked does some work while no other job, in this process or another, works on the repository's worktrees.
+func (w Worktree) locked(work func(checkout) error) error {
+	commonDir, err := git{dir: w.Folder}.run("rev-parse", "--path-format=absolute", "--git-common-dir")
 	if err != nil {
 		return err
 	}
-	if changes != "" {
-		if _, err := git(w.root, "add", "--all"); err != nil {
+	lock, err := os.Open(commonDir)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	// A network file system may be unable to lock a folder. Git's own locks then turn a clash into an error.
+	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
+	defer func() { _ = syscall.Flock(int(lock.Fd()), syscall.LOCK_UN) }()
+
+	c := checkout{Worktree: w, repository: git{dir: w.Folder, lock: lock}, commonDir: commonDir}
+	c.gitDir = filepath.Join(commonDir, "worktrees", filepath.Base(w.Path()))
+	c.own = git{dir: w.Path(), lock: lock, env: []string{"GIT_DIR=" + c.gitDir, "GIT_WORK_TREE=" + w.Path()}}
+	if err := c.clearLeftovers(); err != nil {
+		return err
+	}
+	return work(c)
+}
+
+// clearLeftovers deletes what a killed process can leave: half a checkout, and git's lock files for this job alone.
+func (c checkout) clearLeftovers() error {
+	if exists(c.marker()) {
+		return c.remove()
+	}
+	return removeAll(filepath.Join(c.gitDir, "index.lock"), filepath.Join(c.gitDir, "HEAD.lock"),
+		filepath.Join(c.commonDir, c.ref()+".lock"))
+}
+
+// Open makes the checkout, or takes up the one that an earlier attempt left. A new branch starts at the folder's HEAD.
+// It returns the place in the checkout that matches the job's folder.
+func (w Worktree) Open() (dir string, err error) {
+	err = w.locked(func(c checkout) error {
+		if err := c.checkBranchIsFree(); err != nil {
 			return err
 		}
-		_, err := git(w.root, "-c", "user.name=Switchboard", "-c", "user.email=switchboard@localhost", "commit",
-			"--no-gpg-sign", "--message", message)
+		prefix, err := c.repository.run("rev-parse", "--show-prefix")
+		if err != nil {
+			return err
+		}
+		dir = filepath.Join(c.Path(), prefix)
+		if exists(c.Path()) {
+			err = c.reopen()
+		} else {
+			err = c.create()
+		}
+		if err != nil {
+			return err
+		}
+		return os.MkdirAll(dir, 0o755)
+	})
+	return dir, err
+}
+
+func (c checkout) create() error {
+	home := filepath.Dir(c.Path())
+	if err := os.MkdirAll(home, 0o755); err != nil {
+		return err
+	}
+	if ignore := filepath.Join(home, ".gitignore"); !exists(ignore) {
+		if err := os.WriteFile(ignore, []byte("*\n"), 0o644); err != nil {
+			return err
+		}
+	}
+	if err := os.WriteFile(c.marker(), nil, 0o644); err != nil {
+		return err
+	}
+	// Git's record is still there if someone deleted an earlier checkout by hand.
+	if err := removeAll(c.gitDir); err != nil {
+		return err
+	}
+	if !c.hasBranch() {
+		if _, err := c.repository.run("branch", "--no-track", c.Branch, "HEAD"); err != nil {
+			return err
+		}
+	}
+	if _, err := c.repository.run("worktree", "add", c.Path(), c.Branch); err != nil {
+		return err
+	}
+	return os.Remove(c.marker())
+}
+
+// reopen puts a checkout that was kept after a success back on its branch, to which the user may have added since.
+// One that an agent has left elsewhere stays where it is.
+func (c checkout) reopen() error {
+	if !exists(c.gitDir) {
+		return fmt.Errorf("git no longer knows the worktree %s. Save what you need from it, then delete it", c.Path())
+	}
+	if link := filepath.Join(c.Path(), ".git"); !exists(link) {
+		if err := os.WriteFile(link, []byte("gitdir: "+c.gitDir+"\n"), 0o644); err != nil {
+			return err
+		}
+	}
+	if !exists(c.parkedMarker()) {
+		return nil
+	}
+	args := []string{"checkout", "--no-overwrite-ignore", "--no-recurse-submodules"}
+	if !c.hasBranch() { // the user has merged and deleted it
+		args = append(args, "-b")
+	}
+	if _, err := c.own.run(append(args, c.Branch)...); err != nil {
+		return err
+	}
+	return os.Remove(c.parkedMarker())
+}
+
+// parkedMarker exists while a kept checkout has let go of its branch, so that the user can check the branch out.
+func (c checkout) parkedMarker() string { return filepath.Join(c.gitDir, "switchboard-parked") }
+
+func (c checkout) hasBranch() bool { return c.repository.succeeds("rev-parse", "--verify", c.ref()) }
+
+// BranchInUseError says that the user has the job's branch checked out, so that moving it would change their checkout.
+type BranchInUseError struct{ Branch, Path string }
+
+func (e BranchInUseError) Error() string {
+	return fmt.Sprintf("the branch %s is checked out in %s. Switch to another branch there, then try again", e.Branch,
+		e.Path)
+}
+
+// CheckBranchIsFree returns a BranchInUseError if a checkout other than the job's own has the branch.
+func (w Worktree) CheckBranchIsFree() error {
+	return checkout{Worktree: w, repository: git{dir: w.Folder}}.checkBranchIsFree()
+}
+
+func (c checkout) checkBranchIsFree() error {
+	listing, err := c.repository.run("worktree", "list", "--porcelain")
+	if err != nil {
+		return err
+	}
+	var place string
+	for line := range strings.SplitSeq(listing, "\n") {
+		if rest, found := strings.CutPrefix(line, "worktree "); found {
+			place = rest
+		}
+		if line == "branch "+c.ref() && filepath.Base(place) != filepath.Base(c.Path()) {
+			return BranchInUseError{Branch: c.Branch, Path: place}
+		}
+	}
+	return nil
+}
+
+// Discard deletes the checkout and the branch, with whatever they hold.
+func (w Worktree) Discard() error {
+	if !exists(w.Folder) {
+		return nil
+	}
+	return w.locked(func(c checkout) error {
+		if err := c.checkBranchIsFree(); err != nil {
+			return err
+		}
+		if err := c.remove(); err != nil {
+			return err
+		}
+		if !c.hasBranch() {
+			return nil
+		}
+		_, err := c.repository.run("branch", "--delete", "--force", c.Branch)
+		return err
+	})
+}
+
+// remove deletes the checkout and git's record of it.
+func (c checkout) remove() error {
+	if exists(c.Path()) {
+		if err := os.WriteFile(c.marker(), nil, 0o644); err != nil {
+			return err
+		}
+	}
+	return removeAll(c.gitDir, c.Path(), c.marker())
+}
+
+// removeAll deletes files or folders in order, and stops at the first that it cannot.
+func removeAll(paths ...string) error {
+	for _, target := range paths {
+		err := os.RemoveAll(target)
+		if errors.Is(err, fs.ErrPermission) { // build tools leave read-only folders, as Go does in its module cache
+			makeWritable(target)
+			err = os.RemoveAll(target)
+		}
 		if err != nil {
 			return err
 		}
 	}
-	if err := w.catchUp(); err != nil {
-		return err
-	}
-	adding.Lock()
-	defer adding.Unlock()
-	_, err = git(w.folder, "worktree", "remove", "--force", w.root)
-	return err
+	return nil
 }
 
-// catchUp brings the job's branch to the agent's work, which it may have done on another branch or on none.
-func (w *Worktree) catchUp() error {
-	if head, _ := git(w.root, "branch", "--show-current"); head == w.branch { // a failure shows below
+// makeWritable ignores its failures, which the removal that follows reports.
+func makeWritable(root string) {
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
 		return nil
-	}
-	if _, err := git(w.root, "merge-base", "--is-ancestor", "refs/heads/"+w.branch, "HEAD"); err != nil {
-		return fmt.Errorf("the agent's work in %s does not follow from the branch %s: %w", w.root, w.branch, err)
-	}
-	_, err := git(w.root, "checkout", "-B", w.branch)
-	return err
+	})
 }
 
-// git runs no hook: the agent may have written it, and here it would run outside the CLI's sandbox.
-func git(dir string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
-	defer cancel()
-	command := exec.CommandContext(ctx, "git",
-		append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}, args...)...)
-	command.Dir, command.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
-	var complaint bytes.Buffer
-	command.Stderr = &complaint
-	output, err := command.Output()
-	if err != nil {
-		return "", fmt.Errorf("git: %w: %.500s", err, strings.TrimSpace(complaint.String()))
-	}
-	return strings.TrimRight(string(output), "\n"), nil
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
 }

@@ -102,7 +102,7 @@ func TestDeletingJobsInAnyOrderLeavesTheOthersWholeAndInTheEndNothing(t *testing
 		require.NoError(t, retention.DeleteJob(t.Context(), f.db, jobs[i].job.ID))
 		jobs = slices.Delete(jobs, i, i+1)
 		for _, other := range jobs {
-			stored, err := f.Engine.Request(t.Context(), other.job)
+			stored, err := f.Engine.Store.Request(t.Context(), other.job)
 			require.NoError(t, err)
 			require.Equal(t, other.request, stored)
 			_, err = f.Journal.Audit(t.Context(), journal.AuditQuery{JobID: other.job.ID, Limit: 100, Payloads: true})
@@ -133,7 +133,7 @@ func TestOldJobsAndRunsGoOnlyOnceTheyHaveEnded(t *testing.T) {
 	require.NoError(t, err)
 	run, err = f.Flows.Await(t.Context(), t.Context(), owner, run.ID)
 	require.NoError(t, err)
-	require.NoError(t, f.Engine.PauseScheduler(t.Context()))
+	require.NoError(t, f.Engine.Gates.PauseScheduler(t.Context()))
 	queued := f.submit(turn.Request{Messages: exchange(0)}, true)
 
 	assert.Equal(t, "not_ended", problem.From(retention.DeleteJob(t.Context(), f.db, queued.ID)).Code)
@@ -145,7 +145,7 @@ func TestOldJobsAndRunsGoOnlyOnceTheyHaveEnded(t *testing.T) {
 	f.sweep(config.Retention{JobDays: 30}, 31)
 	assert.EqualValues(t, 1, f.count("jobs"))
 	assert.Zero(t, f.count("workflow_runs"))
-	_, err = f.Engine.Request(t.Context(), queued)
+	_, err = f.Engine.Store.Request(t.Context(), queued)
 	require.NoError(t, err)
 }
 

@@ -40,10 +40,13 @@ func NewKey(principal, operation, header string, request ...any) (Key, error) {
 	}, nil
 }
 
+// IsZero reports whether the request came without a key.
+func (k Key) IsZero() bool { return k.row.Key == "" }
+
 // Once calls create, which returns the id of what it made, unless the key has been used.
 // Then it returns the earlier id, or a 409 if the key came with another request.
 func (k Key) Once(tx *models.Tx, create func() (string, error)) (id string, repeated bool, err error) {
-	if k.row.Key == "" {
+	if k.IsZero() {
 		id, err = create()
 		return id, false, err
 	}

@@ -61,7 +61,8 @@ func (s *Signals) Watch(key string) (signal *Signal, release func()) {
 	return &w.Signal, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if w.watchers--; w.watchers == 0 {
+		w.watchers--
+		if w.watchers == 0 {
 			delete(s.watched, key)
 		}
 	}
@@ -81,8 +82,9 @@ func (s *Signals) Send(key string) {
 	}
 }
 
-// Await calls reached now and after each Send to the key, until it is true or fails, or patience ends.
-func (s *Signals) Await(patience context.Context, key string, reached func() (bool, error)) error {
+// Await calls reached now and after each Send to the key, until it is true or fails, or the wait ends.
+// The end of the wait is not an error.
+func (s *Signals) Await(wait context.Context, key string, reached func() (bool, error)) error {
 	signal, release := s.Watch(key)
 	defer release()
 	for {
@@ -92,17 +94,17 @@ func (s *Signals) Await(patience context.Context, key string, reached func() (bo
 		}
 		select {
 		case <-changed:
-		case <-patience.Done():
+		case <-wait.Done():
 			return nil
 		}
 	}
 }
 
-// Patience bounds a long poll: it ends with the request, when the server begins to stop, or after the wait.
-func Patience(request, stopping context.Context, wait time.Duration) (context.Context, context.CancelFunc) {
-	patience, cancel := context.WithTimeout(request, wait)
+// LongPoll returns the context of a wait that ends with the request, when the server begins to stop, or after the limit.
+func LongPoll(request, stopping context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	wait, cancel := context.WithTimeout(request, limit)
 	unwatch := context.AfterFunc(stopping, cancel)
-	return patience, func() {
+	return wait, func() {
 		unwatch()
 		cancel()
 	}

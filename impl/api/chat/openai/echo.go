@@ -10,8 +10,9 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
-// Echo renders a stored request for Job.completion. Existing clients of that field check it against a narrower
-// schema than we accept, so the result is the zero request, which is left out, unless it fits that schema too.
+// Echo renders a stored request for Job.completion. That field exists for clients of the reference API, which check
+// it against a narrower schema than we accept. Unless the request fits that schema too, Echo returns the zero request,
+// which is left out. Our own clients read GET /v1/bridge/jobs/{id}/input instead.
 func Echo(model string, request turn.Request) api.ChatRequest {
 	if !fitsNarrowSchema(request) {
 		return api.ChatRequest{}
@@ -59,7 +60,8 @@ func echoContent(parts []turn.Part) *api.ChatContent {
 	default:
 		rendered := make(api.ChatParts, len(parts))
 		for i, part := range parts {
-			if rendered[i] = (api.ChatPart{Type: "text", Text: &part.Text}); part.Image != nil {
+			rendered[i] = api.ChatPart{Type: "text", Text: &part.Text}
+			if part.Image != nil {
 				rendered[i] = api.ChatPart{
 					Type:     "image_url",
 					ImageURL: api.ChatImage{URL: "data:" + part.Image.MediaType + ";base64," + part.Image.Data},

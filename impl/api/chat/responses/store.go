@@ -46,7 +46,7 @@ func (s Store) Save(ctx context.Context, r *Response) error {
 func (s Store) Load(ctx context.Context, id string) (*Response, error) {
 	r, err := s.find(ctx, id)
 	if err == nil {
-		r.Request, err = s.Engine.Request(ctx, r.Job)
+		r.Request, err = s.Engine.Store.Request(ctx, r.Job)
 	}
 	return r, err
 }
@@ -65,7 +65,7 @@ func (s Store) find(ctx context.Context, id string) (*Response, error) {
 	err := problem.OrNotFound(s.DB.Read(ctx).
 		Take(&r.Stored, "job_id = ?", strings.TrimPrefix(id, idPrefix)).Error, "response")
 	if err == nil {
-		r.Job, err = s.Engine.Job(ctx, caller, r.Stored.JobID)
+		r.Job, err = s.Engine.Store.Job(ctx, caller, r.Stored.JobID)
 	}
 	if isMissing(err) || err == nil && r.Job.Principal != caller.ID {
 		return nil, problem.NotFound("stored response")

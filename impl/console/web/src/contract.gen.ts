@@ -532,7 +532,11 @@ export interface paths {
          */
         get: operations["listJobs"];
         put?: never;
-        post?: never;
+        /**
+         * Start an agent job
+         * @description The CLI works on the task with its own tools, in the background. `/result` waits for the end.
+         */
+        post: operations["createJob"];
         delete?: never;
         options?: never;
         head?: never;
@@ -556,6 +560,7 @@ export interface paths {
         /**
          * Delete a job for good
          * @description With its request, audit and the data of its events. A job that has not ended, or is a workflow's step, is a 409.
+         *     So is one whose worktree holds work that nobody has chosen to keep or discard.
          */
         delete: operations["deleteJob"];
         options?: never;
@@ -595,6 +600,66 @@ export interface paths {
          * @description One for each time that the job was started, oldest first.
          */
         get: operations["listJobAttempts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/jobs/{id}/keep": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Keep a job's work
+         * @description Leaves an ended job's worktree and branch to you, so that the job can be deleted without them.
+         */
+        post: operations["keepJobWork"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/jobs/{id}/discard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Discard a job's work
+         * @description Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
+         */
+        post: operations["discardJobWork"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/jobs/{id}/input": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get what an inference job was asked
+         * @description In one form, whichever model API the request came through. Any other kind of job is a 404, and has `messages`.
+         */
+        get: operations["getJobInput"];
         put?: never;
         post?: never;
         delete?: never;
@@ -871,7 +936,7 @@ export interface paths {
         post?: never;
         /**
          * Delete a run for good
-         * @description With all its jobs. A run that has not ended is a 409.
+         * @description With all its jobs. A run that has not ended is a 409. So is one with a worktree whose work nobody has chosen to keep or discard.
          */
         delete: operations["deleteWorkflowRun"];
         options?: never;
@@ -1925,10 +1990,12 @@ export interface components {
         Gate: {
             profiles: string[];
             reason: components["schemas"]["Hold"];
+            /** @description The one model that it holds, or `default` for the one that the CLI chooses. It is absent when it holds them all. */
+            model?: string;
             message: string;
             /**
              * Format: int64
-             * @description In Unix milliseconds.
+             * @description In Unix milliseconds, or 0 for a gate that only the owner can open.
              */
             retryAt: number;
         };
@@ -2248,6 +2315,8 @@ export interface components {
             model: string;
             choices: components["schemas"]["ChatChunkChoice"][];
             usage?: components["schemas"]["Usage"];
+            /** @description On the closing chunk of an agent job, if it left anything. */
+            bridge?: components["schemas"]["AgentOutcome"];
         };
         /** @description The next piece of the one choice. */
         ChatChunkChoice: {
@@ -2342,6 +2411,8 @@ export interface components {
         /** @description A `message`, which may leave its type out, `function_call`, `function_call_output`, `reasoning` or `item_reference`. Other types are refused. */
         ResponseInputItem: {
             type?: string;
+            /** @description On an assistant's message, `commentary` marks a remark on the way to the answer. */
+            phase?: string;
             id?: string;
             /** @enum {string} */
             role?: "system" | "developer" | "user" | "assistant";
@@ -2709,7 +2780,82 @@ export interface components {
          * @description Why the server itself paused a job or closed a gate.
          * @enum {string}
          */
-        Hold: "quota" | "rate_limit" | "sign_in" | "shutdown";
+        Hold: "quota" | "rate_limit" | "provider" | "sign_in" | "shutdown";
+        /**
+         * @description What someone chose to do with an agent's work. It is forgotten when the job runs again.
+         * @enum {string}
+         */
+        WorkChoice: "kept" | "discarded";
+        /** @description Why a queued or paused job is not running. */
+        Waiting: {
+            /**
+             * @description `resume` means that only a person or a caller can make it go on. `slot`, `folder`, `host` and `node` are what it needs.
+             *     `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. The rest are the kinds of `Hold`.
+             * @enum {string}
+             */
+            reason: "resume" | "slot" | "folder" | "host" | "node" | "scheduler" | "profile" | "quota" | "rate_limit" | "provider" | "sign_in" | "shutdown";
+            /** @description The reason in words, with what can be done about it. */
+            message: string;
+            /**
+             * Format: date-time
+             * @description When it is next tried without anyone's help. It is absent when no time is known.
+             */
+            until?: string;
+            /** @description The job that has its folder, if the caller may see that job. */
+            jobId?: components["schemas"]["UUID"];
+        };
+        /** @description A job's git worktree that is still on disk. */
+        Worktree: {
+            path: string;
+            /**
+             * @description After a success, what the branch could not take and only the worktree holds, such as ignored files and nested
+             *     repositories. A folder ends in a slash. At most 50 are listed.
+             */
+            uncommitted?: string[];
+        };
+        /** @description A task for an agent. */
+        JobRequest: {
+            /** @example Add a test for the date parser. */
+            prompt: string;
+            /** @description A profile's name, or any name of a model that the model APIs take. Left out, it is `default` or else the caller's first profile. */
+            profile?: string;
+            /** @description Where the agent works: below the profile's workspace or, without one, an absolute path. */
+            folder?: string;
+            /** @description Give the agent a git worktree, and commit its changes to a branch of their own. */
+            worktree?: boolean;
+            /** @description Let the agent change nothing. It then shares its folder with other jobs. */
+            readOnly?: boolean;
+        };
+        /** @description What an inference job was asked. */
+        JobInput: {
+            system: string[];
+            messages: components["schemas"]["JobInputMessage"][];
+            tools: components["schemas"]["ChatFunction"][];
+            /** @description The schema that the answer had to fit. */
+            schema?: components["schemas"]["JSONObject"];
+        };
+        /** @description One message of an inference job's history. */
+        JobInputMessage: {
+            /** @description Such as `user`, `assistant` or `tool`. */
+            role: string;
+            text: string;
+            /** @description As `data:` URLs. */
+            images?: string[];
+            calls?: components["schemas"]["ChatToolCall"][];
+            /** @description The call that a `tool` message answers. */
+            callId?: string;
+        };
+        /**
+         * @description What made a job. `api` is any caller's own request.
+         * @enum {string}
+         */
+        JobOrigin: "api" | "workflow" | "inbox" | "probe";
+        /** @description What an agent job left, beside its answer. */
+        AgentOutcome: {
+            branch?: string;
+            worktree?: components["schemas"]["Worktree"];
+            denials?: components["schemas"]["Denial"][];
+        };
         /**
          * @description The direction of a list.
          * @enum {string}
@@ -2743,9 +2889,12 @@ export interface components {
             hold?: components["schemas"]["Hold"];
             /**
              * Format: int64
-             * @description When a held job may run again, in Unix milliseconds.
+             * @description When a held job is tried again, in Unix milliseconds. A job that will not go on by itself has none.
              */
             retryAt?: number;
+            waiting?: components["schemas"]["Waiting"];
+            origin?: components["schemas"]["JobOrigin"];
+            work?: components["schemas"]["WorkChoice"];
             /** @description The CLI's native session. */
             sessionId?: components["schemas"]["UUID"];
             /** @description With several nodes, the one that ran the job last, or that must run it. */
@@ -2753,6 +2902,7 @@ export interface components {
             folder?: string;
             /** @description The git branch that holds a worktree job's changes. */
             branch?: string;
+            worktree?: components["schemas"]["Worktree"];
             compactions: number;
             /** @description By id. */
             subagents?: {
@@ -2776,7 +2926,7 @@ export interface components {
         Denial: {
             tool: string;
             toolId?: string;
-            /** @description The start of the tool's input. */
+            /** @description The command, file or address that it was for or, failing that, the start of the tool's input. */
             summary?: string;
         };
         /** @description A page of jobs. */
@@ -2824,7 +2974,9 @@ export interface components {
             errorCode?: string;
             /** @description The answer as a waiting call would have had it, calls included. */
             response?: components["schemas"]["ChatCompletion"];
+            waiting?: components["schemas"]["Waiting"];
             branch?: string;
+            worktree?: components["schemas"]["Worktree"];
             denials?: components["schemas"]["Denial"][];
         };
         /** @description One run of a job. Its status is `running`, or says how it ended. */
@@ -2832,6 +2984,10 @@ export interface components {
             id: components["schemas"]["UUID"];
             jobId: components["schemas"]["UUID"];
             status: components["schemas"]["JobStatus"];
+            /** @description The profile that ran it. */
+            profile?: string;
+            /** @description The CLI's own name for the model. It is absent when the CLI chose. */
+            model?: string;
             /** Format: date-time */
             createdAt: string;
             /** Format: date-time */
@@ -2917,9 +3073,13 @@ export interface components {
             code?: string;
             message?: string;
             quota?: components["schemas"]["Quota"];
+            /** @description The limits that cover only some models. */
+            modelQuotas?: components["schemas"]["Quota"][];
         };
         /** @description A subscription's limits as its CLI last reported them since the server started. */
         Quota: {
+            /** @description The name of a limit that covers only some models. */
+            limit?: string;
             exhausted: boolean;
             overage: boolean;
             windows: components["schemas"]["QuotaWindow"][];
@@ -3176,6 +3336,8 @@ export interface components {
             needs: string[];
             jobId?: components["schemas"]["UUID"];
             status?: components["schemas"]["JobStatus"];
+            /** @description A listed run leaves it out. */
+            outcome?: components["schemas"]["AgentOutcome"];
         };
         /** @description A page of runs. */
         WorkflowRunList: {
@@ -4349,6 +4511,8 @@ export interface operations {
             200: {
                 headers: {
                     "X-Bridge-Job-Id": components["headers"]["JobID"];
+                    /** @description How many of an agent's requests were denied, if any were. The job's result lists them. */
+                    "X-Bridge-Denials"?: number;
                     "X-Bridge-Ignored": components["headers"]["Ignored"];
                     "Cache-Control": components["headers"]["CacheControl"];
                     "X-Accel-Buffering": components["headers"]["AccelBuffering"];
@@ -4617,6 +4781,35 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    createJob: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The task, and where to do it. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JobRequest"];
+            };
+        };
+        responses: {
+            /** @description The job, which is on disk. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     getJob: {
         parameters: {
             query?: never;
@@ -4718,6 +4911,78 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AttemptList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    keepJobWork: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: components["parameters"]["JobID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The job. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    discardJobWork: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: components["parameters"]["JobID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The job. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getJobInput: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: components["parameters"]["JobID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The request. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobInput"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -6476,7 +6741,10 @@ export const anthropicEventTypeValues: ReadonlyArray<FlattenedDeepRequired<compo
 export const anthropicDeltaTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicDelta"]["type"]> = ["text_delta", "thinking_delta", "input_json_delta"];
 export const anthropicErrorTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicError"]["type"]> = ["error"];
 export const jobStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobStatus"]> = ["queued", "running", "pause_requested", "paused", "cancel_requested", "succeeded", "failed", "canceled", "interrupted", "timed_out"];
-export const holdValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Hold"]> = ["quota", "rate_limit", "sign_in", "shutdown"];
+export const holdValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Hold"]> = ["quota", "rate_limit", "provider", "sign_in", "shutdown"];
+export const workChoiceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["WorkChoice"]> = ["kept", "discarded"];
+export const waitingReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Waiting"]["reason"]> = ["resume", "slot", "folder", "host", "node", "scheduler", "profile", "quota", "rate_limit", "provider", "sign_in", "shutdown"];
+export const jobOriginValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobOrigin"]> = ["api", "workflow", "inbox", "probe"];
 export const orderValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Order"]> = ["asc", "desc"];
 export const jobModeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Job"]["mode"]> = ["cli", "channel"];
 export const jobMessageRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobMessage"]["role"]> = ["user", "assistant"];

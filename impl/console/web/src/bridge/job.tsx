@@ -1,13 +1,14 @@
 import { Link } from "wouter-preact";
 import { api, byID, ok, type Schema } from "../api";
 import { useData } from "../data";
-import { between, count, words } from "../format";
+import { between, count } from "../format";
 import { useHolds } from "../session";
 import { Bubble } from "../ui/chat";
 import { Form, TextArea } from "../ui/form";
 import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
 import { Badge, Json, Time } from "../ui/text";
 import { Controls, Delete, hasEnded, Retry } from "./controls";
+import { Outcome, WorkControls } from "./outcome";
 import { Timeline } from "./timeline";
 
 type Job = Schema["Job"];
@@ -34,6 +35,7 @@ export function JobPage({ id }: { id: string }) {
           <>
             <Controls of="jobs" id={id} status={job.status} />
             <Retry job={job} />
+            <WorkControls job={job} />
             {!job.workflowRunId && <Delete of="jobs" id={id} status={job.status} />}
           </>
         )
@@ -42,7 +44,9 @@ export function JobPage({ id }: { id: string }) {
       <Loaded query={query}>
         {(job) => (
           <>
-            {job.error && <p class={job.hold || job.status === "canceled" ? "notice warn" : "notice bad"}>{job.error}</p>}
+            {job.waiting && <p class="notice warn">{job.waiting.message}</p>}
+            {job.error && !job.waiting && <p class={job.status === "canceled" ? "notice warn" : "notice bad"}>{job.error}</p>}
+            <Outcome of={job} />
             <div class="beside">
               <div class="stack">
                 <Conversation job={job} />
@@ -64,9 +68,9 @@ function Conversation({ job }: { job: Job }) {
   const holds = useHolds();
   return (
     <Card title="Conversation">
-      {job.completion && (
+      {job.execution === "inference" && (
         <Disclosure summary="The whole request">
-          <Json of={job.completion} />
+          <Input jobID={job.id} />
         </Disclosure>
       )}
       {job.messages.map(({ id, role, text, createdAt }) => (
@@ -93,8 +97,13 @@ function Conversation({ job }: { job: Job }) {
   );
 }
 
+function Input({ jobID }: { jobID: string }) {
+  const query = useData(["input", jobID], () => ok(api.GET("/v1/bridge/jobs/{id}/input", byID(jobID))));
+  return <Loaded query={query}>{(input) => <Json of={input} />}</Loaded>;
+}
+
 function Details({ job }: { job: Job }) {
-  const { usage, cachedTokens = 0, denials = [], subagents = {} } = job;
+  const { usage, cachedTokens = 0, subagents = {} } = job;
   return (
     <Card title="Details">
       <Facts
@@ -105,8 +114,7 @@ function Details({ job }: { job: Job }) {
           Tokens:
             usage?.total_tokens &&
             `${count(usage.prompt_tokens)} in (${count(cachedTokens)} cached), ${count(usage.completion_tokens)} out`,
-          "Held for": job.hold && words(job.hold),
-          "Goes on": job.retryAt && <Time at={job.retryAt} />,
+          "Next try": job.waiting?.until && <Time at={job.waiting.until} />,
           Error: job.errorCode,
           Folder: job.folder && <code>{job.folder}</code>,
           Branch: job.branch && <code>{job.branch}</code>,
@@ -115,7 +123,6 @@ function Details({ job }: { job: Job }) {
           Compactions: job.compactions,
           Subagents:
             Object.keys(subagents).length && Object.values(subagents).map((s) => <p>{[s.description, " ", <Badge of={s.status} />]}</p>),
-          Denied: denials.length && denials.map((denial) => <p>{[denial.tool, " ", <code>{denial.summary}</code>]}</p>),
         }}
       />
     </Card>

@@ -80,18 +80,14 @@ function NewJob({ profiles }: { profiles: string[] }) {
       <Form
         submit="Start"
         save={async (fields) => {
-          const body: Schema["ChatRequest"] = {
-            model: `bridge/${fields.text("profile")}`,
-            messages: [{ role: "user", content: fields.text("task") }],
-            bridge: {
-              execution: "agent",
-              background: true,
-              folder: fields.optional("folder"),
-              worktree: fields.checked("worktree"),
-              readOnly: fields.checked("readOnly"),
-            },
+          const body: Schema["JobRequest"] = {
+            prompt: fields.text("task"),
+            profile: fields.text("profile"),
+            folder: fields.optional("folder"),
+            worktree: fields.checked("worktree"),
+            readOnly: fields.checked("readOnly"),
           };
-          go(`/jobs/${(await ok(api.POST("/v1/chat/completions", { body }))).id}`);
+          go(`/jobs/${(await ok(api.POST("/v1/bridge/jobs", { body }))).id}`);
         }}
       >
         <TextArea label="Task" name="task" required />

@@ -83,7 +83,8 @@ function Worker({ profile, status }: { profile: Schema["ProfileReadiness"]; stat
       {profile.message && <p>{profile.message}</p>}
       {gate && (
         <p>
-          {gate.message} Next try: <Time at={gate.retryAt} />.
+          {gate.model && `Only the model ${gate.model} is held. `}
+          {gate.message} {gate.retryAt > 0 && ["Next try: ", <Time at={gate.retryAt} />, "."]}
         </p>
       )}
       {profile.quota?.windows.map(({ name, used, resetsAt }) => (

@@ -1,5 +1,6 @@
 import { api, byID, ok, type Schema } from "../api";
 import { Controls, Delete } from "../bridge/controls";
+import { Outcome } from "../bridge/outcome";
 import { useData } from "../data";
 import { Card, Facts, Loaded, Page } from "../ui/layout";
 import { Badge, Prose, Time } from "../ui/text";
@@ -42,7 +43,7 @@ export function RunPage({ id }: { id: string }) {
               />
               <Facts of={Object.fromEntries(Object.entries(inputs).map(([name, value]) => [name, <Prose text={value} />]))} />
             </Card>
-            {steps.map((step) => step.jobId && <Outcome key={step.id} step={step} jobID={step.jobId} />)}
+            {steps.map((step) => step.jobId && <StepResult key={step.id} step={step} jobID={step.jobId} />)}
           </>
         )}
       </Loaded>
@@ -50,12 +51,13 @@ export function RunPage({ id }: { id: string }) {
   );
 }
 
-function Outcome({ step, jobID }: { step: Schema["WorkflowStep"]; jobID: string }) {
+function StepResult({ step, jobID }: { step: Schema["WorkflowStep"]; jobID: string }) {
   const { data } = useData(["step", jobID, step.status], () => ok(api.GET("/v1/bridge/jobs/{id}/result", byID(jobID))));
   const text = data?.result ?? data?.error;
   return text ? (
     <Card title={step.id} tools={data?.branch && <code>{data.branch}</code>}>
       <Prose text={text} />
+      {data && <Outcome of={data} />}
     </Card>
   ) : null;
 }

@@ -1,0 +1,173 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/switchboard/switchboard/impl/bridge/journal"
+	"github.com/switchboard/switchboard/impl/bridge/workspace"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+	"github.com/switchboard/switchboard/models"
+)
+
+func worktreeOf(job *models.Job) workspace.Worktree {
+	return workspace.Worktree{Folder: job.Folder, Branch: job.Branch}
+}
+
+// worktreeRefusal words a failure of git, after a phrase that says what could not be done.
+func worktreeRefusal(what string, err error) *problem.Error {
+	code := codeWorktree
+	if _, inUse := errors.AsType[workspace.BranchInUseError](err); inUse {
+		code = codeBranchInUse
+	}
+	return problem.New(http.StatusConflict, code, "%s: %v.", what, err)
+}
+
+// KeepWork leaves an ended job's worktree to the user, so that the job can be deleted without it.
+func (e *Engine) KeepWork(ctx context.Context, caller access.Principal, id string) (*models.Job, error) {
+	return e.Control(ctx, caller, id, func(tx *models.Tx, job *models.Job) error {
+		if err := checkHasWork(job); err != nil {
+			return err
+		}
+		if job.Work != "" {
+			return nil
+		}
+		return e.recordChoice(tx, job, models.WorkKept)
+	})
+}
+
+// DiscardWork deletes an ended job's worktree and branch, or its scratch folder, whatever they hold.
+func (e *Engine) DiscardWork(ctx context.Context, caller access.Principal, id string) (*models.Job, error) {
+	return e.whileEnded(ctx, caller, id, func(job *models.Job) (*models.Job, error) {
+		if err := checkHasWork(job); err != nil {
+			return nil, err
+		}
+		if job.Work == models.WorkDiscarded {
+			return job, nil
+		}
+		if err := e.checkWorkIsHere(job); err != nil {
+			return nil, err
+		}
+		return e.discard(ctx, job)
+	})
+}
+
+// ReleaseWork is called before a job is deleted. It refuses if that would leave a worktree which holds work and which
+// nobody has chosen to keep. It deletes a worktree or a scratch folder that holds nothing.
+func (e *Engine) ReleaseWork(ctx context.Context, caller access.Principal, id string) error {
+	_, err := e.whileEnded(ctx, caller, id, func(job *models.Job) (*models.Job, error) {
+		if !job.Status.Ended() || job.Work != "" {
+			return job, nil
+		}
+		if job.Scratch {
+			_ = os.Remove(job.Folder) // this fails, as it should, unless the folder is empty
+		}
+		if job.Worktree == "" {
+			return job, nil
+		}
+		holds := "may hold work"
+		if e.checkWorkIsHere(job) == nil {
+			contents, err := worktreeOf(job).Contents()
+			if err == nil && contents.Empty() {
+				return e.discard(ctx, job)
+			}
+			if err == nil {
+				holds = "hold " + describe(contents)
+			}
+		}
+		return nil, problem.New(http.StatusConflict, "work_remains",
+			"The worktree %s and the branch %s %s. Keep or discard the work of the job %s, then delete it.",
+			job.Worktree, job.Branch, holds, job.ID)
+	})
+	return err
+}
+
+// whileEnded does slow work on a job, outside any transaction. If the job has ended, it cannot start again meanwhile.
+func (e *Engine) whileEnded(
+	ctx context.Context, caller access.Principal, id string, work func(*models.Job) (*models.Job, error),
+) (*models.Job, error) {
+	var marked string
+	defer func() { e.discarding.Delete(marked) }()
+	job, err := e.Control(ctx, caller, id, func(_ *models.Tx, job *models.Job) error {
+		if _, taken := e.discarding.LoadOrStore(job.ID, true); taken {
+			return errWorkBusy
+		}
+		marked = job.ID
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return work(job)
+}
+
+var errWorkBusy = problem.New(http.StatusConflict, "work_busy", "The job's work is being discarded. Try again in a moment.")
+
+func checkHasWork(job *models.Job) error {
+	if job.Branch == "" && !job.Scratch {
+		return problem.New(http.StatusConflict, "no_own_work",
+			"The job has no worktree or scratch folder. Whatever it changed is in the folder that it was given.")
+	}
+	if !job.Status.Ended() {
+		return problem.New(http.StatusConflict, "not_ended", "The job is %s. Cancel it, or wait until it has ended.",
+			job.Status)
+	}
+	return nil
+}
+
+func (e *Engine) checkWorkIsHere(job *models.Job) error {
+	if job.Node != e.node.name && job.AttemptID != "" {
+		return problem.New(http.StatusConflict, "other_node", "The job's work is on the node %s. Ask that node.", job.Node)
+	}
+	return nil
+}
+
+func (e *Engine) discard(ctx context.Context, job *models.Job) (*models.Job, error) {
+	var err error
+	if job.Scratch {
+		err = os.RemoveAll(job.Folder)
+	} else {
+		err = worktreeOf(job).Discard()
+	}
+	if err != nil {
+		return nil, worktreeRefusal("The job's work could not be discarded", err)
+	}
+	owner := access.Principal{ID: access.OwnerID}
+	return e.Control(context.WithoutCancel(ctx), owner, job.ID, func(tx *models.Tx, job *models.Job) error {
+		job.Worktree, job.Uncommitted = "", nil
+		return e.recordChoice(tx, job, models.WorkDiscarded)
+	})
+}
+
+func (e *Engine) recordChoice(tx *models.Tx, job *models.Job, choice models.WorkChoice) error {
+	job.Work = choice
+	entry := journal.Entry{
+		Type: journal.JobWork, Source: journal.SourceClient, Detail: journal.Detail{Status: string(choice)},
+	}
+	if _, err := e.journal.Record(tx, job, entry); err != nil {
+		return err
+	}
+	// The time of the job's end is left as it is.
+	return tx.Select("work", "worktree", "uncommitted").UpdateColumns(job).Error
+}
+
+func describe(contents workspace.Contents) string {
+	const shown = 10
+	var parts []string
+	if contents.Commits > 0 {
+		parts = append(parts, fmt.Sprintf("%d unmerged commit(s)", contents.Commits))
+	}
+	if paths := contents.Uncommitted; len(paths) > 0 {
+		list := strings.Join(paths[:min(len(paths), shown)], ", ")
+		if len(paths) > shown {
+			list += fmt.Sprintf(" and %d more", len(paths)-shown)
+		}
+		parts = append(parts, "uncommitted work ("+list+")")
+	}
+	return strings.Join(parts, " and ")
+}

@@ -1,0 +1,67 @@
+package workflows
+
+import "github.com/switchboard/switchboard/models"
+
+// Blocked reports whether a step has ended badly or could not start, so that no more will.
+func (run *Run) Blocked() bool {
+	return !run.CancelRequested && (run.Error != "" || run.firstStep(endedBadly) != nil)
+}
+
+func endedBadly(status models.JobStatus) bool { return status.Ended() && status != models.JobSucceeded }
+
+// firstStep returns the oldest step whose status matches, or nil.
+func (run *Run) firstStep(matches func(models.JobStatus) bool) *models.StepRun {
+	for i, step := range run.Steps {
+		if matches(step.Status) {
+			return &run.Steps[i]
+		}
+	}
+	return nil
+}
+
+func (run *Run) hasStep(status models.JobStatus) bool {
+	return run.firstStep(func(s models.JobStatus) bool { return s == status }) != nil
+}
+
+func (run *Run) haveSucceeded(stepIDs []string) bool {
+	for _, id := range stepIDs {
+		if step := run.Step(id); step == nil || step.Status != models.JobSucceeded {
+			return false
+		}
+	}
+	return true
+}
+
+// derivedStatus follows from the run's steps and flags alone. A run has not ended while any of its steps has not.
+func (run *Run) derivedStatus() models.JobStatus {
+	var everyStep []string
+	for _, step := range run.Template.Steps {
+		everyStep = append(everyStep, step.ID)
+	}
+	live := run.firstStep(models.JobStatus.Live) != nil
+	queued := run.hasStep(models.JobQueued)
+	begun := run.firstStep(func(s models.JobStatus) bool { return s != models.JobQueued }) != nil
+
+	switch {
+	case run.haveSucceeded(everyStep):
+		return models.JobSucceeded
+	case run.CancelRequested && live:
+		return models.JobCancelRequested
+	case run.CancelRequested:
+		return models.JobCanceled
+	case run.PauseRequested && live:
+		return models.JobPauseRequested
+	case run.PauseRequested:
+		return models.JobPaused
+	case queued && !begun:
+		return models.JobQueued
+	case queued || live:
+		return models.JobRunning
+	case run.hasStep(models.JobPaused):
+		return models.JobPaused
+	}
+	if bad := run.firstStep(endedBadly); bad != nil {
+		return bad.Status
+	}
+	return models.JobFailed // a step could not start
+}

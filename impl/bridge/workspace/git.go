@@ -1,0 +1,99 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const gitTimeout = 30 * time.Minute
+
+// gitSettings turn off hooks, which an agent may have written and which would run outside its CLI's sandbox, and
+// whatever would leave a process running in the background.
+var gitSettings = []string{
+	"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+}
+
+// git runs git commands in one folder.
+type git struct {
+	dir string
+	env []string
+	// lock is the repository's lock, if it is held. Each command inherits it, so that a command which outlives a killed
+	// server still keeps the next server out.
+	lock  *os.File
+	stdin string
+}
+
+func (g git) withEnv(variables ...string) git {
+	g.env = slices.Concat(g.env, variables)
+	return g
+}
+
+func (g git) withStdin(text string) git {
+	g.stdin = text
+	return g
+}
+
+// run returns what a command printed, without the last line break.
+func (g git) run(args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	defer cancel()
+	command := exec.CommandContext(ctx, "git", slices.Concat(gitSettings, args)...)
+	command.Dir, command.Stdin = g.dir, strings.NewReader(g.stdin)
+	for _, name := range []string{"PATH", "HOME", "XDG_CONFIG_HOME"} {
+		command.Env = append(command.Env, name+"="+os.Getenv(name))
+	}
+	command.Env = append(command.Env, g.env...)
+	if g.lock != nil {
+		command.ExtraFiles = []*os.File{g.lock}
+	}
+	// Ctrl-C signals the server's whole process group, and must not stop a command half-way.
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	var stderr bytes.Buffer
+	command.Stderr = &stderr
+	output, err := command.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w: %.500s", args[0], err, strings.TrimSpace(stderr.String()))
+	}
+	return strings.TrimSuffix(string(output), "\n"), nil
+}
+
+// list returns the fields of a command whose output is separated by NUL bytes.
+func (g git) list(args ...string) ([]string, error) {
+	output, err := g.run(args...)
+	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 }), err
+}
+
+// succeeds runs a command that answers a question with its exit code.
+func (g git) succeeds(args ...string) bool {
+	_, err := g.run(args...)
+	return err == nil
+}
+
+// CheckRepository refuses a folder from which no worktree can be made.
+func CheckRepository(folder string) error {
+	const advice = "A worktree needs a folder in a git repository: name one, or give the profile a workspace that is one."
+	if folder == "" {
+		return invalid(advice)
+	}
+	repository := git{dir: folder}
+	inside, err := repository.run("rev-parse", "--is-inside-work-tree")
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return invalid("A worktree needs git, which is not on the server's PATH.")
+	case err != nil && strings.Contains(err.Error(), "dubious ownership"):
+		return invalid("The repository belongs to another user, so git refuses it. Add it to git's safe.directory.")
+	case inside != "true":
+		return invalid(advice)
+	case !repository.succeeds("rev-parse", "--verify", "HEAD^{commit}"):
+		return invalid("The repository has no commit yet, and a worktree starts from one. Commit something first.")
+	}
+	return nil
+}
