@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [nomsgpack, integration]
+
 linters:
   default: standard
   enable:
@@ -12,6 +15,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -30,6 +34,10 @@ linters:
       default-signifies-exhaustive: true
     gocognit:
       min-complexity: 25
+    # Lines are about 120 columns. A struct tag or a line of SQL cannot always be broken there.
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -106,6 +114,8 @@ linters:
   exclusions:
     generated: strict
     presets: [std-error-handling]
+    rules:
+      - { linters: [lll], source: '`json:"' }
 
 formatters:
   enable: [gofmt, goimports]

@@ -1,4 +1,4 @@
-.PHONY: build run test test-sqlite test-postgres test-all test-race bench lint generate console verify-generated verify-modules tools archive
+.PHONY: build run test test-integration test-race test-all bench lint generate console verify-generated verify-modules tools chromium archive
 
 WEB := impl/console/web
 WEB_TOOLS := $(WEB)/node_modules/.installed
@@ -7,8 +7,10 @@ TOOLS := tools/node_modules/.installed tools/conda/.installed $(WEB_TOOLS) $(CLI
 IN_WEB := cd $(WEB) && PATH="$(CURDIR)/tools/conda/bin:$(CURDIR)/$(WEB)/node_modules/.bin:$$PATH" && export PATH
 # Compiling takes under half the time with less optimising, no debug tables, and without Gin's MessagePack, which is not used.
 QUICK := -tags=nomsgpack '-gcflags=all=-l -dwarf=false' '-gcflags=github.com/openai/...=-N -l -dwarf=false'
-test lint generate verify-generated: export GOFLAGS := $(QUICK)
-test lint generate verify-generated: export CGO_CFLAGS := -Og
+test test-integration test-race test-all lint generate verify-generated: export GOFLAGS := $(QUICK)
+test test-integration test-race test-all lint generate verify-generated: export CGO_CFLAGS := -Og
+# The tests that need outside programs are in files with the build tag "integration".
+INTEGRATION := -tags=nomsgpack,integration
 
 build:
 	go build -o bin/switchboard ./cmd/switchboard
@@ -19,29 +21,31 @@ archive: tools/conda/.installed
 run: build
 	bin/switchboard serve
 
-test: $(TOOLS)
-	$(MAKE) -j2 test-sqlite test-postgres
+# This needs only Go, git and a C compiler. `make lint` runs go vet.
+test:
+	go test -p 3 -vet=off ./...
 
-# Many tests wait on a lease or a retry, so more packages run at once than there may be cores.
-test-sqlite:
-	go test -p 4 -vet=off -timeout 20m ./...
+test-integration: $(TOOLS) chromium
+	SWITCHBOARD_TEST_DATABASE=postgres go test $(INTEGRATION) -p 3 -vet=off -timeout 30m ./...
 
-test-postgres:
-	SWITCHBOARD_TEST_DATABASE=postgres go test -p 1 -vet=off -timeout 15m ./models ./impl/bridge/jobs ./impl/bridge/journal ./impl/ops/retention ./e2e/server
+test-race:
+	go test -race -vet=off -timeout 20m ./models/... ./impl/... ./e2e/server
 
-test-all: $(TOOLS)
-	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=sqlite GOFLAGS="$(QUICK)" go test -p 4 -vet=off -count=1 -timeout 60m ./...
-	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=postgres GOFLAGS="$(QUICK)" go test -p 4 -vet=off -count=1 -timeout 60m ./...
-	go test -race -vet=off -count=1 ./models/... ./impl/... ./e2e/server
+# test-integration has run on PostgreSQL, so the long runs take their turn on SQLite, and those of storage on both.
+test-all: test test-race test-integration
+	SWITCHBOARD_LONG_TESTS=1 go test $(INTEGRATION) -p 3 -vet=off -timeout 60m ./...
+	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=postgres go test $(INTEGRATION) -p 3 -vet=off -timeout 60m \
+		./models/... ./impl/bridge/jobs ./e2e/ops ./e2e/contract
 
-test-race: $(TOOLS)
-	go test -race -vet=off -count=1 -timeout 60m ./...
+chromium:
+	scripts/install-chromium
 
 bench: $(TOOLS)
-	go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 90m ./e2e/bench
+	go test -tags=integration -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 90m ./e2e/bench
 
 lint: $(TOOLS)
 	go vet ./...
+	go vet $(INTEGRATION) ./...
 	tools/bin/golangci-lint run
 	tools/bin/vacuum lint --no-banner --no-style --details --fail-severity warn --ignore-array-circle-ref --ignore-polymorph-circle-ref --ruleset openapi/lint.yaml openapi/openapi.yaml
 	scripts/check-compatibility

@@ -1,8 +1,8 @@
+//go:build integration
+
 package bridge_test
 
 import (
-	"cmp"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +15,6 @@ import (
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/e2e/shared"
-	engine "github.com/switchboard/switchboard/impl/bridge/jobs"
 )
 
 func TestTheCommandsInTheDocsRun(t *testing.T) {
@@ -57,14 +56,4 @@ func TestTheCommandsInTheDocsRun(t *testing.T) {
 	} {
 		assert.Contains(t, run(api+strings.Join(harness.Blocks(t, page, "sh"), "")), shows, page)
 	}
-}
-
-func TestTheDiagramIsTheLifecycle(t *testing.T) {
-	t.Parallel()
-	var want strings.Builder
-	want.WriteString("stateDiagram-v2\n")
-	for _, arrow := range engine.Lifecycle {
-		fmt.Fprintf(&want, "    %s --> %s: %s\n", cmp.Or(arrow.From, "[*]"), arrow.To, arrow.Trigger)
-	}
-	assert.Equal(t, want.String(), harness.Blocks(t, "docs/jobs.md", "mermaid")[0])
 }

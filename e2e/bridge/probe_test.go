@@ -10,7 +10,6 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -19,7 +18,6 @@ const probes = "/v1/bridge/image-input/probes"
 func TestAnImageProbeVerifiesOneRevision(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
 		var sighted atomic.Bool
 		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			if !sighted.Load() {

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
@@ -38,6 +40,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"shutdown":    command(func(s *stage, _ []string) { s.server.Stop() }),
 	"exits":       command((*stage).exits),
 	"until":       command((*stage).until),
+	"json":        command((*stage).json),
 	"keep":        command((*stage).keep),
 	"unescape":    command((*stage).unescape),
 	"ctrl-c":      command((*stage).interrupt),
@@ -114,6 +117,15 @@ func (s *stage) keep(args []string) {
 		value = found[1]
 	}
 	s.Setenv(args[0], strings.TrimSpace(value))
+}
+
+// json PATH FILE prints what a GJSON path finds in a file.
+func (s *stage) json(args []string) {
+	text := s.ReadFile(args[1])
+	if !gjson.Valid(text) {
+		s.Fatalf("%s is not JSON", args[1])
+	}
+	fmt.Fprintln(s.Stdout(), gjson.Get(text, args[0]).String())
 }
 
 // unescape FILE TEXT writes a file from text with Go's escapes.

@@ -12,7 +12,7 @@ import (
 
 func TestConnectAgreesWithTheManual(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, nil)
+	s := harness.Serve(t, nil)
 	printed, err := s.Command("connect", "opencode", "--data-dir", s.DataDir).Output()
 	require.NoError(t, err)
 	assert.JSONEq(t, harness.Blocks(t, "docs/clients.md", "json")[0],

@@ -26,12 +26,13 @@ func TestMain(m *testing.M) {
 	harness.Main(m)
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+func runScripts(t *testing.T, dir string) {
 	t.Parallel()
 	path := programs(t)
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata", Cmds: commands, RequireUniqueNames: true,
-		Condition: func(name string) (bool, error) { return name == "long" && shared.Long(), nil },
+		Dir: dir, Cmds: commands, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", path)
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
@@ -48,10 +49,10 @@ func programs(t *testing.T) string {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	require.NoError(t, os.Symlink(self, filepath.Join(folder, "switchboard")))
-	for _, name := range []string{"sh", "git", "mkfifo", filepath.Join(shared.Root(), "tools", "bin", "jq")} {
+	for _, name := range []string{"sh", "git", "mkfifo", "cat"} {
 		program, err := exec.LookPath(name)
 		require.NoError(t, err)
-		require.NoError(t, os.Symlink(program, filepath.Join(folder, filepath.Base(name))))
+		require.NoError(t, os.Symlink(program, filepath.Join(folder, name)))
 	}
 	return folder
 }
@@ -60,6 +61,9 @@ func TestEveryCommandHasAnExampleAScriptAndALineInTheManual(t *testing.T) {
 	t.Parallel()
 	files, err := filepath.Glob("testdata/*.txtar")
 	require.NoError(t, err)
+	onCLIs, err := filepath.Glob("testdata/clis/*.txtar")
+	require.NoError(t, err)
+	files = append(files, onCLIs...)
 	scripts, manual := read(t, files...), read(t, filepath.Join(shared.Root(), "docs", "cli.md"))
 
 	var check func(*cobra.Command)

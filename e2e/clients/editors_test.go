@@ -1,3 +1,5 @@
+//go:build integration
+
 package clients_test
 
 import (
@@ -13,7 +15,6 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/e2e/shared"
 )
 
 // runCLI runs the pinned Claude Code as a person would, with any variables in place of those that lead to its fake model.
@@ -46,7 +47,6 @@ func misspelt(t *testing.T) (dir, file string) {
 
 func TestOpenCodeEditsAFileWithTheSettingsInTheDocs(t *testing.T) {
 	t.Parallel()
-	shared.OnlyLong(t)
 	if runtime.GOOS != "linux" {
 		t.Skip("tools/clients pins OpenCode's Linux builds only")
 	}
@@ -73,7 +73,6 @@ func TestOpenCodeEditsAFileWithTheSettingsInTheDocs(t *testing.T) {
 
 func TestClaudeCodeEditsAFileOnCodexsModel(t *testing.T) {
 	t.Parallel()
-	shared.OnlyLong(t)
 	dir, file := misspelt(t)
 	server, model := serve(t, "codex", editing(
 		fakemodel.Use("Read", harness.JSON(object{"file_path": file})),

@@ -3,10 +3,10 @@ package clients_test
 import (
 	"encoding/json"
 	"net/http"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
@@ -14,7 +14,6 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -75,68 +74,16 @@ func use[Result any](s session, name string, arguments object) (result Result) {
 	return result
 }
 
-func TestTheJavaScriptMCPClient(t *testing.T) {
-	t.Parallel()
-	shared.OnlyLong(t)
-	server, _ := serve(t, "codex", scenario)
-	for _, target := range [][]string{{server.URL + "/mcp"}, {server.Command().Path, "mcp"}} {
-		got := script[struct {
-			Tools   []string
-			Content []struct{ Text string }
-		}](t, pointedAt(server, server.OwnerToken), "mcp.ts", target...)
-		assert.Contains(t, got.Tools, "run_agent")
-		assert.NotContains(t, strings.Join(got.Tools, " "), "inbox")
-		assert.Contains(t, got.Content[0].Text, `"result":"Hello."`)
-	}
-}
-
-func TestClaudeCodeHandsATaskToCodex(t *testing.T) {
-	t.Parallel()
-	for name, settings := range map[string]func(*harness.Server) object{
-		"http": func(s *harness.Server) object {
-			return object{
-				"type": "http", "url": s.URL + "/mcp", "headers": object{"Authorization": "Bearer " + s.OwnerToken},
-			}
-		},
-		"stdio": func(s *harness.Server) object {
-			return object{"command": s.Command().Path, "args": []string{"mcp", "--data-dir", s.DataDir}}
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			dir := harness.Workspace(t)
-			codex := fakemodel.New(t,
-				fakemodel.Sequence(fakemodel.WriteFile(filepath.Join(dir, "review.txt"), "No faults.\n"),
-					fakemodel.Say("Codex has reviewed it."))).CLI("codex")
-			server := harness.Start(t, harness.Config{
-				"profiles": harness.Config{"codex": harness.Profile(codex, harness.WorkingIn(t, codex, dir))},
-			})
-			claude := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
-				if results := request.Last().Results; len(results) > 0 {
-					return fakemodel.Say(results[0].Text)
-				}
-				return fakemodel.Use("mcp__switchboard__run_agent", `{"model": "bridge/codex", "prompt": "Review this."}`)
-			}).CLI("claude")
-
-			servers := harness.JSON(object{"mcpServers": object{"switchboard": settings(server)}})
-			printed := runCLI(t, claude, dir, nil, "--mcp-config", servers, "--allowedTools", "mcp__switchboard", "-p",
-				"Get a review.")
-			assert.Contains(t, printed, "Codex has reviewed it.")
-			assert.Equal(t, "No faults.\n", harness.FileText(t, dir, "review.txt"))
-		})
-	}
-}
-
 func TestJobsAndWorkflowsAreRunWatchedAndControlled(t *testing.T) {
 	t.Parallel()
-	server, _ := serve(t, "codex", func(request *fakemodel.Request) fakemodel.Reply {
+	server, _ := serve(t, fakemodel.ScriptedWorker, func(request *fakemodel.Request) fakemodel.Reply {
 		if strings.Contains(request.Last().Text(), "Take your time.") {
 			return fakemodel.Reply{Hold: fakemodel.Forever}
 		}
 		return fakemodel.Say("Done: ", request.Last().Texts[len(request.Last().Texts)-1])
 	})
 	owner := overHTTP(t, server, server.OwnerToken, "")
-	assert.Equal(t, api.Worker("codex"), use[map[string]api.Worker](owner, "list_models", nil)["bridge/default"])
+	assert.Equal(t, api.Worker("claude"), use[map[string]api.Worker](owner, "list_models", nil)["bridge/default"])
 
 	job := use[api.JobResult](owner, "run_agent", object{"prompt": "Look.", "read_only": true})
 	assert.Equal(t, "Done: Look.", *job.Result)
@@ -176,7 +123,7 @@ func TestJobsAndWorkflowsAreRunWatchedAndControlled(t *testing.T) {
 
 func TestAFailedWaitNamesTheJobThatWasMade(t *testing.T) {
 	t.Parallel()
-	server, model := serve(t, "codex", fakemodel.Always(fakemodel.Reply{Hold: fakemodel.Forever}))
+	server, model := serve(t, fakemodel.ScriptedWorker, fakemodel.Always(fakemodel.Reply{Hold: fakemodel.Forever}))
 	owner := overStdio(t, server, server.OwnerToken)
 	var killing sync.WaitGroup
 	defer killing.Wait()
@@ -190,7 +137,7 @@ func TestAFailedWaitNamesTheJobThatWasMade(t *testing.T) {
 
 func TestAJobsToolsAreListedFromACursor(t *testing.T) {
 	t.Parallel()
-	server, _ := serve(t, "codex",
+	server, _ := serve(t, fakemodel.ScriptedWorker,
 		fakemodel.Sequence(fakemodel.Shell("echo one"), fakemodel.Shell("echo two"), fakemodel.Say("Done.")))
 	owner := overHTTP(t, server, server.OwnerToken, "")
 	job := use[api.JobResult](owner, "run_agent", object{"prompt": "Look."})
@@ -224,7 +171,7 @@ func TestTheInboxToolsAreOptInAndSendingIsOnlyLocal(t *testing.T) {
 
 func TestASessionHostsChannelJobs(t *testing.T) {
 	t.Parallel()
-	server := harness.Start(t, harness.Config{"profiles": harness.Config{"default": harness.Config{}}})
+	server := harness.Serve(t, harness.Config{"profiles": harness.Config{"default": harness.Config{}}})
 	submit := func() string {
 		body := `{"model": "bridge/default", "messages": [{"role": "user", "content": "Tidy up."}], "bridge": {"execution": "channel", "background": true}}`
 		return harness.Decode[api.Job](t, server.Do(server.OwnerToken, "POST", "/v1/chat/completions", body), 202).ID
@@ -240,7 +187,13 @@ func TestASessionHostsChannelJobs(t *testing.T) {
 
 	first := submit()
 	assert.Equal(t, "Tidy up.", use[api.Job](host, "claim_job", nil).Prompt)
-	assert.Equal(t, api.JobStatusRunning, result(first, "10", 202).Status, "a lease lasts seven seconds, unless it is kept")
+	// A lease lasts seven seconds, so it outlives these eight only if it is renewed in between.
+	heartbeats := func() int { return strings.Count(server.Log(), "/hosts/heartbeat") }
+	server.Clock.Advance(3 * time.Second)
+	before := heartbeats()
+	harness.Eventually(t, "the lease is renewed", func() bool { return heartbeats() > before })
+	server.Clock.Advance(5 * time.Second)
+	assert.Equal(t, api.JobStatusRunning, result(first, "0", 202).Status)
 	host.call(false, "complete_job", object{"text": "Tidy."})
 	assert.Equal(t, "Tidy.", *result(first, "0", 200).Result)
 

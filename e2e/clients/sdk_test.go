@@ -1,3 +1,5 @@
+//go:build integration
+
 package clients_test
 
 import (
@@ -14,7 +16,6 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -63,16 +64,15 @@ var wanted = report{
 func TestSDKsNeedOnlyAURLAndAKey(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
 		server, _ := serve(t, worker, scenario)
 		key := server.Token("app", api.ScopeRead, api.ScopeSubmit)
 		env := []string{
 			"OPENAI_BASE_URL=" + server.URL + "/v1", "OPENAI_API_KEY=" + key,
 			"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=" + key, "PICTURE=" + fakemodel.Picture,
 		}
-		clients := []string{"anthropic.ts", "openai-responses.ts"}
-		if shared.Long() {
-			clients = append(clients, "openai-chat.ts", "openai_python.py", "ai.ts", "agents.ts", "langchain.ts")
+		clients := []string{
+			"anthropic.ts", "openai-responses.ts", "openai-chat.ts", "openai_python.py", "ai.ts", "agents.ts",
+			"langchain.ts",
 		}
 		for _, name := range clients {
 			t.Run(name, func(t *testing.T) {

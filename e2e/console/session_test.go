@@ -31,7 +31,7 @@ func newSession(t *testing.T, s *harness.Server, token string) string {
 
 func TestALinkOpensOneSession(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, harness.Config{})
+	s := harness.Serve(t, harness.Config{})
 	code := newLink(t, s, s.OwnerToken)
 	s.Do(code, "GET", me, "").Refused(t, 401, "invalid_token")
 
@@ -50,7 +50,7 @@ func TestALinkOpensOneSession(t *testing.T) {
 
 func TestASessionHoldsNoMoreThanItsTokenAndEndsWithIt(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, harness.Config{})
+	s := harness.Serve(t, harness.Config{})
 	staff := s.Token("staff", api.ScopeInboxManage)
 	session, unused := newSession(t, s, staff), newLink(t, s, staff)
 	assert.Equal(t, api.Access{ID: "staff", Scopes: []api.Scope{api.ScopeInboxManage}},
@@ -67,7 +67,7 @@ func TestASessionHoldsNoMoreThanItsTokenAndEndsWithIt(t *testing.T) {
 
 func TestLinksAndSessionsOutliveARestartAndExpire(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, harness.Config{})
+	s := harness.Serve(t, harness.Config{})
 	session, code := newSession(t, s, s.OwnerToken), newLink(t, s, s.OwnerToken)
 	expireWithin := func(span time.Duration) {
 		offline(t, s, func(tx *models.Tx) error {
@@ -84,7 +84,7 @@ func TestLinksAndSessionsOutliveARestartAndExpire(t *testing.T) {
 
 func TestTheFilesComeWithAStrictPolicyAndAreRevalidated(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, harness.Config{})
+	s := harness.Serve(t, harness.Config{})
 	for _, path := range []string{"/", "/console", "/console/", "/console/jobs/any"} {
 		page := s.Do("", "GET", path, "")
 		assert.Contains(t, page.Body, "<title>Switchboard</title>", path)

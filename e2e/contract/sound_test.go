@@ -48,6 +48,13 @@ func withTemplate(w *world, r *request) { r.parameters["templateId"] = w.templat
 
 func withWorkedJob(w *world, r *request) { r.parameters["id"] = w.workedJob() }
 
+// withEndedJob makes a job with a scratch folder, which only a profile with no workspace gives.
+func withEndedJob(w *world, r *request) {
+	w.hold()
+	job := w.post("/v1/bridge/jobs", object{"prompt": "Wait.", "profile": "scratch"})
+	r.parameters["id"] = w.after(job.Get("id").Str, "jobs", "cancel")
+}
+
 func withClaim(key string) func(*world, *request) {
 	return func(w *world, r *request) {
 		body := w.claimed()
@@ -82,9 +89,19 @@ var preparations = map[string]func(*world, *request){
 	"getJobStats": func(_ *world, r *request) {
 		r.parameters = object{"since": "2026-01-01T00:00:00Z", "step": 60, "count": 2}
 	},
-	"deleteJob": func(w *world, r *request) { r.parameters["id"] = w.job("cancel") },
-	"retryJob":  func(w *world, r *request) { r.parameters["id"] = w.job("cancel") },
-	"resumeJob": func(w *world, r *request) { r.parameters["id"] = w.job("pause") },
+	"getJobInput": func(w *world, r *request) {
+		w.hold()
+		r.parameters["id"] = w.submit("inference", "Hello")
+	},
+	"createJob": func(w *world, r *request) {
+		w.hold()
+		r.body = object{"prompt": "Add a test."}
+	},
+	"keepJobWork":    withEndedJob,
+	"discardJobWork": withEndedJob,
+	"deleteJob":      func(w *world, r *request) { r.parameters["id"] = w.job("cancel") },
+	"retryJob":       func(w *world, r *request) { r.parameters["id"] = w.job("cancel") },
+	"resumeJob":      func(w *world, r *request) { r.parameters["id"] = w.job("pause") },
 
 	"getJobAudit":  withWorkedJob,
 	"listJobTools": withWorkedJob,

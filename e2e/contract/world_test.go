@@ -34,11 +34,13 @@ func newWorld(t *testing.T) *world {
 			return fakemodel.Shell("ls")
 		}
 		return fakemodel.Say("{}")
-	}).CLI("codex")
+	}).CLI(fakemodel.ScriptedWorker)
 	profile, unlimited := harness.Profile(cli, harness.WorkingIn(t, cli, t.TempDir())), 1<<30
-	return &world{t: t, endpoint: endpoint.URL, Server: harness.Start(t, harness.Config{
-		// The contract's examples name all three.
-		"profiles":            harness.Config{"default": profile, "claude": profile, "codex": profile},
+	return &world{t: t, endpoint: endpoint.URL, Server: harness.Serve(t, harness.Config{
+		// The contract's examples name the first three.
+		"profiles": harness.Config{
+			"default": profile, "claude": profile, "codex": profile, "scratch": harness.Profile(cli),
+		},
 		"requests_per_minute": unlimited, "anonymous_requests_per_minute": unlimited, "queue_limit": unlimited,
 		"log": harness.Config{"level": "warn"},
 		"inbox": harness.Config{

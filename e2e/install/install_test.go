@@ -1,5 +1,6 @@
+//go:build integration
+
 // Package install_test uses Switchboard from outside the checkout: as a dependency, through go install, and from an archive.
-// Every other module comes from this machine's module cache, so nothing is downloaded.
 package install_test
 
 import (
@@ -49,7 +50,7 @@ func newServer(t *testing.T) *harness.Server {
 func TestAnotherModuleImportsTheClient(t *testing.T) {
 	t.Parallel()
 	dir, env := t.TempDir(), []string{
-		"GOPROXY=off", "GOSUMDB=off", "GOFLAGS=-mod=mod -buildvcs=false " + os.Getenv("GOFLAGS"), "GOWORK=off",
+		"GONOSUMDB=" + module, "GOFLAGS=-mod=mod -buildvcs=false " + os.Getenv("GOFLAGS"), "GOWORK=off",
 	}
 	run(t, dir, env, "go", "mod", "init", "example.com/app")
 	run(t, dir, env, "go", "mod", "edit", "-require", module+"@"+release, "-replace", module+"="+shared.Root())

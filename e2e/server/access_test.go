@@ -20,7 +20,7 @@ const tokens = "/v1/bridge/admin/tokens"
 
 func TestTokens(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, nil)
+	s := harness.Serve(t, nil)
 	first, second := s.Token("editor", api.ScopeRead), s.Token("editor", api.ScopeRead)
 	assert.Regexp(t, `^ffb_[A-Za-z0-9_-]{43}$`, first)
 
@@ -50,7 +50,7 @@ func TestTokens(t *testing.T) {
 
 func TestTokensAreNeitherStoredNorLogged(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, harness.Config{"database": ""}) // the test reads SQLite's file
+	s := harness.Serve(t, harness.Config{"database": ""}) // the test reads SQLite's file
 	secrets := []string{s.OwnerToken, s.Token("editor", api.ScopeRead), s.Token("sender", api.ScopeInboxSend)}
 	s.Do("", "GET", tokens+"?token="+s.OwnerToken, "").Refused(t, 401, "missing_token")
 	s.Do("", "GET", "/"+s.OwnerToken, "").Refused(t, 404, "unknown_route")
@@ -71,7 +71,7 @@ func TestTokensAreNeitherStoredNorLogged(t *testing.T) {
 
 func TestDeletingTheOwnersTokenReplacesIt(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, nil)
+	s := harness.Serve(t, nil)
 	old := s.OwnerToken
 	require.NoError(t, os.Remove(filepath.Join(s.DataDir, "owner.token")))
 	s.Restart()
@@ -82,7 +82,7 @@ func TestDeletingTheOwnersTokenReplacesIt(t *testing.T) {
 
 func TestHostAndOrigin(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, harness.Config{
+	s := harness.Serve(t, harness.Config{
 		"allowed_hosts":   []string{"Bridge.Example"},
 		"allowed_origins": []string{"https://app.example/"},
 		"inbox":           harness.Config{"public_url": "https://inbox.example"},
@@ -123,7 +123,7 @@ func TestHostAndOrigin(t *testing.T) {
 
 func TestRateLimitsAreCountedApart(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, harness.Config{"requests_per_minute": 1, "anonymous_requests_per_minute": 1})
+	s := harness.Serve(t, harness.Config{"requests_per_minute": 1, "anonymous_requests_per_minute": 1})
 
 	s.Do("wrong", "GET", tokens, "").Refused(t, 401, "invalid_token")
 	s.Do("wrong", "GET", tokens, "").Refused(t, 429, "rate_limited")

@@ -11,7 +11,7 @@ import (
 
 func TestBadBodiesAreRefusedByName(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, nil)
+	s := harness.Serve(t, nil)
 	for body, want := range map[string]string{
 		``:                                       "needs a JSON body",
 		`{"id":"a",`:                             "not JSON",
@@ -38,7 +38,7 @@ func TestBadBodiesAreRefusedByName(t *testing.T) {
 
 func TestBodiesAsPeopleSendThem(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, nil)
+	s := harness.Serve(t, nil)
 	reply := s.Do(s.OwnerToken, "POST", tokens, "\ufeff{\r\n\"id\":\"a\",\"scopes\":[\"read\"]}\r\n", "Content-Type",
 		"application/x-www-form-urlencoded")
 	assert.Equal(t, 200, reply.Status, reply.Body)
@@ -46,7 +46,7 @@ func TestBodiesAsPeopleSendThem(t *testing.T) {
 
 func TestUnknownRoutesGetTheEnvelope(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t, nil)
+	s := harness.Serve(t, nil)
 	reply := s.Do("", "POST", "/chat/completions", "{}")
 	refusal := reply.Refused(t, 404, "unknown_route")
 	assert.Equal(t, reply.Header.Get("X-Request-Id"), refusal.RequestID)

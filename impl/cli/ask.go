@@ -50,10 +50,13 @@ func (c *call) askWhole(request api.ChatRequest) error {
 	if err != nil {
 		return err
 	}
-	if err := c.show(completion, ""); err != nil || completion.Choices[0].FinishReason != api.FinishReasonLength {
+	if err := c.show(completion, ""); err != nil {
 		return err
 	}
-	return errCutShort
+	if completion.Choices[0].FinishReason == api.FinishReasonLength {
+		return errCutShort
+	}
+	return nil
 }
 
 func (c *call) askStreamed(request api.ChatRequest) (err error) {

@@ -84,8 +84,8 @@ func enumeration(schema string) (words []string) {
 }
 
 func profileFlag(command *cobra.Command, into *string) {
-	command.Flags().
-		StringVarP(into, "profile", "p", "", "the profile to run (default: the one named default, else the first)")
+	command.Flags().StringVarP(into, "profile", "p", "",
+		"the profile to run (default: the one named default, else the first)")
 	completeFlag(command, "profile", fromServer(profileNames))
 }
 

@@ -69,8 +69,12 @@ func readText(command *cobra.Command, path string) (string, error) {
 
 // readPiped returns what is piped in, and nothing when standard input is a terminal.
 func readPiped(command *cobra.Command) (string, error) {
-	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
+	info, err := os.Stdin.Stat()
+	if err != nil {
 		return "", err
+	}
+	if info.Mode()&os.ModeCharDevice != 0 {
+		return "", nil
 	}
 	text, err := readText(command, "-")
 	return strings.TrimRight(text, "\n"), err

@@ -35,12 +35,22 @@ func statusCommand() *cobra.Command {
 				}
 			}
 			for _, gate := range status.Scheduler.Gates {
-				text.WriteString(quoted(join(gate.Profiles)+", held until "+when(time.UnixMilli(gate.RetryAt))+":",
-					gate.Message))
+				text.WriteString(quoted(gateHeading(gate), gate.Message))
 			}
 			return c.show(status, text.String())
 		}),
 	}
+}
+
+func gateHeading(gate api.Gate) string {
+	heading := join(gate.Profiles)
+	if gate.Model != "" {
+		heading += " (the model " + gate.Model + ")"
+	}
+	if gate.RetryAt == 0 {
+		return heading + ", held:"
+	}
+	return heading + ", held until " + when(time.UnixMilli(gate.RetryAt)) + ":"
 }
 
 func profileRow(p api.ProfileReadiness) []any {
@@ -51,6 +61,11 @@ func profileRow(p api.ProfileReadiness) []any {
 	var windows []string
 	for _, window := range p.Quota.Windows {
 		windows = append(windows, percent(window.Used)+" of "+window.Name)
+	}
+	for _, quota := range p.ModelQuotas {
+		for _, window := range quota.Windows {
+			windows = append(windows, percent(window.Used)+" of "+window.Name+" ("+quota.Limit+")")
+		}
 	}
 	return []any{p.Profile, string(p.Worker) + " " + p.CLIVersion, state, strings.Join(windows, ", ")}
 }

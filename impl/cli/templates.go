@@ -81,8 +81,11 @@ func importTemplate(c *call, args []string) error {
 
 func yamlToJSON(text string) ([]byte, error) {
 	var document yaml.Node
-	if err := yamlfile.Decode([]byte(text), &document); err != nil || document.IsZero() {
+	if err := yamlfile.Decode([]byte(text), &document); err != nil {
 		return nil, err
+	}
+	if document.IsZero() {
+		return nil, nil
 	}
 	return yamlfile.ToJSON(document.Content[0])
 }

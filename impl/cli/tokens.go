@@ -85,9 +85,8 @@ func tokensCreateCommand() *cobra.Command {
 		}),
 	}
 	choiceFlag(command, &scopes, "scope", "Scope", "what it may do, with commas between (default: read,submit)")
-	command.Flags().
-		StringSliceVarP(&profiles, "profile", "p", nil,
-			"the profiles that it may run (default: the one named default, else the first)")
+	command.Flags().StringSliceVarP(&profiles, "profile", "p", nil,
+		"the profiles that it may run (default: the one named default, else the first)")
 	completeFlag(command, "profile", fromServer(profileNames))
 	return command
 }

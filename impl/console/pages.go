@@ -1,3 +1,4 @@
+// Package console serves the web console's files. Their source is in web, and `make console` builds it into dist.
 package console
 
 import (

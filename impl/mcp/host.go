@@ -15,7 +15,7 @@ import (
 const (
 	// heartbeatEvery is well inside the lease of seven seconds.
 	heartbeatEvery = 2 * time.Second
-	lookEvery      = time.Second
+	pollEvery      = time.Second
 )
 
 var errNoClaim = errors.New("this session holds no job: call claim_job first")
@@ -39,18 +39,18 @@ func (s Server) Host(ctx context.Context) (stop func(), err error) {
 	if err := h.beat(ctx); err != nil {
 		return nil, err
 	}
-	add(s, "claim_job", acts,
+	add(s, "claim_job", hasEffects,
 		"Wait for a job that is queued for a session like this one, and take it. "+
 			"Do what its prompt says, then call complete_job.", h.take)
-	add(s, "report_progress", acts,
+	add(s, "report_progress", hasEffects,
 		"Say how the claimed job is going. Call it now and then: "+
 			"it is how you learn that the job was paused or canceled.", h.report)
-	add(s, "complete_job", acts, "Give the claimed job its answer.", h.complete)
+	add(s, "complete_job", hasEffects, "Give the claimed job its answer.", h.complete)
 
 	beating, cancel := context.WithCancel(ctx)
 	var beats sync.WaitGroup
 	beats.Go(func() {
-		for pause(beating, heartbeatEvery) {
+		for sleep(beating, heartbeatEvery) {
 			_ = h.beat(beating) // if the lease is lost, the next tool call says so
 		}
 	})
@@ -68,8 +68,8 @@ func (h *host) beat(ctx context.Context) error {
 	return err
 }
 
-// pause reports whether ctx has outlasted the duration.
-func pause(ctx context.Context, duration time.Duration) bool {
+// sleep reports whether it slept for the whole duration before ctx ended.
+func sleep(ctx context.Context, duration time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false
@@ -78,7 +78,7 @@ func pause(ctx context.Context, duration time.Duration) bool {
 	}
 }
 
-func (h *host) take(ctx context.Context, in patience) (any, error) {
+func (h *host) take(ctx context.Context, in waitTime) (any, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for deadline := time.Now().Add(time.Duration(*in.seconds()) * time.Second); ; {
@@ -96,7 +96,7 @@ func (h *host) take(ctx context.Context, in patience) (any, error) {
 				return nil, err
 			}
 		}
-		if time.Now().After(deadline) || !pause(ctx, lookEvery) {
+		if time.Now().After(deadline) || !sleep(ctx, pollEvery) {
 			return "No job is waiting.", nil
 		}
 	}
@@ -111,8 +111,11 @@ func (h *host) report(ctx context.Context, in progress) (string, error) {
 	reported, err := h.api.ReportChannelProgressWithResponse(ctx, api.ProgressRequest{
 		HostID: h.id, AttemptID: h.claim.ID, Fence: h.claim.Fence, Text: in.Text,
 	})
-	if err != nil || reported.JSON200.Status == api.JobStatusRunning {
-		return "Carry on.", err
+	if err != nil {
+		return "", err
+	}
+	if reported.JSON200.Status == api.JobStatusRunning {
+		return "Carry on.", nil
 	}
 	return h.confirmStop(ctx)
 }
@@ -135,7 +138,8 @@ func (h *host) complete(ctx context.Context, in progress) (string, error) {
 	return "The job is complete.", err
 }
 
-// confirmStop can speak for the model, which does nothing while it waits for this tool's result.
+// confirmStop tells the server that work has stopped. That is true, since the model does nothing while it waits for
+// this tool's result.
 func (h *host) confirmStop(ctx context.Context) (string, error) {
 	stopped, err := h.api.ConfirmChannelStopWithResponse(ctx, api.StoppedRequest{
 		HostID: h.id, AttemptID: h.claim.ID, Fence: h.claim.Fence,

@@ -15,7 +15,7 @@ const pageSize = 20
 type prompt struct {
 	Prompt string `json:"prompt" jsonschema:"The whole task. The other model sees nothing of this conversation."`
 	Model  string `json:"model,omitempty" jsonschema:"A name from list_models, such as bridge/codex. The default is bridge/default."`
-	patience
+	waitTime
 }
 
 type agentTask struct {
@@ -31,7 +31,7 @@ type jobID struct {
 
 type jobWait struct {
 	jobID
-	patience
+	waitTime
 }
 
 type followUp struct {
@@ -54,22 +54,22 @@ type jobFilter struct {
 }
 
 func (s Server) addJobTools() {
-	add(s, "list_models", reads,
+	add(s, "list_models", readOnly,
 		"List the models that ask and run_agent can use. Each is served by Claude Code or Codex.", s.listModels)
-	add(s, "ask", acts,
+	add(s, "ask", hasEffects,
 		"Ask another model a question. It has no tools and sees no files. "+
 			"If the job has not ended when this returns, use get_job.",
 		s.ask)
-	add(s, "run_agent", acts,
+	add(s, "run_agent", hasEffects,
 		"Hand a task to a coding agent that can read and change files and run commands. "+
 			"If the job has not ended when this returns, use get_job.",
 		s.runAgent)
-	add(s, "get_job", reads, "Wait for a job, and give its status and any result.", s.await)
-	add(s, "list_jobs", reads, "List the newest jobs.", s.listJobs)
-	add(s, "list_job_tools", reads, "List the commands, file changes and other tool uses of an agent job so far.",
+	add(s, "get_job", readOnly, "Wait for a job, and give its status and any result.", s.await)
+	add(s, "list_jobs", readOnly, "List the newest jobs.", s.listJobs)
+	add(s, "list_job_tools", readOnly, "List the commands, file changes and other tool uses of an agent job so far.",
 		s.listJobTools)
-	add(s, "follow_up", acts, "Send an agent job another message, in the same session.", s.followUp)
-	add(s, "control_job", acts, "Pause, resume, cancel or retry a job.", s.controlJob)
+	add(s, "follow_up", hasEffects, "Send an agent job another message, in the same session.", s.followUp)
+	add(s, "control_job", hasEffects, "Pause, resume, cancel or retry a job.", s.controlJob)
 }
 
 func (s Server) listModels(ctx context.Context, _ struct{}) (workers map[string]api.Worker, err error) {
@@ -94,7 +94,7 @@ func (s Server) ask(ctx context.Context, in prompt) (*api.JobResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.awaitNew(ctx, made.JSON202.ID, in.patience)
+	return s.awaitNew(ctx, made.JSON202.ID, in.waitTime)
 }
 
 func (s Server) runAgent(ctx context.Context, in agentTask) (*api.JobResult, error) {
@@ -104,16 +104,16 @@ func (s Server) runAgent(ctx context.Context, in agentTask) (*api.JobResult, err
 	if err != nil {
 		return nil, err
 	}
-	return s.awaitNew(ctx, made.JSON202.ID, in.patience)
+	return s.awaitNew(ctx, made.JSON202.ID, in.waitTime)
 }
 
-func (s Server) awaitNew(ctx context.Context, id string, wait patience) (*api.JobResult, error) {
+func (s Server) awaitNew(ctx context.Context, id string, wait waitTime) (*api.JobResult, error) {
 	result, err := s.await(ctx, jobWait{jobID{id}, wait})
-	return result, despite("the job "+id+" has been made", err)
+	return result, afterDoing("the job "+id+" has been made", err)
 }
 
-// despite adds to a failed wait what has been done all the same, so that the model does not do it again.
-func despite(done string, err error) error {
+// afterDoing adds to a failed wait what has been done all the same, so that the model does not do it again.
+func afterDoing(done string, err error) error {
 	if err != nil {
 		return fmt.Errorf("%s, but waiting for it failed: %w", done, err)
 	}
@@ -160,7 +160,7 @@ func (s Server) followUp(ctx context.Context, in followUp) (*api.JobResult, erro
 		return nil, err
 	}
 	result, err := s.await(ctx, in.jobWait)
-	return result, despite("the follow-up has been sent", err)
+	return result, afterDoing("the follow-up has been sent", err)
 }
 
 func (s Server) controlJob(ctx context.Context, in jobControl) (_ *api.JobResult, err error) {
@@ -179,5 +179,5 @@ func (s Server) controlJob(ctx context.Context, in jobControl) (_ *api.JobResult
 	if err != nil {
 		return nil, err
 	}
-	return s.await(ctx, jobWait{in.jobID, patience{new(0)}})
+	return s.await(ctx, jobWait{in.jobID, waitTime{new(0)}})
 }

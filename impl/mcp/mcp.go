@@ -12,7 +12,7 @@ import (
 	"github.com/switchboard/switchboard/impl/sdk"
 )
 
-// The sets of tools. Only the first is offered unasked, and the last only over stdio.
+// The sets of tools. Only ToolsJobs is offered by default, and ToolsSend is offered only over stdio.
 const (
 	ToolsJobs  = "jobs"
 	ToolsInbox = "inbox"
@@ -50,8 +50,8 @@ func NewServer(api *sdk.Client, sets []string) Server {
 
 // What a tool does to the world, which clients use in deciding whether to ask their user.
 var (
-	reads = &mcp.ToolAnnotations{ReadOnlyHint: true}
-	acts  = &mcp.ToolAnnotations{}
+	readOnly   = &mcp.ToolAnnotations{ReadOnlyHint: true}
+	hasEffects = &mcp.ToolAnnotations{}
 )
 
 // add offers a tool whose result is given as JSON text. An error becomes a failed result, which the model can read.
@@ -69,12 +69,12 @@ func add[In, Out any](
 	})
 }
 
-// patience is the part of a tool's input that says how long to wait.
-type patience struct {
+// waitTime is the part of a tool's input that says how long to wait.
+type waitTime struct {
 	Wait *int `json:"wait_seconds,omitempty" jsonschema:"How long to wait for the end. The default is 45, which fits most clients' time limits; 0 returns at once."`
 }
 
-func (p patience) seconds() *int {
+func (p waitTime) seconds() *int {
 	if p.Wait == nil {
 		return new(45)
 	}

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -34,7 +35,7 @@ type outgoing struct {
 type sent struct {
 	siteAccess
 	messageID
-	patience
+	waitTime
 }
 
 // sender writes to other sites. It dials wherever the model says, so it runs only in the user's own process, never in
@@ -47,7 +48,7 @@ type sender struct {
 
 func (s Server) addSenderTools() {
 	from := &sender{tokens: map[string]string{}}
-	add(s, "discover_inbox", reads, "Read what another site's inbox for agents takes."+strangersText,
+	add(s, "discover_inbox", readOnly, "Read what another site's inbox for agents takes."+untrustedNote,
 		func(ctx context.Context, in site) (*api.Discovery, error) {
 			inbox, err := sdk.Discover(ctx, in.Site)
 			if err != nil {
@@ -55,9 +56,9 @@ func (s Server) addSenderTools() {
 			}
 			return &inbox.Discovery, nil
 		})
-	add(s, "send_to_inbox", acts, "Send a message to another site's inbox. It cannot be taken back.", from.send)
-	add(s, "await_inbox_response", reads,
-		"Wait for the response to a message sent with send_to_inbox. A person may take hours."+strangersText, from.await)
+	add(s, "send_to_inbox", hasEffects, "Send a message to another site's inbox. It cannot be taken back.", from.send)
+	add(s, "await_inbox_response", readOnly,
+		"Wait for the response to a message sent with send_to_inbox. A person may take hours."+untrustedNote, from.await)
 }
 
 func (s *sender) open(ctx context.Context, in siteAccess) (*sdk.Inbox, error) {
@@ -67,9 +68,7 @@ func (s *sender) open(ctx context.Context, in siteAccess) (*sdk.Inbox, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if inbox.Token = in.Token; inbox.Token == "" {
-		inbox.Token = s.tokens[in.Site]
-	}
+	inbox.Token = cmp.Or(in.Token, s.tokens[in.Site])
 	if inbox.Token == "" {
 		if _, err := inbox.Register(ctx, api.InboxRegisterRequest{Agent: senderName}); err != nil {
 			return nil, err

@@ -11,12 +11,12 @@ type runStart struct {
 	Template string            `json:"template" jsonschema:"An id from list_workflows."`
 	Inputs   map[string]string `json:"inputs,omitempty" jsonschema:"A value for each of the template's inputs."`
 	Folder   string            `json:"folder,omitempty" jsonschema:"The absolute path of the folder to work in."`
-	patience
+	waitTime
 }
 
 type runWait struct {
 	ID string `json:"run_id"`
-	patience
+	waitTime
 }
 
 type runControl struct {
@@ -25,10 +25,10 @@ type runControl struct {
 }
 
 func (s Server) addWorkflowTools() {
-	add(s, "list_workflows", reads, "List the workflow templates, with their inputs and steps.", s.listWorkflows)
-	add(s, "run_workflow", acts, "Start a workflow. Each step is a job, whose result get_job gives.", s.runWorkflow)
-	add(s, "get_workflow_run", reads, "Wait for a workflow run, and give the state of its steps.", s.awaitRun)
-	add(s, "control_workflow_run", acts, "Pause, resume or cancel a workflow run.", s.controlRun)
+	add(s, "list_workflows", readOnly, "List the workflow templates, with their inputs and steps.", s.listWorkflows)
+	add(s, "run_workflow", hasEffects, "Start a workflow. Each step is a job, whose result get_job gives.", s.runWorkflow)
+	add(s, "get_workflow_run", readOnly, "Wait for a workflow run, and give the state of its steps.", s.awaitRun)
+	add(s, "control_workflow_run", hasEffects, "Pause, resume or cancel a workflow run.", s.controlRun)
 }
 
 func (s Server) listWorkflows(ctx context.Context, _ struct{}) (any, error) {
@@ -46,8 +46,8 @@ func (s Server) runWorkflow(ctx context.Context, in runStart) (*api.WorkflowRun,
 	if err != nil {
 		return nil, err
 	}
-	run, err := s.awaitRun(ctx, runWait{started.JSON202.ID, in.patience})
-	return run, despite("the run "+started.JSON202.ID+" has been started", err)
+	run, err := s.awaitRun(ctx, runWait{started.JSON202.ID, in.waitTime})
+	return run, afterDoing("the run "+started.JSON202.ID+" has been started", err)
 }
 
 func (s Server) awaitRun(ctx context.Context, in runWait) (*api.WorkflowRun, error) {
@@ -72,5 +72,5 @@ func (s Server) controlRun(ctx context.Context, in runControl) (_ *api.WorkflowR
 	if err != nil {
 		return nil, err
 	}
-	return s.awaitRun(ctx, runWait{in.ID, patience{new(0)}})
+	return s.awaitRun(ctx, runWait{in.ID, waitTime{new(0)}})
 }

@@ -28,8 +28,8 @@ import (
 func TestMain(m *testing.M) { harness.Main(m) }
 
 func serve(t *testing.T, reply fakemodel.Reply) (*harness.Server, *sdk.Client) {
-	cli := fakemodel.New(t, fakemodel.Always(reply)).CLI("codex")
-	s := harness.Start(t, harness.Config{
+	cli := fakemodel.New(t, fakemodel.Always(reply)).CLI(fakemodel.ScriptedWorker)
+	s := harness.Serve(t, harness.Config{
 		"profiles": harness.Config{"default": harness.Profile(cli)},
 		"inbox":    harness.Config{"callbacks": harness.Config{"allow_networks": []string{"127.0.0.1"}}},
 	})

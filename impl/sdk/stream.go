@@ -43,15 +43,21 @@ func (c *Client) streamChat(
 	}
 	defer response.Body.Close()
 	for event, err := range sse.Read(response.Body, eventLimit) {
-		if err != nil || event.Data == "[DONE]" {
+		if err != nil {
 			return err
+		}
+		if event.Data == "[DONE]" {
+			return nil
 		}
 		if failure := decodeError(response.StatusCode, []byte(event.Data)); failure != nil {
 			return failure
 		}
 		var chunk api.ChatCompletionChunk
-		if err := json.Unmarshal([]byte(event.Data), &chunk); err != nil || !yield(chunk, nil) {
+		if err := json.Unmarshal([]byte(event.Data), &chunk); err != nil {
 			return err
+		}
+		if !yield(chunk, nil) {
+			return nil
 		}
 	}
 	return fmt.Errorf("the answer was cut short: %w", io.ErrUnexpectedEOF)
@@ -69,8 +75,9 @@ func (c *Client) Events(ctx context.Context, after int64) iter.Seq2[api.Event, e
 				}
 				reached = time.Now()
 			}
-			if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status < http.StatusInternalServerError ||
-				time.Since(reached) > reconnectFor {
+			refusal, refused := errors.AsType[*Error](err)
+			isFinal := refused && refusal.Status < http.StatusInternalServerError
+			if isFinal || time.Since(reached) > reconnectFor {
 				yield(api.Event{}, err)
 				return
 			}

@@ -19,11 +19,11 @@ type bridge struct {
 	supervisor *process.Supervisor
 	profiles   profile.Set
 	// warm are the profiles whose CLIs are started ahead of the first call.
-	warm    profile.Set
-	journal *journal.Journal
-	engine  *jobs.Engine
-	flows   *workflows.Runner
-	prober  *probe.Prober
+	warm      profile.Set
+	journal   *journal.Journal
+	engine    *jobs.Engine
+	workflows *workflows.Runner
+	prober    *probe.Prober
 }
 
 func (s *server) newBridge(options Options) (_ *bridge, err error) {
@@ -46,7 +46,7 @@ func (s *server) newBridge(options Options) (_ *bridge, err error) {
 	b.engine = jobs.New(jobs.Parts{
 		DB: s.db, Journal: b.journal, Profiles: b.profiles, Config: s.cfg, Clock: s.clock, Log: s.log,
 	})
-	b.flows = workflows.New(s.db, b.engine, b.journal, b.profiles)
+	b.workflows = workflows.New(s.db, b.engine, b.journal, b.profiles)
 	b.prober = probe.New(s.db, b.engine)
 	return b, nil
 }

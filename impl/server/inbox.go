@@ -31,13 +31,13 @@ func (s *server) buildInbox() error {
 
 // startInbox starts the inbox's background work and the public listener. Its stop comes once the server is stopping.
 func (s *server) startInbox() (stop func(grace context.Context) error, err error) {
-	var public *door
+	var public *httpServer
 	if s.cfg.PublicListen != "" {
 		handler, err := s.gateway.Public().Handler(system.Handlers{DB: s.db}, inbox.Handlers{Inbox: s.inbox}, s.a2aRoutes())
 		if err != nil {
 			return nil, err
 		}
-		public = s.open(s.publicListener, handler, impatient)
+		public = s.open(s.publicListener, handler, dropSlowClients)
 	}
 	done := make(chan struct{})
 	go func() {
@@ -53,7 +53,7 @@ func (s *server) startInbox() (stop func(grace context.Context) error, err error
 	}, nil
 }
 
-// impatient drops slow clients, even one that trickles the body of a request that was refused unread.
-func impatient(server *http.Server) {
+// dropSlowClients drops slow clients, even one that trickles the body of a request that was refused unread.
+func dropSlowClients(server *http.Server) {
 	server.ReadTimeout, server.MaxHeaderBytes = gateway.PublicReadTimeout, 16<<10
 }

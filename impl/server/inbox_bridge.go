@@ -69,14 +69,14 @@ func (b inboxBridge) startRun(tx *models.Tx, handler models.InboxHandler, input 
 	for _, name := range template.Inputs {
 		inputs[name] = input(name)
 	}
-	prepared, err := b.flows.Prepare(context.Background(), workflows.Spec{
+	prepared, err := b.workflows.Prepare(context.Background(), workflows.Spec{
 		Principal: b.principal(), Origin: models.OriginInbox, TemplateID: template.ID, Inputs: inputs,
 		ReadOnly: !handler.AllowWrites,
 	})
 	if err != nil {
 		return inbox.Work{}, err
 	}
-	id, err := b.flows.Start(tx, prepared)
+	id, err := b.workflows.Start(tx, prepared)
 	return inbox.Work{RunID: id}, err
 }
 
@@ -87,7 +87,7 @@ func (b inboxBridge) Inspect(ctx context.Context, handler models.InboxHandler) (
 		}
 		return nil, nil
 	}
-	templates, err := b.flows.Templates(ctx)
+	templates, err := b.workflows.Templates(ctx)
 	i := slices.IndexFunc(templates, func(t models.Template) bool { return t.ID == handler.Workflow })
 	if i < 0 {
 		return nil, cmp.Or[error](err, problem.Invalid("handler.workflow: there is no template named %q.", handler.Workflow))
@@ -115,7 +115,7 @@ func (b *bridge) reportDrafts(to *inbox.Inbox) {
 		}
 		return reportDraft(tx, to, inbox.Work{JobID: job.ID}, job)
 	})
-	b.flows.OnChange(func(tx *models.Tx, run *workflows.Run) error {
+	b.workflows.OnChange(func(tx *models.Tx, run *workflows.Run) error {
 		if run.Origin != models.OriginInbox || !run.Status.Ended() {
 			return nil
 		}

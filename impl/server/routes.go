@@ -11,16 +11,17 @@ import (
 	"github.com/switchboard/switchboard/impl/api/audit"
 	"github.com/switchboard/switchboard/impl/api/channel"
 	"github.com/switchboard/switchboard/impl/api/chat"
+	"github.com/switchboard/switchboard/impl/api/console"
 	"github.com/switchboard/switchboard/impl/api/contract"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/inboxadmin"
 	"github.com/switchboard/switchboard/impl/api/jobs"
+	"github.com/switchboard/switchboard/impl/api/mcp"
 	"github.com/switchboard/switchboard/impl/api/operations"
 	"github.com/switchboard/switchboard/impl/api/system"
 	"github.com/switchboard/switchboard/impl/api/workflows"
-	"github.com/switchboard/switchboard/impl/console"
+	pages "github.com/switchboard/switchboard/impl/console"
 	"github.com/switchboard/switchboard/impl/inbox"
-	"github.com/switchboard/switchboard/impl/mcp"
 )
 
 // handler serves every route of the contract and the console, for the main listener.
@@ -46,14 +47,14 @@ func (s *server) handler() (http.Handler, error) {
 		inboxadmin.Handlers{Inbox: s.inbox, Contract: operations},
 	)...)
 	tools.API = api
-	return console.WithPages(api), err
+	return pages.WithPages(api), err
 }
 
 func (s *server) bridgeRoutes() []gateway.Routes {
 	b := s.bridge
 	return []gateway.Routes{
 		jobs.Handlers{
-			Engine: b.engine, Workflows: b.flows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg,
+			Engine: b.engine, Workflows: b.workflows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg,
 			Stopping: s.stopping,
 		},
 		chat.Handlers{
@@ -61,9 +62,9 @@ func (s *server) bridgeRoutes() []gateway.Routes {
 			KeepAlive: s.cfg.KeepAlive, Started: time.Now(),
 		},
 		audit.Handlers{Jobs: b.engine.Store, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
-		workflows.Handlers{Workflows: b.flows, Stopping: s.stopping},
+		workflows.Handlers{Workflows: b.workflows, Stopping: s.stopping},
 		channel.Handlers{Engine: b.engine},
-		operations.Handlers{DB: s.db, Workflows: b.flows, Engine: b.engine, Journal: b.journal, Metrics: s.metrics},
+		operations.Handlers{DB: s.db, Workflows: b.workflows, Engine: b.engine, Journal: b.journal, Metrics: s.metrics},
 		admin.Handlers{DB: s.db, Tokens: s.tokens, Engine: b.engine, Prober: b.prober, Profiles: b.profiles, Stop: s.stop},
 	}
 }

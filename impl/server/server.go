@@ -104,7 +104,7 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 		return err
 	}
 
-	door := s.open(listener, handler)
+	main := s.open(listener, handler)
 	s.printBanner(options.Banner, listener.Addr())
 	s.printWorkers(options.Banner, listener.Addr())
 	debug.FreeOSMemory() // loading the contract leaves garbage that an idle server would keep for minutes
@@ -113,5 +113,10 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	s.log.Info("stopping")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), cfg.ShutdownGrace)
 	defer cancel()
-	return errors.Join(s.bridge.engine.Drain(grace), stopInbox(grace), door.close(grace), s.tasks.Stop(grace))
+	// Each part is stopped, in this order, whether or not the one before stopped cleanly.
+	engineErr := s.bridge.engine.Drain(grace)
+	inboxErr := stopInbox(grace)
+	listenerErr := main.close(grace)
+	tasksErr := s.tasks.Stop(grace)
+	return errors.Join(engineErr, inboxErr, listenerErr, tasksErr)
 }

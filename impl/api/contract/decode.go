@@ -61,7 +61,8 @@ func (d *decoder) token() (jsontext.Token, error) {
 		return token, problem.New(http.StatusBadRequest, "json_too_deep",
 			"The body's JSON is nested too deeply: the limit is %d levels.", MaxDepth)
 	}
-	if d.tokens++; d.tokens > MaxTokens {
+	d.tokens++
+	if d.tokens > MaxTokens {
 		return token, problem.New(http.StatusBadRequest, "json_too_large",
 			"The body's JSON has too many parts: the limit is %d names, values and brackets.", MaxTokens)
 	}
@@ -99,8 +100,11 @@ func (d *decoder) value(schemas forms) (any, error) {
 func (d *decoder) skip() error {
 	depth := d.StackDepth()
 	for {
-		if _, err := d.token(); err != nil || d.StackDepth() == depth {
+		if _, err := d.token(); err != nil {
 			return err
+		}
+		if d.StackDepth() == depth {
+			return nil
 		}
 	}
 }

@@ -24,29 +24,35 @@ var errNoToken = problem.New(http.StatusUnauthorized, "missing_token",
 func (g *Gateway) admit(c *gin.Context) {
 	operation, address := g.operation(c), RequestOf(c).Address
 	if operation == nil || len(operation.Scopes) == 0 {
-		if operation == nil || operation.Rate != contract.RateNone {
-			step(func(*gin.Context) error { return g.anonymous.Take(address) })(c)
+		if operation != nil && operation.Rate == contract.RateNone {
+			return
+		}
+		if err := g.anonymous.Take(address); err != nil {
+			fail(c, err)
 		}
 		return
 	}
 
-	ctx, session, err := g.authenticate(c)
+	ctx, grant, err := g.authenticate(c)
 	if err != nil {
-		fail(c, cmp.Or(g.anonymous.Take(address), g.forSender(c, err)))
+		if tooMany := g.anonymous.Take(address); tooMany != nil {
+			err = tooMany
+		}
+		fail(c, g.forSender(c, err))
 		return
 	}
-	ctx, release := session.Bind(ctx)
+	ctx, release := grant.Bind(ctx)
 	defer release()
 	c.Request = c.Request.WithContext(ctx)
 
-	if err := g.authorize(session.Principal, operation); err != nil {
+	if err := g.authorize(grant.Principal, operation); err != nil {
 		fail(c, err)
 		return
 	}
 	c.Next()
 }
 
-func (g *Gateway) authenticate(c *gin.Context) (context.Context, *access.Session, error) {
+func (g *Gateway) authenticate(c *gin.Context) (context.Context, *access.Grant, error) {
 	token := c.GetHeader("X-Api-Key")
 	if scheme, bearer, _ := strings.Cut(c.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		token = cmp.Or(strings.TrimSpace(bearer), token)

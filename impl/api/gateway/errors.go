@@ -74,7 +74,7 @@ func fail(c *gin.Context, err error) {
 	}
 }
 
-// explain looks behind a canceled request for the reason: a revoked token, or a server that is stopping.
+// explain returns the error to report. For a canceled request that is why it was canceled, such as a revoked token.
 func explain(ctx context.Context, err error) *problem.Error {
 	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
 		err = context.Cause(ctx)

@@ -46,12 +46,14 @@ func (g *Gateway) observe(c *gin.Context) {
 		request.BaseURL = "https://" + c.Request.Host
 	}
 	operation := g.operation(c)
-	request.anthropicErrors = operation != nil && operation.Errors == contract.ErrorsAnthropic ||
-		c.Request.URL.Path == countTokensPath
+	request.anthropicErrors = c.Request.URL.Path == countTokensPath
+	if operation != nil {
+		request.anthropicErrors = operation.Errors == contract.ErrorsAnthropic
+	}
 	c.Request = c.Request.WithContext(context.WithValue(c.Request.Context(), requestKey{}, request))
 	c.Header("X-Request-Id", request.ID)
 	c.Header("X-Content-Type-Options", "nosniff")
-	c.Writer = patientWriter{c.Writer, http.NewResponseController(c.Writer)}
+	c.Writer = deadlineWriter{c.Writer, http.NewResponseController(c.Writer)}
 
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -63,7 +65,8 @@ func (g *Gateway) observe(c *gin.Context) {
 	c.Next()
 }
 
-// count leaves out the method of a request that matched no route, since its caller may have made it up.
+// count adds a request to the metrics. It leaves out the method of a request that matched no route, since its caller
+// may have made it up.
 func (g *Gateway) count(c *gin.Context, took time.Duration) {
 	route := c.FullPath()
 	if route != "" {
@@ -102,15 +105,15 @@ func (g *Gateway) logRequest(c *gin.Context, request Request, took time.Duration
 	g.log.LogAttrs(c, level, "request", attributes...)
 }
 
-// patientWriter gives each write its own deadline, since a stream may rightly last for hours.
-type patientWriter struct {
+// deadlineWriter gives each write its own deadline, since a stream may rightly last for hours.
+type deadlineWriter struct {
 	gin.ResponseWriter
 	connection *http.ResponseController
 }
 
-func (w patientWriter) Write(data []byte) (int, error) {
+func (w deadlineWriter) Write(data []byte) (int, error) {
 	_ = w.connection.SetWriteDeadline(time.Now().Add(writeTimeout)) // a broken connection fails the write too
 	return w.ResponseWriter.Write(data)
 }
 
-func (w patientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w deadlineWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -74,7 +74,8 @@ func (g *Gateway) checkSite(c *gin.Context) error {
 	method := c.GetHeader("Access-Control-Request-Method")
 	preflight := c.Request.Method == http.MethodOptions && method != ""
 	wanted := g.contract[method+" "+c.Request.URL.Path]
-	if open := preflight && wanted != nil && wanted.AnyOrigin; !open && !g.sites.origins[strings.ToLower(origin)] {
+	openToAll := preflight && wanted != nil && wanted.AnyOrigin
+	if !openToAll && !g.sites.origins[strings.ToLower(origin)] {
 		return problem.New(http.StatusForbidden, "origin_forbidden",
 			"Pages from %.255q may not call this server. Its owner can add the origin to allowed_origins.", origin)
 	}

@@ -26,8 +26,11 @@ func (g *Gateway) validate(c *gin.Context) error {
 	for _, parameter := range c.Params {
 		path[parameter.Key] = parameter.Value
 	}
-	if err := operation.ValidateParameters(c.Request, path); err != nil || !operation.TakesBody() {
+	if err := operation.ValidateParameters(c.Request, path); err != nil {
 		return err
+	}
+	if !operation.TakesBody() {
+		return nil
 	}
 	data, err := g.readBody(c, operation.MaxBodyBytes)
 	if err != nil {

@@ -26,6 +26,7 @@ type Request struct {
 	// Hash is the name under which Load finds it.
 	Hash string
 
+	// top holds the blobs of the root, the system prompt and the setup, which is all of the request but its messages.
 	top []models.Blob
 	// parts are what the root names.
 	parts []models.BlobPart
@@ -51,8 +52,8 @@ func Encode(principal string, request turn.Request) (*Request, error) {
 		message, pictures := withoutPictures(principal, message)
 		own := blob(message)
 		link := models.HistoryLink{Hash: models.Hash([]byte(end), []byte(own.Hash)), Parent: end, Message: own.Hash}
-		encoded.links, encoded.messages = append(encoded.links, link), append(encoded.messages,
-			append([]models.Blob{own}, pictures...))
+		encoded.links = append(encoded.links, link)
+		encoded.messages = append(encoded.messages, append([]models.Blob{own}, pictures...))
 		end = link.Hash
 	}
 	system := blob(request.System)
@@ -79,7 +80,7 @@ func withoutPictures(principal string, message turn.Message) (_ turn.Message, pi
 	return message, pictures
 }
 
-// Save stores what is new, and returns the places of the messages that this principal has never sent before.
+// Save stores what is new, and returns the indexes of the messages that this principal has never sent before.
 func (r *Request) Save(tx *models.Tx) (fresh []int, err error) {
 	known, err := r.storedLinks(tx)
 	if err != nil {
@@ -101,8 +102,8 @@ func (r *Request) Save(tx *models.Tx) (fresh []int, err error) {
 			fresh = append(fresh, i)
 		}
 	}
-	if err := models.InsertMissing(tx,
-		slices.DeleteFunc(blobs, func(b models.Blob) bool { return stored[b.Hash] })); err != nil {
+	blobs = slices.DeleteFunc(blobs, func(b models.Blob) bool { return stored[b.Hash] })
+	if err := models.InsertMissing(tx, blobs); err != nil {
 		return nil, err
 	}
 	if err := models.InsertMissing(tx, parts); err != nil {
@@ -128,7 +129,7 @@ func (r *Request) storedLinks(tx *models.Tx) (int, error) {
 	return 0, nil
 }
 
-// find marks those of the rows that their table has.
+// find sets stored[hash] for each of the rows that is in its table.
 func find[Row any](tx *models.Tx, table *Row, rows []Row, hash func(Row) string, stored map[string]bool) error {
 	hashes := make([]string, len(rows))
 	for i, row := range rows {
@@ -171,11 +172,13 @@ func Load(db *gorm.DB, hash string) (request turn.Request, err error) {
 
 func decode(db *gorm.DB, hashes []string, targets ...any) error {
 	content, err := models.LoadBlobs(db, hashes...)
-	for i := 0; err == nil && i < len(hashes); i++ {
-		err = json.Unmarshal(content[hashes[i]], targets[i])
-	}
 	if err != nil {
 		return fmt.Errorf("load a stored request: %w", err)
+	}
+	for i, hash := range hashes {
+		if err := json.Unmarshal(content[hash], targets[i]); err != nil {
+			return fmt.Errorf("decode a stored request: %w", err)
+		}
 	}
 	return nil
 }

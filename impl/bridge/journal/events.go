@@ -55,7 +55,8 @@ func (j *Journal) Follow(ctx context.Context, cursor *int64) (*Reader, error) {
 // Next returns the next events, everyone's, in order. When there are none, changed is closed once there may be.
 // The events are shared with other readers and must not be altered.
 func (r *Reader) Next(ctx context.Context) (events []models.Event, changed <-chan struct{}, err error) {
-	if events, changed, err = r.journal.after(ctx, r.cursor); len(events) > 0 {
+	events, changed, err = r.journal.after(ctx, r.cursor)
+	if len(events) > 0 {
 		r.cursor = events[len(events)-1].ID
 	}
 	return events, changed, err

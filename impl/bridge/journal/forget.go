@@ -8,7 +8,7 @@ import (
 
 const topicForgotten models.Topic = "forgotten"
 
-// Forget comes before jobs are deleted, which takes their audit with them. Their events keep their numbers,
+// Forget is called before jobs are deleted, and with them their audit. Their events keep their numbers,
 // so that no reader's cursor expires, and lose their data.
 func Forget(tx *models.Tx, jobIDs []string) error {
 	tx.Publish(topicForgotten, models.AnyKey)
@@ -24,8 +24,11 @@ func DropPayloads(tx *models.Tx, before time.Time, limit int) (found bool, err e
 	var entries []models.AuditEntry
 	err = tx.Select("id", "job_id").Order("created_at").Limit(limit).
 		Find(&entries, "(input <> '' OR output <> '') AND created_at < ?", models.Stored(before)).Error
-	if err != nil || len(entries) == 0 {
+	if err != nil {
 		return false, err
+	}
+	if len(entries) == 0 {
+		return false, nil
 	}
 	ids, jobIDs := make([]int64, len(entries)), make([]string, len(entries))
 	for i, entry := range entries {

@@ -12,10 +12,11 @@ import (
 // between them.
 type tail struct {
 	mu sync.Mutex
-	// events are all those after from, up to some point.
+	// events are consecutive, and the first has the id from+1.
 	from   int64
 	events []models.Event
-	// completeUntil is the signal before which there is nothing newer than events.
+	// completeUntil is the journal's signal of change as it was at the last read. While that is still the current
+	// signal, nothing newer than events has been written.
 	completeUntil <-chan struct{}
 }
 
@@ -26,6 +27,7 @@ func (t *tail) end() int64 {
 	return t.events[len(t.events)-1].ID
 }
 
+// after returns the events past a cursor if the cursor lies in the tail. It reads newer ones if there may be any.
 func (t *tail) after(
 	cursor int64, changed <-chan struct{}, read func(int64) ([]models.Event, error),
 ) (_ []models.Event, inTail bool, _ error) {

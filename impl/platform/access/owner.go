@@ -22,9 +22,10 @@ func (t *Tokens) InstallOwner(ctx context.Context, path, node string) error {
 	}
 	row := models.Token{Hash: hash(token), Principal: OwnerID, Node: node, Profiles: []string{}, Scopes: []string{}}
 	return t.db.Write(ctx, func(tx *models.Tx) error {
-		if err := tx.Clauses(clause.OnConflict{
+		moveToNode := clause.OnConflict{
 			Columns: []clause.Column{{Name: "hash"}}, DoUpdates: clause.AssignmentColumns([]string{"node"}),
-		}).Create(&row).Error; err != nil {
+		}
+		if err := tx.Clauses(moveToNode).Create(&row).Error; err != nil {
 			return err
 		}
 		tx.PublishToOthers(topicRevoked, OwnerID)
@@ -42,9 +43,12 @@ func (t *Tokens) ownerToken(ctx context.Context, path string) (string, error) {
 		return "", fmt.Errorf("%s does not hold a token: delete it, and a new one is made at the next start", path)
 	}
 	var revoked int64
-	if err := t.db.Read(ctx).Model(&models.Token{}).Where("hash = ? AND revoked", hash(token)).
-		Count(&revoked).Error; err != nil || revoked == 0 {
-		return token, err
+	err = t.db.Read(ctx).Model(&models.Token{}).Where("hash = ? AND revoked", hash(token)).Count(&revoked).Error
+	if err != nil {
+		return "", err
+	}
+	if revoked == 0 {
+		return token, nil
 	}
 	if err := os.Remove(path); err != nil {
 		return "", err
@@ -66,7 +70,7 @@ func (t *Tokens) RevokeOwner(ctx context.Context, node string) error {
 				"Use another node's, or delete its owner.token and restart it.")
 		}
 		tx.AfterCommit(func() {
-			t.endSessions(func(_ string, s *Session) bool { return slices.Contains(ids, s.Principal.TokenID) })
+			t.endGrants(func(_ string, s *Grant) bool { return slices.Contains(ids, s.Principal.TokenID) })
 		})
 		tx.PublishToOthers(topicRevoked, OwnerID)
 		return tx.Model(&models.Token{}).Where("id IN ?", ids).Update("revoked", true).Error

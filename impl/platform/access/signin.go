@@ -16,8 +16,8 @@ const (
 	linkPrefix    = "sbl_"
 	sessionPrefix = "sbs_"
 
-	linkLasts    = 5 * time.Minute
-	sessionLasts = 7 * 24 * time.Hour
+	linkLifetime    = 5 * time.Minute
+	sessionLifetime = 7 * 24 * time.Hour
 )
 
 var (
@@ -46,7 +46,7 @@ func (t *Tokens) NewLink(ctx context.Context, caller Principal) (link SignIn, er
 		if err := tx.Delete(&models.SignIn{}, "expires_at <= ?", models.Now()).Error; err != nil {
 			return err
 		}
-		link, err = newSignIn(tx, linkPrefix, token.Hash, linkLasts)
+		link, err = newSignIn(tx, linkPrefix, token.Hash, linkLifetime)
 		return err
 	})
 	return link, err
@@ -58,7 +58,7 @@ func (t *Tokens) Redeem(ctx context.Context, code string) (session SignIn, err e
 	if err != nil {
 		return session, err
 	}
-	if _, err := t.session(ctx, link.TokenHash); err != nil {
+	if _, err := t.grant(ctx, link.TokenHash); err != nil {
 		return session, err
 	}
 	err = t.db.Write(ctx, func(tx *models.Tx) error {
@@ -69,24 +69,24 @@ func (t *Tokens) Redeem(ctx context.Context, code string) (session SignIn, err e
 		if spent.RowsAffected == 0 {
 			return errLinkSpent
 		}
-		session, err = newSignIn(tx, sessionPrefix, link.TokenHash, sessionLasts)
+		session, err = newSignIn(tx, sessionPrefix, link.TokenHash, sessionLifetime)
 		return err
 	})
 	return session, err
 }
 
 // Admit is Authenticate for a token or a console's session. The context that it returns remembers which it was.
-func (t *Tokens) Admit(ctx context.Context, bearer string) (context.Context, *Session, error) {
+func (t *Tokens) Admit(ctx context.Context, bearer string) (context.Context, *Grant, error) {
 	if !strings.HasPrefix(bearer, sessionPrefix) {
-		session, err := t.Authenticate(ctx, bearer)
-		return ctx, session, err
+		grant, err := t.Authenticate(ctx, bearer)
+		return ctx, grant, err
 	}
 	row, err := t.findSignIn(ctx, sessionPrefix, bearer, errSessionEnded)
 	if err != nil {
 		return ctx, nil, err
 	}
-	session, err := t.session(ctx, row.TokenHash)
-	return context.WithValue(ctx, sessionKey{}, row.Hash), session, err
+	grant, err := t.grant(ctx, row.TokenHash)
+	return context.WithValue(ctx, sessionKey{}, row.Hash), grant, err
 }
 
 // SignOut ends the console session that made a request.
@@ -106,8 +106,8 @@ func sessionOf(ctx context.Context) string {
 	return key
 }
 
-func newSignIn(tx *models.Tx, prefix, tokenHash string, lasts time.Duration) (SignIn, error) {
-	made := SignIn{Secret: prefix + rand.Text(), ExpiresAt: models.Now().Add(lasts)}
+func newSignIn(tx *models.Tx, prefix, tokenHash string, lifetime time.Duration) (SignIn, error) {
+	made := SignIn{Secret: prefix + rand.Text(), ExpiresAt: models.Now().Add(lifetime)}
 	return made, tx.Create(&models.SignIn{Hash: hash(made.Secret), TokenHash: tokenHash, ExpiresAt: made.ExpiresAt}).Error
 }
 

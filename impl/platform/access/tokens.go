@@ -32,16 +32,16 @@ type Tokens struct {
 	key *secret.Key
 
 	mu sync.RWMutex
-	// sessions holds the tokens that have been shown and are still good, by hash.
-	sessions map[string]*Session
-	// revocations counts them, so that a token read just before one is not remembered after it.
+	// grants holds the tokens that have been shown and are still good, by hash.
+	grants map[string]*Grant
+	// revocations counts revocations, so that a token read just before one is not remembered after it.
 	revocations int
 }
 
 // NewTokens returns the tokens kept in db.
 func NewTokens(db *models.DB, key *secret.Key) *Tokens {
-	t := &Tokens{db: db, key: key, sessions: map[string]*Session{}}
-	db.Listen(topicRevoked, func(string) { go t.endRevokedSessions() })
+	t := &Tokens{db: db, key: key, grants: map[string]*Grant{}}
+	db.Listen(topicRevoked, func(string) { go t.endRevokedGrants() })
 	return t
 }
 
@@ -80,7 +80,8 @@ func (t *Tokens) Issue(tx *models.Tx, p Principal) (Issued, error) {
 // List returns every token's record, oldest first.
 func (t *Tokens) List(ctx context.Context) ([]models.Token, error) {
 	var rows []models.Token
-	return rows, t.db.Read(ctx).Omit("sealed").Order("id").Find(&rows).Error
+	err := t.db.Read(ctx).Omit("sealed").Order("id").Find(&rows).Error
+	return rows, err
 }
 
 // Revoke ends every token of a principal, and the requests that are using them.
@@ -95,24 +96,24 @@ func (t *Tokens) Revoke(ctx context.Context, id string) error {
 		if changed.Error == nil && changed.RowsAffected == 0 {
 			return problem.NotFound("principal")
 		}
-		tx.AfterCommit(func() { t.endSessions(func(_ string, s *Session) bool { return s.Principal.ID == id }) })
+		tx.AfterCommit(func() { t.endGrants(func(_ string, s *Grant) bool { return s.Principal.ID == id }) })
 		tx.PublishToOthers(topicRevoked, id)
 		return changed.Error
 	})
 }
 
-// endRevokedSessions catches up with other nodes. If it cannot, every token is looked up again at its next use.
-func (t *Tokens) endRevokedSessions() {
+// endRevokedGrants catches up with other nodes. If it cannot, every token is looked up again at its next use.
+func (t *Tokens) endRevokedGrants() {
 	var revoked []string
 	if err := t.db.Read(context.Background()).Model(&models.Token{}).Where("revoked").Order("hash").
 		Pluck("hash", &revoked).Error; err != nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.revocations++
-		clear(t.sessions)
+		clear(t.grants)
 		return
 	}
-	t.endSessions(func(hash string, _ *Session) bool {
+	t.endGrants(func(hash string, _ *Grant) bool {
 		_, found := slices.BinarySearch(revoked, hash)
 		return found
 	})

@@ -8,6 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/switchboard/switchboard/impl/platform/yamlfile"
 )
@@ -58,16 +61,38 @@ func dataFolder(path string) (string, error) {
 	return RealFolder(path)
 }
 
+// The YAML library reports these two mistakes only as text, in which it names Go's types and quotes the start of the
+// value, which may be a password.
 var (
-	unknownKey = regexp.MustCompile(`field (.*) not found in type \S+`)
-	// The library quotes the start of the value, which may be a password.
-	wrongType = regexp.MustCompile("(?s)cannot unmarshal !!\\w+ (?:`.*?` )?into (\\S+)")
+	unknownKey = regexp.MustCompile(`^field (.*) not found in type \S+$`)
+	wrongType  = regexp.MustCompile(`(?s)^cannot unmarshal .* into (\S+)$`)
 )
 
+// rewordTypeError words the library's complaints for a user. One that it does not recognise is given by its line alone,
+// so that a new version of the library can make the message vaguer, but never make it quote a value.
+func rewordTypeError(typeError *yaml.TypeError) error {
+	var reworded []error
+	for _, complaint := range typeError.Errors {
+		line, text, _ := strings.Cut(complaint, ": ")
+		if match := unknownKey.FindStringSubmatch(text); match != nil {
+			text = fmt.Sprintf("unknown key %q", match[1])
+		} else if match := wrongType.FindStringSubmatch(text); match != nil {
+			text = expected(match[1])
+		} else {
+			text = "the key is given twice, or its value does not fit"
+		}
+		reworded = append(reworded, fmt.Errorf("%s: %s", line, text))
+	}
+	return errors.Join(reworded...)
+}
+
 func (c *Config) decode(text []byte) error {
-	if err := yamlfile.Decode(text, c); err != nil {
-		return errors.New(wrongType.ReplaceAllStringFunc(unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"`),
-			expected))
+	err := yamlfile.Decode(text, c)
+	if typeError, ok := errors.AsType[*yaml.TypeError](err); ok {
+		return rewordTypeError(typeError)
+	}
+	if err != nil {
+		return err
 	}
 	for name, profile := range c.Profiles {
 		if profile.Timeout == 0 && profile.Worker == "" { // a name with nothing after it is never decoded
@@ -77,9 +102,9 @@ func (c *Config) decode(text []byte) error {
 	return nil
 }
 
-// expected rewords the library's complaint about a value's type.
-func expected(complaint string) string {
-	switch goType := wrongType.FindStringSubmatch(complaint)[1]; {
+// expected describes the values of a Go type.
+func expected(goType string) string {
+	switch {
 	case goType == "time.Duration":
 		return "expected a duration, such as 30s or 5m"
 	case goType == "int":

@@ -1,9 +1,11 @@
+// Package mcp serves the MCP tag: the tools of impl/mcp, over HTTP.
 package mcp
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net/http"
-	"net/http/httptest"
 
 	"github.com/gin-gonic/gin"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,6 +14,7 @@ import (
 	"github.com/switchboard/switchboard/gen/client"
 	"github.com/switchboard/switchboard/gen/mcpapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
+	tools "github.com/switchboard/switchboard/impl/mcp"
 	"github.com/switchboard/switchboard/impl/sdk"
 )
 
@@ -34,12 +37,12 @@ func (h *Handlers) CallMcp(ctx context.Context, request mcpapi.CallMcpRequestObj
 	if err != nil {
 		return nil, err
 	}
-	sets := gateway.Strings[string](gateway.Or(request.Params.Tools, []api.CallMcpParamsTools{ToolsJobs}))
-	return exchange{NewServer(caller, sets), original}, nil
+	sets := gateway.Strings[string](gateway.Or(request.Params.Tools, []api.CallMcpParamsTools{tools.ToolsJobs}))
+	return exchange{tools.NewServer(caller, sets), original}, nil
 }
 
 type exchange struct {
-	server  Server
+	server  tools.Server
 	request *http.Request
 }
 
@@ -64,10 +67,24 @@ func (m inMemory) Do(request *http.Request) (*http.Response, error) {
 	for _, name := range []string{"Authorization", "X-Api-Key", "X-Forwarded-For"} {
 		request.Header[name] = m.origin.Header[name]
 	}
-	if request.RemoteAddr = m.origin.RemoteAddr; request.Body == nil {
+	request.RemoteAddr = m.origin.RemoteAddr
+	if request.Body == nil {
 		request.Body = http.NoBody
 	}
-	recorded := httptest.NewRecorder()
-	m.api.ServeHTTP(recorded, request.WithContext(m.origin.Context()))
-	return recorded.Result(), nil
+	written := &bufferedResponse{header: http.Header{}, status: http.StatusOK}
+	m.api.ServeHTTP(written, request.WithContext(m.origin.Context()))
+	return &http.Response{StatusCode: written.status, Header: written.header, Body: io.NopCloser(&written.body)}, nil
 }
+
+// bufferedResponse keeps a whole response in memory. No tool reads a stream.
+type bufferedResponse struct {
+	header http.Header
+	status int
+	body   bytes.Buffer
+}
+
+func (r *bufferedResponse) Header() http.Header { return r.header }
+
+func (r *bufferedResponse) WriteHeader(status int) { r.status = status }
+
+func (r *bufferedResponse) Write(data []byte) (int, error) { return r.body.Write(data) }

@@ -30,7 +30,7 @@ func (b *bridge) reportTo(notifier *notify.Notifier) {
 		}
 		return ended(tx, "background job", job.ID, job.Principal, job.Status, job.Error+denialsOf(job))
 	})
-	b.flows.OnChange(func(tx *models.Tx, run *workflows.Run) error {
+	b.workflows.OnChange(func(tx *models.Tx, run *workflows.Run) error {
 		if run.Origin != models.OriginAPI {
 			return nil
 		}

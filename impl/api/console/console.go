@@ -1,5 +1,4 @@
-// Package console serves the web console's files, and the Console tag by which a browser signs in.
-// The source of the files is in web, and `make console` builds it into dist.
+// Package console serves the Console tag, by which a browser signs in.
 package console
 
 import (
@@ -10,6 +9,7 @@ import (
 	"github.com/switchboard/switchboard/gen/consoleapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/view"
+	pages "github.com/switchboard/switchboard/impl/console"
 	"github.com/switchboard/switchboard/impl/platform/access"
 )
 
@@ -35,7 +35,7 @@ func (h Handlers) CreateSignInLink(
 ) (consoleapi.CreateSignInLinkResponseObject, error) {
 	link, err := h.Tokens.NewLink(ctx, access.Caller(ctx))
 	return consoleapi.CreateSignInLink201JSONResponse{
-		Path: Path + "#code=" + link.Secret, Code: link.Secret, ExpiresAt: link.ExpiresAt,
+		Path: pages.Path + "#code=" + link.Secret, Code: link.Secret, ExpiresAt: link.ExpiresAt,
 	}, err
 }
 

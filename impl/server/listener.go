@@ -14,8 +14,8 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )
 
-// door is a listener that is being served.
-type door struct {
+// httpServer serves one listener.
+type httpServer struct {
 	http        *http.Server
 	endRequests context.CancelCauseFunc
 	failed      chan error
@@ -48,9 +48,9 @@ func (s *server) listenInPublic() (net.Listener, error) {
 }
 
 // open serves a listener. If that fails, the whole server stops.
-func (s *server) open(listener net.Listener, handler http.Handler, options ...func(*http.Server)) *door {
+func (s *server) open(listener net.Listener, handler http.Handler, options ...func(*http.Server)) *httpServer {
 	requests, endRequests := context.WithCancelCause(context.Background())
-	d := &door{endRequests: endRequests, failed: make(chan error, 1), http: &http.Server{
+	d := &httpServer{endRequests: endRequests, failed: make(chan error, 1), http: &http.Server{
 		Handler:           handler,
 		BaseContext:       func(net.Listener) context.Context { return requests },
 		ReadHeaderTimeout: 10 * time.Second,
@@ -72,12 +72,12 @@ func (s *server) open(listener net.Listener, handler http.Handler, options ...fu
 }
 
 // close lets open requests finish until grace ends. The rest are told why they end, and then cut off.
-func (d *door) close(grace context.Context) error {
+func (d *httpServer) close(grace context.Context) error {
 	if d.http.Shutdown(grace) != nil {
 		d.endRequests(errStopping)
-		lastWords, cancel := context.WithTimeout(context.WithoutCancel(grace), 2*time.Second)
+		closing, cancel := context.WithTimeout(context.WithoutCancel(grace), 2*time.Second)
 		defer cancel()
-		_ = d.http.Shutdown(lastWords) // Close deals with whatever is left
+		_ = d.http.Shutdown(closing) // Close deals with whatever is left
 	}
 	return errors.Join(d.http.Close(), <-d.failed)
 }
