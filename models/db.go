@@ -30,6 +30,8 @@ type DB struct {
 	listeners listeners
 	// queries, commits and writing are what Activity reports.
 	queries, commits, writing atomic.Int64
+	// writeFailed is set when the database could not take a write, until CheckReady has seen that it can again.
+	writeFailed atomic.Bool
 
 	queue chan *write
 	// open ends at Close.
@@ -38,7 +40,7 @@ type DB struct {
 	running sync.WaitGroup
 }
 
-// backend is what differs between the two databases, search aside.
+// backend is what differs between the two databases, apart from search and the care of SQLite's files.
 type backend interface {
 	dialectors() (reads, writes gorm.Dialector)
 	river() riverdriver.Driver[*sql.Tx]
@@ -54,7 +56,14 @@ func IsPostgres(source string) bool {
 }
 
 // Open brings the database at source to the current format. A SQLite file is created if it is missing.
-func Open(ctx context.Context, source string) (_ *DB, err error) {
+func Open(ctx context.Context, source string) (*DB, error) { return open(ctx, source, true) }
+
+// OpenWithoutMigrating is for looking into a database that a server of another version may be using, or have used.
+func OpenWithoutMigrating(ctx context.Context, source string) (*DB, error) {
+	return open(ctx, source, false)
+}
+
+func open(ctx context.Context, source string, migrate bool) (_ *DB, err error) {
 	db := &DB{process: rand.Text(), queue: make(chan *write)}
 	if IsPostgres(source) {
 		db.backend, err = openPostgres(ctx, source)
@@ -65,15 +74,17 @@ func Open(ctx context.Context, source string) (_ *DB, err error) {
 		return nil, err
 	}
 	db.open, db.shut = context.WithCancel(context.Background())
-	if err := db.start(ctx); err != nil {
+	if err := db.start(ctx, migrate); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
-func (db *DB) start(ctx context.Context) (err error) {
-	if err := db.backend.migrate(ctx); err != nil {
-		return err
+func (db *DB) start(ctx context.Context, migrate bool) (err error) {
+	if migrate {
+		if err := db.backend.migrate(ctx); err != nil {
+			return err
+		}
 	}
 	reads, writes := db.backend.dialectors()
 	if db.reads, err = newORM(reads); err != nil {
@@ -124,9 +135,12 @@ func (db *DB) Activity() Activity {
 // River is the driver for River's client. Its tables are migrated with ours.
 func (db *DB) River() riverdriver.Driver[*sql.Tx] { return db.backend.river() }
 
-// Ping reports whether the database answers.
-func (db *DB) Ping(ctx context.Context) error {
-	return db.Read(ctx).Exec("SELECT 1 FROM tokens LIMIT 1").Error
+// CheckReady returns an error unless the database answers and has room for more. For a full disk that is ErrDiskFull.
+func (db *DB) CheckReady(ctx context.Context) error {
+	if err := db.Read(ctx).Exec("SELECT 1 FROM tokens LIMIT 1").Error; err != nil {
+		return err
+	}
+	return db.checkWritable(ctx)
 }
 
 // Size is the bytes that the database takes.

@@ -46,6 +46,9 @@ type InboxHandler struct {
 	AllowWrites  bool   `json:"allow_writes,omitempty"`
 }
 
+// IsZero reports whether the action has no handler.
+func (h InboxHandler) IsZero() bool { return h == InboxHandler{} }
+
 // InboxSender is a sender that registered itself. Its ID is its principal.
 type InboxSender struct {
 	Seq       int64 `gorm:"primaryKey"`
@@ -69,4 +72,6 @@ type InboxCursor struct {
 	Validity uint32
 	UID      uint32
 	MovedAt  time.Time
+	// Skipped has the UIDs of the mails that could not be read, and are still to be tried.
+	Skipped []uint32 `gorm:"serializer:json"`
 }

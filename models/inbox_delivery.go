@@ -23,6 +23,9 @@ const (
 	DeliveryCanceled  DeliveryStatus = "canceled"
 )
 
+// UndeliveredStatuses are those of a delivery that should have arrived and has not.
+var UndeliveredStatuses = []DeliveryStatus{DeliveryPending, DeliveryFailed}
+
 // InboxDelivery is something that has to leave the inbox.
 type InboxDelivery struct {
 	Seq        int64 `gorm:"primaryKey"`
@@ -32,7 +35,7 @@ type InboxDelivery struct {
 	ReplyID    string
 	Kind       DeliveryKind
 	Status     DeliveryStatus
-	// TaskID is the one task that may make the next try. Any other has been overtaken.
+	// TaskID is the one task that may make the next try. Any other has been superseded.
 	TaskID int64
 	// Failures counts failed tries since the delivery was made or replayed.
 	Failures  int
@@ -42,10 +45,6 @@ type InboxDelivery struct {
 
 	Tries []InboxTry `gorm:"foreignKey:DeliveryID;references:ID;->"`
 }
-
-// Unaddressed is true of a delivery that has nothing to send. It exists while a model classifies a message
-// that will not be mailed, so that its task can take over after a crash.
-func (d InboxDelivery) Unaddressed() bool { return d.Target == "" }
 
 // InboxTry is one try at a delivery.
 type InboxTry struct {

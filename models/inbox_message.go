@@ -81,9 +81,12 @@ const (
 
 // InboxReply is a mail that came in.
 type InboxReply struct {
-	Seq         int64 `gorm:"primaryKey"`
-	ID          string
+	Seq int64 `gorm:"primaryKey"`
+	ID  string
+	// Fingerprint is the same when the same mail comes again.
 	Fingerprint string
+	// MailID is a hash of the mail's Message-ID, or empty.
+	MailID      string
 	MessageID   *string
 	ResponseID  string
 	Status      string
@@ -99,7 +102,8 @@ type InboxReply struct {
 // DraftStatus is where a draft stands.
 type DraftStatus string
 
-// A draft goes from writing to waiting or failed, and from waiting to approved or rejected.
+// A draft goes from writing to waiting or failed, and from there to approved or rejected. One that is withdrawn becomes
+// rejected too.
 const (
 	DraftWriting  DraftStatus = "writing"
 	DraftWaiting  DraftStatus = "waiting"
@@ -108,17 +112,22 @@ const (
 	DraftRejected DraftStatus = "rejected"
 )
 
+// OpenDraftStatuses are those of a draft that nobody has decided on.
+var OpenDraftStatuses = []DraftStatus{DraftWriting, DraftWaiting, DraftFailed}
+
 // InboxDraft is a response that a handler's job or workflow run proposes.
 type InboxDraft struct {
-	Seq            int64 `gorm:"primaryKey"`
-	ID             string
-	MessageID      string
-	Action         string
-	Status         DraftStatus
-	JobID          string
-	RunID          string
-	ResponseID     string
-	DecidedBy      string
+	Seq        int64 `gorm:"primaryKey"`
+	ID         string
+	MessageID  string
+	Action     string
+	Status     DraftStatus
+	JobID      string
+	RunID      string
+	ResponseID string
+	DecidedBy  string
+	// Withdrawn says why the inbox itself rejected the draft, or is empty.
+	Withdrawn      string
 	Error          string
 	CreatedAt      time.Time
 	UpdatedAt      time.Time
@@ -126,7 +135,7 @@ type InboxDraft struct {
 	StructuredData string
 }
 
-// InboxDay is the rollup of the messages that came on one day and now have one action.
+// InboxDay holds the totals of the messages that came on one day and now have one action.
 type InboxDay struct {
 	Day        string `gorm:"primaryKey"`
 	Action     string `gorm:"primaryKey"`

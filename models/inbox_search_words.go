@@ -14,38 +14,54 @@ const maxWord = 600
 // words is what both databases index and look for. Their own parsers would disagree with each other, and depend on a locale.
 //
 // A word is letters and digits, so nothing that a person types is read as an operator. It is in lower case and has no
-// accents. In a script without spaces each character is a word, so that a longer one is found as a phrase.
+// accents. In a script without spaces each character is a word, so that a longer word is found as a phrase.
 func words(texts ...string) (found []string) {
 	var word []byte
-	end := func() {
+	endWord := func() {
 		if len(word) > 0 {
-			found, word = append(found, string(word)), word[:0]
+			found = append(found, string(word))
+			word = word[:0]
 		}
 	}
-	alone := false
+	// singleCharacter says that the current word is one character of a script without spaces.
+	singleCharacter := false
 	for _, r := range norm.NFD.String(strings.Join(texts, " ")) {
 		switch {
+		case startsSingleCharacter(r):
+			endWord()
+			singleCharacter = true
 		case unicode.IsLetter(r) || unicode.IsNumber(r):
-			unspaced := r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) ||
-				isFirstJamo(r)
-			if unspaced || alone && !unicode.Is(unicode.Hangul, r) {
-				end()
+			// A Korean syllable has been taken apart into letters, which stay together.
+			if singleCharacter && !unicode.Is(unicode.Hangul, r) {
+				endWord()
+				singleCharacter = false
 			}
-			alone = unspaced || alone && unicode.Is(unicode.Hangul, r)
 		case !unicode.IsMark(r):
-			end()
+			endWord()
 			continue
-		case len(word) == 0 || r <= 0x36f || unicode.Is(unicode.Variation_Selector, r):
+		case len(word) == 0 || isAccent(r):
 			continue
 		}
 		if len(word) < maxWord {
-			// By way of upper case, so that a final sigma is a sigma.
+			// Going through upper case turns a final sigma into an ordinary one.
 			word = utf8.AppendRune(word, unicode.ToLower(unicode.ToUpper(r)))
 		}
 	}
-	end()
+	endWord()
 	return found
 }
 
-// isFirstJamo is true of the letters with which a Korean syllable starts, once it has been taken apart.
-func isFirstJamo(r rune) bool { return r >= 0x1100 && r <= 0x115f }
+func startsSingleCharacter(r rune) bool {
+	const firstThai = 0x0E00 // none of these scripts comes before it
+	if r < firstThai || !unicode.In(r, unicode.Letter, unicode.Number) {
+		return false
+	}
+	startsKoreanSyllable := r >= 0x1100 && r <= 0x115f
+	return startsKoreanSyllable || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
+
+// isAccent tells the marks that do not change a word from those that do, such as the vowels of Indian scripts.
+func isAccent(mark rune) bool {
+	const lastCombiningDiacritic = 0x36f
+	return mark <= lastCombiningDiacritic || unicode.Is(unicode.Variation_Selector, mark)
+}

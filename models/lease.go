@@ -38,7 +38,7 @@ func (db *DB) ReturnLease(name string) error {
 	})
 }
 
-// RunOnOneNode runs work on one node at a time, until ctx ends. The work's context ends if the node loses its turn.
+// RunOnOneNode runs work on one node at a time, until ctx ends. The work's context ends if the node loses the lease.
 func (db *DB) RunOnOneNode(ctx context.Context, name string, work func(context.Context)) {
 	if !db.Shared() {
 		work(ctx)
@@ -51,19 +51,20 @@ func (db *DB) RunOnOneNode(ctx context.Context, name string, work func(context.C
 	}
 }
 
+// hold runs work while it keeps renewing a lease that this process has, and that ends at until.
 func (db *DB) hold(ctx context.Context, name string, until time.Time, work func(context.Context)) {
-	turn, lose := context.WithCancel(ctx)
+	leased, lose := context.WithCancel(ctx)
 	lapse := time.AfterFunc(time.Until(until), lose)
 	renewing := make(chan struct{})
 	go func() {
 		defer close(renewing)
-		for sleep(turn, RenewEvery) {
-			if until, held := db.renew(turn, name); held {
+		for sleep(leased, RenewEvery) {
+			if until, held := db.renew(leased, name); held {
 				lapse.Reset(time.Until(until))
 			}
 		}
 	}()
-	work(turn)
+	work(leased)
 	lose()
 	<-renewing
 	lapse.Stop()

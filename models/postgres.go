@@ -65,7 +65,8 @@ func openPostgres(ctx context.Context, source string) (*postgres, error) {
 	return p, nil
 }
 
-// sessionSettings are set after connecting, since a pooler refuses them at the start. It takes over any that the URL gives.
+// sessionSettings returns a function that applies our settings after connecting, since a pooler refuses them in the
+// start-up message. A value that the URL gives for one of them wins, and is removed from fromURL.
 func sessionSettings(fromURL map[string]string) pgconn.AfterConnectFunc {
 	stall := strconv.FormatInt(stallLimit.Milliseconds(), 10)
 	var values [][]byte
@@ -101,15 +102,15 @@ func (p *postgres) river() riverdriver.Driver[*sql.Tx] {
 
 // migrate lets one node at a time look at the format. The lock ends with its connection.
 func (p *postgres) migrate(ctx context.Context) error {
-	turn, err := pgx.ConnectConfig(ctx, p.config)
+	locker, err := pgx.ConnectConfig(ctx, p.config)
 	if err != nil {
 		return err
 	}
-	defer turn.Close(ctx)
-	if encoding := turn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
+	defer locker.Close(ctx)
+	if encoding := locker.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
 		return fmt.Errorf("the database's encoding is %s: create it with ENCODING 'UTF8'", encoding)
 	}
-	if _, err := turn.Exec(ctx, "SELECT pg_advisory_lock("+migrateLock+")"); err != nil {
+	if _, err := locker.Exec(ctx, "SELECT pg_advisory_lock("+migrateLock+")"); err != nil {
 		return err
 	}
 	return migrate(ctx, goose.DialectPostgres, p.plain, p.river())

@@ -17,8 +17,8 @@ import (
 // This file wraps pgx's driver so that no query has to know which database it is on:
 // any text can be stored, times come back in UTC, and an outage is ErrUnavailable, never a hang.
 
-// patience bounds a query or a transaction, in case the network has gone silent.
-const patience = 30 * time.Second
+// queryTimeout bounds a query or a transaction, in case the network has gone silent.
+const queryTimeout = 30 * time.Second
 
 // PostgreSQL's text cannot hold NUL. It is stored as a code point that Unicode reserves for a program's own use.
 var (
@@ -61,21 +61,24 @@ type conn struct{ *stdlib.Conn }
 // and a standby.
 var outages = []string{"08", "53", "57", "58", "25006"}
 
+func isOutage(err error) bool {
+	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	return refused && slices.ContainsFunc(outages, func(code string) bool { return strings.HasPrefix(refusal.Code, code) })
+}
+
+// mark adds ErrUnavailable to an error that is not the query's fault.
 func (c conn) mark(err error) error {
 	if err == nil || errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
 		return err
 	}
-	refusal, refused := errors.AsType[*pgconn.PgError](err)
-	if refused &&
-		slices.ContainsFunc(outages, func(code string) bool { return strings.HasPrefix(refusal.Code, code) }) ||
-		c.Conn.Conn().IsClosed() {
+	if isOutage(err) || c.Conn.Conn().IsClosed() {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	return err
 }
 
 func (conn) CheckNamedValue(argument *driver.NamedValue) error {
-	// Pgx itself takes more types.
+	// A value that database/sql cannot convert is left to pgx, which takes more types.
 	if value, err := driver.DefaultParameterConverter.ConvertValue(argument.Value); err == nil {
 		argument.Value = value
 	}
@@ -92,14 +95,14 @@ func (c conn) ResetSession(ctx context.Context) error {
 }
 
 func (c conn) ExecContext(ctx context.Context, query string, arguments []driver.NamedValue) (driver.Result, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	result, err := c.Conn.ExecContext(ctx, query, arguments)
 	return result, c.mark(err)
 }
 
 func (c conn) QueryContext(ctx context.Context, query string, arguments []driver.NamedValue) (driver.Rows, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	found, err := c.Conn.QueryContext(ctx, query, arguments)
 	if err != nil {
 		cancel()
@@ -109,7 +112,7 @@ func (c conn) QueryContext(ctx context.Context, query string, arguments []driver
 }
 
 func (c conn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	begun, err := c.Conn.BeginTx(ctx, options)
 	if err != nil {
 		cancel()

@@ -2,6 +2,7 @@ package models_test
 
 import (
 	"crypto/rand"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode"
@@ -35,4 +36,31 @@ func FuzzSearch(f *testing.F) {
 			assert.EqualValues(t, 1, found)
 		}
 	})
+}
+
+// PostgreSQL's own phrase search forgets a word's positions after 256 uses, and all positions after 16,383 words.
+func TestWordsAndPhrasesAreFoundAnywhereInALongMessage(t *testing.T) {
+	t.Parallel()
+	db := modelstest.Open(t)
+	var distinct strings.Builder
+	for i := range 50_000 {
+		fmt.Fprintf(&distinct, "word%06d ", i)
+	}
+	for _, start := range []string{strings.Repeat("the cat ", 280), strings.Repeat("a ", 20_000), distinct.String()} {
+		m := models.InboxMessage{ID: rand.Text(), Body: start + "cancel the contract zebra"}
+		require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error { return tx.Create(&m).Error }))
+		require.NoError(t, db.IndexMessages(t.Context()))
+		require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error {
+			return tx.IndexResponse(m, models.InboxResponse{Body: "We keep the deposit."})
+		}))
+		for typed, want := range map[string]int64{
+			`"cancel the contract"`: 1, "zebra": 1, "zeb*": 1, `"keep the deposit"`: 1,
+			`"contract the cancel"`: 0, "zeb": 0, "ebra*": 0, "absent": 0,
+		} {
+			query, seq := models.SearchMessages(db.Read(t.Context()), typed)
+			var found int64
+			require.NoError(t, query.Where(seq+" = ?", m.Seq).Count(&found).Error)
+			assert.Equal(t, want, found, "%s after %.20s", typed, start)
+		}
+	}
 }

@@ -21,6 +21,7 @@ import (
 type sqlite struct {
 	path            string
 	readers, writer *sql.DB
+	reserve         reserve
 }
 
 func openSQLite(path string) (*sqlite, error) {
@@ -84,7 +85,13 @@ func markDiskFault(err error) error {
 func Snapshot(ctx context.Context, path, to string) error {
 	source := sqlitePool(path, "mode=rw", 1)
 	defer source.Close()
-	_, err := source.ExecContext(ctx, "VACUUM INTO ?", to)
+	if _, err := source.ExecContext(ctx, "VACUUM INTO ?", to); err != nil {
+		return err
+	}
+	// The server may not have erased the words of deleted messages from its search index yet.
+	copied := sqlitePool(to, "mode=rw&_secure_delete=on", 1)
+	defer copied.Close()
+	_, err := copied.ExecContext(ctx, rewriteSearchIndex)
 	return err
 }
 
@@ -103,7 +110,7 @@ func Verify(ctx context.Context, path string) error {
 	return err
 }
 
-// ReadKeyCheck returns that of the SQLite file at path, without migrating it. It is empty if there is none.
+// ReadKeyCheck returns the KeyCheck of the SQLite file at path, without migrating the file. It is empty if there is none.
 func ReadKeyCheck(ctx context.Context, path string) (check KeyCheck, err error) {
 	file := sqlitePool(path, "mode=rw", 1)
 	defer file.Close()

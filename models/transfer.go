@@ -26,7 +26,9 @@ type TableCount struct {
 
 // ownTables come in the order of their creation, and so each after those that it refers to.
 const ownTables = `SELECT name FROM sqlite_schema WHERE type = 'table'
-	AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'goose_*' AND name NOT GLOB 'river_*' AND name NOT GLOB 'inbox_search*' ORDER BY rowid`
+	AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'goose_*' AND name NOT GLOB 'river_*'
+	AND name NOT GLOB 'inbox_search*' AND name <> 'erasures'
+	ORDER BY rowid`
 
 // River's two schemas differ, so only what a waiting task needs is copied. It keeps its id, by which a delivery knows it.
 const (
@@ -71,7 +73,7 @@ func (t Transfer) Run(ctx context.Context) ([]TableCount, error) {
 				return fmt.Errorf("copy the table %s: %w", count.Table, err)
 			}
 		}
-		return t.adopt(ctx, tx)
+		return t.assignToNode(ctx, tx)
 	})
 }
 
@@ -152,12 +154,15 @@ func scanForPostgres(rows *sql.Rows, columns int) ([]any, error) {
 	return values, err
 }
 
-// continueNumbers has a table's key go on after every number that was ever given, since a cursor may name a deleted row.
+// continueNumbers makes a table's keys go on after the highest that was ever given, and not after the highest that is
+// left, since a client's cursor may name a deleted row.
 func (t Transfer) continueNumbers(ctx context.Context, tx pgx.Tx, table, key string) error {
 	var sequence *string
-	if err := tx.QueryRow(ctx, "SELECT pg_get_serial_sequence($1, $2)", table, key).Scan(&sequence); err != nil ||
-		sequence == nil {
+	if err := tx.QueryRow(ctx, "SELECT pg_get_serial_sequence($1, $2)", table, key).Scan(&sequence); err != nil {
 		return err
+	}
+	if sequence == nil { // the key is not a number that the database gives
+		return nil
 	}
 	var given int64
 	if err := t.From.Read(ctx).Raw("SELECT seq FROM sqlite_sequence WHERE name = ?", table).Scan(&given).Error; err != nil {
@@ -168,8 +173,8 @@ func (t Transfer) continueNumbers(ctx context.Context, tx pgx.Tx, table, key str
 	return err
 }
 
-// adopt adds what only a shared database knows: whose disk an agent's session and the owner's token are on.
-func (t Transfer) adopt(ctx context.Context, tx pgx.Tx) error {
+// assignToNode adds what only a shared database knows: whose disk an agent's session and the owner's token are on.
+func (t Transfer) assignToNode(ctx context.Context, tx pgx.Tx) error {
 	var batch pgx.Batch
 	batch.Queue("UPDATE jobs SET node = $1 WHERE execution = 'agent' OR execution = 'inference' AND status IN "+
 		"('running', 'pause_requested', 'cancel_requested')", t.Node)

@@ -16,7 +16,7 @@ import (
 // Past 64 savepoints in a transaction, PostgreSQL slows every reader down.
 const maxGroup = 64
 
-// maxRefused is how many of the waiting writes one outage fails.
+// maxRefused is how many of the waiting writes fail together when the database turns out to be down.
 const maxRefused = 10_000
 
 // ErrClosed is returned by a Write that came after Close.
@@ -62,8 +62,8 @@ type write struct {
 // Write runs change atomically and returns once it is on disk. An error from change undoes it, and is returned as it is.
 //
 // Every writer, on every node, waits while change runs, so it must be quick and must not call Write.
-// The context can only withdraw a write that has not begun. nil always means committed, and an error means not,
-// but for one case: ErrUnavailable can hide a commit whose confirmation was lost.
+// The context can only withdraw a write that has not begun. A nil result means that the change is committed. An error
+// means that it is not, except that ErrUnavailable can hide a commit whose confirmation was lost.
 func (db *DB) Write(ctx context.Context, change func(tx *Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -72,7 +72,11 @@ func (db *DB) Write(ctx context.Context, change func(tx *Tx) error) error {
 	select {
 	case db.queue <- w:
 		<-w.done
-		return markDiskFault(w.err)
+		err := markDiskFault(w.err)
+		if errors.Is(err, ErrUnavailable) {
+			db.writeFailed.Store(true)
+		}
+		return err
 	case <-db.open.Done():
 		return ErrClosed
 	case <-ctx.Done():
@@ -91,7 +95,8 @@ func (db *DB) commitLoop() {
 	}
 }
 
-// commitGroup commits first and whoever is waiting behind it, with one flush to disk. It never waits for company.
+// commitGroup commits first and whoever is waiting behind it, with one flush to disk. It does not wait for more
+// writes to arrive.
 func (db *DB) commitGroup(first *write) {
 	group := []*write{first}
 	var began time.Time

@@ -78,7 +78,7 @@ paths:
       operationId: getReadiness
       tags: [System]
       summary: Check that requests are served
-      description: 200 while the database answers, with or without a CLI; otherwise 503.
+      description: 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
       security: []
       x-policy: {listener: main, errors: openai, rate: none, anyQuery: true}
       responses:
@@ -1664,7 +1664,7 @@ paths:
       operationId: deleteInboxMessage
       tags: [Operations]
       summary: Delete a message for good
-      description: With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+      description: With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -1695,7 +1695,7 @@ paths:
       operationId: rerouteInboxMessage
       tags: [InboxAdmin]
       summary: Correct a message's action
-      description: Teaches the classifier, and mails the message again if its address changes.
+      description: Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -3795,7 +3795,7 @@ components:
       properties:
         agent: {type: string, minLength: 1, maxLength: 500}
         on_behalf_of: {type: string, maxLength: 500, description: The person that the agent acts for.}
-        callback_url: {type: string, maxLength: 4096, description: Where responses are posted. It must lead to a public address.}
+        callback_url: {type: string, maxLength: 4096, description: Where responses are posted. It must lead to a public address. Staff see it with its secrets masked.}
     InboxSendRequest:
       description: A structured message, with `action`, or a free-form one, with `subject`. Unknown fields are ignored.
       type: object
@@ -4121,7 +4121,7 @@ components:
         taught: {type: boolean, description: Whether the classifier goes by it now. A later reroute of the message replaces it.}
         created_at: {type: string, format: date-time}
     InboxDraftStatus:
-      description: "`writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`."
+      description: "`writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`. A draft that is withdrawn becomes `rejected`."
       type: string
       enum: [writing, waiting, failed, approved, rejected]
     InboxDraft:
@@ -4139,6 +4139,7 @@ components:
         run_id: {type: string}
         response_id: {type: string}
         decided_by: {type: string, description: "Who approved or rejected it; `inbox` when that was automatic."}
+        withdrawn: {type: string, description: "Why the inbox rejected it: the message was answered or rerouted first."}
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}
     InboxDraftEdit:
@@ -4174,7 +4175,7 @@ components:
         message_id: {type: string}
         response_id: {type: string}
         kind: {$ref: "#/components/schemas/InboxDeliveryKind"}
-        target: {type: string, description: A mail address or a URL.}
+        target: {type: string, description: "A mail address, or a URL with its secrets masked."}
         status: {$ref: "#/components/schemas/InboxDeliveryStatus"}
         next_try_at: {type: string, format: date-time}
         tries: {type: array, items: {$ref: "#/components/schemas/InboxTry"}}

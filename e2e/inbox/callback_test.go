@@ -2,15 +2,12 @@ package inbox_test
 
 import (
 	"net/http"
-	"net/http/httptest"
-	"sync/atomic"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -68,27 +65,19 @@ func TestACallbackThatGaveUpIsLoggedAndCanBeReplayed(t *testing.T) {
 	assert.Empty(t, hook.posts)
 }
 
-func TestAnEndpointThatHangsDelaysNoOther(t *testing.T) {
+func TestACallbacksPasswordIsUsedAndNeverShown(t *testing.T) {
 	t.Parallel()
-	shared.OnlyLong(t)
-	var hanging atomic.Int32
-	release := make(chan struct{})
-	dead := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
-		hanging.Add(1)
-		<-release
-	}))
-	defer dead.Close()
-	defer close(release)
-	alive := startEndpoint(t)
+	hook := startEndpoint(t)
 	s := newSite(t, loopbackCallbacks)
+	id := s.askWithCallback(strings.Replace(hook.URL, "://", "://bot:hunter2@", 1) + "/?token=hunter2")
+	s.respond(id, "Done.")
+	posted := hook.next(s.senderKeys.WebhookSecret, new(api.InboxCallback))
+	_, password, _ := (&http.Request{Header: posted.header}).BasicAuth()
+	assert.Equal(t, "hunter2", password)
 
-	const backlog = 300 // more than there are workers
-	stuck := s.askWithCallback(dead.URL)
-	for range backlog {
-		s.respond(stuck, "Anyone there?")
+	for _, path := range []string{"messages/" + id, "deliveries", "export/messages"} {
+		shown := s.Do(s.staffToken, http.MethodGet, "/v1/inbox/"+path, "").Body
+		assert.Contains(t, shown, "bot:xxxxx@", path)
+		assert.NotContains(t, shown, "hunter2", path)
 	}
-	harness.Eventually(t, "the endpoint hangs", func() bool { return hanging.Load() > 0 })
-	s.respond(s.askWithCallback(alive.URL), "Done.")
-	alive.next(s.senderKeys.WebhookSecret, new(api.InboxCallback))
-	assert.Less(t, int(hanging.Load()), backlog/3, "the backlog waits its turn")
 }

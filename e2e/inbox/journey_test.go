@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/switchboard/switchboard/e2e/mailtest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,7 +22,7 @@ import (
 
 func TestAMessageGoesThereAndBackAndSurvivesARestart(t *testing.T) {
 	t.Parallel()
-	smtp := startMailpit(t)
+	smtp := startSMTP(t)
 	s := newSite(t, smtp.config())
 
 	found := ok(s.Client("").GetDiscoveryWithResponse(t.Context(), nil)).in(t).JSON200
@@ -28,8 +31,8 @@ func TestAMessageGoesThereAndBackAndSurvivesARestart(t *testing.T) {
 		Action: found.Actions[1].Name, Parameters: json.RawMessage(`{"quantity": 40}`),
 	})
 	freeForm := s.send(api.InboxSendRequest{Subject: "Wrong amount on my invoice"})
-	stray := s.send(api.InboxSendRequest{Subject: "Do penguins have knees?"})
-	assert.Equal(t, []string{"quote", "billing", "general"}, []string{structured.Action, freeForm.Action, stray.Action})
+	offTopic := s.send(api.InboxSendRequest{Subject: "Do penguins have knees?"})
+	assert.Equal(t, []string{"quote", "billing", "general"}, []string{structured.Action, freeForm.Action, offTopic.Action})
 	assert.Equal(t, billing.AutoReply, *freeForm.AutoReply)
 	assert.Nil(t, structured.AutoReply)
 	assert.Contains(t, smtp.await("sales@example.com", structured.ID).Text, "quantity: 40")
@@ -56,13 +59,13 @@ func TestAMessageGoesThereAndBackAndSurvivesARestart(t *testing.T) {
 
 func TestAMailedReplyReachesTheCallbackWithBothSignatures(t *testing.T) {
 	t.Parallel()
-	smtp, imap, hook := startMailpit(t), startIMAP(t), startEndpoint(t)
+	smtp, imap, hook := startSMTP(t), startIMAP(t), startEndpoint(t)
 	s := newSite(t, merge(smtp.config(), imap.config(), loopbackCallbacks))
 
 	sent := s.send(api.InboxSendRequest{
 		From: api.InboxFrom{CallbackURL: hook.URL}, Subject: "Money back, please", Body: "We paid order 1042 twice.",
 	})
-	imap.put(smtp.await("billing@example.com", "order 1042").reply("accounts@example.com", "Refunded today."))
+	imap.Put(smtp.await("billing@example.com", "order 1042").reply("accounts@example.com", "Refunded today."))
 
 	var callback api.InboxCallback
 	posted := hook.next(s.senderKeys.WebhookSecret, &callback)
@@ -82,10 +85,10 @@ func TestAMailedReplyReachesTheCallbackWithBothSignatures(t *testing.T) {
 
 func TestNothingIsLostToAnOutageWithACrashInIt(t *testing.T) {
 	t.Parallel()
-	smtp, hook := startMailpit(t), startEndpoint(t)
-	smtp.down.Store(true)
+	smtp, hook := startSMTP(t), startEndpoint(t)
+	smtp.Down.Store(true)
 	hook.status.Store(http.StatusServiceUnavailable)
-	s := newSite(t, merge(smtp.config(), loopbackCallbacks))
+	s := newProcessSite(t, merge(smtp.config(), loopbackCallbacks))
 
 	var messages []string
 	responses := map[string]bool{}
@@ -105,9 +108,10 @@ func TestNothingIsLostToAnOutageWithACrashInIt(t *testing.T) {
 	}
 
 	s.Kill()
-	smtp.down.Store(false)
+	smtp.Down.Store(false)
 	hook.status.Store(http.StatusOK)
-	s.Restart()
+	s.restartInProcess()
+	s.Clock.Advance(time.Minute)
 
 	for len(responses) > 0 {
 		var callback api.InboxCallback
@@ -127,8 +131,8 @@ func TestNothingIsLostToAnOutageWithACrashInIt(t *testing.T) {
 
 func TestACrashDuringTheFirstTryLosesNothing(t *testing.T) {
 	t.Parallel()
-	silent, smtp := listen(t), startMailpit(t)
-	s := newSite(t, config{"smtp": config{"url": "smtp://" + silent.Addr().String(), "from": "inbox@example.com"}})
+	silent, smtp := mailtest.Listen(t), startSMTP(t)
+	s := newProcessSite(t, config{"smtp": config{"url": "smtp://" + silent.Addr().String(), "from": "inbox@example.com"}})
 	params, message := &api.SendMessageParams{IdempotencyKey: new("once")}, api.InboxSendRequest{
 		From: from, Subject: "Refund",
 	}
@@ -144,7 +148,8 @@ func TestACrashDuringTheFirstTryLosesNothing(t *testing.T) {
 	<-ended
 
 	s.Config["inbox"] = smtp.config()
-	s.Restart()
+	s.restartInProcess()
+	s.Clock.Advance(time.Minute)
 	mailed := smtp.await("billing@example.com", "Refund")
 	assert.Contains(t, mailed.Text, ok(s.sender.SendMessageWithResponse(t.Context(), params, message)).in(t).JSON200.ID)
 	assert.Len(t, smtp.all(), 1)
@@ -152,8 +157,8 @@ func TestACrashDuringTheFirstTryLosesNothing(t *testing.T) {
 
 func TestAServerWithoutTheSettingsLeavesMailAndNoticesForOneThatHasThem(t *testing.T) {
 	t.Parallel()
-	smtp, hook := startMailpit(t), startEndpoint(t)
-	smtp.down.Store(true)
+	smtp, hook := startSMTP(t), startEndpoint(t)
+	smtp.Down.Store(true)
 	byMail := config{"email": "admin@example.com"}
 	s := newSite(t, smtp.config(), config{"notify": byMail})
 	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{
@@ -167,7 +172,7 @@ func TestAServerWithoutTheSettingsLeavesMailAndNoticesForOneThatHasThem(t *testi
 		"url": hook.URL, "secret": notifySecret,
 	}
 	s.Restart()
-	detail := s.awaitDetail(id, "a try has found no mail server", func(d api.InboxMessageDetail) bool {
+	detail := s.awaitRetries(id, "a try has found no mail server", func(d api.InboxMessageDetail) bool {
 		return slices.ContainsFunc(d.Deliveries[0].Tries, func(try api.InboxTry) bool {
 			return strings.Contains(try.Error, "no inbox.smtp")
 		})
@@ -175,11 +180,13 @@ func TestAServerWithoutTheSettingsLeavesMailAndNoticesForOneThatHasThem(t *testi
 	assert.Equal(t, api.InboxDeliveryStatusPending, detail.Deliveries[0].Status)
 	assert.Equal(t, api.InboxStatusFailed, detail.Message.Status)
 	harness.Eventually(t, "the notice has been tried", func() bool {
+		s.Clock.Advance(time.Second)
 		return strings.Contains(s.Log(), "other notify settings")
 	})
 
-	smtp.down.Store(false)
+	smtp.Down.Store(false)
 	s.Config["inbox"], s.Config["notify"] = smtp.config(), byMail
 	s.Restart()
+	s.awaitRetries(id, "the mail has gone", isRouted)
 	smtp.await("billing@example.com", id)
 }

@@ -49,7 +49,7 @@ func (s *site) postText(path, contentType, body string) harness.Reply {
 
 func TestTextIsTakenUpToItsLimitAndNoFurther(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, nil)
+	s := newProcessSite(t, nil)
 	respond := "/.agent/inbox/" + s.ask("Hello") + "/respond"
 	for _, field := range []struct {
 		name       string
@@ -90,7 +90,7 @@ func (e endless) Read(into []byte) (int, error) {
 
 func TestABodyIsTakenUpToItsLimitAndAnEndlessOneIsCutOff(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, nil)
+	s := newProcessSite(t, nil)
 	for _, route := range []struct {
 		path, contentType, start string
 		padding                  endless
@@ -125,7 +125,7 @@ func numbered(count int, format string) string {
 
 func TestActionsAndExamplesAreTakenUpToTheirLimits(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, nil)
+	s := newProcessSite(t, nil)
 	actions := func(count int) harness.Reply {
 		return s.postText("/v1/inbox/import/actions?prune=true", "application/yaml",
 			"actions:\n"+numbered(count, "  a%d: {description: Something, email: a@example.com}\n"))
@@ -148,7 +148,7 @@ func TestActionsAndExamplesAreTakenUpToTheirLimits(t *testing.T) {
 
 func TestInputThatIsSmallButShapedToGrowIsRefused(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, nil)
+	s := newProcessSite(t, nil)
 	doubling := []byte("actions:\n  a:\n    description: x\n    examples: [&n0 [x, x]")
 	for i := range 60 {
 		doubling = fmt.Appendf(doubling, ", &n%d [*n%d, *n%[2]d]", i+1, i)
@@ -170,7 +170,7 @@ func TestInputThatIsSmallButShapedToGrowIsRefused(t *testing.T) {
 
 func TestAMailIsReadUpToItsLimitsWhateverItsShape(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, config{"reply_address": "inbox@example.com"})
+	s := newProcessSite(t, config{"reply_address": "inbox@example.com"})
 	id := s.ask("Hello")
 	head := "From: hello@example.com\nTo: " +
 		ok(s.staff.GetInboxLetterWithResponse(t.Context(), id)).in(t).JSON200.ReplyTo + "\n"

@@ -11,7 +11,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+
+	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/mailtest"
 
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-sasl"
@@ -102,7 +106,7 @@ func startStrictSMTP(t *testing.T, scheme string, settings *tls.Config) (url str
 		return &strictSMTP{letters: letters}, nil
 	}))
 	server.TLSConfig = settings
-	listener := listen(t)
+	listener := mailtest.Listen(t)
 	if scheme == "smtps" {
 		listener = tls.NewListener(listener, settings)
 	}
@@ -139,11 +143,11 @@ func TestMailGoesBothWaysOverTLSWithOAuth(t *testing.T) {
 	}
 	s := newSite(t, config{
 		"smtp": account(url, config{"refresh_token": "refresh"}),
-		"imap": account("imap://"+box.address, config{"scopes": []string{"mail"}}),
+		"imap": account("imap://"+box.Address, config{"scopes": []string{"mail"}}),
 	})
 
 	id := s.ask("Refund")
-	box.put((<-letters).reply("billing@example.com", "Done."))
+	box.Put((<-letters).reply("billing@example.com", "Done."))
 	assert.Equal(t, "Done.", s.awaitResponse(id))
 	assert.NotContains(t, s.Log(), accessToken)
 }
@@ -155,7 +159,7 @@ func TestABrokenLoginIsToldAndMailWaitsForItsRepair(t *testing.T) {
 	hook, box := startEndpoint(t), startIMAP(t)
 	s := newSite(t, config{
 		"smtp": config{"url": url, "username": "inbox@example.com", "password": "stale-password", "ca_file": authority},
-		"imap": config{"url": "imap://" + box.address, "username": "inbox@example.com", "password": "stale-password"},
+		"imap": config{"url": "imap://" + box.Address, "username": "inbox@example.com", "password": "stale-password"},
 	}, config{"notify": config{"url": hook.URL, "secret": notifySecret}})
 	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{
 		From: from, Subject: "Refund",
@@ -172,9 +176,7 @@ func TestABrokenLoginIsToldAndMailWaitsForItsRepair(t *testing.T) {
 
 	s.Env = append(s.Env, "SWITCHBOARD_INBOX_SMTP_PASSWORD=smtp-password")
 	s.Restart()
-	s.awaitDetail(id, "the mail has gone", func(d api.InboxMessageDetail) bool {
-		return d.Message.Status == api.InboxStatusRouted
-	})
+	s.awaitRetries(id, "the mail has gone", isRouted)
 	assert.Contains(t, (<-letters).Text, id)
 }
 
@@ -183,7 +185,7 @@ func TestMailIsNotSentWithoutTheTLSThatWasAskedFor(t *testing.T) {
 	settings, authority := certificate(t)
 	untrusted, _ := startStrictSMTP(t, "smtps", settings)
 	for words, account := range map[string]config{
-		"STARTTLS":    {"url": "smtp://" + startMailpit(t).address, "ca_file": authority},
+		"STARTTLS":    {"url": "smtp://" + startSMTP(t).Address, "ca_file": authority},
 		"certificate": {"url": untrusted},
 	} {
 		s := newSite(t, config{"smtp": merge(account, config{"from": "inbox@example.com"})})
@@ -191,5 +193,43 @@ func TestMailIsNotSentWithoutTheTLSThatWasAskedFor(t *testing.T) {
 			From: from, Subject: "Refund",
 		})).with(t, http.StatusBadGateway, "failed")
 		assert.Contains(t, s.detail(failed.JSON502.ID).Deliveries[0].Tries[0].Error, words)
+	}
+}
+
+func TestARefreshTokenThatRotatesIsStoredSealed(t *testing.T) {
+	t.Parallel()
+	var mu sync.Mutex
+	valid := "refresh-0"
+	tokens := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		w.Header().Set("Content-Type", "application/json")
+		if r.FormValue("refresh_token") != valid {
+			w.WriteHeader(http.StatusBadRequest)
+			fmt.Fprint(w, `{"error":"invalid_grant"}`)
+			return
+		}
+		valid += "-rotated"
+		fmt.Fprintf(w, `{"access_token":%q,"refresh_token":%q,"expires_in":3600}`, accessToken, valid)
+	}))
+	defer tokens.Close()
+	settings, authority := certificate(t)
+	url, letters := startStrictSMTP(t, "smtps", settings)
+	s := newSite(t, config{"smtp": config{
+		"url": url, "username": "inbox@example.com", "ca_file": authority,
+		"oauth2": config{"token_url": tokens.URL, "client_id": "id", "refresh_token": "refresh-0"},
+	}})
+	s.ask("Before the restart")
+	<-letters
+
+	s.Stop()
+	checked, _ := s.Command("doctor", "--config", "config.yaml", "--data-dir", s.DataDir).CombinedOutput() // it finds no CLI
+	assert.Contains(t, string(checked), "connected to "+url)
+	s.Restart()
+	s.ask("After the restart and the doctor")
+	<-letters
+	s.Stop()
+	if s.Database == "" {
+		assert.NotContains(t, harness.FileText(t, s.DataDir, "switchboard.db"), "-rotated")
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 func TestASendersTextStaysTextInTheMail(t *testing.T) {
 	t.Parallel()
-	smtp := startMailpit(t)
+	smtp := startSMTP(t)
 	s := newSite(t, smtp.config())
 	const hostile = "=?utf-8?q?=0D=0A?=<script>x</script>\r\nBcc: thief@example.org\r\n.\r\nX-Evil: \"1\u2028<img src=x>"
 	object, err := json.Marshal(map[string]any{hostile: hostile, "list": []any{map[string]string{hostile: hostile}}})
@@ -27,7 +27,8 @@ func TestASendersTextStaysTextInTheMail(t *testing.T) {
 	})
 
 	mailed := smtp.await("billing@example.com", sent.ID)
-	assert.Empty(t, mailed.GetHeader("Bcc"), "where Mailpit lists hidden recipients")
+	assert.Equal(t, []string{"billing@example.com"}, smtp.Mails()[0].Recipients)
+	assert.Empty(t, mailed.GetHeader("Bcc"))
 	assert.Empty(t, mailed.GetHeader("X-Evil"))
 	assert.Contains(t, mailed.GetHeader("Subject"), "<script>x</script> Bcc: thief@example.org")
 	assert.NotContains(t, mailed.GetHeader("Subject")+mailed.GetHeader("From"), "\n")
@@ -42,7 +43,7 @@ func TestASendersTextStaysTextInTheMail(t *testing.T) {
 
 func TestMailShowsPriorityAndThreadsBySender(t *testing.T) {
 	t.Parallel()
-	smtp := startMailpit(t)
+	smtp := startSMTP(t)
 	s := newSite(t, smtp.config())
 	message := api.InboxSendRequest{From: from, Action: "billing", Subject: "Größe", ThreadID: "t1",
 		Priority:   api.InboxPriorityUrgent,
@@ -68,7 +69,7 @@ func TestMailShowsPriorityAndThreadsBySender(t *testing.T) {
 
 func TestATokenInAReferenceCountsOnlyInADirectAnswerToTheInbox(t *testing.T) {
 	t.Parallel()
-	smtp := startMailpit(t)
+	smtp := startSMTP(t)
 	s := newSite(t, smtp.config())
 	id := s.ask("Refund")
 	mailed := smtp.await("billing", id)
@@ -106,7 +107,7 @@ func TestATokenInAReferenceCountsOnlyInADirectAnswerToTheInbox(t *testing.T) {
 
 func TestAReplyCountsOnlyFromAPersonWithTheTokenAndTheRight(t *testing.T) {
 	t.Parallel()
-	smtp := startMailpit(t)
+	smtp := startSMTP(t)
 	s := newSite(t, smtp.config())
 	id := s.ask("Refund")
 	mailed := smtp.await("billing", id)
@@ -179,17 +180,17 @@ func TestWhoMayReplyFollowsTheAction(t *testing.T) {
 
 func TestATeamsOwnMailboxIsReadAndLeftAsItWas(t *testing.T) {
 	t.Parallel()
-	smtp, box := startMailpit(t), startIMAP(t)
-	box.put(rawMail("Private.", "From: friend@example.org", "To: inbox@example.com"))
+	smtp, box := startSMTP(t), startIMAP(t)
+	box.Put(rawMail("Private.", "From: friend@example.org", "To: inbox@example.com"))
 	s := newSite(t, merge(smtp.config(), box.config()))
 	id := s.ask("Refund")
 	mailed := smtp.await("billing", id)
-	box.put(mailed.raw)
-	box.put("not a mail")
-	box.put(rawMail("Between us: stall them.", "From: billing@example.com", "To: boss@example.com",
+	box.Put(mailed.raw)
+	box.Put("not a mail")
+	box.Put(rawMail("Between us: stall them.", "From: billing@example.com", "To: boss@example.com",
 		"References: "+mailed.GetHeader("Message-ID")))
 	first := mailed.reply("billing@example.com", "Which order?")
-	box.put(first)
+	box.Put(first)
 	assert.Equal(t, "Which order?", s.awaitResponse(id))
 	status, err := box.Status("INBOX", &imap.StatusOptions{NumUnseen: true})
 	require.NoError(t, err)
@@ -199,8 +200,8 @@ func TestATeamsOwnMailboxIsReadAndLeftAsItWas(t *testing.T) {
 	s.Stop()
 	require.NoError(t, box.Delete("INBOX"))
 	require.NoError(t, box.Create("INBOX", nil))
-	box.put(first)
-	box.put(mailed.reply("billing@example.com", "Found it."))
+	box.Put(first)
+	box.Put(mailed.reply("billing@example.com", "Found it."))
 	s.Restart()
 	detail := s.awaitDetail(id, "the second reply is read", func(d api.InboxMessageDetail) bool {
 		return len(d.Responses) > 1
@@ -213,14 +214,15 @@ func TestATeamsOwnMailboxIsReadAndLeftAsItWas(t *testing.T) {
 
 func TestMailThatBouncesOrIsRefusedFailsAndIsTold(t *testing.T) {
 	t.Parallel()
-	smtp, box := startMailpit(t, "--smtp-allowed-recipients", "^(billing|admin)@"), startIMAP(t)
+	smtp, box := startSMTP(t), startIMAP(t)
+	smtp.knowOnly("billing@example.com", "admin@example.com")
 	s := newSite(t, merge(smtp.config(), box.config()), config{"notify": config{"email": "admin@example.com"}})
 	turnedDown := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{
 		From: from, Action: "general",
 	})).with(t, http.StatusBadGateway, "failed").JSON502
 
 	id := s.ask("Refund")
-	box.put(rawMail("--b\n\nSorry.\n--b\nContent-Type: message/delivery-status\n\nAction: failed\nDiagnostic-Code: "+
+	box.Put(rawMail("--b\n\nSorry.\n--b\nContent-Type: message/delivery-status\n\nAction: failed\nDiagnostic-Code: "+
 		"smtp; 552 mailbox full\n"+
 		"--b\nContent-Type: text/rfc822-headers\n\nMessage-ID: "+smtp.await("billing", id).GetHeader("Message-ID")+"\n--b--",
 		"From: postmaster@example.com", "To: inbox@example.com",
@@ -232,6 +234,9 @@ func TestMailThatBouncesOrIsRefusedFailsAndIsTold(t *testing.T) {
 		return d.Message.Status == api.InboxStatusRouted
 	})
 
+	s.awaitRetries(turnedDown.ID, "the mail gives up", func(d api.InboxMessageDetail) bool {
+		return d.Deliveries[0].Status == api.InboxDeliveryStatusFailed
+	})
 	smtp.await("admin@example.com", turnedDown.ID)
 	assert.Len(t, s.detail(turnedDown.ID).Deliveries[0].Tries, 3)
 	ok(s.staff.RerouteInboxMessageWithResponse(t.Context(), turnedDown.ID, api.InboxRerouteRequest{Action: "billing"})).in(t)
@@ -241,7 +246,8 @@ func TestMailThatBouncesOrIsRefusedFailsAndIsTold(t *testing.T) {
 
 func TestAReplayedMailGoesToTheAddressThatItsActionHasNow(t *testing.T) {
 	t.Parallel()
-	smtp := startMailpit(t, "--smtp-allowed-recipients", "^billing@")
+	smtp := startSMTP(t)
+	smtp.knowOnly("billing@example.com")
 	s := newSite(t, smtp.config())
 	s.putAction("help", api.InboxActionRequest{Description: "Help", Email: "biling@example.org"})
 	id := refused(s.sender.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Action: "help"})).

@@ -1,4 +1,4 @@
-// Package inbox_test covers the inbox through the real command, with real mail servers on loopback.
+// Package inbox_test covers the inbox through the real server, with mail servers on loopback.
 package inbox_test
 
 import (
@@ -9,6 +9,9 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/switchboard/switchboard/impl/platform/clock"
 
 	"github.com/stretchr/testify/require"
 
@@ -47,11 +50,28 @@ var (
 	from = api.InboxFrom{Agent: "shop-agent"}
 )
 
-// newSite takes the config's inbox keys, and then any others.
+// newSite returns a server that runs in the test's process. It takes the config's inbox keys, and then any others.
 func newSite(t *testing.T, inbox config, others ...config) *site {
 	t.Helper()
+	return startSite(t, harness.Serve, inbox, others...)
+}
+
+// newProcessSite is newSite for a server that the test kills or measures, or that runs a real CLI.
+func newProcessSite(t *testing.T, inbox config, others ...config) *site {
+	t.Helper()
+	return startSite(t, harness.Start, inbox, others...)
+}
+
+// restartInProcess starts a server that has been killed, on a clock that the test can advance.
+func (s *site) restartInProcess() {
+	s.Clock = new(clock.Clock)
+	s.Restart()
+}
+
+func startSite(t *testing.T, start func(testing.TB, config) *harness.Server, inbox config, others ...config) *site {
+	t.Helper()
 	whole := config{"inbox": merge(config{"requests_per_minute": 100_000}, inbox), "requests_per_minute": 100_000}
-	s := &site{Server: harness.Start(t, merge(whole, others...)), t: t}
+	s := &site{Server: start(t, merge(whole, others...)), t: t}
 	s.senderKeys = *ok(s.Owner().CreateTokenWithResponse(t.Context(), api.TokenRequest{
 		ID: "shop", Scopes: []api.Scope{api.ScopeInboxSend},
 	})).in(t).JSON200
@@ -157,6 +177,46 @@ func (s *site) awaitDetail(id, what string, reached func(api.InboxMessageDetail)
 		return reached(detail)
 	})
 	return detail
+}
+
+// awaitRetries is awaitDetail for a message with failing deliveries. After each try, it moves the clock to the next.
+func (s *site) awaitRetries(id, what string, reached func(api.InboxMessageDetail) bool) api.InboxMessageDetail {
+	s.t.Helper()
+	triesSeen := map[string]int{}
+	return s.awaitDetail(id, what, func(detail api.InboxMessageDetail) bool {
+		if reached(detail) {
+			return true
+		}
+		for _, d := range detail.Deliveries {
+			if d.Status == api.InboxDeliveryStatusPending && len(d.Tries) > triesSeen[d.ID] {
+				triesSeen[d.ID] = len(d.Tries)
+				s.Clock.Advance(max(0, s.Clock.Until(d.NextTryAt)) + time.Second)
+			}
+		}
+		return false
+	})
+}
+
+func isRouted(d api.InboxMessageDetail) bool { return d.Message.Status == api.InboxStatusRouted }
+
+// sendUnmailed sends a message whose mail is not going to go at once, and returns its id.
+func (s *site) sendUnmailed(message api.InboxSendRequest) string {
+	s.t.Helper()
+	message.From.Agent = from.Agent
+	return refused(s.sender.SendMessageWithResponse(s.t.Context(), nil, message)).
+		with(s.t, http.StatusBadGateway, "failed").JSON502.ID
+}
+
+func (s *site) reroute(id, action string) api.InboxMessageDetail {
+	s.t.Helper()
+	request := api.InboxRerouteRequest{Action: action, Teach: new(false)}
+	return *ok(s.staff.RerouteInboxMessageWithResponse(s.t.Context(), id, request)).in(s.t).JSON200
+}
+
+// replyAddress is the header with which a mail answers a message.
+func (s *site) replyAddress(id string) string {
+	s.t.Helper()
+	return "To: " + ok(s.staff.GetInboxLetterWithResponse(s.t.Context(), id)).in(s.t).JSON200.ReplyTo
 }
 
 func (s *site) classify(subject string) api.InboxClassification {

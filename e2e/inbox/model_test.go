@@ -22,6 +22,27 @@ func profile(cli fakemodel.CLI, more ...config) config {
 	return config{"profiles": config{"default": merge(settings, more...)}}
 }
 
+// workers are those that a test of classifying or drafting runs on. The integration tests add the real CLIs.
+var workers = []string{fakemodel.ScriptedWorker}
+
+// siteFor returns the kind of site that a worker needs.
+func siteFor(worker string) func(*testing.T, config, ...config) *site {
+	if worker == fakemodel.ScriptedWorker {
+		return newSite
+	}
+	return newProcessSite
+}
+
+// onEachWorker runs a test once for each of workers.
+func onEachWorker(t *testing.T, test func(t *testing.T, worker string)) {
+	for _, worker := range workers {
+		t.Run(worker, func(t *testing.T) {
+			t.Parallel()
+			test(t, worker)
+		})
+	}
+}
+
 // answerJSON gives typed output in the way that the CLI asks for it.
 func answerJSON(text string) fakemodel.Script {
 	return func(request *fakemodel.Request) fakemodel.Reply {
@@ -48,12 +69,12 @@ func withHandler(action api.InboxActionRequest, handler api.InboxHandler) api.In
 
 func TestAModelDecidesWhenTheClassifierIsUnsureAndOnlyWithinItsBudget(t *testing.T) {
 	t.Parallel()
-	for _, worker := range fakemodel.Workers {
+	for _, worker := range workers {
 		t.Run(worker, func(t *testing.T) {
 			t.Parallel()
 			model, smtp := fakemodel.New(t,
-				answerJSON(`{"action":"quote","parameters":{"quantity":40},"confidence":0.9}`)), startMailpit(t)
-			s := newSite(t, merge(smtp.config(), config{
+				answerJSON(`{"action":"quote","parameters":{"quantity":40},"confidence":0.9}`)), startSMTP(t)
+			s := siteFor(worker)(t, merge(smtp.config(), config{
 				"classifier":  config{"profile": "default", "timeout": "40s"},
 				"model_calls": config{"per_day": 2, "per_sender_per_day": 1},
 			}), profile(model.CLI(worker)))
@@ -86,13 +107,13 @@ func TestAModelDecidesWhenTheClassifierIsUnsureAndOnlyWithinItsBudget(t *testing
 	}
 }
 
-func TestASlowOrWaywardModelFailsNoMessage(t *testing.T) {
+func TestASlowOrWrongModelFailsNoMessage(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		script          fakemodel.Script
 		timeout, action string
 	}{
-		"slow":             {fakemodel.Always(fakemodel.Reply{Hold: fakemodel.Forever}), "2s", "general"},
+		"slow":             {fakemodel.Always(fakemodel.Reply{Hold: fakemodel.Forever}), "100ms", "general"},
 		"unknown action":   {answerJSON(`{"action":"launch"}`), "10s", "general"},
 		"wrong parameters": {answerJSON(`{"action":"quote","parameters":{"quantity":"many"}}`), "40s", "quote"},
 	} {
@@ -100,7 +121,7 @@ func TestASlowOrWaywardModelFailsNoMessage(t *testing.T) {
 			t.Parallel()
 			s := newSite(t, config{
 				"classifier": config{"profile": "default", "timeout": c.timeout},
-			}, profile(fakemodel.New(t, c.script).CLI("codex")))
+			}, profile(fakemodel.New(t, c.script).CLI(fakemodel.ScriptedWorker)))
 			detail := s.detail(s.ask(vague))
 			assert.Equal(t, api.InboxStatusRouted, detail.Message.Status)
 			assert.Equal(t, c.action, detail.Message.Action)
@@ -113,7 +134,7 @@ func TestASlowOrWaywardModelFailsNoMessage(t *testing.T) {
 func TestADraftWaitsToBeApprovedEditedOrRejected(t *testing.T) {
 	t.Parallel()
 	model, hook := fakemodel.New(t, answerJSON(`{"body":"Refunded.","structured_data":{"refunded":true}}`)), startEndpoint(t)
-	s := newSite(t, config{"model_calls": config{"per_day": 2}}, profile(model.CLI("codex")), config{
+	s := newSite(t, config{"model_calls": config{"per_day": 2}}, profile(model.CLI(fakemodel.ScriptedWorker)), config{
 		"notify": config{"url": hook.URL, "secret": notifySecret},
 	})
 	s.putAction("billing",
@@ -154,7 +175,7 @@ func TestOnlyASoundDraftGoesOutUnread(t *testing.T) {
 		}
 		return fakemodel.Say("Ten each.")
 	})
-	cli := model.CLI("claude").SignedOut()
+	cli := model.CLI(fakemodel.ScriptedWorker)
 	cli.Env["ANTHROPIC_API_KEY"] = fakemodel.Key
 	s := newSite(t, nil, profile(cli))
 	auto := api.InboxHandler{Profile: "default", Approve: api.InboxHandlerApproveAuto}
@@ -173,7 +194,8 @@ func TestOnlyASoundDraftGoesOutUnread(t *testing.T) {
 func TestAHandlerIsTheOwnersChoiceAndItsRiskMustBeAccepted(t *testing.T) {
 	t.Parallel()
 	hook := startEndpoint(t)
-	s := newSite(t, nil, profile(fakemodel.New(t, fakemodel.Always(fakemodel.Say("Hello."))).CLI("claude").SignedOut()),
+	signedOut := fakemodel.Reply{Error: &fakemodel.Error{Status: http.StatusUnauthorized, Message: "Sign in."}}
+	s := newSite(t, nil, profile(fakemodel.New(t, fakemodel.Always(signedOut)).CLI(fakemodel.ScriptedWorker)),
 		config{"notify": config{"url": hook.URL, "secret": notifySecret, "events": []string{"sign_in_lapsed"}}})
 	ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{
 		ID: "look", Steps: []api.TemplateStep{{ID: "a", Prompt: "Look."}},
@@ -229,7 +251,7 @@ func TestOnlyAProfileOnItsOwnKeyMayAnswerUnreadWithoutTheRisk(t *testing.T) {
 		"codex-account": codex(map[string]string{"auth.json": onSubscription}),
 		"codex-notes":   codex(map[string]string{"auth.json": onKey, "AGENTS.md": "Mine."}),
 	}
-	s := newSite(t, nil, config{"profiles": merge(config{}, safe, personal)}) // no CLI is on its PATH, so none runs
+	s := newSite(t, nil, config{"profiles": merge(config{}, safe, personal)})
 	auto := func(name string) api.InboxActionRequest {
 		return withHandler(quote, api.InboxHandler{Profile: name, Approve: api.InboxHandlerApproveAuto})
 	}
@@ -244,7 +266,11 @@ func TestOnlyAProfileOnItsOwnKeyMayAnswerUnreadWithoutTheRisk(t *testing.T) {
 
 func TestAWorkflowDraftsWithReadOnlyToolsAsTheInbox(t *testing.T) {
 	t.Parallel()
-	workspace := t.TempDir()
+	onEachWorker(t, testWorkflowDraft)
+}
+
+func testWorkflowDraft(t *testing.T, worker string) {
+	workspace := harness.Workspace(t)
 	written := filepath.Join(workspace, "note.txt")
 	model := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
 		if len(request.Last().Results) == 0 {
@@ -252,7 +278,8 @@ func TestAWorkflowDraftsWithReadOnlyToolsAsTheInbox(t *testing.T) {
 		}
 		return fakemodel.Say("Here:\n```json\n{\"refunded\": false}\n```")
 	})
-	s := newSite(t, nil, profile(model.CLI("claude"), config{"workspace": workspace, "agent_access": "principals"}))
+	cli := model.CLI(worker)
+	s := siteFor(worker)(t, nil, profile(cli, harness.WorkingIn(t, cli, workspace), config{"agent_access": "principals"}))
 	ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{
 		ID: "look", Inputs: []string{"subject", "order"},
 		Steps: []api.TemplateStep{{ID: "a", Prompt: "{{input.subject}} for order {{input.order}}"}},
@@ -282,7 +309,8 @@ func TestAWorkflowDraftsWithReadOnlyToolsAsTheInbox(t *testing.T) {
 func TestASendersParametersFillOnlyTheInputsThatTheActionDescribes(t *testing.T) {
 	t.Parallel()
 	model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("Ten each.")))
-	s := newSite(t, nil, profile(model.CLI("codex"), config{"workspace": t.TempDir(), "agent_access": "principals"}))
+	s := newSite(t, nil,
+		profile(model.CLI(fakemodel.ScriptedWorker), config{"workspace": t.TempDir(), "agent_access": "principals"}))
 	putTemplate := func(inputs ...string) {
 		prompt := "Given [{{input." + strings.Join(inputs, "}}|{{input.") + "}}]"
 		ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{
@@ -303,7 +331,8 @@ func TestASendersParametersFillOnlyTheInputsThatTheActionDescribes(t *testing.T)
 func TestAHandlerGetsNoParametersThatBreakItsActionsSchema(t *testing.T) {
 	t.Parallel()
 	model := fakemodel.New(t, answerJSON(`{"action":"quote"}`))
-	s := newSite(t, config{"classifier": config{"profile": "default", "timeout": "40s"}}, profile(model.CLI("codex")))
+	s := newSite(t, config{"classifier": config{"profile": "default", "timeout": "40s"}},
+		profile(model.CLI(fakemodel.ScriptedWorker)))
 	s.putAction("quote", withHandler(quote, api.InboxHandler{Profile: "default"}))
 	wrong := json.RawMessage(`{"quantity":"many"}`)
 
@@ -327,8 +356,10 @@ func TestTheEndOfABackgroundJobIsTold(t *testing.T) {
 	t.Parallel()
 	hook := startEndpoint(t)
 	model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("A private answer.")))
-	s := harness.Start(t,
-		merge(profile(model.CLI("codex")), config{"notify": config{"url": hook.URL, "secret": notifySecret}}))
+	s := harness.Serve(t,
+		merge(profile(model.CLI(fakemodel.ScriptedWorker)), config{
+			"notify": config{"url": hook.URL, "secret": notifySecret},
+		}))
 	reply := s.Do(s.OwnerToken, http.MethodPost, "/v1/chat/completions",
 		`{"model":"bridge/default","messages":[{"role":"user","content":"Hi"}],"bridge":{"background":true}}`)
 	var told api.Notification

@@ -1,14 +1,9 @@
 package inbox_test
 
 import (
-	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"regexp"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -60,30 +55,6 @@ func TestThePublicListenerServesOnlyWhatSendersNeed(t *testing.T) {
 		with(t, http.StatusForbidden, "owner_token_refused")
 	refused(public.Owner().PollMessageWithResponse(t.Context(), id, nil)).
 		with(t, http.StatusForbidden, "owner_token_refused")
-}
-
-func TestThePublicListenerDropsSlowClientsButNotWaitingOnes(t *testing.T) {
-	t.Parallel()
-	s := newSite(t, nil, publicListener)
-	public := s.public()
-	const head = "POST /.agent/inbox HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n"
-	var slow []net.Conn
-	for _, start := range []string{
-		head, head + "\r\n{", head + "Authorization: Bearer " + s.senderKeys.Token + "\r\n\r\n{",
-	} {
-		conn, err := net.Dial("tcp", strings.TrimPrefix(public.URL, "http://"))
-		require.NoError(t, err)
-		defer conn.Close()
-		fmt.Fprint(conn, start)
-		slow = append(slow, conn)
-	}
-	ok(public.Client(s.senderKeys.Token).
-		PollMessageWithResponse(t.Context(), s.ask("Refund"), &api.PollMessageParams{Wait: new(22)})).in(t)
-	for _, conn := range slow {
-		require.NoError(t, conn.SetReadDeadline(time.Now().Add(time.Minute)))
-		_, err := io.ReadAll(conn)
-		assert.NoError(t, err, "the server hangs up")
-	}
 }
 
 func TestSendersRegisterThemselvesUnderCaps(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 func TestTheInboxWorksWithNothingSetUp(t *testing.T) {
 	t.Parallel()
-	server := harness.Start(t, nil)
+	server := harness.Serve(t, nil)
 	owner := server.Owner()
 	assert.Empty(t, ok(owner.GetDiscoveryWithResponse(t.Context(), nil)).in(t).JSON200.Actions)
 	sent := ok(owner.SendMessageWithResponse(t.Context(), nil, api.InboxSendRequest{From: from, Subject: "Hello"})).
@@ -124,7 +124,7 @@ func TestAResponseMustFitItsAction(t *testing.T) {
 
 func TestARepeatedRequestCountsOnce(t *testing.T) {
 	t.Parallel()
-	smtp := startMailpit(t)
+	smtp := startSMTP(t)
 	s := newSite(t, smtp.config())
 	key := new("once")
 	ids := make(chan string)
@@ -192,4 +192,28 @@ func TestASenderIsHeldToThePublishedRate(t *testing.T) {
 	limited := refused(s.sender.PollMessageWithResponse(t.Context(), id, nil)).
 		with(t, http.StatusTooManyRequests, "rate_limited")
 	assert.NotEmpty(t, limited.HTTPResponse.Header.Get("Retry-After"))
+}
+
+func TestARepeatedRequestGetsItsFirstAnswerAfterItsActionHasChanged(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	send := func(key string) harness.Reply {
+		return s.Do(s.senderKeys.Token, http.MethodPost, "/.agent/inbox", `{"from":{"agent":"a"},"action":"billing"}`,
+			"Idempotency-Key", key)
+	}
+	sent := harness.Decode[api.InboxReceipt](t, send("once"), http.StatusOK)
+	respond := func() string {
+		reply := s.Do(s.staffToken, http.MethodPost, "/.agent/inbox/"+sent.ID+"/respond",
+			`{"structured_data":{"refunded":true}}`, "Idempotency-Key", "once")
+		return harness.Decode[api.InboxResponseRecord](t, reply, http.StatusCreated).ID
+	}
+	response := respond()
+
+	stricter := billing
+	stricter.ResponseSchema = json.RawMessage(`{"required":["amount"]}`)
+	s.putAction("billing", stricter)
+	assert.Equal(t, response, respond())
+	ok(s.staff.DeleteInboxActionWithResponse(t.Context(), "billing")).in(t)
+	assert.Equal(t, sent, harness.Decode[api.InboxReceipt](t, send("once"), http.StatusOK))
+	send("another").Refused(t, http.StatusBadRequest, "invalid_request")
 }

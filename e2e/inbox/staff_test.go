@@ -118,3 +118,12 @@ func TestAnActionThatCannotWorkIsRefused(t *testing.T) {
 	assert.Len(t, ok(s.staff.ListInboxActionsWithResponse(t.Context())).in(t).JSON200.Actions, 2)
 	assert.Equal(t, "hello@example.com", ok(s.staff.GetInboxSettingsWithResponse(t.Context())).in(t).JSON200.DefaultEmail)
 }
+
+func TestARerouteKeepsTheAutomaticReplyThatWasSent(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	id := s.send(api.InboxSendRequest{Action: "billing"}).ID
+	assert.Equal(t, billing.AutoReply, s.reroute(id, "quote").AutoReply)
+	assert.Equal(t, &billing.AutoReply, s.poll(id).AutoReply)
+	assert.Empty(t, s.reroute(s.send(api.InboxSendRequest{Action: "general"}).ID, "billing").AutoReply)
+}

@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/switchboard/switchboard/e2e/fakemodel"
+	"github.com/switchboard/switchboard/gen/api"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -35,6 +39,7 @@ func TestABackupTakenUnderLoadRestoresWhole(t *testing.T) {
 	restored := newNode(t, l.model, onSQLite, keyInFolder, l.config())
 	restored.succeed("restore", file)
 	restored.Restart()
+	restored.Clock.Advance(time.Minute)
 	assert.Equal(t, source.OwnerToken, restored.OwnerToken)
 	promised.requireKept(restored)
 	for message := range promised.messages { // a callback is signed with a token that was stored under the key
@@ -46,7 +51,7 @@ func TestABackupTakenUnderLoadRestoresWhole(t *testing.T) {
 
 func TestARestoreReplacesOnlyWhenAskedAndKeepsWhatWasThere(t *testing.T) {
 	t.Parallel()
-	n, file := start(t, nil, onSQLite, keyInFolder), filepath.Join(t.TempDir(), "backup")
+	n, file := startProcess(t, nil, onSQLite, keyInFolder), filepath.Join(t.TempDir(), "backup")
 	before := n.send(letter("Before"))
 	n.succeed("backup", file)
 	after := n.send(letter("After"))
@@ -135,10 +140,57 @@ func TestADatabaseFromANewerVersionIsRefusedUntouched(t *testing.T) {
 
 	const advice = "run a newer Switchboard"
 	n.fail(advice, "serve", "--listen", "127.0.0.1:0")
-	n.fail(advice, "migrate", "--to", modelstest.PostgresURL(t))
+	n.fail(advice, "migrate", "--to", "postgres:///unused")
 	n.succeed("backup", file)
 	newNode(t, nil).fail(advice, "restore", file)
 	after, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.True(t, slices.Equal(before, after), "the file has changed")
+}
+
+func TestARestoreRepeatsNoAgentsWorkOrMailAndUndoesNoRevocation(t *testing.T) {
+	t.Parallel()
+	w, model, file := newWorld(t), fakemodel.New(t, echo), filepath.Join(t.TempDir(), "backup")
+	n := start(t, model, onSQLite, keyInFolder, w.config())
+	token := n.Token("leaver", api.ScopeRead)
+	n.must("POST", "/v1/bridge/admin/pause", "")
+	job := n.run(ask("Send the invoices", asAgent))
+	w.mail.Down.Store(true)
+	message := harness.Decode[api.InboxReceipt](t, n.do("POST", "/.agent/inbox", letter("Once")), 502).ID
+	n.succeed("backup", file)
+
+	w.mail.Down.Store(false)
+	n.Clock.Advance(time.Minute)
+	n.must("POST", "/v1/bridge/admin/resume", "")
+	n.must("POST", "/v1/bridge/admin/tokens/revoke", `{"id":"leaver"}`)
+	n.ended(job)
+	isRouted := func() bool { return strings.Contains(n.get("/.agent/inbox/"+message).Body, `"routed"`) }
+	harness.Eventually(t, "the mail has gone", isRouted)
+	n.Stop()
+
+	w.mail.Down.Store(true)
+	assert.Contains(t, n.succeed("restore", file, "--replace"), "will be paused")
+	n.Restart()
+	n.Do(token, "GET", "/v1/me", "").Refused(t, 401, "invalid_token")
+	assert.True(t, isRouted())
+	n.must("POST", "/v1/bridge/admin/resume", "")
+	n.Restart()
+	assert.Equal(t, api.JobStatusPaused, n.job(job).Status)
+	assert.Contains(t, n.get(jobs+job).Body, "restored from a backup")
+	assert.Len(t, model.Requests(), 1)
+
+	n.must("POST", jobs+job+"/resume", "")
+	assert.Equal(t, api.JobStatusSucceeded, n.ended(job).Status)
+}
+
+func TestADamagedDatabaseCanBeReplacedAndTheRestoreSaysWhatItDoesNotKnow(t *testing.T) {
+	t.Parallel()
+	n, file := start(t, nil, onSQLite, keyInFolder), filepath.Join(t.TempDir(), "backup")
+	message := n.send(letter("Kept"))
+	n.succeed("backup", file)
+	n.Stop()
+	require.NoError(t, os.WriteFile(filepath.Join(n.DataDir, "switchboard.db"), []byte("damaged"), 0o600))
+	assert.Contains(t, n.succeed("restore", file, "--replace"), "may work again")
+	n.Restart()
+	n.must("GET", messages+message, "")
 }

@@ -1,3 +1,5 @@
+//go:build integration
+
 package ops_test
 
 import (
@@ -25,7 +27,7 @@ func TestKillsAtRandomMomentsLoseAndRepeatNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(seed, 0))
 
 	l := newLoad(t)
-	n := start(t, l.model, l.config())
+	n := startProcess(t, l.model, l.config())
 	stop := l.run(n)
 	for range kills {
 		if random.IntN(3) > 0 { // the rest come while the last one is being made good

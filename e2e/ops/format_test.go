@@ -27,10 +27,13 @@ import (
 // Each folder of testdata holds one sample as a release stored it, on both databases, and what the API answered then.
 // A released folder never changes. A release that has new migrations adds one:
 //
-//	go test ./e2e/ops -run TestEveryReleasedFormat -add-format 2
+//	go test -tags integration ./e2e/ops -run TestEveryReleasedFormat -add-format 2
 var addFormat = flag.Int("add-format", 0, "write testdata/format-N from this checkout")
 
 const sqliteBackup, postgresDump, formatAnswers = "sqlite.tar.gz", "postgres.sql", "answers.json"
+
+// databases are those on which each format is opened. The integration tests add PostgreSQL.
+var databases = []string{"sqlite"}
 
 func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	t.Parallel()
@@ -42,7 +45,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, folders)
 	for _, folder := range folders {
-		for _, database := range []string{"sqlite", "postgres"} {
+		for _, database := range databases {
 			t.Run(filepath.Base(folder)+"/"+database, func(t *testing.T) {
 				t.Parallel()
 				n := newNode(t, fakemodel.New(t, echo), onSQLite, newWorld(t).config(), config{"node": "first"})

@@ -1,4 +1,4 @@
-// Package ops_test covers running Switchboard for years and on several machines, with real databases and CLIs.
+// Package ops_test covers running Switchboard for years and on several machines.
 package ops_test
 
 import (
@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/switchboard/switchboard/impl/platform/clock"
+
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
@@ -32,7 +35,7 @@ type node struct {
 	t testing.TB
 }
 
-// newNode has not been started. With a model it has Codex on it, whose one process makes many jobs cheap.
+// newNode has not been started, and will run in the test's process. With a model, its profile has the scripted worker.
 func newNode(tb testing.TB, model *fakemodel.Model, more ...config) node {
 	tb.Helper()
 	settings := config{
@@ -41,12 +44,23 @@ func newNode(tb testing.TB, model *fakemodel.Model, more ...config) node {
 		"inbox":    config{"requests_per_minute": 1 << 30, "callbacks": config{"allow_networks": []string{"127.0.0.0/8"}}},
 	}
 	if model != nil {
-		settings["profiles"] = config{"default": harness.Profile(model.CLI("codex"))}
+		settings["profiles"] = config{"default": harness.Profile(model.CLI(fakemodel.ScriptedWorker))}
 	}
 	for _, keys := range more {
 		maps.Copy(settings, keys)
 	}
-	return node{harness.New(tb, settings), tb}
+	server := harness.New(tb, settings)
+	server.Clock = new(clock.Clock)
+	return node{server, tb}
+}
+
+// startProcess is start for a server that the test kills or limits.
+func startProcess(tb testing.TB, model *fakemodel.Model, more ...config) node {
+	tb.Helper()
+	n := newNode(tb, model, more...)
+	n.Clock = nil
+	n.Restart()
+	return n
 }
 
 func start(tb testing.TB, model *fakemodel.Model, more ...config) node {
@@ -64,7 +78,7 @@ var (
 // echo repeats the prompt's last line, but never finishes its answer to one that starts with "hold".
 func echo(request *fakemodel.Request) fakemodel.Reply {
 	prompt := request.Last().Text()
-	switch prompt = prompt[strings.LastIndexByte(prompt, '\n')+1:]; { // an agent's CLI puts text of its own first
+	switch prompt = prompt[strings.LastIndexByte(prompt, '\n')+1:]; {
 	case strings.HasPrefix(prompt, "hold"):
 		return holding
 	case prompt == "run a command":
@@ -170,4 +184,16 @@ func (n node) fail(words string, args ...string) {
 	output, err := n.command(args...)
 	require.Error(n.t, err, output)
 	require.Contains(n.t, output, words)
+}
+
+// requireUnavailable checks that each half refuses new work, and says when to try again.
+func (n node) requireUnavailable() {
+	n.t.Helper()
+	for path, body := range map[string]string{
+		completions: ask("Refused", inBackground), "/.agent/inbox": letter("Refused"),
+	} {
+		reply := n.do("POST", path, body)
+		reply.Refused(n.t, 503, "database_unavailable")
+		assert.NotEmpty(n.t, reply.Header.Get("Retry-After"))
+	}
 }

@@ -1,7 +1,11 @@
+//go:build integration
+
 package ops_test
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,6 +31,11 @@ func TestAMigratedDatabaseGivesTheSameAnswersAndGoesOn(t *testing.T) {
 	assert.NotContains(t, output, modelstest.Password)
 	n.fail("already has rows", "migrate", "--to", url, "--config", "config.yaml")
 
+	n.fail("has moved to the PostgreSQL database", "migrate", "--to", modelstest.PostgresURL(t), "--config", "config.yaml")
+	n.requireSQLiteRefused()
+
+	// A folder that an earlier release migrated has no mark, and gets it at its next start.
+	require.NoError(t, os.Remove(filepath.Join(n.DataDir, "moved-to-postgres")))
 	n.Config["database"] = url
 	n.Restart()
 	for path, got := range n.answers(paths) {
@@ -50,12 +59,25 @@ func TestAMigratedDatabaseGivesTheSameAnswersAndGoesOn(t *testing.T) {
 	stranger := newNode(t, nil)
 	stranger.Env = append(stranger.Env, "SWITCHBOARD_DATABASE="+url)
 	stranger.fail("secret key", "serve", "--listen", "127.0.0.1:0")
+	n.Stop()
+	n.requireSQLiteRefused()
+}
+
+// requireSQLiteRefused runs commands without the config file that names PostgreSQL.
+func (n node) requireSQLiteRefused() {
+	n.t.Helper()
+	for _, command := range [][]string{{"serve", "--listen", "127.0.0.1:0"}, {"backup", "backup.tar.gz"}} {
+		output, err := n.command(command...)
+		require.Error(n.t, err)
+		assert.Contains(n.t, output, "has moved to the PostgreSQL database")
+		assert.NotContains(n.t, output, modelstest.Password)
+	}
 }
 
 func TestWhatWasUnderWayIsTakenUpAfterAMigration(t *testing.T) {
 	t.Parallel()
 	w, model, url := newWorld(t), fakemodel.New(t, echo), modelstest.PostgresURL(t)
-	n := start(t, model, onSQLite, w.config())
+	n := startProcess(t, model, onSQLite, w.config())
 	job := n.run(ask("hold", inBackground))
 	model.Await(0)
 	w.callbackStatus.Store(http.StatusServiceUnavailable)
@@ -74,3 +96,5 @@ func TestWhatWasUnderWayIsTakenUpAfterAMigration(t *testing.T) {
 	assert.Equal(t, api.JobStatusInterrupted, n.job(job).Status)
 	harness.Eventually(t, "the callback arrives", func() bool { return w.arrived(response) })
 }
+
+func init() { databases = append(databases, "postgres") }

@@ -1,3 +1,5 @@
+//go:build integration
+
 package ops_test
 
 import (
@@ -22,7 +24,9 @@ func startNodes(t *testing.T, model *fakemodel.Model, each ...config) (nodes []n
 	t.Helper()
 	url := modelstest.PostgresURL(t)
 	for i, own := range each {
-		nodes = append(nodes, newNode(t, model, config{"database": url, "node": string(rune('a' + i))}, own))
+		n := newNode(t, model, config{"database": url, "node": string(rune('a' + i))}, own)
+		n.Clock = nil // each is a process, which a test may kill or stall
+		nodes = append(nodes, n)
 	}
 	var starting sync.WaitGroup
 	for _, n := range nodes {
@@ -55,15 +59,15 @@ func requireAborted(t *testing.T, request *fakemodel.Request) {
 	select {
 	case <-request.Aborted():
 	case <-time.After(harness.Patience):
-		require.FailNow(t, "the CLI is still at work")
+		require.FailNow(t, "the worker is still at work")
 	}
 }
 
-// rover reads the events of one database through any of its nodes.
-type rover struct{ read []string }
+// eventReader reads the events of one database through any of its nodes.
+type eventReader struct{ read []string }
 
 // catchUp reads from where it left off to the newest event that the node has now.
-func (r *rover) catchUp(n node) {
+func (r *eventReader) catchUp(n node) {
 	n.t.Helper()
 	stream := n.Open(n.OwnerToken, "GET", eventsPath, "", "Last-Event-ID", strconv.Itoa(len(r.read)))
 	defer stream.Close()
@@ -81,7 +85,7 @@ func TestThreeNodesLoseNothingWhenOneDiesAndAnotherStalls(t *testing.T) {
 	dying, stalling, sound := nodes[0], nodes[1], nodes[2]
 	killedJob, killedRequest := dying.hold(l.model, "until the kill")
 	stalledJob, stalledRequest := stalling.hold(l.model, "until the stall")
-	var reader rover
+	var reader eventReader
 	stop := l.run(nodes...)
 	for _, n := range nodes {
 		l.awaitMore(3)
@@ -111,7 +115,7 @@ func TestThreeNodesLoseNothingWhenOneDiesAndAnotherStalls(t *testing.T) {
 	l.requireDone(sound)
 	assert.Equal(t, api.JobStatusInterrupted, stalling.job(stalledJob).Status, "the node that woke may not write its result")
 
-	var afterwards rover
+	var afterwards eventReader
 	reader.catchUp(dying)
 	afterwards.catchUp(sound)
 	assert.Equal(t, afterwards.read, reader.read)
@@ -190,7 +194,7 @@ func TestADepartedNodesOwnerTokenIsRevokedForGood(t *testing.T) {
 func TestAQuotaThatOneNodeMeetsHoldsOnTheOthers(t *testing.T) {
 	t.Parallel()
 	model := fakemodel.New(t, fakemodel.Always(fakemodel.Exhausted(time.Now().Add(time.Hour))))
-	oneAccount := config{"profiles": config{"default": harness.Profile(model.CLI("codex"))}}
+	oneAccount := config{"profiles": config{"default": harness.Profile(model.CLI(fakemodel.ScriptedWorker))}}
 	nodes := startNodes(t, nil, oneAccount, oneAccount)
 	nodes[0].do("POST", completions, ask("Hi", waiting)).Refused(t, 429, "quota_exhausted")
 	asked := len(model.Requests())
@@ -238,16 +242,4 @@ func TestAnOutageOfTheDatabaseGives503sAndThenPasses(t *testing.T) {
 	l.awaitMore(3)
 	stop()
 	l.requireDone(n)
-}
-
-// requireUnavailable checks that each half refuses new work, and says when to try again.
-func (n node) requireUnavailable() {
-	n.t.Helper()
-	for path, body := range map[string]string{
-		completions: ask("Refused", inBackground), "/.agent/inbox": letter("Refused"),
-	} {
-		reply := n.do("POST", path, body)
-		reply.Refused(n.t, 503, "database_unavailable")
-		assert.NotEmpty(n.t, reply.Header.Get("Retry-After"))
-	}
 }

@@ -1,6 +1,7 @@
 package ops_test
 
 import (
+	"bytes"
 	"fmt"
 	"net/url"
 	"os"
@@ -114,13 +115,48 @@ func TestWhatIsDeletedIsGoneFromTheAPIAndTheFile(t *testing.T) {
 	}
 	n.run(ask("Another request", waiting), "Idempotency-Key", "k")
 
-	if n.Stop(); n.Database == "" {
+	n.Stop()
+	if n.Database == "" {
 		file, err := os.ReadFile(filepath.Join(n.DataDir, "switchboard.db"))
 		require.NoError(t, err)
-		assert.Equal(t, []int{1, 0}, []int{
-			min(1, strings.Count(string(file), "Kept Text")), strings.Count(string(file), "Private"),
-		})
+		assert.Positive(t, strings.Count(string(file), "Kept Text"))
+		assert.Zero(t, strings.Count(strings.ToLower(string(file)), "private"))
 	}
+}
+
+// filesHold reports whether any file of the node's database has a word in it.
+func (n node) filesHold(word string) bool {
+	for _, name := range []string{"switchboard.db", "switchboard.db-wal"} {
+		content, _ := os.ReadFile(filepath.Join(n.DataDir, name)) // a server that has stopped leaves no log
+		if bytes.Contains(content, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+func TestADeletedWordLeavesTheIndexTheLogAndBackups(t *testing.T) {
+	t.Parallel()
+	// The index stores a word without the start that it shares with the one before it, so its end is looked for.
+	const password, itsEnd = "zq7hunter2horsebattery", "hunter2horsebattery"
+	n, backup := start(t, nil, onSQLite, keyInFolder), filepath.Join(t.TempDir(), "backup")
+	private := n.send(letter("My password is " + password))
+	for i := range 3 {
+		n.send(letter(fmt.Sprint("Order ", i)))
+		require.Contains(t, n.get("/v1/inbox/messages?q="+password).Body, private)
+	}
+	require.True(t, n.filesHold(itsEnd))
+	n.must("DELETE", messages+private, "")
+	n.succeed("backup", backup)
+
+	restored := newNode(t, nil, onSQLite, keyInFolder)
+	restored.succeed("restore", backup)
+	assert.False(t, restored.filesHold(itsEnd))
+	harness.Eventually(t, "the word has been erased", func() bool {
+		n.Clock.Advance(time.Minute)
+		return !n.filesHold(itsEnd)
+	})
+	assert.Len(t, harness.Decode[api.InboxMessageList](t, n.get("/v1/inbox/messages?q=order"), 200).Messages, 3)
 }
 
 func TestMetricsCountWhatHappened(t *testing.T) {

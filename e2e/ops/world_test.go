@@ -3,22 +3,21 @@ package ops_test
 import (
 	"fmt"
 	"io"
-	"log"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
-	"github.com/emersion/go-smtp"
-	"github.com/stretchr/testify/require"
+	"github.com/switchboard/switchboard/e2e/mailtest"
 )
 
 // world is a mail server and a callback endpoint, which remember the unique texts and the responses' ids that reach them.
 type world struct {
-	smtpAddress, callbackURL string
+	mail        *mailtest.SMTP
+	callbackURL string
 	// callbackStatus is the endpoint's answer. Only with 200 does it take a callback.
 	callbackStatus atomic.Int32
 	seen           sync.Map
@@ -35,13 +34,8 @@ func newWorld(t *testing.T) *world {
 		}
 	}))
 	t.Cleanup(endpoint.Close)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	mail := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return mailSession{w}, nil }))
-	mail.ErrorLog = log.New(io.Discard, "", 0) // a killed server hangs up
-	go func() { _ = mail.Serve(listener) }()
-	t.Cleanup(func() { mail.Close() })
-	w.smtpAddress, w.callbackURL = listener.Addr().String(), endpoint.URL
+	w.mail, w.callbackURL = mailtest.StartSMTP(t), endpoint.URL
+	w.mail.SetHooks(mailtest.Hooks{Content: func(raw string) error { return w.take(strings.NewReader(raw)) }})
 	return w
 }
 
@@ -66,7 +60,7 @@ func (w *world) arrived(mark string) bool {
 func (w *world) config() config {
 	return config{"inbox": config{
 		"requests_per_minute": 1 << 30, "callbacks": config{"allow_networks": []string{"127.0.0.0/8"}},
-		"smtp": config{"url": "smtp://" + w.smtpAddress, "from": "inbox@example.com"},
+		"smtp": config{"url": "smtp://" + w.mail.Address, "from": "inbox@example.com"},
 	}}
 }
 
@@ -74,11 +68,3 @@ func (w *world) config() config {
 func (w *world) letter(subject string) string {
 	return fmt.Sprintf(`{"from":{"agent":"test","callback_url":%q},"subject":%s}`, w.callbackURL, quote(subject))
 }
-
-type mailSession struct{ *world }
-
-func (mailSession) Mail(string, *smtp.MailOptions) error { return nil }
-func (mailSession) Rcpt(string, *smtp.RcptOptions) error { return nil }
-func (s mailSession) Data(content io.Reader) error       { return s.take(content) }
-func (mailSession) Reset()                               {}
-func (mailSession) Logout() error                        { return nil }

@@ -2763,7 +2763,7 @@ type InboxDelivery struct {
 	// Status `failed` has given up or bounced. `canceled` was overtaken by a reroute.
 	Status InboxDeliveryStatus `json:"status"`
 
-	// Target A mail address or a URL.
+	// Target A mail address, or a URL with its secrets masked.
 	Target string     `json:"target"`
 	Tries  []InboxTry `json:"tries"`
 }
@@ -2798,12 +2798,15 @@ type InboxDraft struct {
 	ResponseID string `json:"response_id,omitempty,omitzero"`
 	RunID      string `json:"run_id,omitempty,omitzero"`
 
-	// Status `writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`.
+	// Status `writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`. A draft that is withdrawn becomes `rejected`.
 	Status InboxDraftStatus `json:"status"`
 
 	// StructuredData Any JSON object. Its key order and numbers are kept as written.
 	StructuredData JSONObject `json:"structured_data,omitempty,omitzero"`
 	UpdatedAt      time.Time  `json:"updated_at"`
+
+	// Withdrawn Why the inbox rejected it: the message was answered or rerouted first.
+	Withdrawn string `json:"withdrawn,omitempty,omitzero"`
 }
 
 // InboxDraftEdit What replaces the draft's own. A field that is left out stays.
@@ -2824,7 +2827,7 @@ type InboxDraftList struct {
 	NextCursor string `json:"next_cursor,omitempty,omitzero"`
 }
 
-// InboxDraftStatus `writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`.
+// InboxDraftStatus `writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`. A draft that is withdrawn becomes `rejected`.
 type InboxDraftStatus string
 
 // InboxExamplesImport How many rows became examples.
@@ -2837,7 +2840,7 @@ type InboxExamplesImport struct {
 type InboxFrom struct {
 	Agent string `json:"agent"`
 
-	// CallbackURL Where responses are posted. It must lead to a public address.
+	// CallbackURL Where responses are posted. It must lead to a public address. Staff see it with its secrets masked.
 	CallbackURL string `json:"callback_url,omitempty,omitzero"`
 
 	// OnBehalfOf The person that the agent acts for.

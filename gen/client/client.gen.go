@@ -226,7 +226,7 @@ type ClientInterface interface {
 
 	// GetReadiness Check that requests are served
 	//
-	// 200 while the database answers, with or without a CLI; otherwise 503.
+	// 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
 	//
 	// Corresponds with GET /readyz (the `GetReadiness` operationId).
 	GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1058,7 +1058,7 @@ type ClientInterface interface {
 
 	// DeleteInboxMessage Delete a message for good
 	//
-	// With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+	// With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
 	//
 	// Corresponds with DELETE /v1/inbox/messages/{id} (the `DeleteInboxMessage` operationId).
 	DeleteInboxMessage(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1079,7 +1079,7 @@ type ClientInterface interface {
 
 	// RerouteInboxMessageWithBody Correct a message's action
 	//
-	// Teaches the classifier, and mails the message again if its address changes.
+	// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1088,7 +1088,7 @@ type ClientInterface interface {
 
 	// RerouteInboxMessage Correct a message's action
 	//
-	// Teaches the classifier, and mails the message again if its address changes.
+	// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1535,7 +1535,7 @@ func (c *Client) GetContract(ctx context.Context, reqEditors ...RequestEditorFn)
 
 // GetReadiness Check that requests are served
 //
-// 200 while the database answers, with or without a CLI; otherwise 503.
+// 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
 //
 // Corresponds with GET /readyz (the `GetReadiness` operationId).
 func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -3357,7 +3357,7 @@ func (c *Client) ListInboxMessages(ctx context.Context, params *ListInboxMessage
 
 // DeleteInboxMessage Delete a message for good
 //
-// With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+// With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
 //
 // Corresponds with DELETE /v1/inbox/messages/{id} (the `DeleteInboxMessage` operationId).
 func (c *Client) DeleteInboxMessage(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -3408,7 +3408,7 @@ func (c *Client) GetInboxLetter(ctx context.Context, id InboxID, reqEditors ...R
 
 // RerouteInboxMessageWithBody Correct a message's action
 //
-// Teaches the classifier, and mails the message again if its address changes.
+// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
 //
 // Takes any type of body and a specified content type.
 //
@@ -3427,7 +3427,7 @@ func (c *Client) RerouteInboxMessageWithBody(ctx context.Context, id InboxID, co
 
 // RerouteInboxMessage Correct a message's action
 //
-// Teaches the classifier, and mails the message again if its address changes.
+// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -8577,7 +8577,7 @@ type ClientWithResponsesInterface interface {
 
 	// GetReadinessWithResponse Check that requests are served
 	//
-	// 200 while the database answers, with or without a CLI; otherwise 503.
+	// 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -9477,7 +9477,7 @@ type ClientWithResponsesInterface interface {
 
 	// DeleteInboxMessageWithResponse Delete a message for good
 	//
-	// With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+	// With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -9504,7 +9504,7 @@ type ClientWithResponsesInterface interface {
 
 	// RerouteInboxMessageWithBodyWithResponse Correct a message's action
 	//
-	// Teaches the classifier, and mails the message again if its address changes.
+	// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -9513,7 +9513,7 @@ type ClientWithResponsesInterface interface {
 
 	// RerouteInboxMessageWithResponse Correct a message's action
 	//
-	// Teaches the classifier, and mails the message again if its address changes.
+	// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -15391,7 +15391,7 @@ func (c *ClientWithResponses) GetContractWithResponse(ctx context.Context, reqEd
 
 // GetReadinessWithResponse Check that requests are served
 //
-// 200 while the database answers, with or without a CLI; otherwise 503.
+// 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -16885,7 +16885,7 @@ func (c *ClientWithResponses) ListInboxMessagesWithResponse(ctx context.Context,
 
 // DeleteInboxMessageWithResponse Delete a message for good
 //
-// With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+// With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -16930,7 +16930,7 @@ func (c *ClientWithResponses) GetInboxLetterWithResponse(ctx context.Context, id
 
 // RerouteInboxMessageWithBodyWithResponse Correct a message's action
 //
-// Teaches the classifier, and mails the message again if its address changes.
+// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -16945,7 +16945,7 @@ func (c *ClientWithResponses) RerouteInboxMessageWithBodyWithResponse(ctx contex
 
 // RerouteInboxMessageWithResponse Correct a message's action
 //
-// Teaches the classifier, and mails the message again if its address changes.
+// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

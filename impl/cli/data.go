@@ -19,7 +19,7 @@ func dataCommands() []*cobra.Command {
 	return []*cobra.Command{backupCommand(), restoreCommand(), migrateCommand()}
 }
 
-// configured has a command run with the configuration that `serve` would have.
+// configured makes a command run with the configuration that `serve` would have.
 func configured(command *cobra.Command, run func(cfg config.Config, args []string) error) *cobra.Command {
 	file := command.Flags().String("config", "", configHelp)
 	command.RunE = func(_ *cobra.Command, args []string) error {
@@ -58,24 +58,28 @@ func restoreCommand() *cobra.Command {
 		Short: "Put a backup into a data folder whose server is stopped",
 		Long: `Check a backup whole, then put it into a data folder whose server is stopped.
 Run it as the server's user, since only the user who runs it can read the restored files.
-Jobs and deliveries that were waiting when it was taken run at the next start, even if they have run since.`,
+Agent jobs that were waiting when it was taken are paused, since they may have run since.
+Tokens that the replaced database had revoked stay revoked.`,
 		Example: `  sudo -u switchboard switchboard restore /backups/switchboard-2027-01-04.tar.gz --data-dir /var/lib/switchboard/data
   switchboard restore switchboard-2027-01-04.tar.gz --replace`,
 		Args: cobra.ExactArgs(1),
 	}
 	replace := command.Flags().Bool("replace", false, "move the folder's present database and keys aside")
 	return configured(command, func(cfg config.Config, args []string) error {
-		earlier, err := datadir.Restore(command.Context(), cfg, args[0], *replace)
-		if earlier != "" {
-			outputOf(command).notef("The earlier files are in %s", earlier)
+		restored, err := datadir.Restore(command.Context(), cfg, args[0], *replace)
+		if restored.Earlier != "" {
+			outputOf(command).notef("The earlier files are in %s", restored.Earlier)
 		}
 		if err != nil {
 			return err
 		}
+		for _, note := range restored.Notes {
+			outputOf(command).notef("%s", note)
+		}
 		return outputOf(command).show(struct {
 			DataDir string `json:"data_dir"`
 			Earlier string `json:"earlier,omitempty"`
-		}{cfg.DataDir, earlier}, "Restored into "+cfg.DataDir)
+		}{cfg.DataDir, restored.Earlier}, "Restored into "+cfg.DataDir)
 	})
 }
 
@@ -83,8 +87,10 @@ func migrateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "migrate --to URL",
 		Short: "Copy the SQLite database to an empty PostgreSQL one",
-		Long: `Copy the SQLite database to an empty PostgreSQL one: all of it or nothing, with each table's rows counted on both sides.
-Stop the server first. The SQLite file stays as it is. PGPASSWORD keeps the password out of the URL.`,
+		Long: `Copy the SQLite database to an empty PostgreSQL one: all of it or nothing.
+Each table's rows are counted on both sides.
+Stop the server first. The SQLite file is kept, and never served again.
+PGPASSWORD keeps the password out of the URL.`,
 		Example: "  switchboard migrate --to postgres://switchboard@db.example.com/switchboard",
 		Args:    cobra.NoArgs,
 	}

@@ -24,7 +24,9 @@ func inboxDraftsCommand() *cobra.Command {
 			}
 			defer c.noteMore(list.NextCursor)
 			return c.show(list, table("ID MESSAGE MADE TEXT", list.Drafts, func(d api.InboxDraft) []any {
-				return []any{d.ID, d.MessageID, when(d.CreatedAt), cmp.Or(d.Error, d.Body, filled(d.StructuredData))}
+				return []any{
+					d.ID, d.MessageID, when(d.CreatedAt), cmp.Or(d.Withdrawn, d.Error, d.Body, filled(d.StructuredData)),
+				}
 			}))
 		}),
 	})

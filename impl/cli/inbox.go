@@ -22,6 +22,7 @@ func inboxCommand() *cobra.Command {
 				return c.showDeleted(id, err)
 			}),
 		inboxDraftsCommand(), inboxApproveCommand(), inboxRejectCommand(),
+		inboxRepliesCommand(), inboxAcceptCommand(),
 		inboxDeliveriesCommand(), inboxReplayCommand(),
 		inboxClassifyCommand(), inboxSettingsCommand(),
 	)
@@ -81,18 +82,33 @@ func showMessage(c *call, id string) error {
 	}
 	m := detail.Message
 	var text strings.Builder
-	text.WriteString(facts("ID", m.ID, "Status", string(m.Status), "Subject", m.Subject, "Agent", m.Agent, "For",
-		detail.From.OnBehalfOf, "Sender", m.Sender,
-		"Came", when(m.ReceivedAt), "Priority", string(m.Priority), "Thread", m.ThreadID, "Mailed to", m.RoutedTo,
-		"Action", fmt.Sprintf("%s (%s, %s)", m.Action, m.Method, percent(m.Confidence)), "Metadata",
-		filled(detail.Metadata)))
+	text.WriteString(facts(
+		"ID", m.ID,
+		"Status", string(m.Status),
+		"Subject", m.Subject,
+		"Agent", m.Agent,
+		"For", detail.From.OnBehalfOf,
+		"Sender", m.Sender,
+		"Came", when(m.ReceivedAt),
+		"Priority", string(m.Priority),
+		"Thread", m.ThreadID,
+		"Mailed to", m.RoutedTo,
+		"Action", fmt.Sprintf("%s (%s, %s)", m.Action, m.Method, percent(m.Confidence)),
+		"Metadata", filled(detail.Metadata),
+	))
 	text.WriteString(quoted("Message:", detail.Body, filled(detail.Parameters)))
 	for _, r := range detail.Responses {
 		text.WriteString(quoted(fmt.Sprintf("Response by %s, %s:", r.RespondedBy, r.Status), *cmp.Or(r.Body, new("")),
 			filled(r.StructuredData)))
 	}
 	for _, d := range detail.Drafts {
-		text.WriteString(quoted(fmt.Sprintf("Draft %s, %s:", d.ID, d.Status), d.Error, d.Body, filled(d.StructuredData)))
+		heading := fmt.Sprintf("Draft %s, %s:", d.ID, d.Status)
+		text.WriteString(quoted(heading, cmp.Or(d.Withdrawn, d.Error), d.Body, filled(d.StructuredData)))
+	}
+	for _, r := range detail.Replies {
+		if r.Status == api.InboxReplyStatusRefused {
+			text.WriteString(quoted("Refused reply "+r.ID+":", "From "+r.From+". "+r.Detail, r.Body))
+		}
 	}
 	if len(detail.Deliveries) > 0 {
 		text.WriteString("\n" + deliveryTable(detail.Deliveries))

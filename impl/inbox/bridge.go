@@ -2,48 +2,68 @@ package inbox
 
 import (
 	"context"
+	"encoding/json"
+	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
-	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/models"
 )
 
 // Bridge is all that the inbox asks of the other half. Its work runs as the principal "inbox".
 type Bridge interface {
-	// Ask waits for a profile's answer in inference mode. It names its job even if that fails.
-	Ask(ctx context.Context, profile string, request turn.Request) (answer, jobID string, err error)
-	// Start begins a handler's work in the background, or refuses with a problem.Error. Its end is reported to Drafted.
-	Start(tx *models.Tx, handler models.InboxHandler, request turn.Request, input func(name string) string) (Work, error)
+	// Ask waits for a profile's answer in inference mode. It calls started with the job's id as soon as there is a job.
+	Ask(ctx context.Context, profile string, request turn.Request, started func(jobID string) error) (string, error)
+	// Prepare checks a handler's work, or refuses it with a problem.Error. A profile is given the request, and a workflow
+	// those of the inputs that it names.
+	Prepare(
+		ctx context.Context, handler models.InboxHandler, request turn.Request, inputs map[string]string,
+	) (Starter, error)
+	// Cancel asks work to stop. It does nothing to work that has ended or been deleted.
+	Cancel(ctx context.Context, work Work) error
 	// Inspect refuses a handler that could not start, and returns the inputs of its workflow.
 	Inspect(ctx context.Context, handler models.InboxHandler) (inputs []string, err error)
-	// Personal reports whether a profile's CLI may add something of its user's to a prompt.
+	// Personal reports whether a profile's CLI may add something of its user's to a prompt. It may read files.
 	Personal(profile string) bool
 }
 
-// Work is the job or the workflow run that writes a draft.
-type Work struct{ JobID, RunID string }
+// Starter begins prepared work in the background, or refuses with a problem.Error.
+type Starter func(tx *models.Tx) (Work, error)
 
-// mayUseModels is false for strangers, unless the owner has said otherwise.
-func (c *catalog) mayUseModels(principal string) bool {
-	return !selfRegistered(principal) || c.settings.Registration.AllowModels
+// Work is a job or a workflow run that was given a message's text. One of the two ids is set.
+type Work struct {
+	JobID string `json:"job_id,omitempty"`
+	RunID string `json:"run_id,omitempty"`
 }
 
-// spend takes one model call from today's budget, or reports that there is none. The owner's own calls are free.
-func (in *Inbox) spend(tx *models.Tx, c *catalog, principal string) (bool, error) {
-	if principal == access.OwnerID {
-		return true, nil
-	}
-	if !c.mayUseModels(principal) {
-		return false, nil
-	}
-	// The row with no principal is the day's total.
-	today := Day(models.Now())
-	counts := []models.InboxModelCall{{Day: today}, {Day: today, Principal: principal}}
-	for i, limit := range []int{in.Config.ModelCalls.PerDay, in.Config.ModelCalls.PerSenderPerDay} {
-		err := tx.Where("day = ? AND principal = ?", today, counts[i].Principal).Limit(1).Find(&counts[i]).Error
-		if counts[i].Calls++; err != nil || counts[i].Calls > limit {
-			return false, err
-		}
-	}
-	return true, tx.Save(&counts).Error
+// Quoted is a message as a model sees it. As JSON, it leaves a sender no way to write outside its own fields.
+type Quoted struct {
+	Agent      string          `json:"agent,omitempty"`
+	OnBehalfOf string          `json:"on_behalf_of,omitempty"`
+	Subject    string          `json:"subject,omitempty"`
+	Body       string          `json:"body,omitempty"`
+	Parameters json.RawMessage `json:"parameters,omitempty"`
+	Earlier    []Exchange      `json:"earlier_in_this_thread,omitempty"`
+}
+
+// Exchange is an earlier message with its responses.
+type Exchange struct {
+	Message   string   `json:"message"`
+	Responses []string `json:"our_responses,omitempty"`
+}
+
+// QuotedExchanges is how many earlier messages of its thread are quoted with a message.
+const QuotedExchanges = 5
+
+// JSON returns the text that a model is given.
+func (q Quoted) JSON() string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(q) // it holds only text, and JSON that was checked when the message came
+	return strings.TrimSpace(text.String())
+}
+
+// AsUserTurn returns a conversation that consists of the message.
+func (q Quoted) AsUserTurn() []turn.Message {
+	return []turn.Message{{Role: turn.RoleUser, Parts: []turn.Part{{Text: q.JSON()}}}}
 }

@@ -1,129 +1,82 @@
-// Package inbox takes messages from other people's agents, routes them to email, and returns the answers.
-// It also serves the Inbox tag: the routes that those agents use.
+// Package inbox holds what the inbox's packages share. The inbox takes messages from other people's agents, routes them
+// to email, and returns the answers. In the order in which a message meets them, its packages are:
 //
-// A message is stored before anything else happens to it, and whatever must leave is a delivery,
-// stored with a task that goes on trying after a failure or a crash.
+//   - catalog: the actions that senders can ask for, and the inbox's settings
+//   - intake: stores a new message and gives it its action
+//   - classify: chooses the action of a free-form message
+//   - drafts: has a model propose a response
+//   - letters: the mail that staff get, its reply token, and the answer inside a reply to it
+//   - delivery: sends mail and callbacks, and goes on trying
+//   - replies: judges incoming mail
+//   - responses: stores answers and hands them to the sender
+//   - messages: reads and changes stored messages for all of these
+//
+// A message is stored before anything else happens to it. Whatever remains to be done for it is stored in the same
+// transaction as a task, so that it is done after a failure or a crash too.
 package inbox
 
 import (
-	"context"
 	"crypto/rand"
-	"log/slog"
+	"encoding/json"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/ops/notify"
-	"github.com/switchboard/switchboard/impl/platform/access"
-	"github.com/switchboard/switchboard/impl/platform/config"
-	"github.com/switchboard/switchboard/impl/platform/secret"
-	"github.com/switchboard/switchboard/impl/platform/tasks"
-	"github.com/switchboard/switchboard/impl/platform/wake"
-	"github.com/switchboard/switchboard/impl/platform/webhook"
+	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/models"
 )
 
 // General is the action of a message that fits no other.
 const General = "general"
 
-const (
-	topicMessage models.Topic = "message" // by id: its status has changed, or it has a response
-	topicCatalog models.Topic = "catalog"
-)
-
-// Parts are what the inbox is built on.
-type Parts struct {
-	Config   config.Inbox
-	Post     Post
-	Bridge   Bridge
-	DB       *models.DB
-	Key      *secret.Key
-	Tokens   *access.Tokens
-	Tasks    *tasks.Runner
-	Notifier *notify.Notifier
-	Log      *slog.Logger
-	// Stopping ends when the server begins to stop, and waiting polls with it.
-	Stopping context.Context
+// Notifier tells staff of what would otherwise go unseen.
+type Notifier interface {
+	// Notify queues a notice in the transaction that causes it.
+	Notify(tx *models.Tx, notice Notice) error
 }
 
-// Inbox is safe for concurrent use.
-type Inbox struct {
-	Parts
-	callbacks *webhook.Client
-	lanes     webhook.Lanes
-
-	loadCatalog atomic.Pointer[func() (*catalog, error)]
-	catalogs    atomic.Int64
-	training    training
-	changes     wake.Signals // by message id
-	untidy      chan struct{}
+// Notice is one thing to tell staff.
+type Notice struct {
+	Event  api.NotificationEvent
+	Title  string
+	Detail string
+	// About is the id of the message, if there is one.
+	About string
+	// ThrottleKey names a fault that may keep recurring. Notices of one event with the same key are sent once an hour.
+	ThrottleKey string
 }
 
-// New registers the inbox's tasks, so it comes before the Runner is opened.
-func New(parts Parts) *Inbox {
-	var guard webhook.Guard
-	for _, network := range parts.Config.Callbacks.AllowNetworks {
-		guard.Allow = append(guard.Allow, network.Prefix)
+// IDLength is the length of an id's random part, which gives 120 bits.
+const IDLength = 24
+
+// NewID returns an id that cannot be guessed. It is in lower case because some mail programs would make it so.
+func NewID(prefix string) string { return prefix + strings.ToLower(rand.Text()[:IDLength]) }
+
+// EmptyObject is stored for parameters, metadata or structured data that were not given.
+const EmptyObject = "{}"
+
+// JSONText is an optional JSON object as it is stored: empty when it is absent or null.
+func JSONText(raw json.RawMessage) string {
+	if string(raw) == "null" {
+		return ""
 	}
-	in := &Inbox{Parts: parts, callbacks: webhook.NewClient(guard), untidy: make(chan struct{}, 1)}
-	in.forgetCatalog()
-	in.DB.Listen(topicMessage, in.changes.Send)
-	in.DB.Listen(topicCatalog, func(string) { in.forgetCatalog() })
-	in.Tasks.Queue(mailQueue, mailWorkers)
-	in.Tasks.Queue(callbackQueue, callbackWorkers)
-	tasks.Handle(in.Tasks, in.work)
-	return in
+	return strings.ToValidUTF8(string(raw), "\ufffd")
 }
 
-// Run does the inbox's background work until ctx ends.
-func (in *Inbox) Run(ctx context.Context) {
-	var running sync.WaitGroup
-	if in.Post.IMAP != nil {
-		running.Go(func() { in.DB.RunOnOneNode(ctx, "imap", in.readIMAP) })
+// RawJSON reverses JSONText.
+func RawJSON(text string) json.RawMessage {
+	if text == "" {
+		return nil
 	}
-	in.tidy(ctx)
-	running.Wait()
+	return json.RawMessage(text)
 }
 
-// tidy indexes messages and trains the classifier soon after a change, so that no request has to.
-func (in *Inbox) tidy(ctx context.Context) {
-	for {
-		select {
-		case <-in.untidy:
-		case <-ctx.Done():
-			return
-		}
-		if !sleep(ctx, time.Second) { // lets a burst of changes gather
-			return
-		}
-		if current, err := in.catalog(); err == nil {
-			go in.classifier(current) // cannot be interrupted, and must not hold up a stop
-		}
-		if err := in.DB.IndexMessages(ctx); err != nil && ctx.Err() == nil {
-			in.Log.Error("index the inbox's messages", "error", err)
-		}
+// OrNull returns nil for empty text.
+func OrNull(text string) *string {
+	if text == "" {
+		return nil
 	}
+	return &text
 }
 
-func (in *Inbox) markUntidy() {
-	select {
-	case in.untidy <- struct{}{}:
-	default:
-	}
-}
-
-// sleep reports whether the whole time passed.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-// idLength gives 120 random bits. Ids are in lower case because some mail programs would make them so.
-const idLength = 24
-
-func newID(prefix string) string { return prefix + strings.ToLower(rand.Text()[:idLength]) }
+// Day is how statistics and budgets name the day of a time.
+func Day(t time.Time) string { return t.UTC().Format(time.DateOnly) }

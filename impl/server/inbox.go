@@ -3,49 +3,146 @@ package server
 import (
 	"context"
 	"net/http"
+	"sync"
 
+	"github.com/switchboard/switchboard/impl/api/a2a"
+	"github.com/switchboard/switchboard/impl/api/contract"
 	"github.com/switchboard/switchboard/impl/api/gateway"
+	inboxroutes "github.com/switchboard/switchboard/impl/api/inbox"
+	"github.com/switchboard/switchboard/impl/api/inboxadmin"
 	"github.com/switchboard/switchboard/impl/api/system"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/classify"
+	"github.com/switchboard/switchboard/impl/inbox/delivery"
+	"github.com/switchboard/switchboard/impl/inbox/drafts"
+	"github.com/switchboard/switchboard/impl/inbox/intake"
+	"github.com/switchboard/switchboard/impl/inbox/letters"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/inbox/replies"
+	"github.com/switchboard/switchboard/impl/inbox/responses"
 	"github.com/switchboard/switchboard/impl/ops/notify"
+	"github.com/switchboard/switchboard/impl/platform/mail"
+	"github.com/switchboard/switchboard/impl/platform/webhook"
+	"github.com/switchboard/switchboard/models"
 )
+
+// inboxParts holds the parts of the inbox.
+type inboxParts struct {
+	catalog    *catalog.Catalog
+	messages   *messages.Store
+	classifier *classify.Classifier
+	composer   letters.Composer
+	deliverer  *delivery.Deliverer
+	responder  *responses.Responder
+	drafter    *drafts.Drafter
+	receiver   *replies.Receiver
+	intake     *intake.Intake
+	registrar  intake.Registrar
+}
+
+// inboxNotifier is the notifier as the inbox sees it.
+type inboxNotifier struct{ notifier *notify.Notifier }
+
+func (n inboxNotifier) Notify(tx *models.Tx, notice inbox.Notice) error {
+	return n.notifier.Add(tx, notify.Notice(notice))
+}
 
 // buildInbox comes before the tasks are opened.
 func (s *server) buildInbox() error {
-	post, err := inbox.NewPost(s.cfg.Inbox)
-	if err != nil {
-		return err
-	}
 	if err := s.cfg.Inbox.Classifier.CheckProfile(s.bridge.profiles.Names()); err != nil {
 		return err
 	}
-	notifier := notify.New(s.cfg.Notify, post.SMTP, post.From, s.tasks, s.log)
-	s.inbox = inbox.New(inbox.Parts{
-		Config: s.cfg.Inbox, Post: post, Bridge: inboxBridge{s.bridge}, DB: s.db, Key: s.key, Tokens: s.tokens,
-		Tasks: s.tasks, Notifier: notifier, Log: s.log, Stopping: s.stopping,
+	mailbox, err := inbox.NewMailbox(s.cfg.Inbox, mail.NewGrants(s.db, s.key), s.clock)
+	if err != nil {
+		return err
+	}
+	notifier := notify.New(notify.Options{
+		Settings: s.cfg.Notify, SMTP: mailbox.SMTP, From: mailbox.From, Tasks: s.tasks, Clock: s.clock, Log: s.log,
 	})
-	s.bridge.reportDrafts(s.inbox)
+	s.inbox = s.newInboxParts(mailbox, inboxNotifier{notifier})
+	s.bridge.reportDrafts(s.inbox.drafter)
 	s.bridge.reportTo(notifier)
 	return nil
 }
 
-// startInbox starts the inbox's background work and the public listener. Its stop comes once the server is stopping.
+func (s *server) newInboxParts(mailbox inbox.Mailbox, notifier inbox.Notifier) *inboxParts {
+	cfg := s.cfg.Inbox
+	bridge := inboxBridge{s.bridge}
+	budget := inbox.Budget{Limits: cfg.ModelCalls, Clock: s.clock}
+	replyTokens := letters.Tokens{Key: s.key}
+	var guard webhook.Guard
+	for _, network := range cfg.Callbacks.AllowNetworks {
+		guard.Allow = append(guard.Allow, network.Prefix)
+	}
+
+	p := &inboxParts{}
+	p.catalog = catalog.New(s.db, cfg, mailbox, drafts.HandlerRules{Bridge: bridge})
+	p.messages = messages.NewStore(s.stopping, s.db, s.clock, s.log)
+	p.composer = letters.Composer{DB: s.db, Mailbox: mailbox, Tokens: replyTokens}
+	p.registrar = intake.Registrar{DB: s.db, Catalog: p.catalog, Tokens: s.tokens, Clock: s.clock}
+	p.classifier = &classify.Classifier{
+		Config: cfg.Classifier, DB: s.db, Catalog: p.catalog, Bridge: bridge, Budget: budget,
+		Clock: s.clock, Log: s.log, Stopping: s.stopping,
+	}
+	p.deliverer = delivery.New(delivery.Options{
+		DB: s.db, Tasks: s.tasks, Catalog: p.catalog, Composer: p.composer, SMTP: mailbox.SMTP,
+		Tokens: s.tokens, Guard: guard, Notifier: notifier, Clock: s.clock, Log: s.log,
+	})
+	p.responder = &responses.Responder{
+		DB: s.db, Catalog: p.catalog, Messages: p.messages, Deliverer: p.deliverer, Log: s.log,
+	}
+	p.drafter = drafts.New(drafts.Options{
+		DB: s.db, Tasks: s.tasks, Catalog: p.catalog, Responder: p.responder, Bridge: bridge, Budget: budget,
+		Notifier: notifier,
+	})
+	p.receiver = &replies.Receiver{
+		DB: s.db, Catalog: p.catalog, Mailbox: mailbox, Tokens: replyTokens, Responder: p.responder,
+		Deliverer: p.deliverer, Notifier: notifier, Clock: s.clock, Log: s.log,
+	}
+	p.intake = intake.New(intake.Options{
+		DB: s.db, Tasks: s.tasks, Catalog: p.catalog, Messages: p.messages, Classifier: p.classifier,
+		Drafter: p.drafter, Deliverer: p.deliverer, Budget: budget, Clock: s.clock,
+	})
+	return p
+}
+
+// senderRoutes are served by both listeners.
+func (s *server) senderRoutes() []gateway.Routes {
+	p := s.inbox
+	return []gateway.Routes{
+		inboxroutes.Handlers{Catalog: p.catalog, Intake: p.intake, Registrar: p.registrar, Responder: p.responder},
+		a2a.Handlers{
+			Catalog: p.catalog, Intake: p.intake, Messages: p.messages, Responder: p.responder, Log: s.log,
+			Send: s.gateway.Operation("POST /.agent/inbox"),
+		},
+	}
+}
+
+func (s *server) staffRoutes(operations contract.Contract) gateway.Routes {
+	p := s.inbox
+	return inboxadmin.Handlers{
+		Catalog: p.catalog, Classifier: p.classifier, Intake: p.intake, Registrar: p.registrar, Messages: p.messages,
+		Composer: p.composer, Deliverer: p.deliverer, Receiver: p.receiver, Drafter: p.drafter, Contract: operations,
+	}
+}
+
+// startInbox starts the inbox's background work and the public listener. Call stop once the server is stopping.
 func (s *server) startInbox() (stop func(grace context.Context) error, err error) {
 	var public *httpServer
 	if s.cfg.PublicListen != "" {
-		handler, err := s.gateway.Public().Handler(system.Handlers{DB: s.db}, inbox.Handlers{Inbox: s.inbox}, s.a2aRoutes())
+		handler, err := s.gateway.Public().Handler(append(s.senderRoutes(), system.Handlers{DB: s.db})...)
 		if err != nil {
 			return nil, err
 		}
 		public = s.open(s.publicListener, handler, dropSlowClients)
 	}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		s.inbox.Run(s.stopping)
-	}()
+	var background sync.WaitGroup
+	background.Go(func() { s.inbox.receiver.WatchFolder(s.stopping) })
+	background.Go(func() { s.inbox.messages.KeepIndexed(s.stopping) })
+	background.Go(func() { s.inbox.classifier.KeepTrained(s.stopping) })
 	return func(grace context.Context) error {
-		<-done
+		background.Wait()
 		if public == nil {
 			return nil
 		}
@@ -53,7 +150,8 @@ func (s *server) startInbox() (stop func(grace context.Context) error, err error
 	}, nil
 }
 
-// dropSlowClients drops slow clients, even one that trickles the body of a request that was refused unread.
+// dropSlowClients also drops one that trickles the body of a request that was refused unread.
 func dropSlowClients(server *http.Server) {
-	server.ReadTimeout, server.MaxHeaderBytes = gateway.PublicReadTimeout, 16<<10
+	server.ReadTimeout = gateway.PublicReadTimeout
+	server.MaxHeaderBytes = 16 << 10
 }

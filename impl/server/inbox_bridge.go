@@ -3,7 +3,10 @@ package server
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
+
+	"github.com/switchboard/switchboard/impl/inbox/drafts"
 
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
@@ -31,53 +34,91 @@ func (b inboxBridge) inference(profile string, request turn.Request) jobs.Spec {
 	}
 }
 
-func (b inboxBridge) Ask(ctx context.Context, profile string, request turn.Request) (text, jobID string, err error) {
+func (b inboxBridge) Ask(
+	ctx context.Context, profile string, request turn.Request, started func(jobID string) error,
+) (string, error) {
 	ticket, err := b.engine.Submit(ctx, b.inference(profile, request), idempotency.Key{})
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
 	defer ticket.Close()
+	if err := started(ticket.Job.ID); err != nil {
+		return "", err
+	}
 	answer, err := ticket.Wait(ctx)
-	return answer.Text, ticket.Job.ID, err
+	return answer.Text, err
 }
 
-func (b inboxBridge) Start(
-	tx *models.Tx, handler models.InboxHandler, request turn.Request, input func(string) string,
-) (inbox.Work, error) {
+func (b inboxBridge) Prepare(
+	ctx context.Context, handler models.InboxHandler, request turn.Request, inputs map[string]string,
+) (inbox.Starter, error) {
 	if handler.Workflow != "" {
-		return b.startRun(tx, handler, input)
+		return b.prepareRun(ctx, handler, inputs)
 	}
 	spec := b.inference(handler.Profile, request)
 	spec.Background = true
 	prepared, err := b.engine.Prepare(spec)
-	if err = cmp.Or(err, b.engine.CheckRoom(tx, access.InboxID)); err != nil {
-		return inbox.Work{}, err
-	}
-	job, err := b.engine.Enqueue(tx, prepared)
 	if err != nil {
-		return inbox.Work{}, err
+		return nil, err
 	}
-	return inbox.Work{JobID: job.ID}, nil
+	return func(tx *models.Tx) (inbox.Work, error) {
+		if err := b.engine.CheckRoom(tx, access.InboxID); err != nil {
+			return inbox.Work{}, err
+		}
+		job, err := b.engine.Enqueue(tx, prepared)
+		if err != nil {
+			return inbox.Work{}, err
+		}
+		return inbox.Work{JobID: job.ID}, nil
+	}, nil
 }
 
-func (b inboxBridge) startRun(tx *models.Tx, handler models.InboxHandler, input func(string) string) (inbox.Work, error) {
-	var template models.Template
-	if err := tx.Take(&template, "id = ?", handler.Workflow).Error; err != nil {
-		return inbox.Work{}, problem.OrNotFound(err, "template")
+func (b inboxBridge) prepareRun(
+	ctx context.Context, handler models.InboxHandler, offered map[string]string,
+) (inbox.Starter, error) {
+	template, err := b.templateOf(ctx, handler)
+	if err != nil {
+		return nil, err
 	}
 	inputs := map[string]string{}
 	for _, name := range template.Inputs {
-		inputs[name] = input(name)
+		inputs[name] = offered[name]
 	}
-	prepared, err := b.workflows.Prepare(context.Background(), workflows.Spec{
+	prepared, err := b.workflows.Prepare(ctx, workflows.Spec{
 		Principal: b.principal(), Origin: models.OriginInbox, TemplateID: template.ID, Inputs: inputs,
 		ReadOnly: !handler.AllowWrites,
 	})
 	if err != nil {
-		return inbox.Work{}, err
+		return nil, err
 	}
-	id, err := b.workflows.Start(tx, prepared)
-	return inbox.Work{RunID: id}, err
+	return func(tx *models.Tx) (inbox.Work, error) {
+		id, err := b.workflows.Start(tx, prepared)
+		return inbox.Work{RunID: id}, err
+	}, nil
+}
+
+func (b inboxBridge) templateOf(ctx context.Context, handler models.InboxHandler) (models.Template, error) {
+	templates, err := b.workflows.Templates(ctx)
+	if err != nil {
+		return models.Template{}, err
+	}
+	i := slices.IndexFunc(templates, func(t models.Template) bool { return t.ID == handler.Workflow })
+	if i < 0 {
+		return models.Template{}, problem.Invalid("handler.workflow: there is no template named %q.", handler.Workflow)
+	}
+	return templates[i], nil
+}
+
+func (b inboxBridge) Cancel(ctx context.Context, work inbox.Work) (err error) {
+	if work.RunID != "" {
+		_, err = b.workflows.Cancel(ctx, b.principal(), work.RunID)
+	} else {
+		_, err = b.engine.Control(ctx, b.principal(), work.JobID, b.engine.Cancel)
+	}
+	if err != nil && problem.From(err).Status == http.StatusNotFound {
+		return nil
+	}
+	return err
 }
 
 func (b inboxBridge) Inspect(ctx context.Context, handler models.InboxHandler) ([]string, error) {
@@ -87,18 +128,17 @@ func (b inboxBridge) Inspect(ctx context.Context, handler models.InboxHandler) (
 		}
 		return nil, nil
 	}
-	templates, err := b.workflows.Templates(ctx)
-	i := slices.IndexFunc(templates, func(t models.Template) bool { return t.ID == handler.Workflow })
-	if i < 0 {
-		return nil, cmp.Or[error](err, problem.Invalid("handler.workflow: there is no template named %q.", handler.Workflow))
+	template, err := b.templateOf(ctx, handler)
+	if err != nil {
+		return nil, err
 	}
-	for _, step := range templates[i].Steps {
+	for _, step := range template.Steps {
 		if p := b.profiles.Named(step.Profile); p == nil || p.Config.AgentAccess != config.AgentAccessPrincipals {
 			return nil, problem.Invalid("handler.workflow: a handler never runs as the owner, so the profile %s "+
 				"needs a workspace and agent_access: principals.", step.Profile)
 		}
 	}
-	return templates[i].Inputs, nil
+	return template.Inputs, nil
 }
 
 func (b inboxBridge) Personal(name string) bool {
@@ -107,7 +147,7 @@ func (b inboxBridge) Personal(name string) bool {
 }
 
 // reportDrafts tells the inbox of the end of each job and run that it started.
-func (b *bridge) reportDrafts(to *inbox.Inbox) {
+func (b *bridge) reportDrafts(to *drafts.Drafter) {
 	b.engine.OnChange(func(tx *models.Tx, change jobs.Change) error {
 		job := change.Job
 		if job.Origin != models.OriginInbox || !job.Status.Ended() {
@@ -120,21 +160,21 @@ func (b *bridge) reportDrafts(to *inbox.Inbox) {
 			return nil
 		}
 		if run.Status != models.JobSucceeded {
-			return to.Drafted(tx, inbox.Work{RunID: run.ID}, "", runFailure(run))
+			return to.WorkEnded(tx, inbox.Work{RunID: run.ID}, "", runFailure(run))
 		}
 		return reportDraft(tx, to, inbox.Work{RunID: run.ID}, run.Job(run.Template.Steps[len(run.Template.Steps)-1].ID))
 	})
 }
 
-func reportDraft(tx *models.Tx, to *inbox.Inbox, work inbox.Work, job *models.Job) error {
+func reportDraft(tx *models.Tx, to *drafts.Drafter, work inbox.Work, job *models.Job) error {
 	if job.Status != models.JobSucceeded {
-		return to.Drafted(tx, work, "", cmp.Or(job.Error, "The job was "+string(job.Status)+"."))
+		return to.WorkEnded(tx, work, "", cmp.Or(job.Error, "The job was "+string(job.Status)+"."))
 	}
 	answer, err := jobs.AnswerOf(job)
 	if err != nil {
 		return err
 	}
-	return to.Drafted(tx, work, answer.Text, "")
+	return to.WorkEnded(tx, work, answer.Text, "")
 }
 
 func runFailure(run *workflows.Run) string {

@@ -3,10 +3,10 @@ package server
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/switchboard/switchboard/gen/spec"
-	"github.com/switchboard/switchboard/impl/api/a2a"
 	"github.com/switchboard/switchboard/impl/api/admin"
 	"github.com/switchboard/switchboard/impl/api/audit"
 	"github.com/switchboard/switchboard/impl/api/channel"
@@ -14,14 +14,12 @@ import (
 	"github.com/switchboard/switchboard/impl/api/console"
 	"github.com/switchboard/switchboard/impl/api/contract"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/api/inboxadmin"
 	"github.com/switchboard/switchboard/impl/api/jobs"
 	"github.com/switchboard/switchboard/impl/api/mcp"
 	"github.com/switchboard/switchboard/impl/api/operations"
 	"github.com/switchboard/switchboard/impl/api/system"
 	"github.com/switchboard/switchboard/impl/api/workflows"
 	pages "github.com/switchboard/switchboard/impl/console"
-	"github.com/switchboard/switchboard/impl/inbox"
 )
 
 // handler serves every route of the contract and the console, for the main listener.
@@ -36,15 +34,13 @@ func (s *server) handler() (http.Handler, error) {
 	}
 	s.gateway = gateway.New(operations, s.tokens, s.cfg, s.log)
 	s.gateway.Count = s.metrics.CountRequest
-	s.gateway.SenderHint = s.inbox.HowToGetToken
+	s.gateway.SenderHint = s.inbox.catalog.HowToGetToken
 	tools := &mcp.Handlers{}
-	api, err := s.gateway.Handler(append(s.bridgeRoutes(),
+	api, err := s.gateway.Handler(append(slices.Concat(s.bridgeRoutes(), s.senderRoutes()),
 		system.Handlers{DB: s.db},
 		console.Handlers{Tokens: s.tokens},
-		inbox.Handlers{Inbox: s.inbox},
-		s.a2aRoutes(),
 		tools,
-		inboxadmin.Handlers{Inbox: s.inbox, Contract: operations},
+		s.staffRoutes(operations),
 	)...)
 	tools.API = api
 	return pages.WithPages(api), err
@@ -64,11 +60,10 @@ func (s *server) bridgeRoutes() []gateway.Routes {
 		audit.Handlers{Jobs: b.engine.Store, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
 		workflows.Handlers{Workflows: b.workflows, Stopping: s.stopping},
 		channel.Handlers{Engine: b.engine},
-		operations.Handlers{DB: s.db, Workflows: b.workflows, Engine: b.engine, Journal: b.journal, Metrics: s.metrics},
+		operations.Handlers{
+			DB: s.db, Workflows: b.workflows, Engine: b.engine, Journal: b.journal, Metrics: s.metrics,
+			Messages: s.inbox.messages, Retention: s.retention,
+		},
 		admin.Handlers{DB: s.db, Tokens: s.tokens, Engine: b.engine, Prober: b.prober, Profiles: b.profiles, Stop: s.stop},
 	}
-}
-
-func (s *server) a2aRoutes() gateway.Routes {
-	return a2a.Handlers{Inbox: s.inbox, Send: s.gateway.Operation("POST /.agent/inbox")}
 }

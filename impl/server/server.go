@@ -10,9 +10,10 @@ import (
 	"net"
 	"runtime/debug"
 
+	"github.com/switchboard/switchboard/impl/ops/datadir"
+
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
-	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/ops/metrics"
 	"github.com/switchboard/switchboard/impl/ops/retention"
 	"github.com/switchboard/switchboard/impl/platform/clock"
@@ -45,16 +46,18 @@ type server struct {
 	stopping context.Context
 	stop     context.CancelFunc
 
-	gateway *gateway.Gateway
-	inbox   *inbox.Inbox
-	metrics *metrics.Metrics
+	gateway   *gateway.Gateway
+	inbox     *inboxParts
+	retention *retention.Retention
+	metrics   *metrics.Metrics
 	// publicListener is nil unless public_listen is set.
 	publicListener net.Listener
 }
 
 // Run serves until ctx ends or the owner stops the server, then stops gracefully.
 func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
-	s := &server{cfg: cfg, log: options.Log, clock: cmp.Or(options.Clock, new(clock.Clock)), tasks: tasks.New(options.Log)}
+	s := &server{cfg: cfg, log: options.Log, clock: cmp.Or(options.Clock, new(clock.Clock))}
+	s.tasks = tasks.New(s.log, s.clock)
 	s.stopping, s.stop = context.WithCancel(ctx)
 	defer s.stop()
 
@@ -85,12 +88,18 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 		return err
 	}
 	s.metrics = metrics.New(s.db, s.bridge.engine)
-	retention.Schedule(s.tasks, s.db, cfg.Retention)
+	s.retention = &retention.Retention{
+		DB: s.db, Tasks: s.tasks, Cancel: inboxBridge{s.bridge}.Cancel, Clock: s.clock, Log: s.log,
+	}
+	s.retention.Schedule(cfg.Retention)
 	handler, err := s.handler()
 	if err != nil {
 		return err
 	}
 	if err := s.tasks.Open(s.db); err != nil {
+		return err
+	}
+	if err := datadir.PauseRestoredJobs(ctx, s.db, s.bridge.engine.Pause); err != nil {
 		return err
 	}
 	if err := s.bridge.start(ctx); err != nil {
@@ -103,6 +112,9 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	if err := s.tasks.Start(ctx); err != nil {
 		return err
 	}
+
+	stopLookingAfterFiles := s.lookAfterFiles()
+	defer stopLookingAfterFiles()
 
 	main := s.open(listener, handler)
 	s.printBanner(options.Banner, listener.Addr())
@@ -118,5 +130,6 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	inboxErr := stopInbox(grace)
 	listenerErr := main.close(grace)
 	tasksErr := s.tasks.Stop(grace)
+	s.inbox.deliverer.Stop(grace)
 	return errors.Join(engineErr, inboxErr, listenerErr, tasksErr)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync"
 
 	"github.com/switchboard/switchboard/impl/ops/datadir"
 	"github.com/switchboard/switchboard/impl/platform/access"
@@ -33,10 +34,21 @@ func openStorage(ctx context.Context, cfg config.Config) (_ *storage, err error)
 		}
 	}()
 
+	if err := datadir.CheckNotMoved(cfg); err != nil {
+		return nil, err
+	}
+	if cfg.Database == "" {
+		if err := models.ReleaseReserve(datadir.Source(cfg)); err != nil {
+			return nil, err
+		}
+	}
 	if s.db, err = models.Open(ctx, datadir.Source(cfg)); err != nil {
 		return nil, err
 	}
 	if s.key, err = datadir.SecretKey(ctx, cfg, s.db); err != nil {
+		return nil, err
+	}
+	if err := datadir.NoteDatabase(ctx, cfg, s.db); err != nil {
 		return nil, err
 	}
 	s.tokens = access.NewTokens(s.db, s.key)
@@ -48,4 +60,25 @@ func (s *storage) close() (err error) {
 		err = s.db.Close()
 	}
 	return errors.Join(err, s.unlock())
+}
+
+// lookAfterFiles keeps space in reserve for a full disk, and erases what has been deleted, until stop is called.
+func (s *server) lookAfterFiles() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { s.db.KeepReserve(ctx, s.reportDisk) })
+	running.Go(func() { s.retention.KeepErased(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func (s *server) reportDisk(full bool) {
+	if full {
+		s.log.Error("the disk is full, so new work is refused: free some space, or delete jobs or messages",
+			"folder", s.cfg.DataDir)
+	} else {
+		s.log.Info("the disk has room again")
+	}
 }

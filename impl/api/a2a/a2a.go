@@ -4,6 +4,7 @@ package a2a
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
 	"net/http"
 
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
@@ -12,12 +13,19 @@ import (
 	"github.com/switchboard/switchboard/gen/a2aapi"
 	"github.com/switchboard/switchboard/impl/api/contract"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/intake"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/inbox/responses"
 )
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
-	Inbox *inbox.Inbox
+	Catalog   *catalog.Catalog
+	Intake    *intake.Intake
+	Messages  *messages.Store
+	Responder *responses.Responder
+	Log       *slog.Logger
 	// Send is the inbox's own route for a message, whose limits hold here too.
 	Send *contract.Operation
 }
@@ -32,7 +40,7 @@ func (h Handlers) Register(router gin.IRouter) {
 func (h Handlers) GetAgentCard(
 	ctx context.Context, _ a2aapi.GetAgentCardRequestObject,
 ) (a2aapi.GetAgentCardResponseObject, error) {
-	discovery, err := h.Inbox.Discovery(gateway.RequestOf(ctx).BaseURL)
+	discovery, err := h.Catalog.Discovery(gateway.RequestOf(ctx).BaseURL)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +58,7 @@ func (h Handlers) CallA2A(ctx context.Context, request a2aapi.CallA2ARequestObje
 	return exchange{tasks{Handlers: h, call: *request.Body}, gateway.Original(ctx, *request.Body)}, nil
 }
 
+// exchange is the response to a call, which the SDK writes itself.
 type exchange struct {
 	tasks   tasks
 	request *http.Request

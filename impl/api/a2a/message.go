@@ -53,18 +53,19 @@ func toInbox(sender string, message *a2a.Message, call []byte) (request api.Inbo
 	}
 	text := strings.TrimSpace(strings.Join(texts, "\n\n"))
 	firstLine, _, _ := strings.Cut(text, "\n")
-	if request.Subject = fmt.Sprintf("%.150s", strings.TrimSpace(firstLine)); request.Subject != text {
+	request.Subject = fmt.Sprintf("%.150s", strings.TrimSpace(firstLine))
+	if request.Subject != text {
 		request.Body = text
 	}
 
-	word := func(key string) string {
+	metadata := func(key string) string {
 		value, _ := message.Metadata[key].(string)
 		return value
 	}
-	if word("action") != freeForm {
-		request.Action = word("action")
+	if metadata("action") != freeForm {
+		request.Action = metadata("action")
 	}
-	request.From.Agent = cmp.Or(word("agent"), sender)
+	request.From.Agent = cmp.Or(metadata("agent"), sender)
 	// A new context is made of the message's id, so that the same message sent again is the same request.
 	request.ThreadID = cmp.Or(message.ContextID, "ctx_"+models.Hash([]byte(message.ID))[:24])
 	if message.Metadata != nil {

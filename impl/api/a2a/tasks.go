@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
-	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"
-	"github.com/switchboard/switchboard/models"
 )
 
 const (
@@ -53,23 +53,27 @@ func (t tasks) SendMessage(ctx context.Context, request *a2a.SendMessageRequest)
 	case options.PushConfig != nil:
 		return nil, a2a.ErrPushNotificationNotSupported
 	case message.TaskID != "":
-		_, err := t.task(ctx, message.TaskID, 0)
-		return nil, cmp.Or(err,
-			error(a2a.NewError(a2a.ErrUnsupportedOperation,
-				"A task takes one message. Send the next with its contextId alone.")))
+		if _, err := t.task(ctx, message.TaskID, 0); err != nil {
+			return nil, err
+		}
+		return nil, a2a.NewError(a2a.ErrUnsupportedOperation,
+			"A task takes one message. Send the next with its contextId alone.")
+	}
+	if err := t.checkVersion(); err != nil {
+		return nil, err
 	}
 	send, err := toInbox(access.Caller(ctx).ID, message, t.call)
-	if err = cmp.Or(t.checkVersion(), err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	encoded, err := json.Marshal(send)
-	if err == nil {
-		_, err = t.Send.ValidateBody(encoded)
-	}
 	if err != nil {
 		return nil, t.explain(ctx, err)
 	}
-	stored, err := t.Inbox.Send(ctx, send, message.ID)
+	if _, err := t.Send.ValidateBody(encoded); err != nil {
+		return nil, t.explain(ctx, err)
+	}
+	stored, err := t.Intake.Send(ctx, send, message.ID)
 	if err != nil {
 		return nil, t.explain(ctx, err)
 	}
@@ -87,13 +91,14 @@ func (t tasks) GetTask(ctx context.Context, request *a2a.GetTaskRequest) (*a2a.T
 }
 
 func (t tasks) CancelTask(ctx context.Context, request *a2a.CancelTaskRequest) (*a2a.Task, error) {
-	_, err := t.task(ctx, request.ID, 0)
-	return nil, cmp.Or(err,
-		error(a2a.NewError(a2a.ErrTaskNotCancelable, "The message has been delivered, and cannot be called back.")))
+	if _, err := t.task(ctx, request.ID, 0); err != nil {
+		return nil, err
+	}
+	return nil, a2a.NewError(a2a.ErrTaskNotCancelable, "The message has been delivered, and cannot be called back.")
 }
 
 func (t tasks) task(ctx context.Context, id a2a.TaskID, wait time.Duration) (*a2a.Task, error) {
-	polled, err := t.Inbox.Poll(ctx, string(id), "", wait)
+	polled, err := t.Responder.Poll(ctx, string(id), "", wait)
 	if err != nil {
 		return nil, t.explain(ctx, err)
 	}
@@ -105,54 +110,60 @@ func (t tasks) task(ctx context.Context, id a2a.TaskID, wait time.Duration) (*a2
 
 // ListTasks gives the sender's own, newest first.
 func (t tasks) ListTasks(ctx context.Context, request *a2a.ListTasksRequest) (*a2a.ListTasksResponse, error) {
-	page := &a2a.ListTasksResponse{Tasks: []*a2a.Task{}, PageSize: cmp.Or(request.PageSize, defaultPage)}
-	before, err := strconv.ParseInt(cmp.Or(request.PageToken, "9223372036854775807"), 10, 64)
-	if err != nil || page.PageSize < 1 || page.PageSize > largestPage {
-		return nil, a2a.NewError(a2a.ErrInvalidParams,
-			"pageSize is 1 to 100, and pageToken is the nextPageToken of the page before.")
+	if err := t.checkVersion(); err != nil {
+		return nil, err
 	}
-	var total int64
-	if err := t.matching(ctx, request).Count(&total).Error; err != nil {
-		return nil, t.explain(ctx, err)
+	paging, err := pagingOf(request)
+	if err != nil {
+		return nil, err
 	}
-	query := t.matching(ctx, request).Omit("body", "parameters", "metadata").Where("seq < ?", before).Order("seq DESC")
-	messages, more, err := models.Page[models.InboxMessage](query, page.PageSize)
+	list := &a2a.ListTasksResponse{Tasks: []*a2a.Task{}, PageSize: paging.Limit}
+	filter := messages.SenderFilter{
+		Sender: access.Caller(ctx).ID, Conversation: request.ContextID, ChangedSince: request.StatusTimestampAfter,
+	}
+	switch request.Status {
+	case a2a.TaskStateUnspecified:
+	case a2a.TaskStateCompleted:
+		filter.Responded = new(true)
+	case a2a.TaskStateWorking:
+		filter.Responded = new(false)
+	default: // no task is ever in another state
+		return list, nil
+	}
+	page, total, err := t.Messages.ListOfSender(ctx, filter, paging)
 	if err != nil {
 		return nil, t.explain(ctx, err)
 	}
-	if page.TotalSize = int(total); more {
-		page.NextPageToken = strconv.FormatInt(messages[len(messages)-1].Seq, 10)
+	list.TotalSize = int(total)
+	if page.Next != 0 {
+		list.NextPageToken = strconv.FormatInt(page.Next, 10)
 	}
-	for _, m := range messages {
+	for _, m := range page.Rows {
 		task := toTask(m, nil)
 		if request.IncludeArtifacts && m.RespondedAt != nil {
 			if task, err = t.task(ctx, task.ID, 0); err != nil {
 				return nil, err
 			}
 		}
-		page.Tasks = append(page.Tasks, task)
+		list.Tasks = append(list.Tasks, task)
 	}
-	return page, t.checkVersion()
+	return list, nil
 }
 
-func (t tasks) matching(ctx context.Context, request *a2a.ListTasksRequest) *gorm.DB {
-	query := t.Inbox.DB.Read(ctx).Model(&models.InboxMessage{}).Where("principal = ?", access.Caller(ctx).ID)
-	if request.ContextID != "" {
-		query = query.Where("(thread_id = ? OR thread_id = '' AND id = ?)", request.ContextID, request.ContextID)
+func pagingOf(request *a2a.ListTasksRequest) (inbox.Paging, error) {
+	paging := inbox.Paging{Limit: cmp.Or(request.PageSize, defaultPage)}
+	if paging.Limit < 1 || paging.Limit > largestPage {
+		return paging, a2a.NewError(a2a.ErrInvalidParams, "pageSize is 1 to 100.")
 	}
-	if after := request.StatusTimestampAfter; after != nil {
-		query = query.Where("COALESCE(responded_at, received_at) >= ?", models.Stored(*after))
+	if request.PageToken == "" {
+		return paging, nil
 	}
-	switch request.Status {
-	case a2a.TaskStateUnspecified:
-		return query
-	case a2a.TaskStateCompleted:
-		return query.Where("responded_at IS NOT NULL")
-	case a2a.TaskStateWorking:
-		return query.Where("responded_at IS NULL")
-	default: // no task is ever in another state
-		return query.Where("1 = 0")
+	before, err := strconv.ParseInt(request.PageToken, 10, 64)
+	if err != nil {
+		return paging, a2a.NewError(a2a.ErrInvalidParams, "pageToken is the nextPageToken of the page before.")
 	}
+	paging.Before = &before
+	return paging, nil
 }
 
 // explain puts one of our errors into the protocol's terms, and keeps its cause for the log.
@@ -164,7 +175,7 @@ func (t tasks) explain(ctx context.Context, err error) error {
 		return a2a.NewError(a2a.ErrInvalidParams, failure.Message)
 	default:
 		if failure.Cause != nil {
-			t.Inbox.Log.ErrorContext(ctx, "an A2A call failed", "request_id", gateway.RequestOf(ctx).ID, "cause",
+			t.Log.ErrorContext(ctx, "an A2A call failed", "request_id", gateway.RequestOf(ctx).ID, "cause",
 				failure.Cause)
 		}
 		return a2a.NewError(a2a.ErrInternalError, failure.Message)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
+	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/models"
 )
@@ -13,15 +14,15 @@ import (
 func (h Handlers) ListInboxActions(
 	context.Context, inboxadminapi.ListInboxActionsRequestObject,
 ) (inboxadminapi.ListInboxActionsResponseObject, error) {
-	actions, err := h.Inbox.Actions()
-	return inboxadminapi.ListInboxActions200JSONResponse{Actions: inbox.Views(actions, actionView)}, err
+	actions, err := h.Catalog.Actions()
+	return inboxadminapi.ListInboxActions200JSONResponse{Actions: view.Each(actions, actionView)}, err
 }
 
 // GetInboxAction gives one action.
 func (h Handlers) GetInboxAction(
 	_ context.Context, request inboxadminapi.GetInboxActionRequestObject,
 ) (inboxadminapi.GetInboxActionResponseObject, error) {
-	action, err := h.Inbox.Action(request.Name)
+	action, err := h.Catalog.Action(request.Name)
 	return inboxadminapi.GetInboxAction200JSONResponse(actionView(action)), err
 }
 
@@ -30,10 +31,10 @@ func (h Handlers) PutInboxAction(
 	ctx context.Context, request inboxadminapi.PutInboxActionRequestObject,
 ) (inboxadminapi.PutInboxActionResponseObject, error) {
 	actions := []models.InboxAction{actionFrom(request.Name, *request.Body)}
-	if err := h.Inbox.CheckAction(ctx, &actions[0]); err != nil {
+	if err := h.Catalog.CheckAction(ctx, &actions[0]); err != nil {
 		return nil, err
 	}
-	_, err := h.Inbox.SaveActions(ctx, actions, false)
+	_, err := h.Catalog.SaveActions(ctx, actions, false)
 	return inboxadminapi.PutInboxAction200JSONResponse(actionView(actions[0])), err
 }
 
@@ -41,15 +42,23 @@ func (h Handlers) PutInboxAction(
 func (h Handlers) DeleteInboxAction(
 	ctx context.Context, request inboxadminapi.DeleteInboxActionRequestObject,
 ) (inboxadminapi.DeleteInboxActionResponseObject, error) {
-	return inboxadminapi.DeleteInboxAction204Response{}, h.Inbox.DeleteAction(ctx, request.Name)
+	return inboxadminapi.DeleteInboxAction204Response{}, h.Catalog.DeleteAction(ctx, request.Name)
 }
 
 // ClassifyInboxMessage tries the classifier.
 func (h Handlers) ClassifyInboxMessage(
 	ctx context.Context, request inboxadminapi.ClassifyInboxMessageRequestObject,
 ) (inboxadminapi.ClassifyInboxMessageResponseObject, error) {
-	decision, err := h.Inbox.Classify(ctx, request.Body.Subject, request.Body.Body)
-	return inboxadminapi.ClassifyInboxMessage200JSONResponse(decision), err
+	decision, err := h.Classifier.Classify(ctx, request.Body.Subject, request.Body.Body)
+	if err != nil {
+		return nil, err
+	}
+	return inboxadminapi.ClassifyInboxMessage200JSONResponse{
+		Action:     decision.Action.Name,
+		Confidence: decision.Confidence,
+		Method:     api.InboxMethod(decision.Method),
+		Nearest:    decision.Nearest,
+	}, nil
 }
 
 func actionFrom(name string, given api.InboxActionRequest) models.InboxAction {
@@ -86,12 +95,12 @@ func actionView(a models.InboxAction) api.InboxAction {
 }
 
 func handlerView(h models.InboxHandler) api.InboxHandler {
-	view := api.InboxHandler{
+	handler := api.InboxHandler{
 		Profile: h.Profile, Workflow: h.Workflow, Instructions: h.Instructions, AllowWrites: h.AllowWrites,
 		AcceptRiskOfLeaks: h.AcceptRisk,
 	}
 	if h.AutoApprove {
-		view.Approve = api.InboxHandlerApproveAuto
+		handler.Approve = api.InboxHandlerApproveAuto
 	}
-	return view
+	return handler
 }

@@ -41,12 +41,13 @@ func readExamples(file []byte) ([]example, error) {
 		"the file needs a header row with the columns text and action, separated by commas, semicolons or tabs")
 }
 
+// column returns the position of the first of the names that the header has, or -1.
 func column(header, names []string) int {
 	for _, name := range names {
-		if i := slices.IndexFunc(header, func(cell string) bool {
-			return strings.EqualFold(strings.TrimSpace(cell), name)
-		}); i >= 0 {
-			return i
+		for i, cell := range header {
+			if strings.EqualFold(strings.TrimSpace(cell), name) {
+				return i
+			}
 		}
 	}
 	return -1

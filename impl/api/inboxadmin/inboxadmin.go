@@ -5,18 +5,32 @@ import (
 	"strconv"
 
 	"github.com/gin-gonic/gin"
-	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/contract"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/inbox"
-	"github.com/switchboard/switchboard/models"
+	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/classify"
+	"github.com/switchboard/switchboard/impl/inbox/delivery"
+	"github.com/switchboard/switchboard/impl/inbox/drafts"
+	"github.com/switchboard/switchboard/impl/inbox/intake"
+	"github.com/switchboard/switchboard/impl/inbox/letters"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/inbox/replies"
 )
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
-	Inbox *inbox.Inbox
+	Catalog    *catalog.Catalog
+	Classifier *classify.Classifier
+	Intake     *intake.Intake
+	Registrar  intake.Registrar
+	Messages   *messages.Store
+	Composer   letters.Composer
+	Deliverer  *delivery.Deliverer
+	Receiver   *replies.Receiver
+	Drafter    *drafts.Drafter
 	// Contract checks each action of an imported file as if it had come by itself.
 	Contract contract.Contract
 }
@@ -29,31 +43,22 @@ func (h Handlers) Register(router gin.IRouter) {
 	})
 }
 
-// paging is the parameters that every list has. A cursor is the seq of the last row that was given.
-type paging struct {
-	cursor *string
-	limit  *int
+const defaultPageSize = 50
+
+// paging reads the two parameters that every list has. A cursor is the sequence number of the last row that was given.
+func paging(cursor *string, limit *int) inbox.Paging {
+	p := inbox.Paging{Limit: gateway.Or(limit, defaultPageSize)}
+	if cursor != nil {
+		before, _ := strconv.ParseInt(*cursor, 10, 64) // the contract has checked it
+		p.Before = &before
+	}
+	return p
 }
 
-// page returns the next rows of a query, newest first by column, and the cursor of the page after them.
-func page[Row any](query *gorm.DB, column string, p paging, seq func(Row) int64) (rows []Row, next string, err error) {
-	if p.cursor != nil {
-		before, _ := strconv.ParseInt(*p.cursor, 10, 64) // the contract has checked it
-		query = query.Where(column+" < ?", before)
+// nextCursor is empty on the last page.
+func nextCursor[Row any](page inbox.Page[Row]) string {
+	if page.Next == 0 {
+		return ""
 	}
-	rows, more, err := models.Page[Row](query.Order(column+" DESC"), gateway.Or(p.limit, 50))
-	if more {
-		next = strconv.FormatInt(seq(rows[len(rows)-1]), 10)
-	}
-	return rows, next, err
-}
-
-// equal is a scope for an optional filter.
-func equal[T ~string](column string, value *T) func(*gorm.DB) *gorm.DB {
-	return func(query *gorm.DB) *gorm.DB {
-		if value == nil || *value == "" {
-			return query
-		}
-		return query.Where(column+" = ?", string(*value))
-	}
+	return strconv.FormatInt(page.Next, 10)
 }

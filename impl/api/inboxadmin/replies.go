@@ -4,11 +4,9 @@ import (
 	"context"
 	"io"
 
-	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/inbox"
-	"github.com/switchboard/switchboard/models"
+	"github.com/switchboard/switchboard/impl/api/view"
 )
 
 // ReceiveInboxMail takes one incoming mail.
@@ -19,8 +17,8 @@ func (h Handlers) ReceiveInboxMail(
 	if err != nil {
 		return nil, err
 	}
-	reply, err := h.Inbox.Receive(ctx, raw)
-	return inboxadminapi.ReceiveInboxMail200JSONResponse(replyView(reply)), err
+	reply, err := h.Receiver.Receive(ctx, raw)
+	return inboxadminapi.ReceiveInboxMail200JSONResponse(view.InboxReply(reply)), err
 }
 
 // ListInboxReplies lists incoming mail.
@@ -28,33 +26,16 @@ func (h Handlers) ListInboxReplies(
 	ctx context.Context, request inboxadminapi.ListInboxRepliesRequestObject,
 ) (inboxadminapi.ListInboxRepliesResponseObject, error) {
 	params := request.Params
-	query := h.Inbox.DB.Read(ctx).Scopes(equal("status", params.Status))
-	rows, next, err := page(query, "seq", paging{params.Cursor, params.Limit}, func(r models.InboxReply) int64 {
-		return r.Seq
-	})
-	return inboxadminapi.ListInboxReplies200JSONResponse{Replies: inbox.Views(rows, replyView), NextCursor: next}, err
+	page, err := h.Receiver.List(ctx, string(gateway.Or(params.Status, "")), paging(params.Cursor, params.Limit))
+	return inboxadminapi.ListInboxReplies200JSONResponse{
+		Replies: view.Each(page.Rows, view.InboxReply), NextCursor: nextCursor(page),
+	}, err
 }
 
 // AcceptInboxReply overrules a refusal.
 func (h Handlers) AcceptInboxReply(
 	ctx context.Context, request inboxadminapi.AcceptInboxReplyRequestObject,
 ) (inboxadminapi.AcceptInboxReplyResponseObject, error) {
-	reply, err := h.Inbox.AcceptReply(ctx, request.ID)
-	return inboxadminapi.AcceptInboxReply200JSONResponse(replyView(reply)), err
-}
-
-func replyView(r models.InboxReply) api.InboxReply {
-	return api.InboxReply{
-		ID:          r.ID,
-		Status:      api.InboxReplyStatus(r.Status),
-		Reason:      api.InboxReplyReason(r.Reason),
-		Detail:      r.Detail,
-		MessageID:   gateway.Or(r.MessageID, ""),
-		ResponseID:  r.ResponseID,
-		From:        r.Author,
-		Subject:     r.Subject,
-		Body:        r.Body,
-		Attachments: r.Attachments,
-		CreatedAt:   r.CreatedAt,
-	}
+	reply, err := h.Receiver.Accept(ctx, request.ID)
+	return inboxadminapi.AcceptInboxReply200JSONResponse(view.InboxReply(reply)), err
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
-	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -13,7 +13,7 @@ import (
 func (h Handlers) GetInboxSettings(
 	ctx context.Context, _ inboxadminapi.GetInboxSettingsRequestObject,
 ) (inboxadminapi.GetInboxSettingsResponseObject, error) {
-	settings, err := h.Inbox.Settings(ctx)
+	settings, err := h.Catalog.Settings(ctx)
 	return inboxadminapi.GetInboxSettings200JSONResponse(settingsView(settings)), err
 }
 
@@ -22,7 +22,7 @@ func (h Handlers) PutInboxSettings(
 	ctx context.Context, request inboxadminapi.PutInboxSettingsRequestObject,
 ) (inboxadminapi.PutInboxSettingsResponseObject, error) {
 	given, registration := request.Body, request.Body.Registration
-	err := h.Inbox.SaveSettings(ctx, models.InboxSettings{
+	err := h.Catalog.SaveSettings(ctx, models.InboxSettings{
 		Name:             given.Name,
 		Description:      given.Description,
 		DefaultEmail:     given.DefaultEmail,
@@ -37,7 +37,7 @@ func (h Handlers) PutInboxSettings(
 	if err != nil {
 		return nil, err
 	}
-	settings, err := h.Inbox.Settings(ctx)
+	settings, err := h.Catalog.Settings(ctx)
 	return inboxadminapi.PutInboxSettings200JSONResponse(settingsView(settings)), err
 }
 
@@ -60,11 +60,9 @@ func settingsView(s models.InboxSettings) api.InboxSettings {
 func (h Handlers) ListInboxSenders(
 	ctx context.Context, request inboxadminapi.ListInboxSendersRequestObject,
 ) (inboxadminapi.ListInboxSendersResponseObject, error) {
-	rows, next, err := page(h.Inbox.DB.Read(ctx), "seq", paging{
-		request.Params.Cursor, request.Params.Limit,
-	}, func(s models.InboxSender) int64 { return s.Seq })
-	senders := inbox.Views(rows, func(s models.InboxSender) api.InboxSender {
+	page, err := h.Registrar.List(ctx, paging(request.Params.Cursor, request.Params.Limit))
+	senders := view.Each(page.Rows, func(s models.InboxSender) api.InboxSender {
 		return api.InboxSender{ID: s.ID, Agent: s.Agent, Contact: s.Contact, Address: s.Address, CreatedAt: s.CreatedAt}
 	})
-	return inboxadminapi.ListInboxSenders200JSONResponse{Senders: senders, NextCursor: next}, err
+	return inboxadminapi.ListInboxSenders200JSONResponse{Senders: senders, NextCursor: nextCursor(page)}, err
 }

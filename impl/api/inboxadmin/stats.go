@@ -2,36 +2,23 @@ package inboxadmin
 
 import (
 	"context"
-	"errors"
-	"time"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/models"
 )
 
-// GetInboxStats sums the rollups.
+// GetInboxStats gives the counts of the last days.
 func (h Handlers) GetInboxStats(
 	ctx context.Context, request inboxadminapi.GetInboxStatsRequestObject,
 ) (inboxadminapi.GetInboxStatsResponseObject, error) {
-	first := inbox.Day(time.Now().UTC().AddDate(0, 0, 1-gateway.Or(request.Params.Days, 30)))
-	sumBy := func(column string, rows *[]models.InboxDay) error {
-		return h.Inbox.DB.Read(ctx).
-			Select(column+", sum(received) AS received, sum(responded) AS responded, sum(response_ms) AS response_ms").
-			Where("day >= ? AND received > 0", first).Group(column).Order(column).Find(rows).Error
-	}
-	var days, actions []models.InboxDay
-	err := errors.Join(sumBy("day", &days), sumBy("action", &actions))
-	var total models.InboxDay
-	for _, day := range days {
-		total.Received += day.Received
-		total.Responded += day.Responded
-		total.ResponseMs += day.ResponseMs
-	}
+	stats, err := h.Messages.Statistics(ctx, gateway.Or(request.Params.Days, 30))
 	return inboxadminapi.GetInboxStats200JSONResponse{
-		Total: countsView(total), Days: inbox.Views(days, countsView), Actions: inbox.Views(actions, countsView),
+		Total:   countsView(stats.Total),
+		Days:    view.Each(stats.ByDay, countsView),
+		Actions: view.Each(stats.ByAction, countsView),
 	}, err
 }
 

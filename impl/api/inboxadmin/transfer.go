@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"net/url"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -16,7 +17,7 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/impl/platform/yamlfile"
 	"github.com/switchboard/switchboard/models"
@@ -26,7 +27,7 @@ import (
 func (h Handlers) ExportInboxActions(
 	context.Context, inboxadminapi.ExportInboxActionsRequestObject,
 ) (inboxadminapi.ExportInboxActionsResponseObject, error) {
-	actions, err := h.Inbox.Actions()
+	actions, err := h.Catalog.Actions()
 	if err != nil {
 		return nil, err
 	}
@@ -73,14 +74,14 @@ func (h Handlers) ImportInboxActions(
 			return nil, &fault
 		}
 	}
-	deleted, err := h.Inbox.SaveActions(ctx, actions, gateway.Or(request.Params.Prune, false))
-	saved := inbox.Views(actions, func(a models.InboxAction) string { return a.Name })
+	deleted, err := h.Catalog.SaveActions(ctx, actions, gateway.Or(request.Params.Prune, false))
+	saved := view.Each(actions, func(a models.InboxAction) string { return a.Name })
 	return inboxadminapi.ImportInboxActions200JSONResponse{Saved: saved, Deleted: append([]string{}, deleted...)}, err
 }
 
 func (h Handlers) checkEntry(ctx context.Context, entry yamlfile.Entry) (action models.InboxAction, err error) {
 	put := h.Contract["PUT /v1/inbox/actions/:name"]
-	if err := put.ValidateParameters(&http.Request{}, map[string]string{"name": entry.Key}); err != nil {
+	if err := put.ValidateParameters(&http.Request{URL: &url.URL{}}, map[string]string{"name": entry.Key}); err != nil {
 		return action, problem.Invalid("A name is 1 to 64 letters, digits, _ or -.")
 	}
 	body, err := put.ValidateBody(entry.JSON)
@@ -92,7 +93,7 @@ func (h Handlers) checkEntry(ctx context.Context, entry yamlfile.Entry) (action 
 		return action, err
 	}
 	action = actionFrom(entry.Key, given)
-	return action, h.Inbox.CheckAction(ctx, &action)
+	return action, h.Catalog.CheckAction(ctx, &action)
 }
 
 // ImportInboxExamples reads examples from CSV.
@@ -109,14 +110,14 @@ func (h Handlers) ImportInboxExamples(
 	}
 	texts := map[string][]string{}
 	for _, row := range rows {
-		action, err := h.Inbox.Action(row.action)
+		action, err := h.Catalog.Action(row.action)
 		if err != nil {
-			return nil, problem.Invalid("line %d: there is no action named %.100q. Create it first, or mend the row.",
+			return nil, problem.Invalid("line %d: there is no action named %.100q. Create it first, or correct the row.",
 				row.line, row.action)
 		}
 		texts[action.Name] = append(texts[action.Name], row.text)
 	}
-	added, err := h.Inbox.AddExamples(ctx, texts)
+	added, err := h.Catalog.AddExamples(ctx, texts)
 	return inboxadminapi.ImportInboxExamples200JSONResponse{Added: added, AlreadyKnown: len(rows) - added}, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/yamlfile"
 )
 
+// place says where in its file an action stands.
 func place(action yamlfile.Entry) string {
 	return fmt.Sprintf("line %d, action %.64q", action.Line, action.Key)
 }
@@ -18,8 +19,8 @@ func readActionFile(text []byte) ([]yamlfile.Entry, error) {
 		Actions yaml.Node `yaml:"actions"`
 	}
 	err := yamlfile.Decode(text, &file)
-	if _, misshapen := errors.AsType[*yaml.TypeError](err); misshapen ||
-		err == nil && file.Actions.Kind != yaml.MappingNode {
+	_, wrongType := errors.AsType[*yaml.TypeError](err)
+	if wrongType || (err == nil && file.Actions.Kind != yaml.MappingNode) {
 		return nil, errors.New("the file must have the one key `actions`, and under it each action's name with its fields")
 	}
 	if err != nil {

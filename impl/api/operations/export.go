@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/operationsapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/api/inboxadmin"
 	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/journal"
@@ -26,7 +24,8 @@ const pageSize = 50
 
 type writeLine func(api.ExportLine) error
 
-// lines streams what export writes, and then a last line: the status has long been sent when a late fault happens.
+// lines streams what export writes, and then a line that says how it ended. The HTTP status cannot say so, since it
+// is sent first.
 func lines(ctx context.Context, export func(writeLine) error) io.ReadCloser {
 	reader, pipe := io.Pipe()
 	go func() {
@@ -37,12 +36,16 @@ func lines(ctx context.Context, export func(writeLine) error) io.ReadCloser {
 		if err := export(func(line api.ExportLine) error { return encoder.Encode(line) }); err != nil {
 			last = api.ExportLine{Error: new(gateway.Envelope(ctx, err).Error)}
 		}
-		pipe.CloseWithError(errors.Join(encoder.Encode(last), out.Flush()))
+		err := encoder.Encode(last)
+		if err == nil {
+			err = out.Flush()
+		}
+		pipe.CloseWithError(err)
 	}()
 	return reader
 }
 
-func deleted(err error) bool { return err != nil && problem.From(err).Status == http.StatusNotFound }
+func isNotFound(err error) bool { return err != nil && problem.From(err).Status == http.StatusNotFound }
 
 // ExportJobs streams jobs, each followed by its audit.
 func (h Handlers) ExportJobs(
@@ -50,27 +53,33 @@ func (h Handlers) ExportJobs(
 ) (operationsapi.ExportJobsResponseObject, error) {
 	caller, p := access.Caller(ctx), request.Params
 	filter := jobs.Filter{Since: gateway.Or(p.Since, time.Time{}), Until: gateway.Or(p.Until, time.Time{}), Limit: pageSize}
-	jobs, more, err := h.Engine.Store.Jobs(ctx, caller, filter)
+	// Before the stream begins, so that a failure gets its status.
+	page, more, err := h.Engine.Store.Jobs(ctx, caller, filter)
 	if err != nil {
 		return nil, err
 	}
-	return operationsapi.ExportJobs200ApplicationXNdjsonResponse{Body: lines(ctx, func(write writeLine) (err error) {
-		for err == nil {
-			for _, job := range jobs {
-				if err := h.exportJob(ctx, write, job); err != nil {
-					if _, again := h.Engine.Store.Job(ctx, caller, job.ID); !deleted(again) {
-						return err
-					}
+	export := func(write writeLine) (err error) {
+		for {
+			for _, job := range page {
+				if err := h.exportJob(ctx, write, job); err != nil && !h.wasDeleted(ctx, job.ID) {
+					return err
 				}
 				filter.After = job.ID
 			}
 			if !more {
-				break
+				return nil
 			}
-			jobs, more, err = h.Engine.Store.Jobs(ctx, caller, filter)
+			if page, more, err = h.Engine.Store.Jobs(ctx, caller, filter); err != nil {
+				return err
+			}
 		}
-		return err
-	})}, nil
+	}
+	return operationsapi.ExportJobs200ApplicationXNdjsonResponse{Body: lines(ctx, export)}, nil
+}
+
+func (h Handlers) wasDeleted(ctx context.Context, jobID string) bool {
+	_, err := h.Engine.Store.Job(ctx, access.Caller(ctx), jobID)
+	return isNotFound(err)
 }
 
 func (h Handlers) exportJob(ctx context.Context, write writeLine, job *models.Job) error {
@@ -91,63 +100,68 @@ func (h Handlers) exportJob(ctx context.Context, write writeLine, job *models.Jo
 	if err := write(line); err != nil {
 		return err
 	}
-	query := journal.AuditQuery{JobID: job.ID, Limit: models.BatchSize, Payloads: true}
-	for more := true; more; {
+	return h.exportAudit(ctx, write, job.ID)
+}
+
+func (h Handlers) exportAudit(ctx context.Context, write writeLine, jobID string) error {
+	query := journal.AuditQuery{JobID: jobID, Limit: models.BatchSize, Payloads: true}
+	for {
 		page, err := h.Journal.Audit(ctx, query)
 		if err != nil {
 			return err
 		}
 		entries, err := view.AuditEntries(page)
-		for i := 0; err == nil && i < len(entries); i++ {
-			query.After, err = entries[i].ID, write(api.ExportLine{Audit: &entries[i]})
-		}
-		if more = page.More; err != nil {
+		if err != nil {
 			return err
 		}
+		for _, entry := range entries {
+			if err := write(api.ExportLine{Audit: &entry}); err != nil {
+				return err
+			}
+			query.After = entry.ID
+		}
+		if !page.More {
+			return nil
+		}
 	}
-	return nil
 }
 
 // ExportInboxMessages streams messages, each with its history.
 func (h Handlers) ExportInboxMessages(
 	ctx context.Context, request operationsapi.ExportInboxMessagesRequestObject,
 ) (operationsapi.ExportInboxMessagesResponseObject, error) {
-	pageAfter := func(last models.InboxMessage) ([]models.InboxMessage, bool, error) {
-		query := h.DB.Read(ctx).Select("seq", "id", "received_at").
-			Where("(received_at, seq) > (?, ?)", last.ReceivedAt, last.Seq)
-		if until := request.Params.Until; until != nil {
-			query = query.Where("received_at < ?", models.Stored(*until))
-		}
-		return models.Page[models.InboxMessage](query.Order("received_at, seq"), pageSize)
-	}
-	messages, more, err := pageAfter(models.InboxMessage{
-		ReceivedAt: models.Stored(gateway.Or(request.Params.Since, time.Time{})),
-	})
+	start := models.InboxMessage{ReceivedAt: gateway.Or(request.Params.Since, time.Time{})}
+	until := request.Params.Until
+	page, more, err := h.Messages.ReceivedAfter(ctx, start, until, pageSize)
 	if err != nil {
 		return nil, err
 	}
-	return operationsapi.ExportInboxMessages200ApplicationXNdjsonResponse{Body: lines(ctx,
-		func(write writeLine) (err error) {
-			for err == nil {
-				for _, m := range messages {
-					if err := h.exportMessage(ctx, write, m.ID); err != nil && !deleted(err) {
-						return err
-					}
+	export := func(write writeLine) (err error) {
+		for {
+			for _, m := range page {
+				if err := h.exportMessage(ctx, write, m.ID); err != nil {
+					return err
 				}
-				if !more {
-					break
-				}
-				messages, more, err = pageAfter(messages[len(messages)-1])
 			}
-			return err
-		})}, nil
+			if !more {
+				return nil
+			}
+			if page, more, err = h.Messages.ReceivedAfter(ctx, page[len(page)-1], until, pageSize); err != nil {
+				return err
+			}
+		}
+	}
+	return operationsapi.ExportInboxMessages200ApplicationXNdjsonResponse{Body: lines(ctx, export)}, nil
 }
 
 func (h Handlers) exportMessage(ctx context.Context, write writeLine, id string) error {
-	detail, err := inboxadmin.Detail(h.DB.Read(ctx), id)
+	history, err := h.Messages.History(ctx, id)
+	if isNotFound(err) { // it has been deleted since its page was read
+		return nil
+	}
 	if err != nil {
 		return err
 	}
-	detail.Thread = []api.InboxMessageSummary{} // each of them has a line of its own
-	return write(api.ExportLine{Message: &detail})
+	history.Thread = nil // each of those messages has a line of its own
+	return write(api.ExportLine{Message: new(view.InboxHistory(history))})
 }

@@ -4,6 +4,8 @@ package operations
 import (
 	"context"
 
+	"github.com/switchboard/switchboard/impl/inbox/messages"
+
 	"github.com/gin-gonic/gin"
 
 	"github.com/switchboard/switchboard/gen/operationsapi"
@@ -24,6 +26,8 @@ type Handlers struct {
 	Workflows *workflows.Runner
 	Journal   *journal.Journal
 	Metrics   *metrics.Metrics
+	Messages  *messages.Store
+	Retention *retention.Retention
 }
 
 // Register adds the tag's routes.
@@ -72,5 +76,5 @@ func (h Handlers) DeleteWorkflowRun(
 func (h Handlers) DeleteInboxMessage(
 	ctx context.Context, request operationsapi.DeleteInboxMessageRequestObject,
 ) (operationsapi.DeleteInboxMessageResponseObject, error) {
-	return operationsapi.DeleteInboxMessage204Response{}, retention.DeleteMessage(ctx, h.DB, request.ID)
+	return operationsapi.DeleteInboxMessage204Response{}, h.Retention.DeleteMessage(ctx, request.ID)
 }

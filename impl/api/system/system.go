@@ -4,6 +4,7 @@ package system
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
@@ -30,16 +31,19 @@ func (Handlers) GetHealth(context.Context, systemapi.GetHealthRequestObject) (sy
 	return systemapi.GetHealth200JSONResponse{Status: api.HealthStatusOk}, nil
 }
 
-// GetReadiness asks the database.
+// GetReadiness asks whether the database answers and has room.
 func (h Handlers) GetReadiness(
 	ctx context.Context, _ systemapi.GetReadinessRequestObject,
 ) (systemapi.GetReadinessResponseObject, error) {
-	if err := h.DB.Ping(ctx); err != nil {
-		return nil, &problem.Error{
-			Status: http.StatusServiceUnavailable, Code: "not_ready", Message: "The database does not answer.", Cause: err,
-		}
+	err := h.DB.CheckReady(ctx)
+	if err == nil {
+		return systemapi.GetReadiness200JSONResponse{Status: api.HealthStatusOk}, nil
 	}
-	return systemapi.GetReadiness200JSONResponse{Status: api.HealthStatusOk}, nil
+	message := "The database does not answer."
+	if errors.Is(err, models.ErrDiskFull) {
+		message = "The database's disk is full or cannot be written. Free some space, or delete jobs or messages."
+	}
+	return nil, &problem.Error{Status: http.StatusServiceUnavailable, Code: "not_ready", Message: message, Cause: err}
 }
 
 // GetContract returns the embedded contract.

@@ -1,105 +1,150 @@
-// Package classify picks the action for a free-form message, without a language model.
-//
-// It answers two questions apart. Which action is likeliest: a linear model over words, phrases and runs of
-// letters. Whether the message fits that action at all: its likeness to the action's texts, in words of substance.
+// Package classify chooses the action of a free-form message: with the built-in word model and, where that is unsure,
+// by asking a language model.
 package classify
 
 import (
-	"math"
+	"context"
+	"log/slog"
 	"slices"
+	"sync"
+	"time"
+
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/classify/wordmodel"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/clock"
+	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/models"
 )
 
-// Confidence has three bands.
-const (
-	// Cutoff is the confidence below which a message fits no action.
-	Cutoff = 0.3
-	// Sure is the confidence from which a second opinion is not worth its cost.
-	Sure = 0.7
-)
+// MaxExample is how many characters of one example are learnt.
+const MaxExample = wordmodel.MaxExample
 
-const (
-	subjectWeight = 2   // against one passage of the body
-	fitWeight     = 0.5 // against the linear model, in choosing the action
-	noFitPenalty  = 0.3 // for an action that shares no word of substance with the message
-	sharpness     = 5   // turns a lead in score into odds
-	// chanceFit discounts a body's best passage by the number of passages, since one of many fits by chance.
-	chanceFit = 0.35
-)
+// trainingDelay lets a burst of changes to the catalog gather.
+const trainingDelay = time.Second
 
-// Action is what is known of one destination.
-type Action struct {
-	Name        string
-	Description string
-	Examples    []string
-}
-
-// Guess is the likeliest action, however unlikely. Action is empty when there is nothing to go by.
-type Guess struct {
-	Action     string
+// Decision is a choice of action.
+type Decision struct {
+	Action     *catalog.Action
+	Method     string
 	Confidence float64
+	// Nearest is the word model's best guess, even if that was too weak to be chosen.
+	Nearest string
+	// Parameters is a JSON object that a language model read out of the text, or empty.
+	Parameters string
 }
 
-// Model is a trained classifier. It never changes, and is safe for concurrent use.
-type Model struct {
-	actions    []learnt
-	vocabulary vocabulary
-	separators matrix
-	centres    matrix
+// Classifier is safe for concurrent use.
+type Classifier struct {
+	Config  config.Classifier
+	DB      *models.DB
+	Catalog *catalog.Catalog
+	Bridge  inbox.Bridge
+	Budget  inbox.Budget
+	Clock   *clock.Clock
+	Log     *slog.Logger
+	// Stopping ends when the server begins to stop. A question to a model ends with it.
+	Stopping context.Context
+
+	// mu lets one word model be trained at a time, since that may take seconds and much memory.
+	mu    sync.Mutex
+	model *wordmodel.Model
+	// trainedOn is the version of the snapshot that model has learnt.
+	trainedOn int64
 }
 
-type learnt struct {
-	name   string
-	offset float64
-	bar    float64
+// Guess asks only the word model.
+func (c *Classifier) Guess(snapshot *catalog.Snapshot, subject, body string) Decision {
+	guess := c.modelFor(snapshot).Classify(subject, body)
+	decision := Decision{
+		Action: snapshot.General, Method: models.MethodBuiltIn, Confidence: guess.Confidence, Nearest: guess.Action,
+	}
+	if action, found := snapshot.Find(guess.Action); found && guess.Confidence >= c.Config.Cutoff {
+		decision.Action = action
+	}
+	return decision
 }
 
-// Classify reads the subject and each passage of the body, and lets each count by how well it fits any action.
-func (m *Model) Classify(subject, body string) Guess {
-	count := len(m.actions)
-	if count == 0 {
-		return Guess{}
+// WantsModel reports whether a language model should be asked after a guess, if the budget allows it.
+func (c *Classifier) WantsModel(snapshot *catalog.Snapshot, principal string, guess Decision) bool {
+	if c.Config.Profile == "" || len(snapshot.Actions) == 0 || !inbox.MayUseModels(principal, snapshot.Settings) {
+		return false
 	}
-	scores, fits := make([]float64, count), make([]float64, count)
-	var total float64
-	parts := passages(body)
-	for i, passage := range append([]string{subject}, parts...) {
-		v := m.vocabulary.vector(features(passage))
-		if len(v.all) == 0 {
-			continue
-		}
-		margin, fit := m.separators.times(v.all, count), m.centres.times(v.topical, count)
-		weight := math.Pow(float64(slices.Max(fit))+0.01, 3)
-		discount := 1 + chanceFit*math.Log(float64(len(parts)))
-		if i == 0 {
-			weight, discount = weight*subjectWeight, 1
-		}
-		total += weight
-		for a, action := range m.actions {
-			scores[a] += weight * (float64(margin[a]) + action.offset + fitWeight*float64(fit[a]))
-			fits[a] = max(fits[a], float64(fit[a])/discount)
-		}
-	}
-	if total == 0 {
-		return Guess{}
-	}
-	for a, fit := range fits {
-		if fit == 0 {
-			scores[a] -= noFitPenalty * total
-		}
-	}
-	best := slices.Index(scores, slices.Max(scores))
-	var rivals float64
-	for _, score := range scores {
-		rivals += math.Exp(sharpness * (score - scores[best]) / total)
-	}
-	return Guess{Action: m.actions[best].name, Confidence: confidence(fits[best]/m.actions[best].bar, 1/rivals)}
+	return guess.Confidence < max(wordmodel.Sure, c.Config.Cutoff)
 }
 
-// confidence is under Cutoff when the fit, as a multiple of the action's bar, is under 1.
-// Above that it grows with the fit and with the action's lead over its rivals.
-func confidence(fit, lead float64) float64 {
-	if fit < 1 {
-		return Cutoff * fit
+// Classify decides as the intake would, for a text that is not stored.
+func (c *Classifier) Classify(ctx context.Context, subject, body string) (Decision, error) {
+	snapshot, err := c.Catalog.Current()
+	if err != nil {
+		return Decision{}, err
 	}
-	return Cutoff + (1-Cutoff)*lead*(1-1/(fit*fit))
+	guess := c.Guess(snapshot, subject, body)
+	caller := access.Caller(ctx).ID
+	if !c.WantsModel(snapshot, caller, guess) {
+		return guess, nil
+	}
+	var paid bool
+	err = c.DB.Write(ctx, func(tx *models.Tx) (err error) {
+		paid, err = c.Budget.Spend(tx, caller)
+		return err
+	})
+	if err != nil {
+		return Decision{}, err
+	}
+	if !paid {
+		return guess, nil
+	}
+	decision := c.AskModel(ctx, snapshot, inbox.Quoted{Subject: subject, Body: body}, func(string) error { return nil })
+	if decision == nil {
+		return guess, nil
+	}
+	decision.Nearest = guess.Nearest
+	return *decision, nil
+}
+
+// KeepTrained trains the word model soon after each change to the catalog until ctx ends, so that a request seldom has to.
+func (c *Classifier) KeepTrained(ctx context.Context) {
+	for c.Clock.Sleep(ctx, trainingDelay) {
+		changed := c.Catalog.NextChange()
+		if snapshot, err := c.Catalog.Current(); err == nil {
+			go c.modelFor(snapshot) // training cannot be interrupted, and must not hold up a stop
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// modelFor returns a word model that has learnt all that a snapshot holds, and perhaps later changes too.
+func (c *Classifier) modelFor(snapshot *catalog.Snapshot) *wordmodel.Model {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.trainedOn >= snapshot.Version {
+		return c.model
+	}
+	if newest, err := c.Catalog.Current(); err == nil && newest.Version > snapshot.Version {
+		snapshot = newest
+	}
+	c.model = wordmodel.Train(trainingSet(snapshot))
+	c.trainedOn = snapshot.Version
+	return c.model
+}
+
+// trainingSet joins each action's examples with the messages that were rerouted to it.
+func trainingSet(snapshot *catalog.Snapshot) []wordmodel.Action {
+	var set []wordmodel.Action
+	for _, action := range snapshot.Actions {
+		set = append(set, wordmodel.Action{
+			Name:        action.Name,
+			Description: action.Description,
+			Examples:    slices.Concat(action.Examples, snapshot.Corrections[action.Name]),
+		})
+	}
+	if offTopic := snapshot.Corrections[inbox.General]; len(offTopic) > 0 {
+		set = append(set, wordmodel.Action{Name: inbox.General, Examples: offTopic})
+	}
+	return set
 }

@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -26,7 +25,10 @@ func Backup(ctx context.Context, cfg config.Config, path string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Lstat(path); err == nil {
+	if err := CheckNotMoved(cfg); err != nil {
+		return err
+	}
+	if exists(path) {
 		return fmt.Errorf("%s exists already: choose another name", path)
 	}
 	// The snapshot is made beside the backup, so that it cannot fill the server's disk if that is another.
@@ -46,10 +48,16 @@ func Backup(ctx context.Context, cfg config.Config, path string) error {
 		return err
 	}
 	defer file.Close()
-	if err := errors.Join(pack(file, staged), ctx.Err()); err != nil {
+	if err := pack(file, staged); err != nil {
 		return err
 	}
-	return errors.Join(file.CloseAtomicallyReplace(), flush(filepath.Dir(path)))
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := file.CloseAtomicallyReplace(); err != nil {
+		return err
+	}
+	return flush(filepath.Dir(path))
 }
 
 func stageKeys(ctx context.Context, cfg config.Config, staged string) error {
@@ -61,8 +69,10 @@ func stageKeys(ctx context.Context, cfg config.Config, staged string) error {
 	if err != nil {
 		return fmt.Errorf("%w: start the server, which makes a new one", err)
 	}
-	return errors.Join(os.WriteFile(filepath.Join(staged, SecretKeyFile), []byte(key+"\n"), 0o600),
-		os.WriteFile(filepath.Join(staged, OwnerTokenFile), []byte(token+"\n"), 0o600))
+	if err := os.WriteFile(filepath.Join(staged, SecretKeyFile), []byte(key+"\n"), 0o600); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(staged, OwnerTokenFile), []byte(token+"\n"), 0o600)
 }
 
 func pack(out io.Writer, folder string) error {
@@ -73,7 +83,10 @@ func pack(out io.Writer, folder string) error {
 			return err
 		}
 	}
-	return errors.Join(archive.Close(), zipped.Close())
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	return zipped.Close()
 }
 
 func packFile(archive *tar.Writer, path string) error {
@@ -101,5 +114,6 @@ func flush(dir string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(folder.Sync(), folder.Close())
+	defer folder.Close()
+	return folder.Sync()
 }

@@ -18,7 +18,9 @@ const (
 	DatabaseFile   = "switchboard.db"
 	SecretKeyFile  = "secret.key"
 	OwnerTokenFile = "owner.token"
-	lockFile       = "server.lock"
+	// movedFile exists when the folder's data is in PostgreSQL, and names that database.
+	movedFile = "moved-to-postgres"
+	lockFile  = "server.lock"
 )
 
 // Lock keeps every other server out of the folder, until unlock.

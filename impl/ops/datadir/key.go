@@ -14,7 +14,8 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// Under another key every reply token would be refused and every callback wrongly signed, with no word of why.
+// errOtherKey stops a server that would otherwise refuse every reply token and sign every callback wrongly, without
+// saying why.
 var errOtherKey = errors.New("this secret key is not the database's")
 
 // SecretKey is the configured key, or else the folder's. A new database takes it as its own, and any other refuses a
@@ -29,8 +30,11 @@ func SecretKey(ctx context.Context, cfg config.Config, db *models.DB) (key *secr
 		if err != nil {
 			return err
 		}
-		if key, err = openKey(text, check); err != nil || check.Fingerprint != nil {
+		if key, err = openKey(text, check); err != nil {
 			return err
+		}
+		if check.Fingerprint != nil {
+			return nil
 		}
 		return tx.Create(&models.KeyCheck{Fingerprint: key.Fingerprint()}).Error
 	})
@@ -41,7 +45,7 @@ func SecretKey(ctx context.Context, cfg config.Config, db *models.DB) (key *secr
 	return key, err
 }
 
-// serverKey makes a key only for a new database, since it could not be any other's.
+// serverKey generates a key only for a new database. A database that has been used would refuse it.
 func serverKey(cfg config.Config, newDatabase bool) (text string, err error) {
 	path := filepath.Join(cfg.DataDir, SecretKeyFile)
 	switch {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/models"
@@ -22,7 +24,7 @@ func Migrate(
 	if err != nil {
 		return nil, err
 	}
-	// Then the configuration is not the server's, and the node's name may be wrong too.
+	// With the wrong key, the configuration is not the server's, and the node's name may be wrong too.
 	if _, err := usedKey(ctx, cfg); err != nil {
 		return nil, err
 	}
@@ -31,6 +33,12 @@ func Migrate(
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
+
+	// A move to the same database may be tried again, since the first try may have been killed before it copied anything.
+	earlier := movedTo(cfg.DataDir)
+	if earlier != "" && earlier != describePostgres(url) {
+		return nil, CheckNotMoved(cfg)
+	}
 
 	cfg.Database = url
 	transfer := models.Transfer{Node: cfg.NodeName(), Progress: progress}
@@ -42,7 +50,14 @@ func Migrate(
 		return nil, err
 	}
 	defer transfer.To.Close()
+	// The folder is marked first, so that no crash can leave the data in both places with nothing to say so.
+	if err := markMoved(cfg.DataDir, url); err != nil {
+		return nil, err
+	}
 	if counts, err = transfer.Run(ctx); err != nil {
+		if earlier == "" {
+			err = errors.Join(err, os.Remove(filepath.Join(cfg.DataDir, movedFile)))
+		}
 		return nil, fmt.Errorf("nothing was copied: %w", err)
 	}
 	if err := transfer.To.IndexMessages(ctx); err != nil {

@@ -17,37 +17,48 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
+// Restored says what a restore did.
+type Restored struct {
+	// Earlier is the folder to which the files that were there have been moved, if there were any.
+	Earlier string
+	// Notes are for the person who asked for the restore.
+	Notes []string
+}
+
 // Restore puts a backup into a folder whose server is stopped. It changes nothing until the whole backup has been checked.
-// A database that is there gives way only with replace. Whatever gives way is moved to the folder that it returns.
-func Restore(ctx context.Context, cfg config.Config, path string, replace bool) (earlier string, err error) {
+// It replaces a database that is there only if asked to.
+func Restore(ctx context.Context, cfg config.Config, path string, replace bool) (restored Restored, err error) {
 	if cfg.Database != "" {
-		return "", errPostgres
+		return restored, errPostgres
 	}
 	unlock, err := Lock(cfg.DataDir)
 	if err != nil {
-		return "", err
+		return restored, err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
-	if exists(Source(cfg)) && !replace {
-		return "", fmt.Errorf("%s has a database already: add --replace, or choose another --data-dir", cfg.DataDir)
+	if !replace && (exists(Source(cfg)) || movedTo(cfg.DataDir) != "") {
+		return restored, fmt.Errorf("%s has a database already: add --replace, or choose another --data-dir", cfg.DataDir)
 	}
 	staged, err := os.MkdirTemp(cfg.DataDir, ".restore")
 	if err != nil {
-		return "", err
+		return restored, err
 	}
 	defer os.RemoveAll(staged)
 	if err := stageBackup(ctx, cfg, path, staged); err != nil {
-		return "", fmt.Errorf("%s cannot be restored: %w", path, err)
+		return restored, fmt.Errorf("%s cannot be restored: %w", path, err)
 	}
-	if earlier, err = setAside(cfg.DataDir); err != nil {
-		return earlier, err
+	if restored.Notes, err = catchUp(ctx, filepath.Join(staged, DatabaseFile), cfg.DataDir); err != nil {
+		return restored, fmt.Errorf("%s cannot be restored: %w", path, err)
+	}
+	if restored.Earlier, err = setAside(cfg.DataDir); err != nil {
+		return restored, err
 	}
 	for _, name := range backedUp {
 		if err := os.Rename(filepath.Join(staged, name), filepath.Join(cfg.DataDir, name)); err != nil {
-			return earlier, err
+			return restored, err
 		}
 	}
-	return earlier, flush(cfg.DataDir)
+	return restored, flush(cfg.DataDir)
 }
 
 func exists(path string) bool {
@@ -110,20 +121,26 @@ func unpackFile(content io.Reader, path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Sync(), file.Close())
+	defer file.Close()
+	if _, err := io.Copy(file, content); err != nil {
+		return err
+	}
+	return file.Sync()
 }
+
+// replacedPrefix starts the name of a folder that holds the files which a restore has replaced.
+const replacedPrefix = "replaced-"
 
 // setAside takes the write-ahead log too, which SQLite would otherwise replay into the restored database.
 func setAside(dir string) (earlier string, err error) {
 	for _, name := range []string{
-		DatabaseFile, DatabaseFile + "-wal", DatabaseFile + "-shm", SecretKeyFile, OwnerTokenFile,
+		DatabaseFile, DatabaseFile + "-wal", DatabaseFile + "-shm", SecretKeyFile, OwnerTokenFile, movedFile,
 	} {
 		if !exists(filepath.Join(dir, name)) {
 			continue
 		}
 		if earlier == "" {
-			if earlier, err = os.MkdirTemp(dir, "replaced-"+time.Now().Format(time.DateOnly)+"-"); err != nil {
+			if earlier, err = os.MkdirTemp(dir, replacedPrefix+time.Now().Format(time.DateOnly)+"-"); err != nil {
 				return "", err
 			}
 		}

@@ -66,7 +66,7 @@ func (d Doctor) Run(ctx context.Context) {
 	if err != nil {
 		d.tell("CLIs", Fail, "%v", err)
 	}
-	d.checkMail(ctx, cfg.Inbox)
+	d.checkMail(ctx, cfg)
 	server, ready := d.checkServer(ctx)
 	if !d.Live {
 		return

@@ -3,6 +3,7 @@ package metrics
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,8 +48,8 @@ func (m *Metrics) CountRequest(route string, status int, took time.Duration) {
 
 func (m *Metrics) countJob(tx *models.Tx, change jobs.Change) error {
 	if job := change.Job; job.Status.Ended() {
-		ended, took := m.jobs.WithLabelValues(job.Profile, string(job.Execution),
-			string(job.Status)), time.Since(job.CreatedAt)
+		ended := m.jobs.WithLabelValues(job.Profile, string(job.Execution), string(job.Status))
+		took := time.Since(job.CreatedAt)
 		tx.AfterCommit(func() { ended.Observe(took.Seconds()) })
 	}
 	return nil
@@ -57,14 +58,20 @@ func (m *Metrics) countJob(tx *models.Tx, change jobs.Change) error {
 // Text is every metric, in Prometheus's text format.
 func (m *Metrics) Text() (string, error) {
 	families, err := m.registry.Gather()
-	var text strings.Builder
-	for i := 0; err == nil && i < len(families); i++ {
-		_, err = expfmt.MetricFamilyToText(&text, families[i])
+	if err != nil {
+		return "", err
 	}
-	return text.String(), err
+	var text strings.Builder
+	for _, family := range families {
+		if _, err := expfmt.MetricFamilyToText(&text, family); err != nil {
+			return "", err
+		}
+	}
+	return text.String(), nil
 }
 
-// stored reads from the database at each scrape, so every node reports the same, beside its own activity.
+// stored collects what is read from the database at each scrape, which is the same on every node, and this node's own
+// use of the database.
 type stored struct{ db *models.DB }
 
 var (
@@ -77,27 +84,35 @@ var (
 		"Time for which this node has been the one writer.", nil, nil)
 )
 
-// tallies count a table's rows by their status, which has an index.
-var tallies = []struct {
+// statusGauges count a table's rows by their status, which has an index.
+var statusGauges = []statusGauge{
+	newStatusGauge("jobs", "Jobs that have not ended.", slices.Concat(waitingStatuses, models.LiveStatuses)),
+	newStatusGauge("inbox_deliveries", "Mail and callbacks that have not arrived.", models.UndeliveredStatuses),
+	newStatusGauge("inbox_drafts", "Drafts that nobody has decided on.", models.OpenDraftStatuses),
+}
+
+var waitingStatuses = []models.JobStatus{models.JobQueued, models.JobPaused}
+
+type statusGauge struct {
 	desc     *prometheus.Desc
 	table    string
 	statuses []string
-}{
-	{prometheus.NewDesc("switchboard_jobs", "Jobs that have not ended.", []string{"status"}, nil),
-		"jobs", []string{"queued", "running", "pause_requested", "paused", "cancel_requested"}},
-	{prometheus.NewDesc("switchboard_inbox_deliveries", "Mail and callbacks that have not arrived.", []string{"status"},
-		nil),
-		"inbox_deliveries", []string{"pending", "failed"}},
-	{prometheus.NewDesc("switchboard_inbox_drafts", "Drafts that nobody has decided on.", []string{"status"}, nil),
-		"inbox_drafts", []string{"writing", "waiting", "failed"}},
+}
+
+func newStatusGauge[Status ~string](table, help string, statuses []Status) statusGauge {
+	gauge := statusGauge{desc: prometheus.NewDesc("switchboard_"+table, help, []string{"status"}, nil), table: table}
+	for _, status := range statuses {
+		gauge.statuses = append(gauge.statuses, string(status))
+	}
+	return gauge
 }
 
 func (stored) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{databaseUp, databaseBytes, reads, commits, writing} {
 		out <- desc
 	}
-	for _, tally := range tallies {
-		out <- tally.desc
+	for _, gauge := range statusGauges {
+		out <- gauge.desc
 	}
 }
 
@@ -117,13 +132,13 @@ func (s stored) Collect(out chan<- prometheus.Metric) {
 }
 
 func (s stored) collect(ctx context.Context, out chan<- prometheus.Metric) error {
-	for _, tally := range tallies {
-		for _, status := range tally.statuses {
+	for _, gauge := range statusGauges {
+		for _, status := range gauge.statuses {
 			var rows int64
-			if err := s.db.Read(ctx).Table(tally.table).Where("status = ?", status).Count(&rows).Error; err != nil {
+			if err := s.db.Read(ctx).Table(gauge.table).Where("status = ?", status).Count(&rows).Error; err != nil {
 				return err
 			}
-			out <- prometheus.MustNewConstMetric(tally.desc, prometheus.GaugeValue, float64(rows), status)
+			out <- prometheus.MustNewConstMetric(gauge.desc, prometheus.GaugeValue, float64(rows), status)
 		}
 	}
 	size, err := s.db.Size(ctx)

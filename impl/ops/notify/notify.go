@@ -16,6 +16,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/platform/mail"
 	"github.com/switchboard/switchboard/impl/platform/tasks"
@@ -25,10 +26,10 @@ import (
 
 const (
 	queue = "notify"
-	// attempts are enough for a day.
-	attempts = 14
-	// quiet is how long a notice silences others with its Once.
-	quiet = time.Hour
+	// maxAttempts are enough for a day.
+	maxAttempts = 14
+	// throttlePeriod is how long a notice silences others with its ThrottleKey.
+	throttlePeriod = time.Hour
 )
 
 // Notice is one thing to tell.
@@ -38,100 +39,127 @@ type Notice struct {
 	Detail string
 	// About is the id of the message or job, or the name of the profile.
 	About string
-	// Once names a fault that keeps recurring, which is then told once an hour.
-	Once string
+	// ThrottleKey names a fault that may keep recurring. Notices of one event with the same key are sent once an hour.
+	ThrottleKey string
+}
+
+// Options are what a Notifier is built on.
+type Options struct {
+	Settings config.Notify
+	// SMTP may be nil when the settings name no mail address.
+	SMTP  *mail.Sender
+	From  netmail.Address
+	Tasks *tasks.Runner
+	Clock *clock.Clock
+	Log   *slog.Logger
 }
 
 // Notifier sends notices as the configuration says.
 type Notifier struct {
-	settings config.Notify
-	smtp     *mail.Sender
-	from     netmail.Address
+	opts     Options
 	webhooks *webhook.Client
-	tasks    *tasks.Runner
-	log      *slog.Logger
-
-	// told is used only in AfterCommit and transactions, which all run on the database's one writer.
-	told *simplelru.LRU[string, time.Time]
+	// lastSent needs no lock, since it is used only on the database's one writer: in transactions and in AfterCommit.
+	lastSent *simplelru.LRU[string, time.Time]
 }
 
-// New registers the Notifier's task. smtp may be nil when settings name no mail address.
-func New(settings config.Notify, smtp *mail.Sender, from netmail.Address, runner *tasks.Runner, log *slog.Logger) *Notifier {
-	told, _ := simplelru.NewLRU[string, time.Time](1000, nil) // fails only for a size below one
-	n := &Notifier{
-		settings: settings, smtp: smtp, from: from, webhooks: webhook.NewClient(webhook.Anywhere), tasks: runner,
-		log: log, told: told,
+// New registers the Notifier's task, so it comes before the task runner is opened.
+func New(opts Options) *Notifier {
+	lastSent, _ := simplelru.NewLRU[string, time.Time](1000, nil) // fails only for a size below one
+	n := &Notifier{opts: opts, webhooks: webhook.NewClient(webhook.Anywhere), lastSent: lastSent}
+	if opts.Settings.Email != "" || opts.Settings.URL != "" {
+		opts.Tasks.Queue(queue, 4)
 	}
-	if settings.Email != "" || settings.URL != "" {
-		runner.Queue(queue, 4)
+	limit := tasks.Timeout
+	if opts.Settings.Email != "" { // breaking off a slow mail server would send the mail twice
+		limit += mail.SendTimeout
 	}
-	tasks.Handle(runner, n.send)
+	tasks.HandleWithin(opts.Tasks, limit, n.send)
 	return n
 }
 
 // Add queues a notice in the transaction that causes it. With nobody to tell it does nothing.
 func (n *Notifier) Add(tx *models.Tx, notice Notice) error {
-	if len(n.settings.Events) > 0 && !slices.Contains(n.settings.Events, string(notice.Event)) {
+	settings := n.opts.Settings
+	if len(settings.Events) > 0 && !slices.Contains(settings.Events, string(notice.Event)) {
 		return nil
 	}
-	if notice.Once != "" {
-		key := string(notice.Event) + " " + notice.Once
-		if at, told := n.told.Get(key); told && time.Since(at) < quiet {
+	if notice.ThrottleKey != "" {
+		key := string(notice.Event) + " " + notice.ThrottleKey
+		now := n.opts.Clock.Now()
+		if last, sent := n.lastSent.Get(key); sent && now.Sub(last) < throttlePeriod {
 			return nil
 		}
-		tx.AfterCommit(func() { n.told.Add(key, time.Now()) })
+		tx.AfterCommit(func() { n.lastSent.Add(key, now) })
 	}
-	notice.Detail = strings.ReplaceAll(notice.Detail, "\x00", "") // River keeps arguments as jsonb, which cannot hold it
-	notice.Title = strings.ReplaceAll(notice.Title, "\x00", "")
-	body := api.Notification{
-		ID: "ntf_" + strings.ToLower(rand.Text()), Event: notice.Event, Title: notice.Title, Detail: notice.Detail,
-		About: notice.About, CreatedAt: models.Now(),
+	// River keeps a task's arguments as jsonb, which cannot hold NUL.
+	notification := api.Notification{
+		ID:        "ntf_" + strings.ToLower(rand.Text()),
+		Event:     notice.Event,
+		Title:     strings.ReplaceAll(notice.Title, "\x00", ""),
+		Detail:    strings.ReplaceAll(notice.Detail, "\x00", ""),
+		About:     notice.About,
+		CreatedAt: models.Now(),
 	}
-	for byMail, target := range map[bool]string{true: n.settings.Email, false: n.settings.URL} {
-		if target == "" {
-			continue
-		}
-		if _, err := n.tasks.Add(tx, task{Notification: body, ByMail: byMail}, &river.InsertOpts{
-			Queue: queue, MaxAttempts: attempts,
-		}); err != nil {
+	if settings.Email != "" {
+		if err := n.queue(tx, sendTask{Notification: notification, ByMail: true}); err != nil {
 			return err
 		}
+	}
+	if settings.URL != "" {
+		return n.queue(tx, sendTask{Notification: notification})
 	}
 	return nil
 }
 
-type task struct {
+// sendTask sends a notification by mail, or else by webhook.
+type sendTask struct {
 	Notification api.Notification `json:"notification"`
 	ByMail       bool             `json:"by_mail"`
 }
 
-func (task) Kind() string { return "notify" }
+func (sendTask) Kind() string { return "notify" }
+
+func (n *Notifier) queue(tx *models.Tx, task sendTask) error {
+	_, err := n.opts.Tasks.Add(tx, task, &river.InsertOpts{Queue: queue, MaxAttempts: maxAttempts})
+	return err
+}
 
 // send leaves retries to River, whose pauses grow with the fourth power of the attempt.
-func (n *Notifier) send(ctx context.Context, job *river.Job[task]) error {
-	notification := job.Args.Notification
-	var result webhook.Result
+func (n *Notifier) send(ctx context.Context, task *river.Job[sendTask]) (err error) {
+	notification := task.Args.Notification
 	switch {
-	case job.Args.ByMail && n.settings.Email != "":
-		result.Err = n.smtp.Send(ctx, mail.Letter{
-			From: n.from, To: n.settings.Email, ID: notification.ID + "@" + mail.Domain(n.from.Address),
-			Date:    notification.CreatedAt,
-			Subject: "Switchboard: " + notification.Title, Text: notification.Title + "\n\n" + notification.Detail + "\n",
-		})
-	case !job.Args.ByMail && n.settings.URL != "":
-		body, err := json.Marshal(notification)
-		if err != nil {
-			return err
-		}
-		result = n.webhooks.Post(ctx, webhook.Request{
-			URL: n.settings.URL, ID: notification.ID, Body: body, Secret: n.settings.Secret,
-		})
+	case task.Args.ByMail && n.opts.Settings.Email != "":
+		err = n.sendMail(ctx, notification)
+	case !task.Args.ByMail && n.opts.Settings.URL != "":
+		err = n.post(ctx, notification)
 	default: // another node may take the next attempt
-		result.Err = errors.New("the server that took it has other notify settings than the one that made it")
+		err = errors.New("the server that took it has other notify settings than the one that made it")
 	}
-	if result.Err != nil {
-		n.log.Warn("a notification was not delivered", "event", notification.Event, "error", result.Err)
+	if err != nil {
+		n.opts.Log.Warn("a notification was not delivered", "event", notification.Event, "error", err)
 	}
+	return err
+}
+
+func (n *Notifier) sendMail(ctx context.Context, notification api.Notification) error {
+	return n.opts.SMTP.Send(ctx, mail.Letter{
+		From:    n.opts.From,
+		To:      n.opts.Settings.Email,
+		ID:      notification.ID + "@" + mail.Domain(n.opts.From.Address),
+		Date:    notification.CreatedAt,
+		Subject: "Switchboard: " + notification.Title,
+		Text:    notification.Title + "\n\n" + notification.Detail + "\n",
+	})
+}
+
+func (n *Notifier) post(ctx context.Context, notification api.Notification) error {
+	body, err := json.Marshal(notification)
+	if err != nil {
+		return err
+	}
+	result := n.webhooks.Post(ctx, webhook.Request{
+		URL: n.opts.Settings.URL, ID: notification.ID, Body: body, Secret: n.opts.Settings.Secret,
+	})
 	if result.Final {
 		return river.JobCancel(result.Err)
 	}

@@ -4,19 +4,32 @@ package retention
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/impl/platform/problem"
+	"github.com/switchboard/switchboard/impl/platform/tasks"
 	"github.com/switchboard/switchboard/models"
 )
 
+// Retention deletes messages and sweeps. Deleting a job or a run needs only the database.
+type Retention struct {
+	DB    *models.DB
+	Tasks *tasks.Runner
+	// Cancel stops a job or run that works on a message which has been deleted.
+	Cancel func(context.Context, inbox.Work) error
+	Clock  *clock.Clock
+	Log    *slog.Logger
+}
+
 // DeleteJob deletes a job that has ended.
 func DeleteJob(ctx context.Context, db *models.DB, id string) error {
-	return thoroughly(ctx, db, func(tx *models.Tx) error {
+	return deleteForGood(ctx, db, func(tx *models.Tx) error {
 		var job models.Job
 		switch err := tx.Select("id", "status", "run_id").Take(&job, "id = ?", strings.ToLower(id)).Error; {
 		case err != nil:
@@ -33,7 +46,7 @@ func DeleteJob(ctx context.Context, db *models.DB, id string) error {
 
 // DeleteRun deletes a workflow run that has ended, with its jobs.
 func DeleteRun(ctx context.Context, db *models.DB, id string) error {
-	return thoroughly(ctx, db, func(tx *models.Tx) error {
+	return deleteForGood(ctx, db, func(tx *models.Tx) error {
 		var run models.WorkflowRun
 		switch err := tx.Select("id", "status").Take(&run, "id = ?", strings.ToLower(id)).Error; {
 		case err != nil:
@@ -45,41 +58,24 @@ func DeleteRun(ctx context.Context, db *models.DB, id string) error {
 	})
 }
 
-// DeleteMessage deletes a message, with the jobs that classified it or drafted its responses.
-func DeleteMessage(ctx context.Context, db *models.DB, id string) error {
-	return thoroughly(ctx, db, func(tx *models.Tx) error {
-		if _, err := inbox.Message(tx.Select("id"), id); err != nil {
-			return err
-		}
-		var busy int64
-		if err := tx.Model(&models.InboxMessage{}).Where("id = ? AND ("+modelAtWork+")", id).Count(&busy).Error; err != nil {
-			return err
-		}
-		if busy > 0 {
-			return problem.New(http.StatusConflict, "not_ended",
-				"A model is still working on this message. Wait for its job to end, or have the owner cancel it.")
-		}
-		return deleteMessages(tx, []string{id})
-	})
-}
-
-const (
-	// hasEnded is JobStatus.Ended, for a job or a run.
-	hasEnded    = "status IN ('succeeded', 'failed', 'canceled', 'interrupted', 'timed_out')"
-	modelAtWork = `status = 'classifying' OR EXISTS (SELECT 1 FROM inbox_drafts WHERE message_id = inbox_messages.id AND inbox_drafts.status = 'writing')`
-)
-
 func notEnded(what string, status models.JobStatus) error {
 	return problem.New(http.StatusConflict, "not_ended", "The %s is %s. Cancel it, and delete it once it has ended.",
 		what, status)
 }
 
-// thoroughly returns once the content that only the deleted rows named is gone too.
-func thoroughly(ctx context.Context, db *models.DB, deletion func(*models.Tx) error) error {
-	if err := db.Write(ctx, deletion); err != nil {
-		return err
-	}
-	return db.CollectOrphans(context.WithoutCancel(ctx))
+// deleteForGood runs a deletion, even on a full disk. It returns once the content that only the deleted rows referred to
+// is gone too.
+func deleteForGood(ctx context.Context, db *models.DB, deletion func(*models.Tx) error) error {
+	return db.UsingReserve(ctx, func() error {
+		if err := db.Write(ctx, deletion); err != nil {
+			return err
+		}
+		ctx := context.WithoutCancel(ctx)
+		if err := db.CollectOrphans(ctx); err != nil {
+			return err
+		}
+		return db.Write(ctx, func(tx *models.Tx) error { return tx.RequestErasure(false) })
+	})
 }
 
 func deleteJobs(tx *models.Tx, ids []string) error {
@@ -110,26 +106,4 @@ func deleteRuns(tx *models.Tx, ids []string) error {
 		return err
 	}
 	return tx.Delete(&models.WorkflowRun{}, "id IN ?", ids).Error
-}
-
-// deleteMessages leaves a job or run that the owner has started again since.
-func deleteMessages(tx *models.Tx, ids []string) error {
-	work, err := inbox.DeleteMessages(tx, ids)
-	if err != nil {
-		return err
-	}
-	var named, jobs, runs []string
-	for _, w := range work {
-		named = append(named, w.JobID, w.RunID)
-	}
-	if err := tx.Model(&models.Job{}).Where("id IN ? AND "+hasEnded, named).Pluck("id", &jobs).Error; err != nil {
-		return err
-	}
-	if err := tx.Model(&models.WorkflowRun{}).Where("id IN ? AND "+hasEnded, named).Pluck("id", &runs).Error; err != nil {
-		return err
-	}
-	if err := deleteJobs(tx, jobs); err != nil {
-		return err
-	}
-	return deleteRuns(tx, runs)
 }

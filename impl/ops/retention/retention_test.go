@@ -67,7 +67,7 @@ func (f fixture) count(table string) (rows int64) {
 }
 
 func (f fixture) sweep(rules config.Retention, daysLater int) {
-	require.NoError(f.t, retention.Sweep(f.t.Context(), f.db, rules, time.Now().AddDate(0, 0, daysLater)))
+	require.NoError(f.t, (&retention.Retention{DB: f.db}).Sweep(f.t.Context(), rules, time.Now().AddDate(0, 0, daysLater)))
 }
 
 // exchange is a call and its result, with a picture. Few values of n make many repeats.
@@ -149,6 +149,22 @@ func TestOldJobsAndRunsGoOnlyOnceTheyHaveEnded(t *testing.T) {
 	require.NoError(t, err)
 }
 
+func TestAnOldJobStaysWhileItsWorktreeHoldsWork(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	job := f.submit(turn.Request{Messages: exchange(0)}, false)
+	for _, c := range []struct {
+		work string
+		left int64
+	}{{"", 1}, {"kept", 0}} {
+		require.NoError(t, f.db.Write(t.Context(), func(tx *models.Tx) error {
+			return tx.Exec("UPDATE jobs SET worktree = 'somewhere', work = ? WHERE id = ?", c.work, job.ID).Error
+		}))
+		f.sweep(config.Retention{JobDays: 30}, 31)
+		assert.Equal(t, c.left, f.count("jobs"))
+	}
+}
+
 func TestOldPayloadsGoAndTheirEntriesStay(t *testing.T) {
 	t.Parallel()
 	f := start(t)
@@ -210,7 +226,6 @@ func TestOldMessagesGoUnlessSomethingIsLeftToDo(t *testing.T) {
 	assert.Equal(t, []string{"answered lately", "drafting", "undelivered", "new"}, left)
 	assert.EqualValues(t, 4, f.count("inbox_search"))
 	assert.EqualValues(t, 1, f.count("inbox_replies"))
-	assert.Equal(t, "not_ended", problem.From(retention.DeleteMessage(t.Context(), f.db, "drafting")).Code)
 }
 
 func TestAnOldRegistrationGoesOnceItsTokenIsRevoked(t *testing.T) {

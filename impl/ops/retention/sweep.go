@@ -3,6 +3,7 @@ package retention
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -14,103 +15,146 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// batch keeps each write short, since every other writer waits for it.
-const batch = 50
+const (
+	sweepInterval = 5 * time.Minute
+	// sweepBatch keeps each write short, since every other writer waits for it.
+	sweepBatch = 50
+)
 
-// step deletes one batch from before a time, and reports whether it found any.
-type step func(tx *models.Tx, before time.Time) (found bool, err error)
+// sweepStep deletes one batch of what is older than a time, and reports whether it found any.
+type sweepStep func(tx *models.Tx, before time.Time) (found bool, err error)
 
 // Sweep deletes whatever is older than the rules allow at the time now. It also finishes a deletion that a crash cut short.
-func Sweep(ctx context.Context, db *models.DB, rules config.Retention, now time.Time) error {
+func (r *Retention) Sweep(ctx context.Context, rules config.Retention, now time.Time) error {
 	for _, rule := range []struct {
 		days int
-		step step
+		step sweepStep
 	}{
-		{rules.MessageDays, oldMessages}, {rules.MessageDays, oldStrayReplies}, {rules.MessageDays, oldSenders},
-		{rules.JobDays, oldRuns}, {rules.JobDays, oldJobs},
-		{
-			rules.PayloadDays,
-			func(tx *models.Tx, before time.Time) (bool, error) { return journal.DropPayloads(tx, before, batch) },
-		},
+		{rules.MessageDays, r.deleteOldMessages},
+		{rules.MessageDays, deleteOldUnmatchedReplies},
+		{rules.MessageDays, deleteOldSenders},
+		{rules.JobDays, deleteOldRuns},
+		{rules.JobDays, deleteOldJobs},
+		{rules.PayloadDays, dropOldPayloads},
 	} {
-		for more := rule.days > 0; more; {
-			err := thoroughly(ctx, db, func(tx *models.Tx) (err error) {
-				more, err = rule.step(tx, models.Stored(now).AddDate(0, 0, -rule.days))
-				return err
-			})
-			if err != nil {
-				return err
-			}
+		if rule.days == 0 {
+			continue
+		}
+		if err := r.repeat(ctx, rule.step, models.Stored(now).AddDate(0, 0, -rule.days)); err != nil {
+			return err
 		}
 	}
-	return db.CollectOrphans(ctx)
+	return r.DB.CollectOrphans(ctx)
 }
 
-func deleteBatch(tx *models.Tx, chosen *gorm.DB, remove func(*models.Tx, []string) error) (bool, error) {
+var errNothingLeft = errors.New("nothing is left to delete")
+
+// repeat runs a step until it finds nothing.
+func (r *Retention) repeat(ctx context.Context, step sweepStep, before time.Time) error {
+	for {
+		err := deleteForGood(ctx, r.DB, func(tx *models.Tx) error {
+			found, err := step(tx, before)
+			if err == nil && !found {
+				return errNothingLeft
+			}
+			return err
+		})
+		if errors.Is(err, errNothingLeft) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// deleteBatch passes the ids of the first rows that a query chooses to remove.
+func deleteBatch(tx *models.Tx, chosen *gorm.DB, remove func(*models.Tx, []string) error) (found bool, err error) {
 	var ids []string
-	if err := chosen.Limit(batch).Pluck("id", &ids).Error; err != nil || len(ids) == 0 {
+	if err := chosen.Limit(sweepBatch).Pluck("id", &ids).Error; err != nil {
 		return false, err
+	}
+	if len(ids) == 0 {
+		return false, nil
 	}
 	return true, remove(tx, ids)
 }
 
-// endedBefore goes by id first, which holds the time of creation and has an index. The condition on status is
-// wrapped so that SQLite does not prefer that column's index, and read every job that has ever succeeded.
+// endedBefore goes by id first, which holds the time of creation and has an index. "IS TRUE" keeps SQLite from preferring
+// the index on status, with which it would read every job that has ever succeeded.
 func endedBefore(rows *gorm.DB, before time.Time) *gorm.DB {
-	return rows.Where("id < ? AND updated_at < ? AND ("+hasEnded+") IS TRUE", models.IDAt(before), before).Order("id")
+	return rows.Where("id < ? AND updated_at < ? AND ("+models.EndedStatuses.SQL()+") IS TRUE", models.IDAt(before), before).
+		Order("id")
 }
 
-// oldJobs keeps a probe that has verified a profile, which would otherwise have to be run again.
-func oldJobs(tx *models.Tx, before time.Time) (bool, error) {
-	return deleteBatch(tx, endedBefore(tx.Model(&models.Job{}), before).
-		Where("run_id = '' AND NOT EXISTS (SELECT 1 FROM image_probes WHERE job_id = jobs.id AND verified_at "+
-			"IS NOT NULL)"), deleteJobs)
+// A job may have a worktree with files that are nowhere else. Only its owner may delete such a job, since its record is
+// what says where they are.
+const (
+	holdsWork    = "worktree <> '' AND work <> 'kept'"
+	runHoldsWork = "EXISTS (SELECT 1 FROM jobs WHERE run_id <> '' AND run_id = workflow_runs.id AND " + holdsWork + ")"
+)
+
+// deleteOldJobs keeps a probe that has verified a profile, which would otherwise have to be run again.
+func deleteOldJobs(tx *models.Tx, before time.Time) (bool, error) {
+	old := endedBefore(tx.Model(&models.Job{}), before).Where("run_id = '' AND NOT (" + holdsWork + ")").
+		Where("NOT EXISTS (SELECT 1 FROM image_probes WHERE job_id = jobs.id AND verified_at IS NOT NULL)")
+	return deleteBatch(tx, old, deleteJobs)
 }
 
-func oldRuns(tx *models.Tx, before time.Time) (bool, error) {
-	return deleteBatch(tx, endedBefore(tx.Model(&models.WorkflowRun{}), before), deleteRuns)
+func deleteOldRuns(tx *models.Tx, before time.Time) (bool, error) {
+	return deleteBatch(tx, endedBefore(tx.Model(&models.WorkflowRun{}), before).Where("NOT "+runHoldsWork), deleteRuns)
 }
 
-// oldMessages counts from a message's last response, and keeps one that something still has to be done for.
-func oldMessages(tx *models.Tx, before time.Time) (bool, error) {
-	return deleteBatch(tx,
-		tx.Model(&models.InboxMessage{}).Order("received_at").Where("received_at < ? AND NOT ("+modelAtWork+")", before).
-			Where("NOT EXISTS (SELECT 1 FROM inbox_responses WHERE message_id = inbox_messages.id AND created_at >= ?)",
-				before).
-			Where("NOT EXISTS (SELECT 1 FROM inbox_deliveries WHERE message_id = inbox_messages.id AND "+
-				"inbox_deliveries.status = 'pending')"), deleteMessages)
+func dropOldPayloads(tx *models.Tx, before time.Time) (bool, error) {
+	return journal.DropPayloads(tx, before, sweepBatch)
 }
 
-// oldStrayReplies are incoming mails that belong to no message.
-func oldStrayReplies(tx *models.Tx, before time.Time) (bool, error) {
-	return deleteBatch(tx, tx.Model(&models.InboxReply{}).Where("message_id IS NULL AND created_at < ?", before),
-		func(tx *models.Tx, ids []string) error {
-			return tx.Delete(&models.InboxReply{}, "id IN ?", ids).Error
-		})
+// deleteOldMessages counts from a message's last response, and keeps one that something still has to be done for.
+func (r *Retention) deleteOldMessages(tx *models.Tx, before time.Time) (bool, error) {
+	const none = "NOT EXISTS (SELECT 1 FROM %s AS other WHERE message_id = inbox_messages.id AND %s)"
+	old := tx.Model(&models.InboxMessage{}).Order("received_at").
+		Where("received_at < ? AND status <> ?", before, models.MessageClassifying).
+		Where(fmt.Sprintf(none, "inbox_drafts", "other.status = ?"), models.DraftWriting).
+		Where(fmt.Sprintf(none, "inbox_responses", "other.created_at >= ?"), before).
+		Where(fmt.Sprintf(none, "inbox_deliveries", "other.status = ?"), models.DeliveryPending)
+	return deleteBatch(tx, old, func(tx *models.Tx, ids []string) error {
+		_, err := r.deleteMessages(tx, ids)
+		return err
+	})
 }
 
-// oldSenders are the registrations, with their contacts and addresses, of senders that have been revoked.
-func oldSenders(tx *models.Tx, before time.Time) (bool, error) {
-	const revoked = "NOT EXISTS (SELECT 1 FROM tokens WHERE principal = inbox_senders.id AND NOT revoked)"
-	return deleteBatch(tx, tx.Model(&models.InboxSender{}).Where("created_at < ? AND "+revoked, before),
-		func(tx *models.Tx, ids []string) error {
-			return tx.Delete(&models.InboxSender{}, "id IN ?", ids).Error
-		})
+// deleteOldUnmatchedReplies deletes incoming mail that belongs to no message.
+func deleteOldUnmatchedReplies(tx *models.Tx, before time.Time) (bool, error) {
+	old := tx.Model(&models.InboxReply{}).Where("message_id IS NULL AND created_at < ?", before)
+	return deleteBatch(tx, old, deleteRows[models.InboxReply])
+}
+
+// deleteOldSenders deletes the registrations, with their contacts and addresses, of senders that have been revoked.
+func deleteOldSenders(tx *models.Tx, before time.Time) (bool, error) {
+	old := tx.Model(&models.InboxSender{}).Where("created_at < ?", before).
+		Where("NOT EXISTS (SELECT 1 FROM tokens WHERE principal = inbox_senders.id AND NOT revoked)")
+	return deleteBatch(tx, old, deleteRows[models.InboxSender])
+}
+
+func deleteRows[Row any](tx *models.Tx, ids []string) error {
+	return tx.Delete(new(Row), "id IN ?", ids).Error
 }
 
 type sweepTask struct{}
 
 func (sweepTask) Kind() string { return "retention" }
 
-// Schedule sweeps every five minutes. What one sweep has no time for is left to the next.
-func Schedule(runner *tasks.Runner, db *models.DB, rules config.Retention) {
-	tasks.Handle(runner, func(ctx context.Context, _ *river.Job[sweepTask]) error {
+// Schedule registers the tasks of this package, so it comes before the task runner is opened.
+func (r *Retention) Schedule(rules config.Retention) {
+	tasks.Handle(r.Tasks, r.runDiscardTask)
+	tasks.Handle(r.Tasks, func(ctx context.Context, _ *river.Job[sweepTask]) error {
 		ctx, cancel := context.WithTimeout(ctx, tasks.Timeout*3/4)
 		defer cancel()
-		if err := Sweep(ctx, db, rules, time.Now()); !errors.Is(err, context.DeadlineExceeded) {
-			return err
+		err := r.Sweep(ctx, rules, r.Clock.Now())
+		if errors.Is(err, context.DeadlineExceeded) { // the next sweep does the rest
+			return nil
 		}
-		return nil
+		return err
 	})
-	runner.Every(5*time.Minute, sweepTask{})
+	r.Tasks.Every(sweepInterval, sweepTask{})
 }

@@ -41,17 +41,23 @@ func (a MailAccount) check(key string, schemes ...string) error {
 	faults := []error{
 		optionalURL(key+".url", a.URL, schemes...), optionalURL(key+".oauth2.token_url", a.OAuth2.TokenURL, "https", "http"),
 	}
-	fault := func(wrong bool, text string) {
-		if wrong {
-			faults = append(faults, fmt.Errorf("%s.%s", key, text))
-		}
+	fault := func(text string) { faults = append(faults, fmt.Errorf("%s.%s", key, text)) }
+	hasPassword := a.Password != ""
+	hasOAuth := a.OAuth2.TokenURL != "" || a.OAuth2.ClientID != "" || a.OAuth2.RefreshToken != ""
+	if parsed, err := url.Parse(a.URL); err == nil && parsed.User != nil {
+		fault("url: give the login as username and password, not in the URL")
 	}
-	parsed, err := url.Parse(a.URL)
-	oauth := a.OAuth2.TokenURL+a.OAuth2.ClientID+a.OAuth2.RefreshToken != ""
-	fault(err == nil && parsed.User != nil, "url: give the login as username and password, not in the URL")
-	fault(a.URL == "" && a.Username != "", "url: is needed")
-	fault(a.Username == "" && (a.Password != "" || oauth), "username: is needed")
-	fault(a.Username != "" && (a.Password != "") == oauth, "password: give either it or oauth2")
-	fault(oauth && (a.OAuth2.TokenURL == "" || a.OAuth2.ClientID == ""), "oauth2: needs token_url and client_id")
+	if a.URL == "" && a.Username != "" {
+		fault("url: is needed")
+	}
+	if a.Username == "" && (hasPassword || hasOAuth) {
+		fault("username: is needed")
+	}
+	if a.Username != "" && hasPassword == hasOAuth {
+		fault("password: give either it or oauth2")
+	}
+	if hasOAuth && (a.OAuth2.TokenURL == "" || a.OAuth2.ClientID == "") {
+		fault("oauth2: needs token_url and client_id")
+	}
 	return errors.Join(faults...)
 }

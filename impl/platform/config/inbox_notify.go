@@ -15,7 +15,7 @@ type Notify struct {
 	Events []string `yaml:"events"`
 }
 
-// checkInbox covers the inbox's keys, and those beside them that it serves.
+// checkInbox checks the keys inbox, notify and public_listen.
 func (c *Config) checkInbox() error {
 	n := &c.Notify
 	faults := []error{
@@ -30,8 +30,7 @@ func (c *Config) checkInbox() error {
 	if n.Email != "" && c.Inbox.SMTP.URL == "" {
 		faults = append(faults, errors.New("notify.email: needs inbox.smtp"))
 	}
-	if key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(n.Secret, "whsec_")); n.URL != "" &&
-		(err != nil || len(key) < 24) {
+	if n.URL != "" && !isWebhookSecret(n.Secret) {
 		faults = append(faults,
 			errors.New("notify.secret: must be 24 bytes or more in base64; `openssl rand -base64 32` makes one"))
 	}
@@ -41,4 +40,9 @@ func (c *Config) checkInbox() error {
 			"job_ended"))
 	}
 	return errors.Join(faults...)
+}
+
+func isWebhookSecret(text string) bool {
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(text, "whsec_"))
+	return err == nil && len(key) >= 24
 }

@@ -22,7 +22,7 @@ type Retention struct {
 	MessageDays int `yaml:"message_days"`
 }
 
-// maxRetentionDays is far from where a duration would overflow, and so come out in the future.
+// maxRetentionDays is far below the number of days at which date arithmetic overflows, which would delete everything.
 const maxRetentionDays = 36_500
 
 // NodeName tells this server from the others on its database, and is the same after a restart.
@@ -46,9 +46,9 @@ func (t TLS) Scheme() string {
 
 func (c *Config) checkOperations() error {
 	var faults []error
-	// The value is not repeated, since it may hold a password.
-	if c.Database = strings.TrimSpace(c.Database); c.Database != "" && !strings.HasPrefix(c.Database, "postgres://") &&
-		!strings.HasPrefix(c.Database, "postgresql://") {
+	c.Database = strings.TrimSpace(c.Database)
+	isPostgres := strings.HasPrefix(c.Database, "postgres://") || strings.HasPrefix(c.Database, "postgresql://")
+	if c.Database != "" && !isPostgres { // the error does not repeat the value, which may hold a password
 		faults = append(faults,
 			errors.New("database: must be a URL that starts with postgres://. Leave it out for SQLite in the data folder"))
 	}

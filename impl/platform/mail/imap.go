@@ -3,219 +3,245 @@ package mail
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/emersion/go-imap/v2"
-	"github.com/emersion/go-imap/v2/imapclient"
+
+	"github.com/switchboard/switchboard/impl/platform/clock"
 )
 
 const (
-	// stepTimeout bounds each exchange with the server, so that a silent connection is noticed.
-	stepTimeout = 2 * time.Minute
-	// recheck is how often the folder is read unprompted, in case the server has no IDLE or forgets to tell.
-	recheck = 30 * time.Second
-	batch   = 100
+	// recheckInterval is how often the folder is read unprompted, in case the server has no IDLE or fails to report mail.
+	recheckInterval = 30 * time.Second
+	// RetrySkippedInterval is how often the mails that could not be read are tried again.
+	RetrySkippedInterval = 5 * time.Minute
+	// headerBatch is how many mails' headers are fetched at once.
+	headerBatch = 100
 )
 
-// Cursor is how far a folder has been read. With only At, reading starts at that day's mail.
+// Cursor is how far a folder has been read. With only MovedAt, reading starts at that day's mail.
 type Cursor struct {
 	Validity uint32
 	UID      uint32
-	At       time.Time // when it last moved
+	MovedAt  time.Time
+	// Skipped has the UIDs, up to UID, of the mails that could not be read and are still to be tried.
+	Skipped []uint32
 }
 
-// Reader is what a Watcher reports to.
+// Reader takes the mail that a Watcher finds.
 type Reader interface {
-	// Wants judges a mail by its headers. Others are not even fetched.
+	// Wants judges a mail by its headers. The rest of an unwanted mail is never fetched.
 	Wants(headers Incoming) bool
-	// Read takes a whole mail. After an error, or a crash, it gets the same mail again.
+	// Read takes a whole mail. After an error or a crash, it gets the same mail again.
 	Read(ctx context.Context, raw []byte) error
-	// Reached records the cursor. It is also called once on connecting.
-	Reached(ctx context.Context, cursor Cursor) error
+	// Skipped is told once of each mail that could not be read. The headers are empty if they could not be fetched.
+	Skipped(ctx context.Context, uid uint32, headers Incoming, cause error) error
+	// SaveCursor records how far the folder has been read. It is also called each time the folder is opened.
+	SaveCursor(ctx context.Context, cursor Cursor) error
 }
 
-type watcher struct {
-	client   *imapclient.Client
-	reader   Reader
-	cursor   Cursor
-	deadline *time.Timer
+// Watcher reads the new mail in an IMAP folder. A mail that cannot be read holds up no other: it is skipped, reported,
+// and tried again later.
+type Watcher struct {
+	Account *Account
+	Folder  string
+	Reader  Reader
+	Cursor  Cursor
+	Clock   *clock.Clock
+
+	connection *imapConnection
+	// nextRetry is when the skipped mails are tried again.
+	nextRetry time.Time
+	// singlyUntil ends a batch of headers that could not be fetched together, and is therefore fetched one by one.
+	singlyUntil imap.UID
+	// suspect is the mail that was being fetched when a connection last broke.
+	suspect imap.UID
 }
 
-// Watch reads new mail in a folder until ctx ends or something fails. The folder is opened
-// read-only, since it may be one that people use.
-func Watch(ctx context.Context, account Account, folder string, from Cursor, reader Reader) error {
-	dialling, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
-	conn, err := account.dial(dialling)
+// Watch connects, and reads mail until ctx ends or the connection fails. It may be called again after that.
+func (w *Watcher) Watch(ctx context.Context) error {
+	connection, err := dialIMAP(ctx, w.Account)
 	if err != nil {
-		return fmt.Errorf("connect to the IMAP server: %w", err)
-	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	w := &watcher{reader: reader, cursor: from, deadline: time.AfterFunc(stepTimeout, func() { conn.Close() })}
-	defer w.deadline.Stop()
-
-	arrived := make(chan struct{}, 1)
-	options := &imapclient.Options{TLSConfig: account.tlsConfig(), UnilateralDataHandler: &imapclient.UnilateralDataHandler{
-		Mailbox: func(*imapclient.UnilateralDataMailbox) {
-			select {
-			case arrived <- struct{}{}:
-			default:
-			}
-		},
-	}}
-	if !account.needsStartTLS() {
-		w.client = imapclient.New(conn, options)
-	} else if w.client, err = imapclient.NewStartTLS(conn, options); err != nil {
-		return fmt.Errorf("start TLS with the IMAP server: %w", err)
-	}
-	defer w.client.Close()
-	if err := w.login(account); err != nil {
 		return err
 	}
-	for err = w.open(ctx, folder); err == nil; {
-		if err = w.catchUp(ctx); err == nil {
-			err = w.wait(arrived)
+	defer connection.close()
+	defer context.AfterFunc(ctx, func() { connection.conn.Close() })()
+	w.connection = connection
+
+	if err := connection.login(ctx, w.Account); err != nil {
+		return err
+	}
+	if err := w.openFolder(ctx); err != nil {
+		return err
+	}
+	for {
+		if err := w.readNew(ctx); err != nil {
+			return err
+		}
+		if err := w.retrySkipped(ctx); err != nil {
+			return err
+		}
+		if err := w.wait(ctx); err != nil {
+			return err
 		}
 	}
-	return err
 }
 
-func (w *watcher) login(account Account) error {
-	secret, err := account.secret()
+func (w *Watcher) wait(ctx context.Context) error {
+	ctx, cancel := w.Clock.WithTimeout(ctx, recheckInterval, nil)
+	defer cancel()
+	return w.connection.waitForChange(ctx)
+}
+
+func (w *Watcher) openFolder(ctx context.Context) error {
+	folder, err := w.connection.open(w.Folder)
 	if err != nil {
 		return err
 	}
-	if account.Tokens != nil {
-		err = w.client.Authenticate(xoauth2{account.Username, secret})
-	} else {
-		err = w.client.Login(account.Username, secret).Wait()
-	}
-	if refused, ok := errors.AsType[*imap.Error](err); ok && refused.Code != imap.ResponseCodeUnavailable {
-		return fmt.Errorf("%w: %w", ErrLogin, err)
-	}
-	return err
-}
-
-func (w *watcher) open(ctx context.Context, folder string) error {
-	box, err := w.client.Select(folder, &imap.SelectOptions{ReadOnly: true}).Wait()
-	if err != nil {
-		return fmt.Errorf("open the folder %q: %w", folder, err)
-	}
-	if w.cursor.Validity == box.UIDValidity {
-		return w.reader.Reached(ctx, w.cursor)
+	if w.Cursor.Validity == folder.UIDValidity {
+		return w.Reader.SaveCursor(ctx, w.Cursor)
 	}
 	// On the first visit, or if the server has renumbered the folder, the date is all there is to go by.
-	// IMAP's dates have no time zone, hence the day to spare.
-	uids, err := w.search(&imap.SearchCriteria{Since: w.cursor.At.AddDate(0, 0, -1)})
+	// IMAP's dates have no time zone, so the search starts a day earlier.
+	recent, err := w.connection.search(&imap.SearchCriteria{Since: w.Cursor.MovedAt.AddDate(0, 0, -1)})
 	if err != nil {
 		return err
 	}
-	next := max(box.UIDNext, 1)
-	if len(uids) > 0 {
-		next = uids[0]
+	first := max(folder.UIDNext, 1)
+	if len(recent) > 0 {
+		first = recent[0]
 	}
-	w.cursor.Validity = box.UIDValidity
-	return w.advance(ctx, next-1)
+	w.Cursor = Cursor{Validity: folder.UIDValidity, UID: uint32(first - 1), MovedAt: w.Cursor.MovedAt}
+	return w.Reader.SaveCursor(ctx, w.Cursor)
 }
 
-func (w *watcher) search(criteria *imap.SearchCriteria) ([]imap.UID, error) {
-	w.deadline.Reset(stepTimeout)
-	found, err := w.client.UIDSearch(criteria, nil).Wait()
-	if err != nil {
-		return nil, fmt.Errorf("search the folder: %w", err)
-	}
-	return slices.Sorted(slices.Values(found.AllUIDs())), nil
-}
-
-func (w *watcher) advance(ctx context.Context, to imap.UID) error {
-	w.cursor.UID, w.cursor.At = uint32(to), time.Now()
-	return w.reader.Reached(ctx, w.cursor)
-}
-
-func (w *watcher) catchUp(ctx context.Context) error {
-	last := imap.UID(w.cursor.UID)
-	uids, err := w.search(&imap.SearchCriteria{UID: []imap.UIDSet{{{Start: last + 1}}}})
+func (w *Watcher) readNew(ctx context.Context) error {
+	last := imap.UID(w.Cursor.UID)
+	uids, err := w.connection.search(&imap.SearchCriteria{UID: []imap.UIDSet{{{Start: last + 1}}}})
 	if err != nil {
 		return err
 	}
-	// A range up to "*" always includes the newest mail, however old.
+	// A range up to "*" always includes the newest mail, however old it is.
 	uids = slices.DeleteFunc(uids, func(uid imap.UID) bool { return uid <= last })
-	for some := range slices.Chunk(uids, batch) {
-		if err := w.readBatch(ctx, some); err != nil {
+	for batch := range slices.Chunk(uids, headerBatch) {
+		if err := w.readBatch(ctx, batch); err != nil {
 			return err
 		}
-		if err := w.advance(ctx, some[len(some)-1]); err != nil {
+		w.Cursor.MovedAt = time.Now()
+		if err := w.Reader.SaveCursor(ctx, w.Cursor); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *watcher) readBatch(ctx context.Context, uids []imap.UID) error {
-	headers, err := w.fetch(&imap.FetchItemBodySection{Peek: true, Specifier: imap.PartSpecifierHeader}, uids...)
-	if err != nil {
-		return err
+func (w *Watcher) readBatch(ctx context.Context, uids []imap.UID) error {
+	var headers map[imap.UID][]byte
+	if uids[0] > w.singlyUntil {
+		var err error
+		headers, err = w.connection.fetch(headerSection, uids...)
+		if err != nil && !isRefusal(err) {
+			w.singlyUntil = uids[len(uids)-1] // the next connection finds out whether one of these mails is to blame
+			return err
+		}
 	}
 	for _, uid := range uids {
-		if in, err := ParseHeaders(headers[uid]); err != nil || !w.reader.Wants(in) {
-			continue
-		}
-		// The text comes before the attachments, so the start of an outsize mail is enough.
-		whole, err := w.fetch(&imap.FetchItemBodySection{Peek: true, Partial: &imap.SectionPartial{Size: MaxSize}}, uid)
-		if err != nil {
+		if err := w.readOrSkip(ctx, uid, headers[uid]); err != nil {
 			return err
 		}
-		if err := w.reader.Read(ctx, whole[uid]); err != nil {
-			return err
-		}
+		w.Cursor.UID = uint32(uid)
 	}
 	return nil
 }
 
-func (w *watcher) fetch(section *imap.FetchItemBodySection, uids ...imap.UID) (map[imap.UID][]byte, error) {
-	w.deadline.Reset(stepTimeout)
-	mails, err := w.client.Fetch(imap.UIDSetNum(uids...), &imap.FetchOptions{
-		UID: true, BodySection: []*imap.FetchItemBodySection{section},
-	}).Collect()
+// readOrSkip returns an error only if the mail has been neither read nor skipped.
+func (w *Watcher) readOrSkip(ctx context.Context, uid imap.UID, rawHeaders []byte) error {
+	headers, err := w.read(ctx, uid, rawHeaders)
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return err
+	}
+	// A connection may break for any reason, so a mail is blamed only when that happens at it twice.
+	broken := errors.Is(err, errConnectionBroke)
+	if broken && w.suspect != uid {
+		w.suspect = uid
+		return err
+	}
+	if err := w.Reader.Skipped(ctx, uint32(uid), headers, err); err != nil {
+		return err
+	}
+	w.Cursor.UID = uint32(uid)
+	w.Cursor.Skipped = append(w.Cursor.Skipped, uint32(uid))
+	w.nextRetry = w.Clock.Now().Add(RetrySkippedInterval)
+	if broken {
+		return err
+	}
+	return nil
+}
+
+// read passes a mail to the Reader if that wants it. It fetches the headers unless they are given, and returns them.
+func (w *Watcher) read(ctx context.Context, uid imap.UID, rawHeaders []byte) (headers Incoming, err error) {
+	if rawHeaders == nil {
+		if rawHeaders, err = w.fetchOne(headerSection, uid); err != nil {
+			return headers, err
+		}
+	}
+	headers, notMail := ParseHeaders(rawHeaders)
+	if notMail != nil || !w.Reader.Wants(headers) {
+		return headers, nil //nolint:nilerr // what is not even a mail is not wanted
+	}
+	raw, err := w.fetchOne(wholeSection, uid)
 	if err != nil {
-		return nil, fmt.Errorf("fetch mail: %w", err)
+		return headers, err
 	}
-	found := map[imap.UID][]byte{}
-	for _, m := range mails {
-		if len(m.BodySection) > 0 {
-			found[m.UID] = m.BodySection[0].Bytes
-		}
-	}
-	return found, nil
+	return headers, w.Reader.Read(ctx, raw)
 }
 
-func (w *watcher) wait(arrived <-chan struct{}) error {
-	w.deadline.Reset(recheck + stepTimeout)
-	finish := func() error { return w.client.Noop().Wait() }
-	if w.client.Caps().Has(imap.CapIdle) {
-		idle, err := w.client.Idle()
+var (
+	errConnectionBroke = errors.New("the connection broke")
+	errNoContent       = errors.New("the IMAP server gave no content for the mail")
+)
+
+func (w *Watcher) fetchOne(section *imap.FetchItemBodySection, uid imap.UID) ([]byte, error) {
+	found, err := w.connection.fetch(section, uid)
+	switch {
+	case isRefusal(err):
+		return nil, err
+	case err != nil:
+		return nil, errors.Join(errConnectionBroke, err)
+	case found[uid] == nil:
+		return nil, errNoContent
+	default:
+		return found[uid], nil
+	}
+}
+
+// retrySkipped tries the skipped mails again when that is due, and forgets those that have left the folder.
+func (w *Watcher) retrySkipped(ctx context.Context) error {
+	if len(w.Cursor.Skipped) == 0 || w.Clock.Until(w.nextRetry) > 0 {
+		return nil
+	}
+	w.nextRetry = w.Clock.Now().Add(RetrySkippedInterval)
+	for _, number := range slices.Clone(w.Cursor.Skipped) {
+		uid := imap.UID(number)
+		present, err := w.connection.search(&imap.SearchCriteria{UID: []imap.UIDSet{imap.UIDSetNum(uid)}})
 		if err != nil {
-			return fmt.Errorf("wait for mail: %w", err)
+			return err
 		}
-		finish = func() error { return errors.Join(idle.Close(), idle.Wait()) }
+		if slices.Contains(present, uid) {
+			_, err = w.read(ctx, uid, nil)
+		}
+		w.Cursor.Skipped = slices.DeleteFunc(w.Cursor.Skipped, func(other uint32) bool { return other == number })
+		if err != nil {
+			// It goes to the back, so that a mail which breaks the connection does not keep the others from their turn.
+			w.Cursor.Skipped = append(w.Cursor.Skipped, number)
+		}
+		if errors.Is(err, errConnectionBroke) {
+			return err
+		}
 	}
-	select {
-	case <-arrived:
-	case <-w.client.Closed():
-	case <-time.After(recheck):
-	}
-	return finish()
+	return w.Reader.SaveCursor(ctx, w.Cursor)
 }
-
-// xoauth2 is Google's and Microsoft's SASL mechanism, which the SASL library lacks.
-type xoauth2 struct{ username, token string }
-
-func (x xoauth2) Start() (mechanism string, response []byte, err error) {
-	return "XOAUTH2", []byte("user=" + x.username + "\x01auth=Bearer " + x.token + "\x01\x01"), nil
-}
-
-// Next answers an error report with an empty line, upon which the server fails the command.
-func (xoauth2) Next([]byte) ([]byte, error) { return []byte{}, nil }

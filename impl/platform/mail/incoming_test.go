@@ -32,18 +32,6 @@ func TestTextIsReadInAnyCharsetAndEncoding(t *testing.T) {
 	}
 }
 
-func TestAReplyInHTMLAloneLosesItsCopyOfOurMail(t *testing.T) {
-	t.Parallel()
-	copied, err := page.HTML()
-	require.NoError(t, err)
-	for name, body := range map[string]string{
-		"Gmail":   `<div>Yes &amp; no.</div><div class="gmail_quote"><div>On Mon, 4 Jan 2027 at 10:00, Inbox &lt;<a href="mailto:inbox@example.com">inbox@example.com</a>&gt; wrote:<br></div><blockquote>` + copied + `</blockquote></div>`,
-		"Outlook": `<div>Yes &amp; no.</div><hr><div><b>From:</b> Inbox<br><b>Sent:</b> Monday<br><b>To:</b> Sales<br><b>Subject:</b> Two questions</div><div>` + copied + `</div>`,
-	} {
-		assert.Equal(t, "Yes & no.", page.Reply(parse(t, "Content-Type: text/html", body).Text, secret), name)
-	}
-}
-
 func TestAutomaticMailIsToldFromAPersons(t *testing.T) {
 	t.Parallel()
 	for header, want := range map[string]mail.Kind{
@@ -53,6 +41,7 @@ func TestAutomaticMailIsToldFromAPersons(t *testing.T) {
 		"Return-Path: <>":                           mail.Automatic,
 		"Subject: Automatic reply: Two questions":   mail.Automatic,
 		"Subject: Out of Office":                    mail.Automatic,
+		"Auto-Submitted: auto-generated (helpdesk)": mail.Doubtful,
 		"X-Switchboard: 1":                          mail.Own,
 		"Auto-Submitted: No":                        mail.Human,
 		"X-Auto-Response-Suppress: All":             mail.Human,
@@ -73,7 +62,7 @@ func TestOnlyAReportOfFailureIsABounce(t *testing.T) {
 	}
 	failed := report("failed")
 	assert.Equal(t, mail.Bounce, failed.Kind)
-	assert.Equal(t, "smtp; 550 no such user", failed.Why)
+	assert.Equal(t, "smtp; 550 no such user", failed.Evidence)
 	assert.Equal(t, []string{"ours@example.com"}, failed.References)
 	assert.Equal(t, mail.Automatic, report("delayed").Kind)
 

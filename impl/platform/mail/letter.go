@@ -45,8 +45,10 @@ func (l Letter) message() (*gomail.Msg, error) {
 			return nil, err
 		}
 	}
-	// A mail program decodes "=?…?=" wherever it stands, and could so be made to show a line break.
-	m.Subject(strings.ReplaceAll(fmt.Sprintf("%.*s", maxSubject, OneLine(l.Subject)), "=?", "=\u200b?"))
+	// A mail program decodes "=?…?=" anywhere in a subject, which could make it show a line break. A space of no width
+	// between the two characters prevents that.
+	subject := fmt.Sprintf("%.*s", maxSubject, OneLine(l.Subject))
+	m.Subject(strings.ReplaceAll(subject, "=?", "=\u200b?"))
 	m.SetDateWithValue(cmp.Or(l.Date, time.Now()))
 	m.SetMessageIDWithValue(l.ID)
 	if l.InReplyTo != "" {
@@ -61,6 +63,7 @@ func (l Letter) message() (*gomail.Msg, error) {
 	m.SetGenHeader(ownHeader, "1")
 	m.SetGenHeader("Auto-Submitted", "auto-generated")
 	m.SetGenHeader("X-Auto-Response-Suppress", "OOF, AutoReply, RN, NRN")
+	m.SetGenHeader("X-MS-Reactions", "disallow") // Outlook then offers no reaction, which would not count as an answer
 	m.SetBodyString(gomail.TypeTextPlain, l.Text)
 	if l.HTML != "" {
 		m.AddAlternativeString(gomail.TypeTextHTML, l.HTML)

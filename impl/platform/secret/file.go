@@ -9,7 +9,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// File returns the secret kept at path. When there is none, it keeps a new one there, for its owner's eyes only.
+// File returns the secret kept at path. When there is none, it writes a new one, which only its owner can read.
 func File(path string, generate func() string) (string, error) {
 	stored, err := Read(path)
 	if errors.Is(err, fs.ErrNotExist) {

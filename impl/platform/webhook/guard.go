@@ -35,7 +35,7 @@ func (g Guard) Check(address string) error {
 // CheckURL checks a URL's form. It looks nothing up.
 func CheckURL(raw string) error {
 	parsed, err := url.Parse(raw)
-	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
 		return errors.New("must be an absolute http or https URL")
 	}
 	return nil

@@ -93,12 +93,12 @@ func TestTriesGoOnForMoreThanADay(t *testing.T) {
 	assert.Less(t, total, 32*time.Hour)
 }
 
-func TestAFullLaneLeavesOthersOpen(t *testing.T) {
+func TestABusyEndpointLeavesRoomForOthers(t *testing.T) {
 	t.Parallel()
-	var lanes webhook.Lanes
+	var limiter webhook.Limiter
 	fill := func(sender, pattern string) (entered int, leave func()) {
 		for ; ; entered++ {
-			next, ok := lanes.Enter(sender, fmt.Sprintf(pattern, entered))
+			next, ok := limiter.Acquire(sender, fmt.Sprintf(pattern, entered))
 			if !ok {
 				return entered, leave
 			}
@@ -114,4 +114,18 @@ func TestAFullLaneLeavesOthersOpen(t *testing.T) {
 	assert.Equal(t, 24, entered)
 	entered, _ = fill("b", "http://127.0.0.1/%d")
 	assert.Equal(t, 32, entered)
+}
+
+func TestAURLIsShownWithoutItsSecrets(t *testing.T) {
+	t.Parallel()
+	for raw, shown := range map[string]string{
+		"https://example.com/hook?order=7":               "https://example.com/hook?order=7",
+		"http://bot:p%40ss@example.com/":                 "http://bot:xxxxx@example.com/",
+		"https://a-token@example.com/":                   "https://xxxxx@example.com/",
+		"https://a-token:@example.com/":                  "https://xxxxx@example.com/",
+		"https://example.com/?order=7&api_key=abc":       "https://example.com/?order=7&api_key=xxxxx",
+		"https://example.com/?t=0123456789abcdef0123456": "https://example.com/?t=xxxxx",
+	} {
+		assert.Equal(t, shown, webhook.MaskURL(raw))
+	}
 }

@@ -33,7 +33,7 @@ export interface paths {
         };
         /**
          * Check that requests are served
-         * @description 200 while the database answers, with or without a CLI; otherwise 503.
+         * @description 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
          */
         get: operations["getReadiness"];
         put?: never;
@@ -1432,7 +1432,7 @@ export interface paths {
         post?: never;
         /**
          * Delete a message for good
-         * @description With its history, and the jobs that classified it or drafted for it. While one of those is at work it is a 409.
+         * @description With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
          */
         delete: operations["deleteInboxMessage"];
         options?: never;
@@ -1471,7 +1471,7 @@ export interface paths {
         put?: never;
         /**
          * Correct a message's action
-         * @description Teaches the classifier, and mails the message again if its address changes.
+         * @description Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
          */
         post: operations["rerouteInboxMessage"];
         delete?: never;
@@ -3470,7 +3470,7 @@ export interface components {
             agent: string;
             /** @description The person that the agent acts for. */
             on_behalf_of?: string;
-            /** @description Where responses are posted. It must lead to a public address. */
+            /** @description Where responses are posted. It must lead to a public address. Staff see it with its secrets masked. */
             callback_url?: string;
         };
         /**
@@ -3833,7 +3833,7 @@ export interface components {
             created_at: string;
         };
         /**
-         * @description `writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`.
+         * @description `writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`. A draft that is withdrawn becomes `rejected`.
          * @enum {string}
          */
         InboxDraftStatus: "writing" | "waiting" | "failed" | "approved" | "rejected";
@@ -3851,6 +3851,8 @@ export interface components {
             response_id?: string;
             /** @description Who approved or rejected it; `inbox` when that was automatic. */
             decided_by?: string;
+            /** @description Why the inbox rejected it: the message was answered or rerouted first. */
+            withdrawn?: string;
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
@@ -3888,7 +3890,7 @@ export interface components {
             message_id: string;
             response_id?: string;
             kind: components["schemas"]["InboxDeliveryKind"];
-            /** @description A mail address or a URL. */
+            /** @description A mail address, or a URL with its secrets masked. */
             target: string;
             status: components["schemas"]["InboxDeliveryStatus"];
             /** Format: date-time */

@@ -24,7 +24,7 @@ const columns: Column<Logged>[] = [
     kind: "main",
     cell: ({ message_id, target, tries }) => (
       <>
-        <Link href={`/messages/${message_id}`}>{target || "the mailbox"}</Link>
+        <Link href={`/messages/${message_id}`}>{target}</Link>
         <p class="clip muted">{tries.at(-1)?.error}</p>
       </>
     ),

@@ -3,13 +3,12 @@ import { api, ok, type Schema } from "../api";
 import { inboxDraftStatusValues } from "../contract.gen";
 import { useData, useFilters, usePages } from "../data";
 import { parseExactly } from "../json";
-import { Bubble } from "../ui/chat";
 import { Filter } from "../ui/form";
 import { Card, Empty, Loaded, Page } from "../ui/layout";
 import { Pager } from "../ui/table";
 import { Asked } from "./message";
 import { loadMessage, nextCursor, titleOf, useActions } from "./queries";
-import { Draft } from "./respond";
+import { Decided, Draft } from "./respond";
 
 export function DraftsPage() {
   const { filters, set } = useFilters<{ status: Schema["InboxDraftStatus"] }>("status");
@@ -51,7 +50,7 @@ function Queued({ draft }: { draft: Schema["InboxDraft"] }) {
         <Card title={titleOf(detail.message)} tools={<Link href={`/messages/${draft.message_id}`}>Open the message</Link>}>
           <Asked detail={detail} />
           {draft.decided_by ? (
-            <Bubble mine head={`${draft.status} by ${draft.decided_by}`} text={draft.body} />
+            <Decided draft={draft} />
           ) : (
             actions && <Draft draft={draft} schema={actions.find(({ name }) => name === detail.message.action)?.response_schema} />
           )}

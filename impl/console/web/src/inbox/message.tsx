@@ -9,7 +9,7 @@ import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
 import { Badge, Code, Json, Time } from "../ui/text";
 import { Delivery, RefusedReply } from "./deliveries";
 import { type Detail, loadMessage, titleOf, useActions, useDestinations } from "./queries";
-import { Draft, Respond } from "./respond";
+import { Decided, Draft, Respond } from "./respond";
 
 export function MessagePage({ id }: { id: string }) {
   const query = useData(["inbox", "message", id], () => loadMessage(id));
@@ -86,6 +86,7 @@ function Conversation({ detail }: { detail: Detail }) {
           {isFilled(structuredData) && <Json of={structuredData} />}
         </Bubble>
       ))}
+      {detail.drafts.map((draft) => draft.withdrawn && draft.body && <Decided key={draft.id} draft={draft} />)}
       {detail.replies.map((reply) => reply.status === "refused" && <RefusedReply key={reply.id} reply={reply} />)}
     </Card>
   );

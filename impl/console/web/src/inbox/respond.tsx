@@ -1,6 +1,7 @@
 import { useContext } from "preact/hooks";
 import { api, byID, ok, type Schema } from "../api";
 import { Caller } from "../session";
+import { Bubble } from "../ui/chat";
 import { Do, type Fields, Form, TextArea } from "../ui/form";
 import { readData, SchemaFields } from "./schema-form";
 
@@ -16,6 +17,12 @@ export function Respond({ messageID, schema }: { messageID: string; schema: unkn
       <SchemaFields schema={schema} />
     </Form>
   );
+}
+
+/** A draft that has been approved, rejected or withdrawn. */
+export function Decided({ draft }: { draft: Schema["InboxDraft"] }) {
+  const head = draft.withdrawn ? `Draft withdrawn. ${draft.withdrawn}` : `${draft.status} by ${draft.decided_by}`;
+  return <Bubble mine head={head} text={draft.body} />;
 }
 
 export function Draft({ draft, schema }: { draft: Schema["InboxDraft"]; schema: unknown }) {

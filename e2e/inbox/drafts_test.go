@@ -1,0 +1,160 @@
+package inbox_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/e2e/fakemodel"
+	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/gen/api"
+)
+
+// newDraftingSite gives the action quote a handler.
+func newDraftingSite(t *testing.T, model *fakemodel.Model, inbox config) *site {
+	s := newSite(t, inbox, profile(model.CLI(fakemodel.ScriptedWorker)))
+	s.putAction("quote", withHandler(quote, api.InboxHandler{Profile: "default"}))
+	return s
+}
+
+var (
+	quoteRequest = api.InboxSendRequest{Action: "quote", Parameters: json.RawMessage(`{"quantity":4}`)}
+	neverAnswers = fakemodel.Reply{Hold: fakemodel.Forever}
+)
+
+// inboxJobs lists the jobs that the inbox has started and that still exist.
+func (s *site) inboxJobs() []api.Job {
+	s.t.Helper()
+	reply := s.Do(s.OwnerToken, http.MethodGet, "/v1/bridge/jobs?principal=inbox", "")
+	return harness.Decode[api.JobList](s.t, reply, http.StatusOK).Jobs
+}
+
+// sendInBackground returns the id of a message whose request is still open.
+func (s *site) sendInBackground(subject string) (id string, ended <-chan struct{}) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_, _ = s.sender.SendMessageWithResponse(s.t.Context(), nil, api.InboxSendRequest{From: from, Subject: subject})
+	}()
+	var ids []string
+	harness.Eventually(s.t, "the message is stored", func() bool {
+		ids = s.list(api.ListInboxMessagesParams{Status: new(api.InboxStatusClassifying)})
+		return len(ids) > 0
+	})
+	return ids[0], done
+}
+
+func TestADraftIsWithdrawnWhenAPersonActsFirst(t *testing.T) {
+	t.Parallel()
+	s := newDraftingSite(t, fakemodel.New(t, fakemodel.Always(fakemodel.Say("Ten each."))), nil)
+	for name, act := range map[string]func(id string){
+		"a response": func(id string) { s.respond(id, "Twelve each.") },
+		"a mail":     func(id string) { s.handIn(rawMail("Twelve each.", "From: sales@example.com", s.replyAddress(id))) },
+		"a reroute":  func(id string) { s.reroute(id, "billing") },
+	} {
+		id := s.send(quoteRequest).ID
+		draft := s.awaitDraft(id)
+		s.reroute(id, "quote")
+		require.Equal(t, api.InboxDraftStatusWaiting, s.awaitDraft(id).Status, "confirming the action changes nothing")
+
+		act(id)
+		assert.NotEmpty(t, s.awaitDraft(id).Withdrawn, name)
+		refused(s.staff.ApproveInboxDraftWithResponse(t.Context(), draft.ID, api.InboxDraftEdit{})).
+			with(t, http.StatusConflict, "withdrawn")
+		assert.NotContains(t, harness.JSON(s.poll(id)), "Ten each.", name)
+	}
+}
+
+func TestTheWorkOnADraftStopsWhenItsMessageIsAnsweredOrDeleted(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, fakemodel.Always(neverAnswers))
+	s := newDraftingSite(t, model, nil)
+	deleted := s.send(quoteRequest).ID
+	model.Await(0)
+	ok(s.staff.DeleteInboxMessageWithResponse(t.Context(), deleted)).in(t)
+	harness.Eventually(t, "the job is gone", func() bool { return len(s.inboxJobs()) == 0 })
+
+	answered := s.send(quoteRequest).ID
+	model.Await(1)
+	s.respond(answered, "Twelve each.")
+	harness.Eventually(t, "the job is canceled", func() bool { return s.inboxJobs()[0].Status == api.JobStatusCanceled })
+	assert.Equal(t, api.InboxDraftStatusRejected, s.awaitDraft(answered).Status)
+}
+
+func TestDeletingAMessageDeletesTheJobsThatQuoteIt(t *testing.T) {
+	t.Parallel()
+	s := newDraftingSite(t, fakemodel.New(t, fakemodel.Always(fakemodel.Say("Ten each."))), nil)
+	private := s.send(api.InboxSendRequest{Action: "billing", Body: "My password is hunter2.", ThreadID: "t"}).ID
+	followUp := quoteRequest
+	followUp.ThreadID = "t"
+	later := s.send(followUp).ID
+	s.awaitDraft(later)
+	export := func() string { return s.Do(s.OwnerToken, http.MethodGet, "/v1/bridge/export/jobs", "").Body }
+	require.Contains(t, export(), "hunter2")
+
+	ok(s.staff.DeleteInboxMessageWithResponse(t.Context(), private)).in(t)
+	assert.NotContains(t, export(), "hunter2")
+	assert.Equal(t, api.InboxDraftStatusWaiting, s.awaitDraft(later).Status)
+}
+
+// slowClassifier never classifies, and writes drafts at once.
+func slowClassifier(request *fakemodel.Request) fakemodel.Reply {
+	if strings.Contains(request.System, "You sort") {
+		return neverAnswers
+	}
+	return fakemodel.Say("Ten each.")
+}
+
+// withModel has a model classify the messages that the built-in classifier is unsure of.
+var withModel = config{"classifier": config{"profile": "default", "timeout": "40s"}}
+
+func TestAMessageThatIsConfirmedWhileItIsClassifiedGetsItsDraftAndOneMail(t *testing.T) {
+	t.Parallel()
+	smtp, model := startSMTP(t), fakemodel.New(t, slowClassifier)
+	s := newDraftingSite(t, model, merge(smtp.config(), withModel))
+	// With two actions that are alike, the built-in classifier chooses one and is unsure.
+	s.putAction("quotes", withHandler(quote, api.InboxHandler{Profile: "default"}))
+	id, ended := s.sendInBackground(quote.Description)
+	model.Await(0)
+	s.reroute(id, s.detail(id).Message.Action)
+	assert.Equal(t, "Ten each.", s.awaitDraft(id).Body)
+	s.awaitDetail(id, "the mail has gone", isRouted)
+
+	s.Clock.Advance(time.Minute)
+	<-ended
+	detail := s.detail(id)
+	assert.Len(t, detail.Drafts, 1)
+	assert.Len(t, detail.Deliveries, 1)
+}
+
+func TestAMessageCanBeDeletedWhileItIsClassified(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, slowClassifier)
+	s := newDraftingSite(t, model, withModel)
+	id, ended := s.sendInBackground(vague)
+	model.Await(0)
+	ok(s.staff.DeleteInboxMessageWithResponse(t.Context(), id)).in(t)
+	<-ended
+	harness.Eventually(t, "the job is gone", func() bool { return len(s.inboxJobs()) == 0 })
+}
+
+func TestACrashDuringClassificationLosesNothing(t *testing.T) {
+	t.Parallel()
+	smtp, model := startSMTP(t), fakemodel.New(t, slowClassifier)
+	s := newProcessSite(t, merge(smtp.config(), withModel), profile(model.CLI(fakemodel.ScriptedWorker)))
+	id, ended := s.sendInBackground(vague)
+	model.Await(0)
+	assert.Empty(t, s.detail(id).Deliveries)
+	s.Kill()
+	<-ended
+
+	s.restartInProcess()
+	s.Clock.Advance(time.Minute)
+	smtp.await("hello@example.com", id)
+	assert.Equal(t, api.InboxMethodBuiltin, s.awaitDetail(id, "the mail is logged", isRouted).Message.Method)
+}

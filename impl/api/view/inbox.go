@@ -1,0 +1,137 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/platform/webhook"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Each maps rows to a list that is never null.
+func Each[Row, View any](rows []Row, view func(Row) View) []View {
+	views := make([]View, len(rows))
+	for i, row := range rows {
+		views[i] = view(row)
+	}
+	return views
+}
+
+// InboxHistory is a message with all that happened to it, as staff see it.
+func InboxHistory(h messages.History) api.InboxMessageDetail {
+	m := h.Message
+	return api.InboxMessageDetail{
+		Message:    InboxSummary(m),
+		From:       api.InboxFrom{Agent: m.Agent, OnBehalfOf: m.OnBehalfOf, CallbackURL: webhook.MaskURL(m.CallbackURL)},
+		Body:       m.Body,
+		Parameters: inbox.RawJSON(m.Parameters),
+		Metadata:   inbox.RawJSON(m.Metadata),
+		AutoReply:  m.AutoReply,
+		Responses:  Each(h.Responses, InboxResponse),
+		Deliveries: Each(h.Deliveries, InboxDelivery),
+		Replies:    Each(h.Replies, InboxReply),
+		Reroutes:   Each(h.Reroutes, inboxReroute),
+		Drafts:     Each(h.Drafts, InboxDraft),
+		Thread:     Each(h.Thread, InboxSummary),
+	}
+}
+
+// InboxResponse is a response as responders and staff see it.
+func InboxResponse(r models.InboxResponse) api.InboxResponseRecord {
+	return api.InboxResponseRecord{
+		ID:             r.ID,
+		MessageID:      r.MessageID,
+		Status:         api.InboxResponseStatus(r.Status),
+		Body:           inbox.OrNull(r.Body),
+		StructuredData: inbox.RawJSON(r.StructuredData),
+		RespondedBy:    r.RespondedBy,
+		CreatedAt:      r.CreatedAt,
+		UpdatedAt:      r.UpdatedAt,
+	}
+}
+
+// InboxSummary is a message as a list shows it.
+func InboxSummary(m models.InboxMessage) api.InboxMessageSummary {
+	return api.InboxMessageSummary{
+		ID:         m.ID,
+		Sender:     m.Principal,
+		Agent:      m.Agent,
+		Subject:    m.Subject,
+		Preview:    fmt.Sprintf("%.*s", messages.PreviewLength, m.Body),
+		Priority:   api.InboxPriority(m.Priority),
+		ThreadID:   m.ThreadID,
+		Status:     api.InboxStatus(m.Status),
+		Action:     m.Action,
+		Method:     api.InboxMethod(m.Method),
+		Confidence: m.Confidence,
+		RoutedTo:   m.RoutedTo,
+		ReceivedAt: m.ReceivedAt,
+	}
+}
+
+// InboxDelivery is a delivery with its tries.
+func InboxDelivery(d models.InboxDelivery) api.InboxDelivery {
+	target := d.Target
+	if d.Kind == models.DeliveryCallback {
+		target = webhook.MaskURL(target)
+	}
+	return api.InboxDelivery{
+		ID:         d.ID,
+		MessageID:  d.MessageID,
+		ResponseID: d.ResponseID,
+		Kind:       api.InboxDeliveryKind(d.Kind),
+		Target:     target,
+		Status:     api.InboxDeliveryStatus(d.Status),
+		NextTryAt:  *cmp.Or(d.NextTryAt, &time.Time{}),
+		CreatedAt:  d.CreatedAt,
+		Tries: Each(d.Tries, func(t models.InboxTry) api.InboxTry {
+			return api.InboxTry{At: t.StartedAt, DurationMs: t.DurationMs, HTTPStatus: t.HTTPStatus, Error: t.Error}
+		}),
+	}
+}
+
+// InboxReply is an incoming mail.
+func InboxReply(r models.InboxReply) api.InboxReply {
+	return api.InboxReply{
+		ID:          r.ID,
+		Status:      api.InboxReplyStatus(r.Status),
+		Reason:      api.InboxReplyReason(r.Reason),
+		Detail:      r.Detail,
+		MessageID:   *cmp.Or(r.MessageID, new("")),
+		ResponseID:  r.ResponseID,
+		From:        r.Author,
+		Subject:     r.Subject,
+		Body:        r.Body,
+		Attachments: r.Attachments,
+		CreatedAt:   r.CreatedAt,
+	}
+}
+
+// InboxDraft is a draft.
+func InboxDraft(d models.InboxDraft) api.InboxDraft {
+	return api.InboxDraft{
+		ID:             d.ID,
+		MessageID:      d.MessageID,
+		Status:         api.InboxDraftStatus(d.Status),
+		Body:           d.Body,
+		StructuredData: inbox.RawJSON(d.StructuredData),
+		Error:          d.Error,
+		JobID:          d.JobID,
+		RunID:          d.RunID,
+		ResponseID:     d.ResponseID,
+		Withdrawn:      d.Withdrawn,
+		DecidedBy:      d.DecidedBy,
+		CreatedAt:      d.CreatedAt,
+		UpdatedAt:      d.UpdatedAt,
+	}
+}
+
+func inboxReroute(r models.InboxReroute) api.InboxReroute {
+	return api.InboxReroute{
+		From: r.FromAction, To: r.ToAction, By: r.Principal, Taught: r.Example != "", CreatedAt: r.CreatedAt,
+	}
+}

@@ -1,0 +1,181 @@
+// Package delivery sends what has to leave the inbox: mail to staff, and callbacks to senders. Each is stored as a
+// delivery together with the task for its next try, and every try is logged.
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/letters"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/clock"
+	"github.com/switchboard/switchboard/impl/platform/mail"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+	"github.com/switchboard/switchboard/impl/platform/tasks"
+	"github.com/switchboard/switchboard/impl/platform/webhook"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Mail and callbacks have their own workers, so that neither waits for the other.
+const (
+	mailQueue       = "inbox_mail"
+	mailWorkers     = 3
+	callbackQueue   = "inbox_callbacks"
+	callbackWorkers = 256
+)
+
+// Options are what a Deliverer is built on.
+type Options struct {
+	DB       *models.DB
+	Tasks    *tasks.Runner
+	Catalog  *catalog.Catalog
+	Composer letters.Composer
+	// SMTP is nil on a server that sends no mail.
+	SMTP *mail.Sender
+	// Tokens has the keys that sign callbacks.
+	Tokens *access.Tokens
+	// Guard says which addresses a callback may reach.
+	Guard    webhook.Guard
+	Notifier inbox.Notifier
+	Clock    *clock.Clock
+	Log      *slog.Logger
+}
+
+// Deliverer is safe for concurrent use.
+type Deliverer struct {
+	opts      Options
+	callbacks *webhook.Client
+	limiter   webhook.Limiter
+	inFlight  *inFlight
+}
+
+// New registers the Deliverer's task, so it comes before the task runner is opened.
+func New(opts Options) *Deliverer {
+	d := &Deliverer{opts: opts, callbacks: webhook.NewClient(opts.Guard), inFlight: newInFlight()}
+	opts.Tasks.Queue(mailQueue, mailWorkers)
+	opts.Tasks.Queue(callbackQueue, callbackWorkers)
+	tasks.Handle(opts.Tasks, d.runTask)
+	return d
+}
+
+// tryTask is one try at a delivery. A failed try adds the task for the next.
+type tryTask struct {
+	ID string `json:"id"`
+}
+
+func (tryTask) Kind() string { return "inbox_delivery" }
+
+// queue stores a new delivery, to be tried after delay.
+func (d *Deliverer) queue(tx *models.Tx, row *models.InboxDelivery, delay time.Duration) error {
+	row.ID = inbox.NewID("dlv_")
+	if err := d.schedule(tx, row, delay); err != nil {
+		return err
+	}
+	return tx.Create(row).Error
+}
+
+// schedule adds the task for the next try, which supersedes any earlier one. The caller saves the row.
+func (d *Deliverer) schedule(tx *models.Tx, row *models.InboxDelivery, delay time.Duration) error {
+	due := models.Stored(d.opts.Clock.Now().Add(delay))
+	options := &river.InsertOpts{Queue: mailQueue}
+	if row.Kind == models.DeliveryCallback {
+		options.Queue = callbackQueue
+	}
+	if delay > 0 {
+		options.ScheduledAt = due
+	}
+	taskID, err := d.opts.Tasks.Add(tx, tryTask{row.ID}, options)
+	if err != nil {
+		return err
+	}
+	row.Status = models.DeliveryPending
+	row.TaskID = taskID
+	row.NextTryAt = &due
+	return nil
+}
+
+// forTask returns a delivery if the task is still the one for its next try.
+func (d *Deliverer) forTask(ctx context.Context, id string, taskID int64) (row models.InboxDelivery, found bool, err error) {
+	result := d.opts.DB.Read(ctx).Limit(1).Find(&row, "id = ? AND task_id = ?", id, taskID)
+	return row, result.RowsAffected > 0, result.Error
+}
+
+func (d *Deliverer) runTask(ctx context.Context, task *river.Job[tryTask]) error {
+	row, found, err := d.forTask(ctx, task.Args.ID, task.ID)
+	switch {
+	case err != nil:
+		return err
+	case !found:
+		return nil
+	case row.Kind == models.DeliveryCallback:
+		return d.runCallbackTask(ctx, row)
+	default:
+		return d.runMailTask(ctx, row)
+	}
+}
+
+// List returns deliveries with their tries, newest first. An empty status or kind means any.
+func (d *Deliverer) List(
+	ctx context.Context, status models.DeliveryStatus, kind models.DeliveryKind, paging inbox.Paging,
+) (inbox.Page[models.InboxDelivery], error) {
+	query := d.opts.DB.Read(ctx).
+		Scopes(messages.WithTries, inbox.WhereEqual("status", status), inbox.WhereEqual("kind", kind))
+	return inbox.ReadPage(query, "seq", paging, func(row models.InboxDelivery) int64 { return row.Seq })
+}
+
+// Replay tries a delivery at once and starts its schedule afresh. It returns the delivery with its tries.
+func (d *Deliverer) Replay(ctx context.Context, id string) (models.InboxDelivery, error) {
+	snapshot, err := d.opts.Catalog.Current()
+	if err != nil {
+		return models.InboxDelivery{}, err
+	}
+	if err := d.opts.DB.Write(ctx, func(tx *models.Tx) error { return d.replay(tx, snapshot, id) }); err != nil {
+		return models.InboxDelivery{}, err
+	}
+	return inbox.ByID[models.InboxDelivery](messages.WithTries(d.opts.DB.Read(ctx)), "delivery", id)
+}
+
+func (d *Deliverer) replay(tx *models.Tx, snapshot *catalog.Snapshot, id string) error {
+	row, err := inbox.ByID[models.InboxDelivery](tx.DB, "delivery", id)
+	if err != nil {
+		return err
+	}
+	switch {
+	case row.Status == models.DeliveryCanceled:
+		return problem.New(http.StatusConflict, "delivery_canceled",
+			"The message has been rerouted since. Replay its newer mail.")
+	case row.Kind == models.DeliveryMail:
+		err = readdress(tx, snapshot, &row)
+	case row.Kind == models.DeliveryCallback:
+		err = messages.SetResponseStatus(tx, models.DeliveryPending, row.ResponseID)
+	}
+	if err != nil {
+		return err
+	}
+	row.Failures = 0
+	if err := d.schedule(tx, &row, 0); err != nil {
+		return err
+	}
+	return tx.Save(&row).Error
+}
+
+// readdress points a message and its mail at the address that its action has now, since a wrong address is the usual
+// reason for a replay.
+func readdress(tx *models.Tx, snapshot *catalog.Snapshot, row *models.InboxDelivery) error {
+	m, err := messages.Get(tx.DB, row.MessageID)
+	if err != nil {
+		return err
+	}
+	row.Target = cmp.Or(snapshot.Named(m.Action).Email, m.RoutedTo, row.Target)
+	changed := m
+	changed.RoutedTo = row.Target
+	return messages.Update(tx, m, changed)
+}

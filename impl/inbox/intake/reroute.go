@@ -1,0 +1,89 @@
+package intake
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/classify"
+	"github.com/switchboard/switchboard/impl/inbox/drafts"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Reroute gives a message another action, or confirms the one that it has. With teach, the classifier learns from it.
+// If the message's address changes, it is mailed again.
+func (in *Intake) Reroute(ctx context.Context, id, actionName string, teach bool) error {
+	snapshot, err := in.opts.Catalog.Current()
+	if err != nil {
+		return err
+	}
+	action, found := snapshot.Find(actionName)
+	if !found {
+		return problem.Invalid("action: there is none named %.100q.", actionName)
+	}
+	decision := classify.Decision{Action: action, Method: models.MethodManual, Confidence: 1}
+	seen, err := messages.Get(in.opts.DB.Read(ctx), id)
+	if err != nil {
+		return err
+	}
+	draft, err := in.opts.Drafter.Prepare(ctx, snapshot, withDecision(seen, decision))
+	if err != nil {
+		return err
+	}
+	return in.opts.DB.Write(ctx, func(tx *models.Tx) error {
+		m, err := messages.Get(tx.DB, id)
+		if err != nil {
+			return err
+		}
+		if err := recordReroute(tx, m, action.Name, access.Caller(ctx).ID, teach); err != nil {
+			return err
+		}
+		return in.move(tx, m, decision, draft)
+	})
+}
+
+func recordReroute(tx *models.Tx, m models.InboxMessage, toAction, by string, teach bool) error {
+	// Only a message's last reroute teaches the classifier.
+	if err := tx.Model(&models.InboxReroute{}).Where("message_id = ?", m.ID).Update("example", "").Error; err != nil {
+		return err
+	}
+	reroute := models.InboxReroute{MessageID: m.ID, FromAction: m.Action, ToAction: toAction, Principal: by}
+	if teach {
+		reroute.Example = fmt.Sprintf("%.*s", classify.MaxExample, strings.TrimSpace(m.Subject+"\n"+m.Body))
+	}
+	catalog.MarkChanged(tx)
+	return tx.Create(&reroute).Error
+}
+
+// move applies a person's decision. For a message that a model is still classifying, that ends the classification.
+func (in *Intake) move(tx *models.Tx, before models.InboxMessage, decision classify.Decision, draft *drafts.Plan) error {
+	wasClassifying := before.Status == models.MessageClassifying
+	after := withDecision(before, decision)
+	if wasClassifying {
+		after.Status = in.statusOnceClassified()
+	} else {
+		after.AutoReply = before.AutoReply // the sender has already been given it
+	}
+	if err := messages.Update(tx, before, after); err != nil {
+		return err
+	}
+
+	if wasClassifying || after.Action != before.Action {
+		if err := in.opts.Drafter.Withdraw(tx, after.ID, "The message has been rerouted to "+after.Action+"."); err != nil {
+			return err
+		}
+		if after.Status != models.MessageResponded {
+			if err := in.opts.Drafter.Start(tx, draft); err != nil {
+				return err
+			}
+		}
+	}
+	if wasClassifying || !strings.EqualFold(after.RoutedTo, before.RoutedTo) {
+		return in.opts.Deliverer.MailAgain(tx, after)
+	}
+	return nil
+}

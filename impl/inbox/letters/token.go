@@ -1,0 +1,77 @@
+package letters
+
+import (
+	"crypto/hmac"
+	"encoding/base32"
+	"regexp"
+	"strings"
+
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/platform/mail"
+	"github.com/switchboard/switchboard/impl/platform/secret"
+	"github.com/switchboard/switchboard/models"
+)
+
+// A reply token proves that a mail's author has seen our mail about a message. It is the random part of the message's
+// id, which the sender knows, and an 80-bit signature of that id, which the sender does not. It stands in the Reply-To
+// address and in the Message-ID.
+const signatureLength = 16
+
+var (
+	// tokenInAddress finds a token in a recipient's address or a mail's id, in lower case.
+	tokenInAddress = regexp.MustCompile(`(?:^|\+)([a-z2-7]{40})[.@]`)
+	// tokenInText finds one in any text, including an address that has been escaped for a link.
+	tokenInText = regexp.MustCompile(`(?i)[a-z2-7]{40}(@|%40|\.dlv_)`)
+)
+
+// Redact takes every reply token out of a text that is going to be stored, logged or shown.
+func Redact(text string) string { return tokenInText.ReplaceAllString(text, "[token]$1") }
+
+// Tokens makes and checks reply tokens.
+type Tokens struct{ Key *secret.Key }
+
+func (t Tokens) signature(messageID string) string {
+	return strings.ToLower(base32.StdEncoding.EncodeToString(t.Key.Derive("reply " + messageID))[:signatureLength])
+}
+
+func (t Tokens) of(messageID string) string {
+	return strings.TrimPrefix(messageID, "msg_") + t.signature(messageID)
+}
+
+// Match is a valid token that was found in a mail.
+type Match struct {
+	MessageID string
+	// InRecipient says that the token was in a recipient's address, and not only in a reference to an earlier mail.
+	InRecipient bool
+	// InParent says that it was in the id of the very mail that this one answers.
+	InParent bool
+}
+
+// Find looks for a valid token among a mail's recipients, and then among its references.
+func (t Tokens) Find(incoming mail.Incoming) (Match, bool) {
+	for _, recipient := range incoming.Recipients {
+		if id, valid := t.verify(recipient); valid {
+			return Match{MessageID: id, InRecipient: true}, true
+		}
+	}
+	for i, reference := range incoming.References {
+		if id, valid := t.verify(reference); valid {
+			return Match{MessageID: id, InParent: i == 0}, true
+		}
+	}
+	return Match{}, false
+}
+
+func (t Tokens) verify(address string) (messageID string, valid bool) {
+	found := tokenInAddress.FindStringSubmatch(strings.ToLower(address))
+	if found == nil {
+		return "", false
+	}
+	messageID = "msg_" + found[1][:inbox.IDLength]
+	return messageID, hmac.Equal([]byte(found[1][inbox.IDLength:]), []byte(t.signature(messageID)))
+}
+
+// AnswerIn returns what a person wrote in a reply to the mail about a message, without quotes, signature or token.
+func (t Tokens) AnswerIn(text string, m models.InboxMessage) string {
+	return Redact(pageOf(m).Reply(text, t.signature(m.ID)))
+}

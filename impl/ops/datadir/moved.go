@@ -1,0 +1,80 @@
+package datadir
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/models"
+)
+
+// movedTo describes the PostgreSQL database that holds a folder's data. It is empty if the data has not been moved.
+func movedTo(dir string) string {
+	text, _ := os.ReadFile(filepath.Join(dir, movedFile)) // most folders have no such file
+	return strings.TrimSpace(string(text))
+}
+
+// describePostgres names a database without its password.
+func describePostgres(source string) string {
+	target, err := pgconn.ParseConfig(source)
+	if err != nil {
+		return "a PostgreSQL database"
+	}
+	return fmt.Sprintf("the PostgreSQL database %s on %s, port %d", target.Database, target.Host, target.Port)
+}
+
+func markMoved(dir, source string) error {
+	if err := renameio.WriteFile(filepath.Join(dir, movedFile), []byte(describePostgres(source)+"\n"), 0o600); err != nil {
+		return err
+	}
+	return flush(dir)
+}
+
+// CheckNotMoved refuses to use SQLite in a folder whose data is in PostgreSQL. The file would lack all that has happened
+// since the move, and its waiting jobs would run a second time.
+func CheckNotMoved(cfg config.Config) error {
+	target := movedTo(cfg.DataDir)
+	if cfg.Database != "" || target == "" {
+		return nil
+	}
+	return fmt.Errorf("the data of %s has moved to %s: set `database` or SWITCHBOARD_DATABASE to its URL. "+
+		"To use SQLite here anyway, without anything that PostgreSQL has stored, delete %s",
+		cfg.DataDir, target, filepath.Join(cfg.DataDir, movedFile))
+}
+
+// NoteDatabase marks the folder of a server that runs on PostgreSQL, unless the folder also has a SQLite database with
+// other data of its own.
+func NoteDatabase(ctx context.Context, cfg config.Config, db *models.DB) error {
+	if cfg.Database == "" || movedTo(cfg.DataDir) == describePostgres(cfg.Database) {
+		return nil
+	}
+	file := filepath.Join(cfg.DataDir, DatabaseFile)
+	if exists(file) && movedTo(cfg.DataDir) == "" && !isCopyOf(ctx, db, file) {
+		return nil
+	}
+	return markMoved(cfg.DataDir, cfg.Database)
+}
+
+// isCopyOf reports whether a database began as a copy of a SQLite file. Then both have the same first token, made at the
+// same moment.
+func isCopyOf(ctx context.Context, db *models.DB, file string) bool {
+	original, err := models.OpenWithoutMigrating(ctx, file)
+	if err != nil {
+		return false
+	}
+	defer original.Close()
+	var ours, theirs models.Token
+	if db.Read(ctx).Select("hash", "created_at").Order("id").Take(&ours).Error != nil {
+		return false
+	}
+	if original.Read(ctx).Select("hash", "created_at").Order("id").Take(&theirs).Error != nil {
+		return false
+	}
+	return ours.Hash == theirs.Hash && ours.CreatedAt.Equal(theirs.CreatedAt)
+}
