@@ -129,6 +129,9 @@ func TestAFailedWaitNamesTheJobThatWasMade(t *testing.T) {
 	defer killing.Wait()
 	killing.Go(func() {
 		model.Await(0)
+		harness.Eventually(t, "the job's id has been sent", func() bool {
+			return strings.Contains(server.Log(), "status=202")
+		})
 		server.Kill()
 	})
 	assert.Regexp(t, `the job \S+ has been made, but waiting for it failed`,

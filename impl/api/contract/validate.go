@@ -25,13 +25,7 @@ func (o *Operation) ValidateParameters(request *http.Request, path map[string]st
 	input := &openapi3filter.RequestValidationInput{
 		Request: request, PathParams: path, Route: o.route, Options: parameterOptions,
 	}
-	parameters := slices.Concat(o.route.PathItem.Parameters, o.route.Operation.Parameters)
-	if !o.AnyQuery {
-		if err := checkQuery(request.URL.RawQuery, parameters); err != nil {
-			return err
-		}
-	}
-	for _, parameter := range parameters {
+	for _, parameter := range o.parameters() {
 		if err := openapi3filter.ValidateParameter(request.Context(), input, parameter.Value); err != nil {
 			return problem.Invalid("The %s parameter %s: %s.", parameter.Value.In, parameter.Value.Name,
 				parameterFault(err, parameter.Value))
@@ -40,8 +34,16 @@ func (o *Operation) ValidateParameters(request *http.Request, path map[string]st
 	return nil
 }
 
-// checkQuery refuses any part of a query that would be ignored, since the answer would look filtered and not be.
-func checkQuery(rawQuery string, parameters openapi3.Parameters) error {
+func (o *Operation) parameters() openapi3.Parameters {
+	return slices.Concat(o.route.PathItem.Parameters, o.route.Operation.Parameters)
+}
+
+// CheckQuery refuses any part of a query that would be ignored, since the answer would look filtered and not be.
+func (o *Operation) CheckQuery(rawQuery string) error {
+	if o.AnyQuery {
+		return nil
+	}
+	parameters := o.parameters()
 	query, err := url.ParseQuery(rawQuery)
 	if err != nil {
 		return problem.Invalid("The query cannot be read. Join its parameters with &, and percent-encode their values.")

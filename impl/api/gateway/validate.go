@@ -22,6 +22,9 @@ func (g *Gateway) validate(c *gin.Context) error {
 	if operation == nil {
 		return nil
 	}
+	if err := operation.CheckQuery(c.Request.URL.RawQuery); err != nil {
+		return err
+	}
 	path := make(map[string]string, len(c.Params))
 	for _, parameter := range c.Params {
 		path[parameter.Key] = parameter.Value

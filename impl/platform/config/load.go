@@ -66,6 +66,8 @@ func dataFolder(path string) (string, error) {
 var (
 	unknownKey = regexp.MustCompile(`^field (.*) not found in type \S+$`)
 	wrongType  = regexp.MustCompile(`(?s)^cannot unmarshal .* into (\S+)$`)
+	// namesOnlyAKey matches the complaints that can be shown as they are.
+	namesOnlyAKey = regexp.MustCompile(`^(unknown|mapping) key `)
 )
 
 // rewordTypeError words the library's complaints for a user. One that it does not recognise is given by its line alone,
@@ -78,8 +80,8 @@ func rewordTypeError(typeError *yaml.TypeError) error {
 			text = fmt.Sprintf("unknown key %q", match[1])
 		} else if match := wrongType.FindStringSubmatch(text); match != nil {
 			text = expected(match[1])
-		} else {
-			text = "the key is given twice, or its value does not fit"
+		} else if !namesOnlyAKey.MatchString(text) {
+			text = "the value does not fit its key"
 		}
 		reworded = append(reworded, fmt.Errorf("%s: %s", line, text))
 	}
