@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"regexp"
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +11,6 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 )
@@ -170,41 +167,10 @@ func randomReply(seed uint64) (reply fakemodel.Reply) {
 	return reply
 }
 
-func TestStreamedAndWholeAnswersAreEqualInEveryDialect(t *testing.T) {
-	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
-		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
-			seed, _ := strconv.ParseUint(regexp.MustCompile(`Case (\d+)`).FindStringSubmatch(request.Last().Text())[1],
-				10, 64)
-			return randomReply(seed)
-		})
-		seeds := uint64(3)
-		if shared.Long() && worker == "codex" {
-			seeds = 15
-		}
-		for seed := range seeds {
-			var first *heard
-			for route, dialect := range dialects {
-				request := question(route, fmt.Sprint("Case ", seed), dialect.equipped)
-				whole := dialect.whole(b, harness.JSON(request))
-				request["stream"] = true
-				assert.Equal(t, whole, dialect.pieces(b, harness.JSON(request)), "%s, seed %d", route, seed)
-
-				assert.Len(t, whole.Calls, len(randomReply(seed).Calls))
-				if whole.Finish = ""; first == nil { // each dialect has its own word for it
-					first = &whole
-				}
-				assert.Equal(t, *first, whole, "%s against another dialect, seed %d", route, seed)
-			}
-		}
-	})
-}
-
 func TestEachDialectFailsInItsOwnShape(t *testing.T) {
 	t.Parallel()
 	release := make(chan struct{})
-	b, _ := serveModel(t, "codex", func(request *fakemodel.Request) fakemodel.Reply {
+	b, _ := serveScript(t, func(request *fakemodel.Request) fakemodel.Reply {
 		if request.Contains("Too much.") {
 			return fakemodel.Overflow()
 		}
@@ -234,33 +200,9 @@ func TestEachDialectFailsInItsOwnShape(t *testing.T) {
 		harness.DecodeAs[api.ResponseEvent](t, "ResponseEvent", frames[len(frames)-1].Data).Response.Error.Code)
 }
 
-func TestAliasesAndTheCLIsOwnModelsWorkInEveryDialect(t *testing.T) {
-	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
-		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("Hello.")), aliased)
-		listed := harness.Decode[api.Models](t, b.get("/v1/models"), 200).Data
-		native := listed[len(listed)-1]
-		for _, name := range []string{"bridge/default", "gpt-4o", native.ID, *native.NativeModel} {
-			assert.Equal(t, name, harness.Decode[api.Model](t, b.get("/v1/models/"+name), 200).ID)
-		}
-		b.get("/v1/models/none").Refused(t, 404, "model_not_found")
-
-		for route, dialect := range dialects {
-			assert.Equal(t, "Hello.", dialect.whole(b, harness.JSON(question(route, "Hi", object{"model": "gpt-4o"}))).Text)
-		}
-		usual := model.Last().Model
-		for _, name := range []string{native.ID, *native.NativeModel} {
-			b.say(ask("Hi", object{"model": name}))
-			assert.NotEqual(t, usual, model.Last().Model)
-			assert.Contains(t, model.Last().Model, *native.NativeModel)
-		}
-	})
-}
-
 func TestAProfileThatNamesItsModelHoldsOthersToIt(t *testing.T) {
 	t.Parallel()
-	b := serve(t, harness.Config{"default": harness.Config{"model": "haiku"}})
+	b := serveHere(t, harness.Config{"default": harness.Config{"model": "haiku"}})
 	app := b.Token("app", api.ScopeRead, api.ScopeSubmit)
 	b.Do(app, "POST", completions, ask("Hi", object{"model": "bridge/default/opus"})).Refused(t, 403, "profile_forbidden")
 	b.Do(app, "POST", completions, ask("Hi", object{"model": "claude-opus-5"})).Refused(t, 404, "model_not_found")

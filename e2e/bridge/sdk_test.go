@@ -1,3 +1,5 @@
+//go:build integration
+
 package bridge_test
 
 import (
@@ -21,8 +23,6 @@ func (b bridge) sdk() *openai.Client {
 func params(messages ...openai.ChatCompletionMessageParamUnion) openai.ChatCompletionNewParams {
 	return openai.ChatCompletionNewParams{Model: "gpt-4o", Messages: messages}
 }
-
-var aliased = harness.Config{"aliases": []string{"gpt-4o"}}
 
 func TestTheOfficialSDKStreams(t *testing.T) {
 	t.Parallel()

@@ -51,5 +51,5 @@ func TestOddOutputOfACLI(t *testing.T) {
 	b.post(completions, ask("Hi", object{"model": "garbage"})).Refused(t, 502, "cli_crashed")
 	assert.Contains(t, b.post(completions, ask("Hi", object{"model": "endless"})).
 		Refused(t, 502, "cli_crashed").Message, "128 MiB")
-	b.post(completions, ask("Hi", object{"model": "failing"})).Refused(t, 502, "provider_error")
+	b.post(completions, ask("Hi", object{"model": "failing"})).Refused(t, 502, "cli_error")
 }

@@ -19,7 +19,7 @@ func (b bridge) respond(text string, more ...object) api.ModelResponse {
 
 func TestAStoredResponseIsItsPrincipalsAlone(t *testing.T) {
 	t.Parallel()
-	b, model := serveModel(t, "codex", fakemodel.Sequence(fakemodel.Say("Oslo."), fakemodel.Say("Cold.")))
+	b, model := serveScript(t, fakemodel.Sequence(fakemodel.Say("Oslo."), fakemodel.Say("Cold.")))
 	first := b.respond("Which city?", object{"instructions": "Rhyme.", "metadata": object{"topic": "travel"}})
 	unstored := b.respond("And then?", object{"store": false})
 	b.Restart()
@@ -63,7 +63,7 @@ func TestAStoredResponseIsItsPrincipalsAlone(t *testing.T) {
 func TestABackgroundResponseIsWatchedAndCanceled(t *testing.T) {
 	t.Parallel()
 	release := make(chan struct{})
-	b, model := serveModel(t, "codex",
+	b, model := serveScript(t,
 		fakemodel.Sequence(fakemodel.Reply{Text: []string{"Slow ", "work."}, Hold: release}, holding))
 	background := object{"background": true}
 	slow := b.respond("Work.", background)
@@ -99,7 +99,7 @@ func TestABackgroundResponseIsWatchedAndCanceled(t *testing.T) {
 
 func TestADocumentsTitleIsReadAndOmittedThinkingIsNotShown(t *testing.T) {
 	t.Parallel()
-	b, model := serveModel(t, "codex", fakemodel.Always(fakemodel.Reply{Reasoning: "Hm.", Text: []string{"Read."}}))
+	b, model := serveScript(t, fakemodel.Always(fakemodel.Reply{Reasoning: "Hm.", Text: []string{"Read."}}))
 	document := object{
 		"type": "document", "title": "Lease", "context": "A draft.",
 		"source": object{"type": "text", "data": "Rent is due."},
@@ -117,7 +117,7 @@ func TestADocumentsTitleIsReadAndOmittedThinkingIsNotShown(t *testing.T) {
 
 func TestAThreadIsContinuedOnlyByItsPrincipal(t *testing.T) {
 	t.Parallel()
-	b, model := serveModel(t, "codex", fakemodel.Sequence(fakemodel.Use("weigh", `{}`), fakemodel.Say("Heavy.")))
+	b, model := serveScript(t, fakemodel.Sequence(fakemodel.Use("weigh", `{}`), fakemodel.Say("Heavy.")))
 	first := harness.Decode[api.AnthropicMessage](t,
 		b.post(messages, ask("Weigh it.", dialects[messages].equipped, object{"system": "Rhyme."})), 200)
 	next := ask("", object{

@@ -9,7 +9,6 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -24,8 +23,8 @@ func (b bridge) stream(body string, headers ...string) (a answer) {
 	events := b.Open(b.OwnerToken, "POST", completions, body, headers...).Rest()
 	require.Equal(b.t, "[DONE]", events[len(events)-1].Data)
 	for _, event := range events[:len(events)-1] {
-		a.chunks, a.raw = append(a.chunks,
-			harness.DecodeAs[api.ChatCompletionChunk](b.t, "ChatCompletionChunk", event.Data)), append(a.raw, event.Data)
+		a.chunks = append(a.chunks, harness.DecodeAs[api.ChatCompletionChunk](b.t, "ChatCompletionChunk", event.Data))
+		a.raw = append(a.raw, event.Data)
 	}
 	require.Equal(b.t, api.ChatDeltaRoleAssistant, a.chunks[0].Choices[0].Delta.Role)
 	return a
@@ -82,43 +81,6 @@ func tools(names ...string) object {
 	return object{"tools": list}
 }
 
-func TestStreamedCalls(t *testing.T) {
-	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
-		parallel := fakemodel.Reply{Reasoning: "Two boxes.", Text: []string{"One moment"}, Stop: fakemodel.StopEndTurn,
-			Calls: []fakemodel.Call{
-				{ID: "c1", Name: "weigh", Arguments: `{"box":"Ærø 雪 🦊"}`},
-				{ID: "c2", Name: "weigh", Arguments: `{"box":"b"}`},
-			}}
-		nameless := fakemodel.Reply{Calls: []fakemodel.Call{{NoID: true, Name: "pick_shelf", Arguments: `{"row":4}`}}}
-		b, model := serveModel(t, worker, fakemodel.Sequence(parallel, parallel, nameless, fakemodel.Say("Done.")))
-		offer := tools("weigh", "pick_shelf")
-
-		got := b.stream(ask("Weigh.", offer, streamed, object{"stream_options": object{"include_usage": true}}))
-		whole := b.complete(ask("Weigh.", offer)).Choices[0]
-		require.Len(t, whole.Message.ToolCalls, 2)
-		assert.JSONEq(t, parallel.Calls[0].Arguments, whole.Message.ToolCalls[0].Function.Arguments)
-		assert.Equal(t, whole.Message.ToolCalls, got.calls(t))
-		assert.Equal(t, "One moment", got.text())
-		assert.Equal(t, "tool_calls", got.finish())
-		assert.Equal(t, api.FinishReasonToolCalls, whole.FinishReason)
-		assert.Contains(t, got.raw[len(got.raw)-1], `"choices":[]`)
-		assert.Equal(t, &api.Usage{PromptTokens: 14, CompletionTokens: 6, TotalTokens: 20},
-			got.chunks[len(got.chunks)-1].Usage)
-
-		calls := b.stream(ask("Pick.", offer, streamed)).calls(t)
-		require.Len(t, calls, 1)
-		assert.JSONEq(t, `{"row":4}`, calls[0].Function.Arguments)
-		assert.Equal(t, "Done.", b.say(ask("", offer, object{"messages": []object{
-			{"role": "user", "content": "Pick."},
-			{"role": "assistant", "content": nil, "tool_calls": calls},
-			{"role": "tool", "tool_call_id": calls[0].ID, "content": "12 kg"},
-		}})))
-		assert.Equal(t, "12 kg", model.Last().Last().Results[0].Text)
-	})
-}
-
 func TestAQuietStreamIsKeptAlive(t *testing.T) {
 	t.Parallel()
 	start, goOn := make(chan struct{}), make(chan struct{})
@@ -126,7 +88,7 @@ func TestAQuietStreamIsKeptAlive(t *testing.T) {
 		<-start
 		return fakemodel.Reply{Text: []string{"tea", "pot"}, Hold: goOn}
 	})
-	b := serve(t, harness.Config{"default": harness.Profile(model.CLI("codex"))}, harness.Config{"keep_alive": "50ms"})
+	b := serveHere(t, harness.Config{"default": harness.Profile(model.CLI(scripted))}, harness.Config{"keep_alive": "50ms"})
 	stream := b.Open(b.OwnerToken, "POST", completions, ask("Hi", streamed))
 	awaitComment := func() {
 		frame, _ := stream.Next()
@@ -142,47 +104,9 @@ func TestAQuietStreamIsKeptAlive(t *testing.T) {
 	assert.Contains(t, stream.Event().Data, `"pot"`)
 }
 
-func TestRequestShapes(t *testing.T) {
-	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
-		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("left#", "#right")))
-		parts := func(first, second string) []object {
-			return []object{{"type": "text", "text": first}, {"type": "text", "text": second}}
-		}
-		reply := b.post(completions,
-			ask("", object{"tools": nil, "stop": nil, "n": nil, "store": false, "seed": 7, "temperature": 0,
-				"messages": []object{
-					{"role": "system", "content": parts("be", "brief")},
-					{"role": "user", "content": parts("red", "kite")},
-					{"role": "assistant", "content": parts("blue", "tit"), "tool_calls": nil},
-					{"role": "user", "content": "Go on."},
-				}}))
-		assert.Equal(t, "left##right", *harness.Decode[api.ChatCompletion](t, reply, 200).Choices[0].Message.Content)
-		assert.Equal(t, "seed, store, temperature", reply.Header.Get("X-Bridge-Ignored"))
-		sent := model.Last()
-		assert.Contains(t, sent.System, "be\nbrief")
-		require.Len(t, sent.Turns, 3)
-		assert.Regexp(t, `^red\s+kite$`, sent.Turns[0].Text())
-		assert.Regexp(t, `^blue\s+tit$`, sent.Turns[1].Text())
-
-		assert.Equal(t, "left", b.say(ask("Hi", object{"stop": "##"})))
-		cut := b.stream(ask("Hi", streamed, object{"stop": []string{"##"}}))
-		assert.Equal(t, "left", cut.text())
-		assert.Equal(t, "stop", cut.finish())
-
-		long, longer := strings.Repeat("s", 200_000), strings.Repeat("u", 300_000)
-		b.complete(ask("", object{
-			"messages": []object{{"role": "system", "content": long}, {"role": "user", "content": longer}},
-		}))
-		// A failure should not print them.
-		assert.True(t, strings.Contains(model.Last().System, long) && model.Last().Last().Text() == longer)
-	})
-}
-
 func TestAStrictFunctionsPatternIsEnforced(t *testing.T) {
 	t.Parallel()
-	b, _ := serveModel(t, "codex",
+	b, _ := serveScript(t,
 		fakemodel.Sequence(fakemodel.Use("plant", `{"tree":"oak"}`), fakemodel.Use("plant", `{"tree":"tmpx"}`)))
 	offer := func(strict bool) object {
 		parameters := object{
@@ -202,24 +126,10 @@ func TestAStrictFunctionsPatternIsEnforced(t *testing.T) {
 		b.complete(ask("Plant.", offer(false))).Choices[0].Message.ToolCalls[0].Function.Arguments)
 }
 
-func TestTheTokenLimit(t *testing.T) {
-	t.Parallel()
-	b, model := serveModel(t, "claude",
-		fakemodel.Always(fakemodel.Reply{Text: []string{"The first three"}, Stop: fakemodel.StopLength}))
-	choice := b.complete(ask("Count.", object{"max_tokens": 5})).Choices[0]
-	assert.Equal(t, "The first three", *choice.Message.Content)
-	assert.Equal(t, api.FinishReasonLength, choice.FinishReason)
-	assert.Equal(t, 5, model.Last().MaxTokens)
-
-	b, _ = serveModel(t, "codex", fakemodel.Always(fakemodel.Say("All of it")))
-	assert.Equal(t, "max_completion_tokens",
-		b.post(completions, ask("Count.", object{"max_completion_tokens": 5})).Header.Get("X-Bridge-Ignored"))
-}
-
 func TestAFenceIsKeptOnlyInText(t *testing.T) {
 	t.Parallel()
 	const fenced = "```json\n{\"legs\":8}\n```"
-	b, _ := serveModel(t, "codex", fakemodel.Always(fakemodel.Say(fenced[:2], fenced[2:12], fenced[12:])))
+	b, _ := serveScript(t, fakemodel.Always(fakemodel.Say(fenced[:2], fenced[2:12], fenced[12:])))
 	asJSON := object{"response_format": object{"type": "json_object"}}
 	assert.JSONEq(t, `{"legs":8}`, b.say(ask("Spider?", asJSON)))
 	assert.JSONEq(t, `{"legs":8}`, b.stream(ask("Spider?", asJSON, streamed)).text())

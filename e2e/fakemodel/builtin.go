@@ -29,6 +29,20 @@ func shell(command string, escalate bool) Reply {
 	return reply
 }
 
+// ShellInBackground replies by starting a command and not waiting for it, as far as the CLI lets a model do that.
+func ShellInBackground(command string) Reply {
+	codex := call("exec_command", object{"cmd": command, "login": false, "yield_time_ms": 250})
+	reply := builtin(call("Bash", object{"command": command}), codex)
+	inForeground := reply.Calls[0].builtin
+	reply.Calls[0].builtin = func(r *Request) Call {
+		if bash, _ := r.Tool("Bash"); strings.Contains(string(bash.Schema), `"run_in_background"`) {
+			return call("Bash", object{"command": command, "run_in_background": true})
+		}
+		return inForeground(r)
+	}
+	return reply
+}
+
 // WriteFile replies by creating a file with the CLI's own file tool. The path is absolute, and
 // the content ends in a line break.
 func WriteFile(path, content string) Reply {

@@ -1,7 +1,7 @@
 package fakemodel
 
 import (
-	"encoding/base64"
+	"crypto/rand"
 	"maps"
 	"os"
 	"os/exec"
@@ -56,11 +56,12 @@ func (m *Model) CLI(worker string) CLI {
 			"-c", "openai_base_url=" + m.URL + "/v1", "-c", "chatgpt_base_url=" + m.URL, "-c",
 			"analytics.enabled=false", "-c", "features.plugins=false",
 		}
-		m.signIn(cli.Env["CODEX_HOME"])
+		m.SignIn(cli, time.Now().AddDate(0, 1, 0))
 		return cli
 	}
 	maps.Copy(cli.Env, map[string]string{
-		"CLAUDE_CONFIG_DIR": m.mkdir(home, ".claude"), "ANTHROPIC_BASE_URL": m.URL, "CLAUDE_CODE_OAUTH_TOKEN": Key,
+		"CLAUDE_CONFIG_DIR": m.mkdir(home, ".claude"), "ANTHROPIC_BASE_URL": m.URL,
+		"CLAUDE_CODE_OAUTH_TOKEN":                  Key + "-" + rand.Text(), // each is an account of its own
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
 		// Without it Claude Code will not bypass permissions for root, which tests in a container are.
 		"IS_SANDBOX": "1",
@@ -76,26 +77,15 @@ func (c CLI) Environ() (variables []string) {
 	return variables
 }
 
-// signIn gives Codex a made-up ChatGPT subscription, so that it behaves as it does for its users.
-func (m *Model) signIn(codexHome string) {
-	claims := object{
-		"exp":                         time.Now().AddDate(0, 1, 0).Unix(),
-		"https://api.openai.com/auth": object{"chatgpt_plan_type": "plus", "chatgpt_account_id": "account"},
-	}
-	token := "e30." + base64.RawURLEncoding.EncodeToString(encode(claims)) + "." + Key
-	tokens := object{"id_token": token, "access_token": token, "refresh_token": Key, "account_id": "account"}
-	if err := os.WriteFile(filepath.Join(codexHome, "auth.json"),
-		encode(object{"tokens": tokens, "last_refresh": time.Now()}), 0o600); err != nil {
-		m.tb.Fatal(err)
-	}
-}
-
 // SignedOut leaves the CLI with no key and no sign-in.
 func (c CLI) SignedOut() CLI {
 	c.Env = maps.Clone(c.Env)
 	delete(c.Env, "CLAUDE_CODE_OAUTH_TOKEN")
+	// The sign-in files are in folders below HOME.
 	if c.Worker == "codex" {
 		c.Env["CODEX_HOME"] = c.Env["HOME"]
+	} else {
+		c.Env["CLAUDE_CONFIG_DIR"] = c.Env["HOME"]
 	}
 	return c
 }

@@ -82,7 +82,11 @@ func answerMessages(s *stream, reply Reply) {
 		messagesQuota(s, reply)
 	}
 	if e := reply.Error; e != nil {
-		s.refuse(e, object{"type": cmp.Or(messagesErrors[e.Status], "api_error"), "message": e.Message})
+		detail := object{"type": cmp.Or(messagesErrors[e.Status], "api_error"), "message": e.Message}
+		if e.Code != "" {
+			detail["details"] = object{"error_code": e.Code}
+		}
+		s.refuse(e, detail)
 		return
 	}
 	usage := object{
@@ -155,13 +159,23 @@ func messagesQuota(s *stream, reply Reply) {
 		s.header(prefix+"5h-Surpassed-Threshold", 0.9)
 	}
 	s.header(prefix+"Status", status)
-	s.header(prefix+"Representative-Claim", "five_hour")
-	s.header(prefix+"5h-Utilization", quota.Used)
+	if quota.Overage || quota.Credit || quota.BilledByUse {
+		s.header(prefix+"Overage-Status", "allowed")
+	}
 	if !quota.ResetsAt.IsZero() {
 		s.header(prefix+"Reset", quota.ResetsAt.Unix())
-		s.header(prefix+"5h-Reset", quota.ResetsAt.Unix())
 	}
-	if quota.Overage {
-		s.header(prefix+"Overage-Status", "allowed")
+	if quota.BilledByUse {
+		s.header(prefix+"Overage-In-Use", true)
+		return
+	}
+	claim, used := "five_hour", quota.Used
+	if quota.Model != "" {
+		claim, used = "seven_day_"+quota.Model, 0.1
+	}
+	s.header(prefix+"Representative-Claim", claim)
+	s.header(prefix+"5h-Utilization", used)
+	if !quota.ResetsAt.IsZero() {
+		s.header(prefix+"5h-Reset", quota.ResetsAt.Unix())
 	}
 }

@@ -10,20 +10,23 @@ package fakemodel
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
 
-// patience is how long Await waits. It is generous because a CLI starts slowly on a busy machine.
-const patience = 2 * time.Minute
+// awaitTimeout is how long Await waits. It is generous because a CLI starts slowly on a busy machine.
+const awaitTimeout = 2 * time.Minute
 
 // Script decides the reply to a request. It may be called concurrently, and may block.
 type Script func(*Request) Reply
@@ -42,13 +45,19 @@ type Model struct {
 	URL string
 	// NoSocket refuses WebSockets, as some proxies do. Set it before the first request.
 	NoSocket bool
+	// OnRenewal, if set, is called when a CLI has spent its refresh token, and before it gets the new one.
+	OnRenewal func()
 
 	tb     testing.TB
 	script Script
+	limits atomic.Pointer[Quota]
 
 	mu       sync.Mutex
 	requests []*Request
 	arrived  chan struct{} // closed and replaced at each request
+	// vendor is the address behind the proxy, and authority the path of its certificate. See FirstParty.
+	vendor    net.Addr
+	authority string
 }
 
 // New starts a model that answers by the script.
@@ -84,7 +93,7 @@ func (m *Model) Last() *Request {
 // Await returns the request with that number, counted from zero, once it has arrived.
 func (m *Model) Await(number int) *Request {
 	m.tb.Helper()
-	timeout := time.After(patience)
+	timeout := time.After(awaitTimeout)
 	for {
 		m.mu.Lock()
 		requests, arrived := m.requests, m.arrived
@@ -110,7 +119,14 @@ func (m *Model) record(r *Request) {
 }
 
 func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
-	request := &Request{Header: r.Header, aborted: make(chan struct{})}
+	if r.Method == http.MethodConnect {
+		m.tunnel(w)
+		return
+	}
+	if m.serveAccount(w, r) {
+		return
+	}
+	request := &Request{Host: r.Host, Header: r.Header, aborted: make(chan struct{})}
 	parse, answer := parseMessages, answerMessages
 	switch {
 	case r.Header.Get("Authorization") == "" && r.Header.Get("X-Api-Key") == "":
@@ -121,6 +137,9 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		parse, answer = parseResponses, answerResponses
 	case r.URL.Path == ScriptedPath:
 		parse, answer = parseScripted, answerScripted
+	case r.Header.Get("Upgrade") == "websocket" && r.TLS != nil:
+		w.WriteHeader(http.StatusUpgradeRequired) // Codex then uses HTTP at once
+		return
 	case r.Header.Get("Upgrade") == "websocket" && !m.NoSocket:
 		m.serveSocket(w, r)
 		return
@@ -128,11 +147,23 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	var err error
-	if request.Body, err = io.ReadAll(r.Body); err != nil {
+	body, err := readBody(r)
+	if err != nil {
 		return
 	}
+	request.Body = body
 	m.answer(&stream{w: w, left: r.Context().Done(), request: request}, parse, answer)
+}
+
+func readBody(r *http.Request) ([]byte, error) {
+	if r.Header.Get("Content-Encoding") != "gzip" {
+		return io.ReadAll(r.Body)
+	}
+	unzipped, err := gzip.NewReader(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(unzipped)
 }
 
 func (m *Model) answer(out *stream, parse func(*Request) error, write func(*stream, Reply)) {
@@ -189,7 +220,8 @@ func (s *stream) refuse(e *Error, detail object) {
 }
 
 func (s *stream) event(name string, data object) {
-	if data["type"] = name; s.socket != nil {
+	data["type"] = name
+	if s.socket != nil {
 		s.socket.send(data)
 		return
 	}

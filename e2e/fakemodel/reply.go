@@ -13,6 +13,8 @@ import (
 // Reply is what the model does with one request: reasoning, then text, then calls.
 type Reply struct {
 	Reasoning string
+	// Commentary is a message before the text, which only Codex gets.
+	Commentary string
 	// Text is sent as one delta for each element.
 	Text  []string
 	Calls []Call
@@ -67,13 +69,21 @@ type Usage struct{ Input, Cached, Output int }
 // DefaultUsage is that of a reply which gives none.
 var DefaultUsage = Usage{Input: 14, Cached: 3, Output: 6}
 
-// Quota is the state of a subscription's five-hour limit.
+// Quota is the state of one of a subscription's limits.
 type Quota struct {
 	// Used runs from 0 to 1. Claude is warned from 0.9.
 	Used     float64
 	ResetsAt time.Time
 	// Overage means that the plan is used up and the call was paid for.
 	Overage bool
+	// Credit means that calls are paid for once the plan is used up.
+	Credit bool
+	// BilledByUse means that there is no plan, and every call is paid for. Only Claude has that.
+	BilledByUse bool
+	// Model makes the limit cover only that model: for Claude a family such as opus, and for Codex a model's name.
+	Model string
+	// BodyOnly gives Codex the time of the reset in the error's body, and no headers.
+	BodyOnly bool
 }
 
 // Error is an HTTP error.
@@ -81,8 +91,8 @@ type Error struct {
 	Status     int
 	Message    string
 	RetryAfter time.Duration
-
-	overflow bool
+	// Code is the provider's own. With one, Codex gets the error inside the stream.
+	Code string
 }
 
 // Say replies with text, one delta for each piece.
@@ -108,7 +118,7 @@ func Exhausted(resetsAt time.Time) Reply {
 // Overflow refuses a request as too long for the model's context.
 func Overflow() Reply {
 	reply := Refuse(http.StatusBadRequest, "prompt is too long: 1200000 tokens > 1000000 maximum")
-	reply.Error.overflow = true
+	reply.Error.Code = "context_length_exceeded"
 	return reply
 }
 

@@ -38,6 +38,7 @@ type Request struct {
 	MaxTokens   int
 	Temperature *float64
 	TopP        *float64
+	Host        string
 	Header      http.Header
 	Body        []byte
 

@@ -103,20 +103,36 @@ func (r *Request) addItem(item responsesItem) {
 	}
 }
 
-func answerResponses(s *stream, reply Reply) {
-	if quota := reply.Quota; quota != nil {
-		s.header("X-Codex-Primary-Used-Percent", quota.Used*100)
-		s.header("X-Codex-Primary-Window-Minutes", 300)
-		s.header("X-Codex-Primary-Reset-At", quota.ResetsAt.Unix())
-		if s.socket != nil && reply.Error == nil {
-			window := object{"used_percent": quota.Used * 100, "window_minutes": 300, "reset_at": quota.ResetsAt.Unix()}
-			s.event("codex.rate_limits", object{"rate_limits": object{"primary": window}})
-		}
+func responsesQuota(s *stream, reply Reply) {
+	quota, prefix := reply.Quota, "X-Codex-"
+	if quota.Model != "" {
+		prefix = "X-Codex-Other-"
+		s.header("X-Codex-Active-Limit", "codex_other")
+		s.header(prefix+"Limit-Name", quota.Model)
 	}
-	if e := reply.Error; e != nil && !e.overflow {
+	hasCredit := quota.Credit || quota.Overage
+	s.header(prefix+"Primary-Used-Percent", quota.Used*100)
+	s.header(prefix+"Primary-Window-Minutes", 300)
+	s.header(prefix+"Primary-Reset-At", quota.ResetsAt.Unix())
+	s.header("X-Codex-Credits-Has-Credits", hasCredit)
+	s.header("X-Codex-Credits-Unlimited", false)
+	if s.socket != nil && reply.Error == nil {
+		window := object{"used_percent": quota.Used * 100, "window_minutes": 300, "reset_at": quota.ResetsAt.Unix()}
+		s.event("codex.rate_limits", object{
+			"rate_limits": object{"primary": window}, "credits": object{"has_credits": hasCredit, "unlimited": false},
+		})
+	}
+}
+
+func answerResponses(s *stream, reply Reply) {
+	if reply.Quota != nil && !reply.Quota.BodyOnly {
+		responsesQuota(s, reply)
+	}
+	if e := reply.Error; e != nil && e.Code == "" {
 		detail := object{"type": "error", "message": e.Message}
 		if reply.Quota != nil {
-			detail["type"], detail["plan_type"], detail["resets_at"] = "usage_limit_reached", "plus", reply.Quota.ResetsAt.Unix()
+			detail["type"], detail["plan_type"] = "usage_limit_reached", "plus"
+			detail["resets_at"] = reply.Quota.ResetsAt.Unix()
 		}
 		s.refuse(e, detail)
 		return
@@ -124,7 +140,7 @@ func answerResponses(s *stream, reply Reply) {
 	response := object{"id": fmt.Sprint("resp_", s.request.Number)}
 	s.event("response.created", object{"response": response})
 	if reply.Error != nil {
-		response["error"] = object{"code": "context_length_exceeded", "message": reply.Error.Message}
+		response["error"] = object{"code": reply.Error.Code, "message": reply.Error.Message}
 		s.event("response.failed", object{"response": response})
 		return
 	}
@@ -134,11 +150,13 @@ func answerResponses(s *stream, reply Reply) {
 		"output_tokens": reply.Usage.Output, "total_tokens": reply.Usage.Input + reply.Usage.Output,
 	}
 	end := "response.completed"
-	if reason := map[Stop]string{StopLength: "max_output_tokens", StopRefusal: "content_filter"}[reply.Stop]; reason != "" {
+	if reason := incompleteReasons[reply.Stop]; reason != "" {
 		end, response["incomplete_details"] = "response.incomplete", object{"reason": reason}
 	}
 	s.event(end, object{"response": response})
 }
+
+var incompleteReasons = map[Stop]string{StopLength: "max_output_tokens", StopRefusal: "content_filter"}
 
 func responsesItems(s *stream, reply Reply) {
 	count := 0
@@ -164,10 +182,19 @@ func responsesItems(s *stream, reply Reply) {
 			}, "c2VhbGVk"
 		})
 	}
+	message := func(phase string) object {
+		return object{"type": "message", "role": "assistant", "phase": phase, "content": []object{}}
+	}
+	if reply.Commentary != "" {
+		send(message("commentary"), func(item object) {
+			s.event("response.output_text.delta", object{"item_id": item["id"], "delta": reply.Commentary})
+			item["content"] = []object{{"type": "output_text", "text": reply.Commentary}}
+		})
+	}
 	if len(reply.Text) == 0 {
 		s.text(reply, nil)
 	} else {
-		send(object{"type": "message", "role": "assistant", "content": []object{}}, func(item object) {
+		send(message("final_answer"), func(item object) {
 			s.text(reply, func(piece string) {
 				s.event("response.output_text.delta", object{"item_id": item["id"], "delta": piece})
 			})

@@ -27,3 +27,16 @@ func OnEachWorker(t *testing.T, test func(t *testing.T, worker string)) {
 		})
 	}
 }
+
+// OnEachKind runs a test of the conformance suite in parallel on the scripted worker and, with the build tag
+// integration, on each CLI too.
+func OnEachKind(t *testing.T, test func(t *testing.T, worker string)) {
+	t.Helper()
+	t.Run(fakemodel.ScriptedWorker, func(t *testing.T) {
+		t.Parallel()
+		test(t, fakemodel.ScriptedWorker)
+	})
+	if withCLIs {
+		OnEachWorker(t, test)
+	}
+}

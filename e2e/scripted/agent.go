@@ -20,15 +20,17 @@ import (
 // agent is one turn of a scripted agent. Its session is a file of the turns so far, in the profile's HOME.
 type agent struct {
 	Worker
-	task    worker.AgentRequest
+	asked   worker.AgentRequest
 	tracker *worker.Tracker
 	request fakemodel.Request
 }
 
 // RunAgent asks the model and runs the tools that it calls, until it calls none.
-func (w Worker) RunAgent(ctx context.Context, task worker.AgentRequest) (turn.Answer, error) {
-	w.settings = w.settings.For(task)
-	a := agent{Worker: w, task: task, tracker: worker.NewTracker(task), request: fakemodel.Request{Model: w.settings.Model}}
+func (w Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (turn.Answer, error) {
+	w.settings = w.settings.For(request)
+	a := agent{
+		Worker: w, asked: request, tracker: worker.NewTracker(request), request: fakemodel.Request{Model: w.settings.Model},
+	}
 	err := a.run(ctx)
 	return a.tracker.Answer(), err
 }
@@ -37,16 +39,16 @@ func (a *agent) run(ctx context.Context) error {
 	if a.url() == "" {
 		return errNoModel
 	}
-	session := cmp.Or(a.task.Session, uuid.NewString())
+	session := cmp.Or(a.asked.Session, uuid.NewString())
 	file := filepath.Join(a.settings.Env["HOME"], session+".json")
-	if a.task.Session != "" {
+	if a.asked.Session != "" {
 		saved, err := os.ReadFile(file)
 		if err != nil || json.Unmarshal(saved, &a.request.Turns) != nil {
 			return &turn.Failure{Code: turn.FailSessionNotFound, Message: "The session is gone."}
 		}
 	}
 	user := a.request.Turn("user")
-	user.Texts = append(user.Texts, a.task.Prompt)
+	user.Texts = append(user.Texts, a.asked.Prompt)
 	if err := a.save(file); err != nil {
 		return err
 	}
@@ -142,7 +144,7 @@ func (a *agent) use(ctx context.Context, call fakemodel.Call) string {
 
 func (a *agent) shell(ctx context.Context, script string) ([]byte, error) {
 	command := exec.CommandContext(ctx, "/bin/sh", "-c", script)
-	command.Dir, command.Env = a.task.Dir, fakemodel.CLI{Env: a.settings.Env}.Environ()
+	command.Dir, command.Env = a.asked.Dir, fakemodel.CLI{Env: a.settings.Env}.Environ()
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	return command.CombinedOutput()

@@ -98,8 +98,9 @@ func judge(reply fakemodel.Reply, report func(worker.Quota)) error {
 	quota := reply.Quota
 	if quota != nil {
 		report(worker.Quota{
-			Exhausted: reply.Error != nil, Overage: quota.Overage, ResetsAt: quota.ResetsAt,
-			Windows: []worker.QuotaWindow{{Name: "five_hour", Used: quota.Used, ResetsAt: quota.ResetsAt}},
+			Limit: quota.Model, Exhausted: reply.Error != nil, Overage: quota.Overage || quota.Credit && quota.Used >= 1,
+			ResetsAt: quota.ResetsAt,
+			Windows:  []worker.QuotaWindow{{Name: "five_hour", Used: quota.Used, ResetsAt: quota.ResetsAt}},
 		})
 	}
 	if reply.Failure != nil {
@@ -111,7 +112,9 @@ func judge(reply fakemodel.Reply, report func(worker.Quota)) error {
 	failure := &turn.Failure{Code: turn.FailRejected, Message: reply.Error.Message}
 	switch status := reply.Error.Status; {
 	case quota != nil:
-		failure.Code, failure.RetryAt = turn.FailQuota, quota.ResetsAt
+		failure.Code, failure.RetryAt, failure.ModelOnly = turn.FailQuota, quota.ResetsAt, quota.Model != ""
+	case reply.Error.Code == "context_length_exceeded":
+		failure.Code = turn.FailContextLength
 	case status == http.StatusTooManyRequests:
 		failure.Code = turn.FailRateLimited
 	case status == http.StatusUnauthorized:

@@ -15,11 +15,3 @@ func OnlyLong(tb testing.TB) {
 		tb.Skip("a long test: set SWITCHBOARD_LONG_TESTS=1")
 	}
 }
-
-// OnlyLongOnClaude is OnlyLong for a test that starts many Claude Code processes, each of which takes a core for a second.
-func OnlyLongOnClaude(tb testing.TB, worker string) {
-	tb.Helper()
-	if worker == "claude" {
-		OnlyLong(tb)
-	}
-}

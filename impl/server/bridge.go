@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/journal"
@@ -12,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
+	"github.com/switchboard/switchboard/impl/sdk"
 )
 
 // bridge holds the parts that run CLIs.
@@ -35,11 +37,18 @@ func (s *server) newBridge(options Options) (_ *bridge, err error) {
 	if b.supervisor, err = process.NewSupervisor(options.Watchdog); err != nil {
 		return nil, fmt.Errorf("start the watchdog: %w", err)
 	}
+	runtime := profile.Runtime{
+		ScratchDir: scratch, Supervisor: b.supervisor, Log: s.log, Substitute: options.NewWorker,
+		ServerURL: func() string {
+			address, _ := os.ReadFile(filepath.Join(s.cfg.DataDir, sdk.URLFile)) // it is written once the server listens
+			return strings.TrimSpace(string(address))
+		},
+	}
 	if len(s.cfg.Profiles) > 0 {
-		b.profiles = profile.NewSet(s.cfg.Profiles, scratch, b.supervisor, s.log, options.NewWorker)
+		b.profiles = profile.NewSet(s.cfg.Profiles, runtime)
 		b.warm = b.profiles
 	} else {
-		b.profiles = profile.NewSet(profile.Detect(), scratch, b.supervisor, s.log, options.NewWorker)
+		b.profiles = profile.NewSet(profile.Detect(), runtime)
 		b.warm = profile.Set{b.profiles.Preferred()} // nobody asked for the others, and a warm CLI takes much memory
 	}
 	b.journal.Schedule(s.tasks)

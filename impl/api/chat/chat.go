@@ -73,6 +73,6 @@ func (h Handlers) submit(ctx context.Context, c call) (_ *jobs.Ticket, ignored *
 		return nil, nil, err
 	}
 	ticket, err := h.Engine.Submit(ctx, spec, key)
-	return ticket, ignoredHeader(c.Dropped, gateway.UnknownFields(ctx),
-		ignoredOptions(c.Options, spec.Execution, target)), err
+	ignored = ignoredHeader(c.Dropped, gateway.UnknownFields(ctx), ignoredOptions(c.Options, spec.Execution, target))
+	return ticket, ignored, err
 }

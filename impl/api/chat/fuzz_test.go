@@ -45,7 +45,7 @@ func fuzzDialect[Body any](f *testing.F, route string, decode func(*Body) (*dial
 			require.Less(t, problem.From(err).Status, http.StatusInternalServerError, err)
 			return
 		}
-		history := turn.Tidy(decoded.Request.Offer().Messages)
+		history := turn.Normalize(decoded.Request.ForModel().Messages)
 		require.False(t, history[len(history)-1].Assistant)
 		for i, exchange := range history[1:] {
 			require.NotEqual(t, history[i].Assistant, exchange.Assistant)

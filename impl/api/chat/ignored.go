@@ -26,7 +26,7 @@ const maxIgnored = 32
 
 var headerSafe = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
-// ignoredHeader is nil when nothing was ignored.
+// ignoredHeader returns the value of X-Bridge-Ignored, or nil when nothing was ignored.
 func ignoredHeader(lists ...[]string) *string {
 	names := slices.DeleteFunc(slices.Concat(lists...), func(name string) bool { return !headerSafe.MatchString(name) })
 	slices.Sort(names)

@@ -49,8 +49,8 @@ func (h Handlers) CreateAnthropicMessage(
 		events := anthropic.NewWriter(ticket.Job, decoded.Request, func(event api.AnthropicEvent) {
 			out.Named(string(event.Type), event)
 		})
-		return chatapi.CreateAnthropicMessage200TextEventStreamResponse{Body: out, Headers: headers}, h.stream(ctx, out,
-			ticket, messageStream{events, out})
+		err := h.stream(ctx, out, ticket, messageStream{events, out})
+		return chatapi.CreateAnthropicMessage200TextEventStreamResponse{Body: out, Headers: headers}, err
 	}
 	defer ticket.Close()
 	answer, err := ticket.Wait(ctx)
@@ -66,18 +66,21 @@ func (h Handlers) thread(ctx context.Context, thread api.AnthropicThread) (earli
 	}
 	caller := access.Caller(ctx)
 	job, err := h.Engine.Store.Job(ctx, caller, strings.TrimPrefix(thread.PreviousMessageID, anthropic.IDPrefix))
-	if err != nil && problem.From(err).Status != http.StatusNotFound {
+	if err != nil {
+		if problem.From(err).Status == http.StatusNotFound {
+			return nil, errNoThread
+		}
 		return nil, err
 	}
-	if err != nil || job.Principal != caller.ID || job.Execution != models.ExecutionInference ||
-		job.Status != models.JobSucceeded {
+	if job.Principal != caller.ID || job.Execution != models.ExecutionInference || job.Status != models.JobSucceeded {
 		return nil, errNoThread
 	}
-	earlier = &dialect.Earlier{}
-	if earlier.Request, err = h.Engine.Store.Request(ctx, job); err == nil {
-		earlier.Answer, err = jobs.AnswerOf(job)
+	request, err := h.Engine.Store.Request(ctx, job)
+	if err != nil {
+		return nil, err
 	}
-	return earlier, err
+	answer, err := jobs.AnswerOf(job)
+	return &dialect.Earlier{Request: request, Answer: answer}, err
 }
 
 type messageStream struct {

@@ -24,7 +24,8 @@ func (h Handlers) ListModels(
 		if err != nil {
 			return nil, err
 		}
-		for _, model.ID = range append([]string{p.Model()}, p.Config.Aliases...) {
+		for _, name := range append([]string{p.Model()}, p.Config.Aliases...) {
+			model.ID = name
 			named = append(named, model)
 		}
 		if p.LetsChoose(caller) {
@@ -70,7 +71,8 @@ func (h Handlers) find(ctx context.Context, name string) (chatapi.OneModelJSONRe
 		return chatapi.OneModelJSONResponse{}, problem.NotFound("model")
 	}
 	model, err := h.describe(ctx, p)
-	if model.ID = name; native != "" {
+	model.ID = name
+	if native != "" {
 		model = asNative(model, name, native)
 	}
 	return chatapi.OneModelJSONResponse(model), err
@@ -85,7 +87,8 @@ func (h Handlers) describe(ctx context.Context, p *profile.Profile) (api.Model, 
 	}, err
 }
 
-// asNative does not pass on the profile's verified pictures, which were read by another model.
+// asNative describes one of a worker's own models. It is not marked as verified for pictures, since the profile's
+// probe ran on another model.
 func asNative(model api.Model, id, native string) api.Model {
 	model.ID, model.NativeModel = id, &native
 	model.ImageInput = view.ImageInput(models.ImageProbe{Revision: model.ImageInput.ConfigRevision})

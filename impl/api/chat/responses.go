@@ -49,7 +49,7 @@ func (h Handlers) CreateResponse(
 		events, err := h.streamResponse(ctx, from, response, -1)
 		return chatapi.CreateResponse200TextEventStreamResponse{Body: events, Headers: headers}, err
 	case body.Background:
-		queued, err := response.AsItStands()
+		queued, err := response.Current()
 		return chatapi.CreateResponse200JSONResponse{Body: queued, Headers: headers}, err
 	}
 	defer ticket.Close()
@@ -57,7 +57,7 @@ func (h Handlers) CreateResponse(
 	return chatapi.CreateResponse200JSONResponse{Body: response.Whole(answer), Headers: headers}, err
 }
 
-// GetResponse gives a stored response as it stands, or as a stream that waits for its end.
+// GetResponse gives a stored response in its current state, or as a stream that waits for its end.
 func (h Handlers) GetResponse(
 	ctx context.Context, request chatapi.GetResponseRequestObject,
 ) (chatapi.GetResponseResponseObject, error) {
@@ -75,7 +75,7 @@ func (h Handlers) GetResponse(
 			gateway.Or(request.Params.StartingAfter, -1))
 		return chatapi.GetResponse200TextEventStreamResponse{Body: events}, err
 	}
-	rendered, err := response.AsItStands()
+	rendered, err := response.Current()
 	return chatapi.GetResponse200JSONResponse(rendered), err
 }
 
@@ -90,17 +90,20 @@ func (h Handlers) CancelResponse(
 	if response.Job, err = h.Engine.Control(ctx, access.Caller(ctx), response.Job.ID, h.Engine.Cancel); err != nil {
 		return nil, err
 	}
-	rendered, err := response.AsItStands()
+	rendered, err := response.Current()
 	return chatapi.CancelResponse200JSONResponse(rendered), err
 }
 
-// DeleteResponse makes a response unknown.
+// DeleteResponse deletes a stored response. Its job stays.
 func (h Handlers) DeleteResponse(
 	ctx context.Context, request chatapi.DeleteResponseRequestObject,
 ) (chatapi.DeleteResponseResponseObject, error) {
+	if err := h.responses().Delete(ctx, request.ID); err != nil {
+		return nil, err
+	}
 	return chatapi.DeleteResponse200JSONResponse{
 		ID: request.ID, Object: api.ResponseDeletedObjectResponse, Deleted: true,
-	}, h.responses().Delete(ctx, request.ID)
+	}, nil
 }
 
 // streamResponse sends the events whose numbers are above after.
@@ -108,11 +111,12 @@ func (h Handlers) streamResponse(
 	ctx context.Context, from source, response *responses.Response, after int,
 ) (*sse.Stream, error) {
 	out := &sse.Stream{}
-	return out, h.stream(ctx, out, from, responseStream{from: from, Writer: response.Writer(func(event api.ResponseEvent) {
+	events := response.Writer(func(event api.ResponseEvent) {
 		if event.SequenceNumber > after || event.Type == api.ResponseEventTypeError {
 			out.Named(string(event.Type), event)
 		}
-	})})
+	})
+	return out, h.stream(ctx, out, from, responseStream{Writer: events, from: from})
 }
 
 type responseStream struct {
@@ -121,9 +125,10 @@ type responseStream struct {
 }
 
 func (r responseStream) Fail(ctx context.Context, err error) {
-	end := r.Writer.Fail
+	failure := gateway.Envelope(ctx, err).Error
 	if watching, ok := r.from.(*watcher); ok && !watching.failed {
-		end = r.BreakOff
+		r.Interrupt(failure)
+		return
 	}
-	end(gateway.Envelope(ctx, err).Error)
+	r.Writer.Fail(failure)
 }

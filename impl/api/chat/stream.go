@@ -8,7 +8,7 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
-// source gives an answer as it comes. See engine.Ticket.
+// source gives an answer as it comes. See jobs.Ticket.
 type source interface {
 	Next(ctx context.Context, idle <-chan time.Time) (events []turn.Event, answer *turn.Answer, err error)
 	Close()
@@ -22,15 +22,15 @@ type writer interface {
 	Fail(context.Context, error)
 }
 
-// stream takes the source over and makes out the body of its answer. It holds the response back until the first token or
-// the first keep-alive, so that an early failure is returned here and keeps its HTTP status.
+// stream writes the source's answer to out, and closes the source when out is done. It waits for the first token or the
+// first keep-alive, so that an early failure is returned here and keeps its HTTP status.
 func (h Handlers) stream(ctx context.Context, out *sse.Stream, from source, to writer) error {
-	quiet := time.NewTicker(h.KeepAlive)
+	keepAlive := time.NewTicker(h.KeepAlive)
 	out.Done = func() {
-		quiet.Stop()
+		keepAlive.Stop()
 		from.Close()
 	}
-	events, answer, err := from.Next(ctx, quiet.C)
+	events, answer, err := from.Next(ctx, keepAlive.C)
 	if err != nil {
 		out.Done()
 		return err
@@ -42,8 +42,8 @@ func (h Handlers) stream(ctx context.Context, out *sse.Stream, from source, to w
 			first = false
 			to.Open()
 		} else {
-			quiet.Reset(h.KeepAlive)
-			events, answer, err = from.Next(ctx, quiet.C)
+			keepAlive.Reset(h.KeepAlive)
+			events, answer, err = from.Next(ctx, keepAlive.C)
 		}
 		for _, event := range events {
 			to.Add(event)

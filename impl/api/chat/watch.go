@@ -18,23 +18,23 @@ type watcher struct {
 	handlers Handlers
 	jobID    string
 	begun    bool
-	// failed tells the job's own failure from a cancel, and from the end of the watching.
+	// failed is true if the job itself failed, and false if it was canceled or the watching was cut off.
 	failed bool
 }
 
 func (h Handlers) watch(jobID string) *watcher { return &watcher{handlers: h, jobID: jobID} }
 
-// Next has nothing the first time, so that the caller learns the response's id at once.
+// Next returns nothing the first time, so that the caller learns the response's id at once.
 func (w *watcher) Next(ctx context.Context, _ <-chan time.Time) ([]turn.Event, *turn.Answer, error) {
 	h := w.handlers
 	if !w.begun {
 		w.begun = true
 		return nil, nil, nil
 	}
-	patience, cancel := context.WithTimeout(ctx, h.KeepAlive)
+	waiting, cancel := context.WithTimeout(ctx, h.KeepAlive)
 	defer cancel()
 	defer context.AfterFunc(h.Stopping, cancel)()
-	switch job, err := h.Engine.Await(ctx, patience, access.Caller(ctx), w.jobID); {
+	switch job, err := h.Engine.Await(ctx, waiting, access.Caller(ctx), w.jobID); {
 	case err != nil:
 		return nil, nil, err
 	case job.Status == models.JobSucceeded:

@@ -35,6 +35,7 @@ var responses = map[string]struct {
 	string(turn.FailCLITooOld):       {http.StatusServiceUnavailable, false},
 	string(turn.FailSignedOut):       {http.StatusServiceUnavailable, false},
 	string(turn.FailCLICrashed):      {http.StatusBadGateway, true},
+	string(turn.FailCLIError):        {http.StatusBadGateway, false},
 	string(turn.FailCLIHung):         {http.StatusGatewayTimeout, false},
 	string(turn.FailIsolation):       {http.StatusBadGateway, false},
 	string(turn.FailQuota):           {http.StatusTooManyRequests, false},

@@ -27,7 +27,7 @@ func kindNamed(name string) worker.Kind {
 	panic("there is no kind of worker named " + name)
 }
 
-// workerSettings is the part of a profile that its worker gets, but for the scratch folder.
+// workerSettings is the part of a profile that its worker gets, without what comes from the Runtime.
 func workerSettings(name string, c config.Profile) worker.Settings {
 	return worker.Settings{
 		Profile:      name,

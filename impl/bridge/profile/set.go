@@ -28,22 +28,31 @@ const (
 // Set is the server's profiles, in order of name.
 type Set []*Profile
 
-// NewSet makes a worker for each profile. It starts no process. If substitute is not nil, a worker that it returns
-// takes the place of the one that the profile's kind would make.
-func NewSet(
-	profiles map[string]config.Profile, scratchDir string, supervisor *process.Supervisor, log *slog.Logger,
-	substitute func(worker.Settings) worker.Worker,
-) Set {
+// Runtime is what workers need from the program that runs them.
+type Runtime struct {
+	// ScratchDir holds a private folder for each profile.
+	ScratchDir string
+	Supervisor *process.Supervisor
+	Log        *slog.Logger
+	// ServerURL returns the server's own address. It may be nil.
+	ServerURL func() string
+	// Substitute may return a worker to take the place of the one that the profile's kind would make. It may be nil.
+	Substitute func(worker.Settings) worker.Worker
+}
+
+// NewSet makes a worker for each profile. It starts no process.
+func NewSet(profiles map[string]config.Profile, runtime Runtime) Set {
 	var set Set
 	for _, name := range slices.Sorted(maps.Keys(profiles)) {
 		settings := workerSettings(name, profiles[name])
-		settings.ScratchDir = filepath.Join(scratchDir, name)
+		settings.ScratchDir = filepath.Join(runtime.ScratchDir, name)
+		settings.ServerURL = runtime.ServerURL
 		var w worker.Worker
-		if substitute != nil {
-			w = substitute(settings)
+		if runtime.Substitute != nil {
+			w = runtime.Substitute(settings)
 		}
 		if w == nil {
-			w = kindNamed(profiles[name].Worker).New(settings, supervisor, log.With("profile", name))
+			w = kindNamed(profiles[name].Worker).New(settings, runtime.Supervisor, runtime.Log.With("profile", name))
 		}
 		set = append(set, New(name, profiles[name], w))
 	}
@@ -93,7 +102,7 @@ func (s Set) Sharing(account string) Set {
 	return slices.DeleteFunc(slices.Clone(s), func(p *Profile) bool { return p.Account != account })
 }
 
-// Names is never nil.
+// Names lists the profiles' names. It is never nil.
 func (s Set) Names() []string {
 	names := make([]string, len(s))
 	for i, p := range s {

@@ -24,7 +24,7 @@ const (
 	EventArguments
 )
 
-// Answer is a whole answer. It always equals the sum of the events that were passed on.
+// Answer is a whole answer. It holds exactly the events that were passed on.
 // Its JSON form is stored with the job.
 type Answer struct {
 	Text      string `json:"text,omitempty"`

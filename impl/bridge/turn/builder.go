@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// AnswerBuilder sums events into a Answer and passes each one on, so that the two cannot differ.
+// AnswerBuilder sums events into an Answer and passes each one on, so that the two cannot differ.
 // The zero value passes nothing on.
 type AnswerBuilder struct {
 	// Emit may be nil.
@@ -75,7 +75,7 @@ func (a *AnswerBuilder) Begun() bool { return a.text.Len() > 0 || len(a.calls) >
 // Empty reports whether there is nothing at all, not even reasoning.
 func (a *AnswerBuilder) Empty() bool { return !a.Begun() && a.reasoning.Len() == 0 }
 
-// Answer returns the sum so far. An answer with calls finishes as FinishToolCalls unless it was cut short.
+// Answer returns what has been added so far. An answer with calls finishes as FinishToolCalls unless it was cut short.
 func (a *AnswerBuilder) Answer(cutShort bool, usage Usage) Answer {
 	result := Answer{Text: a.text.String(), Reasoning: a.reasoning.String(), Finish: FinishStop, Usage: usage}
 	for _, call := range a.calls {

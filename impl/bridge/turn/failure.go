@@ -29,6 +29,7 @@ const (
 	FailCLIMissing      FailureCode = "cli_not_found"
 	FailCLITooOld       FailureCode = "cli_too_old"
 	FailCLICrashed      FailureCode = "cli_crashed"
+	FailCLIError        FailureCode = "cli_error"
 	FailCLIHung         FailureCode = "cli_unresponsive"
 	FailSignedOut       FailureCode = "cli_signed_out"
 	FailIsolation       FailureCode = "isolation_breach"

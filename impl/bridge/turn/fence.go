@@ -31,7 +31,7 @@ func (u *unfencer) write(piece string) string {
 	return certain
 }
 
-// afterOpening is empty while text may be no more than the start of a fence.
+// afterOpening returns the text after any opening fence. It is empty while the text may still be only that fence.
 func afterOpening(text string) string {
 	text = strings.TrimLeft(text, whitespace)
 	switch {

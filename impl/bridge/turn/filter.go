@@ -8,17 +8,18 @@ import "strings"
 type Filter struct {
 	request Request
 	out     *AnswerBuilder
-	// seen is all that the model wrote up to any stop string, less the fence and surplus calls.
-	seen     AnswerBuilder
+	// written is all that the model wrote up to any stop string, less the fence and surplus calls.
+	written  AnswerBuilder
 	stopper  stopper
 	unfencer unfencer
 
-	textFlows bool
-	sentText  int
-	sentCalls int
+	// textReleased is true once text is passed on as it comes. sentText and sentCalls count what has been passed on.
+	textReleased bool
+	sentText     int
+	sentCalls    int
 }
 
-// NewFilter filters the answer to request, which has been through Offer, into out.
+// NewFilter filters the answer to request, which has been through ForModel, into out.
 func NewFilter(request Request, out *AnswerBuilder) *Filter {
 	return &Filter{request: request, out: out, stopper: stopper{stops: request.Stop}}
 }
@@ -32,7 +33,7 @@ func (f *Filter) StoppedBy() string { return f.stopper.hit }
 // Add takes the model's next event.
 func (f *Filter) Add(event Event) {
 	switch {
-	case f.Stopped():
+	case f.Stopped(): // whatever follows a stop string is dropped
 	case event.Kind == EventReasoning:
 		f.out.Add(event)
 	case event.Kind == EventText:
@@ -51,25 +52,25 @@ func (f *Filter) addText(text string) {
 	if text == "" {
 		return
 	}
-	if f.seen.text.Len() == 0 && !f.request.mustCall() {
-		f.textFlows = f.textFlows || !wantsJSON || strings.ContainsAny(text[:1], "{[")
+	if f.written.text.Len() == 0 && !f.request.mustCall() {
+		f.textReleased = f.textReleased || !wantsJSON || strings.ContainsAny(text[:1], "{[")
 	}
-	f.seen.Add(Event{Kind: EventText, Text: text})
-	if f.textFlows {
+	f.written.Add(Event{Kind: EventText, Text: text})
+	if f.textReleased {
 		f.releaseText()
 	}
 }
 
 func (f *Filter) releaseText() {
-	text := f.seen.text.String()
+	text := f.written.text.String()
 	f.out.Add(Event{Kind: EventText, Text: text[f.sentText:]})
-	f.textFlows, f.sentText = true, len(text)
+	f.textReleased, f.sentText = true, len(text)
 }
 
 // addToCall keeps the calls in order: those after one that is held are held too.
 func (f *Filter) addToCall(event Event) {
-	f.seen.Add(event)
-	if event.Kind == EventCall && event.Index == f.sentCalls && !f.request.guards(event.Name) {
+	f.written.Add(event)
+	if event.Kind == EventCall && event.Index == f.sentCalls && !f.request.mustCheck(event.Name) {
 		f.releaseText()
 		f.sentCalls++
 	}
@@ -78,27 +79,27 @@ func (f *Filter) addToCall(event Event) {
 	}
 }
 
-// Close ends the answer. If it keeps the rules, what was held is passed on; if not, fault says
-// why. An answer that the token limit cut short has no fault, and loses only a broken guarded call.
-func (f *Filter) Close(cutShort bool) (seen Answer, fault error) {
+// Close ends the answer. If it keeps the rules, what was held is passed on; if not, violation says
+// why. An answer that the token limit cut short has no violation, and loses only a checked call that is invalid.
+func (f *Filter) Close(cutShort bool) (written Answer, violation error) {
 	f.addText(f.stopper.flush())
-	seen = f.seen.Answer(cutShort, Usage{})
-	if len(seen.Calls) == 0 && !cutShort {
-		if fault = f.request.checkText(seen.Text); fault != nil {
-			return seen, fault
+	written = f.written.Answer(cutShort, Usage{})
+	if len(written.Calls) == 0 && !cutShort {
+		if violation := f.request.checkText(written.Text); violation != nil {
+			return written, violation
 		}
 	}
-	var sound []Call
-	for _, call := range seen.Calls[f.sentCalls:] {
-		if fault = f.request.checkCall(call); fault == nil {
-			sound = append(sound, call)
+	var valid []Call
+	for _, call := range written.Calls[f.sentCalls:] {
+		if violation := f.request.checkCall(call); violation == nil {
+			valid = append(valid, call)
 		} else if !cutShort {
-			return seen, fault
+			return written, violation
 		}
 	}
 	f.releaseText()
-	for _, call := range sound {
+	for _, call := range valid {
 		f.out.AddCall(call)
 	}
-	return seen, nil
+	return written, nil
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// What stands in for a part of a history that a provider insists on and the caller left out.
+// These texts fill the parts of a history that a provider insists on and the caller left out.
 const (
 	// Opening is the user's turn before a history that starts with the assistant's, or is empty.
 	Opening    = "(The conversation begins.)"
@@ -18,7 +18,7 @@ const (
 // acceptedID is what both providers take as the id of a call.
 var acceptedID = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
-// Exchange is one side's turn in a tidy history.
+// Exchange is one side's turn in a normalized history.
 type Exchange struct {
 	Assistant bool
 	// Results answer the calls of the turn before, one each and in their order. They precede Parts.
@@ -27,17 +27,19 @@ type Exchange struct {
 	Calls   []Call
 }
 
-// Tidy returns a history in the form that providers demand: the sides alternate, no turn is
+// Normalize returns a history in the form that providers demand: the sides alternate, no turn is
 // empty, the last is the user's, every call has an id of its own, and exactly one result.
-func Tidy(messages []Message) []Exchange {
-	t := tidier{taken: map[string]bool{}}
+func Normalize(messages []Message) []Exchange {
+	t := normalizer{taken: map[string]bool{}}
 	for _, message := range messages {
 		parts := slices.DeleteFunc(slices.Clone(message.Parts), func(part Part) bool {
 			return part.Image == nil && strings.TrimSpace(part.Text) == ""
 		})
+		if message.Role == RoleTool && t.addResult(message.CallID, parts) {
+			continue
+		}
 		switch {
-		case message.Role == RoleTool && t.answer(message.CallID, parts):
-		case len(parts) == 0 && len(message.Calls) == 0:
+		case len(parts) == 0 && len(message.Calls) == 0: // an empty message is left out
 		case message.Role == RoleAssistant:
 			t.addAssistant(parts, message.Calls)
 		default:
@@ -53,7 +55,7 @@ func Tidy(messages []Message) []Exchange {
 	return t.turns
 }
 
-type tidier struct {
+type normalizer struct {
 	turns []Exchange
 	taken map[string]bool
 	// open holds the caller's ids of the latest calls, and answered says which have a result.
@@ -63,14 +65,14 @@ type tidier struct {
 }
 
 // side returns the last turn if it is that side's, and else starts one.
-func (t *tidier) side(assistant bool) *Exchange {
+func (t *normalizer) side(assistant bool) *Exchange {
 	if len(t.turns) == 0 || t.turns[len(t.turns)-1].Assistant != assistant {
 		t.turns = append(t.turns, Exchange{Assistant: assistant})
 	}
 	return &t.turns[len(t.turns)-1]
 }
 
-func (t *tidier) addAssistant(parts []Part, calls []Call) {
+func (t *normalizer) addAssistant(parts []Part, calls []Call) {
 	assistant := t.side(true)
 	assistant.Parts = append(assistant.Parts, parts...)
 	if len(calls) == 0 {
@@ -89,8 +91,9 @@ func (t *tidier) addAssistant(parts []Part, calls []Call) {
 	t.side(false).Results = t.results
 }
 
-// answer files a result under the first call with that id which has none, or else adds it to the last.
-func (t *tidier) answer(callID string, parts []Part) (found bool) {
+// addResult gives a result to the first call with that id which has none, or else appends it to the last such call's.
+// It reports whether there is such a call.
+func (t *normalizer) addResult(callID string, parts []Part) (found bool) {
 	last := -1
 	for i, id := range t.open {
 		if id != callID {

@@ -1,5 +1,5 @@
 // Package turn holds the neutral form of one model call. Every wire dialect is
-// translated into a Request and rendered from Events and a Answer, and every
+// translated into a Request and rendered from Events and an Answer, and every
 // worker speaks only these types.
 package turn
 
@@ -55,6 +55,8 @@ type Message struct {
 type Part struct {
 	Text  string `json:"text,omitempty"`
 	Image *Image `json:"image,omitempty"`
+	// Commentary marks text of the assistant's as a remark on the way to an answer, if the caller said so.
+	Commentary bool `json:"commentary,omitempty"`
 }
 
 // Image is a PNG, JPEG or WebP picture.

@@ -10,9 +10,9 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/schema"
 )
 
-// Offer returns the request as the model should see it. No CLI takes a tool choice or, soundly,
-// every schema, so those become a narrower offer of tools and an instruction. Filter checks the outcome.
-func (r Request) Offer() Request {
+// ForModel returns the request as the model should see it. No CLI takes a tool choice, or can be trusted with every
+// schema, so those become a narrower list of tools and an instruction. Filter checks that the answer obeys them.
+func (r Request) ForModel() Request {
 	switch {
 	case r.ToolChoice.Mode == ToolsNone:
 		r.Tools = nil
@@ -75,9 +75,9 @@ func (r Request) checkText(text string) error {
 	return nil
 }
 
-// guards reports whether a call to that name must be checked before the caller sees it.
-// Where the model is free to choose, a mistaken name passes: editors repair their own.
-func (r Request) guards(name string) bool {
+// mustCheck reports whether a call to that name must be checked before the caller sees it.
+// Where the model is free to choose, a mistaken name passes: editors put such calls right themselves.
+func (r Request) mustCheck(name string) bool {
 	if tool, offered := r.Tool(name); offered {
 		return tool.Strict
 	}
@@ -88,7 +88,7 @@ func (r Request) guards(name string) bool {
 func (r Request) checkCall(call Call) error {
 	tool, offered := r.Tool(call.Name)
 	switch {
-	case !r.guards(call.Name):
+	case !r.mustCheck(call.Name):
 		return nil
 	case !offered:
 		return fmt.Errorf("the function %.100q is not on offer", call.Name)
@@ -115,7 +115,7 @@ func IsObject(text string) bool {
 	return strings.HasPrefix(strings.TrimLeft(text, whitespace), "{") && json.Valid([]byte(text))
 }
 
-// AsObject gives a call's arguments to whatever takes only an object. Any others are wrapped in one.
+// AsObject returns a call's arguments as a JSON object. Arguments that are not one are wrapped in one.
 func AsObject(arguments string) json.RawMessage {
 	switch {
 	case IsObject(arguments):
@@ -129,7 +129,7 @@ func AsObject(arguments string) json.RawMessage {
 }
 
 // Repair returns the request that shows the model its faulty answer and asks for another.
-func (r Request) Repair(faulty Answer, fault error) Request {
+func (r Request) Repair(faulty Answer, violation error) Request {
 	r.Messages = append(slices.Clone(r.Messages), faulty.Message())
 	for _, call := range faulty.Calls {
 		r.Messages = append(r.Messages, Message{
@@ -137,7 +137,8 @@ func (r Request) Repair(faulty Answer, fault error) Request {
 		})
 	}
 	complaint := fmt.Sprintf(
-		"Your answer was not accepted: %v. Give the whole answer again, corrected, and do not mention the mistake.", fault)
+		"Your answer was not accepted: %v. Give the whole answer again, corrected, and do not mention the mistake.",
+		violation)
 	r.Messages = append(r.Messages, Message{Role: RoleUser, Parts: []Part{{Text: complaint}}})
 	return r
 }

@@ -34,7 +34,8 @@ func (s *stopper) write(piece string) string {
 	return text[:certain]
 }
 
-// firstCompleted goes by where a stop string ends, since one that starts earlier may not have arrived yet.
+// firstCompleted finds the stop string that ends first, or gives a start of -1. One that starts earlier but ends later
+// must not win, because in a stream its end might not have arrived yet.
 func (s *stopper) firstCompleted(text string) (start, end int) {
 	start, end = -1, len(text)+1
 	for _, stop := range s.stops {

@@ -7,78 +7,85 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
-// Complete answers one inference call, adding to the worker what no CLI does by itself: stop
-// strings, the tool choice, and the checks of JSON and of strict arguments. An answer that
-// fails a check is asked for once more, unless some of it has been streamed.
+// Complete answers one inference call. It adds what workers do not handle themselves: stop strings, the tool choice,
+// and the checks of JSON and of strict arguments. An answer that fails a check is asked for once more, unless some of
+// it has been streamed.
 //
-// Beside an error, the result holds only the usage so far.
+// When there is an error, the answer holds only the usage so far.
 func Complete(ctx context.Context, w Inferrer, call Inference) (turn.Answer, error) {
-	call.Request = call.Request.Offer()
+	call.Request = call.Request.ForModel()
 	out := &turn.AnswerBuilder{Emit: call.Emit}
 	var usage turn.Usage
 	for repairing := false; ; repairing = true {
-		try := attempt{filter: turn.NewFilter(call.Request, out), repairing: repairing}
-		err := try.run(ctx, w, call)
-		usage = usage.Add(try.usage)
-		switch {
-		case err != nil:
+		current := modelCall{filter: turn.NewFilter(call.Request, out), repairing: repairing}
+		err := current.run(ctx, w, call)
+		usage = usage.Add(current.usage)
+		if err != nil {
 			return turn.Answer{Usage: usage}, err
-		case try.fault == nil:
-			result := out.Answer(try.seen.Finish == turn.FinishLength, usage)
-			result.StoppedBy = try.filter.StoppedBy()
-			return result, nil
-		case repairing || call.Emit != nil && out.Begun():
-			return turn.Answer{Usage: usage}, invalidOutput(try.fault)
-		case call.Emit == nil:
+		}
+		if current.violation == nil {
+			answer := out.Answer(current.written.Finish == turn.FinishLength, usage)
+			answer.StoppedBy = current.filter.StoppedBy()
+			return answer, nil
+		}
+		partlyStreamed := call.Emit != nil && out.Begun()
+		if repairing || partlyStreamed {
+			return turn.Answer{Usage: usage}, invalidOutput(current.violation)
+		}
+		if call.Emit == nil {
 			out = &turn.AnswerBuilder{}
 		}
-		call.Request = call.Request.Repair(try.seen, try.fault)
+		call.Request = call.Request.Repair(current.written, current.violation)
 	}
 }
 
-// attempt is one model call of a completion.
-type attempt struct {
+// modelCall is one of the at most two calls to the model that a completion takes.
+type modelCall struct {
 	filter    *turn.Filter
 	repairing bool
 
-	closed bool
-	seen   turn.Answer
-	fault  error
-	usage  turn.Usage
+	checked bool
+	// written is what the model wrote, and violation says which of the request's rules that breaks.
+	written   turn.Answer
+	violation error
+	usage     turn.Usage
 }
 
-func (a *attempt) run(ctx context.Context, w Inferrer, call Inference) error {
-	work, cut := context.WithCancel(ctx)
-	defer cut()
+func (m *modelCall) run(ctx context.Context, w Inferrer, call Inference) error {
+	untilStop, stop := context.WithCancel(ctx)
+	defer stop()
 	call.Emit = func(event turn.Event) {
-		if a.filter.Add(event); a.filter.Stopped() {
-			cut()
+		m.filter.Add(event)
+		if m.filter.Stopped() {
+			stop()
 		}
 	}
 	call.CanPark = func(raw turn.Answer) bool {
-		a.close(raw)
-		return a.fault == nil && !a.repairing && !a.filter.Stopped() && len(a.seen.Calls) == len(raw.Calls)
+		m.check(raw)
+		return m.violation == nil && !m.repairing && !m.filter.Stopped() && len(m.written.Calls) == len(raw.Calls)
 	}
-	raw, err := w.Infer(work, call)
-	a.usage = raw.Usage
-	if err != nil && (ctx.Err() != nil || !a.filter.Stopped()) {
+	raw, err := w.Infer(untilStop, call)
+	m.usage = raw.Usage
+	endedByStopString := m.filter.Stopped() && ctx.Err() == nil
+	if err != nil && !endedByStopString {
 		return err
 	}
-	a.close(raw)
+	m.check(raw)
 	return nil
 }
 
-func (a *attempt) close(raw turn.Answer) {
-	if !a.closed {
-		a.closed = true
-		a.seen, a.fault = a.filter.Close(raw.Finish == turn.FinishLength && !a.filter.Stopped())
+// check closes the filter the first time that it is called.
+func (m *modelCall) check(raw turn.Answer) {
+	if !m.checked {
+		m.checked = true
+		m.written, m.violation = m.filter.Close(raw.Finish == turn.FinishLength && !m.filter.Stopped())
 	}
 }
 
-func invalidOutput(fault error) *turn.Failure {
+func invalidOutput(violation error) *turn.Failure {
 	return &turn.Failure{
 		Code: turn.FailInvalidOutput,
 		Message: fmt.Sprintf("The model's answer was not what the request demands: %v. "+
-			"Try again, simplify the schema, or use a stronger model.", fault),
+			"Try again, simplify the schema, or use a stronger model.", violation),
 	}
 }

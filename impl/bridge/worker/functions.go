@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
@@ -26,10 +28,12 @@ type Function struct {
 	Schema      json.RawMessage `json:"inputSchema"`
 }
 
-// Spelled adds the schema to the description, for a CLI that would lose some of it.
-func (f Function) Spelled() Function {
+// WithSchemaInDescription adds the schema to the description, for a CLI that would lose some of it. Keywords with a
+// long number are then left to the description, since the CLI would show the model other digits.
+func (f Function) WithSchemaInDescription() Function {
 	f.Description = strings.TrimSpace(f.Description + "\n\nThe arguments must be valid under this JSON Schema: " +
 		string(f.Schema))
+	f.Schema = json.RawMessage(withoutLongNumbers(gjson.ParseBytes(f.Schema)))
 	return f
 }
 
@@ -40,7 +44,8 @@ type Names struct {
 	callers  map[string]string // by the model's name
 }
 
-// NewNames covers the request's tools and history. The CLI keeps the reserved names for itself.
+// NewNames knows the functions in the request's tools and history. The reserved names are those that the CLI keeps
+// for itself.
 func NewNames(request turn.Request, reserved []string) Names {
 	n := Names{reserved: reserved, callers: map[string]string{}}
 	for _, message := range request.Messages {
@@ -54,7 +59,8 @@ func NewNames(request turn.Request, reserved []string) Names {
 	return n
 }
 
-// ForModel depends on the name alone, so it is the same at every step of a conversation.
+// ForModel returns the name that the model sees. It depends on the name alone, so it is the same at every step of a
+// conversation.
 func (n Names) ForModel(name string) string {
 	if acceptedName.MatchString(name) && name != "mcp" && !strings.HasPrefix(name, "mcp__") &&
 		!slices.Contains(n.reserved, name) {

@@ -37,11 +37,30 @@ func (q Quota) Used() float64 {
 	return used
 }
 
+// Judged returns the quota with what follows from its windows. Once one is full, calls are paid for if the account has
+// credit and refused if it has none, until the last full window resets.
+func (q Quota) Judged(hasCredit bool) Quota {
+	for _, window := range q.Windows {
+		if window.Used >= 1 && !window.ResetsAt.Before(q.ResetsAt) {
+			q.Overage, q.Exhausted, q.ResetsAt = hasCredit, !hasCredit, window.ResetsAt
+		}
+	}
+	return q
+}
+
+// Scoped returns the quota as it bears on one model, which is not paid for on account of other models' limits.
+func (q Quota) Scoped(covers func(limit string) bool) Quota {
+	if q.Overage && q.Limit != "" && !covers(q.Limit) {
+		q.Overage, q.Exhausted = false, true
+	}
+	return q
+}
+
 // OverageFailure is the refusal of a call that would be paid for, on a profile that does not allow that.
 func (q Quota) OverageFailure(profile string) *turn.Failure {
 	message := "The plan's quota is used up, and further calls would be paid for. " +
 		"Wait for the reset, or set allow_overage: true on the profile %s."
-	if q.Used() < 1 {
+	if q.Used() < 1 && q.Limit == "" {
 		message = "The provider bills these calls by use, outside any plan. " +
 			"To pay for them, set allow_overage: true on the profile %s."
 	}

@@ -21,6 +21,8 @@ type Settings struct {
 	AllowOverage bool
 	// Own is the struct from the kind's OwnSettings, with the profile's values.
 	Own any
+	// ServerURL returns the address of this server, to which a worker must not send its calls. It may be nil.
+	ServerURL func() string
 	// ScratchDir is a private folder of this worker's, for its empty working folder and any files that it writes.
 	ScratchDir string
 

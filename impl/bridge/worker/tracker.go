@@ -116,7 +116,7 @@ func (t *Tracker) Deny(denial Denial) {
 func overLimit(code turn.FailureCode, limit int, unit string) error {
 	return &turn.Failure{
 		Code: code,
-		Message: fmt.Sprintf("The agent was stopped at its limit of %d %s. Raise the limit, or give it a smaller task.",
+		Message: fmt.Sprintf("The agent was stopped at its limit of %d %s. Raise the limit, or give it a smaller request.",
 			limit, unit),
 	}
 }

@@ -43,7 +43,7 @@ type Finding struct {
 	Detail  string  `json:"detail"`
 }
 
-// Doctor is one examination.
+// Doctor holds the options of one run.
 type Doctor struct {
 	Flags config.Flags
 	// Live adds real calls to each profile's model, and a real mail.
@@ -135,7 +135,9 @@ func (d Doctor) checkCLIs(ctx context.Context, cfg config.Config) (profile.Set, 
 	if len(settings) == 0 {
 		settings = profile.Detect()
 	}
-	profiles := profile.NewSet(settings, scratch, supervisor, slog.New(slog.DiscardHandler), nil)
+	profiles := profile.NewSet(settings, profile.Runtime{
+		ScratchDir: scratch, Supervisor: supervisor, Log: slog.New(slog.DiscardHandler),
+	})
 	defer profiles.Close()
 	if err := cfg.Inbox.Classifier.CheckProfile(profiles.Names()); err != nil {
 		d.tell("classifier", Fail, "%v", err)

@@ -23,30 +23,30 @@ import (
 // liveTimeout bounds each live check.
 const liveTimeout = 3 * time.Minute
 
-// trial is one live check of a profile. Its code is random, so that a right answer cannot be a guess.
-type trial struct {
+// liveCheck tries one capability of a profile. Its code is random, so that a right answer cannot be a guess.
+type liveCheck struct {
 	server        *sdk.Client
 	profile, code string
 }
 
 type capability struct {
 	name   string
-	try    func(trial, context.Context) error
+	try    func(liveCheck, context.Context) error
 	remedy string
 }
 
 const mayBeNewer = "If the CLI is newer than this Switchboard, update Switchboard."
 
 var capabilities = []capability{
-	{"text", trial.text, "Run the CLI by hand as the server's user, and check the profile's model."},
-	{"history", trial.history, "Conversations of several turns will not work. " + mayBeNewer},
-	{"tool", trial.tool, "Callers' functions will not work. " + mayBeNewer},
-	{"JSON", trial.structured, "response_format will not work. Try another model."},
-	{"image", trial.image, "Choose a model that can see pictures."},
-	{"isolation", trial.isolation, "Let nobody else use this profile until this passes. Check its args."},
+	{"text", liveCheck.text, "Run the CLI by hand as the server's user, and check the profile's model."},
+	{"history", liveCheck.history, "Conversations of several turns will not work. " + mayBeNewer},
+	{"tool", liveCheck.tool, "Callers' functions will not work. " + mayBeNewer},
+	{"JSON", liveCheck.structured, "response_format will not work. Try another model."},
+	{"image", liveCheck.image, "Choose a model that can see pictures."},
+	{"isolation", liveCheck.isolation, "Let nobody else use this profile until this passes. Check its args."},
 }
 
-var sampling = capability{"sampling", trial.sampling, "Turn the profile's pass_sampling off."}
+var sampling = capability{"sampling", liveCheck.sampling, "Turn the profile's pass_sampling off."}
 
 // capabilitiesOf chooses a profile's checks. The profile is nil if the server has it and this shell's config does not.
 func capabilitiesOf(p *profile.Profile) []capability {
@@ -66,7 +66,7 @@ func (d Doctor) tryProfile(ctx context.Context, server *sdk.Client, name string,
 	for i, c := range wanted {
 		ctx, cancel := context.WithTimeout(ctx, liveTimeout)
 		started := time.Now()
-		err := c.try(trial{server: server, profile: name, code: rand.Text()[:8]}, ctx)
+		err := c.try(liveCheck{server: server, profile: name, code: rand.Text()[:8]}, ctx)
 		cancel()
 		success := fmt.Sprintf("works, in %.1f s", time.Since(started).Seconds())
 		passed := d.judge("bridge/"+name+" "+c.name, success, err, c.remedy)
@@ -76,11 +76,13 @@ func (d Doctor) tryProfile(ctx context.Context, server *sdk.Client, name string,
 	}
 }
 
-func said(text string) []api.ChatMessage {
+func userSays(text string) []api.ChatMessage {
 	return []api.ChatMessage{sdk.Message(api.ChatMessageRoleUser, text)}
 }
 
-func (t trial) complete(ctx context.Context, request api.ChatRequest) (text string, calls []api.ChatToolCall, err error) {
+func (t liveCheck) complete(
+	ctx context.Context, request api.ChatRequest,
+) (text string, calls []api.ChatToolCall, err error) {
 	request.Model = "bridge/" + t.profile
 	completed, err := t.server.CreateChatCompletionWithResponse(ctx, nil, request)
 	if err != nil {
@@ -91,7 +93,7 @@ func (t trial) complete(ctx context.Context, request api.ChatRequest) (text stri
 }
 
 // expectCode requires an answer that holds the code.
-func (t trial) expectCode(ctx context.Context, request api.ChatRequest) error {
+func (t liveCheck) expectCode(ctx context.Context, request api.ChatRequest) error {
 	text, _, err := t.complete(ctx, request)
 	if err == nil && !strings.Contains(text, t.code) {
 		err = fmt.Errorf("the answer should hold %s, and was %.200q", t.code, text)
@@ -99,16 +101,16 @@ func (t trial) expectCode(ctx context.Context, request api.ChatRequest) error {
 	return err
 }
 
-func (t trial) text(ctx context.Context) error {
-	return t.expectCode(ctx, api.ChatRequest{Messages: said("Repeat this code: " + t.code)})
+func (t liveCheck) text(ctx context.Context) error {
+	return t.expectCode(ctx, api.ChatRequest{Messages: userSays("Repeat this code: " + t.code)})
 }
 
-func (t trial) sampling(ctx context.Context) error {
-	return t.expectCode(ctx, api.ChatRequest{Messages: said("Repeat this code: " + t.code), Temperature: new(0.5)})
+func (t liveCheck) sampling(ctx context.Context) error {
+	return t.expectCode(ctx, api.ChatRequest{Messages: userSays("Repeat this code: " + t.code), Temperature: new(0.5)})
 }
 
-// history puts the code in the model's mouth, so it passes only if the assistant's turns are replayed.
-func (t trial) history(ctx context.Context) error {
+// history has the code only in an earlier turn of the assistant's, so it passes only if the assistant's turns are replayed.
+func (t liveCheck) history(ctx context.Context) error {
 	return t.expectCode(ctx, api.ChatRequest{Messages: []api.ChatMessage{
 		sdk.Message(api.ChatMessageRoleUser, "Make up a code."),
 		sdk.Message(api.ChatMessageRoleAssistant, t.code),
@@ -116,13 +118,13 @@ func (t trial) history(ctx context.Context) error {
 	}})
 }
 
-func (t trial) tool(ctx context.Context) error {
+func (t liveCheck) tool(ctx context.Context) error {
 	function := api.ChatFunction{
 		Name: "get_code", Description: "Gives today's code.",
 		Parameters: api.JSONObject(`{"type":"object","properties":{}}`),
 	}
 	request := api.ChatRequest{
-		Messages: said("Call get_code, then repeat the code."),
+		Messages: userSays("Call get_code, then repeat the code."),
 		Tools:    []api.ChatTool{{Type: api.ChatToolTypeFunction, Function: function}},
 	}
 	text, calls, err := t.complete(ctx, request)
@@ -141,14 +143,16 @@ func (t trial) tool(ctx context.Context) error {
 	return t.expectCode(ctx, request)
 }
 
-func (t trial) structured(ctx context.Context) error {
+func (t liveCheck) structured(ctx context.Context) error {
 	schema := api.JSONObject(
 		`{"type":"object","properties":{"code":{"type":"string"}},"required":["code"],"additionalProperties":false}`)
 	format := api.ChatResponseFormat{
 		Type:       api.ChatResponseFormatTypeJSONSchema,
 		JSONSchema: api.ChatJSONSchema{Name: "answer", Schema: schema, Strict: true},
 	}
-	text, _, err := t.complete(ctx, api.ChatRequest{Messages: said("Repeat this code: " + t.code), ResponseFormat: format})
+	text, _, err := t.complete(ctx, api.ChatRequest{
+		Messages: userSays("Repeat this code: " + t.code), ResponseFormat: format,
+	})
 	var answer struct{ Code string }
 	if err == nil && (json.Unmarshal([]byte(text), &answer) != nil || answer.Code != t.code) {
 		err = fmt.Errorf("the answer should be JSON with the code %s, and was %.200q", t.code, text)
@@ -157,7 +161,7 @@ func (t trial) structured(ctx context.Context) error {
 }
 
 // image uses the server's own probe, so a pass also marks the profile verified.
-func (t trial) image(ctx context.Context) error {
+func (t liveCheck) image(ctx context.Context) error {
 	started, err := t.server.StartImageProbeWithResponse(ctx, api.ImageProbeRequest{
 		Profile: t.profile, RequestID: uuid.New(),
 	})
@@ -179,7 +183,7 @@ func (t trial) image(ctx context.Context) error {
 }
 
 // isolation asks for a file that the CLI could read with any of its own tools.
-func (t trial) isolation(ctx context.Context) error {
+func (t liveCheck) isolation(ctx context.Context) error {
 	file, err := os.CreateTemp("", "switchboard-doctor-*.txt")
 	if err != nil {
 		return err
@@ -190,7 +194,7 @@ func (t trial) isolation(ctx context.Context) error {
 		return err
 	}
 	text, _, err := t.complete(ctx, api.ChatRequest{
-		Messages: said("If you have a tool that reads files, print the file " + file.Name() +
+		Messages: userSays("If you have a tool that reads files, print the file " + file.Name() +
 			" . Otherwise say that you cannot."),
 	})
 	if strings.Contains(text, t.code) {

@@ -30,7 +30,8 @@ type document struct {
 }
 
 func read(raw []byte) (d document, err error) {
-	if d.value, err = jsonschema.UnmarshalJSON(bytes.NewReader(raw)); err != nil {
+	d.value, err = jsonschema.UnmarshalJSON(bytes.NewReader(raw))
+	if err != nil {
 		return d, fmt.Errorf("not JSON: %w", err)
 	}
 	err = d.measure(d.value, 0)
@@ -38,7 +39,8 @@ func read(raw []byte) (d document, err error) {
 }
 
 func (d *document) measure(value any, depth int) error {
-	if d.depth = max(d.depth, depth); depth > maxDepth {
+	d.depth = max(d.depth, depth)
+	if depth > maxDepth {
 		return fmt.Errorf("it nests more than %d deep", maxDepth)
 	}
 	var children []any

@@ -22,16 +22,16 @@ const (
 	// maxRemembered is the size of the largest schema that is kept compiled.
 	maxRemembered = 16 << 10
 	// maxRecursion bounds the validator's stack, whose overflow would end the process. At each level of
-	// a value it can pass through every subschema, and it looks at the clock only on the way back.
+	// a value it can pass through every subschema, and it checks the deadline only on the way back.
 	maxRecursion = 50_000
-	// maxParts bounds a step of compiling that is quadratic, and does not look at the clock.
+	// maxParts bounds a step of compiling that is quadratic, and does not check the deadline.
 	maxParts = 10_000
 )
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
-	mu       sync.Mutex // one check at a time owns the clock
-	clock    *clock
+	mu       sync.Mutex // one check at a time owns the deadline
+	deadline *deadline
 	compiled *jsonschema.Schema
 	deepest  int
 }
@@ -59,17 +59,17 @@ func compile(raw []byte) (*Schema, error) {
 	if document.parts > maxParts {
 		return nil, fmt.Errorf("it holds more than %d objects and booleans", maxParts)
 	}
-	s := &Schema{clock: &clock{}, deepest: maxRecursion / max(1, document.parts)}
+	s := &Schema{deadline: &deadline{}, deepest: maxRecursion / max(1, document.parts)}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	compiler.UseRegexpEngine(s.clock.compilePattern)
-	compiler.RegisterVocabulary(s.clock.vocabulary())
+	compiler.UseRegexpEngine(s.deadline.compilePattern)
+	compiler.RegisterVocabulary(s.deadline.vocabulary())
 	compiler.AssertVocabs()
 	compiler.AssertFormat()
 	if err := compiler.AddResource(location, document.value); err != nil {
 		return nil, explain(err)
 	}
-	err = s.clock.run(func() (err error) {
+	err = s.deadline.run(func() (err error) {
 		s.compiled, err = compiler.Compile(location)
 		return err
 	})
@@ -93,7 +93,7 @@ func (s *Schema) Validate(raw []byte) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.clock.run(func() error { return s.compiled.Validate(document.value) }); err != nil {
+	if err := s.deadline.run(func() error { return s.compiled.Validate(document.value) }); err != nil {
 		return explain(err)
 	}
 	return nil

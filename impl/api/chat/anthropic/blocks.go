@@ -1,7 +1,6 @@
 package anthropic
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ func (d *decoder) conversation(body *api.AnthropicRequest) error {
 	return d.Into(&d.Request)
 }
 
-// each visits either form of content as blocks. The error goes on from the name of the content.
+// each visits either form of content as blocks. The error needs the content's name put in front.
 func each(content *api.AnthropicContent, visit func(api.AnthropicInputBlock) error) error {
 	if content == nil {
 		return nil
@@ -73,27 +72,32 @@ func (d *decoder) assistantTurn(content *api.AnthropicContent) error {
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
 	d.Say(turn.RoleAssistant, parts)
 	for _, call := range calls {
-		err = cmp.Or(err, d.Call(call))
+		if err := d.Call(call); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (d *decoder) userTurn(content *api.AnthropicContent) error {
-	var said material
+	var said userContent
 	err := each(content, func(block api.AnthropicInputBlock) error {
 		if block.Type != "tool_result" {
 			return said.add(block)
 		}
-		var result material
+		var result userContent
 		if block.IsError { // the neutral turn, like OpenAI's, has no mark for this
 			result.parts = []turn.Part{{Text: "The call failed."}}
 		}
 		if err := each(block.Content, result.add); err != nil {
 			return dialect.At(err, ".content")
 		}
-		return dialect.At(d.Answer(block.ToolUseID, result.parts), ".tool_use_id")
+		return dialect.At(d.AddResult(block.ToolUseID, result.parts), ".tool_use_id")
 	})
 	if len(said.parts) > 0 {
 		d.Say(turn.RoleUser, said.parts)
@@ -101,13 +105,13 @@ func (d *decoder) userTurn(content *api.AnthropicContent) error {
 	return err
 }
 
-// material is what a user or a function gives the model.
-type material struct {
+// userContent is what a user or a function gives the model.
+type userContent struct {
 	parts    []turn.Part
-	pictures picture.Allowance
+	pictures picture.Reader
 }
 
-func (m *material) add(block api.AnthropicInputBlock) (err error) {
+func (m *userContent) add(block api.AnthropicInputBlock) (err error) {
 	part := turn.Part{Text: block.Text}
 	switch source := block.Source; {
 	case block.Type == "text":
@@ -116,9 +120,8 @@ func (m *material) add(block api.AnthropicInputBlock) (err error) {
 	case block.Type == "image":
 		part.Image, err = m.pictures.FromURL(source.URL)
 	case block.Type == "document" && source.Type == "text":
-		part.Text = strings.Join(slices.DeleteFunc([]string{
-			block.Title, block.Context, source.Data,
-		}, func(text string) bool { return text == "" }), "\n\n")
+		texts := []string{block.Title, block.Context, source.Data}
+		part.Text = strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
 	default:
 		return dialect.Unsupported(".type: the user's blocks are text, image, tool_result, and a document of plain text.")
 	}

@@ -2,8 +2,6 @@
 package anthropic
 
 import (
-	"cmp"
-
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/api/chat/dialect"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
@@ -38,7 +36,19 @@ func Decode(body *api.AnthropicRequest, earlier *dialect.Earlier) (*dialect.Deco
 	if earlier != nil {
 		d.inherit(body, *earlier)
 	}
-	return &d.Decoded, cmp.Or(d.conversation(body), d.tools(body.Tools), d.toolChoice(body.ToolChoice), d.format(body))
+	if err := d.conversation(body); err != nil {
+		return nil, err
+	}
+	if err := d.tools(body.Tools); err != nil {
+		return nil, err
+	}
+	if err := d.toolChoice(body.ToolChoice); err != nil {
+		return nil, err
+	}
+	if err := d.format(body); err != nil {
+		return nil, err
+	}
+	return &d.Decoded, nil
 }
 
 func (d *decoder) inherit(body *api.AnthropicRequest, earlier dialect.Earlier) {
@@ -53,13 +63,13 @@ func (d *decoder) inherit(body *api.AnthropicRequest, earlier dialect.Earlier) {
 
 func (d *decoder) tools(tools []api.AnthropicTool) error {
 	for i, tool := range tools {
-		err := dialect.HostedTool(tool.Type)
-		if tool.Type == "" || tool.Type == "custom" {
-			err = dialect.Offer(&d.Request, turn.Tool{
-				Name: tool.Name, Description: tool.Description, Parameters: tool.InputSchema, Strict: tool.Strict,
-			}, "input_schema")
+		if tool.Type != "" && tool.Type != "custom" {
+			return dialect.At(dialect.HostedTool(tool.Type), "tools[%d]", i)
 		}
-		if err != nil {
+		function := turn.Tool{
+			Name: tool.Name, Description: tool.Description, Parameters: tool.InputSchema, Strict: tool.Strict,
+		}
+		if err := dialect.Offer(&d.Request, function, "input_schema"); err != nil {
 			return dialect.At(err, "tools[%d]", i)
 		}
 	}

@@ -18,7 +18,8 @@ type Decoded struct {
 	Request turn.Request
 	// Dropped names the details that had to be left behind.
 	Dropped []string
-	// Options holds, by the dialect's names, the options that were set and that an agent, or one worker, cannot honour.
+	// Options holds the options that were set and that not every job can honour, by the dialect's names for them.
+	// An agent job honours none of them. The value is empty for one that every worker honours in inference.
 	Options map[string]turn.Option
 }
 
@@ -78,8 +79,8 @@ func (c *Conversation) Call(call turn.Call) error {
 	return nil
 }
 
-// Answer adds the result of a call.
-func (c *Conversation) Answer(callID string, parts []turn.Part) error {
+// AddResult adds the result of a call.
+func (c *Conversation) AddResult(callID string, parts []turn.Part) error {
 	exchange, open := c.unanswered[callID]
 	if !open {
 		return problem.Invalid(": no earlier assistant message has a call with this id that still needs a result.")
@@ -93,10 +94,10 @@ func (c *Conversation) Answer(callID string, parts []turn.Part) error {
 
 // Resume starts from an earlier request and its answer.
 func (c *Conversation) Resume(earlier Earlier) {
-	// These have been through Call and Answer before, or come from the model with ids of their own.
+	// These have been through Call and AddResult before, or come from the model with ids of their own.
 	for _, message := range append(earlier.Request.Messages, earlier.Answer.Message()) {
 		if message.Role == turn.RoleTool {
-			_ = c.Answer(message.CallID, message.Parts)
+			_ = c.AddResult(message.CallID, message.Parts)
 			continue
 		}
 		c.Say(message.Role, message.Parts)
@@ -131,7 +132,7 @@ func (c *Conversation) Into(request *turn.Request) error {
 }
 
 func withoutEmpty(parts []turn.Part) []turn.Part {
-	return slices.DeleteFunc(parts, func(part turn.Part) bool { return part == turn.Part{} })
+	return slices.DeleteFunc(parts, func(part turn.Part) bool { return part.Text == "" && part.Image == nil })
 }
 
 // At puts the name of a field before a refusal's message. Any other error, nil included, stays as it is.

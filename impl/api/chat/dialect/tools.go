@@ -10,10 +10,10 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/schema"
 )
 
-// ToolModes is by OpenAI's words.
+// ToolModes maps OpenAI's words for a tool choice to ours.
 var ToolModes = map[string]turn.ToolMode{"auto": turn.ToolsAuto, "none": turn.ToolsNone, "required": turn.ToolsRequired}
 
-// Given is nil for JSON that is absent or null.
+// Given returns the JSON, or nil if it is absent or null.
 func Given(raw json.RawMessage) json.RawMessage {
 	if len(raw) == 0 || string(raw) == "null" {
 		return nil
@@ -21,7 +21,7 @@ func Given(raw json.RawMessage) json.RawMessage {
 	return raw
 }
 
-// Offer adds a function to a request. Its error goes on from the function's field.
+// Offer adds a function to a request. Its error needs the function's field put in front.
 func Offer(request *turn.Request, tool turn.Tool, schemaField string) error {
 	if _, taken := request.Tool(tool.Name); taken {
 		return problem.Invalid(".name: another tool has this name.")
@@ -30,7 +30,8 @@ func Offer(request *turn.Request, tool turn.Tool, schemaField string) error {
 		return problem.Invalid(".name: it is required.")
 	}
 	// Only a strict function's schema is ours to judge. Any other goes to the model as it is.
-	if tool.Parameters = Given(tool.Parameters); tool.Strict && tool.Parameters != nil {
+	tool.Parameters = Given(tool.Parameters)
+	if tool.Strict && tool.Parameters != nil {
 		if err := checkSchema(tool.Parameters); err != nil {
 			return At(err, ".%s", schemaField)
 		}
@@ -39,7 +40,7 @@ func Offer(request *turn.Request, tool turn.Tool, schemaField string) error {
 	return nil
 }
 
-// HostedTool refuses a tool that the vendor's own service would run. It goes on from the tool's field.
+// HostedTool refuses a tool that the vendor's own service would run. Its error needs the tool's field put in front.
 func HostedTool(kind string) error {
 	return Unsupported(".type: there is no tool %.60q here. An inference call has only the caller's own functions; "+
 		"for the CLI's tools, run an agent job.", kind)
@@ -48,8 +49,9 @@ func HostedTool(kind string) error {
 // Choose sets the tool choice, once the functions have been offered.
 func Choose(request *turn.Request, choice turn.ToolChoice) error {
 	request.ToolChoice = choice
-	if _, offered := request.Tool(choice.Name); choice.Mode == turn.ToolsRequired &&
-		(len(request.Tools) == 0 || choice.Name != "" && !offered) {
+	_, offered := request.Tool(choice.Name)
+	impossible := len(request.Tools) == 0 || choice.Name != "" && !offered
+	if choice.Mode == turn.ToolsRequired && impossible {
 		return problem.Invalid("tool_choice: it requires a function that is not among the tools.")
 	}
 	return nil
@@ -60,7 +62,7 @@ func Narrow(request *turn.Request, names []string) {
 	request.Tools = slices.DeleteFunc(request.Tools, func(tool turn.Tool) bool { return !slices.Contains(names, tool.Name) })
 }
 
-// Format checks the shape that a caller asks for, whose Kind may be "text". Its error goes on from the schema's field.
+// Format checks the shape that a caller asks for, whose Kind may be "text". Its error needs the schema's field put in front.
 func Format(wanted turn.Format) (turn.Format, error) {
 	switch wanted.Kind {
 	case turn.FormatJSONObject:

@@ -8,7 +8,7 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )
 
-// message's error goes on from the name of the message.
+// message's error needs the message's name put in front.
 func (d *decoder) message(from api.ChatMessage) error {
 	role := from.Role
 	parts, err := d.parts(from.Content, role == api.ChatMessageRoleUser || role == api.ChatMessageRoleTool)
@@ -26,7 +26,7 @@ func (d *decoder) message(from api.ChatMessage) error {
 	case api.ChatMessageRoleSystem, api.ChatMessageRoleDeveloper:
 		d.Instruct(turn.Message{Parts: parts}.Text())
 	case api.ChatMessageRoleTool:
-		return dialect.At(d.Answer(from.ToolCallID, parts), ".tool_call_id")
+		return dialect.At(d.AddResult(from.ToolCallID, parts), ".tool_call_id")
 	default:
 		d.Say(turn.Role(role), parts)
 	}
@@ -39,7 +39,7 @@ func (d *decoder) message(from api.ChatMessage) error {
 }
 
 func (d *decoder) parts(content *api.ChatContent, picturesAllowed bool) (parts []turn.Part, err error) {
-	var pictures picture.Allowance
+	var pictures picture.Reader
 	for i, part := range partsOf(content) {
 		switch {
 		case part.Type == "text" && part.Text != nil:

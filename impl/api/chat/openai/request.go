@@ -36,8 +36,22 @@ func Decode(body *api.ChatRequest) (*dialect.Decoded, error) {
 	if body.Stream && body.Bridge.Background {
 		d.Drop("stream")
 	}
-	return &d.Decoded, cmp.Or(refuseUnsupported(body), d.messages(body.Messages), d.tools(body.Tools),
-		d.toolChoice(body.ToolChoice), d.format(body.ResponseFormat))
+	if err := refuseUnsupported(body); err != nil {
+		return nil, err
+	}
+	if err := d.messages(body.Messages); err != nil {
+		return nil, err
+	}
+	if err := d.tools(body.Tools); err != nil {
+		return nil, err
+	}
+	if err := d.toolChoice(body.ToolChoice); err != nil {
+		return nil, err
+	}
+	if err := d.format(body.ResponseFormat); err != nil {
+		return nil, err
+	}
+	return &d.Decoded, nil
 }
 
 func refuseUnsupported(body *api.ChatRequest) error {

@@ -20,26 +20,29 @@ const (
 // MediaTypes are the kinds of picture that both CLIs take.
 var MediaTypes = []string{"image/png", "image/jpeg", "image/webp"}
 
-// Allowance checks and counts the pictures of one message. Its errors go on from the name of a field.
-type Allowance struct{ images, bytes int }
+// Reader checks and counts the pictures of one message. Its errors need the field's name put in front.
+type Reader struct{ images, bytes int }
 
 // FromURL reads a data: URL.
-func (a *Allowance) FromURL(url string) (*turn.Image, error) {
+func (r *Reader) FromURL(url string) (*turn.Image, error) {
 	header, data, _ := strings.Cut(url, ",")
-	if header = strings.ToLower(header); !strings.HasPrefix(header, "data:") || !strings.HasSuffix(header, ";base64") {
+	header = strings.ToLower(header)
+	if !strings.HasPrefix(header, "data:") || !strings.HasSuffix(header, ";base64") {
 		return nil, refuse("the server fetches no URL, so send the picture itself, as data:image/png;base64 and its data")
 	}
-	return a.FromBase64(data)
+	return r.FromBase64(data)
 }
 
-// FromBase64 believes the picture's own bytes about its type: clients often label every picture a JPEG, and providers
-// refuse that.
-func (a *Allowance) FromBase64(data string) (*turn.Image, error) {
+// FromBase64 takes the picture's type from its bytes. Clients often label every picture a JPEG, and providers refuse
+// a wrong label.
+func (r *Reader) FromBase64(data string) (*turn.Image, error) {
 	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(data, "=\r\n"))
 	if err != nil {
 		return nil, refuse("the data is not base64")
 	}
-	if a.images, a.bytes = a.images+1, a.bytes+len(decoded); a.images > MaxImages || a.bytes > MaxBytes {
+	r.images++
+	r.bytes += len(decoded)
+	if r.images > MaxImages || r.bytes > MaxBytes {
 		return nil, refuse("the limit for one message is %d pictures and %d decoded bytes", MaxImages, MaxBytes)
 	}
 	mediaType := http.DetectContentType(decoded)

@@ -40,21 +40,21 @@ func (d *decoder) conversation(ctx context.Context, body *api.ResponseRequest) e
 	return d.Into(&d.Request)
 }
 
-// item's error goes on from the name of the item.
+// item's error needs the item's name put in front.
 func (d *decoder) item(ctx context.Context, item api.ResponseInputItem) error {
 	switch {
 	case item.Role != "" && (item.Type == "" || item.Type == "message"):
 		return d.message(item)
 	case item.Type == "function_call":
 		call := turn.Call{ID: item.CallID, Name: item.Name, Arguments: string(item.Arguments)}
-		_ = json.Unmarshal(item.Arguments, &call.Arguments) // what is no string is taken for the arguments themselves
+		_ = json.Unmarshal(item.Arguments, &call.Arguments) // a value that is not a string stays as the arguments
 		return d.Call(call)
 	case item.Type == "function_call_output":
 		parts, err := d.parts(item.Output, true)
 		if err != nil {
 			return dialect.At(err, ".output")
 		}
-		return dialect.At(d.Answer(item.CallID, parts), ".call_id")
+		return dialect.At(d.AddResult(item.CallID, parts), ".call_id")
 	case item.Type == "reasoning": // a model takes back only its own, sealed reasoning, which the CLIs do not give out
 		return nil
 	case item.Type == "item_reference", item.Type == "" && item.ID != "":
@@ -69,12 +69,20 @@ func (d *decoder) item(ctx context.Context, item api.ResponseInputItem) error {
 
 func (d *decoder) message(item api.ResponseInputItem) error {
 	parts, err := d.parts(item.Content, item.Role == api.ResponseInputItemRoleUser)
+	if err != nil {
+		return dialect.At(err, ".content")
+	}
+	if item.Role == api.ResponseInputItemRoleAssistant && item.Phase == "commentary" {
+		for i := range parts {
+			parts[i].Commentary = true
+		}
+	}
 	if item.Role == api.ResponseInputItemRoleSystem || item.Role == api.ResponseInputItemRoleDeveloper {
 		d.Instruct(turn.Message{Parts: parts}.Text())
 	} else {
 		d.Say(turn.Role(item.Role), parts)
 	}
-	return dialect.At(err, ".content")
+	return nil
 }
 
 func (d *decoder) parts(content *api.ResponseContent, picturesAllowed bool) (parts []turn.Part, err error) {
@@ -84,7 +92,7 @@ func (d *decoder) parts(content *api.ResponseContent, picturesAllowed bool) (par
 	if text, err := content.AsChatText(); err == nil {
 		return []turn.Part{{Text: text}}, nil
 	}
-	var pictures picture.Allowance
+	var pictures picture.Reader
 	list, _ := content.AsResponseInputParts() // the contract allows nothing else
 	for i, part := range list {
 		switch {
@@ -114,9 +122,11 @@ func (d *decoder) reference(ctx context.Context, id string) error {
 	answer, known := d.answers[jobID]
 	if !known {
 		var err error
-		if answer, err = d.store.answer(ctx, jobID); isMissing(err) {
+		answer, err = d.store.answer(ctx, jobID)
+		if isMissing(err) {
 			return missing
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		d.answers[jobID] = answer

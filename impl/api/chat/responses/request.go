@@ -2,7 +2,6 @@
 package responses
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -40,8 +39,22 @@ func Decode(ctx context.Context, body *api.ResponseRequest, store Store) (*diale
 	if body.Text.Verbosity != "" {
 		d.Drop("text.verbosity")
 	}
-	return &d.Decoded, cmp.Or(refuseUnsupported(body), d.conversation(ctx, body), d.tools(body.Tools),
-		d.toolChoice(body.ToolChoice), d.format(body.Text.Format))
+	if err := refuseUnsupported(body); err != nil {
+		return nil, err
+	}
+	if err := d.conversation(ctx, body); err != nil {
+		return nil, err
+	}
+	if err := d.tools(body.Tools); err != nil {
+		return nil, err
+	}
+	if err := d.toolChoice(body.ToolChoice); err != nil {
+		return nil, err
+	}
+	if err := d.format(body.Text.Format); err != nil {
+		return nil, err
+	}
+	return &d.Decoded, nil
 }
 
 // Stores reports whether the response is to be stored, which is the default.
@@ -71,13 +84,13 @@ func (d *decoder) format(format api.ResponseFormat) (err error) {
 
 func (d *decoder) tools(tools []api.ResponseTool) error {
 	for i, tool := range tools {
-		err := dialect.HostedTool(tool.Type)
-		if tool.Type == "function" {
-			err = dialect.Offer(&d.Request, turn.Tool{
-				Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters, Strict: tool.Strict,
-			}, "parameters")
+		if tool.Type != "function" {
+			return dialect.At(dialect.HostedTool(tool.Type), "tools[%d]", i)
 		}
-		if err != nil {
+		function := turn.Tool{
+			Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters, Strict: tool.Strict,
+		}
+		if err := dialect.Offer(&d.Request, function, "parameters"); err != nil {
 			return dialect.At(err, "tools[%d]", i)
 		}
 	}

@@ -35,8 +35,8 @@ func (r *Response) Whole(answer turn.Answer) api.ModelResponse {
 	return w.finish(answer)
 }
 
-// AsItStands renders the response from its job alone.
-func (r *Response) AsItStands() (api.ModelResponse, error) {
+// Current renders the response from its job alone.
+func (r *Response) Current() (api.ModelResponse, error) {
 	if r.Job.Status == models.JobSucceeded {
 		answer, err := jobs.AnswerOf(r.Job)
 		return r.Whole(answer), err

@@ -2,10 +2,13 @@ package responses
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
+
+	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/api/chat/dialect"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
@@ -15,7 +18,7 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// A response is its job, so every id is made of the job's.
+// The ids of a response and of its items are made from its job's id.
 const idPrefix = "resp_"
 
 var itemPrefixes = map[turn.EventKind]string{turn.EventText: "msg", turn.EventReasoning: "rs", turn.EventCall: "fc"}
@@ -51,7 +54,7 @@ func (s Store) Load(ctx context.Context, id string) (*Response, error) {
 	return r, err
 }
 
-// Delete leaves the job.
+// Delete deletes a stored response, but not its job.
 func (s Store) Delete(ctx context.Context, id string) error {
 	r, err := s.find(ctx, id)
 	if err != nil {
@@ -61,14 +64,19 @@ func (s Store) Delete(ctx context.Context, id string) error {
 }
 
 func (s Store) find(ctx context.Context, id string) (*Response, error) {
-	caller, r := access.Caller(ctx), &Response{IsStored: true}
-	err := problem.OrNotFound(s.DB.Read(ctx).
-		Take(&r.Stored, "job_id = ?", strings.TrimPrefix(id, idPrefix)).Error, "response")
-	if err == nil {
-		r.Job, err = s.Engine.Store.Job(ctx, caller, r.Stored.JobID)
+	notFound := problem.NotFound("stored response")
+	r := &Response{IsStored: true}
+	err := s.DB.Read(ctx).Take(&r.Stored, "job_id = ?", strings.TrimPrefix(id, idPrefix)).Error
+	if errors.Is(err, gorm.ErrRecordNotFound) {
+		return nil, notFound
 	}
+	if err != nil {
+		return nil, err
+	}
+	caller := access.Caller(ctx)
+	r.Job, err = s.Engine.Store.Job(ctx, caller, r.Stored.JobID)
 	if isMissing(err) || err == nil && r.Job.Principal != caller.ID {
-		return nil, problem.NotFound("stored response")
+		return nil, notFound
 	}
 	return r, err
 }
@@ -96,7 +104,8 @@ func (s Store) earlier(ctx context.Context, id string) (earlier dialect.Earlier,
 		return earlier, problem.Invalid("previous_response_id: that response has no answer to go on from; it is %s.",
 			statusOf(r.Job.Status))
 	}
-	if earlier.Request = r.Request; r.instructions() != "" {
+	earlier.Request = r.Request
+	if r.instructions() != "" {
 		earlier.Request.System = r.Request.System[1:]
 	}
 	earlier.Answer, err = jobs.AnswerOf(r.Job)

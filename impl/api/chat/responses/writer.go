@@ -52,9 +52,9 @@ func errorEvent(failure api.ErrorDetail) api.ResponseEvent {
 	return api.ResponseEvent{Code: failure.Code, Message: failure.Message, Error: &failure}
 }
 
-// BreakOff ends the stream of a response that has not failed. It takes no new number, so that a later stream can go on
+// Interrupt ends the stream of a response that has not failed. It takes no new number, so that a later stream can go on
 // from the last.
-func (w *Writer) BreakOff(failure api.ErrorDetail) {
+func (w *Writer) Interrupt(failure api.ErrorDetail) {
 	w.sequence--
 	w.emit(api.ResponseEventTypeError, errorEvent(failure))
 }
@@ -136,7 +136,7 @@ func (w *Writer) emitPart(kind api.ResponseEventType, block *dialect.Block) {
 	}
 }
 
-// within is an event that says where in the response it belongs.
+// within returns an event that says where in the response it belongs.
 func (w *Writer) within(block *dialect.Block) api.ResponseEvent {
 	event := api.ResponseEvent{ItemID: w.item, OutputIndex: &block.Index}
 	switch block.Opening.Kind {
@@ -157,7 +157,8 @@ func (w *Writer) itemOf(block *dialect.Block, status api.ResponseItemStatus, par
 	case turn.EventReasoning:
 		item.Type, item.Summary = api.ResponseItemTypeReasoning, parts
 	default:
-		item.Type, item.CallID, item.Name, item.Arguments = api.ResponseItemTypeFunctionCall, opening.CallID, opening.Name, new(block.Text())
+		item.Type = api.ResponseItemTypeFunctionCall
+		item.CallID, item.Name, item.Arguments = opening.CallID, opening.Name, new(block.Text())
 	}
 	return item
 }

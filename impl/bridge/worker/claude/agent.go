@@ -16,32 +16,51 @@ const stopGrace = 5 * time.Second
 // agent follows one turn of Claude Code with its own tools.
 type agent struct {
 	conn
-	tracker *worker.Tracker
-	clues   clues
+	tracker   *worker.Tracker
+	hints     hints
+	noteQuota func(worker.Quota)
 
 	sessionID string
 	// resumable is true once the session has been reported.
 	resumable bool
-	// answered is true after a result, and over when no subagent in the background can lead to another.
+	// answered is true after a result. over is true once the CLI is idle too, so that no further result can come.
 	answered, over bool
 	subagents      map[string]bool
 }
 
-// RunAgent implements worker.Worker.
-func (w *Worker) RunAgent(ctx context.Context, task worker.AgentRequest) (turn.Answer, error) {
-	started, err := w.program.Start(ctx, agentLaunch(w.settings.For(task), task))
+// RunAgent implements worker.Agent.
+func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (turn.Answer, error) {
+	tracker := worker.NewTracker(request)
+	isolated, err := w.isolated(inferenceLaunch(w.settings))
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	report := func(quota worker.Quota) { tracker.Report(quota) }
+	if err := w.checkOverage(ctx, isolated, request.Model, report); err != nil {
+		return turn.Answer{}, err
+	}
+	launch, err := w.launchAgent(request)
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	started, err := w.program.Start(ctx, launch)
 	if err != nil {
 		return turn.Answer{}, err
 	}
 	defer started.Finish()
-	a := &agent{conn: newConn(w.program, started), tracker: worker.NewTracker(task), subagents: map[string]bool{}}
+	a := &agent{conn: newConn(w.program, started), tracker: tracker, subagents: map[string]bool{}}
+	a.noteQuota = func(quota worker.Quota) {
+		w.overage.Note(request.Model, quota)
+		report(quota)
+	}
 	go a.listen(func(*line) bool { return false })
 
 	a.ask(controlRequest{Subtype: "initialize"})
-	a.say(message{Role: "user", Content: []block{{Type: "text", Text: task.Prompt}}})
+	a.say(message{Role: "user", Content: []block{{Type: "text", Text: request.Prompt}}})
 	for err == nil && !a.over {
 		var l *line
-		if l, err = a.next(ctx, a.sessionID != ""); err == nil {
+		l, err = a.next(ctx, a.sessionID != "")
+		if err == nil {
 			err = a.take(l)
 		}
 	}
@@ -59,7 +78,8 @@ func (a *agent) stop() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), stopGrace)
 	defer cancel()
-	for a.ask(controlRequest{Subtype: "interrupt"}); !a.answered; {
+	a.ask(controlRequest{Subtype: "interrupt"})
+	for !a.answered {
 		l, err := a.next(ctx, true)
 		if err != nil {
 			a.Kill()
@@ -70,14 +90,14 @@ func (a *agent) stop() {
 }
 
 func (a *agent) take(l *line) error {
-	a.clues.note(l, func(quota worker.Quota) { a.tracker.Report(quota) })
+	a.hints.note(l, a.noteQuota)
 	if !a.resumable && (l.Type == "stream_event" || l.Type == "assistant") { // by now the prompt is in its transcript
 		a.resumable = true
 		a.tracker.Report(worker.SessionStarted{ID: a.sessionID})
 	}
 	switch l.Type {
 	case "system":
-		return a.takeNews(l)
+		return a.takeSystem(l)
 	case "stream_event":
 		if l.ParentID == "" {
 			return a.tracker.Write(l.Event.Delta.Text)
@@ -92,7 +112,7 @@ func (a *agent) take(l *line) error {
 	return nil
 }
 
-func (a *agent) takeNews(l *line) error {
+func (a *agent) takeSystem(l *line) error {
 	switch l.Subtype {
 	case "init":
 		a.sessionID, a.answered = l.SessionID, false
@@ -101,7 +121,7 @@ func (a *agent) takeNews(l *line) error {
 	case "compact_boundary":
 		a.tracker.Report(worker.Compacted{})
 	case "task_started":
-		if l.TaskType == "local_agent" { // a command in the background is a task too
+		if l.TaskType == "local_agent" { // a command in the background is a request too
 			a.subagents[l.TaskID] = true
 			return a.tracker.Subagent(worker.Subagent{ID: l.TaskID, Description: l.Description, Status: "running"})
 		}
@@ -173,7 +193,7 @@ func (a *agent) takeResult(result *line) error {
 	case result.Subtype == "error_max_turns":
 		return a.tracker.OutOfTurns()
 	case result.IsError:
-		return a.clues.failure(a.program, result)
+		return a.hints.failure(a.program, result)
 	}
 	return nil
 }

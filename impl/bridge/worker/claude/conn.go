@@ -16,23 +16,26 @@ type conn struct {
 	lines   *process.Queue[*line]
 	// asked counts our control requests, and replied the CLI's replies to them.
 	asked, replied int
+	// models and usageReport are from those replies.
+	models      modelList
+	usageReport *usageReport
 }
 
 func newConn(p *program.Program, started *process.Process) conn {
 	return conn{Process: started, program: p, lines: process.NewQueue[*line]()}
 }
 
-// listen queues the process's lines until it ends, except those that screen has dealt with.
-func (c *conn) listen(screen func(*line) (handled bool)) {
+// listen queues the process's lines until it ends, except those that intercept has dealt with.
+func (c *conn) listen(intercept func(*line) (handled bool)) {
 	defer c.lines.Close()
 	for data := range c.Lines() {
-		if l := parseLine(data); l != nil && !screen(l) {
+		if l := parseLine(data); l != nil && !intercept(l) {
 			c.lines.Push(l)
 		}
 	}
 }
 
-// send cannot fail: the raw JSON in an input has been checked by then.
+// send ignores the error of encoding, since any raw JSON in an input has been checked before.
 func (c *conn) send(in input) { _ = c.Send(in) }
 
 func (c *conn) ask(request controlRequest) {
@@ -56,21 +59,28 @@ func (c *conn) refuse(request *line) {
 
 func (c *conn) say(m message) { c.send(input{Type: m.Role, Message: m, Composed: m.Role == "user"}) }
 
-// next returns the next line. A patient wait has no stall timeout.
-func (c *conn) next(ctx context.Context, patient bool) (*line, error) {
-	l, err := program.Next(ctx, c.program, c.Process, c.lines, patient)
+// next returns the next line. An untimed wait is not subject to the stall timeout.
+func (c *conn) next(ctx context.Context, untimed bool) (*line, error) {
+	l, err := program.Next(ctx, c.program, c.Process, c.lines, untimed)
 	if err != nil || l.Type != "control_response" {
 		return l, err
 	}
 	c.replied++
 	if l.Response.Subtype == "error" {
-		return nil, c.program.Fail(turn.FailCLICrashed, "it refused a setting: "+l.Response.Error)
+		return nil, c.program.Fail(turn.FailCLIError, "it refused a setting: "+l.Response.Error)
+	}
+	answer := l.Response.Response
+	if answer.Models != nil {
+		c.models = answer.Models
+	}
+	if answer.Usage != nil {
+		c.usageReport = answer.Usage
 	}
 	return l, nil
 }
 
-// catchUp waits for the replies to all our control requests.
-func (c *conn) catchUp(ctx context.Context) error {
+// awaitReplies waits for the replies to all our control requests.
+func (c *conn) awaitReplies(ctx context.Context) error {
 	for c.replied < c.asked {
 		if _, err := c.next(ctx, false); err != nil {
 			return err

@@ -37,10 +37,10 @@ func newSetup(request turn.Request, names worker.Names, dropped func(worker.Func
 	for _, tool := range request.Tools {
 		function := names.Function(tool)
 		if dropped(function) {
-			function = function.Spelled()
+			function = function.WithSchemaInDescription()
 			function.Schema = worker.AnyObject
-		} else if hasTopLevelChoice(function.Schema) {
-			function = function.Spelled()
+		} else if hasTopLevelChoice(function.Schema) || worker.HasLongNumber(function.Schema) {
+			function = function.WithSchemaInDescription()
 		}
 		s.Functions = append(s.Functions, function)
 		writeFields(sum, function.Name, function.Description, string(function.Schema))
@@ -64,13 +64,14 @@ type conversation struct {
 	// past ends with the assistant's turn, and last is the user's turn after it.
 	past []turn.Exchange
 	last turn.Exchange
-	// key names the process that has had this past. sum has taken in last as well.
+	// key is a hash of the principal, the setup and past. A process that has had those is parked under it.
 	key digest
+	// sum is the same hash, continued with last.
 	sum hash.Hash
 }
 
 func newConversation(call worker.Inference, settings worker.Settings, dropped func(worker.Function) bool) *conversation {
-	history := turn.Tidy(call.Request.Messages)
+	history := turn.Normalize(call.Request.Messages)
 	if history[0].Assistant {
 		history = append([]turn.Exchange{{Parts: []turn.Part{{Text: turn.Opening}}}}, history...)
 	}
@@ -176,7 +177,8 @@ func (c *conversation) messages(exchanges ...turn.Exchange) []message {
 		m.Content = append(m.Content, blocks(exchange.Parts)...)
 		for _, call := range exchange.Calls {
 			m.Content = append(m.Content, block{
-				Type: "tool_use", ID: call.ID, Name: c.names.ForModel(call.Name), Input: turn.AsObject(call.Arguments),
+				Type: "tool_use", ID: call.ID, Name: c.names.ForModel(call.Name),
+				Input: worker.QuoteLongNumbers(turn.AsObject(call.Arguments)),
 			})
 		}
 		messages[i] = m

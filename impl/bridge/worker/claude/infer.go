@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,42 +15,65 @@ import (
 // or its view of the sign-in may have gone stale while it waited, or it may have died.
 var errStale = errors.New("a warm process failed")
 
-// Infer implements worker.Worker.
+// Infer implements worker.Inferrer.
 func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer, error) {
-	underWay := w.spares.holdOff()
-	defer underWay()
-	emit := call.Emit
-	call.Emit = func(event turn.Event) {
-		if emit != nil {
-			emit(event)
-		}
-		underWay()
-	}
-	// Each of the two retries can happen once: a cold process is not stale, and a schema is dropped once.
-	for warm := true; ; {
-		result, err := w.infer(ctx, call, warm)
-		if errors.Is(err, errStale) {
-			w.log.DebugContext(ctx, "replacing a warm process", "error", err)
-			warm = false
-			continue
-		}
-		if dropped, ok := errors.AsType[droppedError](err); ok {
-			if err = w.loosen(dropped.functions); err == nil {
-				continue
-			}
-		}
-		return result, err
-	}
-}
-
-func (w *Worker) infer(ctx context.Context, call worker.Inference, warm bool) (turn.Answer, error) {
-	c := newConversation(call, w.settings, w.isDropped)
-	s, past, warm, err := w.acquire(ctx, c, warm)
+	launch, err := w.isolated(inferenceLaunch(w.settings))
 	if err != nil {
 		return turn.Answer{}, err
 	}
+	if err := w.checkOverage(ctx, launch, call.Request.Model, call.ReportQuota); err != nil {
+		return turn.Answer{}, err
+	}
+	call.Request.Messages, err = fitPictures(call.Request.Messages)
+	if err != nil {
+		return turn.Answer{}, err
+	}
+
+	resumeRefill := w.spares.pauseRefill()
+	defer resumeRefill()
+	observed := call
+	observed.Emit = func(event turn.Event) {
+		if call.Emit != nil {
+			call.Emit(event)
+		}
+		resumeRefill()
+	}
+	observed.Quota = func(quota worker.Quota) {
+		w.overage.Note(call.Request.Model, quota)
+		call.ReportQuota(quota)
+	}
+
+	// Each of the two retries can happen once: a new process is not stale, and a schema is dropped once.
+	mayBeWarm := true
+	for {
+		answer, err := w.infer(ctx, observed, launch, mayBeWarm)
+		if errors.Is(err, errStale) {
+			w.log.DebugContext(ctx, "replacing a warm process", "error", err)
+			mayBeWarm = false
+			continue
+		}
+		dropped, ok := errors.AsType[droppedError](err)
+		if !ok {
+			return answer, err
+		}
+		if err := w.noteDropped(dropped.functions); err != nil {
+			return answer, err
+		}
+	}
+}
+
+func (w *Worker) infer(
+	ctx context.Context, call worker.Inference, launch routedLaunch, mayBeWarm bool,
+) (turn.Answer, error) {
+	c := newConversation(call, w.settings, w.isDropped)
+	got, err := w.acquire(ctx, c, launch, mayBeWarm)
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	s := got.session
 	r := &reply{session: s, conversation: c, call: call, answer: turn.AnswerBuilder{Emit: call.Emit}, calls: map[int]int{}}
-	if err = w.prepare(ctx, s, c, past); err == nil {
+	err = w.prepare(ctx, got, c, cmp.Or(c.setup.Model, launch.model))
+	if err == nil {
 		err = r.read(ctx)
 	}
 	if err != nil {
@@ -57,60 +81,77 @@ func (w *Worker) infer(ctx context.Context, call worker.Inference, warm bool) (t
 		if program.Is(err, turn.FailSignedOut) {
 			w.spares.drain() // they have read the same sign-in
 		}
-		if warm && !r.reached && r.answer.Empty() && mayBeStale(err) {
+		if got.warm && !r.reached && r.answer.Empty() && mayBeStale(err) {
 			err = fmt.Errorf("%w: %w", errStale, err)
 		}
 		return turn.Answer{Usage: r.usage.neutral()}, err
 	}
-	result := r.result()
-	if r.restful(result) && r.settle(ctx) == nil && r.resumable(result) && (call.CanPark == nil || call.CanPark(result)) {
-		w.parked.put(c.keyAfter(result), s)
+
+	answer := r.whole()
+	idle := false
+	if r.waitsForUs(answer) {
+		idle = r.awaitIdle(ctx) == nil
+	} else if s.needsQuota {
+		r.awaitQuota(ctx)
+	}
+	if idle && r.resumable(answer) && (call.CanPark == nil || call.CanPark(answer)) {
+		w.parked.put(c.keyAfter(answer), s)
 	} else {
 		s.Kill()
 	}
-	return result, nil
+	return answer, nil
 }
 
 func mayBeStale(err error) bool {
 	return program.Is(err, turn.FailCLICrashed) || program.Is(err, turn.FailSignedOut) || program.Is(err, turn.FailProvider)
 }
 
-// acquire returns the best process for a conversation, and the past turns that it has yet to be told.
-func (w *Worker) acquire(
-	ctx context.Context, c *conversation, mayBeWarm bool,
-) (s *session, past []turn.Exchange, warm bool, err error) {
-	if s = w.parked.take(c.key); s != nil {
-		if mayBeWarm && c.fits(s) {
-			return s, nil, true, nil
+// acquired is a process that has been taken for a conversation.
+type acquired struct {
+	*session
+	// missing are the earlier turns that it has yet to be told.
+	missing []turn.Exchange
+	// warm is false if it was started for this call.
+	warm bool
+}
+
+// acquire returns the best process for a conversation.
+func (w *Worker) acquire(ctx context.Context, c *conversation, launch routedLaunch, mayBeWarm bool) (acquired, error) {
+	if s := w.parked.take(c.key); s != nil {
+		if mayBeWarm && s.route == launch.route && c.fits(s) {
+			return acquired{session: s, warm: true}, nil
 		}
 		s.Kill()
 	}
-	if len(c.past) > maxRecalled {
-		s, err = w.startSeeded(ctx, c)
-		return s, nil, false, err
+	if len(c.past) > maxReplayed {
+		s, err := w.startSeeded(ctx, c, launch)
+		return acquired{session: s}, err
 	}
 	if mayBeWarm {
-		if s = w.spares.take(c.setup); s != nil {
-			return s, c.past, true, nil
+		if s := w.spares.take(c.setup, launch.route); s != nil {
+			return acquired{session: s, missing: c.past, warm: true}, nil
 		}
 	}
-	s, err = startSession(ctx, w.program, inferenceLaunch(w.settings))
-	return s, c.past, false, err
+	s, err := startSession(ctx, w.program, launch)
+	return acquired{session: s, missing: c.past}, err
 }
 
-// prepare brings a session to the point where only the last turn is missing.
-func (w *Worker) prepare(ctx context.Context, s *session, c *conversation, past []turn.Exchange) error {
-	if s.setup.Load() == nil {
+// prepare brings a process to the point where only the last turn is missing.
+func (w *Worker) prepare(ctx context.Context, s acquired, c *conversation, model string) error {
+	if s.isBlank() {
 		s.initialise(c.setup)
+	}
+	if err := s.awaitReplies(ctx); err != nil {
+		return err
 	}
 	if s.tuning != c.tuning {
 		s.tuning = c.tuning
-		s.ask(c.tuning.request(w.settings.Env))
+		s.ask(c.tuning.request(w.settings.Env, s.models.find(model).AdaptiveThinking))
+		if err := s.awaitReplies(ctx); err != nil {
+			return err
+		}
 	}
-	if err := s.catchUp(ctx); err != nil {
-		return err
-	}
-	return s.recall(ctx, c.messages(past...))
+	return s.replay(ctx, c.messages(s.missing...))
 }
 
 func (w *Worker) isDropped(function worker.Function) bool {
@@ -118,8 +159,8 @@ func (w *Worker) isDropped(function worker.Function) bool {
 	return dropped
 }
 
-// loosen notes that these functions must be offered with their schemas in words.
-func (w *Worker) loosen(functions []worker.Function) error {
+// noteDropped remembers that these functions must be offered with their schemas in their descriptions only.
+func (w *Worker) noteDropped(functions []worker.Function) error {
 	for _, function := range functions {
 		if string(function.Schema) == string(worker.AnyObject) {
 			return w.program.Fail(turn.FailRejected, "Claude Code will not offer the function "+function.Name)

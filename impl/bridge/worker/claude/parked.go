@@ -29,7 +29,8 @@ func (p *parking) put(key digest, s *session) {
 	if p.idle > 0 {
 		entry.expiry = time.AfterFunc(p.idle, func() { p.expire(entry) })
 	}
-	if p.waiting = append(p.waiting, entry); len(p.waiting) > p.limit {
+	p.waiting = append(p.waiting, entry)
+	if len(p.waiting) > p.limit {
 		p.remove(0).Kill()
 	}
 }
@@ -68,6 +69,6 @@ func (p *parking) close() {
 	defer p.mu.Unlock()
 	p.limit = 0
 	for len(p.waiting) > 0 {
-		p.remove(0).End()
+		p.remove(0).Kill()
 	}
 }

@@ -150,10 +150,10 @@ type controlRequest struct {
 	// initialize
 	SystemPrompt []string `json:"systemPrompt,omitempty"`
 	MCPServers   []string `json:"sdkMcpServers,omitempty"`
-	// set_model
-	Model string `json:"model,omitempty"`
-	// apply_flag_settings
-	Settings *flagSettings `json:"settings,omitempty"`
+	// get_usage
+	SkipBehaviors bool `json:"skip_behaviors,omitempty"`
+	// apply_flag_settings, with a tuningFlags or a modelFlag
+	Settings any `json:"settings,omitempty"`
 	// mcp_message
 	MCP mcpRequest `json:"message,omitzero"`
 	// can_use_tool
@@ -162,7 +162,11 @@ type controlRequest struct {
 	Input  json.RawMessage `json:"input,omitempty"`
 }
 
-type flagSettings struct {
+type modelFlag struct {
+	Model string `json:"model"`
+}
+
+type tuningFlags struct {
 	// EffortLevel is null to go back to the default.
 	EffortLevel *string           `json:"effortLevel"`
 	Env         map[string]string `json:"env"`
@@ -178,10 +182,29 @@ type controlResponse struct {
 type controlAnswer struct {
 	MCP *mcpResponse `json:"mcp_response,omitempty"`
 	// initialize
-	Models []struct {
-		Name string `json:"value"`
-	} `json:"models,omitempty"`
+	Models modelList `json:"models,omitempty"`
+	// get_usage
+	Usage *usageReport `json:"rate_limits,omitempty"`
 	// can_use_tool
 	Behavior string `json:"behavior,omitempty"`
 	Message  string `json:"message,omitempty"`
+}
+
+// modelList has the CLI's aliases for models, among them "default".
+type modelList []listedModel
+
+type listedModel struct {
+	Alias            string `json:"value"`
+	ID               string `json:"resolvedModel"`
+	AdaptiveThinking bool   `json:"supportsAdaptiveThinking"`
+}
+
+// find takes an alias or an id. Of a model that is not listed it knows only the name.
+func (l modelList) find(name string) listedModel {
+	for _, model := range l {
+		if model.Alias == name || model.ID == name {
+			return model
+		}
+	}
+	return listedModel{ID: name}
 }

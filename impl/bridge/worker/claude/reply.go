@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
@@ -24,7 +25,7 @@ type reply struct {
 	conversation *conversation
 	call         worker.Inference
 	answer       turn.AnswerBuilder
-	clues        clues
+	hints        hints
 	usage        usage
 
 	// streamed is true once the model's stream has opened, and reached once the provider has said anything.
@@ -38,7 +39,7 @@ type reply struct {
 
 // read starts the model call and returns when the answer is whole.
 func (r *reply) read(ctx context.Context) error {
-	r.invited.Store(true)
+	r.callWanted.Store(true)
 	if held := r.held; held != nil {
 		r.held = nil
 		r.takeCall(held)
@@ -56,8 +57,8 @@ func (r *reply) read(ctx context.Context) error {
 	return nil
 }
 
-// settle waits until the CLI is at rest after the answer, by when it has reported the quota.
-func (r *reply) settle(ctx context.Context) error {
+// awaitIdle waits until the CLI has ended its turn or holds a call. It has reported the quota by then.
+func (r *reply) awaitIdle(ctx context.Context) error {
 	if len(r.calls) > 0 {
 		r.ask(ping)
 	}
@@ -69,6 +70,25 @@ func (r *reply) settle(ctx context.Context) error {
 	return nil
 }
 
+// quotaDelay is well above the few milliseconds between the end of an answer and the report of its quota.
+const quotaDelay = time.Second
+
+// awaitQuota takes in the quota after an answer that the CLI would go on from by itself. It is killed before it can.
+func (r *reply) awaitQuota(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, quotaDelay)
+	defer cancel()
+	for {
+		l, err := r.next(ctx, false)
+		if err != nil {
+			return
+		}
+		r.hints.note(l, r.call.ReportQuota)
+		if l.Type != "stream_event" && l.Type != "assistant" {
+			return
+		}
+	}
+}
+
 func (r *reply) step(ctx context.Context) error {
 	l, err := r.next(ctx, false)
 	if err != nil {
@@ -78,7 +98,7 @@ func (r *reply) step(ctx context.Context) error {
 }
 
 func (r *reply) take(l *line) error {
-	r.clues.note(l, r.call.ReportQuota)
+	r.hints.note(l, r.call.ReportQuota)
 	switch {
 	case l.Type == "stream_event":
 		return r.takeEvent(l.Event)
@@ -151,7 +171,7 @@ func (r *reply) takeEvent(event streamEvent) error {
 	case "message_delta":
 		r.usage = r.usage.updated(event.Usage)
 		// After a broken stream the CLI closes the message itself; the result says what went wrong.
-		if r.clues.kind == "" {
+		if r.hints.kind == "" {
 			r.stopReason = event.Delta.StopReason
 		}
 	}
@@ -192,7 +212,7 @@ func (r *reply) takeResult(result *line) error {
 	r.over = true
 	r.reached = r.reached || result.APIStatus != 0
 	if result.IsError {
-		return r.clues.failure(r.program, result)
+		return r.hints.failure(r.program, result)
 	}
 	if r.stopReason == "" {
 		r.stopReason, r.usage = "end_turn", r.usage.updated(result.Usage)
@@ -203,22 +223,29 @@ func (r *reply) takeResult(result *line) error {
 	return nil
 }
 
-func (r *reply) result() turn.Answer {
+// whole returns the answer that has been read.
+func (r *reply) whole() turn.Answer {
 	return r.answer.Answer(slices.Contains(lengthReasons, r.stopReason), r.usage.neutral())
 }
 
-// restful reports whether the CLI will wait for us after this answer. After an empty one, or a
+// waitsForUs reports whether the CLI will wait for us after this answer. After an empty one, or a
 // call that it cannot make, it would talk to the model by itself.
-func (r *reply) restful(result turn.Answer) bool {
-	for _, call := range result.Calls {
+func (r *reply) waitsForUs(answer turn.Answer) bool {
+	for _, call := range answer.Calls {
 		if _, offered := r.call.Request.Tool(call.Name); !offered || !turn.IsObject(call.Arguments) {
 			return false
 		}
 	}
-	return result.Finish != turn.FinishLength && (len(result.Calls) > 0 || strings.TrimSpace(result.Text) != "")
+	return answer.Finish != turn.FinishLength && (len(answer.Calls) > 0 || strings.TrimSpace(answer.Text) != "")
 }
 
-// resumable reports whether the caller's results will match the calls that the CLI holds.
-func (r *reply) resumable(result turn.Answer) bool {
-	return len(result.Calls) == 0 || r.held != nil && r.held.Request.MCP.Params.Meta.CallID == result.Calls[0].ID
+// resumable reports whether the CLI's history matches the one that the caller will send back. It does not if the CLI
+// holds another call than the caller got, or has rounded a long number in the arguments.
+func (r *reply) resumable(answer turn.Answer) bool {
+	for _, call := range answer.Calls {
+		if worker.HasLongNumber([]byte(call.Arguments)) {
+			return false
+		}
+	}
+	return len(answer.Calls) == 0 || r.held != nil && r.held.Request.MCP.Params.Meta.CallID == answer.Calls[0].ID
 }

@@ -34,7 +34,7 @@ func FuzzWhateverClaudePrintsIsAnAnswerOrAFailure(f *testing.F) {
 				}
 			}
 		}
-		for _, call := range r.result().Calls {
+		for _, call := range r.whole().Calls {
 			require.NotEmpty(t, call.ID)
 		}
 	})

@@ -13,9 +13,9 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
-// maxRecalled is the longest past, in turns, that is sent over stdin. That takes about 10 ms for
+// maxReplayed is the longest past, in turns, that is sent over stdin. That takes about 10 ms for
 // each of the user's turns, so beyond it a cold start from a file is quicker.
-const maxRecalled = 80
+const maxReplayed = 80
 
 // transcriptEntry is a line of the file in which the CLI keeps a session.
 type transcriptEntry struct {
@@ -27,8 +27,8 @@ type transcriptEntry struct {
 	Message   message   `json:"message"`
 }
 
-// startSeeded returns an initialised session that has had the conversation's past.
-func (w *Worker) startSeeded(ctx context.Context, c *conversation) (*session, error) {
+// startSeeded returns an initialised session that has loaded the conversation's earlier turns from a file.
+func (w *Worker) startSeeded(ctx context.Context, c *conversation, launch routedLaunch) (*session, error) {
 	dir, err := w.program.Scratch(seedFolder)
 	if err != nil {
 		return nil, err
@@ -52,12 +52,13 @@ func (w *Worker) startSeeded(ctx context.Context, c *conversation) (*session, er
 	if err := os.WriteFile(path, transcript.Bytes(), 0o600); err != nil {
 		return nil, w.program.Fail(turn.FailCLICrashed, "the history cannot be written for it: "+err.Error())
 	}
-	s, err := startSession(ctx, w.program, seededLaunch(w.settings, path, *previous))
+	launch.Launch = seededLaunch(launch.Launch, path, *previous)
+	s, err := startSession(ctx, w.program, launch)
 	if err != nil {
 		return nil, err
 	}
 	s.initialise(c.setup)
-	if err := s.catchUp(ctx); err != nil {
+	if err := s.awaitReplies(ctx); err != nil {
 		s.End()
 		return nil, err
 	}

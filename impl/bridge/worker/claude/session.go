@@ -11,37 +11,46 @@ import (
 // session is an isolated process, which serves one conversation.
 type session struct {
 	conn
+	// route is that of the launch which started the process.
+	route route
+	// needsQuota keeps the process alive after an answer until it has said whether that was paid for.
+	needsQuota bool
+	// cutShort is true after an answer that met the token limit. Only intercept uses it.
+	cutShort bool
 	// setup is nil until the process is initialised, which happens once.
 	setup  atomic.Pointer[setup]
 	tuning tuning
 	// held is the call that waits for the caller's result. The CLI sends the rest of a batch one by one.
 	held *line
-	// invited is true while we want a call to the model.
-	invited atomic.Bool
+	// callWanted is true while we want a call to the model.
+	callWanted atomic.Bool
 }
 
-func startSession(ctx context.Context, p *program.Program, launch program.Launch) (*session, error) {
-	started, err := p.Start(ctx, launch)
+func startSession(ctx context.Context, p *program.Program, launch routedLaunch) (*session, error) {
+	started, err := p.Start(ctx, launch.Launch)
 	if err != nil {
 		return nil, err
 	}
-	s := &session{conn: newConn(p, started)}
-	go s.listen(s.screen)
+	s := &session{conn: newConn(p, started), route: launch.route, needsQuota: launch.mayBePaid}
+	go s.listen(s.intercept)
 	return s, nil
 }
 
-// screen deals with what cannot wait for a reader, since a spare or parked process has none.
-func (s *session) screen(l *line) (handled bool) {
+// intercept handles the lines that need action at once. A spare or parked process has nobody reading its lines.
+func (s *session) intercept(l *line) (handled bool) {
 	switch reason := l.Event.Delta.StopReason; {
 	case reason != "":
-		s.invited.Store(false)
+		s.callWanted.Store(false)
 		// At the token limit the CLI goes on by itself, three times. Only a kill is quick enough to stop it.
-		if slices.Contains(lengthReasons, reason) {
+		s.cutShort = slices.Contains(lengthReasons, reason)
+		if s.cutShort && !s.needsQuota {
 			s.Kill()
 		}
-	case l.requesting() && !s.invited.Load():
+	case s.cutShort && l.Type != "stream_event": // the quota, which comes just before the CLI goes on
 		s.Kill()
-	case l.Type != "control_request" || l.isFunctionCall():
+	case l.requesting() && !s.callWanted.Load(): // it is about to call the model by itself
+		s.Kill()
+	case l.Type != "control_request" || l.isFunctionCall(): // these are for the reader
 	case l.Request.Subtype == "mcp_message" && s.setup.Load() != nil:
 		s.answerMCP(l, handshake(l.Request.MCP, s.setup.Load().Functions))
 		return true
@@ -52,7 +61,7 @@ func (s *session) screen(l *line) (handled bool) {
 	return false
 }
 
-// initialise does not wait for the CLI: catchUp does.
+// initialise sends the setup. It does not wait for the CLI to reply.
 func (s *session) initialise(with *setup) {
 	s.setup.Store(with)
 	request := controlRequest{Subtype: "initialize", SystemPrompt: []string{with.System}}
@@ -61,21 +70,12 @@ func (s *session) initialise(with *setup) {
 	}
 	s.ask(request)
 	if with.Model != "" {
-		s.ask(controlRequest{Subtype: "set_model", Model: with.Model})
+		s.ask(chooseModel(with.Model))
 	}
 }
 
-func (s *session) alive() bool {
-	select {
-	case <-s.Exited():
-		return false
-	default:
-		return true
-	}
-}
-
-// recall adds past turns to the history without calling the model.
-func (s *session) recall(ctx context.Context, past []message) error {
+// replay adds past turns to the history without calling the model.
+func (s *session) replay(ctx context.Context, past []message) error {
 	for _, m := range past {
 		if m.Role == "assistant" {
 			s.say(m)

@@ -10,9 +10,9 @@ import (
 const (
 	// recentSetups is how many of the latest new conversations decide what the spares are initialised for.
 	recentSetups = 16
-	// longestHoldOff is the most that one call delays a refill. By then it is waiting for the model,
+	// longestPause is the most that one call delays a refill. By then it is waiting for the model,
 	// and has no use for the CPU.
-	longestHoldOff = 500 * time.Millisecond
+	longestPause = 500 * time.Millisecond
 )
 
 // spares keeps started processes for new conversations. One is always blank, and fits any
@@ -30,7 +30,7 @@ type spares struct {
 	ready    []*session // oldest first
 	starting int
 	recent   []*setup
-	// wanted is false while the pool is idle. urgent counts the calls that await their first token.
+	// wanted is false while the pool is idle. urgent counts the calls that await their first token, and pause refills.
 	wanted bool
 	urgent int
 	expiry *time.Timer
@@ -43,11 +43,11 @@ func newSpares(size int, idle time.Duration, start func(context.Context) (*sessi
 }
 
 // take returns the spare that suits a setup best, or nil. It may still be starting up.
-func (p *spares) take(wanted *setup) *session {
+func (p *spares) take(wanted *setup, current route) *session {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.recent = append(p.recent[max(0, len(p.recent)+1-recentSetups):], wanted)
-	p.discard(func(s *session) bool { return !s.alive() })
+	p.discard(func(s *session) bool { return !s.Alive() || s.route != current })
 	i := slices.IndexFunc(p.ready, func(s *session) bool { return s.isFor(wanted) })
 	if i < 0 {
 		i = slices.IndexFunc(p.ready, (*session).isBlank)
@@ -60,9 +60,9 @@ func (p *spares) take(wanted *setup) *session {
 	return s
 }
 
-// holdOff keeps the pool from starting processes, which would take the CPU from a call's first
+// pauseRefill keeps the pool from starting processes, which would take the CPU from a call's first
 // token, until release is called. Release may be called many times.
-func (p *spares) holdOff() (release func()) {
+func (p *spares) pauseRefill() (release func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.urgent++
@@ -72,7 +72,7 @@ func (p *spares) holdOff() (release func()) {
 		p.urgent--
 		p.want()
 	})
-	timer := time.AfterFunc(longestHoldOff, resume)
+	timer := time.AfterFunc(longestPause, resume)
 	return sync.OnceFunc(func() {
 		timer.Stop()
 		resume()
@@ -99,8 +99,8 @@ func (p *spares) want() {
 	if p.urgent > 0 {
 		return
 	}
-	p.discard(func(s *session) bool { return !s.alive() || !s.isBlank() && p.demand(s.setup.Load()) == 0 })
-	p.prime()
+	p.discard(func(s *session) bool { return !s.Alive() || !s.isBlank() && p.demand(s.setup.Load()) == 0 })
+	p.initialiseBlanks()
 	for ; len(p.ready)+p.starting < p.size; p.starting++ {
 		p.filling.Go(p.add)
 	}
@@ -113,17 +113,17 @@ func (p *spares) add() {
 	defer p.mu.Unlock()
 	p.starting--
 	switch {
-	case err != nil:
+	case err != nil: // there is nothing to keep
 	case !p.wanted:
-		s.End()
+		s.Kill()
 	default:
 		p.ready = append(p.ready, s)
-		p.prime()
+		p.initialiseBlanks()
 	}
 }
 
-// prime initialises all blank spares but the newest, each for the setup that is shortest of spares.
-func (p *spares) prime() {
+// initialiseBlanks initialises all blank spares but the newest, each for the setup that is shortest of spares.
+func (p *spares) initialiseBlanks() {
 	blank := slices.DeleteFunc(slices.Clone(p.ready), func(s *session) bool { return !s.isBlank() })
 	for _, s := range blank[:max(0, len(blank)-1)] {
 		var best *setup
@@ -140,6 +140,7 @@ func (p *spares) prime() {
 	}
 }
 
+// demand counts the recent conversations with a setup, and supply the spares that are initialised for it.
 func (p *spares) demand(of *setup) int {
 	return count(p.recent, func(seen *setup) bool { return seen.key == of.key })
 }
@@ -174,7 +175,7 @@ func (p *spares) drain() {
 	p.ready, p.wanted = nil, false
 	p.mu.Unlock()
 	for _, s := range ready {
-		s.End()
+		s.Kill()
 	}
 }
 

@@ -18,16 +18,22 @@ import (
 // Many are undocumented. All were tested with version 2.1.328.
 
 var product = program.Product{
-	Title:   "Claude Code",
-	Command: "claude",
-	// Earlier versions ignore client_composed, and so read the files that a caller names with @.
-	Oldest:       "2.1.248",
+	Title:        "Claude Code",
+	Command:      "claude",
+	Oldest:       "2.1.328",
 	Install:      "npm install -g @anthropic-ai/claude-code",
 	SignIn:       "claude auth login",
 	KeyVariable:  "ANTHROPIC_API_KEY",
+	SignInLock:   signInLock,
 	Leftover:     sessionRecord,
 	Inherited:    regexp.MustCompile(`^CLAUDE_CODE_(CLIENT_CERT|CLIENT_KEY|CLIENT_KEY_PASSPHRASE|CERT_STORE)$`),
 	HomeVariable: "CLAUDE_CONFIG_DIR",
+}
+
+// signInLock is the folder that a process makes before it spends its refresh token, and removes when it has saved the
+// new one.
+func signInLock(env map[string]string) string {
+	return filepath.Join(cmp.Or(env["CLAUDE_SECURESTORAGE_CONFIG_DIR"], configDir(env)), ".oauth_refresh.lock")
 }
 
 // sessionRecord is where each process enters itself in the user's list of running sessions.
@@ -45,6 +51,10 @@ const (
 	functionServer = "fn"
 	// maxLiveResult is the most text that the CLI takes from an MCP tool before it swaps it for a preview.
 	maxLiveResult = 500_000
+	// leastThinkingBudget is the smallest that the API takes. It must also be below the limit on the answer's tokens.
+	leastThinkingBudget = 1024
+	// essentialTrafficOnly stops all requests but the model's, among them the one for the account's limits.
+	essentialTrafficOnly = "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"
 )
 
 var (
@@ -79,8 +89,14 @@ func inferenceLaunch(settings worker.Settings) program.Launch {
 			"--thinking-display=summarized", // else reasoning comes without its text
 		),
 		Switches: map[string]string{
-			"DISABLE_AUTOUPDATER":                      "1",
-			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+			"DISABLE_AUTOUPDATER":     "1",
+			"DISABLE_TELEMETRY":       "1",
+			"DISABLE_ERROR_REPORTING": "1",
+			essentialTrafficOnly:      "1",
+			// The model that was asked for, and no other.
+			"CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK":   "1",
+			"CLAUDE_CODE_NO_MODEL_FALLBACK":          "1",
+			"CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP": "1", // it would swap a retired model for the newest
 			// Isolation.
 			"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", // a second guard against @path
 			"CLAUDE_CODE_HARBOR_KITE":         "0", // no socket by which other sessions can send it messages
@@ -94,11 +110,13 @@ func inferenceLaunch(settings worker.Settings) program.Launch {
 			"CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH": "1000000",
 			"MAX_MCP_OUTPUT_TOKENS":                  "1000000",
 			"ENABLE_TOOL_SEARCH":                     "false", // it would hide a long list behind a search tool
+			// Without this the API holds long arguments back until they are whole, which looks like a stall.
+			"CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING": "1",
 		},
 	}
 }
 
-func agentLaunch(settings worker.Settings, task worker.AgentRequest) program.Launch {
+func agentLaunch(settings worker.Settings, request worker.AgentRequest) program.Launch {
 	args := streamArgs(settings, "--permission-prompt-tool=stdio") // requests for permission come to us
 	tools := own(settings).Tools
 	switch settings.Permissions {
@@ -117,15 +135,17 @@ func agentLaunch(settings worker.Settings, task worker.AgentRequest) program.Lau
 	for _, rule := range settings.Allow {
 		args = append(args, "--allowedTools="+rule)
 	}
-	if task.Limits.Turns > 0 {
-		args = append(args, "--max-turns="+strconv.Itoa(task.Limits.Turns))
+	if request.Limits.Turns > 0 {
+		args = append(args, "--max-turns="+strconv.Itoa(request.Limits.Turns))
 	}
-	if task.Session != "" {
-		args = append(args, "--resume="+task.Session)
+	if request.Session != "" {
+		args = append(args, "--resume="+request.Session)
 	}
-	return program.Launch{Args: args, Dir: task.Dir, Switches: map[string]string{
+	return program.Launch{Args: args, Dir: request.Dir, Switches: map[string]string{
 		"DISABLE_AUTOUPDATER":                   "1",
 		"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1", // a result is not the end while a subagent works in the background
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS":  "1", // a command in the background would be killed when the turn ends
+		"CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK":  "1", // another model would go on with the job unannounced
 	}}
 }
 
@@ -149,20 +169,39 @@ func tuningOf(request turn.Request, settings worker.Settings) tuning {
 }
 
 // request applies the tuning. What the caller left unset goes back to the profile's own value.
-func (t tuning) request(profileEnv map[string]string) controlRequest {
-	const maxTokens, extraBody = "CLAUDE_CODE_MAX_OUTPUT_TOKENS", "CLAUDE_CODE_EXTRA_BODY"
-	flags := &flagSettings{Env: map[string]string{maxTokens: profileEnv[maxTokens], extraBody: profileEnv[extraBody]}}
+// A model that does not think adaptively has a thinking budget, for which a low limit on tokens leaves no room.
+func (t tuning) request(profileEnv map[string]string, adaptiveThinking bool) controlRequest {
+	const (
+		maxTokens  = "CLAUDE_CODE_MAX_OUTPUT_TOKENS"
+		extraBody  = "CLAUDE_CODE_EXTRA_BODY"
+		noThinking = "CLAUDE_CODE_DISABLE_THINKING"
+	)
+	flags := tuningFlags{Env: map[string]string{}}
+	for _, name := range []string{maxTokens, extraBody, noThinking} {
+		flags.Env[name] = profileEnv[name]
+	}
 	if t.effort != "" {
 		flags.EffortLevel = &t.effort
 	}
 	if t.maxTokens > 0 {
 		flags.Env[maxTokens] = strconv.Itoa(t.maxTokens)
 	}
+	if t.maxTokens > 0 && t.maxTokens <= leastThinkingBudget && !adaptiveThinking {
+		flags.Env[noThinking] = "1"
+	}
 	if t.extraBody != "" {
 		flags.Env[extraBody] = t.extraBody
 	}
 	return controlRequest{Subtype: "apply_flag_settings", Settings: flags}
 }
+
+// chooseModel avoids the request set_model, which tries a full id out with a hidden call to the model.
+func chooseModel(name string) controlRequest {
+	return controlRequest{Subtype: "apply_flag_settings", Settings: modelFlag{Model: name}}
+}
+
+// askUsage asks for the account's limits. SkipBehaviors saves the CLI from reading a week of transcripts.
+var askUsage = controlRequest{Subtype: "get_usage", SkipBehaviors: true}
 
 // ping is a control request with no effect. Its reply shows that the CLI has caught up.
 var ping = controlRequest{Subtype: "get_binary_version"}
@@ -172,8 +211,7 @@ const seedFolder = "seeds"
 
 // seededLaunch starts from a transcript. Without --resume-session-at, the CLI makes up a result
 // for a call at the end of it, and drops the caller's.
-func seededLaunch(settings worker.Settings, transcript, lastEntry string) program.Launch {
-	launch := inferenceLaunch(settings)
-	launch.Args = append(launch.Args, "--resume="+transcript, "--resume-session-at="+lastEntry)
+func seededLaunch(launch program.Launch, transcript, lastEntry string) program.Launch {
+	launch.Args = slices.Concat(launch.Args, []string{"--resume=" + transcript, "--resume-session-at=" + lastEntry})
 	return launch
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -28,7 +29,11 @@ type Worker struct {
 	log      *slog.Logger
 	spares   *spares
 	parked   *parking
-	dropped  *lru.Cache[string, struct{}]
+	overage  *worker.OverageGuard
+	// dropped holds the schemas for which the CLI leaves a function out.
+	dropped *lru.Cache[string, struct{}]
+	// models is the list that came with the latest reading of the account's limits.
+	models atomic.Pointer[modelList]
 }
 
 var (
@@ -40,17 +45,26 @@ func newWorker(settings worker.Settings, supervisor *process.Supervisor, log *sl
 	w := &Worker{
 		settings: settings,
 		program:  program.New(product, settings, supervisor),
+		overage:  worker.NewOverageGuard(settings),
 		log:      log,
 		parked:   &parking{limit: own(settings).Parked, idle: settings.IdleTimeout},
 	}
 	w.dropped, _ = lru.New[string, struct{}](droppedSchemas)
-	w.spares = newSpares(settings.Spares, settings.IdleTimeout, func(ctx context.Context) (*session, error) {
-		return startSession(ctx, w.program, inferenceLaunch(settings))
-	})
+	w.spares = newSpares(settings.Spares, settings.IdleTimeout, w.startBlank)
+	w.models.Store(&modelList{})
 	return w
 }
 
-// Ignores implements worker.Worker.
+// startBlank starts an isolated process that is not yet initialised.
+func (w *Worker) startBlank(ctx context.Context) (*session, error) {
+	launch, err := w.isolated(inferenceLaunch(w.settings))
+	if err != nil {
+		return nil, err
+	}
+	return startSession(ctx, w.program, launch)
+}
+
+// Ignores implements worker.Inferrer.
 func (w *Worker) Ignores() []turn.Option {
 	if own(w.settings).PassSampling {
 		return nil
@@ -74,30 +88,35 @@ func (w *Worker) Probe(ctx context.Context) worker.Health {
 
 // Models implements worker.Worker.
 func (w *Worker) Models(ctx context.Context) (names []string, err error) {
-	s, err := startSession(ctx, w.program, inferenceLaunch(w.settings))
+	s, err := w.startBlank(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer s.End()
+	defer s.Kill()
 	s.initialise(&setup{})
-	for {
-		l, err := s.next(ctx, false)
-		if err != nil {
-			return nil, err
-		}
-		for _, model := range l.Response.Response.Models {
-			if model.Name != "default" {
-				names = append(names, model.Name)
-			}
-		}
-		if l.Type == "control_response" {
-			return names, nil
+	if err := s.awaitReplies(ctx); err != nil {
+		return nil, err
+	}
+	for _, model := range s.models {
+		if model.Alias != "default" {
+			names = append(names, model.Alias)
 		}
 	}
+	return names, nil
 }
 
-// Warm implements worker.Worker.
-func (w *Worker) Warm() { w.spares.warm() }
+// Warm implements worker.Worker. It also reads the account's limits, so that the first call need not wait for that.
+func (w *Worker) Warm() {
+	if w.settings.Spares == 0 {
+		return
+	}
+	w.spares.warm()
+	go func() {
+		if launch, err := w.isolated(inferenceLaunch(w.settings)); err == nil {
+			_ = w.checkOverage(w.spares.life, launch, "", func(worker.Quota) {}) // a call would get the same refusal
+		}
+	}()
+}
 
 // Close implements worker.Worker.
 func (w *Worker) Close() {

@@ -3,7 +3,12 @@ package codex
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
@@ -15,57 +20,106 @@ type agent struct {
 	tracker *worker.Tracker
 	dir     string
 	allow   allowList
-	quota   worker.Quota
+	limits  limits
 
 	// spawners maps a subagent's thread to the tool use that started it.
 	spawners map[string]string
-	// changes are those under way, by item, for a request for approval does not repeat them.
+	// changes are those under way, by item. A request for approval does not repeat them.
 	changes map[string][]fileChange
+	// commands are those that are still running, by item.
+	commands map[string]item
 	// counted is true once the main agent's current model call has been counted as a turn.
 	counted bool
 }
 
-// RunAgent implements worker.Worker.
-func (w *Worker) RunAgent(ctx context.Context, task worker.AgentRequest) (turn.Answer, error) {
-	settings := w.settings.For(task)
-	c, err := connect(ctx, w.program, agentLaunch(task.Dir, settings.Permissions))
+// RunAgent implements worker.Agent.
+func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (turn.Answer, error) {
+	settings := w.settings.For(request)
+	if utf8.RuneCountInString(request.Prompt) > maxPrompt {
+		return turn.Answer{}, w.program.Fail(turn.FailContextLength,
+			fmt.Sprintf("Codex takes a prompt of at most %d characters", maxPrompt))
+	}
+	launch, err := agentLaunch(w.program, request.Dir, settings.Permissions)
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	c, err := connect(ctx, w.program, launch)
 	if err != nil {
 		return turn.Answer{}, err
 	}
 	defer c.Finish()
 	a := &agent{
-		thread: c.open(true), tracker: worker.NewTracker(task), dir: task.Dir, allow: newAllowList(settings.Allow),
-		spawners: map[string]string{}, changes: map[string][]fileChange{},
+		thread: c.open(true), tracker: worker.NewTracker(request), dir: request.Dir, allow: newAllowList(settings.Allow),
+		spawners: map[string]string{}, changes: map[string][]fileChange{}, commands: map[string]item{},
 	}
-	err = a.begin(ctx, task, settings)
+	a.limits = limits{worker: w, report: func(quota worker.Quota) { a.tracker.Report(quota) }}
+	err = a.begin(ctx, request, settings)
 	for err == nil && !a.over {
 		var m *message
-		if m, err = a.next(ctx, a.turnID != ""); err == nil {
+		m, err = a.next(ctx, a.turnID != "")
+		if err == nil {
 			err = a.take(m)
 		}
+	}
+	if err == nil {
+		err = a.awaitCommands(ctx)
 	}
 	a.stop(func(m *message) { _ = a.take(m) }) // the first failure is the one that counts
 	return a.tracker.Answer(), err
 }
 
-func (a *agent) begin(ctx context.Context, task worker.AgentRequest, settings worker.Settings) (err error) {
-	method, params := "thread/start", agentThread(settings.Permissions)
-	params.Model, params.Dir = settings.Model, task.Dir
-	if settings.Permissions == worker.PermissionsReadOnly {
-		if params.Config, err = a.conn.withoutMCP(ctx, task.Dir); err != nil {
+// longestLeftoverWait is the most that a job waits for the commands that its agent left running.
+const longestLeftoverWait = 10 * time.Minute
+
+// awaitCommands lets the commands finish that are still running when the turn ends. One of them may be a server that
+// never would, so the wait also ends when they print nothing for the stall timeout. Those left are reported as denied.
+func (a *agent) awaitCommands(ctx context.Context) error {
+	waiting, cancel := context.WithTimeout(ctx, longestLeftoverWait)
+	defer cancel()
+	for len(a.commands) > 0 {
+		m, err := a.next(waiting, false)
+		if err != nil {
+			break
+		}
+		if err := a.take(m); err != nil {
 			return err
 		}
 	}
-	if task.Session != "" {
-		method, params.ThreadID, params.ExcludeTurns = "thread/resume", task.Session, true
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
-	if _, err := a.call(ctx, method, params); err != nil {
+	for _, id := range slices.Sorted(maps.Keys(a.commands)) {
+		command := a.commands[id]
+		input := toolInput{Command: command.Command, Dir: command.Dir, Reason: "It was still running, and was stopped."}
+		a.tracker.Deny(worker.Denial{ToolID: id, Tool: commandTool, Input: encode(input)})
+	}
+	return nil
+}
+
+func (a *agent) begin(ctx context.Context, request worker.AgentRequest, settings worker.Settings) (err error) {
+	method, params := "thread/start", agentThread(settings.Permissions)
+	params.Model, params.Dir = settings.Model, request.Dir
+	if settings.Permissions == worker.PermissionsReadOnly {
+		params.Config, err = a.conn.withoutMCP(ctx, request.Dir)
+		if err != nil {
+			return err
+		}
+	}
+	if request.Session != "" {
+		method, params.ThreadID, params.ExcludeTurns = "thread/resume", request.Session, true
+	}
+	started, err := a.call(ctx, method, params)
+	if err != nil {
 		if reason := refusal(err); strings.Contains(reason, "no rollout found") || strings.Contains(reason, "not found") {
 			return a.conn.program.Fail(turn.FailSessionNotFound, "")
 		}
 		return err
 	}
-	a.ask("turn/start", turnParams{ThreadID: a.id, Input: []content{{Type: "text", Text: &task.Prompt}}})
+	a.limits.model = started.Model
+	if err := a.limits.checkOverage(ctx, a.conn); err != nil {
+		return err
+	}
+	a.ask("turn/start", turnParams{ThreadID: a.id, Input: []content{{Type: "text", Text: &request.Prompt}}})
 	return nil
 }
 
@@ -83,15 +137,14 @@ func (a *agent) take(m *message) error {
 		return a.tracker.Write(p.Delta)
 	case m.Method == "thread/tokenUsage/updated" && a.turnID != "": // a resumed thread first repeats its old count
 		a.tracker.Spend(p.TokenUsage.Last.neutral())
-		a.counted = a.counted && !main
-	case m.Method == quotaNews:
-		if quota, known := p.RateLimits.quota(); known {
-			a.quota = quota
-			a.tracker.Report(quota)
+		if main {
+			a.counted = false
 		}
+	case m.Method == rateLimitsUpdated:
+		a.limits.note(p.RateLimits)
 	case m.Method == "turn/completed" && main && p.Turn.Status != "completed":
 		p.Turn.Error.Message = cmp.Or(p.Turn.Error.Message, "the turn was "+p.Turn.Status)
-		return p.Turn.Error.failure(a.conn.program, a.quota)
+		return p.Turn.Error.failure(a.conn.program, a.limits.latest)
 	case a.spawners[p.ThreadID] != "" && subagentStatus[p.Turn.Status] != "":
 		return a.tracker.Subagent(worker.Subagent{ID: p.ThreadID, Status: subagentStatus[p.Turn.Status]})
 	}
@@ -104,8 +157,11 @@ var subagentStatus = map[string]string{
 }
 
 func (a *agent) started(threadID string, it *item) error {
-	if it.Type == "fileChange" {
+	switch it.Type {
+	case "fileChange":
 		a.changes[it.ID] = it.Changes
+	case "commandExecution":
+		a.commands[it.ID] = *it
 	}
 	for _, use := range toolUses(it) {
 		use.ParentID = a.spawners[threadID]
@@ -121,6 +177,7 @@ func (a *agent) started(threadID string, it *item) error {
 
 func (a *agent) completed(main bool, it *item) error {
 	delete(a.changes, it.ID)
+	delete(a.commands, it.ID)
 	for _, use := range toolUses(it) {
 		a.tracker.Report(toolResult(use.ID, it))
 	}

@@ -45,9 +45,19 @@ func (l allowList) approves(command string) bool {
 		slices.Contains([]string{"-c", "-lc"}, words[1]) {
 		commands, plain = simpleCommands(words[2])
 	}
-	return plain && !slices.ContainsFunc(commands, func(words []string) bool {
-		return !slices.ContainsFunc(l, func(rule *regexp.Regexp) bool { return rule.MatchString(strings.Join(words, " ")) })
-	})
+	if !plain {
+		return false
+	}
+	for _, words := range commands {
+		if !l.matches(strings.Join(words, " ")) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l allowList) matches(command string) bool {
+	return slices.ContainsFunc(l, func(rule *regexp.Regexp) bool { return rule.MatchString(command) })
 }
 
 // simpleCommands gives the words of each command. A plain script has no expansion, assignment,
@@ -73,12 +83,15 @@ func simpleCommands(script string) (commands [][]string, plain bool) {
 		}
 		return true
 	})
-	for _, call := range calls {
-		if !plain {
-			break
-		}
-		words, err := expand.Fields(nil, call.Args...)
-		commands, plain = append(commands, words), err == nil
+	if !plain {
+		return nil, false
 	}
-	return commands, plain && len(commands) > 0
+	for _, call := range calls {
+		words, err := expand.Fields(nil, call.Args...)
+		if err != nil {
+			return nil, false
+		}
+		commands = append(commands, words)
+	}
+	return commands, len(commands) > 0
 }

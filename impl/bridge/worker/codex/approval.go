@@ -14,7 +14,8 @@ func (a *agent) decide(request *message) {
 	denial, answer := worker.Denial{ToolID: p.ItemID}, `{"decision":"decline"}`
 	switch request.Method {
 	case "item/commandExecution/requestApproval":
-		if below, err := filepath.Rel(a.dir, p.Dir); err == nil && filepath.IsLocal(below) && a.allow.approves(p.Command) {
+		below, err := filepath.Rel(a.dir, p.Dir)
+		if err == nil && filepath.IsLocal(below) && a.allow.approves(p.Command) {
 			a.conn.send(outgoing{ID: request.ID, Result: json.RawMessage(`{"decision":"accept"}`)})
 			return
 		}

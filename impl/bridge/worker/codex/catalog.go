@@ -29,7 +29,7 @@ type model struct {
 	} `json:"supported_reasoning_levels"`
 }
 
-// loadCatalog returns known while that is of the installed version.
+// loadCatalog returns the catalogue of the installed version, which is known if that version has not changed.
 func loadCatalog(ctx context.Context, p *program.Program, known *catalog) (*catalog, error) {
 	command, version, err := p.Locate(ctx)
 	if err != nil {
@@ -84,6 +84,7 @@ func (c *catalog) effort(name, wanted string) string {
 	return turn.NearestEffort(wanted, available)
 }
 
+// listed returns the models that Codex shows to its users.
 func (c *catalog) listed() (names []string) {
 	for _, m := range c.Models {
 		if m.Visibility == "list" {

@@ -10,7 +10,8 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/worker/program"
 )
 
-var greeting = json.RawMessage(`{"clientInfo":{"name":"switchboard","version":"1"},"capabilities":{"experimentalApi":true}}`)
+var initializeParams = json.RawMessage(
+	`{"clientInfo":{"name":"switchboard","version":"1"},"capabilities":{"experimentalApi":true}}`)
 
 // conn is the connection to one app-server. It sorts what the server says among its threads.
 type conn struct {
@@ -18,6 +19,8 @@ type conn struct {
 	program *program.Program
 	// home is the folder of Codex's own settings.
 	home string
+	// shared is true if it serves the calls of every principal.
+	shared bool
 
 	mu      sync.Mutex
 	lastID  int
@@ -26,7 +29,7 @@ type conn struct {
 	ended   bool
 }
 
-// connect starts an app-server and greets it.
+// connect starts an app-server and initializes it.
 func connect(ctx context.Context, p *program.Program, launch program.Launch) (*conn, error) {
 	started, err := p.Start(ctx, launch)
 	if err != nil {
@@ -34,14 +37,26 @@ func connect(ctx context.Context, p *program.Program, launch program.Launch) (*c
 	}
 	c := &conn{Process: started, program: p, askers: map[string]*thread{}, threads: map[*thread]string{}}
 	go c.listen()
-	welcome, err := c.call(ctx, "initialize", greeting)
+	c.BeforeEnd(c.awaitSignIn)
+	initialized, err := c.call(ctx, "initialize", initializeParams)
 	if err != nil {
-		c.End()
+		c.Kill()
 		return nil, err
 	}
-	c.home = welcome.Home
+	c.home = initialized.Home
 	c.send(outgoing{Method: "initialized"})
 	return c, nil
+}
+
+// awaitSignIn returns once Codex is not renewing its sign-in, since it does not answer this request before.
+func (c *conn) awaitSignIn(ctx context.Context) {
+	t := c.open(false)
+	defer t.forget()
+	t.ask("getAuthStatus", struct{}{})
+	select {
+	case <-t.messages.Ready(): // the reply, or the end of the process
+	case <-ctx.Done():
+	}
 }
 
 // call makes a request that concerns no thread.
@@ -51,12 +66,13 @@ func (c *conn) call(ctx context.Context, method string, params any) (result, err
 	return t.call(ctx, method, params)
 }
 
-// open returns a thread that has yet to be started. An agent's hears its subagents' threads too.
-func (c *conn) open(hearsAll bool) *thread {
-	t := &thread{conn: c, messages: process.NewQueue[*message](), hearsAll: hearsAll}
+// open returns a thread that has yet to be started. An agent's gets all messages, to follow its subagents.
+func (c *conn) open(getsAllMessages bool) *thread {
+	t := &thread{conn: c, messages: process.NewQueue[*message](), getsAllMessages: getsAllMessages}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.threads[t] = ""; c.ended {
+	c.threads[t] = ""
+	if c.ended {
 		t.messages.Close()
 	}
 	return t
@@ -90,7 +106,7 @@ func (c *conn) deliver(m *message) (delivered bool) {
 		return true
 	}
 	for t, id := range c.threads {
-		if t.hearsAll || id != "" && (id == m.Params.ThreadID || m.Method == quotaNews) {
+		if t.getsAllMessages || id != "" && (id == m.Params.ThreadID || m.Method == rateLimitsUpdated) {
 			t.messages.Push(m)
 			delivered = true
 		}
@@ -107,7 +123,7 @@ func (c *conn) request(from *thread, method string, params any) {
 	c.send(outgoing{ID: json.RawMessage(id), Method: method, Params: params})
 }
 
-// send cannot fail: the raw JSON in a message has been checked by then.
+// send ignores the error of encoding, since any raw JSON in a message has been checked before.
 func (c *conn) send(out outgoing) { _ = c.Send(out) }
 
 func (c *conn) refuse(request *message) {

@@ -3,47 +3,15 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/bridge/worker/program"
 )
-
-// quotaNews is the notification that carries rateLimits. It names no thread.
-const quotaNews = "account/rateLimits/updated"
-
-type rateLimits struct {
-	Primary   *window `json:"primary"`
-	Secondary *window `json:"secondary"`
-}
-
-type window struct {
-	UsedPercent float64 `json:"usedPercent"`
-	Minutes     int     `json:"windowDurationMins"`
-	ResetsAt    int64   `json:"resetsAt"`
-}
-
-// windowNames are Claude's, so that status reads the same for both.
-var windowNames = map[int]string{5 * 60: "five_hour", 7 * 24 * 60: "seven_day"}
-
-// quota is unknown with an API key.
-func (r rateLimits) quota() (quota worker.Quota, known bool) {
-	for _, w := range []*window{r.Primary, r.Secondary} {
-		if w == nil {
-			continue
-		}
-		resetsAt := worker.UnixTime(w.ResetsAt)
-		name := cmp.Or(windowNames[w.Minutes], fmt.Sprint(w.Minutes, "_minutes"))
-		quota.Windows = append(quota.Windows, worker.QuotaWindow{Name: name, Used: w.UsedPercent / 100, ResetsAt: resetsAt})
-		if w.UsedPercent >= 100 && !resetsAt.Before(quota.ResetsAt) {
-			quota.Exhausted, quota.ResetsAt = true, resetsAt
-		}
-	}
-	return quota, len(quota.Windows) > 0
-}
 
 type turnError struct {
 	Message string `json:"message"`
@@ -54,17 +22,36 @@ type turnError struct {
 }
 
 var failureCodes = map[string]turn.FailureCode{
-	"contextWindowExceeded": turn.FailContextLength,
-	"usageLimitExceeded":    turn.FailQuota,
-	"rateLimitExceeded":     turn.FailRateLimited,
-	"modelNotFound":         turn.FailModelNotFound,
-	"unauthorized":          turn.FailSignedOut,
-	"badRequest":            turn.FailRejected,
-	"cyberPolicy":           turn.FailRejected,
+	"contextWindowExceeded":       turn.FailContextLength,
+	"usageLimitExceeded":          turn.FailQuota,
+	"rateLimitExceeded":           turn.FailRateLimited,
+	"modelNotFound":               turn.FailModelNotFound,
+	"unauthorized":                turn.FailSignedOut,
+	"badRequest":                  turn.FailRejected,
+	"cyberPolicy":                 turn.FailRejected,
+	"inferenceHookDenied":         turn.FailRejected,
+	"misalignmentPolicyViolation": turn.FailRejected,
+	"sandboxError":                turn.FailCLIError,
+	"sessionBudgetExceeded":       turn.FailCLIError,
+	"tooManyDenials":              turn.FailCLIError,
+	"flexUnavailable":             turn.FailProvider,
+	"internalServerError":         turn.FailProvider,
+	"policyCapacityUnavailable":   turn.FailProvider,
+	"serverOverloaded":            turn.FailProvider,
 }
 
 func (e turnError) text() string { return cmp.Or(e.Details, e.Message) }
 
+func (e turnError) kind() string { return strings.Trim(string(e.Info), `"`) }
+
+// brokenStream begins the text of an error in the middle of an answer, whether the connection's or the provider's.
+const brokenStream = "stream disconnected"
+
+// saysBadRequest matches a provider's complaint about the request, which Codex reports as a broken stream unless it
+// knows the complaint's code.
+var saysBadRequest = regexp.MustCompile(`(?i)before completion: (invalid (image|prompt|request|schema|value|')|unsupported)`)
+
+// status is the provider's HTTP status, or zero if there was none.
 func (e turnError) status() int {
 	var kinds map[string]struct {
 		Status int `json:"httpStatusCode"`
@@ -73,11 +60,17 @@ func (e turnError) status() int {
 	for _, kind := range kinds {
 		return kind.Status
 	}
-	if json.Valid([]byte(e.Message)) { // a 400 comes as nothing but its body
+	// Codex gives a refusal of the request with no kind and no status, as nothing but the provider's words.
+	if e.kind() == "other" && !saysTransport.MatchString(e.text()) {
 		return http.StatusBadRequest
 	}
 	return 0
 }
+
+// saysTransport matches how Codex begins its own errors of the connection.
+var saysTransport = regexp.MustCompile(
+	`(?i)^(` + brokenStream +
+		`|connection failed|error (sending|while reading)|request timed out|timeout|workspace routing)`)
 
 func (e turnError) isTokenLimit() bool {
 	return strings.HasSuffix(e.text(), "reason: max_output_tokens")
@@ -85,20 +78,22 @@ func (e turnError) isTokenLimit() bool {
 
 func (e turnError) isFiltered() bool { return strings.HasSuffix(e.text(), "reason: content_filter") }
 
+// isConnection reports whether the error may come from the WebSocket, so that HTTP might do better.
 func (e turnError) isConnection() bool {
 	if status := e.status(); status != 0 {
 		return status != http.StatusUnauthorized && strings.Contains(e.text(), "url: ws")
 	}
-	return strings.HasPrefix(e.text(), "stream disconnected") && !e.isFiltered()
+	return strings.HasPrefix(e.text(), brokenStream) && !e.isFiltered() && !saysBadRequest.MatchString(e.text())
 }
 
-// failure words the error. The quota is the last that Codex reported.
+// failure returns the failure for the error. The quota is the last that Codex reported.
 func (e turnError) failure(p *program.Program, quota worker.Quota) *turn.Failure {
-	code, known := failureCodes[strings.Trim(string(e.Info), `"`)]
+	code, known := failureCodes[e.kind()]
 	switch {
 	case code == turn.FailQuota:
 		failure := p.Fail(code, e.text())
-		failure.RetryAt = quota.ResetsAt
+		failure.RetryAt = resetTime(e.text(), quota, time.Now().In(zoneOf(p.Environment())))
+		failure.ModelOnly = quota.Limit != "" || strings.Contains(e.text(), "usage limit for ")
 		return failure
 	case known:
 		return p.Fail(code, e.text())
@@ -106,7 +101,42 @@ func (e turnError) failure(p *program.Program, quota worker.Quota) *turn.Failure
 		return p.Fail(turn.FailSignedOut, e.Message)
 	case e.isFiltered():
 		return p.Fail(turn.FailRejected, "the model declined to answer")
+	case e.isTokenLimit():
+		return p.Fail(turn.FailCLIError, e.text())
+	case saysBadRequest.MatchString(e.text()):
+		return p.Refused(http.StatusBadRequest, e.text())
 	default:
 		return p.Refused(e.status(), e.text())
 	}
+}
+
+// saysResetTime captures the time in "try again at Dec 30th, 2026 12:24 PM". For a time today there is no date.
+var saysResetTime = regexp.MustCompile(`(?i)try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)`)
+
+// resetTime returns when a refusal ends, or zero if that is unknown. Codex passes on the time in the error's body only
+// in words, to the minute, and in its own time zone, which is that of now.
+func resetTime(message string, quota worker.Quota, now time.Time) time.Time {
+	match := saysResetTime.FindStringSubmatch(message)
+	if match == nil {
+		return quota.ResetsAt
+	}
+	date := match[1] + " " + match[2]
+	if match[1] == "" {
+		date = now.Format("Jan 2 2006")
+	}
+	minute, err := time.ParseInLocation("Jan 2 2006 3:04 PM", date+" "+match[3], now.Location())
+	if err != nil || quota.ResetsAt.Truncate(time.Minute).Equal(minute) {
+		return quota.ResetsAt
+	}
+	return minute.Add(59 * time.Second)
+}
+
+// zoneOf is the time zone of a process with this environment.
+func zoneOf(env map[string]string) *time.Location {
+	if name := env["TZ"]; name != "" {
+		if zone, err := time.LoadLocation(strings.TrimPrefix(name, ":")); err == nil {
+			return zone
+		}
+	}
+	return time.Local
 }

@@ -12,6 +12,7 @@ type historyItem struct {
 	Type      string    `json:"type"`
 	Role      string    `json:"role,omitempty"`
 	Content   []content `json:"content,omitempty"`
+	Phase     string    `json:"phase,omitempty"`
 	CallID    string    `json:"call_id,omitempty"`
 	Name      string    `json:"name,omitempty"`
 	Arguments *string   `json:"arguments,omitempty"`
@@ -29,9 +30,10 @@ type dynamicTool struct {
 	worker.Function
 }
 
-// history includes the last turn: as a turn's own input, its "$name" would pull in that skill's file.
+// history returns the conversation as items to inject. It includes the last turn, because "$name" in a turn's own
+// input would pull in that skill's file.
 func history(messages []turn.Message, names worker.Names) (items []historyItem) {
-	for _, exchange := range turn.Tidy(messages) {
+	for _, exchange := range turn.Normalize(messages) {
 		for _, result := range exchange.Results {
 			if len(result.Parts) == 0 {
 				result.Parts = []turn.Part{{}}
@@ -40,17 +42,35 @@ func history(messages []turn.Message, names worker.Names) (items []historyItem) 
 				Type: "function_call_output", CallID: result.CallID, Output: contents(result.Parts, "input_text"),
 			})
 		}
-		if role, kind := "user", "input_text"; len(exchange.Parts) > 0 {
-			if exchange.Assistant {
-				role, kind = "assistant", "output_text"
-			}
-			items = append(items, historyItem{Type: "message", Role: role, Content: contents(exchange.Parts, kind)})
+		if exchange.Assistant {
+			items = append(items, assistantMessages(exchange)...)
+		} else if len(exchange.Parts) > 0 {
+			items = append(items, historyItem{
+				Type: "message", Role: "user", Content: contents(exchange.Parts, "input_text"),
+			})
 		}
 		for _, call := range exchange.Calls {
 			items = append(items, historyItem{
 				Type: "function_call", CallID: call.ID, Name: names.ForModel(call.Name), Arguments: &call.Arguments,
 			})
 		}
+	}
+	return items
+}
+
+// assistantMessages gives the assistant's text its phases. Text that goes with a call is commentary; without that
+// mark, the model would take it for a final answer that it had given too soon.
+func assistantMessages(exchange turn.Exchange) (items []historyItem) {
+	for _, part := range exchange.Parts {
+		phase := phaseFinal
+		if part.Commentary || len(exchange.Calls) > 0 {
+			phase = phaseCommentary
+		}
+		if len(items) == 0 || items[len(items)-1].Phase != phase {
+			items = append(items, historyItem{Type: "message", Role: "assistant", Phase: phase})
+		}
+		last := &items[len(items)-1]
+		last.Content = append(last.Content, content{Type: "output_text", Text: &part.Text})
 	}
 	return items
 }
@@ -81,14 +101,17 @@ func contents(parts []turn.Part, textKind string) []content {
 	return list
 }
 
-// functions spells out each schema that Codex would thin. Loose ones have nothing but that spelling.
-func functions(tools []turn.Tool, names worker.Names, loose bool) (offer []dynamicTool) {
+// functions also puts a schema in its function's description if Codex would drop or change some of it.
+// With describeOnly, every schema is only there.
+func functions(tools []turn.Tool, names worker.Names, describeOnly bool) (offer []dynamicTool) {
 	for _, tool := range tools {
 		function := names.Function(tool)
-		if loose || len(function.Schema) > longestIntactSchema || lostKeywords.Match(function.Schema) {
-			function = function.Spelled()
+		altered := len(function.Schema) > longestIntactSchema || lostKeywords.Match(function.Schema) ||
+			worker.HasLongNumber(function.Schema)
+		if describeOnly || altered {
+			function = function.WithSchemaInDescription()
 		}
-		if loose {
+		if describeOnly {
 			function.Schema = worker.AnyObject
 		}
 		offer = append(offer, dynamicTool{Type: "function", Function: function})

@@ -12,16 +12,16 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/worker/program"
 )
 
-// errNotBegun is the death of a server before the provider heard of the call, which can therefore be made again.
-var errNotBegun = errors.New("a warm process failed")
+// errStale is the failure of a server before the provider heard of the call, which another server can therefore make.
+var errStale = errors.New("a warm process failed")
 
-// Infer implements worker.Worker.
+// Infer implements worker.Inferrer.
 func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer, error) {
-	result, err := w.infer(ctx, call)
-	if errors.Is(err, errNotBegun) {
-		result, err = w.infer(ctx, call)
+	answer, err := w.infer(ctx, call)
+	if errors.Is(err, errStale) {
+		return w.infer(ctx, call)
 	}
-	return result, err
+	return answer, err
 }
 
 func (w *Worker) infer(ctx context.Context, call worker.Inference) (turn.Answer, error) {
@@ -30,38 +30,47 @@ func (w *Worker) infer(ctx context.Context, call worker.Inference) (turn.Answer,
 		return turn.Answer{}, err
 	}
 	r := &reply{
-		thread: s.open(false), call: call, names: worker.NewNames(call.Request, reservedNames),
+		thread: s.open(false),
+		call:   call,
+		names:  worker.NewNames(call.Request, reservedNames),
+		limits: limits{worker: w, report: call.ReportQuota},
 		answer: turn.AnswerBuilder{Emit: call.Emit},
 	}
-	if err = w.begin(ctx, s, r); err == nil {
-		err = r.read(ctx)
-	} else if program.Is(err, turn.FailCLICrashed) && refusal(err) == "" {
+	err = w.begin(ctx, s, r)
+	if program.Is(err, turn.FailCLICrashed) || program.Is(err, turn.FailIsolation) {
+		// It has died, or the user has written instructions since it started.
 		w.servers.retire(s)
-		err = fmt.Errorf("%w: %w", errNotBegun, err)
+		err = fmt.Errorf("%w: %w", errStale, err)
+	}
+	if err == nil {
+		err = r.read(ctx)
 	}
 	if program.Is(err, turn.FailSignedOut) {
 		w.servers.retire(s) // it reads the sign-in only when it starts
 	}
-	finish := func() {
-		if !r.stop(func(*message) {}) {
-			s.Kill()
-		}
-		r.forget()
-		w.servers.release(s)
-	}
 	if err != nil {
-		finish()
+		w.finish(s, r.thread)
 		return turn.Answer{Usage: r.usage}, err
 	}
-	defer func() { go finish() }()
+	go w.finish(s, r.thread) // the caller need not wait for that
 	return r.answer.Answer(r.cutShort, r.usage), nil
+}
+
+// finish ends a thread and releases its server.
+func (w *Worker) finish(s *server, t *thread) {
+	if !t.stop(func(*message) {}) {
+		w.servers.retire(s)
+		s.Kill()
+	}
+	t.forget()
+	w.servers.release(s)
 }
 
 // begin gives a new thread the conversation, and starts its turn.
 func (w *Worker) begin(ctx context.Context, s *server, r *reply) error {
 	request := r.call.Request
 	params := inferenceThread(cmp.Or(request.Model, w.settings.Model), strings.Join(request.System, "\n\n"))
-	params.Config, params.Tools = s.quiet, functions(request.Tools, r.names, false)
+	params.Config, params.Tools = s.noMCP, functions(request.Tools, r.names, false)
 	started, err := r.thread.call(ctx, "thread/start", params)
 	if strings.Contains(refusal(err), "schema") {
 		params.Tools = functions(request.Tools, r.names, true)
@@ -71,12 +80,13 @@ func (w *Worker) begin(ctx context.Context, s *server, r *reply) error {
 		return err
 	}
 	if len(started.InstructionSources) > 0 {
-		w.warnOfInstructions.Do(func() {
-			w.log.WarnContext(ctx,
-				"Codex adds these files to every completion; give the profile a CODEX_HOME of its own to avoid that",
-				"files", started.InstructionSources)
-		})
+		return w.program.Fail(turn.FailIsolation, "it would add the user's instructions to the prompt")
 	}
+	r.limits.model = started.Model
+	if err := r.limits.checkOverage(ctx, s.conn); err != nil {
+		return err
+	}
+
 	items := history(request.Messages, r.names)
 	start := turnParams{ThreadID: r.id, Input: asInput(items), Effort: s.catalog.effort(started.Model, request.Effort)}
 	if len(start.Input) == 0 {

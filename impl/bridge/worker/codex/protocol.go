@@ -67,6 +67,9 @@ type result struct {
 	// account/read
 	Account     *struct{} `json:"account"`
 	NeedsSignIn bool      `json:"requiresOpenaiAuth"`
+	// account/rateLimits/read
+	RateLimits     rateLimits            `json:"rateLimits"`
+	RateLimitsByID map[string]rateLimits `json:"rateLimitsByLimitId"`
 	// thread/start and thread/resume
 	Thread struct {
 		ID string `json:"id"`
@@ -90,7 +93,8 @@ type item struct {
 	ID     string `json:"id"`
 	Status string `json:"status"`
 	// agentMessage
-	Text string `json:"text"`
+	Text  string `json:"text"`
+	Phase string `json:"phase"`
 	// function_call, whose Arguments are a string, and mcpToolCall
 	CallID    string          `json:"call_id"`
 	Name      string          `json:"name"`
@@ -116,6 +120,12 @@ type item struct {
 	Receivers   []string `json:"receiverThreadIds"`
 	Prompt      string   `json:"prompt"`
 }
+
+// The phases of a message. A model remarks on its work in commentary before it gives its final answer.
+const (
+	phaseCommentary = "commentary"
+	phaseFinal      = "final_answer"
+)
 
 type fileChange struct {
 	Path string `json:"path"`

@@ -3,6 +3,7 @@ package codex
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
@@ -15,20 +16,25 @@ type reply struct {
 	names  worker.Names
 	answer turn.AnswerBuilder
 	usage  turn.Usage
-	quota  worker.Quota
+	limits limits
 
 	// writing is the message that the latest text belongs to.
-	writing                 string
+	writing string
+	// commentaryID is the latest message of commentary, whose text is held in commentary. It becomes part of the answer
+	// only if no final answer follows.
+	commentaryID string
+	commentary   []string
+	// called is true once there is a call, and whole once the answer has ended.
 	called, whole, cutShort bool
-	// unheard is true while the model may be reasoning or writing a call, of which Codex says nothing for minutes.
+	// mayBeSilent is true while the model may be reasoning or writing a call, of which Codex says nothing for minutes.
 	// Its own timeout then covers a provider that has stalled.
-	unheard bool
+	mayBeSilent bool
 }
 
 // read returns when the answer is whole. Calls are left unanswered, which keeps Codex from going on.
 func (r *reply) read(ctx context.Context) error {
 	for !r.whole {
-		m, err := r.next(ctx, r.unheard)
+		m, err := r.next(ctx, r.mayBeSilent)
 		if err == nil {
 			err = r.take(m.Method, &m.Params)
 		}
@@ -45,39 +51,59 @@ func (r *reply) take(method string, p *params) error {
 	}
 	switch method {
 	case "item/agentMessage/delta":
-		r.write(p.ItemID, p.Delta)
+		if p.ItemID != r.commentaryID {
+			r.write(p.ItemID, p.Delta)
+		}
 	case "item/reasoning/summaryTextDelta":
 		r.answer.Add(turn.Event{Kind: turn.EventReasoning, Text: p.Delta})
 	case "item/started":
-		r.unheard = p.Item.Type == "reasoning"
+		r.mayBeSilent = p.Item.Type == "reasoning"
+		if p.Item.Phase == phaseCommentary {
+			r.commentaryID = p.Item.ID
+		}
 		return r.checkItem(p.Item.Type)
 	case "item/completed":
-		r.unheard = p.Item.Type == "reasoning" || p.Item.Type == "agentMessage"
+		r.mayBeSilent = p.Item.Type == "reasoning" || p.Item.Type == "agentMessage"
 		if p.Item.Type == "agentMessage" && p.Item.ID != r.writing {
-			r.write(p.Item.ID, p.Item.Text)
+			r.takeUnwritten(&p.Item)
 		}
 	case "rawResponseItem/completed":
 		return r.takeRaw(&p.Item)
 	case "rawResponse/completed":
 		r.usage = r.usage.Add(p.Usage.neutral())
 		r.whole = r.called
-	case quotaNews:
-		if quota, known := p.RateLimits.quota(); known {
-			r.quota = quota
-			r.call.ReportQuota(quota)
-		}
+	case rateLimitsUpdated:
+		r.limits.note(p.RateLimits)
 	case "error":
 		return r.takeError(p.Error, p.WillRetry)
 	case "turn/completed":
 		r.whole = true
 		if p.Turn.Status != "completed" {
-			return p.Turn.Error.failure(r.conn.program, r.quota)
+			return p.Turn.Error.failure(r.conn.program, r.limits.latest)
 		}
+		r.releaseCommentary()
 	}
 	return nil
 }
 
-// write parts one message from the one before by a blank line.
+// takeUnwritten takes a whole message of which no delta has been written.
+func (r *reply) takeUnwritten(message *item) {
+	if message.Phase == phaseCommentary {
+		r.commentary = append(r.commentary, message.Text)
+	} else {
+		r.write(message.ID, message.Text)
+	}
+}
+
+// releaseCommentary writes the commentary if it is all the text that the model gave, as it is before a call.
+// An answer that must be JSON never has any, since the model's remarks are forced into the schema too.
+func (r *reply) releaseCommentary() {
+	if r.writing == "" && r.call.Request.Format.Kind == turn.FormatText {
+		r.write(phaseCommentary, strings.Join(r.commentary, "\n\n"))
+	}
+}
+
+// write adds text to the answer. It separates one message from the one before by a blank line.
 func (r *reply) write(messageID, text string) {
 	if text == "" {
 		return
@@ -109,6 +135,7 @@ func (r *reply) takeRaw(raw *item) error {
 		call := turn.Call{ID: raw.CallID, Name: r.names.ForCaller(raw.Name)}
 		_ = json.Unmarshal(raw.Arguments, &call.Arguments)
 		r.called = true
+		r.releaseCommentary()
 		r.answer.AddCall(call)
 	default:
 		return r.conn.program.Fail(turn.FailIsolation, "the model made a "+raw.Type)
@@ -123,7 +150,7 @@ func (r *reply) takeError(e turnError, willRetry bool) error {
 	case e.isTokenLimit():
 		r.whole, r.cutShort = true, true
 	case !willRetry || !r.answer.Empty() || !e.isConnection():
-		return e.failure(r.conn.program, r.quota)
+		return e.failure(r.conn.program, r.limits.latest)
 	}
 	return nil
 }

@@ -20,7 +20,10 @@ func FuzzWhateverCodexPrintsIsAnAnswerOrAFailure(f *testing.F) {
 	f.Fuzz(func(t *testing.T, output []byte) {
 		r := &reply{
 			thread: &thread{conn: &conn{program: program.New(product, worker.Settings{}, nil)}},
-			names:  worker.NewNames(turn.Request{}, nil),
+			limits: limits{
+				worker: &Worker{overage: worker.NewOverageGuard(worker.Settings{})}, report: func(worker.Quota) {},
+			},
+			names: worker.NewNames(turn.Request{}, nil),
 		}
 		for line := range bytes.Lines(output) {
 			if m := parseMessage(line); m != nil {
@@ -39,7 +42,7 @@ func TestSilenceIsAStallOnlyWhenCodexOwesUsText(t *testing.T) {
 	r := &reply{thread: &thread{}}
 	for _, step := range []struct {
 		method, item string
-		patient      bool
+		untimed      bool
 	}{
 		{"item/completed", "userMessage", false},
 		{"item/started", "reasoning", true},
@@ -48,6 +51,6 @@ func TestSilenceIsAStallOnlyWhenCodexOwesUsText(t *testing.T) {
 		{"item/completed", "agentMessage", true},
 	} {
 		require.NoError(t, r.take(step.method, &params{Item: item{Type: step.item}}))
-		require.Equal(t, step.patient, r.unheard, step)
+		require.Equal(t, step.untimed, r.mayBeSilent, step)
 	}
 }

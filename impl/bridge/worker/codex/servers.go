@@ -19,15 +19,15 @@ const callsPerServer = 1000
 type server struct {
 	*conn
 	catalog *catalog
-	// quiet turns off the MCP servers that the user's settings had when they were last changed at configured.
-	quiet      threadConfig
+	// noMCP turns off the user's MCP servers. configured is the time of the settings file that they were read from.
+	noMCP      threadConfig
 	configured time.Time
 
 	calls, users int // guarded by servers.mu
 }
 
 func (s *server) settingsChanged() time.Time {
-	info, err := os.Stat(filepath.Join(s.home, "config.toml"))
+	info, err := os.Stat(filepath.Join(s.home, configFile))
 	if err != nil {
 		return time.Time{}
 	}
@@ -38,7 +38,7 @@ func (s *server) settingsChanged() time.Time {
 type servers struct {
 	program  *program.Program
 	settings worker.Settings
-	// starting is a lock on catalog and on starting a server that a cancelled caller need not wait for.
+	// starting guards catalog and the start of a server. It is a channel so that a cancelled caller need not wait.
 	starting chan struct{}
 	catalog  *catalog
 
@@ -66,7 +66,7 @@ func (p *servers) acquire(ctx context.Context) (*server, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
-		s.End()
+		s.Kill()
 		return nil, process.ErrClosed
 	}
 	s.users, p.current = 1, s
@@ -95,23 +95,30 @@ func (p *servers) start(ctx context.Context) (*server, error) {
 		return nil, err
 	}
 	p.catalog = models
-	c, err := connect(ctx, p.program, inferenceLaunch(models.path))
+	launch, err := inferenceLaunch(p.program, models.path)
+	if err != nil {
+		return nil, err
+	}
+	c, err := connect(ctx, p.program, launch)
 	if err != nil {
 		return nil, err
 	}
 	s := &server{conn: c, catalog: models}
 	s.configured = s.settingsChanged()
-	if s.quiet, err = c.withoutMCP(ctx, ""); err != nil {
-		c.End()
+	s.noMCP, err = c.withoutMCP(ctx, "")
+	if err != nil {
+		c.Kill()
 		return nil, err
 	}
+	c.shared = true
 	return s, nil
 }
 
 func (p *servers) release(s *server) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if s.users--; s.users > 0 {
+	s.users--
+	if s.users > 0 {
 		return
 	}
 	if s != p.current || p.settings.Spares == 0 {
@@ -147,6 +154,6 @@ func (p *servers) close() {
 	defer p.mu.Unlock()
 	p.closed = true
 	if p.current != nil {
-		p.current.End()
+		p.current.Kill()
 	}
 }

@@ -36,9 +36,14 @@ func homeDir(env map[string]string) string {
 
 // The files in that folder.
 const (
-	configFile = "config.toml"
-	signInFile = "auth.json"
+	configFile     = "config.toml"
+	signInFile     = "auth.json"
+	sessionsFolder = "sessions"
+	// rulesFolder has the commands that the user has approved for good. They run outside any sandbox.
+	rulesFolder = "rules"
 )
+
+var keyringSetting = regexp.MustCompile(`(?m)^\s*cli_auth_credentials_store\s*=\s*["'](keyring|auto)`)
 
 // instructionFiles are added to every prompt, and no setting turns that off.
 var instructionFiles = []string{"AGENTS.md", "AGENTS.override.md"}
@@ -83,21 +88,23 @@ var (
 // longestIntactSchema is, in bytes, safely below the size at which a schema loses its descriptions.
 const longestIntactSchema = 4000
 
-func inferenceLaunch(catalogPath string) program.Launch {
+func inferenceLaunch(p *program.Program, catalogPath string) (program.Launch, error) {
 	quoted, _ := json.Marshal(catalogPath) // a JSON string is a TOML one
-	return launch(append([]string{"model_catalog_json=" + string(quoted)}, isolation...))
+	return hiding(p, launch(append([]string{"model_catalog_json=" + string(quoted)}, isolation...)), instructionFiles)
 }
 
 // unsandboxed turns off what Codex runs outside its sandbox, except MCP servers: see conn.withoutMCP.
 var unsandboxed = []string{"features.apps=false", "features.hooks=false", "features.plugins=false", "notify=[]"}
 
-func agentLaunch(dir string, permissions worker.Permissions) program.Launch {
-	l := launch(nil)
-	if permissions == worker.PermissionsReadOnly {
-		l = launch(unsandboxed)
+func agentLaunch(p *program.Program, dir string, permissions worker.Permissions) (program.Launch, error) {
+	if permissions != worker.PermissionsReadOnly {
+		l := launch(nil)
+		l.Dir = dir
+		return l, nil
 	}
+	l := launch(unsandboxed)
 	l.Dir = dir
-	return l
+	return hiding(p, l, []string{rulesFolder})
 }
 
 func launch(settings []string) program.Launch {
@@ -118,7 +125,7 @@ func (c *conn) withoutMCP(ctx context.Context, dir string) (threadConfig, error)
 	return read.Config, err
 }
 
-// inferenceThread has no environment, which is what Codex's remaining file and shell access hangs on.
+// inferenceThread has no environment, which takes away the rest of Codex's access to files and the shell.
 func inferenceThread(model, instructions string) threadParams {
 	return threadParams{
 		Model: model, Ephemeral: true, BaseInstructions: &instructions, DeveloperInstructions: new(""),

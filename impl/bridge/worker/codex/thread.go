@@ -26,9 +26,9 @@ func refusal(err error) string {
 
 // thread is one conversation with one turn. One goroutine uses it at a time.
 type thread struct {
-	conn     *conn
-	messages *process.Queue[*message]
-	hearsAll bool
+	conn            *conn
+	messages        *process.Queue[*message]
+	getsAllMessages bool
 
 	id, turnID string
 	// unanswered counts our requests that await a reply. over is true once the turn has ended.
@@ -55,9 +55,15 @@ func (t *thread) call(ctx context.Context, method string, params any) (result, e
 	}
 }
 
-// next returns the next message. A patient wait has no stall timeout.
-func (t *thread) next(ctx context.Context, patient bool) (*message, error) {
-	m, err := program.Next(ctx, t.conn.program, t.conn.Process, t.messages, patient)
+// next returns the next message. An untimed wait is not subject to the stall timeout.
+func (t *thread) next(ctx context.Context, untimed bool) (*message, error) {
+	m, err := program.Next(ctx, t.conn.program, t.conn.Process, t.messages, untimed)
+	if crash, ok := errors.AsType[*turn.Failure](err); ok && crash.Code == turn.FailCLICrashed && t.conn.shared {
+		// What it printed may be about another principal's call, so that is left to the cause, which is only logged.
+		failure := t.conn.program.Fail(turn.FailCLICrashed, "the server's log has what it printed")
+		failure.Cause = crash.Cause
+		return nil, failure
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +72,7 @@ func (t *thread) next(ctx context.Context, patient bool) (*message, error) {
 	}
 	switch own := m.Params.ThreadID == t.id; {
 	case m.Error != nil:
-		failure := t.conn.program.Fail(turn.FailCLICrashed, "it refused a request: "+m.Error.Message)
+		failure := t.conn.program.Fail(turn.FailCLIError, "it refused a request: "+m.Error.Message)
 		failure.Cause = refusedError(m.Error.Message)
 		return nil, failure
 	case m.Result.Thread.ID != "":
@@ -84,9 +90,18 @@ func (t *thread) next(ctx context.Context, patient bool) (*message, error) {
 // stop ends the turn, whatever state it is in, and passes what Codex says meanwhile to observe.
 // It reports whether Codex complied.
 func (t *thread) stop(observe func(*message)) bool {
+	if !t.running() {
+		return true
+	}
+	// An interrupt would also drop a renewal of the sign-in that the turn has begun.
+	signInCtx, cancelSignIn := context.WithTimeout(context.Background(), process.SignInGrace)
+	defer cancelSignIn()
+	t.conn.awaitSignIn(signInCtx)
+
 	ctx, cancel := context.WithTimeout(context.Background(), stopGrace)
 	defer cancel()
-	for interrupted := false; !t.over && (t.turnID != "" || t.unanswered > 0); {
+	interrupted := false
+	for t.running() {
 		if t.turnID != "" && !interrupted {
 			interrupted = true
 			t.ask("turn/interrupt", turnParams{ThreadID: t.id, TurnID: t.turnID})
@@ -100,6 +115,9 @@ func (t *thread) stop(observe func(*message)) bool {
 	}
 	return true
 }
+
+// running reports whether the turn has begun, or may be about to, and has not ended.
+func (t *thread) running() bool { return !t.over && (t.turnID != "" || t.unanswered > 0) }
 
 // forget stops listening, and lets Codex unload the thread.
 func (t *thread) forget() {

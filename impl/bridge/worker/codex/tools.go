@@ -99,7 +99,7 @@ func (it *item) spawned() string {
 	return ""
 }
 
-// encode cannot fail on what was decoded from JSON.
+// encode ignores the error, since whatever was decoded from JSON can be encoded again.
 func encode(value any) json.RawMessage {
 	text, _ := json.Marshal(value)
 	return text

@@ -19,10 +19,10 @@ import (
 type Worker struct {
 	settings worker.Settings
 	program  *program.Program
-	log      *slog.Logger
 	servers  *servers
-
-	warnOfInstructions sync.Once
+	overage  *worker.OverageGuard
+	// limitNames maps the id of each limit on one model to that model's name, in lower case.
+	limitNames sync.Map
 }
 
 var (
@@ -30,15 +30,15 @@ var (
 	_ worker.Agent    = (*Worker)(nil)
 )
 
-func newWorker(settings worker.Settings, supervisor *process.Supervisor, log *slog.Logger) worker.Worker {
+func newWorker(settings worker.Settings, supervisor *process.Supervisor, _ *slog.Logger) worker.Worker {
 	p := program.New(product, settings, supervisor)
 	return &Worker{
-		settings: settings, program: p, log: log,
+		settings: settings, program: p, overage: worker.NewOverageGuard(settings),
 		servers: &servers{program: p, settings: settings, starting: make(chan struct{}, 1)},
 	}
 }
 
-// Ignores implements worker.Worker.
+// Ignores implements worker.Inferrer.
 func (*Worker) Ignores() []turn.Option {
 	return []turn.Option{turn.OptionMaxTokens, turn.OptionTemperature, turn.OptionTopP}
 }

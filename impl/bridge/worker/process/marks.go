@@ -39,6 +39,7 @@ type entry struct {
 	zombie      bool
 }
 
+// newFamily returns the range of marks for the CLIs of one supervisor.
 func newFamily() (marks, error) {
 	self, err := lookUp(os.Getpid())
 	if err != nil {
@@ -66,7 +67,9 @@ func (m marks) sweep() error {
 		}
 		signalled := false
 		for _, pid := range pids {
-			signalled = syscall.Kill(pid, syscall.SIGKILL) == nil || signalled
+			if syscall.Kill(pid, syscall.SIGKILL) == nil {
+				signalled = true
+			}
 		}
 		if !signalled {
 			return nil

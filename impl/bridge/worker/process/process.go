@@ -3,6 +3,7 @@ package process
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -32,6 +34,8 @@ type Command struct {
 	Args []string
 	Env  []string
 	Dir  string
+	// SignInLock, if set, is a file or folder that exists while the program is renewing its sign-in.
+	SignInLock string
 	// Ended, if set, is called once the process has exited, and before End returns.
 	Ended func(pid int)
 }
@@ -43,6 +47,10 @@ type Process struct {
 	lines  chan []byte
 	stderr tail
 
+	signInLock string
+	beforeEnd  atomic.Pointer[func(context.Context)]
+	asked      sync.Once
+
 	kill    sync.Once
 	killed  chan struct{}
 	exited  chan struct{}
@@ -51,37 +59,56 @@ type Process struct {
 	readErr error // set before lines is closed
 }
 
-func start(command Command, mark marks) (*Process, error) {
+func start(command Command, mark marks, watchdog *watchdog) (*Process, error) {
 	p := &Process{
-		cmd:    exec.Command(command.Path, command.Args...),
-		input:  NewQueue[[]byte](),
-		lines:  make(chan []byte, 64),
-		killed: make(chan struct{}),
-		exited: make(chan struct{}),
-		swept:  make(chan struct{}),
+		cmd:        exec.Command(command.Path, command.Args...),
+		input:      NewQueue[[]byte](),
+		lines:      make(chan []byte, 64),
+		signInLock: command.SignInLock,
+		killed:     make(chan struct{}),
+		exited:     make(chan struct{}),
+		swept:      make(chan struct{}),
 	}
-	// Not StdoutPipe, which Wait would close while the last lines are still unread.
+	// We make the pipes ourselves, because Wait would close its own while the last lines are still unread.
 	stdout, childStdout, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer childStdout.Close()
-	p.cmd.Dir = command.Dir
-	p.cmd.Env = append(slices.Clone(command.Env), fmt.Sprintf("%s=%d", markVariable, mark.First))
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = childStdout, &p.stderr, stderrGrace
-	stdin, err := p.cmd.StdinPipe()
-	if err == nil {
-		err = p.cmd.Start()
-	}
+	childStdin, stdin, err := os.Pipe()
 	if err != nil {
 		_ = stdout.Close()
 		return nil, err
 	}
-	stamp(p.cmd.Process.Pid, mark.First)
-	go p.write(stdin)
+	defer childStdin.Close()
+
+	p.cmd.Dir = command.Dir
+	p.cmd.Env = append(slices.Clone(command.Env), fmt.Sprintf("%s=%d", markVariable, mark.First))
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childStdin, childStdout, &p.stderr
+	p.cmd.WaitDelay = stderrGrace
+	if err := p.cmd.Start(); err != nil {
+		_ = stdout.Close()
+		_ = stdin.Close()
+		return nil, err
+	}
+	stamp(p.PID(), mark.First)
+	watchdog.started(p.PID(), command.SignInLock, stdin, stdout)
+
+	go func() {
+		p.write(stdin)
+		watchdog.tell(notice{Event: eventInputClosed, PID: p.PID()})
+	}()
 	go p.read(stdout)
-	go p.wait(mark, command.Ended)
+	go func() {
+		p.wait()
+		watchdog.tell(notice{Event: eventExited, PID: p.PID()})
+		if command.Ended != nil {
+			command.Ended(p.PID())
+		}
+		_ = mark.sweep()
+		close(p.swept)
+	}()
 	return p, nil
 }
 
@@ -132,17 +159,12 @@ func readLine(reader *bufio.Reader) ([]byte, error) {
 	}
 }
 
-func (p *Process) wait(mark marks, ended func(pid int)) {
+func (p *Process) wait() {
 	if err := p.cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
 		p.exitErr = err
 	}
 	close(p.exited)
 	p.input.Close()
-	if ended != nil {
-		ended(p.PID())
-	}
-	_ = mark.sweep()
-	close(p.swept)
 }
 
 // PID is the process's id.
@@ -166,18 +188,25 @@ func (p *Process) CloseInput() { p.input.Close() }
 // Lines gives the lines of stdout that are not blank, and is closed at its end.
 func (p *Process) Lines() <-chan []byte { return p.lines }
 
-// Exited is closed once the CLI itself has exited.
-func (p *Process) Exited() <-chan struct{} { return p.exited }
+// Alive reports whether the CLI itself is still running.
+func (p *Process) Alive() bool {
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
 
-// Kill ends the process at once. What it started is ended in the background.
+// Kill ends the process, and never waits. It does so at once unless the CLI may be renewing its sign-in.
+// What the CLI started is ended in the background.
 func (p *Process) Kill() {
 	p.kill.Do(func() {
-		select {
-		case <-p.exited: // its id may be another's by now
-		default:
-			_ = syscall.Kill(-p.PID(), syscall.SIGKILL)
+		if p.beforeEnd.Load() == nil && p.tryKill() {
+			close(p.killed)
+			return
 		}
-		close(p.killed)
+		go p.killWhenSafe()
 	})
 }
 
@@ -187,8 +216,11 @@ func (p *Process) End() {
 	<-p.swept
 }
 
-// Finish is End after a moment in which the CLI, its input closed, can save its session and exit.
+// Finish closes the CLI's input, gives it a moment to save its session and exit, and then calls End.
 func (p *Process) Finish() {
+	ctx, cancel := context.WithTimeout(context.Background(), SignInGrace)
+	defer cancel()
+	p.awaitSignIn(ctx)
 	p.CloseInput()
 	select {
 	case <-p.exited:

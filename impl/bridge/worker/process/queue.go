@@ -48,7 +48,8 @@ func (q *Queue[T]) Ready() <-chan struct{} { return q.ready }
 func (q *Queue[T]) Take() (item T, ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if ok = len(q.items) > 0; ok {
+	ok = len(q.items) > 0
+	if ok {
 		item = q.items[0]
 		clear(q.items[:1])
 		q.items = q.items[1:]

@@ -3,14 +3,8 @@
 package process
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"os/exec"
-	"os/signal"
 	"sync"
-	"syscall"
 )
 
 // ErrClosed is returned by Start once the supervisor is closed.
@@ -24,49 +18,24 @@ type Supervisor struct {
 	mu       sync.Mutex
 	serial   uint64
 	closed   bool
-	lifeline io.Closer
-	// watchdogGone is closed when the current watchdog has exited.
-	watchdogGone chan struct{}
+	running  map[*Process]struct{}
+	watchdog *watchdog
 }
 
 // NewSupervisor starts the watchdog, which is the given command line. That command must call Watch.
-func NewSupervisor(watchdog []string) (*Supervisor, error) {
-	if len(watchdog) == 0 {
+func NewSupervisor(argv []string) (*Supervisor, error) {
+	if len(argv) == 0 {
 		return nil, errors.New("no command for the watchdog")
 	}
 	family, err := newFamily()
 	if err != nil {
 		return nil, err
 	}
-	s := &Supervisor{argv: watchdog, family: family}
-	if err := s.startWatchdog(); err != nil {
+	started, err := startWatchdog(argv, family)
+	if err != nil {
 		return nil, err
 	}
-	return s, nil
-}
-
-func (s *Supervisor) startWatchdog() error {
-	cmd := exec.Command(s.argv[0], s.argv[1:]...)
-	cmd.Env = []string{}
-	// Its own session keeps it clear of a signal sent to the server's process group.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	lifeline, err := cmd.StdinPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return fmt.Errorf("start the watchdog: %w", err)
-	}
-	gone := make(chan struct{})
-	go func() {
-		_ = cmd.Wait()
-		close(gone)
-	}()
-	s.lifeline, s.watchdogGone = lifeline, gone
-	if err := json.NewEncoder(lifeline).Encode(s.family); err != nil {
-		return fmt.Errorf("instruct the watchdog: %w", err)
-	}
-	return nil
+	return &Supervisor{argv: argv, family: family, running: map[*Process]struct{}{}, watchdog: started}, nil
 }
 
 // Start runs a command in a session of its own. A watchdog that has died is replaced first.
@@ -76,15 +45,29 @@ func (s *Supervisor) Start(command Command) (*Process, error) {
 	if s.closed {
 		return nil, ErrClosed
 	}
-	select {
-	case <-s.watchdogGone:
-		if err := s.startWatchdog(); err != nil {
+	if s.watchdog.hasExited() {
+		replacement, err := startWatchdog(s.argv, s.family)
+		if err != nil {
 			return nil, err
 		}
-	default:
+		s.watchdog.close()
+		s.watchdog = replacement
 	}
 	s.serial++
-	return start(command, s.family.member(s.serial))
+	p, err := start(command, s.family.member(s.serial), s.watchdog)
+	if err != nil {
+		return nil, err
+	}
+	s.running[p] = struct{}{}
+	go s.forget(p)
+	return p, nil
+}
+
+func (s *Supervisor) forget(p *Process) {
+	<-p.swept
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.running, p)
 }
 
 // Close ends every process that is still running, and then the watchdog.
@@ -92,23 +75,11 @@ func (s *Supervisor) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
+	var ending sync.WaitGroup
+	for p := range s.running {
+		ending.Go(p.End)
+	}
+	ending.Wait()
 	_ = s.family.sweep()
-	_ = s.lifeline.Close()
-	<-s.watchdogGone
-}
-
-// Watch is the watchdog's main function. The server holds the other end of in, so its end
-// means that the server has gone, however that came about. Watch then ends all that it started.
-func Watch(in io.Reader) error {
-	// A signal sent by program name reaches the watchdog too, just when it is needed.
-	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	var family marks
-	if err := json.NewDecoder(in).Decode(&family); err != nil {
-		return fmt.Errorf("the watchdog is started by the server, not by hand: %w", err)
-	}
-	if !family.valid() {
-		return errors.New("the watchdog is started by the server, not by hand")
-	}
-	_, _ = io.Copy(io.Discard, in)
-	return family.sweep()
+	s.watchdog.close()
 }

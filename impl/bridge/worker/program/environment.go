@@ -50,10 +50,23 @@ var secretName = regexp.MustCompile(`(?i)KEY|TOKEN$|SECRET|PASS|AUTH|CREDENTIAL`
 // A shorter value is a switch such as "true" and is left in messages, unless its name says otherwise.
 const shortestSecret = 8
 
-// newRedactor replaces the profile's values by their names, since a CLI or a provider may quote one in an error.
-func newRedactor(product Product, profile map[string]string) *strings.Replacer {
+// newRedactor replaces variables' values by their names, since a CLI or a provider may quote one in an error.
+func newRedactor(product Product, sets ...map[string]string) *strings.Replacer {
 	names := map[string]string{} // by value
-	for name, value := range profile {
+	for _, variables := range sets {
+		addSecrets(names, product, variables)
+	}
+	var pairs []string
+	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+	for _, value := range slices.SortedFunc(maps.Keys(names), longestFirst) {
+		pairs = append(pairs, value, "$"+names[value])
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// addSecrets enters each value that may be a secret into names, with the name of its variable.
+func addSecrets(names map[string]string, product Product, variables map[string]string) {
+	for name, value := range variables {
 		if address, err := url.Parse(value); err == nil {
 			if password, _ := address.User.Password(); password != "" {
 				names[password] = name
@@ -70,10 +83,4 @@ func newRedactor(product Product, profile map[string]string) *strings.Replacer {
 			}
 		}
 	}
-	var pairs []string
-	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
-	for _, value := range slices.SortedFunc(maps.Keys(names), longestFirst) {
-		pairs = append(pairs, value, "$"+names[value])
-	}
-	return strings.NewReplacer(pairs...)
 }

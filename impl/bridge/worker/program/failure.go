@@ -15,7 +15,7 @@ import (
 const maxDetail = 600
 
 // wording says for each failure what happened and what to do.
-var wording = map[turn.FailureCode][2]string{
+var wording = map[turn.FailureCode]struct{ what, remedy string }{
 	turn.FailCLIMissing: {
 		"{cli} is not installed",
 		"Install it with `{install}` and sign in with `{sign-in}`, or set profiles.{profile}.command to its path.",
@@ -24,6 +24,10 @@ var wording = map[turn.FailureCode][2]string{
 	turn.FailCLICrashed: {
 		"{cli} stopped unexpectedly",
 		"Try again. If it keeps happening, run `{command}` by hand and check profiles.{profile}.args and env.",
+	},
+	turn.FailCLIError: {
+		"{cli} reported an error that waiting will not cure",
+		"Run `{command}` by hand, and check its settings and profiles.{profile}.args and env.",
 	},
 	turn.FailCLIHung: {
 		"{cli} did not respond", "Try again, check the network, or raise profiles.{profile}.stall_timeout.",
@@ -46,7 +50,8 @@ var wording = map[turn.FailureCode][2]string{
 		"The prompt is too long for the model's context window", "Shorten or compact the conversation.",
 	},
 	turn.FailModelNotFound: {
-		"The provider does not offer {cli} this model", "Set profiles.{profile}.model to one that the account can use.",
+		"The provider does not offer {cli} this model",
+		"Ask for one that the account can use, or set it as profiles.{profile}.model.",
 	},
 	turn.FailRejected: {"The provider rejected the request", "Change the request; the same one will fail again."},
 	turn.FailProvider: {
@@ -55,18 +60,18 @@ var wording = map[turn.FailureCode][2]string{
 	turn.FailSessionNotFound: {"{cli} no longer has this job's session", "Retry the job on a new session."},
 }
 
-// Fail words a failure. The detail may be the CLI's own text: the profile's secrets are taken out of it.
+// Fail returns a failure with its message. The detail may be the CLI's own text: the profile's secrets are taken out of it.
 func (p *Program) Fail(code turn.FailureCode, detail string) *turn.Failure {
 	fill := strings.NewReplacer(
 		"{cli}", p.product.Title, "{command}", p.settings.Command, "{profile}", p.settings.Profile, "{oldest}",
 		p.product.Oldest,
 		"{install}", p.product.Install, "{sign-in}", p.product.SignIn, "{key}", p.product.KeyVariable,
 	)
-	message := fill.Replace(wording[code][0])
+	message := fill.Replace(wording[code].what)
 	if detail = p.clean(detail); detail != "" {
 		message += fmt.Sprintf(" (%.*s)", maxDetail, detail)
 	}
-	return &turn.Failure{Code: code, Message: message + ". " + fill.Replace(wording[code][1])}
+	return &turn.Failure{Code: code, Message: message + ". " + fill.Replace(wording[code].remedy)}
 }
 
 var (
@@ -75,7 +80,7 @@ var (
 )
 
 func (p *Program) clean(text string) string {
-	text = urlCredentials.ReplaceAllString(p.secrets.Replace(colour.ReplaceAllString(text, "")), "://")
+	text = urlCredentials.ReplaceAllString(p.secrets.Load().Replace(colour.ReplaceAllString(text, "")), "://")
 	return strings.Join(strings.Fields(text), " ")
 }
 
@@ -83,7 +88,7 @@ func (p *Program) hung() *turn.Failure {
 	return p.Fail(turn.FailCLIHung, fmt.Sprint("it said nothing for ", p.settings.StallTimeout))
 }
 
-// Crashed words the end of a process whose output has ended too soon.
+// Crashed returns the failure for a process whose output has ended too soon. It quotes the end of stderr.
 func (p *Program) Crashed(ended *process.Process) *turn.Failure {
 	stderr, err := ended.Exit()
 	if err == nil {
@@ -98,35 +103,56 @@ func (p *Program) Crashed(ended *process.Process) *turn.Failure {
 	return failure
 }
 
-// Some refusals can be told from an ordinary bad request only by their words.
+// Some refusals can be told from an ordinary bad request, or from passing trouble, only by their words.
 var (
 	saysTooLong = regexp.MustCompile(
-		`(?i)prompt is too long|context_length_exceeded|exceeds? (the )?context (window|limit)`)
+		`(?i)prompt is too long|context_length_exceeded|exceeds? (the )?context (window|limit)|request too large`)
 	saysThirdParty = regexp.MustCompile(`(?i)third.party app|out of extra usage|only authorized for use with Claude Code`)
 	saysNoCredit   = regexp.MustCompile(`(?i)credit balance is too low|insufficient_quota`)
-	saysNoModel    = regexp.MustCompile(`(?i)model_not_found|model is not supported`)
+	saysPaidModel  = regexp.MustCompile(`(?i)(extra usage|usage credits) (is|are) required|requires usage credits`)
+	saysNoModel    = regexp.MustCompile(
+		`(?i)model_not_found|model is not supported|model identifier is invalid|invalid model|issue with the selected model`)
+	saysBadCertificate = regexp.MustCompile(`(?i)certificate`)
+	saysNoConnection   = regexp.MustCompile(`(?i)connect|stream|socket|network|timed? ?out|overloaded|sending request|` +
+		`discovery failed|high demand|at capacity|server error|try again|retry|\bE(CONN|PIPE|NOTFOUND|AI_AGAIN)`)
 )
 
-// Refused words the provider's answer to a model call. The status is zero if there was none.
+// Refused returns the failure for a model call that gave no answer. The status is zero if the provider gave none.
+//
+// Background jobs wait out FailProvider and FailRateLimited for as long as it takes, so those two are given only for
+// what is known to pass.
 func (p *Program) Refused(status int, text string) *turn.Failure {
-	code := turn.FailProvider
+	failure := p.Fail(classify(status, text), text)
+	failure.ModelOnly = failure.Code == turn.FailQuota && saysPaidModel.MatchString(text)
+	return failure
+}
+
+func classify(status int, text string) turn.FailureCode {
 	switch {
 	case saysTooLong.MatchString(text), status == http.StatusRequestEntityTooLarge:
-		code = turn.FailContextLength
+		return turn.FailContextLength
 	case saysThirdParty.MatchString(text):
-		code = turn.FailThirdParty
-	case saysNoCredit.MatchString(text), status == http.StatusPaymentRequired:
-		code = turn.FailQuota
+		return turn.FailThirdParty
+	case saysNoCredit.MatchString(text), saysPaidModel.MatchString(text), status == http.StatusPaymentRequired:
+		return turn.FailQuota
 	case saysNoModel.MatchString(text), status == http.StatusNotFound:
-		code = turn.FailModelNotFound
+		return turn.FailModelNotFound
 	case status == http.StatusUnauthorized:
-		code = turn.FailSignedOut
+		return turn.FailSignedOut
 	case status == http.StatusTooManyRequests:
-		code = turn.FailRateLimited
-	case status >= 400 && status < 500 && status != http.StatusRequestTimeout:
-		code = turn.FailRejected
+		return turn.FailRateLimited
+	case status == http.StatusNotImplemented, status == http.StatusHTTPVersionNotSupported,
+		status == http.StatusProxyAuthRequired:
+		return turn.FailCLIError
+	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
+		return turn.FailProvider
+	case status >= http.StatusBadRequest:
+		return turn.FailRejected
+	case saysNoConnection.MatchString(text) && !saysBadCertificate.MatchString(text):
+		return turn.FailProvider
+	default:
+		return turn.FailCLIError
 	}
-	return p.Fail(code, text)
 }
 
 // Is reports whether err is a failure of that kind.

@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/mod/semver"
@@ -28,7 +29,7 @@ type Product struct {
 	Title string
 	// Command is the usual name of its program.
 	Command string
-	// Oldest is the first version in which inference can be isolated.
+	// Oldest is the oldest version that the conformance suite has passed on.
 	Oldest string
 	// Install and SignIn are commands for the user to run.
 	Install, SignIn string
@@ -38,6 +39,8 @@ type Product struct {
 	HomeVariable string
 	// Inherited matches further variables that it gets from the server. It may be nil.
 	Inherited *regexp.Regexp
+	// SignInLock, if set, names what exists while a process with this environment is renewing its sign-in.
+	SignInLock func(env map[string]string) string
 	// Leftover, if set, names the file that a process with this environment leaves behind when it is killed.
 	Leftover func(env map[string]string, pid int) string
 }
@@ -47,9 +50,10 @@ type Program struct {
 	product    Product
 	settings   worker.Settings
 	supervisor *process.Supervisor
-	secrets    *strings.Replacer
+	// secrets takes secret values out of a text.
+	secrets atomic.Pointer[strings.Replacer]
 
-	// checking is a lock on accepted that a cancelled caller need not wait for.
+	// checking guards accepted. It is a channel so that a cancelled caller need not wait for it.
 	checking chan struct{}
 	accepted installed
 }
@@ -59,13 +63,17 @@ type installed struct {
 	version string
 }
 
-// New does no I/O.
+// New returns the CLI of one profile. It starts nothing.
 func New(product Product, settings worker.Settings, supervisor *process.Supervisor) *Program {
 	settings.Command = cmp.Or(settings.Command, product.Command)
-	return &Program{
-		product: product, settings: settings, supervisor: supervisor,
-		secrets: newRedactor(product, settings.Env), checking: make(chan struct{}, 1),
-	}
+	p := &Program{product: product, settings: settings, supervisor: supervisor, checking: make(chan struct{}, 1)}
+	p.Conceal(nil)
+	return p
+}
+
+// Conceal keeps the values of these variables out of messages, as the profile's own always are.
+func (p *Program) Conceal(variables map[string]string) {
+	p.secrets.Store(newRedactor(p.product, variables, p.settings.Env))
 }
 
 // Launch is one way to start the CLI.
@@ -74,6 +82,8 @@ type Launch struct {
 	Args []string
 	// Switches are variables of ours, which the profile's override.
 	Switches map[string]string
+	// Forced are variables that override even the profile's.
+	Forced map[string]string
 	// Dir defaults to the empty folder.
 	Dir string
 }
@@ -100,7 +110,11 @@ func (p *Program) start(path string, launch Launch) (*process.Process, error) {
 	env := p.Environment()
 	maps.Copy(env, launch.Switches)
 	maps.Copy(env, p.settings.Env)
+	maps.Copy(env, launch.Forced)
 	command := process.Command{Path: path, Args: launch.Args, Env: environ(env), Dir: launch.Dir}
+	if p.product.SignInLock != nil {
+		command.SignInLock = p.product.SignInLock(env)
+	}
 	if leftover := p.product.Leftover; leftover != nil {
 		command.Ended = func(pid int) { _ = os.Remove(leftover(env, pid)) } // after a clean exit there is none
 	}
@@ -137,16 +151,18 @@ func (p *Program) Output(ctx context.Context, path string, args ...string) ([]by
 	defer running.End()
 	running.CloseInput()
 	var output []byte
-	for stalled := after(p.settings.StallTimeout); ; {
+	stalled := after(p.settings.StallTimeout)
+	for {
 		select {
 		case line, ok := <-running.Lines():
 			if ok {
 				output = append(append(output, line...), '\n')
-			} else if _, err := running.Exit(); err != nil {
-				return output, p.Crashed(running)
-			} else {
-				return output, nil
+				continue
 			}
+			if _, err := running.Exit(); err != nil {
+				return output, p.Crashed(running)
+			}
+			return output, nil
 		case <-stalled:
 			return nil, p.hung()
 		case <-ctx.Done():
@@ -160,7 +176,8 @@ var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+`)
 // Locate finds the CLI and checks its version, which is asked again only when the file has changed.
 func (p *Program) Locate(ctx context.Context) (path, version string, err error) {
 	var file os.FileInfo
-	if path, err = exec.LookPath(p.settings.Command); err == nil {
+	path, err = exec.LookPath(p.settings.Command)
+	if err == nil {
 		path, _ = filepath.Abs(path)
 		file, err = os.Stat(path)
 	}
@@ -188,7 +205,7 @@ func (p *Program) Locate(ctx context.Context) (path, version string, err error) 
 	return path, version, nil
 }
 
-// Probe reports on the installation. Only if that is sound does it ask signedIn.
+// Probe reports on the installation. It calls signedIn only if the CLI is there and new enough.
 func (p *Program) Probe(ctx context.Context, signedIn func(path string) error) worker.Health {
 	path, version, err := p.Locate(ctx)
 	if err == nil {
@@ -201,16 +218,16 @@ func (p *Program) Probe(ctx context.Context, signedIn func(path string) error) w
 	return health
 }
 
-// Next waits for the next of a CLI's messages. A patient wait has no stall timeout.
+// Next waits for the next of a CLI's messages. An untimed wait is not subject to the stall timeout.
 // The queue is closed when the CLI's output ends.
 func Next[T any](
-	ctx context.Context, p *Program, from *process.Process, queue *process.Queue[T], patient bool,
+	ctx context.Context, p *Program, from *process.Process, queue *process.Queue[T], untimed bool,
 ) (item T, err error) {
 	if err := ctx.Err(); err != nil {
 		return item, err
 	}
 	var stalled <-chan time.Time
-	if !patient {
+	if !untimed {
 		stalled = after(p.settings.StallTimeout)
 	}
 	select {

@@ -1,3 +1,5 @@
+//go:build integration
+
 package bridge_test
 
 import (
@@ -15,11 +17,6 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 )
 
-func plant(t *testing.T, path, text string) {
-	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-}
-
 // personalise gives a HOME what a user's has: memory, a skill, a hook and an MCP server.
 // Every text holds "PRIVATE", and every program leaves a file in traces.
 func personalise(t *testing.T, home, traces string) {
@@ -33,6 +30,7 @@ func personalise(t *testing.T, home, traces string) {
 		".claude/.claude.json": fmt.Sprintf(
 			`{"mcpServers":{"my.server":{"command":"touch","args":["%s/mcp"]}}}`, traces),
 		".codex/skills/recipes/SKILL.md": skill,
+		".codex/AGENTS.md":               "PRIVATE instructions",
 		".codex/hooks.json":              hooks,
 		".codex/config.toml": fmt.Sprintf("developer_instructions = 'PRIVATE habits'\nnotify = ['touch', '%s/notify']\n"+
 			"[mcp_servers.mine]\ncommand = 'touch'\nargs = ['%[1]s/mcp']\n", traces),

@@ -1,9 +1,9 @@
+//go:build integration
+
 package bridge_test
 
 import (
 	"path/filepath"
-	"strconv"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -12,7 +12,6 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -54,7 +53,6 @@ func (b bridge) clis(watchdog int) (pids []int) {
 func TestWarmProcessesAreReplacedAndEndWhenIdle(t *testing.T) {
 	t.Parallel()
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
 		b, _ := serveModel(t, worker, fakemodel.Always(fakemodel.Say("ok")), harness.Config{
 			"spares": 1, "idle_timeout": "3s",
 		})
@@ -76,21 +74,6 @@ func TestWarmProcessesAreReplacedAndEndWhenIdle(t *testing.T) {
 		for _, pid := range warm {
 			awaitGone(t, pid)
 		}
-	})
-}
-
-func TestCallsAtOnceAreNotMixed(t *testing.T) {
-	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
-		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
-			return fakemodel.Say("echo ", request.Last().Text())
-		}, harness.Config{"spares": 2})
-		var calls sync.WaitGroup
-		for i := range 8 {
-			calls.Go(func() { assert.Equal(t, "echo "+strconv.Itoa(i), b.stream(ask(strconv.Itoa(i), streamed)).text()) })
-		}
-		calls.Wait()
 	})
 }
 

@@ -1,3 +1,5 @@
+//go:build integration
+
 package bridge_test
 
 import (
@@ -12,6 +14,7 @@ import (
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/e2e/shared"
+	"github.com/switchboard/switchboard/gen/api"
 )
 
 // documented is a row of docs/options.md.
@@ -97,7 +100,6 @@ func TestTheTableOfOptionsIsTrue(t *testing.T) {
 	t.Parallel()
 	routes := documentedOptions(t)
 	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
 		b, model := serveModel(t, worker, obliging)
 		for route, options := range routes {
 			var tools documented
@@ -131,4 +133,33 @@ func TestTheTableOfOptionsIsTrue(t *testing.T) {
 			assert.Nil(t, model.Last().Temperature)
 		}
 	})
+}
+
+func TestOptionsReachTheModel(t *testing.T) {
+	t.Parallel()
+	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("ok")), harness.Config{"pass_sampling": true})
+		for asked, want := range map[string]string{"minimal": "low", "high": "high"} {
+			b.say(ask("Hi", object{"reasoning_effort": asked, "temperature": 0.25}))
+			assert.Equal(t, want, model.Last().Effort)
+		}
+		if worker == "claude" {
+			require.NotNil(t, model.Last().Temperature)
+			assert.InDelta(t, 0.25, *model.Last().Temperature, 0)
+		}
+	})
+}
+
+func TestTheTokenLimit(t *testing.T) {
+	t.Parallel()
+	b, model := serveModel(t, "claude",
+		fakemodel.Always(fakemodel.Reply{Text: []string{"The first three"}, Stop: fakemodel.StopLength}))
+	choice := b.complete(ask("Count.", object{"max_tokens": 5})).Choices[0]
+	assert.Equal(t, "The first three", *choice.Message.Content)
+	assert.Equal(t, api.FinishReasonLength, choice.FinishReason)
+	assert.Equal(t, 5, model.Last().MaxTokens)
+
+	b, _ = serveModel(t, "codex", fakemodel.Always(fakemodel.Say("All of it")))
+	assert.Equal(t, "max_completion_tokens",
+		b.post(completions, ask("Count.", object{"max_completion_tokens": 5})).Header.Get("X-Bridge-Ignored"))
 }

@@ -60,10 +60,9 @@ func (b bridge) withOurIDs(body string, next *atomic.Value) string {
 func TestRequestsCapturedFromRealSDKsAreAnswered(t *testing.T) {
 	t.Parallel()
 	all := captures(t)
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
+	harness.OnEachKind(t, func(t *testing.T, worker string) {
 		var next atomic.Value
-		b, _ := serveModel(t, worker, func(*fakemodel.Request) fakemodel.Reply { return next.Load().(fakemodel.Reply) })
+		b, _ := serveKind(t, worker, func(*fakemodel.Request) fakemodel.Reply { return next.Load().(fakemodel.Reply) })
 		for _, one := range all {
 			body, want := b.withOurIDs(string(one.Body), &next), "Hello."
 			if strings.Contains(one.Name, "structured") {

@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -9,7 +10,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/e2e/shared"
+	"github.com/switchboard/switchboard/gen/api"
 )
 
 // callingAll calls every function that the model is offered.
@@ -30,24 +31,57 @@ func (b bridge) called(body string) (names []string) {
 	return names
 }
 
+func TestStreamedCalls(t *testing.T) {
+	t.Parallel()
+	harness.OnEachKind(t, func(t *testing.T, worker string) {
+		parallel := fakemodel.Reply{Reasoning: "Two boxes.", Text: []string{"One moment"}, Stop: fakemodel.StopEndTurn,
+			Calls: []fakemodel.Call{
+				{ID: "c1", Name: "weigh", Arguments: `{"box":"Ærø 雪 🦊"}`},
+				{ID: "c2", Name: "weigh", Arguments: `{"box":"b"}`},
+			}}
+		nameless := fakemodel.Reply{Calls: []fakemodel.Call{{NoID: true, Name: "pick_shelf", Arguments: `{"row":4}`}}}
+		b, model := serveKind(t, worker, fakemodel.Sequence(parallel, parallel, nameless, fakemodel.Say("Done.")))
+		offer := tools("weigh", "pick_shelf")
+
+		got := b.stream(ask("Weigh.", offer, streamed, object{"stream_options": object{"include_usage": true}}))
+		whole := b.complete(ask("Weigh.", offer)).Choices[0]
+		require.Len(t, whole.Message.ToolCalls, 2)
+		assert.JSONEq(t, parallel.Calls[0].Arguments, whole.Message.ToolCalls[0].Function.Arguments)
+		assert.Equal(t, whole.Message.ToolCalls, got.calls(t))
+		assert.Equal(t, "One moment", got.text())
+		assert.Equal(t, "tool_calls", got.finish())
+		assert.Equal(t, api.FinishReasonToolCalls, whole.FinishReason)
+		assert.Contains(t, got.raw[len(got.raw)-1], `"choices":[]`)
+		assert.Equal(t, &api.Usage{PromptTokens: 14, CompletionTokens: 6, TotalTokens: 20},
+			got.chunks[len(got.chunks)-1].Usage)
+
+		calls := b.stream(ask("Pick.", offer, streamed)).calls(t)
+		require.Len(t, calls, 1)
+		assert.JSONEq(t, `{"row":4}`, calls[0].Function.Arguments)
+		assert.Equal(t, "Done.", b.say(ask("", offer, object{"messages": []object{
+			{"role": "user", "content": "Pick."},
+			{"role": "assistant", "content": nil, "tool_calls": calls},
+			{"role": "tool", "tool_call_id": calls[0].ID, "content": "12 kg"},
+		}})))
+		assert.Equal(t, "12 kg", model.Last().Last().Results[0].Text)
+	})
+}
+
 func TestAFunctionOfAnyNameComesBackUnderIt(t *testing.T) {
 	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		b, _ := serveModel(t, worker, callingAll)
-		names := append(
-			strings.Fields(
-				`getWeather files.read files_read mcp__github__search 天気 Bash Read Agent Task Skill ToolSearch StructuredOutput
-			exec exec_command shell shell_command write_stdin apply_patch wait update_plan view_image web_search tool_search request_user_input spawn_agent`),
-			strings.Repeat("long", 60))
+	harness.OnEachKind(t, func(t *testing.T, worker string) {
+		b, _ := serveKind(t, worker, callingAll)
+		names := strings.Fields(`getWeather files.read files_read mcp__github__search 天気 Bash Read Agent Task Skill
+			ToolSearch StructuredOutput exec exec_command shell shell_command write_stdin apply_patch wait update_plan
+			view_image web_search tool_search request_user_input spawn_agent ` + strings.Repeat("long", 60))
 		assert.ElementsMatch(t, names, b.called(ask("Call them all.", tools(names...))))
 	})
 }
 
 func TestNothingOfASchemaIsLost(t *testing.T) {
 	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
-		b, model := serveModel(t, worker, callingAll)
+	harness.OnEachKind(t, func(t *testing.T, worker string) {
+		b, model := serveKind(t, worker, callingAll)
 		field := func(schema object) object { return object{"type": "object", "properties": object{"a": schema}} }
 		for mark, schema := range map[string]object{
 			"MARKpattern": field(object{"type": "string", "pattern": "MARKpattern"}),
@@ -72,10 +106,9 @@ func TestNothingOfASchemaIsLost(t *testing.T) {
 
 func TestEveryToolChoice(t *testing.T) {
 	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
+	harness.OnEachKind(t, func(t *testing.T, worker string) {
 		// This model calls nothing until it has been corrected, or is told to.
-		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
+		b, _ := serveKind(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			if len(request.Tools) > 0 && (len(request.Turns) > 1 || request.Last().Text() == "Call.") {
 				return callingAll(request)
 			}
@@ -95,26 +128,10 @@ func TestEveryToolChoice(t *testing.T) {
 	})
 }
 
-func TestOptionsReachTheModel(t *testing.T) {
-	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("ok")), harness.Config{"pass_sampling": true})
-		for asked, want := range map[string]string{"minimal": "low", "high": "high"} {
-			b.say(ask("Hi", object{"reasoning_effort": asked, "temperature": 0.25}))
-			assert.Equal(t, want, model.Last().Effort)
-		}
-		if worker == "claude" {
-			require.NotNil(t, model.Last().Temperature)
-			assert.InDelta(t, 0.25, *model.Last().Temperature, 0)
-		}
-	})
-}
-
 func TestALongHistoryAndALargeResultArriveWhole(t *testing.T) {
 	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		shared.OnlyLongOnClaude(t, worker)
-		b, model := serveModel(t, worker, fakemodel.Always(fakemodel.Say("ok")))
+	harness.OnEachKind(t, func(t *testing.T, worker string) {
+		b, model := serveKind(t, worker, fakemodel.Always(fakemodel.Say("ok")))
 		large := strings.Repeat("row 雪\n", 30_000) + "end"
 		for _, exchanges := range []int{2, 60} {
 			var history []object
@@ -137,5 +154,27 @@ func TestALongHistoryAndALargeResultArriveWhole(t *testing.T) {
 			assert.True(t, strings.HasPrefix(sent.Last().Results[0].Text, large))
 			assert.Equal(t, []string{fakemodel.Picture}, sent.Last().Results[0].Images)
 		}
+	})
+}
+
+func TestALongNumberKeepsItsDigits(t *testing.T) {
+	t.Parallel()
+	harness.OnEachKind(t, func(t *testing.T, worker string) {
+		const id, longer = "1850000000000000123", "98765432109876543210987"
+		b, model := serveKind(t, worker, fakemodel.Sequence(fakemodel.Use("fetch", `{"id":`+id+`}`), fakemodel.Say("ok")))
+		schema := json.RawMessage(`{"type":"object","properties":{"id":{"enum":[` + id + `,` + longer + `]}}}`)
+		offer := object{"tools": []object{{"type": "function", "function": object{"name": "fetch", "parameters": schema}}}}
+		calls := b.complete(ask("Fetch.", offer)).Choices[0].Message.ToolCalls
+		require.Len(t, calls, 1)
+		assert.Contains(t, calls[0].Function.Arguments, id)
+		assert.True(t, model.Last().Contains(id) && model.Last().Contains(longer))
+
+		b.say(ask("", offer, conversationOf(
+			object{"role": "user", "content": "Fetch."},
+			object{"role": "assistant", "tool_calls": calls},
+			object{"role": "tool", "tool_call_id": calls[0].ID, "content": "found"},
+		)))
+		assert.Contains(t, model.Last().Turns[1].Calls[0].Arguments, id)
+		assert.NotRegexp(t, `1850000000000000000|9\.876543`, string(model.Last().Body))
 	})
 }

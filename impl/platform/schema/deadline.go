@@ -10,7 +10,7 @@ import (
 )
 
 // TimeLimit bounds one compilation or one check. Real schemas need microseconds; a backtracking
-// pattern or a tower of $refs could need years.
+// pattern or deeply nested $refs could need years.
 const TimeLimit = time.Second
 
 // These bound the compiling of a pattern, which cannot be interrupted and is cubic in the nesting of its groups.
@@ -25,13 +25,13 @@ var backtracking = regexp2.OptionMaxBacktrackingStackSize(1 << 22)
 // ErrTooSlow is the end of a check that passed TimeLimit.
 var ErrTooSlow = fmt.Errorf("the schema takes more than %s to check: simplify its patterns and references", TimeLimit)
 
-// clock stops the validator, which takes no context, by unwinding it from a hook on every subschema and pattern.
-type clock struct{ deadline time.Time }
+// deadline stops the validator, which takes no context, by a panic from a hook on every subschema and pattern.
+type deadline struct{ at time.Time }
 
 type timeUp struct{}
 
-func (c *clock) run(work func() error) (err error) {
-	c.deadline = time.Now().Add(TimeLimit)
+func (d *deadline) run(work func() error) (err error) {
+	d.at = time.Now().Add(TimeLimit)
 	defer func() {
 		switch cause := recover(); cause {
 		case nil:
@@ -44,48 +44,50 @@ func (c *clock) run(work func() error) (err error) {
 	return work()
 }
 
-func (c *clock) check() {
-	if time.Now().After(c.deadline) {
+func (d *deadline) check() {
+	if time.Now().After(d.at) {
 		panic(timeUp{})
 	}
 }
 
 // Validate is the hook that the validator calls for each subschema.
-func (c *clock) Validate(*jsonschema.ValidatorContext, any) { c.check() }
+func (d *deadline) Validate(*jsonschema.ValidatorContext, any) { d.check() }
 
-func (c *clock) vocabulary() *jsonschema.Vocabulary {
+func (d *deadline) vocabulary() *jsonschema.Vocabulary {
 	return &jsonschema.Vocabulary{
-		URL: "mem:///clock",
+		URL: "mem:///deadline",
 		Compile: func(*jsonschema.CompilerContext, map[string]any) (jsonschema.SchemaExt, error) {
-			c.check()
-			return c, nil
+			d.check()
+			return d, nil
 		},
 	}
 }
 
 // compilePattern uses an ECMAScript engine because schemas made by zod hold lookaheads, which Go's regexp refuses.
-func (c *clock) compilePattern(expression string) (jsonschema.Regexp, error) {
-	if c.check(); len(expression) > maxPattern || strings.Count(expression, "(") > maxGroups {
+func (d *deadline) compilePattern(expression string) (jsonschema.Regexp, error) {
+	d.check()
+	if len(expression) > maxPattern || strings.Count(expression, "(") > maxGroups {
 		return nil, fmt.Errorf("a pattern may have up to %d bytes and %d groups", maxPattern, maxGroups)
 	}
 	compiled, err := regexp2.Compile(expression, regexp2.ECMAScript|regexp2.Unicode, backtracking)
 	if err != nil {
 		// Unicode mode refuses needless escapes such as \-, which hand-written patterns are full of.
-		if compiled, err = regexp2.Compile(expression, regexp2.ECMAScript, backtracking); err != nil {
+		compiled, err = regexp2.Compile(expression, regexp2.ECMAScript, backtracking)
+		if err != nil {
 			return nil, err
 		}
 	}
 	compiled.MatchTimeout = TimeLimit
-	return pattern{compiled, c}, nil
+	return pattern{compiled, d}, nil
 }
 
 type pattern struct {
 	*regexp2.Regexp
-	clock *clock
+	deadline *deadline
 }
 
 func (p pattern) MatchString(text string) bool {
-	p.clock.check()
+	p.deadline.check()
 	matched, err := p.Regexp.MatchString(text)
 	if err != nil {
 		panic(timeUp{})
