@@ -39,7 +39,8 @@ func captures(t *testing.T) (found []capture) {
 }
 
 // contact fits each schema in the captured requests.
-const contact = `{"email":"a@example.com","code":"ABC-12","tier":"pro","note":null,"age":41,"tree":{"label":"a","children":[{"label":"b","children":[]}]}}`
+const contact = `{"email":"a@example.com","code":"ABC-12","tier":"pro","note":null,"age":41,` +
+	`"tree":{"label":"a","children":[{"label":"b","children":[]}]}}`
 
 // withOurIDs replaces the ids that a capture took from an earlier reply with those of replies of ours.
 func (b bridge) withOurIDs(body string, next *atomic.Value) string {

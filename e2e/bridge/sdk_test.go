@@ -106,13 +106,14 @@ func TestTheOfficialSDKGetsTypedJSON(t *testing.T) {
 			fakemodel.Sequence(fakemodel.Say(`{"legs":"eight"}`), fakemodel.Say("```json\n", `{"legs":8}`, "\n```")),
 			aliased)
 		request := params(openai.UserMessage("Describe a spider."))
-		request.ResponseFormat.OfJSONSchema = &openai.ResponseFormatJSONSchemaParam{JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{
+		animalSchema := openai.ResponseFormatJSONSchemaJSONSchemaParam{
 			Name: "animal", Strict: openai.Bool(true),
 			Schema: object{
 				"type": "object", "properties": object{"legs": object{"type": "integer"}}, "required": []string{"legs"},
 				"additionalProperties": false,
 			},
-		}}
+		}
+		request.ResponseFormat.OfJSONSchema = &openai.ResponseFormatJSONSchemaParam{JSONSchema: animalSchema}
 		answer, err := b.sdk().Chat.Completions.New(t.Context(), request)
 		require.NoError(t, err)
 		var animal struct{ Legs int }

@@ -58,8 +58,10 @@ const png = "iVBORw0KGgoAAAAN"
 
 func FuzzChatCompletionsRequest(f *testing.F) {
 	fuzzDialect(f, "/v1/chat/completions", openai.Decode,
-		`{"model":"m","stop":["a"],"tool_choice":{"type":"function","function":{"name":"f"}},"tools":[{"type":"function","function":{"name":"f","strict":true,"parameters":{}}}],
-		"messages":[{"role":"system","content":"s"},{"role":"assistant","content":null,"tool_calls":[{"id":"c","type":"function","function":{"name":"f","arguments":"{}"}}]},
+		`{"model":"m","stop":["a"],"tool_choice":{"type":"function","function":{"name":"f"}},
+		"tools":[{"type":"function","function":{"name":"f","strict":true,"parameters":{}}}],
+		"messages":[{"role":"system","content":"s"},{"role":"assistant","content":null,"tool_calls":[{"id":"c",
+		"type":"function","function":{"name":"f","arguments":"{}"}}]},
 		{"role":"user","content":[{"type":"text","text":"u"}]},{"role":"tool","tool_call_id":"c","content":"r"}]}`,
 		`{"model":"m","response_format":{"type":"json_schema","json_schema":{"name":"n","schema":{"type":"object"}}},
 		"messages":[{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:image/png;base64,`+png+`"}}]}]}`)
@@ -70,9 +72,12 @@ func FuzzResponsesRequest(f *testing.F) {
 	fuzzDialect(f, "/v1/responses", func(body *api.ResponseRequest) (*dialect.Decoded, error) {
 		return responses.Decode(context.Background(), body, empty)
 	},
-		`{"model":"m","instructions":"s","tool_choice":"required","tools":[{"type":"function","name":"f"}],"input":[{"role":"user","content":"u"},
-		{"type":"function_call","call_id":"c","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"c","output":[{"type":"input_image","image_url":"data:;base64,`+png+`"}]}]}`,
-		`{"model":"m","text":{"format":{"type":"json_object"}},"input":[{"type":"reasoning"},{"type":"item_reference","id":"msg_a_0"}]}`,
+		`{"model":"m","instructions":"s","tool_choice":"required","tools":[{"type":"function","name":"f"}],
+		"input":[{"role":"user","content":"u"},
+		{"type":"function_call","call_id":"c","name":"f","arguments":"{}"},{"type":"function_call_output",
+		"call_id":"c","output":[{"type":"input_image","image_url":"data:;base64,`+png+`"}]}]}`,
+		`{"model":"m","text":{"format":{"type":"json_object"}},"input":[{"type":"reasoning"},
+		{"type":"item_reference","id":"msg_a_0"}]}`,
 		`{"model":"m","previous_response_id":"resp_a","input":"u"}`)
 }
 
@@ -80,7 +85,9 @@ func FuzzMessagesRequest(f *testing.F) {
 	fuzzDialect(f, "/v1/messages", func(body *api.AnthropicRequest) (*dialect.Decoded, error) {
 		return anthropic.Decode(body, nil)
 	},
-		`{"model":"m","system":[{"type":"text","text":"s"}],"tool_choice":{"type":"any"},"tools":[{"name":"f","input_schema":{}}],"messages":[
+		`{"model":"m","system":[{"type":"text","text":"s"}],"tool_choice":{"type":"any"},"tools":[{"name":"f",
+		"input_schema":{}}],"messages":[
 		{"role":"assistant","content":[{"type":"thinking"},{"type":"tool_use","id":"c","name":"f","input":{}}]},
-		{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","is_error":true,"content":"r"},{"type":"image","source":{"type":"base64","data":"`+png+`"}}]}]}`)
+		{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","is_error":true,"content":"r"},
+		{"type":"image","source":{"type":"base64","data":"`+png+`"}}]}]}`)
 }
