@@ -20,7 +20,7 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 )
 
-// bounded posts a body of undeclared length, and requires an answer within the harness's patience and the cap on memory.
+// bounded posts a body of undeclared length, and requires an answer in good time and within a cap on memory.
 func (s *site) bounded(path, contentType string, body io.Reader) harness.Reply {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), harness.Patience)

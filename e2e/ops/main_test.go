@@ -106,7 +106,8 @@ func ask(prompt, bridge string) string {
 	return fmt.Sprintf(`{"model":"default","bridge":%s,"messages":[{"role":"user","content":%s}]}`, bridge, quote(prompt))
 }
 
-const askForTool = `{"model":"default","tools":[{"type":"function","function":{"name":"weigh"}}],"messages":[{"role":"user","content":"use a tool"}]}`
+const askForTool = `{"model":"default","tools":[{"type":"function","function":{"name":"weigh"}}],` +
+	`"messages":[{"role":"user","content":"use a tool"}]}`
 
 func letter(subject string) string {
 	return fmt.Sprintf(`{"from":{"agent":"test"},"subject":%s}`, quote(subject))

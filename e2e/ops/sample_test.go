@@ -53,7 +53,8 @@ func (n node) sampleInbox(w *world) (paths []string) {
 	n.must("PUT", "/v1/inbox/settings",
 		`{"name":"Example Shop","default_email":"hello@example.com","registration":{"enabled":true,"allow_models":true}}`)
 	n.must("PUT", "/v1/inbox/actions/billing",
-		`{"description":"Invoices and refunds","email":"billing@example.com","examples":["I was charged twice"],"parameters":{"type":"object"}}`)
+		`{"description":"Invoices and refunds","email":"billing@example.com",`+
+			`"examples":["I was charged twice"],"parameters":{"type":"object"}}`)
 	n.must("PUT", "/v1/inbox/actions/hours",
 		`{"description":"Opening hours","email":"desk@example.com","handler":{"profile":"default"}}`)
 	sender := harness.Decode[api.InboxCredentials](n.t,
@@ -67,7 +68,8 @@ func (n node) sampleInbox(w *world) (paths []string) {
 
 	send(
 		fmt.Sprintf(
-			`{"from":{"agent":"a"},"action":"billing","priority":"urgent","thread_id":"t","body":%s,"parameters":{"z":9007199254740993123,"a":1.10}}`, quote(awkward)))
+			`{"from":{"agent":"a"},"action":"billing","priority":"urgent","thread_id":"t","body":%s,`+
+				`"parameters":{"z":9007199254740993123,"a":1.10}}`, quote(awkward)))
 	n.must("POST", messages+send(letter("Where is my parcel"))+"/reroute", `{"action":"billing"}`)
 	send(`{"from":{"agent":"a"},"action":"hours","body":"When are you open?"}`)
 	mailed := send(w.letter("I was charged twice for the crème brûlée"))

@@ -71,7 +71,8 @@ func StartPostgres(tb testing.TB) *Postgres {
 }
 
 func newPostgres(tb testing.TB) *Postgres {
-	folder, err := os.MkdirTemp("/tmp", "postgres") //nolint:usetesting // a socket's path must be short, and the server outlives one test
+	//nolint:usetesting // a socket's path must be short, and the server outlives one test
+	folder, err := os.MkdirTemp("/tmp", "postgres")
 	require.NoError(tb, err)
 	p := &Postgres{folder: folder}
 	_, p.durable = tb.(*testing.B)
@@ -94,7 +95,8 @@ func (p *Postgres) reachAsNobody(tb testing.TB) {
 	if p.command(p.prefix+"/bin/postgres", "--version").Run() == nil {
 		return
 	}
-	const script = `mkdir -p "$1/bin" "$1/lib" && cp bin/initdb bin/postgres "$1/bin" && cp -a lib/*.so* "$1/lib" && cp -a share "$1" && chmod -R a+rX "$1"`
+	const script = `mkdir -p "$1/bin" "$1/lib" && cp bin/initdb bin/postgres "$1/bin" &&
+		cp -a lib/*.so* "$1/lib" && cp -a share "$1" && chmod -R a+rX "$1"`
 	copying := exec.Command("sh", "-c", script, "sh", filepath.Join(p.folder, "programs"))
 	copying.Dir, p.prefix = p.prefix, filepath.Join(p.folder, "programs")
 	output, err := copying.CombinedOutput()

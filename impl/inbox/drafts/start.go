@@ -33,7 +33,7 @@ func (d *Drafter) Prepare(ctx context.Context, snapshot *catalog.Snapshot, m mod
 	if m.Method != models.MethodSender && m.Parameters != inbox.EmptyObject {
 		if err := action.CheckParameters(m.Parameters); err != nil {
 			plan.refusal = "The message's parameters do not fit the action: " + err.Error() + "."
-			return plan, nil
+			return plan, nil //nolint:nilerr // the message is taken all the same, and its failed draft says why
 		}
 	}
 	quoted, err := quote(d.opts.DB.Read(ctx), m)

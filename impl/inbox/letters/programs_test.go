@@ -27,10 +27,8 @@ func part(contentType, content string, headers ...string) string {
 func multipart(subtype string, parts ...string) string {
 	joined := strings.Join(parts, "")
 	boundary := fmt.Sprintf("=_%.8x", sha256.Sum256([]byte(subtype+joined)))
-	content := "This is a multi-part message in MIME format.\n"
-	for _, p := range parts {
-		content += "--" + boundary + "\n" + p + "\n"
-	}
+	content := "This is a multi-part message in MIME format.\n--" + boundary + "\n" +
+		strings.Join(parts, "\n--"+boundary+"\n") + "\n"
 	return part(fmt.Sprintf("multipart/%s;\n\tboundary=%q", subtype, boundary), content+"--"+boundary+"--\n")
 }
 
@@ -164,8 +162,10 @@ func TestAReplyIsWhatAMailProgramWouldShow(t *testing.T) {
 			"Yes & no:\n1. Chairs\n2. Prices <https://example.com/p>\nIndented.",
 		},
 		"an empty plain alternative": {multipart("alternative", plain(" \n"), html("Yes.")), "Yes."},
-		"a stand-in for the HTML":    {multipart("alternative", plain("This mail needs HTML."), html("Yes.")), "Yes."},
-		"plain text and then HTML":   {multipart("mixed", plain(before), html("<p>"+after+"</p>")), both},
+		"a stand-in for the HTML": {
+			multipart("alternative", plain("Your program does not show HTML."), html("No.")), "No.",
+		},
+		"plain text and then HTML": {multipart("mixed", plain(before), html("<p>"+after+"</p>")), both},
 		"a related part that names its root": {
 			multipart(`related; start="<root>"`, picture, part("text/html", "Yes.", "Content-ID: <root>")), "Yes.",
 		},

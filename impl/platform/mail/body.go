@@ -135,17 +135,20 @@ func (r *bodyReader) readAlternatives(parts []*enmime.Part) (shown body) {
 	return shown
 }
 
-// hasTheWordsOf reports whether the first words of shown all occur in plain. They do not if plain is a mere note such as
-// "This mail needs a program that shows HTML".
+// hasTheWordsOf reports whether plain starts as shown does, and has its first words. It does not if it is a mere note
+// such as "This mail needs a program that shows HTML".
 func hasTheWordsOf(plain, shown string) bool {
 	const comparedWords, comparedBytes = 300, 30_000
 	wordsOf := func(text string) []string {
 		start := strings.ToLower(text[:min(len(text), comparedBytes)])
 		return strings.FieldsFunc(start, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	}
+	plainWords, words := wordsOf(plain), wordsOf(shown)
+	if len(plainWords) == 0 || len(words) == 0 || plainWords[0] != words[0] {
+		return false
+	}
 	// The words are joined, since plain text may be wrapped in the middle of one.
-	letters := strings.Join(wordsOf(plain), "")
-	words := wordsOf(shown)
+	letters := strings.Join(plainWords, "")
 	for _, word := range words[:min(len(words), comparedWords)] {
 		if !strings.Contains(letters, word) {
 			return false

@@ -164,6 +164,15 @@ func (w *Watcher) readOrSkip(ctx context.Context, uid imap.UID, rawHeaders []byt
 	if ctx.Err() != nil {
 		return err
 	}
+	if errors.Is(err, errNoContent) {
+		present, err := w.isInFolder(uid)
+		if err != nil {
+			return err
+		}
+		if !present { // someone has just moved or deleted it
+			return nil
+		}
+	}
 	// A connection may break for any reason, so a mail is blamed only when that happens at it twice.
 	broken := errors.Is(err, errConnectionBroke)
 	if broken && w.suspect != uid {
@@ -219,6 +228,11 @@ func (w *Watcher) fetchOne(section *imap.FetchItemBodySection, uid imap.UID) ([]
 	}
 }
 
+func (w *Watcher) isInFolder(uid imap.UID) (bool, error) {
+	found, err := w.connection.search(&imap.SearchCriteria{UID: []imap.UIDSet{imap.UIDSetNum(uid)}})
+	return slices.Contains(found, uid), err
+}
+
 // retrySkipped tries the skipped mails again when that is due, and forgets those that have left the folder.
 func (w *Watcher) retrySkipped(ctx context.Context) error {
 	if len(w.Cursor.Skipped) == 0 || w.Clock.Until(w.nextRetry) > 0 {
@@ -227,11 +241,11 @@ func (w *Watcher) retrySkipped(ctx context.Context) error {
 	w.nextRetry = w.Clock.Now().Add(RetrySkippedInterval)
 	for _, number := range slices.Clone(w.Cursor.Skipped) {
 		uid := imap.UID(number)
-		present, err := w.connection.search(&imap.SearchCriteria{UID: []imap.UIDSet{imap.UIDSetNum(uid)}})
+		present, err := w.isInFolder(uid)
 		if err != nil {
 			return err
 		}
-		if slices.Contains(present, uid) {
+		if present {
 			_, err = w.read(ctx, uid, nil)
 		}
 		w.Cursor.Skipped = slices.DeleteFunc(w.Cursor.Skipped, func(other uint32) bool { return other == number })

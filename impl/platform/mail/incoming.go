@@ -2,6 +2,7 @@ package mail
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"net/textproto"
@@ -48,8 +49,13 @@ var parser = enmime.NewParser(
 	enmime.DisableCharacterDetection(true), // guessing would override a charset that the mail states correctly
 	enmime.SkipMalformedParts(true),
 	enmime.MaxMIMEParts(maxParts),
+	enmime.SetReadPartErrorPolicy(isFile), // a damaged file is no reason to doubt the text
 	enmime.SetCustomParseMediaType(keepCharsetUndecoded),
 )
+
+func isFile(part *enmime.Part, _ error) bool {
+	return part.Disposition == "attachment" || !strings.HasPrefix(cmp.Or(part.ContentType, "text/plain"), "text/")
+}
 
 var (
 	addressLike     = regexp.MustCompile(`[^<>\s,]+@[^<>\s,]+`)
