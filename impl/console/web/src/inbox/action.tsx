@@ -38,7 +38,9 @@ export function ActionPage({ id: name }: { id: string }) {
 const oneLine = (text: string) => text.replace(/\s*[\r\n]\s*/g, " ").trim();
 
 function Editor({ action }: { action?: Action }) {
-  const [others, owner, [, go]] = [useActions().data, useHolds()("owner"), useLocation()];
+  const others = useActions().data;
+  const owner = useHolds()("owner");
+  const [, go] = useLocation();
 
   async function save(fields: Fields) {
     const name = action?.name ?? fields.text("name");
@@ -121,11 +123,15 @@ function Editor({ action }: { action?: Action }) {
   );
 }
 
+/** The option of the list "Drafted by" that stands for a handler. */
+function drafterOf({ profile, workflow }: Handler) {
+  if (profile) return `profile ${profile}`;
+  return workflow ? `workflow ${workflow}` : "";
+}
+
 function HandlerFields({ handler = {} }: { handler?: Handler }) {
   const status = useStatus().data;
-  const [drafter, choose] = useState(
-    handler.profile ? `profile ${handler.profile}` : handler.workflow ? `workflow ${handler.workflow}` : "",
-  );
+  const [drafter, choose] = useState(drafterOf(handler));
   const drafters = [
     ...(status?.profiles ?? []).map((name) => `profile ${name}`),
     ...(status?.templates ?? []).map(({ id }) => `workflow ${id}`),

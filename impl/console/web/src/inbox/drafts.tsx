@@ -43,7 +43,8 @@ export function DraftsPage() {
 }
 
 function Queued({ draft }: { draft: Schema["InboxDraft"] }) {
-  const [message, actions] = [useData(["drafted", draft.message_id], () => loadMessage(draft.message_id)), useActions().data];
+  const message = useData(["drafted", draft.message_id], () => loadMessage(draft.message_id));
+  const actions = useActions().data;
   return (
     <Loaded query={message}>
       {(detail) => (

@@ -22,12 +22,19 @@ function propertiesOf(schema: unknown, data: Data = {}): Property[] | undefined 
   return Object.entries(properties).map(([key, described]) => {
     const { title, description, type, format, enum: listed } = isObject(described) ? described : ({} as Data);
     const needed = Array.isArray(required) && required.includes(key);
-    const choices = Array.isArray(listed) ? listed : type === "boolean" ? [true, false] : undefined;
-    const expects = choices || type === "string" ? format : type === "number" || type === "integer" ? type : "JSON";
+    const choices = choicesOf(type, listed);
+    const expects = choices || type === "string" ? format : whatToType(type);
     const hint = [description, expects, needed && "required"].filter(Boolean).join(" · ");
     return { key, label: typeof title === "string" ? title : words(key), hint, type, choices };
   });
 }
+
+function choicesOf(type: unknown, listed: unknown): unknown[] | undefined {
+  if (Array.isArray(listed)) return listed;
+  return type === "boolean" ? [true, false] : undefined;
+}
+
+const whatToType = (type: unknown) => (type === "number" || type === "integer" ? type : "JSON");
 
 /** A string is typed as it is, and every other value as JSON. */
 const isPlain = (property: Property, data: Data = {}) =>
@@ -35,8 +42,10 @@ const isPlain = (property: Property, data: Data = {}) =>
 
 const isNumber = ({ type }: Property) => type === "number" || type === "integer";
 
-const choiceLabel = (choice: unknown) =>
-  choice === true ? "yes" : choice === false ? "no" : typeof choice === "string" ? choice : pretty(choice);
+function choiceLabel(choice: unknown) {
+  if (typeof choice === "boolean") return choice ? "yes" : "no";
+  return typeof choice === "string" ? choice : pretty(choice);
+}
 
 export function SchemaFields({ schema, data }: { schema: unknown; data?: Data }) {
   const properties = propertiesOf(schema, data);

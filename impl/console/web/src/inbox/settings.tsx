@@ -20,7 +20,8 @@ export function SettingsPage() {
 }
 
 function Editor({ settings }: { settings: Schema["InboxSettings"] }) {
-  const [owner, registration] = [useHolds()("owner"), settings.registration ?? {}];
+  const owner = useHolds()("owner");
+  const registration = settings.registration ?? {};
   function save(fields: Fields) {
     const body: Schema["InboxSettings"] = {
       name: fields.optional("name"),
