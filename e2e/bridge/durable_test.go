@@ -65,8 +65,8 @@ func TestAKeyJoinsARunningStream(t *testing.T) {
 
 func TestAClientThatLeavesCancelsTheWork(t *testing.T) {
 	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
-		b, model := serveModel(t, worker, fakemodel.Always(holding))
+	harness.OnEachKind(t, func(t *testing.T, worker string) {
+		b, model := serveKind(t, worker, fakemodel.Always(holding))
 		stream := b.Open(b.OwnerToken, "POST", completions, ask("Hi", streamed))
 		stream.Close()
 		awaitClosed(t, "the CLI hangs up", model.Await(0).Aborted())

@@ -17,9 +17,9 @@ const probes = "/v1/bridge/image-input/probes"
 
 func TestAnImageProbeVerifiesOneRevision(t *testing.T) {
 	t.Parallel()
-	harness.OnEachWorker(t, func(t *testing.T, worker string) {
+	harness.OnEachKind(t, func(t *testing.T, worker string) {
 		var sighted atomic.Bool
-		b, _ := serveModel(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
+		b, _ := serveKind(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			if !sighted.Load() {
 				return fakemodel.Say("00000000")
 			}

@@ -49,8 +49,13 @@ func prompt(request *fakemodel.Request) string {
 	return texts[len(texts)-1]
 }
 
-func TestOneWorkerWritesAndAnotherReviewsSideBySide(t *testing.T) {
+func TestOneProfileWritesAndAnotherReviewsSideBySide(t *testing.T) {
 	t.Parallel()
+	testWriteAndReview(t, scripted, scripted)
+}
+
+// testWriteAndReview takes the kinds of worker that write and review.
+func testWriteAndReview(t *testing.T, writer, reviewer string) {
 	var bothReviewing sync.WaitGroup
 	bothReviewing.Add(2)
 	model := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
@@ -61,8 +66,7 @@ func TestOneWorkerWritesAndAnotherReviewsSideBySide(t *testing.T) {
 		return fakemodel.Say("(" + prompt(request) + ")")
 	})
 	shared := harness.Config{"workspace": harness.Workspace(t)}
-	writer, reviewer := fakemodel.Workers[0], fakemodel.Workers[len(fakemodel.Workers)-1]
-	b := serve(t, harness.Config{
+	b := serveOn(t, writer, harness.Config{
 		"default": harness.Profile(model.CLI(writer), shared), "codex": harness.Profile(model.CLI(reviewer), shared),
 	})
 	b.putTemplate([]string{"task"},

@@ -36,7 +36,7 @@ func answer(request *fakemodel.Request) fakemodel.Reply {
 		return fakemodel.Use(request.Tools[0].Name, "{}")
 	case verb == "Shell":
 		return fakemodel.Shell(rest)
-	case verb == "Hang":
+	case verb == "Hang", strings.HasSuffix(prompt, "\nHang"): // a resumed job has its request repeated at the end
 		return fakemodel.Reply{Text: []string{"Thinking", "."}, Hold: fakemodel.Forever}
 	case verb == "Overflow":
 		return fakemodel.Overflow()

@@ -224,6 +224,33 @@ func TestAJobGoesToANodeWithRoomAndAFollowUpToItsSession(t *testing.T) {
 		Refused(t, 409, "node_gone").Message, "node b")
 }
 
+func TestARunIsNotResumedWhileTheNodeOfItsStepIsGone(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, echo)
+	nodes := startNodes(t, model, nil, nil)
+	a, b := nodes[0], nodes[1]
+	b.must("PUT", "/v1/bridge/admin/templates/t", `{"id":"t","steps":[{"id":"a","prompt":"hold on"}]}`)
+	const runs = "/v1/bridge/workflow-runs"
+	run := harness.Decode[api.WorkflowRun](t, b.do("POST", runs, `{"templateId":"t","inputs":{}}`), 202)
+	path := runs + "/" + run.ID
+	model.Await(0)
+	b.must("POST", path+"/pause", "")
+	harness.Eventually(t, "the run is paused", func() bool {
+		run = harness.Decode[api.WorkflowRun](t, b.get(path), 200)
+		return run.Status == api.JobStatusPaused
+	})
+	if b.job(run.JobIds[0]).Node == "a" {
+		a, b = b, a
+	}
+
+	b.Stop()
+	a.do("POST", path+"/resume", "").Refused(t, 409, "node_gone")
+	assert.True(t, harness.Decode[api.WorkflowRun](t, a.get(path), 200).PauseRequested, "the refusal changes nothing")
+	b.Restart()
+	a.must("POST", path+"/resume", "")
+	model.Await(1)
+}
+
 func TestAnOutageOfTheDatabaseGives503sAndThenPasses(t *testing.T) {
 	t.Parallel()
 	database, l := modelstest.StartPostgres(t), newLoad(t)
