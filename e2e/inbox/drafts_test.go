@@ -3,6 +3,7 @@ package inbox_test
 import (
 	"encoding/json"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
+	"github.com/switchboard/switchboard/e2e/gittest"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
 )
@@ -100,6 +102,44 @@ func TestDeletingAMessageDeletesTheJobsThatQuoteIt(t *testing.T) {
 	ok(s.staff.DeleteInboxMessageWithResponse(t.Context(), private)).in(t)
 	assert.NotContains(t, export(), "hunter2")
 	assert.Equal(t, api.InboxDraftStatusWaiting, s.awaitDraft(later).Status)
+}
+
+func TestDeletingAMessageLeavesItsHandlersWorkToTheOwner(t *testing.T) {
+	t.Parallel()
+	repository := gittest.New(t)
+	model := fakemodel.New(t, fakemodel.Sequence(neverAnswers, fakemodel.Shell("echo half > fix.txt"), neverAnswers))
+	s := newSite(t, nil,
+		profile(model.CLI(fakemodel.ScriptedWorker), config{"workspace": repository, "agent_access": "principals"}))
+	ok(s.Owner().PutTemplateWithResponse(t.Context(), "fix", api.Template{
+		ID: "fix", Inputs: []string{"message"},
+		Steps: []api.TemplateStep{{ID: "a", Prompt: "{{input.message}}", Worktree: true}},
+	})).in(t)
+	s.putAction("quote", withHandler(quote, api.InboxHandler{Workflow: "fix", AllowWrites: true}))
+	deleteDuringCall := func(call int) {
+		id := s.send(quoteRequest).ID
+		model.Await(call)
+		ok(s.staff.DeleteInboxMessageWithResponse(t.Context(), id)).in(t)
+	}
+	awaitNoJobs := func() {
+		harness.Eventually(t, "the run is gone", func() bool {
+			s.Clock.Advance(time.Minute)
+			return len(s.inboxJobs()) == 0
+		})
+	}
+
+	deleteDuringCall(0)
+	awaitNoJobs()
+	assert.NotContains(t, gittest.Shell(t, repository, "git worktree list"), "\n", "an empty worktree goes with its run")
+
+	deleteDuringCall(2)
+	s.Clock.Advance(time.Hour)
+	jobs := s.inboxJobs()
+	require.Len(t, jobs, 1, "the job stays, since it says where the work is")
+	written := filepath.Join(jobs[0].Worktree.Path, "fix.txt")
+	require.FileExists(t, written)
+	require.Equal(t, http.StatusOK, s.Do(s.OwnerToken, http.MethodPost, "/v1/bridge/jobs/"+jobs[0].ID+"/keep", "").Status)
+	awaitNoJobs()
+	assert.FileExists(t, written)
 }
 
 // slowClassifier never classifies, and writes drafts at once.

@@ -6,12 +6,11 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/switchboard/switchboard/impl/inbox/drafts"
-
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/drafts"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
@@ -119,6 +118,10 @@ func (b inboxBridge) Cancel(ctx context.Context, work inbox.Work) (err error) {
 		return nil
 	}
 	return err
+}
+
+func (b inboxBridge) ReleaseWork(ctx context.Context, runID string) error {
+	return b.workflows.ReleaseWork(ctx, b.principal(), runID)
 }
 
 func (b inboxBridge) Inspect(ctx context.Context, handler models.InboxHandler) ([]string, error) {

@@ -10,10 +10,9 @@ import (
 	"net"
 	"runtime/debug"
 
-	"github.com/switchboard/switchboard/impl/ops/datadir"
-
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/ops/datadir"
 	"github.com/switchboard/switchboard/impl/ops/metrics"
 	"github.com/switchboard/switchboard/impl/ops/retention"
 	"github.com/switchboard/switchboard/impl/platform/clock"
@@ -89,7 +88,8 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	}
 	s.metrics = metrics.New(s.db, s.bridge.engine)
 	s.retention = &retention.Retention{
-		DB: s.db, Tasks: s.tasks, Cancel: inboxBridge{s.bridge}.Cancel, Clock: s.clock, Log: s.log,
+		DB: s.db, Tasks: s.tasks, Clock: s.clock, Log: s.log,
+		Cancel: inboxBridge{s.bridge}.Cancel, ReleaseWork: inboxBridge{s.bridge}.ReleaseWork,
 	}
 	s.retention.Schedule(cfg.Retention)
 	handler, err := s.handler()

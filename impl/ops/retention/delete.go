@@ -23,8 +23,10 @@ type Retention struct {
 	Tasks *tasks.Runner
 	// Cancel stops a job or run that works on a message which has been deleted.
 	Cancel func(context.Context, inbox.Work) error
-	Clock  *clock.Clock
-	Log    *slog.Logger
+	// ReleaseWork deletes the worktrees of an ended run that hold nothing, and fails if another remains.
+	ReleaseWork func(ctx context.Context, runID string) error
+	Clock       *clock.Clock
+	Log         *slog.Logger
 }
 
 // DeleteJob deletes a job that has ended.

@@ -18,6 +18,8 @@ const (
 	cancelWait = 5 * time.Second
 	// discardInterval is how often a task looks whether a job that is to be deleted has ended.
 	discardInterval = 5 * time.Second
+	// worktreeInterval is how often it looks whether the owner has kept or discarded the work of a run.
+	worktreeInterval = time.Minute
 )
 
 // DeleteMessage deletes a message, with the jobs and runs that were given its text. It cancels those that are still
@@ -38,26 +40,26 @@ func (r *Retention) DeleteMessage(ctx context.Context, id string) error {
 	ctx, cancel := context.WithTimeout(ctx, cancelWait)
 	defer cancel()
 	for _, work := range stopping {
-		for r.discard(ctx, discardTask{Work: work, Cancel: true}) != nil && ctx.Err() == nil {
+		for errors.Is(r.discard(ctx, discardTask{Work: work, Cancel: true}), errStillWorking) && ctx.Err() == nil {
 			r.Clock.Sleep(ctx, 50*time.Millisecond)
 		}
 	}
 	return nil
 }
 
-// deleteMessages returns the messages' own work that has not ended. A task deletes that once it has.
+// deleteMessages returns the messages' own work that cannot be deleted yet. A task deletes that once it can.
 func (r *Retention) deleteMessages(tx *models.Tx, ids []string) (stopping []inbox.Work, err error) {
 	copies, err := messages.Delete(tx, ids)
 	if err != nil {
 		return nil, err
 	}
 	for _, work := range slices.Concat(copies.Own, copies.Quoting) {
-		gone, err := deleteIfEnded(tx, work)
-		if err != nil {
-			return nil, err
-		}
-		if gone {
+		err := deleteWork(tx, work)
+		if err == nil {
 			continue
+		}
+		if !errors.Is(err, errStillWorking) && !errors.Is(err, errHoldsWork) {
+			return nil, err
 		}
 		own := slices.Contains(copies.Own, work) // the draft for another message may finish first
 		if own {
@@ -71,28 +73,38 @@ func (r *Retention) deleteMessages(tx *models.Tx, ids []string) (stopping []inbo
 	return stopping, tx.RequestErasure(true)
 }
 
-// deleteIfEnded reports whether nothing is left to do for a job or run. It leaves a run whose worktree holds work.
-func deleteIfEnded(tx *models.Tx, work inbox.Work) (gone bool, err error) {
-	table, id, remove := tx.Model(&models.Job{}), work.JobID, deleteJobs
+var (
+	errStillWorking = errors.New("the job has not ended")
+	errHoldsWork    = errors.New("the run has a worktree that nobody has kept or discarded")
+)
+
+// deleteWork deletes a job or run, or returns errStillWorking or errHoldsWork.
+func deleteWork(tx *models.Tx, work inbox.Work) error {
+	query, id, remove := tx.Model(&models.Job{}).Select("status"), work.JobID, deleteJobs
 	if work.RunID != "" {
-		endedWithWork := models.EndedStatuses.SQL() + " AND " + runHoldsWork
-		table, id, remove = tx.Model(&models.WorkflowRun{}).Where("NOT ("+endedWithWork+")"), work.RunID, deleteRuns
+		query = tx.Model(&models.WorkflowRun{}).Select("status, " + runHoldsWork + " AS holds_work")
+		id, remove = work.RunID, deleteRuns
 	}
-	var statuses []models.JobStatus
-	if err := table.Where("id = ?", id).Pluck("status", &statuses).Error; err != nil {
-		return false, err
+	var found []struct {
+		Status    models.JobStatus
+		HoldsWork bool
+	}
+	if err := query.Where("id = ?", id).Scan(&found).Error; err != nil {
+		return err
 	}
 	switch {
-	case len(statuses) == 0:
-		return true, nil
-	case statuses[0].Ended():
-		return true, remove(tx, []string{id})
+	case len(found) == 0:
+		return nil
+	case !found[0].Status.Ended():
+		return errStillWorking
+	case found[0].HoldsWork:
+		return errHoldsWork
 	default:
-		return false, nil
+		return remove(tx, []string{id})
 	}
 }
 
-// discardTask deletes a job or run that holds a deleted message's text, once it has ended.
+// discardTask deletes a job or run that holds a deleted message's text, once it has ended and its work is settled.
 type discardTask struct {
 	Work   inbox.Work `json:"work"`
 	Cancel bool       `json:"cancel"`
@@ -100,27 +112,31 @@ type discardTask struct {
 
 func (discardTask) Kind() string { return "discard_work" }
 
-var errStillWorking = errors.New("the job has not ended")
-
 func (r *Retention) runDiscardTask(ctx context.Context, task *river.Job[discardTask]) error {
-	err := r.discard(ctx, task.Args)
-	if errors.Is(err, errStillWorking) {
+	switch err := r.discard(ctx, task.Args); {
+	case errors.Is(err, errStillWorking):
 		return river.JobSnooze(discardInterval)
+	case errors.Is(err, errHoldsWork):
+		return river.JobSnooze(worktreeInterval)
+	default:
+		return err
 	}
-	return err
 }
 
 func (r *Retention) discard(ctx context.Context, task discardTask) error {
-	if task.Cancel {
+	remove := func() error {
+		return deleteForGood(ctx, r.DB, func(tx *models.Tx) error { return deleteWork(tx, task.Work) })
+	}
+	err := remove()
+	switch {
+	case errors.Is(err, errStillWorking) && task.Cancel:
 		if err := r.Cancel(ctx, task.Work); err != nil {
 			return err
 		}
-	}
-	return deleteForGood(ctx, r.DB, func(tx *models.Tx) error {
-		gone, err := deleteIfEnded(tx, task.Work)
-		if err == nil && !gone {
-			return errStillWorking
-		}
+		return remove()
+	case errors.Is(err, errHoldsWork) && r.ReleaseWork(ctx, task.Work.RunID) == nil:
+		return remove()
+	default:
 		return err
-	})
+	}
 }
