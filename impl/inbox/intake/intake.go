@@ -176,13 +176,14 @@ func (in *Intake) statusOnceClassified() models.MessageStatus {
 	return models.MessageRouted // it has reached the console, which is as far as it goes
 }
 
+// store is the commit that accepts a message.
 func (in *Intake) store(tx *models.Tx, a *arrival) (err error) {
 	if a.wantsModel {
-		paid, err := in.opts.Budget.Spend(tx, a.message.Principal)
+		withinBudget, err := in.opts.Budget.Spend(tx, a.message.Principal)
 		if err != nil {
 			return err
 		}
-		if paid {
+		if withinBudget {
 			return in.storeForModel(tx, &a.message)
 		}
 	}
@@ -208,7 +209,7 @@ func (in *Intake) dispatch(ctx context.Context, a *arrival) (m models.InboxMessa
 			return m, err
 		}
 	}
-	if a.firstMail == nil { // if there is a mail, staff have sent it by a reroute
+	if a.firstMail == nil { // nothing is mailed, or staff rerouted the message meanwhile and that mailed it
 		return in.awaitFirstTry(ctx, a.message.ID)
 	}
 	if _, err := in.opts.Deliverer.TryMail(detached, *a.firstMail); err != nil {
