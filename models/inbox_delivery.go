@@ -44,6 +44,8 @@ type InboxDelivery struct {
 	Target    string
 
 	Tries []InboxTry `gorm:"foreignKey:DeliveryID;references:ID;->"`
+	// Message is read only where deliveries are listed apart from their messages.
+	Message *InboxMessage `gorm:"foreignKey:ID;references:MessageID;constraint:-;->"`
 }
 
 // InboxTry is one try at a delivery.

@@ -14,6 +14,8 @@ var searchTerm = regexp.MustCompile(`["“„][^"“”]*["”“]|\S+`)
 type phrase struct {
 	words  []string
 	prefix bool
+	// forms is set for a single word that was not quoted. Any of them may stand in its place.
+	forms []string
 }
 
 // SearchMessages narrows a query on inbox_messages to those that have every typed word and phrase. It returns the column
@@ -21,8 +23,12 @@ type phrase struct {
 func SearchMessages(query *gorm.DB, typed string) (narrowed *gorm.DB, seq string) {
 	var phrases []phrase
 	for _, term := range searchTerm.FindAllString(typed, -1) {
-		if found := words(term); len(found) > 0 {
-			phrases = append(phrases, phrase{words: found, prefix: strings.HasSuffix(term, "*")})
+		p := phrase{words: words(term), prefix: strings.HasSuffix(term, "*")}
+		if len(p.words) == 1 && !p.prefix && !strings.ContainsAny(term, `"“„`) {
+			p.forms = wordForms(p.words[0])
+		}
+		if len(p.words) > 0 {
+			phrases = append(phrases, p)
 		}
 	}
 	if len(phrases) == 0 {
@@ -37,6 +43,10 @@ func SearchMessages(query *gorm.DB, typed string) (narrowed *gorm.DB, seq string
 func searchSQLite(query *gorm.DB, phrases []phrase) *gorm.DB {
 	var match strings.Builder
 	for _, p := range phrases {
+		if p.forms != nil {
+			match.WriteString(` ("` + strings.Join(p.forms, `" OR "`) + `")`)
+			continue
+		}
 		match.WriteString(` "` + strings.Join(p.words, " "))
 		if p.prefix {
 			match.WriteString("*")

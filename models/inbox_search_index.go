@@ -41,7 +41,7 @@ func (db *DB) IndexMessages(ctx context.Context) error {
 
 // nextToIndex returns messages in ascending order, because FTS4 writes to disk whenever a docid is lower than the last.
 func nextToIndex(tx *Tx) ([]InboxMessage, error) {
-	const columns = "seq, id, responded_at, agent, on_behalf_of, subject, body, parameters"
+	const columns = "seq, id, thread_id, principal, responded_at, agent, on_behalf_of, subject, body, parameters"
 	rows, err := tx.Raw("SELECT "+columns+" FROM inbox_messages WHERE "+isUnindexed+" ORDER BY seq LIMIT ?", indexBatch).
 		Rows()
 	if err != nil {
@@ -52,7 +52,8 @@ func nextToIndex(tx *Tx) ([]InboxMessage, error) {
 	size := 0
 	for size < indexBatchBytes && rows.Next() {
 		var m InboxMessage
-		err := rows.Scan(&m.Seq, &m.ID, &m.RespondedAt, &m.Agent, &m.OnBehalfOf, &m.Subject, &m.Body, &m.Parameters)
+		err := rows.Scan(&m.Seq, &m.ID, &m.ThreadID, &m.Principal, &m.RespondedAt, &m.Agent, &m.OnBehalfOf, &m.Subject,
+			&m.Body, &m.Parameters)
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +84,7 @@ func index(tx *Tx, batch []InboxMessage) error {
 }
 
 func wordsOfMessage(tx *Tx, m InboxMessage) ([]string, error) {
-	found := words(m.Agent, m.OnBehalfOf, m.Subject, m.Body, jsonValues(m.Parameters))
+	found := words(m.ID, m.ThreadID, m.Principal, m.Agent, m.OnBehalfOf, m.Subject, m.Body, jsonValues(m.Parameters))
 	if m.RespondedAt == nil {
 		return found, nil
 	}

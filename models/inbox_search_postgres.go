@@ -48,6 +48,11 @@ func searchPostgres(query *gorm.DB, phrases []phrase) *gorm.DB {
 	query = query.Table("inbox_search").Joins("JOIN inbox_messages ON seq = docid")
 	var terms []string
 	for _, p := range phrases {
+		if p.forms != nil {
+			terms = append(terms, "('"+strings.Join(p.forms, "' | '")+"')")
+			query = query.Where("words_in_order ~ ?", " ("+strings.Join(p.forms, "|")+") ")
+			continue
+		}
 		for _, word := range p.words {
 			terms = append(terms, "'"+word+"'")
 		}

@@ -208,6 +208,8 @@ type JobMessage struct {
 	ID       string
 	JobID    string
 	Role     string
+	// Author is the principal that sent a follow-up.
+	Author string
 	// Pending marks a follow-up that waits for the running turn to end.
 	Pending   bool
 	CreatedAt time.Time

@@ -64,3 +64,23 @@ func TestWordsAndPhrasesAreFoundAnywhereInALongMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchTakesWordFormsIdsAndSenders(t *testing.T) {
+	t.Parallel()
+	db := modelstest.Open(t)
+	m := models.InboxMessage{
+		ID: "msg_X7k2", ThreadID: "order-1042", Principal: "acme_bot", Body: "Charged for shipping under two policies; card",
+	}
+	require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error { return tx.Create(&m).Error }))
+	require.NoError(t, db.IndexMessages(t.Context()))
+	for typed, want := range map[string]int64{
+		"charge": 1, "CHARGING ship": 1, "policy shipped": 1, "cards": 1, "msg_X7k2": 1,
+		"order-1042": 1, "acme_bot charges": 1,
+		`"charge"`: 0, "car": 0, "charge refund": 0, "msg_other": 0,
+	} {
+		query, _ := models.SearchMessages(db.Read(t.Context()), typed)
+		var found int64
+		require.NoError(t, query.Count(&found).Error)
+		assert.Equal(t, want, found, typed)
+	}
+}

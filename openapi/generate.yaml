@@ -11,4 +11,3 @@ output-options:
   prefer-skip-optional-pointer: true
   prefer-skip-optional-pointer-with-omitzero: true
   skip-prune: true
-  overlay: {path: openapi/overlay.yaml}

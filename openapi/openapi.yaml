@@ -127,6 +127,8 @@ paths:
       description: The token is shown once. A second token for the same id sees the same jobs and messages.
       security: [{token: [owner]}]
       x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/IfAbsent"
       requestBody:
         description: Who the token is for.
         required: true
@@ -613,6 +615,10 @@ paths:
           in: query
           description: Only jobs of this profile.
           schema: {type: string}
+        - name: q
+          in: query
+          description: The start or end of a job's id, or words that must all occur in its prompt or its principal's name, in any of their English forms.
+          schema: {type: string, maxLength: 200}
         - name: principal
           in: query
           description: Only jobs of this principal.
@@ -897,6 +903,48 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
 
   # ── Audit ───────────────────────────────────────────────────────────────────
+  /v1/bridge/jobs/{id}/timeline:
+    get:
+      operationId: getJobTimeline
+      tags: [Audit]
+      summary: Read a job's audit as a timeline
+      description: The newest part of the audit, in which each tool's request and result are one row that names its command or file.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+        - $ref: "#/components/parameters/Limit"
+        - name: before
+          in: query
+          description: The `earlier` of the page that follows this one.
+          schema: {type: integer, format: int64, minimum: 0}
+      responses:
+        "200":
+          description: A page of rows, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Timeline"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/diff:
+    get:
+      operationId: getJobDiff
+      tags: [Jobs]
+      summary: Show what a job changed
+      description: >-
+        Git compares the files, however they were changed, and leaves out those that it ignores. For a job with a
+        worktree, this is all that its branch and worktree add to the repository. For any other agent job, it is what
+        changed in its folder during each attempt, the one under way included.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      responses:
+        "200":
+          description: The changed files.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Diff"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/bridge/jobs/{id}/audit:
     get:
       operationId: getJobAudit
@@ -1010,6 +1058,24 @@ paths:
               schema: {$ref: "#/components/schemas/TemplateList"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/bridge/admin/templates/{templateId}:
+    get:
+      operationId: getTemplate
+      tags: [Workflows]
+      summary: Get a template
+      description: With the `ETag` that makes a later save conditional.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/TemplateID"
+      responses:
+        "200":
+          description: The template.
+          headers:
+            ETag: {$ref: "#/components/headers/Version"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Template"}
+        default: {$ref: "#/components/responses/Problem"}
     put:
       operationId: putTemplate
       tags: [Workflows]
@@ -1019,6 +1085,8 @@ paths:
       x-policy: {listener: main, errors: openai, maxBodyBytes: 16777216}
       parameters:
         - $ref: "#/components/parameters/TemplateID"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfAbsent"
       requestBody:
         description: The template, with the id that the path names.
         required: true
@@ -1028,6 +1096,8 @@ paths:
       responses:
         "200":
           description: The template as stored.
+          headers:
+            ETag: {$ref: "#/components/headers/Version"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Template"}
@@ -1446,6 +1516,8 @@ paths:
       responses:
         "200":
           description: The settings.
+          headers:
+            ETag: {$ref: "#/components/headers/Version"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/InboxSettings"}
@@ -1457,6 +1529,8 @@ paths:
       description: What is left out returns to its default.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
       requestBody:
         description: All of the settings.
         required: true
@@ -1466,6 +1540,8 @@ paths:
       responses:
         "200":
           description: The settings as stored.
+          headers:
+            ETag: {$ref: "#/components/headers/Version"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/InboxSettings"}
@@ -1498,6 +1574,8 @@ paths:
       responses:
         "200":
           description: The action.
+          headers:
+            ETag: {$ref: "#/components/headers/Version"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/InboxAction"}
@@ -1511,6 +1589,8 @@ paths:
       x-policy: {listener: main, errors: openai, maxBodyBytes: 8388608}
       parameters:
         - {$ref: "#/components/parameters/InboxActionName"}
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfAbsent"
       requestBody:
         description: The whole action.
         required: true
@@ -1520,6 +1600,8 @@ paths:
       responses:
         "200":
           description: The action as stored.
+          headers:
+            ETag: {$ref: "#/components/headers/Version"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/InboxAction"}
@@ -1783,6 +1865,7 @@ paths:
       parameters:
         - {name: status, in: query, description: "Only this status.", schema: {$ref: "#/components/schemas/InboxDeliveryStatus"}}
         - {name: kind, in: query, description: "Only this kind.", schema: {$ref: "#/components/schemas/InboxDeliveryKind"}}
+        - {name: failing, in: query, description: "Only those that have given up, or are pending after a try that failed.", schema: {type: boolean}}
         - {$ref: "#/components/parameters/InboxCursor"}
         - {$ref: "#/components/parameters/InboxLimit"}
       responses:
@@ -1792,12 +1875,33 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/InboxDeliveryList"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/deliveries/replay:
+    post:
+      operationId: replayInboxDeliveries
+      tags: [InboxAdmin]
+      summary: Try many deliveries again
+      description: Replays every delivery that the list gives with `failing`, or those of them that the body chooses.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      requestBody:
+        description: Which to replay.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxReplayRequest"}
+      responses:
+        "200":
+          description: They are pending.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxReplayed"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/inbox/deliveries/{id}/replay:
     post:
       operationId: replayInboxDelivery
       tags: [InboxAdmin]
       summary: Try a delivery again
-      description: Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
+      description: Starts its schedule afresh, even if it is still being retried, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -2088,6 +2192,9 @@ components:
     Ignored:
       description: The request's options that had no effect, separated by commas.
       schema: {type: string, x-go-type-skip-optional-pointer: false}
+    Version:
+      description: Names this version, for `If-Match`.
+      schema: {type: string}
     CacheControl:
       description: Keeps a stream out of caches.
       schema: {type: string, x-go-type-skip-optional-pointer: false}
@@ -2135,6 +2242,16 @@ components:
       in: query
       description: Hold the answer for up to this many seconds, until the work has ended.
       schema: {type: integer, minimum: 0, maximum: 86400}
+    IfMatch:
+      name: If-Match
+      in: header
+      description: Save only if it still has this `ETag`. Otherwise the answer is a 412 `edit_conflict`, and nothing changes.
+      schema: {type: string, maxLength: 1000}
+    IfAbsent:
+      name: If-None-Match
+      in: header
+      description: With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`.
+      schema: {type: string, pattern: '^\*$'}
     IdempotencyKey:
       name: Idempotency-Key
       in: header
@@ -3145,6 +3262,41 @@ components:
             repositories. A folder ends in a slash. At most 50 are listed.
           type: array
           items: {type: string}
+    Timeline:
+      description: A page of a job's timeline.
+      type: object
+      required: [rows]
+      properties:
+        rows: {type: array, items: {$ref: "#/components/schemas/TimelineRow"}}
+        earlier: {type: integer, format: int64, description: "The `before` that gives the page before this one, if there is one."}
+    TimelineRow:
+      description: An audit entry. A tool's request also has the state of that tool use.
+      type: object
+      required: [entry]
+      properties:
+        entry: {$ref: "#/components/schemas/AuditEntry"}
+        tool: {$ref: "#/components/schemas/ToolObservation"}
+        subject: {type: string, description: "The start of the command, file or address that a tool was asked for."}
+    Diff:
+      description: What was changed in a folder.
+      type: object
+      required: [files]
+      properties:
+        files: {type: array, items: {$ref: "#/components/schemas/FileChange"}, description: "At most 5,000 from each comparison."}
+        more: {type: integer, description: How many more files changed.}
+        unknown: {type: string, description: "Why some changes may be missing, if any may be."}
+    FileChange:
+      description: The change to one file.
+      type: object
+      required: [path, status, additions, deletions]
+      properties:
+        path: {type: string, description: "From the job's folder or, for a worktree, from the repository's top."}
+        attemptId: {$ref: "#/components/schemas/UUID", description: The attempt that changed it. A worktree's files have none.}
+        status: {type: string, enum: [added, modified, deleted]}
+        additions: {type: integer}
+        deletions: {type: integer}
+        patch: {type: string, description: The hunks of a unified diff.}
+        omitted: {type: string, enum: [binary, too_large], description: "Why there is no patch. `binary` is also a file of over 1 MiB, and `too_large` one that comes after 8 MiB of patches."}
     JobRequest:
       description: A task for an agent.
       type: object
@@ -3216,6 +3368,8 @@ components:
         hold: {$ref: "#/components/schemas/Hold"}
         retryAt: {type: integer, format: int64, description: "When a held job is tried again, in Unix milliseconds. A job that will not go on by itself has none."}
         waiting: {$ref: "#/components/schemas/Waiting"}
+        writing: {type: string, description: The message that a running agent is in the middle of. Only the node that runs it knows.}
+        ranMs: {type: integer, format: int64, description: "How long its finished attempts took together, without the time between them."}
         origin: {$ref: "#/components/schemas/JobOrigin"}
         work: {$ref: "#/components/schemas/WorkChoice"}
         sessionId: {$ref: "#/components/schemas/UUID", description: The CLI's native session.}
@@ -3312,6 +3466,7 @@ components:
       properties:
         id: {type: string}
         role: {type: string, enum: [user, assistant]}
+        author: {type: string, description: The principal that sent a follow-up.}
         text: {type: string}
         createdAt: {type: string, format: date-time}
     JobMessageList:
@@ -3349,6 +3504,8 @@ components:
         access: {$ref: "#/components/schemas/Access"}
         activeJobs: {type: integer}
         queuedJobs: {type: integer}
+        pausedJobs: {type: integer, description: "Those that the server holds, and those that a person paused."}
+        agentProfiles: {type: array, items: {type: string}, description: The profiles on which the caller may run an agent.}
         readiness: {$ref: "#/components/schemas/Readiness"}
         scheduler: {$ref: "#/components/schemas/Scheduler"}
         eventConnections: {type: integer}
@@ -4166,6 +4323,19 @@ components:
       description: "`failed` has given up or bounced. `canceled` was overtaken by a reroute."
       type: string
       enum: [pending, delivered, failed, canceled]
+    InboxReplayRequest:
+      description: Chooses among the failing deliveries.
+      type: object
+      additionalProperties: false
+      properties:
+        kind: {$ref: "#/components/schemas/InboxDeliveryKind"}
+        ids: {type: array, minItems: 1, maxItems: 1000, items: {type: string}}
+    InboxReplayed:
+      description: The outcome of replaying many deliveries.
+      type: object
+      required: [replayed]
+      properties:
+        replayed: {type: integer}
     InboxDelivery:
       description: Something that has to leave, and each try at it.
       type: object
@@ -4174,6 +4344,8 @@ components:
         id: {type: string}
         message_id: {type: string}
         response_id: {type: string}
+        subject: {type: string, description: Its message's.}
+        sender: {type: string, description: The principal that sent its message.}
         kind: {$ref: "#/components/schemas/InboxDeliveryKind"}
         target: {type: string, description: "A mail address, or a URL with its secrets masked."}
         status: {$ref: "#/components/schemas/InboxDeliveryStatus"}

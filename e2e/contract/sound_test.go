@@ -103,14 +103,16 @@ var preparations = map[string]func(*world, *request){
 	"retryJob":       func(w *world, r *request) { r.parameters["id"] = w.job("cancel") },
 	"resumeJob":      func(w *world, r *request) { r.parameters["id"] = w.job("pause") },
 
-	"getJobAudit":  withWorkedJob,
-	"listJobTools": withWorkedJob,
+	"getJobAudit":    withWorkedJob,
+	"listJobTools":   withWorkedJob,
+	"getJobTimeline": withWorkedJob,
 	"getJobTool": func(w *world, r *request) {
 		r.parameters = object{
 			"id": w.workedJob(), "tool": w.get("/v1/bridge/jobs/" + w.workedJob() + "/tools").Get("tools.0.id").Int(),
 		}
 	},
 
+	"getTemplate":       withTemplate,
 	"putTemplate":       withTemplate,
 	"deleteTemplate":    withTemplate,
 	"startWorkflowRun":  withTemplate,

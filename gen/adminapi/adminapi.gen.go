@@ -33,7 +33,7 @@ type ServerInterface interface {
 	ListTokens(c *gin.Context)
 	// CreateToken Create a token
 	// (POST /v1/bridge/admin/tokens)
-	CreateToken(c *gin.Context)
+	CreateToken(c *gin.Context, params CreateTokenParams)
 	// RevokeTokens Revoke a principal's tokens
 	// (POST /v1/bridge/admin/tokens/revoke)
 	RevokeTokens(c *gin.Context)
@@ -109,6 +109,33 @@ func (siw *ServerInterfaceWrapper) ListTokens(c *gin.Context) {
 // CreateToken operation middleware
 func (siw *ServerInterfaceWrapper) CreateToken(c *gin.Context) {
 
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params CreateTokenParams
+
+	headers := c.Request.Header
+
+	// ------------- Optional header parameter "If-None-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-None-Match")]; found {
+		var IfNoneMatch IfAbsent
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandler(c, fmt.Errorf("Expected one value for If-None-Match, got %d", n), http.StatusBadRequest)
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-None-Match", valueList[0], &IfNoneMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter If-None-Match: %w", err), http.StatusBadRequest)
+			return
+		}
+
+		params.IfNoneMatch = &IfNoneMatch
+
+	}
+
 	for _, middleware := range siw.HandlerMiddlewares {
 		middleware(c)
 		if c.IsAborted() {
@@ -116,7 +143,7 @@ func (siw *ServerInterfaceWrapper) CreateToken(c *gin.Context) {
 		}
 	}
 
-	siw.Handler.CreateToken(c)
+	siw.Handler.CreateToken(c, params)
 }
 
 // RevokeTokens operation middleware
@@ -446,7 +473,8 @@ func (response ListTokensdefaultJSONResponse) VisitListTokensResponse(w http.Res
 }
 
 type CreateTokenRequestObject struct {
-	Body *CreateTokenJSONRequestBody
+	Params CreateTokenParams
+	Body   *CreateTokenJSONRequestBody
 }
 
 type CreateTokenResponseObject interface {
@@ -881,8 +909,10 @@ func (sh *strictHandler) ListTokens(ctx *gin.Context) {
 }
 
 // CreateToken operation middleware
-func (sh *strictHandler) CreateToken(ctx *gin.Context) {
+func (sh *strictHandler) CreateToken(ctx *gin.Context, params CreateTokenParams) {
 	var request CreateTokenRequestObject
+
+	request.Params = params
 
 	var body CreateTokenJSONRequestBody
 	var err error

@@ -560,6 +560,45 @@ func (e Execution) Valid() bool {
 	}
 }
 
+// Defines values for FileChangeOmitted.
+const (
+	FileChangeOmittedBinary   FileChangeOmitted = "binary"
+	FileChangeOmittedTooLarge FileChangeOmitted = "too_large"
+)
+
+// Valid indicates whether the value is a known member of the FileChangeOmitted enum.
+func (e FileChangeOmitted) Valid() bool {
+	switch e {
+	case FileChangeOmittedBinary:
+		return true
+	case FileChangeOmittedTooLarge:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for FileChangeStatus.
+const (
+	FileChangeStatusAdded    FileChangeStatus = "added"
+	FileChangeStatusDeleted  FileChangeStatus = "deleted"
+	FileChangeStatusModified FileChangeStatus = "modified"
+)
+
+// Valid indicates whether the value is a known member of the FileChangeStatus enum.
+func (e FileChangeStatus) Valid() bool {
+	switch e {
+	case FileChangeStatusAdded:
+		return true
+	case FileChangeStatusDeleted:
+		return true
+	case FileChangeStatusModified:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for FileUseOperation.
 const (
 	FileUseOperationEdit  FileUseOperation = "edit"
@@ -2365,6 +2404,18 @@ type Detail struct {
 	Worker string `json:"worker,omitempty,omitzero"`
 }
 
+// Diff What was changed in a folder.
+type Diff struct {
+	// Files At most 5,000 from each comparison.
+	Files []FileChange `json:"files"`
+
+	// More How many more files changed.
+	More int `json:"more,omitempty,omitzero"`
+
+	// Unknown Why some changes may be missing, if any may be.
+	Unknown string `json:"unknown,omitempty,omitzero"`
+}
+
 // Disconnected Confirms the end of a lease.
 type Disconnected struct {
 	Disconnected bool `json:"disconnected"`
@@ -2509,6 +2560,31 @@ type ExportLine struct {
 	// Request Beside an inference job, its whole request as it is stored, in no API's dialect.
 	Request JSONObject `json:"request,omitempty,omitzero"`
 }
+
+// FileChange The change to one file.
+type FileChange struct {
+	Additions int `json:"additions"`
+
+	// AttemptID The attempt that changed it. A worktree's files have none.
+	AttemptID UUID `json:"attemptId,omitempty,omitzero"`
+	Deletions int  `json:"deletions"`
+
+	// Omitted Why there is no patch. `binary` is also a file of over 1 MiB, and `too_large` one that comes after 8 MiB of patches.
+	Omitted FileChangeOmitted `json:"omitted,omitempty,omitzero"`
+
+	// Patch The hunks of a unified diff.
+	Patch string `json:"patch,omitempty,omitzero"`
+
+	// Path From the job's folder or, for a worktree, from the repository's top.
+	Path   string           `json:"path"`
+	Status FileChangeStatus `json:"status"`
+}
+
+// FileChangeOmitted Why there is no patch. `binary` is also a file of over 1 MiB, and `too_large` one that comes after 8 MiB of patches.
+type FileChangeOmitted string
+
+// FileChangeStatus defines model for FileChange.Status.
+type FileChangeStatus string
 
 // FileUse What a tool does to a file.
 type FileUse struct {
@@ -2760,8 +2836,14 @@ type InboxDelivery struct {
 	NextTryAt  time.Time         `json:"next_try_at,omitempty,omitzero"`
 	ResponseID string            `json:"response_id,omitempty,omitzero"`
 
+	// Sender The principal that sent its message.
+	Sender string `json:"sender,omitempty,omitzero"`
+
 	// Status `failed` has given up or bounced. `canceled` was overtaken by a reroute.
 	Status InboxDeliveryStatus `json:"status"`
+
+	// Subject Its message's.
+	Subject string `json:"subject,omitempty,omitzero"`
 
 	// Target A mail address, or a URL with its secrets masked.
 	Target string     `json:"target"`
@@ -3013,6 +3095,19 @@ type InboxRegistration struct {
 	PerDay int `json:"per_day,omitempty,omitzero"`
 }
 
+// InboxReplayRequest Chooses among the failing deliveries.
+type InboxReplayRequest struct {
+	Ids []string `json:"ids,omitempty,omitzero"`
+
+	// Kind `mail` carries a message to staff, `callback` a response to the sender, and `notice` tells a person why their reply was refused.
+	Kind InboxDeliveryKind `json:"kind,omitempty,omitzero"`
+}
+
+// InboxReplayed The outcome of replaying many deliveries.
+type InboxReplayed struct {
+	Replayed int `json:"replayed"`
+}
+
 // InboxRepliers Whose mailed replies count, beside the address that was written to: addresses and `@domain`s.
 // The default is that address's domain, unless it is a public mail provider's.
 type InboxRepliers = []string
@@ -3257,6 +3352,9 @@ type Job struct {
 	// Prompt An agent's first prompt, or the first 1,000 characters of an inference job's last user message.
 	Prompt string `json:"prompt"`
 
+	// RanMs How long its finished attempts took together, without the time between them.
+	RanMs int64 `json:"ranMs,omitempty,omitzero"`
+
 	// Result The text of the newest answer.
 	Result *string `json:"result,omitempty"`
 
@@ -3288,6 +3386,9 @@ type Job struct {
 
 	// Worktree A job's git worktree that is still on disk.
 	Worktree Worktree `json:"worktree,omitempty,omitzero"`
+
+	// Writing The message that a running agent is in the middle of. Only the node that runs it knows.
+	Writing string `json:"writing,omitempty,omitzero"`
 }
 
 // JobMode defines model for Job.Mode.
@@ -3325,6 +3426,8 @@ type JobList struct {
 
 // JobMessage A prompt, or the answer to one.
 type JobMessage struct {
+	// Author The principal that sent a follow-up.
+	Author    string         `json:"author,omitempty,omitzero"`
 	CreatedAt time.Time      `json:"createdAt"`
 	ID        string         `json:"id"`
 	Role      JobMessageRole `json:"role"`
@@ -3969,6 +4072,9 @@ type Status struct {
 	Access     Access `json:"access"`
 	ActiveJobs int    `json:"activeJobs"`
 
+	// AgentProfiles The profiles on which the caller may run an agent.
+	AgentProfiles []string `json:"agentProfiles,omitempty,omitzero"`
+
 	// Configuration The settings in force, for the owner. It holds no secret, and so no profile's `env` or `args`.
 	Configuration    Configuration `json:"configuration,omitempty,omitzero"`
 	EventConnections int           `json:"eventConnections"`
@@ -3977,10 +4083,13 @@ type Status struct {
 	EventCursor int64 `json:"eventCursor"`
 
 	// EventCursorFloor The lowest `Last-Event-ID` that is still accepted.
-	EventCursorFloor int64    `json:"eventCursorFloor"`
-	Profiles         []string `json:"profiles"`
-	ProtocolVersion  int      `json:"protocolVersion"`
-	QueuedJobs       int      `json:"queuedJobs"`
+	EventCursorFloor int64 `json:"eventCursorFloor"`
+
+	// PausedJobs Those that the server holds, and those that a person paused.
+	PausedJobs      int      `json:"pausedJobs,omitempty,omitzero"`
+	Profiles        []string `json:"profiles"`
+	ProtocolVersion int      `json:"protocolVersion"`
+	QueuedJobs      int      `json:"queuedJobs"`
 
 	// Readiness Whether the CLIs look able to work. It is advice, and blocks no call.
 	Readiness Readiness `json:"readiness"`
@@ -4072,6 +4181,25 @@ type TemplateStep struct {
 	Prompt   string `json:"prompt"`
 	ReadOnly bool   `json:"readOnly,omitempty,omitzero"`
 	Worktree bool   `json:"worktree,omitempty,omitzero"`
+}
+
+// Timeline A page of a job's timeline.
+type Timeline struct {
+	// Earlier The `before` that gives the page before this one, if there is one.
+	Earlier int64         `json:"earlier,omitempty,omitzero"`
+	Rows    []TimelineRow `json:"rows"`
+}
+
+// TimelineRow An audit entry. A tool's request also has the state of that tool use.
+type TimelineRow struct {
+	// Entry One line of a job's record.
+	Entry AuditEntry `json:"entry"`
+
+	// Subject The start of the command, file or address that a tool was asked for.
+	Subject string `json:"subject,omitempty,omitzero"`
+
+	// Tool A tool's request and its result. One with no result when its attempt ended is `unknown`.
+	Tool ToolObservation `json:"tool,omitempty,omitzero"`
 }
 
 // TokenInfo What is known of one token.
@@ -4256,6 +4384,12 @@ type AfterNumber = int64
 // IdempotencyKey defines model for IdempotencyKey.
 type IdempotencyKey = string
 
+// IfAbsent defines model for IfAbsent.
+type IfAbsent = string
+
+// IfMatch defines model for IfMatch.
+type IfMatch = string
+
 // InboxActionName A name is 1 to 64 letters, digits, `_` or `-`.
 //
 // Examples: default
@@ -4341,6 +4475,21 @@ type CallMcpParams struct {
 // CallMcpParamsTools defines parameters for CallMcp.
 type CallMcpParamsTools string
 
+// PutTemplateParams defines parameters for PutTemplate.
+type PutTemplateParams struct {
+	// IfMatch Save only if it still has this `ETag`. Otherwise the answer is a 412 `edit_conflict`, and nothing changes.
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+
+	// IfNoneMatch With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`.
+	IfNoneMatch *IfAbsent `json:"If-None-Match,omitempty"`
+}
+
+// CreateTokenParams defines parameters for CreateToken.
+type CreateTokenParams struct {
+	// IfNoneMatch With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`.
+	IfNoneMatch *IfAbsent `json:"If-None-Match,omitempty"`
+}
+
 // StreamEventsParams defines parameters for StreamEvents.
 type StreamEventsParams struct {
 	// LastEventID Go on after this event. Without it the stream starts at the oldest event that is kept.
@@ -4372,6 +4521,9 @@ type ListJobsParams struct {
 
 	// Profile Only jobs of this profile.
 	Profile *string `form:"profile,omitempty" json:"profile,omitempty"`
+
+	// Q The start or end of a job's id, or words that must all occur in its prompt or its principal's name, in any of their English forms.
+	Q *string `form:"q,omitempty" json:"q,omitempty"`
 
 	// Principal Only jobs of this principal.
 	Principal *string `form:"principal,omitempty" json:"principal,omitempty"`
@@ -4414,6 +4566,15 @@ type SendJobMessageParams struct {
 type GetJobResultParams struct {
 	// Wait Hold the answer for up to this many seconds, until the work has ended.
 	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+}
+
+// GetJobTimelineParams defines parameters for GetJobTimeline.
+type GetJobTimelineParams struct {
+	// Limit The most items in a page.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Before The `earlier` of the page that follows this one.
+	Before *int64 `form:"before,omitempty" json:"before,omitempty"`
 }
 
 // ListJobToolsParams defines parameters for ListJobTools.
@@ -4470,6 +4631,15 @@ type CreateChatCompletionParams struct {
 	XBridgeImageRevision *string `json:"X-Bridge-Image-Revision,omitempty"`
 }
 
+// PutInboxActionParams defines parameters for PutInboxAction.
+type PutInboxActionParams struct {
+	// IfMatch Save only if it still has this `ETag`. Otherwise the answer is a 412 `edit_conflict`, and nothing changes.
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+
+	// IfNoneMatch With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`.
+	IfNoneMatch *IfAbsent `json:"If-None-Match,omitempty"`
+}
+
 // ListInboxDeliveriesParams defines parameters for ListInboxDeliveries.
 type ListInboxDeliveriesParams struct {
 	// Status Only this status.
@@ -4477,6 +4647,9 @@ type ListInboxDeliveriesParams struct {
 
 	// Kind Only this kind.
 	Kind *InboxDeliveryKind `form:"kind,omitempty" json:"kind,omitempty"`
+
+	// Failing Only those that have given up, or are pending after a try that failed.
+	Failing *bool `form:"failing,omitempty" json:"failing,omitempty"`
 
 	// Cursor The `next_cursor` of the page before.
 	Cursor *InboxCursor `form:"cursor,omitempty" json:"cursor,omitempty"`
@@ -4564,6 +4737,12 @@ type ListInboxSendersParams struct {
 
 	// Limit The most to return. The default is 50.
 	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// PutInboxSettingsParams defines parameters for PutInboxSettings.
+type PutInboxSettingsParams struct {
+	// IfMatch Save only if it still has this `ETag`. Otherwise the answer is a 412 `edit_conflict`, and nothing changes.
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
 }
 
 // GetInboxStatsParams defines parameters for GetInboxStats.
@@ -4697,6 +4876,9 @@ type PutInboxActionJSONRequestBody = InboxActionRequest
 
 // ClassifyInboxMessageJSONRequestBody defines body for ClassifyInboxMessage for application/json ContentType.
 type ClassifyInboxMessageJSONRequestBody = InboxClassifyRequest
+
+// ReplayInboxDeliveriesJSONRequestBody defines body for ReplayInboxDeliveries for application/json ContentType.
+type ReplayInboxDeliveriesJSONRequestBody = InboxReplayRequest
 
 // ApproveInboxDraftJSONRequestBody defines body for ApproveInboxDraft for application/json ContentType.
 type ApproveInboxDraftJSONRequestBody = InboxDraftEdit

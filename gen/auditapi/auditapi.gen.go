@@ -23,6 +23,9 @@ type ServerInterface interface {
 	// GetJobAudit Read a job's audit
 	// (GET /v1/bridge/jobs/{id}/audit)
 	GetJobAudit(c *gin.Context, id JobID, params GetJobAuditParams)
+	// GetJobTimeline Read a job's audit as a timeline
+	// (GET /v1/bridge/jobs/{id}/timeline)
+	GetJobTimeline(c *gin.Context, id JobID, params GetJobTimelineParams)
 	// ListJobTools List the tools that a job used
 	// (GET /v1/bridge/jobs/{id}/tools)
 	ListJobTools(c *gin.Context, id JobID, params ListJobToolsParams)
@@ -140,6 +143,50 @@ func (siw *ServerInterfaceWrapper) GetJobAudit(c *gin.Context) {
 	siw.Handler.GetJobAudit(c, id, params)
 }
 
+// GetJobTimeline operation middleware
+func (siw *ServerInterfaceWrapper) GetJobTimeline(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetJobTimelineParams
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "before" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "before", c.Request.URL.Query(), &params.Before, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter before: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetJobTimeline(c, id, params)
+}
+
 // ListJobTools operation middleware
 func (siw *ServerInterfaceWrapper) ListJobTools(c *gin.Context) {
 
@@ -255,6 +302,7 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 
 	router.GET(options.BaseURL+"/v1/bridge/events", wrapper.StreamEvents)
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/audit", wrapper.GetJobAudit)
+	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/timeline", wrapper.GetJobTimeline)
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/tools", wrapper.ListJobTools)
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/tools/:tool", wrapper.GetJobTool)
 }
@@ -458,6 +506,54 @@ func (response GetJobAuditdefaultJSONResponse) VisitGetJobAuditResponse(w http.R
 	return err
 }
 
+type GetJobTimelineRequestObject struct {
+	ID     JobID `json:"id"`
+	Params GetJobTimelineParams
+}
+
+type GetJobTimelineResponseObject interface {
+	VisitGetJobTimelineResponse(w http.ResponseWriter) error
+}
+
+type GetJobTimeline200JSONResponse Timeline
+
+func (response GetJobTimeline200JSONResponse) VisitGetJobTimelineResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetJobTimelinedefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response GetJobTimelinedefaultJSONResponse) VisitGetJobTimelineResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ListJobToolsRequestObject struct {
 	ID     JobID `json:"id"`
 	Params ListJobToolsParams
@@ -562,6 +658,9 @@ type StrictServerInterface interface {
 	// GetJobAudit Read a job's audit
 	// (GET /v1/bridge/jobs/{id}/audit)
 	GetJobAudit(ctx context.Context, request GetJobAuditRequestObject) (GetJobAuditResponseObject, error)
+	// GetJobTimeline Read a job's audit as a timeline
+	// (GET /v1/bridge/jobs/{id}/timeline)
+	GetJobTimeline(ctx context.Context, request GetJobTimelineRequestObject) (GetJobTimelineResponseObject, error)
 	// ListJobTools List the tools that a job used
 	// (GET /v1/bridge/jobs/{id}/tools)
 	ListJobTools(ctx context.Context, request ListJobToolsRequestObject) (ListJobToolsResponseObject, error)
@@ -676,6 +775,33 @@ func (sh *strictHandler) GetJobAudit(ctx *gin.Context, id JobID, params GetJobAu
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(GetJobAuditResponseObject); ok {
 		if err := validResponse.VisitGetJobAuditResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetJobTimeline operation middleware
+func (sh *strictHandler) GetJobTimeline(ctx *gin.Context, id JobID, params GetJobTimelineParams) {
+	var request GetJobTimelineRequestObject
+
+	request.ID = id
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetJobTimeline(ctx, request.(GetJobTimelineRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetJobTimeline")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetJobTimelineResponseObject); ok {
+		if err := validResponse.VisitGetJobTimelineResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

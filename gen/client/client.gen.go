@@ -299,6 +299,13 @@ type ClientInterface interface {
 	// Corresponds with DELETE /v1/bridge/admin/templates/{templateId} (the `DeleteTemplate` operationId).
 	DeleteTemplate(ctx context.Context, templateID TemplateID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetTemplate Get a template
+	//
+	// With the `ETag` that makes a later save conditional.
+	//
+	// Corresponds with GET /v1/bridge/admin/templates/{templateId} (the `GetTemplate` operationId).
+	GetTemplate(ctx context.Context, templateID TemplateID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// PutTemplateWithBody Create or replace a template
 	//
 	// Runs that have started keep the template as it was.
@@ -586,6 +593,13 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/bridge/jobs/{id}/cancel (the `CancelJob` operationId).
 	CancelJob(ctx context.Context, id JobID, body CancelJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetJobDiff Show what a job changed
+	//
+	// Git compares the files, however they were changed, and leaves out those that it ignores. For a job with a worktree, this is all that its branch and worktree add to the repository. For any other agent job, it is what changed in its folder during each attempt, the one under way included.
+	//
+	// Corresponds with GET /v1/bridge/jobs/{id}/diff (the `GetJobDiff` operationId).
+	GetJobDiff(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// DiscardJobWorkWithBody Discard a job's work
 	//
 	// Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
@@ -714,6 +728,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/bridge/jobs/{id}/retry (the `RetryJob` operationId).
 	RetryJob(ctx context.Context, id JobID, body RetryJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetJobTimeline Read a job's audit as a timeline
+	//
+	// The newest part of the audit, in which each tool's request and result are one row that names its command or file.
+	//
+	// Corresponds with GET /v1/bridge/jobs/{id}/timeline (the `GetJobTimeline` operationId).
+	GetJobTimeline(ctx context.Context, id JobID, params *GetJobTimelineParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListJobTools List the tools that a job used
 	//
@@ -969,9 +990,27 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/inbox/deliveries (the `ListInboxDeliveries` operationId).
 	ListInboxDeliveries(ctx context.Context, params *ListInboxDeliveriesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ReplayInboxDeliveriesWithBody Try many deliveries again
+	//
+	// Replays every delivery that the list gives with `failing`, or those of them that the body chooses.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/inbox/deliveries/replay (the `ReplayInboxDeliveries` operationId).
+	ReplayInboxDeliveriesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReplayInboxDeliveries Try many deliveries again
+	//
+	// Replays every delivery that the list gives with `failing`, or those of them that the body chooses.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/inbox/deliveries/replay (the `ReplayInboxDeliveries` operationId).
+	ReplayInboxDeliveries(ctx context.Context, body ReplayInboxDeliveriesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ReplayInboxDelivery Try a delivery again
 	//
-	// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
+	// Starts its schedule afresh, even if it is still being retried, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
 	//
 	// Corresponds with POST /v1/inbox/deliveries/{id}/replay (the `ReplayInboxDelivery` operationId).
 	ReplayInboxDelivery(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1698,6 +1737,23 @@ func (c *Client) DeleteTemplate(ctx context.Context, templateID TemplateID, reqE
 	return c.Client.Do(req)
 }
 
+// GetTemplate Get a template
+//
+// With the `ETag` that makes a later save conditional.
+//
+// Corresponds with GET /v1/bridge/admin/templates/{templateId} (the `GetTemplate` operationId).
+func (c *Client) GetTemplate(ctx context.Context, templateID TemplateID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetTemplateRequest(c.Server, templateID)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // PutTemplateWithBody Create or replace a template
 //
 // Runs that have started keep the template as it was.
@@ -2325,6 +2381,23 @@ func (c *Client) CancelJob(ctx context.Context, id JobID, body CancelJobJSONRequ
 	return c.Client.Do(req)
 }
 
+// GetJobDiff Show what a job changed
+//
+// Git compares the files, however they were changed, and leaves out those that it ignores. For a job with a worktree, this is all that its branch and worktree add to the repository. For any other agent job, it is what changed in its folder during each attempt, the one under way included.
+//
+// Corresponds with GET /v1/bridge/jobs/{id}/diff (the `GetJobDiff` operationId).
+func (c *Client) GetJobDiff(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetJobDiffRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // DiscardJobWorkWithBody Discard a job's work
 //
 // Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
@@ -2594,6 +2667,23 @@ func (c *Client) RetryJobWithBody(ctx context.Context, id JobID, contentType str
 // Corresponds with POST /v1/bridge/jobs/{id}/retry (the `RetryJob` operationId).
 func (c *Client) RetryJob(ctx context.Context, id JobID, body RetryJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewRetryJobRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetJobTimeline Read a job's audit as a timeline
+//
+// The newest part of the audit, in which each tool's request and result are one row that names its command or file.
+//
+// Corresponds with GET /v1/bridge/jobs/{id}/timeline (the `GetJobTimeline` operationId).
+func (c *Client) GetJobTimeline(ctx context.Context, id JobID, params *GetJobTimelineParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetJobTimelineRequest(c.Server, id, params)
 	if err != nil {
 		return nil, err
 	}
@@ -3158,9 +3248,47 @@ func (c *Client) ListInboxDeliveries(ctx context.Context, params *ListInboxDeliv
 	return c.Client.Do(req)
 }
 
+// ReplayInboxDeliveriesWithBody Try many deliveries again
+//
+// Replays every delivery that the list gives with `failing`, or those of them that the body chooses.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/inbox/deliveries/replay (the `ReplayInboxDeliveries` operationId).
+func (c *Client) ReplayInboxDeliveriesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReplayInboxDeliveriesRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReplayInboxDeliveries Try many deliveries again
+//
+// Replays every delivery that the list gives with `failing`, or those of them that the body chooses.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/inbox/deliveries/replay (the `ReplayInboxDeliveries` operationId).
+func (c *Client) ReplayInboxDeliveries(ctx context.Context, body ReplayInboxDeliveriesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReplayInboxDeliveriesRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ReplayInboxDelivery Try a delivery again
 //
-// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
+// Starts its schedule afresh, even if it is still being retried, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
 //
 // Corresponds with POST /v1/inbox/deliveries/{id}/replay (the `ReplayInboxDelivery` operationId).
 func (c *Client) ReplayInboxDelivery(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -4474,6 +4602,40 @@ func NewDeleteTemplateRequest(server string, templateID TemplateID) (*http.Reque
 	return req, nil
 }
 
+// NewGetTemplateRequest constructs an http.Request for the GetTemplate method
+func NewGetTemplateRequest(server string, templateID TemplateID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "templateId", templateID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/admin/templates/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewPutTemplateRequest calls the generic PutTemplate builder with application/json body
 func NewPutTemplateRequest(server string, templateID TemplateID, body PutTemplateJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -5165,6 +5327,18 @@ func NewListJobsRequest(server string, params *ListJobsParams) (*http.Request, e
 
 		}
 
+		if params.Q != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "q", *params.Q, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Principal != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "principal", *params.Principal, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
@@ -5512,6 +5686,40 @@ func NewCancelJobRequestWithBody(server string, id JobID, contentType string, bo
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetJobDiffRequest constructs an http.Request for the GetJobDiff method
+func NewGetJobDiffRequest(server string, id JobID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/jobs/" + pathParam0 + "/diff"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -5938,6 +6146,79 @@ func NewRetryJobRequestWithBody(server string, id JobID, contentType string, bod
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetJobTimelineRequest constructs an http.Request for the GetJobTimeline method
+func NewGetJobTimelineRequest(server string, id JobID, params *GetJobTimelineParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/jobs/" + pathParam0 + "/timeline"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Before != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "before", *params.Before, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -6925,6 +7206,18 @@ func NewListInboxDeliveriesRequest(server string, params *ListInboxDeliveriesPar
 
 		}
 
+		if params.Failing != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "failing", *params.Failing, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Cursor != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
@@ -6959,6 +7252,46 @@ func NewListInboxDeliveriesRequest(server string, params *ListInboxDeliveriesPar
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewReplayInboxDeliveriesRequest calls the generic ReplayInboxDeliveries builder with application/json body
+func NewReplayInboxDeliveriesRequest(server string, body ReplayInboxDeliveriesJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewReplayInboxDeliveriesRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewReplayInboxDeliveriesRequestWithBody constructs an http.Request for the ReplayInboxDeliveries method, with any body, and a specified content type
+func NewReplayInboxDeliveriesRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/deliveries/replay"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -8656,6 +8989,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with DELETE /v1/bridge/admin/templates/{templateId} (the `DeleteTemplate` operationId).
 	DeleteTemplateWithResponse(ctx context.Context, templateID TemplateID, reqEditors ...RequestEditorFn) (*DeleteTemplateResponse, error)
 
+	// GetTemplateWithResponse Get a template
+	//
+	// With the `ETag` that makes a later save conditional.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/bridge/admin/templates/{templateId} (the `GetTemplate` operationId).
+	GetTemplateWithResponse(ctx context.Context, templateID TemplateID, reqEditors ...RequestEditorFn) (*GetTemplateResponse, error)
+
 	// PutTemplateWithBodyWithResponse Create or replace a template
 	//
 	// Runs that have started keep the template as it was.
@@ -8963,6 +9305,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/bridge/jobs/{id}/cancel (the `CancelJob` operationId).
 	CancelJobWithResponse(ctx context.Context, id JobID, body CancelJobJSONRequestBody, reqEditors ...RequestEditorFn) (*CancelJobResponse, error)
 
+	// GetJobDiffWithResponse Show what a job changed
+	//
+	// Git compares the files, however they were changed, and leaves out those that it ignores. For a job with a worktree, this is all that its branch and worktree add to the repository. For any other agent job, it is what changed in its folder during each attempt, the one under way included.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/bridge/jobs/{id}/diff (the `GetJobDiff` operationId).
+	GetJobDiffWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*GetJobDiffResponse, error)
+
 	// DiscardJobWorkWithBodyWithResponse Discard a job's work
 	//
 	// Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
@@ -9097,6 +9448,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/bridge/jobs/{id}/retry (the `RetryJob` operationId).
 	RetryJobWithResponse(ctx context.Context, id JobID, body RetryJobJSONRequestBody, reqEditors ...RequestEditorFn) (*RetryJobResponse, error)
+
+	// GetJobTimelineWithResponse Read a job's audit as a timeline
+	//
+	// The newest part of the audit, in which each tool's request and result are one row that names its command or file.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/bridge/jobs/{id}/timeline (the `GetJobTimeline` operationId).
+	GetJobTimelineWithResponse(ctx context.Context, id JobID, params *GetJobTimelineParams, reqEditors ...RequestEditorFn) (*GetJobTimelineResponse, error)
 
 	// ListJobToolsWithResponse List the tools that a job used
 	//
@@ -9376,9 +9736,27 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/inbox/deliveries (the `ListInboxDeliveries` operationId).
 	ListInboxDeliveriesWithResponse(ctx context.Context, params *ListInboxDeliveriesParams, reqEditors ...RequestEditorFn) (*ListInboxDeliveriesResponse, error)
 
+	// ReplayInboxDeliveriesWithBodyWithResponse Try many deliveries again
+	//
+	// Replays every delivery that the list gives with `failing`, or those of them that the body chooses.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/inbox/deliveries/replay (the `ReplayInboxDeliveries` operationId).
+	ReplayInboxDeliveriesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReplayInboxDeliveriesResponse, error)
+
+	// ReplayInboxDeliveriesWithResponse Try many deliveries again
+	//
+	// Replays every delivery that the list gives with `failing`, or those of them that the body chooses.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/inbox/deliveries/replay (the `ReplayInboxDeliveries` operationId).
+	ReplayInboxDeliveriesWithResponse(ctx context.Context, body ReplayInboxDeliveriesJSONRequestBody, reqEditors ...RequestEditorFn) (*ReplayInboxDeliveriesResponse, error)
+
 	// ReplayInboxDeliveryWithResponse Try a delivery again
 	//
-	// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
+	// Starts its schedule afresh, even if it is still being retried, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -10641,6 +11019,73 @@ func (r DeleteTemplateResponse) ContentType() string {
 	return ""
 }
 
+// GetTemplateResponse200Headers the declared response headers of an HTTP 200 response for GetTemplate
+type GetTemplateResponse200Headers struct {
+	ETag string
+}
+
+// GetTemplateResponseDefaultHeaders the declared response headers of an HTTP default response for GetTemplate
+type GetTemplateResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetTemplateResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Template
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetTemplateResponse200Headers
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetTemplateResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetTemplateResponse) GetJSON200() *Template {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetTemplateResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetTemplateResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetTemplateResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetTemplateResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetTemplateResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// PutTemplateResponse200Headers the declared response headers of an HTTP 200 response for PutTemplate
+type PutTemplateResponse200Headers struct {
+	ETag string
+}
+
 // PutTemplateResponseDefaultHeaders the declared response headers of an HTTP default response for PutTemplate
 type PutTemplateResponseDefaultHeaders struct {
 	RetryAfter int
@@ -10653,6 +11098,8 @@ type PutTemplateResponse struct {
 	JSON200 *Template
 	// JSONDefault the response for an HTTP default `application/json` response
 	JSONDefault *Problem
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *PutTemplateResponse200Headers
 	// HeadersDefault the parsed response headers for an HTTP default response
 	HeadersDefault *PutTemplateResponseDefaultHeaders
 }
@@ -11838,6 +12285,61 @@ func (r CancelJobResponse) ContentType() string {
 	return ""
 }
 
+// GetJobDiffResponseDefaultHeaders the declared response headers of an HTTP default response for GetJobDiff
+type GetJobDiffResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetJobDiffResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Diff
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetJobDiffResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetJobDiffResponse) GetJSON200() *Diff {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetJobDiffResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetJobDiffResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetJobDiffResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetJobDiffResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetJobDiffResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // DiscardJobWorkResponseDefaultHeaders the declared response headers of an HTTP default response for DiscardJobWork
 type DiscardJobWorkResponseDefaultHeaders struct {
 	RetryAfter int
@@ -12334,6 +12836,61 @@ func (r RetryJobResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r RetryJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetJobTimelineResponseDefaultHeaders the declared response headers of an HTTP default response for GetJobTimeline
+type GetJobTimelineResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetJobTimelineResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Timeline
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetJobTimelineResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetJobTimelineResponse) GetJSON200() *Timeline {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetJobTimelineResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetJobTimelineResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetJobTimelineResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetJobTimelineResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetJobTimelineResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -13280,6 +13837,11 @@ func (r DeleteInboxActionResponse) ContentType() string {
 	return ""
 }
 
+// GetInboxActionResponse200Headers the declared response headers of an HTTP 200 response for GetInboxAction
+type GetInboxActionResponse200Headers struct {
+	ETag string
+}
+
 // GetInboxActionResponseDefaultHeaders the declared response headers of an HTTP default response for GetInboxAction
 type GetInboxActionResponseDefaultHeaders struct {
 	RetryAfter int
@@ -13292,6 +13854,8 @@ type GetInboxActionResponse struct {
 	JSON200 *InboxAction
 	// JSONDefault the response for an HTTP default `application/json` response
 	JSONDefault *Problem
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetInboxActionResponse200Headers
 	// HeadersDefault the parsed response headers for an HTTP default response
 	HeadersDefault *GetInboxActionResponseDefaultHeaders
 }
@@ -13335,6 +13899,11 @@ func (r GetInboxActionResponse) ContentType() string {
 	return ""
 }
 
+// PutInboxActionResponse200Headers the declared response headers of an HTTP 200 response for PutInboxAction
+type PutInboxActionResponse200Headers struct {
+	ETag string
+}
+
 // PutInboxActionResponseDefaultHeaders the declared response headers of an HTTP default response for PutInboxAction
 type PutInboxActionResponseDefaultHeaders struct {
 	RetryAfter int
@@ -13347,6 +13916,8 @@ type PutInboxActionResponse struct {
 	JSON200 *InboxAction
 	// JSONDefault the response for an HTTP default `application/json` response
 	JSONDefault *Problem
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *PutInboxActionResponse200Headers
 	// HeadersDefault the parsed response headers for an HTTP default response
 	HeadersDefault *PutInboxActionResponseDefaultHeaders
 }
@@ -13494,6 +14065,61 @@ func (r ListInboxDeliveriesResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListInboxDeliveriesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ReplayInboxDeliveriesResponseDefaultHeaders the declared response headers of an HTTP default response for ReplayInboxDeliveries
+type ReplayInboxDeliveriesResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ReplayInboxDeliveriesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxReplayed
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ReplayInboxDeliveriesResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ReplayInboxDeliveriesResponse) GetJSON200() *InboxReplayed {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ReplayInboxDeliveriesResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ReplayInboxDeliveriesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ReplayInboxDeliveriesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ReplayInboxDeliveriesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ReplayInboxDeliveriesResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -14421,6 +15047,11 @@ func (r ListInboxSendersResponse) ContentType() string {
 	return ""
 }
 
+// GetInboxSettingsResponse200Headers the declared response headers of an HTTP 200 response for GetInboxSettings
+type GetInboxSettingsResponse200Headers struct {
+	ETag string
+}
+
 // GetInboxSettingsResponseDefaultHeaders the declared response headers of an HTTP default response for GetInboxSettings
 type GetInboxSettingsResponseDefaultHeaders struct {
 	RetryAfter int
@@ -14433,6 +15064,8 @@ type GetInboxSettingsResponse struct {
 	JSON200 *InboxSettings
 	// JSONDefault the response for an HTTP default `application/json` response
 	JSONDefault *Problem
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetInboxSettingsResponse200Headers
 	// HeadersDefault the parsed response headers for an HTTP default response
 	HeadersDefault *GetInboxSettingsResponseDefaultHeaders
 }
@@ -14476,6 +15109,11 @@ func (r GetInboxSettingsResponse) ContentType() string {
 	return ""
 }
 
+// PutInboxSettingsResponse200Headers the declared response headers of an HTTP 200 response for PutInboxSettings
+type PutInboxSettingsResponse200Headers struct {
+	ETag string
+}
+
 // PutInboxSettingsResponseDefaultHeaders the declared response headers of an HTTP default response for PutInboxSettings
 type PutInboxSettingsResponseDefaultHeaders struct {
 	RetryAfter int
@@ -14488,6 +15126,8 @@ type PutInboxSettingsResponse struct {
 	JSON200 *InboxSettings
 	// JSONDefault the response for an HTTP default `application/json` response
 	JSONDefault *Problem
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *PutInboxSettingsResponse200Headers
 	// HeadersDefault the parsed response headers for an HTTP default response
 	HeadersDefault *PutInboxSettingsResponseDefaultHeaders
 }
@@ -15524,6 +16164,21 @@ func (c *ClientWithResponses) DeleteTemplateWithResponse(ctx context.Context, te
 	return ParseDeleteTemplateResponse(rsp)
 }
 
+// GetTemplateWithResponse Get a template
+//
+// With the `ETag` that makes a later save conditional.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/bridge/admin/templates/{templateId} (the `GetTemplate` operationId).
+func (c *ClientWithResponses) GetTemplateWithResponse(ctx context.Context, templateID TemplateID, reqEditors ...RequestEditorFn) (*GetTemplateResponse, error) {
+	rsp, err := c.GetTemplate(ctx, templateID, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetTemplateResponse(rsp)
+}
+
 // PutTemplateWithBodyWithResponse Create or replace a template
 //
 // Runs that have started keep the template as it was.
@@ -16035,6 +16690,21 @@ func (c *ClientWithResponses) CancelJobWithResponse(ctx context.Context, id JobI
 	return ParseCancelJobResponse(rsp)
 }
 
+// GetJobDiffWithResponse Show what a job changed
+//
+// Git compares the files, however they were changed, and leaves out those that it ignores. For a job with a worktree, this is all that its branch and worktree add to the repository. For any other agent job, it is what changed in its folder during each attempt, the one under way included.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/bridge/jobs/{id}/diff (the `GetJobDiff` operationId).
+func (c *ClientWithResponses) GetJobDiffWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*GetJobDiffResponse, error) {
+	rsp, err := c.GetJobDiff(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetJobDiffResponse(rsp)
+}
+
 // DiscardJobWorkWithBodyWithResponse Discard a job's work
 //
 // Deletes an ended job's worktree and branch, or its scratch folder, with whatever they hold. The job and its audit stay.
@@ -16258,6 +16928,21 @@ func (c *ClientWithResponses) RetryJobWithResponse(ctx context.Context, id JobID
 		return nil, err
 	}
 	return ParseRetryJobResponse(rsp)
+}
+
+// GetJobTimelineWithResponse Read a job's audit as a timeline
+//
+// The newest part of the audit, in which each tool's request and result are one row that names its command or file.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/bridge/jobs/{id}/timeline (the `GetJobTimeline` operationId).
+func (c *ClientWithResponses) GetJobTimelineWithResponse(ctx context.Context, id JobID, params *GetJobTimelineParams, reqEditors ...RequestEditorFn) (*GetJobTimelineResponse, error) {
+	rsp, err := c.GetJobTimeline(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetJobTimelineResponse(rsp)
 }
 
 // ListJobToolsWithResponse List the tools that a job used
@@ -16718,9 +17403,39 @@ func (c *ClientWithResponses) ListInboxDeliveriesWithResponse(ctx context.Contex
 	return ParseListInboxDeliveriesResponse(rsp)
 }
 
+// ReplayInboxDeliveriesWithBodyWithResponse Try many deliveries again
+//
+// Replays every delivery that the list gives with `failing`, or those of them that the body chooses.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/inbox/deliveries/replay (the `ReplayInboxDeliveries` operationId).
+func (c *ClientWithResponses) ReplayInboxDeliveriesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReplayInboxDeliveriesResponse, error) {
+	rsp, err := c.ReplayInboxDeliveriesWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReplayInboxDeliveriesResponse(rsp)
+}
+
+// ReplayInboxDeliveriesWithResponse Try many deliveries again
+//
+// Replays every delivery that the list gives with `failing`, or those of them that the body chooses.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/inbox/deliveries/replay (the `ReplayInboxDeliveries` operationId).
+func (c *ClientWithResponses) ReplayInboxDeliveriesWithResponse(ctx context.Context, body ReplayInboxDeliveriesJSONRequestBody, reqEditors ...RequestEditorFn) (*ReplayInboxDeliveriesResponse, error) {
+	rsp, err := c.ReplayInboxDeliveries(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReplayInboxDeliveriesResponse(rsp)
+}
+
 // ReplayInboxDeliveryWithResponse Try a delivery again
 //
-// Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
+// Starts its schedule afresh, even if it is still being retried, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -18057,6 +18772,62 @@ func ParseDeleteTemplateResponse(rsp *http.Response) (*DeleteTemplateResponse, e
 	return response, nil
 }
 
+// ParseGetTemplateResponse parses an HTTP response from a GetTemplateWithResponse call
+func ParseGetTemplateResponse(rsp *http.Response) (*GetTemplateResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetTemplateResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Template
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers GetTemplateResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
+	case true:
+		var headers GetTemplateResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParsePutTemplateResponse parses an HTTP response from a PutTemplateWithResponse call
 func ParsePutTemplateResponse(rsp *http.Response) (*PutTemplateResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -18088,6 +18859,16 @@ func ParsePutTemplateResponse(rsp *http.Response) (*PutTemplateResponse, error) 
 	}
 
 	switch {
+	case rsp.StatusCode == 200:
+		var headers PutTemplateResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
 	case true:
 		var headers PutTemplateResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
@@ -19068,6 +19849,52 @@ func ParseCancelJobResponse(rsp *http.Response) (*CancelJobResponse, error) {
 	return response, nil
 }
 
+// ParseGetJobDiffResponse parses an HTTP response from a GetJobDiffWithResponse call
+func ParseGetJobDiffResponse(rsp *http.Response) (*GetJobDiffResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetJobDiffResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Diff
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetJobDiffResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseDiscardJobWorkResponse parses an HTTP response from a DiscardJobWorkWithResponse call
 func ParseDiscardJobWorkResponse(rsp *http.Response) (*DiscardJobWorkResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -19476,6 +20303,52 @@ func ParseRetryJobResponse(rsp *http.Response) (*RetryJobResponse, error) {
 	switch {
 	case true:
 		var headers RetryJobResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetJobTimelineResponse parses an HTTP response from a GetJobTimelineWithResponse call
+func ParseGetJobTimelineResponse(rsp *http.Response) (*GetJobTimelineResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetJobTimelineResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Timeline
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetJobTimelineResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -20355,6 +21228,16 @@ func ParseGetInboxActionResponse(rsp *http.Response) (*GetInboxActionResponse, e
 	}
 
 	switch {
+	case rsp.StatusCode == 200:
+		var headers GetInboxActionResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
 	case true:
 		var headers GetInboxActionResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
@@ -20401,6 +21284,16 @@ func ParsePutInboxActionResponse(rsp *http.Response) (*PutInboxActionResponse, e
 	}
 
 	switch {
+	case rsp.StatusCode == 200:
+		var headers PutInboxActionResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
 	case true:
 		var headers PutInboxActionResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
@@ -20495,6 +21388,52 @@ func ParseListInboxDeliveriesResponse(rsp *http.Response) (*ListInboxDeliveriesR
 	switch {
 	case true:
 		var headers ListInboxDeliveriesResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseReplayInboxDeliveriesResponse parses an HTTP response from a ReplayInboxDeliveriesWithResponse call
+func ParseReplayInboxDeliveriesResponse(rsp *http.Response) (*ReplayInboxDeliveriesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ReplayInboxDeliveriesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxReplayed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ReplayInboxDeliveriesResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -21310,6 +22249,16 @@ func ParseGetInboxSettingsResponse(rsp *http.Response) (*GetInboxSettingsRespons
 	}
 
 	switch {
+	case rsp.StatusCode == 200:
+		var headers GetInboxSettingsResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
 	case true:
 		var headers GetInboxSettingsResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
@@ -21356,6 +22305,16 @@ func ParsePutInboxSettingsResponse(rsp *http.Response) (*PutInboxSettingsRespons
 	}
 
 	switch {
+	case rsp.StatusCode == 200:
+		var headers PutInboxSettingsResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
 	case true:
 		var headers PutInboxSettingsResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {

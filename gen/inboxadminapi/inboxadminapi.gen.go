@@ -30,13 +30,16 @@ type ServerInterface interface {
 	GetInboxAction(c *gin.Context, name InboxActionName)
 	// PutInboxAction Create or replace an action
 	// (PUT /v1/inbox/actions/{name})
-	PutInboxAction(c *gin.Context, name InboxActionName)
+	PutInboxAction(c *gin.Context, name InboxActionName, params PutInboxActionParams)
 	// ClassifyInboxMessage Try the classifier
 	// (POST /v1/inbox/classify)
 	ClassifyInboxMessage(c *gin.Context)
 	// ListInboxDeliveries List deliveries
 	// (GET /v1/inbox/deliveries)
 	ListInboxDeliveries(c *gin.Context, params ListInboxDeliveriesParams)
+	// ReplayInboxDeliveries Try many deliveries again
+	// (POST /v1/inbox/deliveries/replay)
+	ReplayInboxDeliveries(c *gin.Context)
 	// ReplayInboxDelivery Try a delivery again
 	// (POST /v1/inbox/deliveries/{id}/replay)
 	ReplayInboxDelivery(c *gin.Context, id InboxID)
@@ -87,7 +90,7 @@ type ServerInterface interface {
 	GetInboxSettings(c *gin.Context)
 	// PutInboxSettings Replace the settings
 	// (PUT /v1/inbox/settings)
-	PutInboxSettings(c *gin.Context)
+	PutInboxSettings(c *gin.Context, params PutInboxSettingsParams)
 	// GetInboxStats Get statistics
 	// (GET /v1/inbox/stats)
 	GetInboxStats(c *gin.Context, params GetInboxStatsParams)
@@ -180,6 +183,49 @@ func (siw *ServerInterfaceWrapper) PutInboxAction(c *gin.Context) {
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutInboxActionParams
+
+	headers := c.Request.Header
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandler(c, fmt.Errorf("Expected one value for If-Match, got %d", n), http.StatusBadRequest)
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter If-Match: %w", err), http.StatusBadRequest)
+			return
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
+	// ------------- Optional header parameter "If-None-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-None-Match")]; found {
+		var IfNoneMatch IfAbsent
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandler(c, fmt.Errorf("Expected one value for If-None-Match, got %d", n), http.StatusBadRequest)
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-None-Match", valueList[0], &IfNoneMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter If-None-Match: %w", err), http.StatusBadRequest)
+			return
+		}
+
+		params.IfNoneMatch = &IfNoneMatch
+
+	}
+
 	for _, middleware := range siw.HandlerMiddlewares {
 		middleware(c)
 		if c.IsAborted() {
@@ -187,7 +233,7 @@ func (siw *ServerInterfaceWrapper) PutInboxAction(c *gin.Context) {
 		}
 	}
 
-	siw.Handler.PutInboxAction(c, name)
+	siw.Handler.PutInboxAction(c, name, params)
 }
 
 // ClassifyInboxMessage operation middleware
@@ -228,6 +274,14 @@ func (siw *ServerInterfaceWrapper) ListInboxDeliveries(c *gin.Context) {
 		return
 	}
 
+	// ------------- Optional query parameter "failing" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "failing", c.Request.URL.Query(), &params.Failing, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter failing: %w", err), http.StatusBadRequest)
+		return
+	}
+
 	// ------------- Optional query parameter "cursor" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
@@ -252,6 +306,19 @@ func (siw *ServerInterfaceWrapper) ListInboxDeliveries(c *gin.Context) {
 	}
 
 	siw.Handler.ListInboxDeliveries(c, params)
+}
+
+// ReplayInboxDeliveries operation middleware
+func (siw *ServerInterfaceWrapper) ReplayInboxDeliveries(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ReplayInboxDeliveries(c)
 }
 
 // ReplayInboxDelivery operation middleware
@@ -731,6 +798,33 @@ func (siw *ServerInterfaceWrapper) GetInboxSettings(c *gin.Context) {
 // PutInboxSettings operation middleware
 func (siw *ServerInterfaceWrapper) PutInboxSettings(c *gin.Context) {
 
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutInboxSettingsParams
+
+	headers := c.Request.Header
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandler(c, fmt.Errorf("Expected one value for If-Match, got %d", n), http.StatusBadRequest)
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter If-Match: %w", err), http.StatusBadRequest)
+			return
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
 	for _, middleware := range siw.HandlerMiddlewares {
 		middleware(c)
 		if c.IsAborted() {
@@ -738,7 +832,7 @@ func (siw *ServerInterfaceWrapper) PutInboxSettings(c *gin.Context) {
 		}
 	}
 
-	siw.Handler.PutInboxSettings(c)
+	siw.Handler.PutInboxSettings(c, params)
 }
 
 // GetInboxStats operation middleware
@@ -801,6 +895,7 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.PUT(options.BaseURL+"/v1/inbox/actions/:name", wrapper.PutInboxAction)
 	router.POST(options.BaseURL+"/v1/inbox/classify", wrapper.ClassifyInboxMessage)
 	router.GET(options.BaseURL+"/v1/inbox/deliveries", wrapper.ListInboxDeliveries)
+	router.POST(options.BaseURL+"/v1/inbox/deliveries/replay", wrapper.ReplayInboxDeliveries)
 	router.POST(options.BaseURL+"/v1/inbox/deliveries/:id/replay", wrapper.ReplayInboxDelivery)
 	router.GET(options.BaseURL+"/v1/inbox/drafts", wrapper.ListInboxDrafts)
 	router.POST(options.BaseURL+"/v1/inbox/drafts/:id/approve", wrapper.ApproveInboxDraft)
@@ -967,15 +1062,29 @@ type GetInboxActionResponseObject interface {
 	VisitGetInboxActionResponse(w http.ResponseWriter) error
 }
 
-type GetInboxAction200JSONResponse InboxAction
+type GetInboxAction200ResponseHeaders struct {
+	ETag string
+}
+
+type GetInboxAction200JSONResponse struct {
+	Body    InboxAction
+	Headers GetInboxAction200ResponseHeaders
+}
 
 func (response GetInboxAction200JSONResponse) VisitGetInboxActionResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -1007,23 +1116,38 @@ func (response GetInboxActiondefaultJSONResponse) VisitGetInboxActionResponse(w 
 }
 
 type PutInboxActionRequestObject struct {
-	Name InboxActionName `json:"name"`
-	Body *PutInboxActionJSONRequestBody
+	Name   InboxActionName `json:"name"`
+	Params PutInboxActionParams
+	Body   *PutInboxActionJSONRequestBody
 }
 
 type PutInboxActionResponseObject interface {
 	VisitPutInboxActionResponse(w http.ResponseWriter) error
 }
 
-type PutInboxAction200JSONResponse InboxAction
+type PutInboxAction200ResponseHeaders struct {
+	ETag string
+}
+
+type PutInboxAction200JSONResponse struct {
+	Body    InboxAction
+	Headers PutInboxAction200ResponseHeaders
+}
 
 func (response PutInboxAction200JSONResponse) VisitPutInboxActionResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -1130,6 +1254,53 @@ type ListInboxDeliveriesdefaultJSONResponse struct {
 }
 
 func (response ListInboxDeliveriesdefaultJSONResponse) VisitListInboxDeliveriesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ReplayInboxDeliveriesRequestObject struct {
+	Body *ReplayInboxDeliveriesJSONRequestBody
+}
+
+type ReplayInboxDeliveriesResponseObject interface {
+	VisitReplayInboxDeliveriesResponse(w http.ResponseWriter) error
+}
+
+type ReplayInboxDeliveries200JSONResponse InboxReplayed
+
+func (response ReplayInboxDeliveries200JSONResponse) VisitReplayInboxDeliveriesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ReplayInboxDeliveriesdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response ReplayInboxDeliveriesdefaultJSONResponse) VisitReplayInboxDeliveriesResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -1868,15 +2039,29 @@ type GetInboxSettingsResponseObject interface {
 	VisitGetInboxSettingsResponse(w http.ResponseWriter) error
 }
 
-type GetInboxSettings200JSONResponse InboxSettings
+type GetInboxSettings200ResponseHeaders struct {
+	ETag string
+}
+
+type GetInboxSettings200JSONResponse struct {
+	Body    InboxSettings
+	Headers GetInboxSettings200ResponseHeaders
+}
 
 func (response GetInboxSettings200JSONResponse) VisitGetInboxSettingsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -1908,22 +2093,37 @@ func (response GetInboxSettingsdefaultJSONResponse) VisitGetInboxSettingsRespons
 }
 
 type PutInboxSettingsRequestObject struct {
-	Body *PutInboxSettingsJSONRequestBody
+	Params PutInboxSettingsParams
+	Body   *PutInboxSettingsJSONRequestBody
 }
 
 type PutInboxSettingsResponseObject interface {
 	VisitPutInboxSettingsResponse(w http.ResponseWriter) error
 }
 
-type PutInboxSettings200JSONResponse InboxSettings
+type PutInboxSettings200ResponseHeaders struct {
+	ETag string
+}
+
+type PutInboxSettings200JSONResponse struct {
+	Body    InboxSettings
+	Headers PutInboxSettings200ResponseHeaders
+}
 
 func (response PutInboxSettings200JSONResponse) VisitPutInboxSettingsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -2021,6 +2221,9 @@ type StrictServerInterface interface {
 	// ListInboxDeliveries List deliveries
 	// (GET /v1/inbox/deliveries)
 	ListInboxDeliveries(ctx context.Context, request ListInboxDeliveriesRequestObject) (ListInboxDeliveriesResponseObject, error)
+	// ReplayInboxDeliveries Try many deliveries again
+	// (POST /v1/inbox/deliveries/replay)
+	ReplayInboxDeliveries(ctx context.Context, request ReplayInboxDeliveriesRequestObject) (ReplayInboxDeliveriesResponseObject, error)
 	// ReplayInboxDelivery Try a delivery again
 	// (POST /v1/inbox/deliveries/{id}/replay)
 	ReplayInboxDelivery(ctx context.Context, request ReplayInboxDeliveryRequestObject) (ReplayInboxDeliveryResponseObject, error)
@@ -2214,10 +2417,11 @@ func (sh *strictHandler) GetInboxAction(ctx *gin.Context, name InboxActionName) 
 }
 
 // PutInboxAction operation middleware
-func (sh *strictHandler) PutInboxAction(ctx *gin.Context, name InboxActionName) {
+func (sh *strictHandler) PutInboxAction(ctx *gin.Context, name InboxActionName, params PutInboxActionParams) {
 	var request PutInboxActionRequestObject
 
 	request.Name = name
+	request.Params = params
 
 	var body PutInboxActionJSONRequestBody
 	var err error
@@ -2318,6 +2522,48 @@ func (sh *strictHandler) ListInboxDeliveries(ctx *gin.Context, params ListInboxD
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(ListInboxDeliveriesResponseObject); ok {
 		if err := validResponse.VisitListInboxDeliveriesResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ReplayInboxDeliveries operation middleware
+func (sh *strictHandler) ReplayInboxDeliveries(ctx *gin.Context) {
+	var request ReplayInboxDeliveriesRequestObject
+
+	var body ReplayInboxDeliveriesJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		sh.options.RequestErrorHandlerFunc(ctx, err)
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ReplayInboxDeliveries(ctx, request.(ReplayInboxDeliveriesRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ReplayInboxDeliveries")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ReplayInboxDeliveriesResponseObject); ok {
+		if err := validResponse.VisitReplayInboxDeliveriesResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {
@@ -2779,8 +3025,10 @@ func (sh *strictHandler) GetInboxSettings(ctx *gin.Context) {
 }
 
 // PutInboxSettings operation middleware
-func (sh *strictHandler) PutInboxSettings(ctx *gin.Context) {
+func (sh *strictHandler) PutInboxSettings(ctx *gin.Context, params PutInboxSettingsParams) {
 	var request PutInboxSettingsRequestObject
+
+	request.Params = params
 
 	var body PutInboxSettingsJSONRequestBody
 	var err error

@@ -34,6 +34,9 @@ type ServerInterface interface {
 	// CancelJob Cancel a job
 	// (POST /v1/bridge/jobs/{id}/cancel)
 	CancelJob(c *gin.Context, id JobID)
+	// GetJobDiff Show what a job changed
+	// (GET /v1/bridge/jobs/{id}/diff)
+	GetJobDiff(c *gin.Context, id JobID)
 	// DiscardJobWork Discard a job's work
 	// (POST /v1/bridge/jobs/{id}/discard)
 	DiscardJobWork(c *gin.Context, id JobID)
@@ -124,6 +127,14 @@ func (siw *ServerInterfaceWrapper) ListJobs(c *gin.Context) {
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "profile", c.Request.URL.Query(), &params.Profile, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter profile: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "q" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", c.Request.URL.Query(), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter q: %w", err), http.StatusBadRequest)
 		return
 	}
 
@@ -274,6 +285,31 @@ func (siw *ServerInterfaceWrapper) CancelJob(c *gin.Context) {
 	}
 
 	siw.Handler.CancelJob(c, id)
+}
+
+// GetJobDiff operation middleware
+func (siw *ServerInterfaceWrapper) GetJobDiff(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetJobDiff(c, id)
 }
 
 // DiscardJobWork operation middleware
@@ -624,6 +660,7 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id", wrapper.GetJob)
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/attempts", wrapper.ListJobAttempts)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/cancel", wrapper.CancelJob)
+	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/diff", wrapper.GetJobDiff)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/discard", wrapper.DiscardJobWork)
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/input", wrapper.GetJobInput)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/keep", wrapper.KeepJobWork)
@@ -907,6 +944,53 @@ type CancelJobdefaultJSONResponse struct {
 }
 
 func (response CancelJobdefaultJSONResponse) VisitCancelJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetJobDiffRequestObject struct {
+	ID JobID `json:"id"`
+}
+
+type GetJobDiffResponseObject interface {
+	VisitGetJobDiffResponse(w http.ResponseWriter) error
+}
+
+type GetJobDiff200JSONResponse Diff
+
+func (response GetJobDiff200JSONResponse) VisitGetJobDiffResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetJobDiffdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response GetJobDiffdefaultJSONResponse) VisitGetJobDiffResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -1480,6 +1564,9 @@ type StrictServerInterface interface {
 	// CancelJob Cancel a job
 	// (POST /v1/bridge/jobs/{id}/cancel)
 	CancelJob(ctx context.Context, request CancelJobRequestObject) (CancelJobResponseObject, error)
+	// GetJobDiff Show what a job changed
+	// (GET /v1/bridge/jobs/{id}/diff)
+	GetJobDiff(ctx context.Context, request GetJobDiffRequestObject) (GetJobDiffResponseObject, error)
 	// DiscardJobWork Discard a job's work
 	// (POST /v1/bridge/jobs/{id}/discard)
 	DiscardJobWork(ctx context.Context, request DiscardJobWorkRequestObject) (DiscardJobWorkResponseObject, error)
@@ -1737,6 +1824,32 @@ func (sh *strictHandler) CancelJob(ctx *gin.Context, id JobID) {
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(CancelJobResponseObject); ok {
 		if err := validResponse.VisitCancelJobResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetJobDiff operation middleware
+func (sh *strictHandler) GetJobDiff(ctx *gin.Context, id JobID) {
+	var request GetJobDiffRequestObject
+
+	request.ID = id
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetJobDiff(ctx, request.(GetJobDiffRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetJobDiff")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetJobDiffResponseObject); ok {
+		if err := validResponse.VisitGetJobDiffResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

@@ -25,9 +25,12 @@ type ServerInterface interface {
 	// DeleteTemplate Delete a template
 	// (DELETE /v1/bridge/admin/templates/{templateId})
 	DeleteTemplate(c *gin.Context, templateID TemplateID)
+	// GetTemplate Get a template
+	// (GET /v1/bridge/admin/templates/{templateId})
+	GetTemplate(c *gin.Context, templateID TemplateID)
 	// PutTemplate Create or replace a template
 	// (PUT /v1/bridge/admin/templates/{templateId})
-	PutTemplate(c *gin.Context, templateID TemplateID)
+	PutTemplate(c *gin.Context, templateID TemplateID, params PutTemplateParams)
 	// ListWorkflowRuns List workflow runs
 	// (GET /v1/bridge/workflow-runs)
 	ListWorkflowRuns(c *gin.Context, params ListWorkflowRunsParams)
@@ -95,8 +98,8 @@ func (siw *ServerInterfaceWrapper) DeleteTemplate(c *gin.Context) {
 	siw.Handler.DeleteTemplate(c, templateID)
 }
 
-// PutTemplate operation middleware
-func (siw *ServerInterfaceWrapper) PutTemplate(c *gin.Context) {
+// GetTemplate operation middleware
+func (siw *ServerInterfaceWrapper) GetTemplate(c *gin.Context) {
 
 	var err error
 	_ = err
@@ -117,7 +120,75 @@ func (siw *ServerInterfaceWrapper) PutTemplate(c *gin.Context) {
 		}
 	}
 
-	siw.Handler.PutTemplate(c, templateID)
+	siw.Handler.GetTemplate(c, templateID)
+}
+
+// PutTemplate operation middleware
+func (siw *ServerInterfaceWrapper) PutTemplate(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "templateId" -------------
+	var templateID TemplateID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "templateId", c.Param("templateId"), &templateID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter templateId: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutTemplateParams
+
+	headers := c.Request.Header
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandler(c, fmt.Errorf("Expected one value for If-Match, got %d", n), http.StatusBadRequest)
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter If-Match: %w", err), http.StatusBadRequest)
+			return
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
+	// ------------- Optional header parameter "If-None-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-None-Match")]; found {
+		var IfNoneMatch IfAbsent
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandler(c, fmt.Errorf("Expected one value for If-None-Match, got %d", n), http.StatusBadRequest)
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-None-Match", valueList[0], &IfNoneMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter If-None-Match: %w", err), http.StatusBadRequest)
+			return
+		}
+
+		params.IfNoneMatch = &IfNoneMatch
+
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.PutTemplate(c, templateID, params)
 }
 
 // ListWorkflowRuns operation middleware
@@ -335,6 +406,7 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 
 	router.GET(options.BaseURL+"/v1/bridge/admin/templates", wrapper.ListTemplates)
 	router.DELETE(options.BaseURL+"/v1/bridge/admin/templates/:templateId", wrapper.DeleteTemplate)
+	router.GET(options.BaseURL+"/v1/bridge/admin/templates/:templateId", wrapper.GetTemplate)
 	router.PUT(options.BaseURL+"/v1/bridge/admin/templates/:templateId", wrapper.PutTemplate)
 	router.GET(options.BaseURL+"/v1/bridge/workflow-runs", wrapper.ListWorkflowRuns)
 	router.POST(options.BaseURL+"/v1/bridge/workflow-runs", wrapper.StartWorkflowRun)
@@ -488,8 +560,70 @@ func (response DeleteTemplatedefaultJSONResponse) VisitDeleteTemplateResponse(w 
 	return err
 }
 
+type GetTemplateRequestObject struct {
+	TemplateID TemplateID `json:"templateId"`
+}
+
+type GetTemplateResponseObject interface {
+	VisitGetTemplateResponse(w http.ResponseWriter) error
+}
+
+type GetTemplate200ResponseHeaders struct {
+	ETag string
+}
+
+type GetTemplate200JSONResponse struct {
+	Body    Template
+	Headers GetTemplate200ResponseHeaders
+}
+
+func (response GetTemplate200JSONResponse) VisitGetTemplateResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetTemplatedefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response GetTemplatedefaultJSONResponse) VisitGetTemplateResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type PutTemplateRequestObject struct {
 	TemplateID TemplateID `json:"templateId"`
+	Params     PutTemplateParams
 	Body       *PutTemplateJSONRequestBody
 }
 
@@ -497,15 +631,29 @@ type PutTemplateResponseObject interface {
 	VisitPutTemplateResponse(w http.ResponseWriter) error
 }
 
-type PutTemplate200JSONResponse Template
+type PutTemplate200ResponseHeaders struct {
+	ETag string
+}
+
+type PutTemplate200JSONResponse struct {
+	Body    Template
+	Headers PutTemplate200ResponseHeaders
+}
 
 func (response PutTemplate200JSONResponse) VisitPutTemplateResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -831,6 +979,9 @@ type StrictServerInterface interface {
 	// DeleteTemplate Delete a template
 	// (DELETE /v1/bridge/admin/templates/{templateId})
 	DeleteTemplate(ctx context.Context, request DeleteTemplateRequestObject) (DeleteTemplateResponseObject, error)
+	// GetTemplate Get a template
+	// (GET /v1/bridge/admin/templates/{templateId})
+	GetTemplate(ctx context.Context, request GetTemplateRequestObject) (GetTemplateResponseObject, error)
 	// PutTemplate Create or replace a template
 	// (PUT /v1/bridge/admin/templates/{templateId})
 	PutTemplate(ctx context.Context, request PutTemplateRequestObject) (PutTemplateResponseObject, error)
@@ -964,11 +1115,38 @@ func (sh *strictHandler) DeleteTemplate(ctx *gin.Context, templateID TemplateID)
 	}
 }
 
+// GetTemplate operation middleware
+func (sh *strictHandler) GetTemplate(ctx *gin.Context, templateID TemplateID) {
+	var request GetTemplateRequestObject
+
+	request.TemplateID = templateID
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetTemplate(ctx, request.(GetTemplateRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetTemplate")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetTemplateResponseObject); ok {
+		if err := validResponse.VisitGetTemplateResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // PutTemplate operation middleware
-func (sh *strictHandler) PutTemplate(ctx *gin.Context, templateID TemplateID) {
+func (sh *strictHandler) PutTemplate(ctx *gin.Context, templateID TemplateID, params PutTemplateParams) {
 	var request PutTemplateRequestObject
 
 	request.TemplateID = templateID
+	request.Params = params
 
 	var body PutTemplateJSONRequestBody
 	var err error

@@ -47,6 +47,11 @@ func (h Handlers) CreateToken(
 	}
 	var issued access.Issued
 	err := h.DB.Write(ctx, func(tx *models.Tx) (err error) {
+		if request.Params.IfNoneMatch != nil {
+			if err := access.CheckNameIsNew(tx, wanted.ID); err != nil {
+				return err
+			}
+		}
 		issued, err = h.Tokens.Issue(tx, wanted)
 		return err
 	})

@@ -66,6 +66,38 @@ func (h Handlers) GetJobAudit(
 	return rendered, err
 }
 
+// GetJobTimeline returns a page of a job's audit, as a person reads it.
+func (h Handlers) GetJobTimeline(
+	ctx context.Context, request auditapi.GetJobTimelineRequestObject,
+) (auditapi.GetJobTimelineResponseObject, error) {
+	job, err := h.Jobs.Job(ctx, access.Caller(ctx), request.ID)
+	if err != nil {
+		return nil, err
+	}
+	p := request.Params
+	rows, more, err := h.Journal.Timeline(ctx, job.ID, gateway.Or(p.Before, 0), gateway.Or(p.Limit, models.DefaultPageSize))
+	if err != nil {
+		return nil, err
+	}
+	entries, err := view.AuditEntries(journal.AuditPage{
+		Entries: view.Each(rows, func(row journal.TimelineRow) models.AuditEntry { return row.Entry }),
+	})
+	if err != nil {
+		return nil, err
+	}
+	page := auditapi.GetJobTimeline200JSONResponse{Rows: make([]api.TimelineRow, len(rows))}
+	for i, row := range rows {
+		page.Rows[i] = api.TimelineRow{Entry: entries[i], Subject: row.Subject}
+		if row.Tool != nil {
+			page.Rows[i].Tool = observation(*row.Tool)
+		}
+	}
+	if more {
+		page.Earlier = rows[0].Entry.ID
+	}
+	return page, nil
+}
+
 // ListJobTools returns a page of a job's tool uses.
 func (h Handlers) ListJobTools(
 	ctx context.Context, request auditapi.ListJobToolsRequestObject,

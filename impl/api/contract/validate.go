@@ -144,6 +144,13 @@ func reasonFor(fault *openapi3.SchemaError) string {
 		reason = fmt.Sprintf("the limit is %d items", *fault.Schema.MaxItems)
 	case "maxLength":
 		reason = fmt.Sprintf("the limit is %d characters", *fault.Schema.MaxLength)
+	case "minItems":
+		reason = fmt.Sprintf("give at least %d", fault.Schema.MinItems)
+	case "minLength":
+		reason = fmt.Sprintf("write at least %d characters", fault.Schema.MinLength)
+		if fault.Schema.MinLength == 1 {
+			reason = "it cannot be empty"
+		}
 	case "nullable":
 		reason = "value cannot be null"
 	case "oneOf", "anyOf":

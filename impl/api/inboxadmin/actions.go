@@ -7,6 +7,8 @@ import (
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -23,19 +25,23 @@ func (h Handlers) GetInboxAction(
 	_ context.Context, request inboxadminapi.GetInboxActionRequestObject,
 ) (inboxadminapi.GetInboxActionResponseObject, error) {
 	action, err := h.Catalog.Action(request.Name)
-	return inboxadminapi.GetInboxAction200JSONResponse(actionView(action)), err
+	return inboxadminapi.GetInboxAction200JSONResponse{
+		Body: actionView(action), Headers: inboxadminapi.GetInboxAction200ResponseHeaders{ETag: catalog.ActionETag(action)},
+	}, err
 }
 
 // PutInboxAction creates or replaces an action.
 func (h Handlers) PutInboxAction(
 	ctx context.Context, request inboxadminapi.PutInboxActionRequestObject,
 ) (inboxadminapi.PutInboxActionResponseObject, error) {
-	actions := []models.InboxAction{actionFrom(request.Name, *request.Body)}
-	if err := h.Catalog.CheckAction(ctx, &actions[0]); err != nil {
+	action := actionFrom(request.Name, *request.Body)
+	if err := h.Catalog.CheckAction(ctx, &action); err != nil {
 		return nil, err
 	}
-	_, err := h.Catalog.SaveActions(ctx, actions, false)
-	return inboxadminapi.PutInboxAction200JSONResponse(actionView(actions[0])), err
+	err := h.Catalog.SaveAction(ctx, &action, precondition.From(request.Params.IfMatch, request.Params.IfNoneMatch))
+	return inboxadminapi.PutInboxAction200JSONResponse{
+		Body: actionView(action), Headers: inboxadminapi.PutInboxAction200ResponseHeaders{ETag: catalog.ActionETag(action)},
+	}, err
 }
 
 // DeleteInboxAction deletes an action.

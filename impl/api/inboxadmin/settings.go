@@ -6,6 +6,7 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -14,7 +15,10 @@ func (h Handlers) GetInboxSettings(
 	ctx context.Context, _ inboxadminapi.GetInboxSettingsRequestObject,
 ) (inboxadminapi.GetInboxSettingsResponseObject, error) {
 	settings, err := h.Catalog.Settings(ctx)
-	return inboxadminapi.GetInboxSettings200JSONResponse(settingsView(settings)), err
+	return inboxadminapi.GetInboxSettings200JSONResponse{
+		Body:    settingsView(settings),
+		Headers: inboxadminapi.GetInboxSettings200ResponseHeaders{ETag: precondition.ETag(settings)},
+	}, err
 }
 
 // PutInboxSettings replaces the settings.
@@ -33,12 +37,15 @@ func (h Handlers) PutInboxSettings(
 			Enabled: registration.Enabled, PerDay: registration.PerDay, PerAddressPerDay: registration.PerAddressPerDay,
 			AllowModels: registration.AllowModels,
 		},
-	})
+	}, precondition.From(request.Params.IfMatch, nil))
 	if err != nil {
 		return nil, err
 	}
 	settings, err := h.Catalog.Settings(ctx)
-	return inboxadminapi.PutInboxSettings200JSONResponse(settingsView(settings)), err
+	return inboxadminapi.PutInboxSettings200JSONResponse{
+		Body:    settingsView(settings),
+		Headers: inboxadminapi.PutInboxSettings200ResponseHeaders{ETag: precondition.ETag(settings)},
+	}, err
 }
 
 func settingsView(s models.InboxSettings) api.InboxSettings {

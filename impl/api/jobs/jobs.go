@@ -82,8 +82,8 @@ func (h Handlers) ListJobs(
 	p := request.Params
 	found, more, err := h.Engine.Store.Jobs(ctx, access.Caller(ctx), jobs.Filter{
 		Statuses: gateway.Strings[models.JobStatus](gateway.Or(p.Status, nil)), Profile: gateway.Or(p.Profile, ""),
-		Principal: gateway.Or(p.Principal, ""),
-		Since:     gateway.Or(p.Since, time.Time{}), Until: gateway.Or(p.Until, time.Time{}),
+		Principal: gateway.Or(p.Principal, ""), Search: gateway.Or(p.Q, ""),
+		Since: gateway.Or(p.Since, time.Time{}), Until: gateway.Or(p.Until, time.Time{}),
 		NewestFirst: gateway.Or(p.Order, api.OrderAsc) == api.OrderDesc, After: gateway.Or(p.After, ""),
 		Limit: gateway.Or(p.Limit, models.DefaultPageSize),
 	})
@@ -146,6 +146,18 @@ func (h Handlers) GetJobResult(
 		return jobsapi.GetJobResult202JSONResponse(result), err
 	}
 	return jobsapi.GetJobResult200JSONResponse(result), err
+}
+
+// GetJobDiff returns what a job has changed.
+func (h Handlers) GetJobDiff(
+	ctx context.Context, request jobsapi.GetJobDiffRequestObject,
+) (jobsapi.GetJobDiffResponseObject, error) {
+	job, err := h.Engine.Store.Job(ctx, access.Caller(ctx), request.ID)
+	if err != nil {
+		return nil, err
+	}
+	diff, err := h.Engine.Diff(ctx, job)
+	return jobsapi.GetJobDiff200JSONResponse(view.Diff(diff)), err
 }
 
 // ListJobAttempts returns a job's attempts, without their fences.

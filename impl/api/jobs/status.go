@@ -7,6 +7,7 @@ import (
 	"github.com/switchboard/switchboard/gen/jobsapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/platform/access"
@@ -37,11 +38,16 @@ func (h Handlers) GetStatus(
 	if status.Scheduler, err = view.Scheduler(ctx, h.Engine, profiles); err != nil {
 		return nil, err
 	}
-	active, queued, err := h.Engine.Store.Count(ctx, caller)
+	counts, err := h.Engine.Store.Count(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
-	status.ActiveJobs, status.QueuedJobs = int(active), int(queued)
+	status.ActiveJobs, status.QueuedJobs, status.PausedJobs = int(counts.Live), int(counts.Queued), int(counts.Paused)
+	for _, p := range profiles {
+		if jobs.MayRunAgent(caller, p) {
+			status.AgentProfiles = append(status.AgentProfiles, p.Name)
+		}
+	}
 	templates, err := h.Workflows.Templates(ctx)
 	status.Templates = gateway.Each(templates, outline)
 	return status, err

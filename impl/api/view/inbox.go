@@ -79,8 +79,11 @@ func InboxDelivery(d models.InboxDelivery) api.InboxDelivery {
 	if d.Kind == models.DeliveryCallback {
 		target = webhook.MaskURL(target)
 	}
+	message := cmp.Or(d.Message, &models.InboxMessage{})
 	return api.InboxDelivery{
 		ID:         d.ID,
+		Subject:    message.Subject,
+		Sender:     message.Principal,
 		MessageID:  d.MessageID,
 		ResponseID: d.ResponseID,
 		Kind:       api.InboxDeliveryKind(d.Kind),

@@ -31,12 +31,17 @@ func Jobs(ctx context.Context, e *jobs.Engine, all []*models.Job) ([]api.Job, er
 	if err != nil {
 		return nil, err
 	}
+	times, err := e.Store.RunningTimes(ctx, all...)
+	if err != nil {
+		return nil, err
+	}
 	rendered := make([]api.Job, len(all))
 	for i, job := range all {
 		if rendered[i], err = render(job, conversations[job.ID]); err != nil {
 			return nil, err
 		}
 		rendered[i].Waiting = renderWaiting(waiting[job.ID])
+		rendered[i].Writing, rendered[i].RanMs = e.Writing(job.ID), times[job.ID].Milliseconds()
 	}
 	return rendered, nil
 }
@@ -77,7 +82,8 @@ func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
 			list = &rendered.PendingMessages
 		}
 		*list = append(*list, api.JobMessage{
-			ID: message.ID, Role: api.JobMessageRole(message.Role), Text: message.Text, CreatedAt: message.CreatedAt,
+			ID: message.ID, Role: api.JobMessageRole(message.Role), Author: message.Author, Text: message.Text,
+			CreatedAt: message.CreatedAt,
 		})
 	}
 	return rendered, err

@@ -9,6 +9,7 @@ import (
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
+	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -37,7 +38,22 @@ func (h Handlers) PutTemplate(
 			}
 		}),
 	}
-	return workflowsapi.PutTemplate200JSONResponse(renderTemplate(template)), h.Workflows.PutTemplate(ctx, template)
+	err := h.Workflows.PutTemplate(ctx, template, precondition.From(request.Params.IfMatch, request.Params.IfNoneMatch))
+	return workflowsapi.PutTemplate200JSONResponse{
+		Body:    renderTemplate(template),
+		Headers: workflowsapi.PutTemplate200ResponseHeaders{ETag: precondition.ETag(template)},
+	}, err
+}
+
+// GetTemplate returns a template with its version.
+func (h Handlers) GetTemplate(
+	ctx context.Context, request workflowsapi.GetTemplateRequestObject,
+) (workflowsapi.GetTemplateResponseObject, error) {
+	template, err := h.Workflows.Template(ctx, request.TemplateID)
+	return workflowsapi.GetTemplate200JSONResponse{
+		Body:    renderTemplate(template),
+		Headers: workflowsapi.GetTemplate200ResponseHeaders{ETag: precondition.ETag(template)},
+	}, err
 }
 
 // DeleteTemplate deletes a template.

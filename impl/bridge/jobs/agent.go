@@ -10,6 +10,7 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/bridge/workspace"
+	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -30,7 +31,7 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
 		Limits: worker.Limits{
 			Turns: settings.MaxTurns, OutputBytes: settings.MaxOutputBytes, Subagents: settings.MaxSubagents,
 		},
-		Emit:   a.emitter(),
+		Emit:   a.emitAgentText,
 		Report: a.report,
 	}
 	if request.Limits.Turns == 0 && !job.Background {
@@ -46,7 +47,17 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
 	if job.Branch != "" {
 		return a.runInWorktree(ctx, agent, request)
 	}
+	if !job.ReadOnly && settings.Permissions != config.PermissionsReadOnly {
+		defer a.watchFolder(request.Dir)()
+	}
 	return agent.RunAgent(ctx, request)
+}
+
+func (a *attempt) emitAgentText(event turn.Event) {
+	a.writing.add(event)
+	if emit := a.emitter(); emit != nil {
+		emit(event)
+	}
 }
 
 // enterFolder checks again what was checked at submission: the configuration, or a link, may have changed since.
@@ -76,6 +87,7 @@ func (a *attempt) runInWorktree(
 	if request.Dir, err = tree.Open(); err != nil {
 		return answer, worktreeRefusal("The job's worktree could not be opened", err)
 	}
+	defer a.recordWorktreeDiff(tree)
 	if answer, err = agent.RunAgent(ctx, request); err != nil {
 		return answer, err
 	}
@@ -123,5 +135,8 @@ func (a *attempt) report(activity worker.Activity) {
 	err := a.write(func(tx *models.Tx, job *models.Job) error { return a.record(tx, job, activity) })
 	if err != nil {
 		a.stop(fmt.Errorf("store an agent's activity: %w", err))
+	}
+	if _, whole := activity.(worker.Said); whole {
+		a.writing.clear()
 	}
 }

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"net/http"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/bridge/workspace"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
@@ -35,6 +37,10 @@ type attempt struct {
 	// call is nil when nobody was waiting at the start.
 	call *call
 	stop context.CancelCauseFunc
+
+	writing draftText
+	// snapshot is set while an agent works in a folder that is not its own worktree.
+	snapshot atomic.Pointer[workspace.Snapshot]
 
 	// overage is set once the CLI has reported that further calls would be paid for.
 	overage *turn.Failure

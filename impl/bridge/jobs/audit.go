@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
@@ -18,7 +16,7 @@ const (
 	maxDetailText = 16_000
 	// maxDenials is how many denials a job lists.
 	maxDenials = 100
-	// maxSummary is how many characters a job keeps of a denial's input or a subagent's description.
+	// maxSummary is how many characters a job keeps of a subagent's description.
 	maxSummary = 300
 	// maxReported is how many of a history's calls and results one request adds to the audit. All other writes wait
 	// meanwhile.
@@ -63,7 +61,7 @@ func (a *attempt) record(tx *models.Tx, job *models.Job, activity worker.Activit
 		entry.Type, entry.Input = journal.JobDenial, activity.Input
 		detail.ToolID, detail.Name = activity.ToolID, activity.Tool
 		if len(job.Denials) < maxDenials {
-			denial := models.Denial{Tool: activity.Tool, ToolID: activity.ToolID, Summary: summarise(activity.Input)}
+			denial := models.Denial{Tool: activity.Tool, ToolID: activity.ToolID, Summary: journal.Subject(activity.Input)}
 			job.Denials = append(job.Denials, denial)
 		}
 	default:
@@ -73,16 +71,6 @@ func (a *attempt) record(tx *models.Tx, job *models.Job, activity worker.Activit
 		return err
 	}
 	return save(tx, job)
-}
-
-// summarise returns the command, file or address in a tool's input or, failing that, the start of the input.
-func summarise(input json.RawMessage) string {
-	for _, field := range []string{"command", "file_path", "notebook_path", "path", "url", "pattern"} {
-		if text := gjson.GetBytes(input, field).Str; text != "" {
-			return truncate(text, maxSummary)
-		}
-	}
-	return truncate(string(input), maxSummary)
 }
 
 // truncate keeps the first characters of a text.

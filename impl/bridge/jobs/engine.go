@@ -10,6 +10,7 @@ package jobs
 import (
 	"context"
 	"log/slog"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -98,6 +99,7 @@ func (e *Engine) OnChange(hook func(*models.Tx, Change) error) { e.hooks = appen
 
 // Start puts right what the last stop or crash left, and begins to run jobs.
 func (e *Engine) Start(ctx context.Context) error {
+	left, _ := os.ReadDir(e.snapshotsFolder()) // it is made by the first agent job
 	err := e.db.Write(ctx, func(tx *models.Tx) error {
 		if err := e.node.join(tx); err != nil {
 			return err
@@ -110,6 +112,7 @@ func (e *Engine) Start(ctx context.Context) error {
 		return err
 	}
 	e.running.Go(e.sweeper.run)
+	e.running.Go(func() { e.recordLeftSnapshots(left) })
 	return nil
 }
 

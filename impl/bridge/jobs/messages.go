@@ -39,7 +39,7 @@ func (e *Engine) FollowUp(
 			if err := checkFollowUp(tx, job, text); err != nil {
 				return "", err
 			}
-			return job.ID, e.followUp(tx, job, text)
+			return job.ID, e.followUp(tx, job, caller.ID, text)
 		})
 		return err
 	})
@@ -72,8 +72,10 @@ func checkFollowUp(tx *models.Tx, job *models.Job, text string) error {
 	return nil
 }
 
-func (e *Engine) followUp(tx *models.Tx, job *models.Job, text string) error {
-	if err := addMessage(tx, job, turn.RoleUser, text, true); err != nil {
+func (e *Engine) followUp(tx *models.Tx, job *models.Job, author, text string) error {
+	message := newMessage(job, turn.RoleUser, text)
+	message.Author, message.Pending = author, true
+	if err := tx.Create(message).Error; err != nil {
 		return err
 	}
 	detail := journal.Detail{Role: string(turn.RoleUser), Text: truncate(text, maxDetailText)}
@@ -92,10 +94,8 @@ func (e *Engine) followUp(tx *models.Tx, job *models.Job, text string) error {
 	return e.requeue(tx, job, TriggerFollowUp)
 }
 
-func addMessage(tx *models.Tx, job *models.Job, role turn.Role, text string, pending bool) error {
-	return tx.Create(&models.JobMessage{
-		ID: uuid.NewString(), JobID: job.ID, Role: string(role), Text: text, Pending: pending,
-	}).Error
+func newMessage(job *models.Job, role turn.Role, text string) *models.JobMessage {
+	return &models.JobMessage{ID: uuid.NewString(), JobID: job.ID, Role: string(role), Text: text}
 }
 
 // takePending moves the oldest waiting follow-up, if there is one, to the end of the conversation.

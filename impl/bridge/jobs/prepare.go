@@ -118,6 +118,12 @@ func profileForbidden(name string) error {
 	return problem.New(http.StatusForbidden, "profile_forbidden", "This token may not use the profile %s.", name)
 }
 
+// MayRunAgent reports whether a caller could start an agent job on a profile.
+func MayRunAgent(caller access.Principal, p *profile.Profile) bool {
+	_, unable := p.Agent()
+	return unable == nil && caller.MayUse(p.Name) && mayRunAgents(caller.ID, p) == nil
+}
+
 func mayRunAgents(principal string, p *profile.Profile) error {
 	if principal == access.OwnerID || p.Config.AgentAccess == config.AgentAccessPrincipals {
 		return nil

@@ -23,6 +23,7 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
+	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 	"github.com/switchboard/switchboard/models/modelstest"
@@ -56,7 +57,7 @@ func TestRandomControlCallsKeepEveryInvariant(t *testing.T) {
 				endings: make(chan error),
 			}
 			s.start()
-			require.NoError(t, s.rig.Flows.PutTemplate(t.Context(), diamond()))
+			require.NoError(t, s.rig.Flows.PutTemplate(t.Context(), diamond(), precondition.Condition{}))
 			for range 300 {
 				if refusal := s.step(); refusal != nil {
 					require.Equal(t, http.StatusConflict, problem.From(refusal).Status, "%v", refusal)

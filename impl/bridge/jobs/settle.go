@@ -128,7 +128,7 @@ func (e *Engine) succeed(tx *models.Tx, job *models.Job, answer turn.Answer) (er
 		}
 		return e.move(tx, job, TriggerSucceed)
 	}
-	if err := addMessage(tx, job, turn.RoleAssistant, answer.Text, false); err != nil {
+	if err := tx.Create(newMessage(job, turn.RoleAssistant, answer.Text)).Error; err != nil {
 		return err
 	}
 	followedUp, err := takePending(tx, job)

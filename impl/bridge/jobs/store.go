@@ -91,6 +91,8 @@ func (s Store) Messages(ctx context.Context, jobs ...*models.Job) (map[string][]
 
 // Filter chooses a page of jobs. A zero field leaves no job out.
 type Filter struct {
+	// Search is what a person typed into a search box.
+	Search       string
 	Statuses     []models.JobStatus
 	Profile      string
 	Principal    string
@@ -105,6 +107,7 @@ type Filter struct {
 // Jobs returns a page of the jobs that the caller may see.
 func (s Store) Jobs(ctx context.Context, caller access.Principal, filter Filter) (jobs []*models.Job, more bool, err error) {
 	query := caller.Visible(s.DB.Read(ctx)).Where(&models.Job{Profile: filter.Profile, Principal: filter.Principal})
+	query = models.SearchJobs(query, filter.Search)
 	if len(filter.Statuses) > 0 {
 		query = query.Where("status IN ?", filter.Statuses)
 	}
@@ -124,18 +127,43 @@ func (s Store) Jobs(ctx context.Context, caller access.Principal, filter Filter)
 	return models.Page[*models.Job](query.Order(order), filter.Limit)
 }
 
-// Count returns how many of the caller's jobs are under way, and how many are queued.
-func (s Store) Count(ctx context.Context, caller access.Principal) (live, queued int64, err error) {
+// Counts says how many of a caller's jobs have not ended.
+type Counts struct{ Live, Queued, Paused int64 }
+
+// Count counts the jobs that the caller may see.
+func (s Store) Count(ctx context.Context, caller access.Principal) (counts Counts, err error) {
 	// The caller's live jobs are picked out here, since the database would go through all the caller's jobs to find them.
 	var principals []string
 	if err = s.DB.Read(ctx).Model(&models.Job{}).Where(isLive).Pluck("principal", &principals).Error; err != nil {
-		return 0, 0, err
+		return counts, err
 	}
 	for _, principal := range principals {
 		if caller.Sees(principal) {
-			live++
+			counts.Live++
 		}
 	}
-	err = caller.Visible(s.DB.Read(ctx)).Model(&models.Job{}).Where(isQueued).Count(&queued).Error
-	return live, queued, err
+	visible := caller.Visible(s.DB.Read(ctx)).Model(&models.Job{}).Session(&gorm.Session{})
+	if err := visible.Where(isQueued).Count(&counts.Queued).Error; err != nil {
+		return counts, err
+	}
+	err = visible.Where(isPaused).Count(&counts.Paused).Error
+	return counts, err
+}
+
+// RunningTimes returns, by job id, how long each job's finished attempts took together.
+func (s Store) RunningTimes(ctx context.Context, jobs ...*models.Job) (map[string]time.Duration, error) {
+	ids := make([]string, len(jobs))
+	for i, job := range jobs {
+		ids[i] = job.ID
+	}
+	var attempts []models.Attempt
+	err := s.DB.Read(ctx).Select("job_id", "status", "created_at", "updated_at").Find(&attempts, "job_id IN ?", ids).Error
+	times := map[string]time.Duration{}
+	for _, attempt := range attempts {
+		// An interrupted attempt is ended when the crash is noticed, which may be days after it stopped.
+		if !attempt.Status.Live() && attempt.Status != models.JobInterrupted {
+			times[attempt.JobID] += attempt.UpdatedAt.Sub(attempt.CreatedAt)
+		}
+	}
+	return times, err
 }

@@ -153,7 +153,7 @@ func (e *Engine) Enqueue(tx *models.Tx, p *Prepared) (*models.Job, error) {
 	if err := e.move(tx, job, TriggerSubmit); err != nil {
 		return nil, err
 	}
-	return job, addMessage(tx, job, turn.RoleUser, spec.Prompt, false)
+	return job, tx.Create(newMessage(job, turn.RoleUser, spec.Prompt)).Error
 }
 
 func scratchFolder(dataDir, jobID string) string { return filepath.Join(dataDir, "scratch", jobID) }

@@ -26,6 +26,7 @@ const (
 	ClientRequestReported Type = "client.tool_request_reported"
 	ClientResultReported  Type = "client.tool_result_reported"
 	HostClaimed           Type = "host.claimed"
+	JobChanges            Type = "job.changes"
 )
 
 // JobStatus is the type for a job's change to a status.
@@ -39,7 +40,7 @@ func (t Type) event() Type {
 	switch t {
 	case ToolRequested, ToolFinished, ClientToolRequested:
 		return jobTool
-	case ClientRequestReported, ClientResultReported, HostClaimed:
+	case ClientRequestReported, ClientResultReported, HostClaimed, JobChanges:
 		return ""
 	default:
 		return t

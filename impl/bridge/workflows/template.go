@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
@@ -18,12 +19,21 @@ const maxPromptBytes = 4 << 20
 // Any other text in braces is left alone: a prompt may well be about a template language.
 var reference = regexp.MustCompile(`(?i)\{\{\s*(inputs?|steps?)\.([^{}]*?)\s*\}\}`)
 
-// PutTemplate checks and stores a template.
-func (r *Runner) PutTemplate(ctx context.Context, template models.Template) error {
+// PutTemplate checks and stores a template, if the one that it replaces meets the condition.
+func (r *Runner) PutTemplate(ctx context.Context, template models.Template, condition precondition.Condition) error {
 	if err := r.check(template); err != nil {
 		return err
 	}
-	return r.db.Write(ctx, func(tx *models.Tx) error { return tx.Save(&template).Error })
+	return r.db.Write(ctx, func(tx *models.Tx) error {
+		var stored []models.Template
+		if err := tx.Find(&stored, "id = ?", template.ID).Error; err != nil {
+			return err
+		}
+		if err := precondition.Check(condition, "template", stored, precondition.ETag); err != nil {
+			return err
+		}
+		return tx.Save(&template).Error
+	})
 }
 
 // DeleteTemplate leaves the runs of the template as they are.

@@ -2,9 +2,11 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -29,6 +31,8 @@ type git struct {
 	// server still keeps the next server out.
 	lock  *os.File
 	stdin string
+	// timeout is gitTimeout when it is zero.
+	timeout time.Duration
 }
 
 func (g git) withEnv(variables ...string) git {
@@ -43,7 +47,15 @@ func (g git) withStdin(text string) git {
 
 // run returns what a command printed, without the last line break.
 func (g git) run(args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	var output strings.Builder
+	if err := g.runInto(&output, args...); err != nil {
+		return "", err
+	}
+	return strings.TrimSuffix(output.String(), "\n"), nil
+}
+
+func (g git) runInto(output io.Writer, args ...string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(g.timeout, gitTimeout))
 	defer cancel()
 	command := exec.CommandContext(ctx, "git", slices.Concat(gitSettings, args)...)
 	command.Dir, command.Stdin = g.dir, strings.NewReader(g.stdin)
@@ -57,12 +69,11 @@ func (g git) run(args ...string) (string, error) {
 	// Ctrl-C signals the server's whole process group, and must not stop a command half-way.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	var stderr bytes.Buffer
-	command.Stderr = &stderr
-	output, err := command.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %.500s", args[0], err, strings.TrimSpace(stderr.String()))
+	command.Stdout, command.Stderr = output, &stderr
+	if err := command.Run(); err != nil {
+		return fmt.Errorf("git %s: %w: %.500s", args[0], cmp.Or(ctx.Err(), err), strings.TrimSpace(stderr.String()))
 	}
-	return strings.TrimSuffix(string(output), "\n"), nil
+	return nil
 }
 
 // list returns the fields of a command whose output is separated by NUL bytes.

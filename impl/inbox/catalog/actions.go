@@ -6,9 +6,11 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/impl/platform/schema"
 	"github.com/switchboard/switchboard/models"
@@ -94,6 +96,29 @@ func (c *Catalog) checkHandler(ctx context.Context, action models.InboxAction) e
 		return ownerOnly("handler: only the owner can set or change one.")
 	}
 	return nil
+}
+
+// ActionETag names the version of an action by its content.
+func ActionETag(action models.InboxAction) string {
+	action.UpdatedAt = time.Time{}
+	return precondition.ETag(action)
+}
+
+// SaveAction creates or replaces an action that has passed CheckAction, if the one that it replaces meets the condition.
+func (c *Catalog) SaveAction(ctx context.Context, action *models.InboxAction, condition precondition.Condition) error {
+	return c.write(ctx, func(tx *models.Tx) error {
+		var stored []models.InboxAction
+		if err := tx.Find(&stored, "lower(name) = lower(?)", action.Name).Error; err != nil {
+			return err
+		}
+		if err := precondition.Check(condition, "action", stored, ActionETag); err != nil {
+			return err
+		}
+		if err := tx.Save(action).Error; err != nil {
+			return err
+		}
+		return checkAllActions(tx)
+	})
 }
 
 // SaveActions creates or replaces actions that have passed CheckAction. With prune it deletes all others, and returns

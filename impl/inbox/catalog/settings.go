@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
@@ -28,8 +29,8 @@ func readSettings(db *gorm.DB) (models.InboxSettings, error) {
 	return s, err
 }
 
-// SaveSettings replaces the settings.
-func (c *Catalog) SaveSettings(ctx context.Context, s models.InboxSettings) (err error) {
+// SaveSettings replaces the settings, if they meet the condition.
+func (c *Catalog) SaveSettings(ctx context.Context, s models.InboxSettings, condition precondition.Condition) (err error) {
 	if s.DefaultEmail != "" {
 		if s.DefaultEmail, err = bareAddress("default_email", s.DefaultEmail); err != nil {
 			return err
@@ -45,6 +46,9 @@ func (c *Catalog) SaveSettings(ctx context.Context, s models.InboxSettings) (err
 	return c.write(ctx, func(tx *models.Tx) error {
 		before, err := readSettings(tx.DB)
 		if err != nil {
+			return err
+		}
+		if err := precondition.Check(condition, "settings", []models.InboxSettings{before}, precondition.ETag); err != nil {
 			return err
 		}
 		if s.Registration.AllowModels && !before.Registration.AllowModels && !access.Caller(ctx).IsOwner() {

@@ -3,10 +3,8 @@
 package delivery
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
-	"net/http"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -14,11 +12,9 @@ import (
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/letters"
-	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/mail"
-	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/impl/platform/tasks"
 	"github.com/switchboard/switchboard/impl/platform/webhook"
 	"github.com/switchboard/switchboard/models"
@@ -120,62 +116,4 @@ func (d *Deliverer) runTask(ctx context.Context, task *river.Job[tryTask]) error
 	default:
 		return d.runMailTask(ctx, row)
 	}
-}
-
-// List returns deliveries with their tries, newest first. An empty status or kind means any.
-func (d *Deliverer) List(
-	ctx context.Context, status models.DeliveryStatus, kind models.DeliveryKind, paging inbox.Paging,
-) (inbox.Page[models.InboxDelivery], error) {
-	query := d.opts.DB.Read(ctx).
-		Scopes(messages.WithTries, inbox.WhereEqual("status", status), inbox.WhereEqual("kind", kind))
-	return inbox.ReadPage(query, "seq", paging, func(row models.InboxDelivery) int64 { return row.Seq })
-}
-
-// Replay tries a delivery at once and starts its schedule afresh. It returns the delivery with its tries.
-func (d *Deliverer) Replay(ctx context.Context, id string) (models.InboxDelivery, error) {
-	snapshot, err := d.opts.Catalog.Current()
-	if err != nil {
-		return models.InboxDelivery{}, err
-	}
-	if err := d.opts.DB.Write(ctx, func(tx *models.Tx) error { return d.replay(tx, snapshot, id) }); err != nil {
-		return models.InboxDelivery{}, err
-	}
-	return inbox.ByID[models.InboxDelivery](messages.WithTries(d.opts.DB.Read(ctx)), "delivery", id)
-}
-
-func (d *Deliverer) replay(tx *models.Tx, snapshot *catalog.Snapshot, id string) error {
-	row, err := inbox.ByID[models.InboxDelivery](tx.DB, "delivery", id)
-	if err != nil {
-		return err
-	}
-	switch {
-	case row.Status == models.DeliveryCanceled:
-		return problem.New(http.StatusConflict, "delivery_canceled",
-			"The message has been rerouted since. Replay its newer mail.")
-	case row.Kind == models.DeliveryMail:
-		err = readdress(tx, snapshot, &row)
-	case row.Kind == models.DeliveryCallback:
-		err = messages.SetResponseStatus(tx, models.DeliveryPending, row.ResponseID)
-	}
-	if err != nil {
-		return err
-	}
-	row.Failures = 0
-	if err := d.schedule(tx, &row, 0); err != nil {
-		return err
-	}
-	return tx.Save(&row).Error
-}
-
-// readdress points a message and its mail at the address that its action has now, since a wrong address is the usual
-// reason for a replay.
-func readdress(tx *models.Tx, snapshot *catalog.Snapshot, row *models.InboxDelivery) error {
-	m, err := messages.Get(tx.DB, row.MessageID)
-	if err != nil {
-		return err
-	}
-	row.Target = cmp.Or(snapshot.Named(m.Action).Email, m.RoutedTo, row.Target)
-	changed := m
-	changed.RoutedTo = row.Target
-	return messages.Update(tx, m, changed)
 }

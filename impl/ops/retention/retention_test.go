@@ -22,6 +22,7 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
+	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 	"github.com/switchboard/switchboard/models/modelstest"
@@ -128,7 +129,7 @@ func TestOldJobsAndRunsGoOnlyOnceTheyHaveEnded(t *testing.T) {
 	require.NoError(t,
 		f.Flows.PutTemplate(t.Context(), models.Template{
 			ID: "one", Inputs: []string{}, Steps: []models.Step{{ID: "a", Prompt: "Go.", Profile: profile.Default}},
-		}))
+		}, precondition.Condition{}))
 	run, err := f.Flows.Submit(t.Context(), workflows.Spec{Principal: owner, TemplateID: "one"}, idempotency.Key{})
 	require.NoError(t, err)
 	run, err = f.Flows.Await(t.Context(), t.Context(), owner, run.ID)

@@ -77,6 +77,19 @@ func (t *Tokens) Issue(tx *models.Tx, p Principal) (Issued, error) {
 	return issued, err
 }
 
+// CheckNameIsNew refuses the name of a principal that has ever had a token, since a new one would inherit its history.
+func CheckNameIsNew(tx *models.Tx, id string) error {
+	var tokens int64
+	if err := tx.Model(&models.Token{}).Where("principal = ?", id).Count(&tokens).Error; err != nil {
+		return err
+	}
+	if tokens > 0 {
+		return problem.New(http.StatusPreconditionFailed, "name_taken",
+			"The name %s is or was in use. A new token with that name would see its jobs and messages.", id)
+	}
+	return nil
+}
+
 // List returns every token's record, oldest first.
 func (t *Tokens) List(ctx context.Context) ([]models.Token, error) {
 	var rows []models.Token

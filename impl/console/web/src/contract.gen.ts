@@ -772,6 +772,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/bridge/jobs/{id}/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a job's audit as a timeline
+         * @description The newest part of the audit, in which each tool's request and result are one row that names its command or file.
+         */
+        get: operations["getJobTimeline"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/jobs/{id}/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show what a job changed
+         * @description Git compares the files, however they were changed, and leaves out those that it ignores. For a job with a worktree, this is all that its branch and worktree add to the repository. For any other agent job, it is what changed in its folder during each attempt, the one under way included.
+         */
+        get: operations["getJobDiff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/bridge/jobs/{id}/audit": {
         parameters: {
             query?: never;
@@ -879,7 +919,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * Get a template
+         * @description With the `ETag` that makes a later save conditional.
+         */
+        get: operations["getTemplate"];
         /**
          * Create or replace a template
          * @description Runs that have started keep the template as it was.
@@ -1560,6 +1604,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/inbox/deliveries/replay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try many deliveries again
+         * @description Replays every delivery that the list gives with `failing`, or those of them that the body chooses.
+         */
+        post: operations["replayInboxDeliveries"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/inbox/deliveries/{id}/replay": {
         parameters: {
             query?: never;
@@ -1571,7 +1635,7 @@ export interface paths {
         put?: never;
         /**
          * Try a delivery again
-         * @description Starts its schedule afresh, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
+         * @description Starts its schedule afresh, even if it is still being retried, with the same `Message-ID` or `webhook-id`. A message's mail goes to the address that its action has now.
          */
         post: operations["replayInboxDelivery"];
         delete?: never;
@@ -2813,6 +2877,49 @@ export interface components {
              */
             uncommitted?: string[];
         };
+        /** @description A page of a job's timeline. */
+        Timeline: {
+            rows: components["schemas"]["TimelineRow"][];
+            /**
+             * Format: int64
+             * @description The `before` that gives the page before this one, if there is one.
+             */
+            earlier?: number;
+        };
+        /** @description An audit entry. A tool's request also has the state of that tool use. */
+        TimelineRow: {
+            entry: components["schemas"]["AuditEntry"];
+            tool?: components["schemas"]["ToolObservation"];
+            /** @description The start of the command, file or address that a tool was asked for. */
+            subject?: string;
+        };
+        /** @description What was changed in a folder. */
+        Diff: {
+            /** @description At most 5,000 from each comparison. */
+            files: components["schemas"]["FileChange"][];
+            /** @description How many more files changed. */
+            more?: number;
+            /** @description Why some changes may be missing, if any may be. */
+            unknown?: string;
+        };
+        /** @description The change to one file. */
+        FileChange: {
+            /** @description From the job's folder or, for a worktree, from the repository's top. */
+            path: string;
+            /** @description The attempt that changed it. A worktree's files have none. */
+            attemptId?: components["schemas"]["UUID"];
+            /** @enum {string} */
+            status: "added" | "modified" | "deleted";
+            additions: number;
+            deletions: number;
+            /** @description The hunks of a unified diff. */
+            patch?: string;
+            /**
+             * @description Why there is no patch. `binary` is also a file of over 1 MiB, and `too_large` one that comes after 8 MiB of patches.
+             * @enum {string}
+             */
+            omitted?: "binary" | "too_large";
+        };
         /** @description A task for an agent. */
         JobRequest: {
             /** @example Add a test for the date parser. */
@@ -2893,6 +3000,13 @@ export interface components {
              */
             retryAt?: number;
             waiting?: components["schemas"]["Waiting"];
+            /** @description The message that a running agent is in the middle of. Only the node that runs it knows. */
+            writing?: string;
+            /**
+             * Format: int64
+             * @description How long its finished attempts took together, without the time between them.
+             */
+            ranMs?: number;
             origin?: components["schemas"]["JobOrigin"];
             work?: components["schemas"]["WorkChoice"];
             /** @description The CLI's native session. */
@@ -3002,6 +3116,8 @@ export interface components {
             id: string;
             /** @enum {string} */
             role: "user" | "assistant";
+            /** @description The principal that sent a follow-up. */
+            author?: string;
             text: string;
             /** Format: date-time */
             createdAt: string;
@@ -3044,6 +3160,10 @@ export interface components {
             access: components["schemas"]["Access"];
             activeJobs: number;
             queuedJobs: number;
+            /** @description Those that the server holds, and those that a person paused. */
+            pausedJobs?: number;
+            /** @description The profiles on which the caller may run an agent. */
+            agentProfiles?: string[];
             readiness: components["schemas"]["Readiness"];
             scheduler: components["schemas"]["Scheduler"];
             eventConnections: number;
@@ -3884,11 +4004,24 @@ export interface components {
          * @enum {string}
          */
         InboxDeliveryStatus: "pending" | "delivered" | "failed" | "canceled";
+        /** @description Chooses among the failing deliveries. */
+        InboxReplayRequest: {
+            kind?: components["schemas"]["InboxDeliveryKind"];
+            ids?: string[];
+        };
+        /** @description The outcome of replaying many deliveries. */
+        InboxReplayed: {
+            replayed: number;
+        };
         /** @description Something that has to leave, and each try at it. */
         InboxDelivery: {
             id: string;
             message_id: string;
             response_id?: string;
+            /** @description Its message's. */
+            subject?: string;
+            /** @description The principal that sent its message. */
+            sender?: string;
             kind: components["schemas"]["InboxDeliveryKind"];
             /** @description A mail address, or a URL with its secrets masked. */
             target: string;
@@ -4036,6 +4169,10 @@ export interface components {
         AfterNumber: number;
         /** @description Hold the answer for up to this many seconds, until the work has ended. */
         Wait: number;
+        /** @description Save only if it still has this `ETag`. Otherwise the answer is a 412 `edit_conflict`, and nothing changes. */
+        IfMatch: string;
+        /** @description With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`. */
+        IfAbsent: string;
         /** @description Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409. */
         IdempotencyKey: string;
         /** @description The id that it was given. */
@@ -4066,6 +4203,8 @@ export interface components {
         JobID: string;
         /** @description The request's options that had no effect, separated by commas. */
         Ignored: string;
+        /** @description Names this version, for `If-Match`. */
+        Version: string;
         /** @description Keeps a stream out of caches. */
         CacheControl: string;
         /** @description Asks a reverse proxy to pass a stream on as it comes. */
@@ -4162,7 +4301,10 @@ export interface operations {
     createToken: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`. */
+                "If-None-Match"?: components["parameters"]["IfAbsent"];
+            };
             path?: never;
             cookie?: never;
         };
@@ -4758,6 +4900,8 @@ export interface operations {
                 status?: components["schemas"]["JobStatus"][];
                 /** @description Only jobs of this profile. */
                 profile?: string;
+                /** @description The start or end of a job's id, or words that must all occur in its prompt or its principal's name, in any of their English forms. */
+                q?: string;
                 /** @description Only jobs of this principal. */
                 principal?: string;
                 /** @description Only jobs created at or after this time, to the millisecond. */
@@ -5147,6 +5291,59 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getJobTimeline: {
+        parameters: {
+            query?: {
+                /** @description The most items in a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `earlier` of the page that follows this one. */
+                before?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: components["parameters"]["JobID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page of rows, oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Timeline"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getJobDiff: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: components["parameters"]["JobID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The changed files. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Diff"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     getJobAudit: {
         parameters: {
             query?: {
@@ -5284,10 +5481,40 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
-    putTemplate: {
+    getTemplate: {
         parameters: {
             query?: never;
             header?: never;
+            path: {
+                /** @description The template's id. */
+                templateId: components["parameters"]["TemplateID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The template. */
+            200: {
+                headers: {
+                    ETag: components["headers"]["Version"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Template"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    putTemplate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Save only if it still has this `ETag`. Otherwise the answer is a 412 `edit_conflict`, and nothing changes. */
+                "If-Match"?: components["parameters"]["IfMatch"];
+                /** @description With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`. */
+                "If-None-Match"?: components["parameters"]["IfAbsent"];
+            };
             path: {
                 /** @description The template's id. */
                 templateId: components["parameters"]["TemplateID"];
@@ -5304,6 +5531,7 @@ export interface operations {
             /** @description The template as stored. */
             200: {
                 headers: {
+                    ETag: components["headers"]["Version"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -5862,6 +6090,7 @@ export interface operations {
             /** @description The settings. */
             200: {
                 headers: {
+                    ETag: components["headers"]["Version"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -5874,7 +6103,10 @@ export interface operations {
     putInboxSettings: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Save only if it still has this `ETag`. Otherwise the answer is a 412 `edit_conflict`, and nothing changes. */
+                "If-Match"?: components["parameters"]["IfMatch"];
+            };
             path?: never;
             cookie?: never;
         };
@@ -5888,6 +6120,7 @@ export interface operations {
             /** @description The settings as stored. */
             200: {
                 headers: {
+                    ETag: components["headers"]["Version"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -5933,6 +6166,7 @@ export interface operations {
             /** @description The action. */
             200: {
                 headers: {
+                    ETag: components["headers"]["Version"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -5945,7 +6179,12 @@ export interface operations {
     putInboxAction: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Save only if it still has this `ETag`. Otherwise the answer is a 412 `edit_conflict`, and nothing changes. */
+                "If-Match"?: components["parameters"]["IfMatch"];
+                /** @description With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`. */
+                "If-None-Match"?: components["parameters"]["IfAbsent"];
+            };
             path: {
                 /** @description The action's name. */
                 name: components["parameters"]["InboxActionName"];
@@ -5962,6 +6201,7 @@ export interface operations {
             /** @description The action as stored. */
             200: {
                 headers: {
+                    ETag: components["headers"]["Version"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -6324,6 +6564,8 @@ export interface operations {
                 status?: components["schemas"]["InboxDeliveryStatus"];
                 /** @description Only this kind. */
                 kind?: components["schemas"]["InboxDeliveryKind"];
+                /** @description Only those that have given up, or are pending after a try that failed. */
+                failing?: boolean;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: components["parameters"]["InboxCursor"];
                 /** @description The most to return. The default is 50. */
@@ -6342,6 +6584,32 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["InboxDeliveryList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    replayInboxDeliveries: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Which to replay. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InboxReplayRequest"];
+            };
+        };
+        responses: {
+            /** @description They are pending. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxReplayed"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -6746,6 +7014,8 @@ export const jobStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["s
 export const holdValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Hold"]> = ["quota", "rate_limit", "provider", "sign_in", "shutdown"];
 export const workChoiceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["WorkChoice"]> = ["kept", "discarded"];
 export const waitingReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Waiting"]["reason"]> = ["resume", "slot", "folder", "host", "node", "scheduler", "profile", "quota", "rate_limit", "provider", "sign_in", "shutdown"];
+export const fileChangeStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["FileChange"]["status"]> = ["added", "modified", "deleted"];
+export const fileChangeOmittedValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["FileChange"]["omitted"]> = ["binary", "too_large"];
 export const jobOriginValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobOrigin"]> = ["api", "workflow", "inbox", "probe"];
 export const orderValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Order"]> = ["asc", "desc"];
 export const jobModeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Job"]["mode"]> = ["cli", "channel"];
