@@ -52,7 +52,7 @@ func TestADiffNeedsNoRepositoryAndLeavesOutWhatChangedBetweenTurns(t *testing.T)
 		id := b.startAgent(api.JobRequest{Folder: dir, Prompt: "echo one > made.txt"})
 		b.ended(id, api.JobStatusSucceeded)
 		gittest.Shell(t, dir, "echo mine > users.txt")
-		b.post(jobs+"/"+id+"/messages", `{"text":"seq 2 >> made.txt"}`)
+		b.post(jobs+"/"+id+"/messages", `{"text":"echo two >> made.txt; echo three >> made.txt"}`)
 		b.ended(id, api.JobStatusSucceeded)
 		assert.Equal(t, []string{"made.txt added +1 -0", "made.txt modified +2 -0"}, outlineOf(b.diff(id)), name)
 		assert.Equal(t, "owner", b.job(id).Messages[2].Author)
@@ -79,7 +79,7 @@ func TestAWorktreesDiffOutlivesItsBranch(t *testing.T) {
 	t.Parallel()
 	b, _ := serveScript(t, obeying)
 	id := b.startAgent(api.JobRequest{
-		Folder: gittest.New(t), Worktree: true, Prompt: "for i in $(seq 2000); do echo $i > src/$i; done",
+		Folder: gittest.New(t), Worktree: true, Prompt: "i=0; while [ $((i += 1)) -le 2000 ]; do echo $i > src/$i; done",
 	})
 	b.ended(id, api.JobStatusSucceeded)
 	live := b.diff(id)

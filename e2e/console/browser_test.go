@@ -25,6 +25,8 @@ func TestTheBridgePages(t *testing.T) { browse(t, "bridge") }
 
 func TestTheInboxPages(t *testing.T) { browse(t, "inbox") }
 
+func TestClicksActOnceAndNothingTypedIsLost(t *testing.T) { browse(t, "trust") }
+
 func TestEveryPageIsAccessibleAndShowsMarkupAsText(t *testing.T) {
 	browse(t, "pages")
 }
@@ -50,7 +52,7 @@ func serve(t *testing.T) *harness.Server {
 	require.NoError(t, err)
 	model := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
 		reply := answer(request, workspace)
-		reply.Quota = &fakemodel.Quota{Used: 0.37, ResetsAt: time.Now().Add(3 * time.Hour)}
+		reply.Quota = cmp.Or(reply.Quota, &fakemodel.Quota{Used: 0.37, ResetsAt: time.Now().Add(3 * time.Hour)})
 		return reply
 	})
 	claude, codex := model.CLI("claude"), model.CLI("codex")
@@ -79,6 +81,8 @@ func answer(request *fakemodel.Request, workspace string) fakemodel.Reply {
 			`{"body": "Sorry about that. The second charge is refunded.", "structured_data": {"refunded": true, "amount": 49.5}}`)
 	case verb == "Migrate":
 		return fakemodel.Reply{Text: []string{"Reading the schema", "."}, Hold: fakemodel.Forever}
+	case verb == "Exhaust":
+		return fakemodel.Exhausted(time.Now().Add(118 * time.Minute))
 	case verb == "Summarise":
 		return fakemodel.Overflow()
 	case verb == "Which" && results == nil:
@@ -123,8 +127,8 @@ func run(t *testing.T, s *harness.Server, name string, env ...string) {
 	node.Dir = web
 	node.Env = append([]string{
 		"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "CHROMIUM=" + chromium, "SWITCHBOARD_URL=" + s.URL,
-		"SWITCHBOARD_TOKEN=" + s.OwnerToken,
-		"SWITCHBOARD_SCREENSHOTS=" + os.Getenv("SWITCHBOARD_SCREENSHOTS"),
+		"SWITCHBOARD_TOKEN=" + s.OwnerToken, fmt.Sprint("SERVER_PID=", s.PID()),
+		"SWITCHBOARD_SCREENSHOTS=" + os.Getenv("SWITCHBOARD_SCREENSHOTS"), "PATIENCE_MS=" + os.Getenv("PATIENCE_MS"),
 	}, env...)
 	output, err := node.CombinedOutput()
 	t.Logf("%s", output)

@@ -105,7 +105,7 @@ func Start(tb testing.TB, config Config) *Server {
 // systemPrograms returns a folder of links to what an agent's shell needs. The machine's own PATH may hold a CLI.
 func systemPrograms(tb testing.TB) string {
 	folder := tb.TempDir()
-	for name := range strings.FieldsSeq("sh bash env cat ls mkdir rm sleep touch grep sed uname dirname git setsid seq") {
+	for name := range strings.FieldsSeq("sh bash env cat ls mkdir rm sleep touch grep sed uname dirname git setsid") {
 		if path, err := exec.LookPath(name); err == nil {
 			require.NoError(tb, os.Symlink(path, filepath.Join(folder, name)))
 		}

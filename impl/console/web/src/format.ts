@@ -1,5 +1,4 @@
 const compactNumber = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
-const relativeTime = new Intl.RelativeTimeFormat(undefined, { style: "narrow" });
 
 export const count = (n: number) => (n < 10_000 ? n.toLocaleString() : compactNumber.format(n));
 
@@ -19,17 +18,37 @@ export function duration(ms: number) {
 
 export const between = (start: string, end: string) => duration(Date.parse(end) - Date.parse(start));
 
-export function ago(at: Date) {
-  const minutes = (at.getTime() - Date.now()) / 60_000;
-  if (Math.abs(minutes) < 1) return minutes > 0.1 ? "in a moment" : "just now";
-  if (Math.abs(minutes) < 60) return relativeTime.format(Math.trunc(minutes), "minute");
-  if (Math.abs(minutes) < 1440) return relativeTime.format(Math.trunc(minutes / 60), "hour");
-  if (Math.abs(minutes) < 10_080) return relativeTime.format(Math.trunc(minutes / 1440), "day");
-  return at.toLocaleDateString(undefined, { dateStyle: "medium" });
+/** How far a time is from now. Within a day it gives hours and minutes, since people plan by when a quota resets. */
+export function ago(at: Date, now: number) {
+  const ahead = at.getTime() - now;
+  const minutes = Math.round(Math.abs(ahead) / 60_000);
+  if (minutes >= 7 * 1440) return at.toLocaleDateString(undefined, { dateStyle: "medium" });
+  if (Math.abs(ahead) < 60_000) return ahead > 2000 ? `in ${Math.round(ahead / 1000)} s` : "just now";
+  return ahead > 0 ? `in ${span(minutes)}` : `${span(minutes)} ago`;
 }
 
-/** A command that posts JSON to this server. The token is left to a variable. */
-export function curl(path: string, body: unknown, token = "$SWITCHBOARD_TOKEN") {
-  const quoted = `'${JSON.stringify(body).replaceAll("'", `'\\''`)}'`;
-  return `curl -N ${location.origin}${path} \\\n  -H "Authorization: Bearer ${token}" \\\n  -H "Content-Type: application/json" \\\n  -d ${quoted}`;
+function span(minutes: number) {
+  if (minutes >= 1440) return plural(Math.round(minutes / 1440), "day");
+  const [hours, rest] = [Math.floor(minutes / 60), minutes % 60];
+  return [hours && `${hours} h`, rest && `${rest} min`].filter(Boolean).join(" ");
+}
+
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** The start of a text, in quotation marks. */
+export const quoted = (text: string) => `“${text.length > 60 ? `${text.slice(0, 60)}…` : text}”`;
+
+const forShell = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** A command that posts JSON to this server. It reads the token from a variable or, for the owner, from the data folder. */
+export function curl(path: string, body: unknown, dataFolder?: string) {
+  const token = dataFolder
+    ? `\${SWITCHBOARD_TOKEN:-$(cat ${forShell(`${dataFolder}/owner.token`)})}`
+    : "${SWITCHBOARD_TOKEN:?set it to your token}";
+  return [
+    `curl -N ${location.origin}${path}`,
+    `-H "Authorization: Bearer ${token}"`,
+    `-H "Content-Type: application/json"`,
+    `-d ${forShell(JSON.stringify(body))}`,
+  ].join(" \\\n  ");
 }

@@ -23,7 +23,9 @@ export function parseTyped(label: string, text: string): unknown {
   try {
     return text.trim() ? parseExactly(text.trim()) : undefined;
   } catch (error) {
-    throw new Error(`${label} is not JSON: ${(error as Error).message}`);
+    const [, line, column] = (error as Error).message.match(/line (\d+) column (\d+)/) ?? [];
+    const place = line ? ` at line ${line}, column ${column}` : "";
+    throw new Error(`${label} is not JSON. Check its quotation marks, commas and brackets${place}.`);
   }
 }
 

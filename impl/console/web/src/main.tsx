@@ -1,31 +1,41 @@
-import { QueryClientProvider, useQuery } from "@tanstack/preact-query";
+import { QueryClientProvider } from "@tanstack/preact-query";
 import { render } from "preact";
 import { Router } from "wouter-preact";
-import { cache } from "./data";
-import { Caller, findCaller } from "./session";
+import { isUnanswered } from "./api";
+import { ConnectionNotice } from "./connection";
+import { cache, useData } from "./data";
+import { Caller, findCaller, followOtherTabs } from "./session";
 import { Shell } from "./shell";
 import { SignIn } from "./sign-in";
 import "./style/index.css";
+import { guardAgainstDoubleClicks } from "./ui/steady";
+import { Toasts } from "./ui/toast";
 
 function Console() {
-  const caller = useQuery({ queryKey: ["caller"], queryFn: findCaller, retry: false, staleTime: Infinity });
-  if (caller.isPending) return null;
-  if (!caller.data) return <SignIn problem={caller.error} />;
-  return (
-    <Caller.Provider value={caller.data}>
-      <Router base="/console">
-        <Shell />
-      </Router>
-    </Caller.Provider>
-  );
+  const caller = useData(["caller"], findCaller, { retry: false, staleTime: Infinity });
+  if (caller.data) {
+    return (
+      <Caller.Provider value={caller.data}>
+        <Router base="/console">
+          <Shell />
+        </Router>
+      </Caller.Provider>
+    );
+  }
+  const known = caller.data === null || (caller.error && !isUnanswered(caller.error));
+  return known ? <SignIn problem={caller.error} /> : null;
 }
 
 // A link that is pasted into an open console changes only the fragment, which loads nothing.
 addEventListener("hashchange", () => location.hash.startsWith("#code=") && location.reload());
+followOtherTabs();
+guardAgainstDoubleClicks();
 
 render(
   <QueryClientProvider client={cache}>
     <Console />
+    <ConnectionNotice />
+    <Toasts />
   </QueryClientProvider>,
   document.body,
 );

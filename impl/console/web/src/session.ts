@@ -1,6 +1,7 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { api, ok, sessionKey, type Schema } from "./api";
+import { forgetAllKept, keepFor } from "./kept";
 
 export const Caller = createContext<Schema["Access"]>({ id: "", owner: false, scopes: [] });
 
@@ -22,9 +23,12 @@ export async function findCaller() {
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
   if (code) {
     history.replaceState(null, "", location.pathname);
-    await redeem(code).catch((error) => localStorage.getItem(sessionKey) ?? Promise.reject(error));
+    await redeem(code).catch((error) => localStorage.getItem(sessionKey) || Promise.reject(error));
   }
-  return localStorage.getItem(sessionKey) ? ok(api.GET("/v1/me")) : null;
+  if (!localStorage.getItem(sessionKey)) return null;
+  const caller = await ok(api.GET("/v1/me"));
+  keepFor(caller.id);
+  return caller;
 }
 
 /** Trades a pasted token for a session. */
@@ -35,11 +39,24 @@ export async function signIn(pasted: string) {
   await redeem(link.code);
 }
 
+/** What the browser keeps in place of its session after a sign-out. A session that has merely lapsed is removed. */
+const signedOut = "";
+
 export async function signOut() {
   try {
     await ok(api.DELETE("/v1/console/sessions/current"));
   } finally {
-    localStorage.removeItem(sessionKey);
+    localStorage.setItem(sessionKey, signedOut);
+    forgetAllKept();
     location.assign("/console/");
   }
+}
+
+/** All of a browser's tabs share one session, so each follows when another signs in or out. */
+export function followOtherTabs() {
+  addEventListener("storage", ({ key, newValue }) => {
+    if (key !== sessionKey) return;
+    if (newValue === signedOut) forgetAllKept();
+    location.reload();
+  });
 }

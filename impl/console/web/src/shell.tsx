@@ -48,6 +48,8 @@ interface Section {
   page: ComponentType;
   /** The pages below its path. */
   below?: Record<string, ComponentType<{ id: string }>>;
+  /** Those that only the owner sees. */
+  ownersBelow?: Section["below"];
 }
 
 // prettier-ignore
@@ -56,7 +58,7 @@ const sections: Section[] = [
   { group: "Bridge", name: "Playground", icon: MessageSquare, path: "/playground", needs: ["read", "submit"], page: PlaygroundPage },
   { group: "Bridge", name: "Jobs", icon: ListChecks, path: "/jobs", needs: ["read"], page: JobsPage, below: { ":id": JobPage } },
   { group: "Bridge", name: "Workflows", icon: Workflow, path: "/workflows", needs: ["read"], page: WorkflowsPage,
-    below: { new: NewTemplatePage, "templates/:id": TemplatePage, "runs/:id": RunPage } },
+    below: { "runs/:id": RunPage }, ownersBelow: { new: NewTemplatePage, "templates/:id": TemplatePage } },
   { group: "Inbox", name: "Messages", icon: Inbox, path: "/messages", needs: ["inbox:manage"], page: MessagesPage, below: { ":id": MessagePage } },
   { group: "Inbox", name: "Drafts", icon: FilePen, path: "/drafts", needs: ["inbox:manage"], page: DraftsPage },
   { group: "Inbox", name: "Deliveries", icon: Send, path: "/deliveries", needs: ["inbox:manage"], page: DeliveriesPage },
@@ -81,11 +83,11 @@ export function Shell() {
       <main id="page" tabIndex={-1}>
         <Switch>
           <Route path="/">{allowed[0] && <Redirect to={allowed[0].path} replace />}</Route>
-          {allowed.flatMap(({ path, page: Top, below = {} }) => [
+          {allowed.flatMap(({ path, page: Top, below, ownersBelow }) => [
             <Route key={path} path={path}>
               <Top />
             </Route>,
-            ...Object.entries(below).map(([pattern, Below]) => (
+            ...Object.entries({ ...below, ...(holds("owner") && ownersBelow) }).map(([pattern, Below]) => (
               <Route<{ id?: string }> key={`${path}/${pattern}`} path={`${path}/${pattern}`}>
                 {({ id = "" }) => <Below key={id} id={id} />}
               </Route>

@@ -1,5 +1,6 @@
 import { signIn } from "./session";
-import { Form, Input } from "./ui/form";
+import { Form } from "./ui/form";
+import { Input } from "./ui/inputs";
 import { Problem } from "./ui/layout";
 import { Code } from "./ui/text";
 
@@ -13,7 +14,7 @@ export function SignIn({ problem }: { problem: Error | null }) {
         <Problem error={problem} />
         <p>On the server's machine, this command signs you in:</p>
         <Code command text="switchboard open" />
-        <Form submit="Sign in" save={(fields) => signIn(fields.text("token"))}>
+        <Form keep="sign-in" submit="Sign in" save={(fields) => signIn(fields.text("token"))}>
           <Input
             label="Or paste a token"
             name="token"

@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import { api, ok, Refusal, type Schema } from "./api";
+import { api, noAnswer, ok, Refusal, type Schema } from "./api";
 
 /** Calls back with the data of each server-sent event. EventSource itself cannot send a token. */
 export async function readEvents(body: ReadableStream<Uint8Array> | null, onData: (data: string) => void) {
@@ -19,15 +19,17 @@ export interface Answer {
 }
 
 /** Streams a completion, and shows the answer so far at every piece. */
-export async function streamChat(request: Schema["ChatRequest"], signal: AbortSignal, show: (answer: Answer) => void) {
-  const call = api.POST("/v1/chat/completions", { body: { ...request, stream: true }, parseAs: "stream", signal });
+export async function streamChat(request: Schema["ChatRequest"], key: string, signal: AbortSignal, show: (answer: Answer) => void) {
+  const params = { header: { "Idempotency-Key": key } };
+  const call = api.POST("/v1/chat/completions", { params, body: { ...request, stream: true }, parseAs: "stream", signal });
   const body = await ok(call);
   const answer: Answer = { text: "", reasoning: "", calls: [], jobID: (await call).response.headers.get("X-Bridge-Job-Id") };
+  show({ ...answer });
   let whole = false;
   await readEvents(body, (data) => {
     if ((whole = data === "[DONE]")) return;
     const chunk: Schema["ChatCompletionChunk"] | Schema["Error"] = JSON.parse(data);
-    if ("error" in chunk) throw new Refusal(chunk.error.message);
+    if ("error" in chunk) throw new Refusal(chunk.error.message, 500, chunk.error.code);
     const delta = chunk.choices[0]?.delta;
     answer.text += delta?.content ?? "";
     answer.reasoning += delta?.reasoning_content ?? "";
@@ -37,7 +39,7 @@ export async function streamChat(request: Schema["ChatRequest"], signal: AbortSi
       answer.calls[index].function.arguments += piece.arguments;
     }
     show({ ...answer });
-  });
-  if (!whole) throw new Refusal("The answer was cut short.");
+  }).catch((error) => Promise.reject(error instanceof TypeError ? noAnswer() : error));
+  if (!whole) throw noAnswer();
   return answer;
 }

@@ -3,14 +3,16 @@ import { api, ok, type Schema } from "./api";
 import { preferred } from "./bridge/overview";
 import { scopeValues } from "./contract.gen";
 import { useData, useStatus } from "./data";
-import { Checkbox, Do, type Fields, Form, Input, nameInput } from "./ui/form";
+import { type Fields, useField } from "./ui/entered";
+import { Do, Form } from "./ui/form";
+import { Checkbox, Input, nameInput } from "./ui/inputs";
 import { DialogButton, Loaded, Page } from "./ui/layout";
 import { type Column, Table } from "./ui/table";
 import { Badge, Code, Time } from "./ui/text";
 
 const meanings: Record<Schema["Scope"], string> = {
   read: "See models, and its own jobs.",
-  submit: "Make calls, with read.",
+  submit: "Make calls. It needs read too.",
   control: "Pause, resume, cancel and retry its jobs.",
   workflows: "Start runs.",
   host: "Claim anyone's channel jobs.",
@@ -38,7 +40,8 @@ const columns: Column<Schema["TokenInfo"]>[] = [
   { name: "Made", kind: "extra", cell: (token) => <Time at={token.createdAt} /> },
   {
     name: "",
-    cell: ({ id, owner, revoked }) => !owner && !revoked && <Do label="Revoke" confirm={`End every token of ${id}?`} run={revoke(id)} />,
+    cell: ({ id, owner, revoked }) =>
+      !owner && !revoked && <Do label="Revoke" confirm={`End every token of ${id}?`} run={revoke(id)} done={`Revoked ${id}.`} />,
   },
 ];
 
@@ -50,7 +53,7 @@ export function TokensPage() {
       about="Give each program, sender and member of staff one of their own."
       tools={
         <DialogButton primary label="New token" title="New token">
-          <NewToken />
+          <NewToken taken={query.data?.tokens.map(({ id }) => id) ?? []} />
         </DialogButton>
       }
     >
@@ -61,12 +64,13 @@ export function TokensPage() {
   );
 }
 
-function NewToken() {
-  const profiles = useStatus().data?.profiles ?? [];
+function NewToken({ taken }: { taken: string[] }) {
   const [issued, setIssued] = useState<Schema["IssuedToken"]>();
   async function save(fields: Fields) {
     const body = { id: fields.text("name"), scopes: fields.chosen<Schema["Scope"]>("scopes"), profiles: fields.chosen("profiles") };
-    setIssued(await ok(api.POST("/v1/bridge/admin/tokens", { body })));
+    if (body.scopes.length === 0) throw new Error("Tick at least one scope.");
+    const header = fields.checked("sameCaller") ? {} : { "If-None-Match": "*" };
+    setIssued(await ok(api.POST("/v1/bridge/admin/tokens", { params: { header }, body })));
   }
   return issued ? (
     <>
@@ -80,8 +84,28 @@ function NewToken() {
       )}
     </>
   ) : (
-    <Form submit="Create" save={save}>
+    <Form keep="token" submit="Create" save={save}>
+      <TokenFields taken={taken} />
+    </Form>
+  );
+}
+
+/** Nothing is ticked at first, so a token has only the rights that were chosen for it. */
+function TokenFields({ taken }: { taken: string[] }) {
+  const profiles = useStatus().data?.profiles ?? [];
+  const [name] = useField("name", "");
+  const [scopes, setScopes] = useField<Schema["Scope"][]>("scopes", []);
+  const runsJobs = scopes.includes("submit") || scopes.includes("workflows");
+  function tick(scope: Schema["Scope"], ticked: boolean) {
+    const added: Schema["Scope"][] = scope === "submit" ? ["submit", "read"] : [scope];
+    setScopes(ticked ? [...new Set([...scopes, ...added])] : scopes.filter((other) => other !== scope));
+  }
+  return (
+    <>
       <Input label="Name" name="name" {...nameInput} />
+      {taken.includes(name) && (
+        <Checkbox label={`Let it see the jobs and messages of ${name}`} name="sameCaller" value={name} hint="That name is or was in use." />
+      )}
       <fieldset>
         <legend>Scopes</legend>
         {scopeValues.map((scope) => (
@@ -91,16 +115,25 @@ function NewToken() {
             hint={meanings[scope]}
             name="scopes"
             value={scope}
-            defaultChecked={scope === "read" || scope === "submit"}
+            checked={scopes.includes(scope)}
+            onCheck={(ticked) => tick(scope, ticked)}
           />
         ))}
       </fieldset>
-      <fieldset>
-        <legend>Profiles that it may run</legend>
-        {profiles.map((profile) => (
-          <Checkbox key={profile} label={profile} name="profiles" value={profile} defaultChecked={profile === preferred(profiles)} />
-        ))}
-      </fieldset>
-    </Form>
+      {(runsJobs || scopes.includes("host")) && (
+        <fieldset>
+          <legend>Profiles that it may run</legend>
+          {profiles.map((profile) => (
+            <Checkbox
+              key={profile}
+              label={profile}
+              name="profiles"
+              value={profile}
+              defaultChecked={runsJobs && profile === preferred(profiles)}
+            />
+          ))}
+        </fieldset>
+      )}
+    </>
   );
 }

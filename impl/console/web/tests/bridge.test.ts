@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { card, field, fill, follow, ok, owner, press, see, seeStatus, server, signedIn } from "./browser.ts";
+import { byID, card, field, fill, follow, ok, owner, press, see, seeStatus, server, signedIn, until } from "./browser.ts";
 import { startJob } from "./sample.ts";
 
 test("the playground streams a chat, and its curl command runs", async (t) => {
@@ -11,18 +11,28 @@ test("the playground streams a chat, and its curl command runs", async (t) => {
   await page.keyboard.press("Enter");
   await see(page, "You said: It's $HOME, `here`");
   await see(page, "20 tokens");
-  const pasted = execFileSync("sh", ["-c", await card(page, "As curl").locator("pre").innerText()], { encoding: "utf8", stdio: "pipe" });
+  const command = await card(page, "As curl").locator("pre").innerText();
+  const pasted = execFileSync("sh", ["-c", command], { encoding: "utf8", stdio: "pipe", env: { PATH: process.env.PATH } });
   assert.match(pasted, /It's \$HOME, `here`[^]*\[DONE\]/);
 
   await fill(page, { Message: "Summarise everything" });
   await press(page, "Send");
   await page.getByRole("alert").waitFor();
-  assert.equal(await field(page, "Message").inputValue(), "Summarise everything", "a failure loses nothing");
+  await press(page, "Edit the question");
+  assert.equal(await field(page, "Message").inputValue(), "Summarise everything");
 
   await fill(page, { Message: "Migrate it" });
-  await press(page, "Send");
+  await page.getByRole("button", { name: "Send" }).dblclick({ delay: 100 });
   await see(page, "Reading the schema");
+  await page.getByRole("link", { name: "job", exact: true }).last().click();
+  await seeStatus(page, "running");
+  await page.goBack();
+  await fill(page, { Message: "And then" });
   await press(page, "Stop");
+  await see(page, "Stopped.");
+  await page.reload();
+  await see(page, "Reading the schema");
+  assert.equal(await field(page, "Message").inputValue(), "And then");
   await page.getByRole("link", { name: "job", exact: true }).last().click();
   await seeStatus(page, "canceled");
 });
@@ -34,11 +44,14 @@ test("a job appears in the list by itself, and can be paused, resumed and cancel
   await follow(page, "Migrate the orders table");
   await seeStatus(page, "running");
   await see(card(page, "Timeline"), "session");
+  await see(card(page, "Conversation"), "Reading the schema");
   await press(page, "Pause");
   await seeStatus(page, "paused");
+  await see(page, "A paused job takes no follow-up.");
   await ok(owner.POST("/v1/bridge/admin/pause"));
   await press(page, "Resume");
   await seeStatus(page, "queued");
+  await see(page, /scheduler|queue is paused/);
   await press(page, "Cancel");
   await seeStatus(page, "canceled");
   await ok(owner.POST("/v1/bridge/admin/resume"));
@@ -53,18 +66,17 @@ test("a job appears in the list by itself, and can be paused, resumed and cancel
   await see(page.getByRole("alert"), "no such job");
 });
 
-test("an agent's timeline has each CLI's diffs, and it takes a follow-up", async (t) => {
+test("an agent's page has what each CLI changed and ran, and it takes a follow-up", async (t) => {
   const page = await signedIn(t, "/jobs");
   await press(page, "New agent job");
   await fill(page, { Task: "Fix the weeks" });
   await press(page, "Start");
   await seeStatus(page, "succeeded");
-  await card(page, "Timeline").getByText("Edit", { exact: true }).click();
-  assert.equal(await page.locator("del").textContent(), "-\treturn day / 7");
-  assert.equal(await page.locator("ins").textContent(), "+\treturn (day + 6) / 7");
+  await see(card(page, "Changes").locator("ins"), "return (day + 6) / 7");
+  await see(card(page, "Timeline"), /^cat \w+\.go$/);
 
   await page.goto(`${server}/console/jobs/${await startJob("Fix the weeks", "agent", "codex")}`);
-  await page.getByText("apply_patch").click();
+  await see(page, "1 file changed");
   assert.equal(await page.locator("ins").first().textContent(), "+// Fix the weeks");
   await fill(page, { "Follow up": "Thank you" });
   await press(page, "Send");
@@ -77,8 +89,15 @@ test("a template is written, run, and watched as a graph", async (t) => {
   await fill(page, { Name: "fix" });
   for (const step of ["Step 1", "Step 2"]) await field(card(page, step), "Profile").selectOption("codex");
   await fill(card(page, "Step 1"), { "Step name": "draft" });
+  assert.match(await field(card(page, "Step 2"), "Prompt").inputValue(), /\{\{steps\.draft\}\}/);
+  await press(page, "Add a step");
+  await fill(card(page, "Step 3"), { Prompt: "Review {{steps.review}}" });
+  await press(card(page, "Step 2"), "Remove");
+  await page.reload();
+  assert.ok(await field(page, "After draft").isChecked(), "it inherits what the removed step needed");
   await press(page, "Save");
-  await see(page.getByRole("alert"), "write");
+  await see(page.getByRole("alert"), "review");
+  await fill(card(page, "Step 2"), { "Step name": "review" });
   await fill(card(page, "Step 2"), { Prompt: "Review {{steps.draft}}" });
   await press(page, "Save");
 
@@ -93,6 +112,52 @@ test("a template is written, run, and watched as a graph", async (t) => {
   await see(page, "Nothing has run yet.");
 });
 
+test("a run whose step failed can be retried, but not once it is canceled", async (t) => {
+  const steps = [
+    { id: "sum", profile: "codex", prompt: "Summarise it" },
+    { id: "next", prompt: "Go on" },
+  ];
+  await ok(owner.PUT("/v1/bridge/admin/templates/{templateId}", { params: { path: { templateId: "sum" } }, body: { id: "sum", steps } }));
+  const run = await ok(owner.POST("/v1/bridge/workflow-runs", { body: { templateId: "sum" } }));
+  const page = await signedIn(t, `/workflows/runs/${run.id}`);
+  await seeStatus(page, "failed");
+  await see(card(page, "next"), "No step starts until the run is retried.");
+  await ok(owner.POST("/v1/bridge/admin/pause"));
+  await press(page, "Retry");
+  await see(card(page, "sum"), "queued");
+  await press(page, "Cancel");
+  await ok(owner.POST("/v1/bridge/admin/resume"));
+  await follow(page, "Open its job");
+  await seeStatus(page, "canceled");
+  await page.waitForResponse("**/v1/bridge/jobs/*");
+  assert.deepEqual(await page.locator("#page").getByRole("button").allInnerTexts(), []);
+});
+
+test("a job that a quota holds says until when, is counted, and the owner can lift the hold", async (t) => {
+  const id = await startJob("Exhaust the quota", "inference", "codex");
+  const page = await signedIn(t, `/jobs/${id}`);
+  await page.clock.install();
+  await page.reload();
+  await see(page, /Next try: in 1 h 5[78] min/);
+  await page.clock.fastForward("30:00");
+  await see(page, /Next try: in 1 h 2[78] min/);
+  await follow(page, "Overview");
+  await see(card(page, "Queue"), "1 held or paused");
+  await ok(owner.POST("/v1/bridge/jobs/{id}/cancel", byID(id)));
+  await press(page, "Lift the hold");
+  await see(card(page, "bridge/codex"), "ready");
+});
+
+test("the API reference can be searched, shows scopes, and calls as whoever is signed in", async (t) => {
+  const page = await signedIn(t, "/reference");
+  await fill(page, { Search: "listTokens" });
+  await page.getByText("(needs owner)").click();
+  await press(page, "Try it out");
+  await press(page, "Execute");
+  await see(page.locator(".live-responses-table"), /"revoked"/);
+  assert.doesNotMatch(await page.locator("#page").innerText(), /sbs_/);
+});
+
 test("the overview charts the calls, shows the quota, and pauses the queue", async (t) => {
   const page = await signedIn(t);
   const { jobs } = await ok(owner.GET("/v1/bridge/jobs"));
@@ -102,7 +167,7 @@ test("the overview charts the calls, shows the quota, and pauses the queue", asy
   await see(card(page, "Queue"), "paused");
 });
 
-test("a long list is paged", async (t) => {
+test("a long list is paged and searched, and Back returns to the same page", async (t) => {
   await ok(owner.POST("/v1/bridge/admin/pause"));
   for (let i = 1; i <= 52; i++) await startJob(`Number ${i}.`, "inference");
   const page = await signedIn(t, "/jobs");
@@ -110,5 +175,18 @@ test("a long list is paged", async (t) => {
   await see(page, "Number 52.");
   await press(page, "Older");
   await see(page, "Number 1.");
-  assert.deepEqual(await page.getByRole("table").getByRole("link").allInnerTexts(), ["Number 2.", "Number 1."]);
+  assert.deepEqual((await page.getByRole("table").innerText()).match(/Number \d+/g), ["Number 2", "Number 1"]);
+  await follow(page, "Number 2.");
+  await seeStatus(page, "queued");
+  await page.goBack();
+  await see(page, "Number 1.");
+  assert.equal(await field(page, "Status").inputValue(), "queued");
+  await press(page, "Newer");
+  await see(page, "Number 52.");
+  assert.ok(await page.evaluate(() => scrollY < 10));
+  await fill(page, { Search: "numbers 17" });
+  await until(async () => (await page.getByRole("table").getByRole("link").count()) === 1);
+  await see(page, "Number 17.");
+  await page.goBack();
+  await see(page, "Number 52.");
 });

@@ -14,7 +14,7 @@ export type Schema = components["schemas"];
 export const [server, ownerToken] = [process.env.SWITCHBOARD_URL!, process.env.SWITCHBOARD_TOKEN!];
 
 /** Long, so that a busy machine fails nothing. */
-const patience = 90_000;
+const patience = Number(process.env.PATIENCE_MS) || 90_000;
 
 export const clientOf = (token: string) => createClient<paths>({ baseUrl: server, headers: { Authorization: `Bearer ${token}` } });
 export const owner = clientOf(ownerToken);
@@ -35,9 +35,9 @@ export async function until(reached: () => Promise<unknown> | unknown) {
     assert.ok(Date.now() < deadline, `never true: ${reached}`);
 }
 
-/** An endpoint for callbacks, which refuses them for good until its status is changed. */
-export async function startEndpoint() {
-  const endpoint = { url: "", status: 410, accepted: 0 };
+/** An endpoint for callbacks, which refuses them until its status is changed. A 410 refuses them for good. */
+export async function startEndpoint(status = 410) {
+  const endpoint = { url: "", status, accepted: 0 };
   const listener = createServer((_, response) => {
     if (endpoint.status === 200) endpoint.accepted++;
     response.writeHead(endpoint.status, { Connection: "close" }).end();
@@ -52,7 +52,8 @@ after(() => browser.close());
 
 /** A page that fails the test on any script error, breach of the content security policy, request elsewhere, or token in a URL. */
 export async function newPage(t: TestContext) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: "en-GB" });
+  const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, locale: "en-GB" });
+  const page = await context.newPage();
   page.setDefaultTimeout(patience);
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
@@ -60,7 +61,7 @@ export async function newPage(t: TestContext) {
   page.on("request", (request) => (!request.url().startsWith(server) || /ffb_|sbs_/.test(request.url())) && faults.push(request.url()));
   page.on("dialog", (dialog) => (dialog.type() === "confirm" ? dialog.accept() : faults.push(`a dialog: ${dialog.message()}`)));
   t.after(async () => {
-    await page.close();
+    await context.close();
     assert.deepEqual(faults, []);
   });
   return page;

@@ -40,7 +40,10 @@ test("staff create an action, and try the classifier on it", async (t) => {
   });
   await press(page, "Save");
   await see(page, "Response schema is not JSON");
-  await fill(page, { "Response schema": JSON.stringify(refund) });
+  await fill(page, { "Response schema": JSON.stringify(refund), "Mail it to": "billing" });
+  await press(page, "Save");
+  await see(page.getByRole("alert"), /^Mail it to: /);
+  await fill(page, { "Mail it to": " billing@example.com " });
   await press(page, "Save");
   await fill(page, { Subject: "I was charged twice" });
   await press(page, "Classify");
@@ -89,13 +92,13 @@ test("staff find a message, answer it in the schema's form, and replay its callb
 
   await fill(page, { Response: "Refunded.", amount: "49,5" });
   await press(page, "Send response");
+  assert.equal(await page.locator("select:invalid").count(), 1, "a required field is empty");
+  await field(page, "refunded").selectOption("no");
+  await press(page, "Send response");
   await see(page, "amount must be a number");
   await fill(page, { amount: "49.5" });
   await press(page, "Send response");
-  await see(page.getByRole("alert"), "refunded");
-  await field(page, "refunded").selectOption("no");
-  await press(page, "Send response");
-  await seeStatus(page, "responded");
+  await seeStatus(page, "answered");
   assert.equal(await field(page, "Response").inputValue(), "");
 
   await see(card(page, "Deliveries"), "410");
@@ -113,12 +116,54 @@ test("staff edit and approve a draft", async (t) => {
   assert.equal((await poll(id)).response, null);
   await fill(page, { amount: "40" });
   await press(page, "Approve and send");
+  await see(page, "Approved and sent by staff");
+  await see(page, '"amount": 40');
+  await press(page, "Update the list");
   await see(page, "No draft is waiting.");
   const { response } = await poll(id);
   assert.deepEqual(
     [response?.body, response?.structured_data],
     ["Sorry about that. The second charge is refunded.", { refunded: true, amount: 40 }],
   );
+});
+
+test("the response form takes dates, lists and text that may be null, and names a field by its label", async (t) => {
+  const properties = {
+    due: { type: "string", format: "date" },
+    note: { type: ["string", "null"] },
+    code: { anyOf: [{ type: "string" }, { type: "null" }] },
+    items: { type: "array", items: { type: "string" } },
+    n: { type: "integer", minimum: 3, title: "Boxes" },
+  };
+  await putAction("orders", { description: "Orders", email: "o@example.com", response_schema: { properties, required: ["code"] } });
+  const id = await send({ action: "orders", subject: "When?" });
+  const page = await signedIn(t, `/messages/${id}`, staff);
+  await fill(page, { due: "2027-01-04", note: "by van", items: "pen\r\n\r\n ink", Boxes: "2" });
+  await press(page, "Send response");
+  await see(page.getByRole("alert"), "Boxes: it must be at least 3.");
+  await fill(page, { Boxes: "3" });
+  await press(page, "Send response");
+  await seeStatus(page, "answered");
+  assert.deepEqual((await poll(id)).response?.structured_data, {
+    due: "2027-01-04",
+    note: "by van",
+    code: null,
+    items: ["pen", "ink"],
+    n: 3,
+  });
+});
+
+test("callbacks that are still being retried are found under failed, and replayed at once", async (t) => {
+  const endpoint = await startEndpoint(503);
+  for (const subject of ["First parcel", "Second parcel"]) {
+    const id = await send({ from: { agent: "shop", callback_url: endpoint.url }, subject });
+    await ok(owner.POST("/.agent/inbox/{id}/respond", { ...byID(id), body: { body: "On its way." } }));
+  }
+  const page = await signedIn(t, "/deliveries?status=failed&kind=callback", staff);
+  for (const subject of ["First parcel", "Second parcel"]) await see(page.getByRole("row", { name: subject }), "failing");
+  await press(page, "Replay all that fail");
+  await see(page, "Trying 2 deliveries again.");
+  endpoint.status = 200;
 });
 
 test("staff reroute a message, follow its thread, and change the settings", async (t) => {

@@ -32,6 +32,24 @@ async function checkLooks(page: Page) {
   assert.deepEqual(faults, []);
 }
 
+/** Presses Tab all the way round, and expects to have met every control with a ring around it. */
+async function checkKeyboard(page: Page) {
+  const count = await page.evaluate(() => {
+    const within = document.querySelector("dialog[open]") ?? document;
+    const controls = [...within.querySelectorAll("a[href], button, input, select, textarea, summary")];
+    const usable = controls.filter((control) => control.checkVisibility() && !control.matches(":disabled, .swagger-ui *"));
+    for (const control of usable) control.setAttribute("data-unmet", "");
+    addEventListener("keyup", () => {
+      const focused = document.activeElement!;
+      if (getComputedStyle(focused).outlineStyle !== "none") focused.removeAttribute("data-unmet");
+    });
+    return within.querySelectorAll("a, button, input, select, textarea, summary, [tabindex]").length;
+  });
+  const unmet = () => page.evaluate(() => [...document.querySelectorAll("[data-unmet]")].map((control) => control.outerHTML));
+  for (let presses = 0; presses < count + 10; presses++) await page.keyboard.press("Tab");
+  assert.deepEqual(await unmet(), []);
+}
+
 test("the sign-in page is accessible", async (t) => {
   const page = await newPage(t);
   await page.goto(`${server}/console/`);
@@ -46,7 +64,7 @@ test("an empty server shows the next step", async (t) => {
   for (const [name, stop] of Object.entries(emptyTour)) await t.test(name, () => visit(page, stop).then(() => checkLooks(page)));
 });
 
-test("every page shows markup as text, is accessible and fits a phone", async (t) => {
+test("every page shows markup as text, is accessible, works by keyboard and fits a phone", async (t) => {
   const tour = await addSamples(markup);
   const page = await signedIn(t);
   for (const [name, stop] of Object.entries(tour)) {
@@ -58,6 +76,7 @@ test("every page shows markup as text, is accessible and fits a phone", async (t
         .evaluate((main) => [main.textContent, ...[...main.querySelectorAll("textarea")].map((area) => area.value)].join());
       assert.equal(shown.includes(markup.trim()), !unmarked.includes(name));
       await checkLooks(page);
+      await checkKeyboard(page);
     });
   }
 });

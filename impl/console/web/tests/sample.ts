@@ -72,14 +72,14 @@ export async function addSamples(mark: string): Promise<Tour> {
   };
   const unfold = (ready: string) => async (page: Page) => {
     await page.getByText(ready).first().waitFor();
-    for (const summary of await page.locator("summary").all()) await summary.click();
+    for (const closed = page.locator("details:not([open]) > summary"); await closed.count();) await closed.first().click();
   };
   const dialog = (name: string) => (page: Page) => page.getByRole("button", { name, exact: true }).click();
   return {
     ...emptyTour,
     playground: { path: "playground", act: chat("Message", "Name three rivers.", "You said") },
     ask: { path: "ask", act: chat("Question", "Which deliveries failed this week?", "The log says") },
-    job: { path: `jobs/${job}`, act: unfold("Bash") },
+    job: { path: `jobs/${job}`, act: unfold("1 file changed") },
     "job-failed": { path: `jobs/${failed}`, act: unfold("The whole request") },
     "job-new": { path: "jobs", act: dialog("New agent job") },
     run: { path: `workflows/runs/${run.id}`, act: (page) => page.getByText("You said").waitFor() },

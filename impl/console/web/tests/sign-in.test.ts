@@ -8,6 +8,9 @@ test("a link signs in once, and leaves the address bar", async (t) => {
   await first.goto(link);
   await see(first, "Make your first call");
   assert.equal(first.url(), `${server}/console/overview`);
+  await first.goto("about:blank");
+  await first.goto(link);
+  await see(first, "Make your first call");
   await second.goto(link);
   await see(second, "This link has been used");
 });
@@ -31,8 +34,12 @@ test("a pasted token signs in by keyboard alone, is not kept, and signing out en
 
   const kept = await page.evaluate(() => Object.values({ ...localStorage, ...sessionStorage }) as string[]);
   assert.match(kept.join(), /^sbs_\w+$/);
+  const otherTab = await page.context().newPage();
+  await otherTab.goto(`${server}/console/playground`);
+  await fill(otherTab, { Message: "Something private" });
   await press(page, "Sign out");
-  await see(page, "Or paste a token");
+  for (const tab of [page, otherTab]) await see(tab, "Or paste a token");
+  assert.equal(await otherTab.evaluate(() => sessionStorage.length), 0);
   assert.equal((await clientOf(kept[0]!).GET("/v1/me")).response.status, 401);
 });
 
@@ -58,6 +65,11 @@ test("the owner creates and revokes a token, on a phone", async (t) => {
   await press(page, "Menu");
   await follow(page, "Tokens");
   await press(page, "New token");
+  await fill(page, { Name: "staff" });
+  assert.equal(await page.getByRole("checkbox", { checked: true }).count(), 0);
+  await page.getByRole("checkbox", { name: /^submit/ }).check();
+  await press(page, "Create");
+  await see(page.getByRole("alert"), "is or was in use");
   await fill(page, { Name: "editor" });
   await press(page, "Create");
   const editor = clientOf(await page.getByText(/^ffb_/).innerText());

@@ -1,11 +1,10 @@
-import { useState } from "preact/hooks";
 import { api, ok, type Schema } from "../api";
-import { useData } from "../data";
+import { useData, useFilters } from "../data";
 import { count, duration, plural } from "../format";
 import { InboxChart } from "../inbox/chart";
 import { useHolds } from "../session";
 import { Chart } from "../ui/chart";
-import { Filter } from "../ui/form";
+import { Filter } from "../ui/inputs";
 import { Loaded } from "../ui/layout";
 
 const [minute, hour, day] = [60, 3600, 86_400];
@@ -25,7 +24,8 @@ function firstStart({ step, count }: { step: number; count: number }) {
 }
 
 export function Activity() {
-  const [name, setName] = useState<keyof typeof ranges>("Last 24 hours");
+  const { filters, set } = useFilters<{ period: keyof typeof ranges }>("period");
+  const name = filters.period && Object.hasOwn(ranges, filters.period) ? filters.period : "Last 24 hours";
   const range = ranges[name];
   const stats = useData(["stats", name], () =>
     ok(api.GET("/v1/bridge/stats", { params: { query: { ...range, since: firstStart(range) } } })),
@@ -35,7 +35,7 @@ export function Activity() {
     <>
       <div class="row spread">
         <h2>Activity</h2>
-        <Filter label="Period" value={name} options={Object.keys(ranges)} onChoose={(chosen) => setName(chosen as typeof name)} />
+        <Filter label="Period" value={name} options={Object.keys(ranges)} onChoose={(period) => set({ period })} />
       </div>
       <div class="halves">
         <Loaded query={stats}>{({ periods }) => <JobCharts periods={periods} step={range.step} />}</Loaded>

@@ -1,42 +1,79 @@
 import { useLocation } from "wouter-preact";
 import { api, byID, ok, type Schema } from "../api";
+import { useData, useStatus } from "../data";
 import { useHolds } from "../session";
 import { Do } from "../ui/form";
 
 type Status = Schema["JobStatus"];
+type Job = Schema["Job"];
 
-const endedBadly = (status: Status) => ["failed", "canceled", "interrupted", "timed_out"].includes(status);
+/** What the charts and the filter both count as failed. */
+export const failures: Status[] = ["failed", "interrupted", "timed_out"];
+
+export const endedBadly = (status?: Status) => status === "canceled" || failures.some((failure) => failure === status);
 
 export const hasEnded = (status: Status) => status === "succeeded" || endedBadly(status);
 
-/** Pause, resume and cancel, which jobs and workflow runs share. */
-export function Controls({ of, id, status }: { of: "jobs" | "workflow-runs"; id: string; status: Status }) {
-  const control = (verb: "pause" | "resume" | "cancel") => () => ok<unknown>(api.POST(`/v1/bridge/${of}/{id}/${verb}`, byID(id)));
-  if (!useHolds()("control") || hasEnded(status) || status === "cancel_requested") return null;
+export const useRun = (id = "") =>
+  useData(["runs", "one", id], () => ok(api.GET("/v1/bridge/workflow-runs/{id}", byID(id))), { enabled: !!id });
+
+/** Whether the caller's token may still start this job. */
+export function useMayRun(job: Job) {
+  const status = useStatus().data;
+  return !!(job.execution === "agent" ? status?.agentProfiles : status?.profiles)?.includes(job.profile);
+}
+
+export function JobControls({ job }: { job: Job }) {
+  const { id, status } = job;
+  const holds = useHolds();
+  const run = useRun(job.workflowRunId).data;
+  const gate = useStatus().data?.scheduler.gates.find(({ reason, profiles }) => reason === "quota" && profiles.includes(job.profile));
+  const runAllows = !job.workflowRunId || (run && !run.cancelRequested && !run.pauseRequested);
+  const mayStart = useMayRun(job) && runAllows;
+  if (!holds("control")) return null;
+
+  const control = (verb: "pause" | "resume" | "cancel") => () => ok<unknown>(api.POST(`/v1/bridge/jobs/{id}/${verb}`, byID(id)));
+  const retry = (inSession: boolean) => () => ok(api.POST("/v1/bridge/jobs/{id}/retry", { ...byID(id), body: { continue: inSession } }));
+  const heldByQuota = job.hold === "quota" && gate;
   return (
     <>
-      {(status === "queued" || status === "running") && <Do label="Pause" run={control("pause")} />}
-      {status === "paused" && <Do label="Resume" run={control("resume")} />}
-      <Do label="Cancel" run={control("cancel")} />
+      {(status === "queued" || status === "running") && <Do label="Pause" run={control("pause")} done="Paused the job." />}
+      {status === "paused" && mayStart && !heldByQuota && <Do label="Resume" run={control("resume")} done="Resumed the job." />}
+      {!hasEnded(status) && (heldByQuota || job.waiting?.reason === "quota") && <LiftHold />}
+      {!hasEnded(status) && status !== "cancel_requested" && (
+        <Do
+          label="Cancel"
+          confirm="Cancel this job? Follow-ups that are waiting are dropped."
+          run={control("cancel")}
+          done="Canceled the job."
+        />
+      )}
+      {endedBadly(status) && mayStart && <Do label="Retry" run={retry(false)} done="The job starts again." />}
+      {endedBadly(status) && mayStart && job.execution === "agent" && job.sessionId && (
+        <Do label="Continue its session" run={retry(true)} done="The job goes on in its session." />
+      )}
     </>
   );
 }
 
-export function Retry({ job }: { job: Schema["Job"] }) {
-  const retry = (inSession: boolean) => () =>
-    ok(api.POST("/v1/bridge/jobs/{id}/retry", { ...byID(job.id), body: { continue: inSession } }));
-  if (!useHolds()("control") || !endedBadly(job.status)) return null;
+/** Opens the quota gates, for an owner who knows that the limit has gone. */
+export function LiftHold() {
+  const queuePaused = useStatus().data?.scheduler.paused;
+  if (!useHolds()("owner")) return null;
   return (
-    <>
-      <Do label="Retry" run={retry(false)} />
-      {job.execution === "agent" && job.sessionId && <Do label="Continue its session" run={retry(true)} />}
-    </>
+    <Do
+      label="Lift the hold"
+      confirm={`Try every job that a quota holds now? Any that meets the limit is held again.${queuePaused ? " This also resumes the queue." : ""}`}
+      run={() => ok(api.POST("/v1/bridge/admin/resume", { body: { openGates: true } }))}
+      done="Lifted the hold."
+    />
   );
 }
 
 export function Delete({ of, id, status }: { of: "jobs" | "workflow-runs"; id: string; status: Status }) {
   const [, go] = useLocation();
-  const remove = () => ok(api.DELETE(`/v1/bridge/${of}/{id}`, byID(id))).then(() => go(of === "jobs" ? "/jobs" : "/workflows"));
+  const [what, list] = of === "jobs" ? ["job and its record", "/jobs"] : ["run and its jobs", "/workflows"];
+  const remove = () => ok(api.DELETE(`/v1/bridge/${of}/{id}`, byID(id))).then(() => go(list, { replace: true }));
   if (!useHolds()("owner") || !hasEnded(status)) return null;
-  return <Do label="Delete" confirm={`Delete this ${of === "jobs" ? "job and its record" : "run and its jobs"} for good?`} run={remove} />;
+  return <Do label="Delete" confirm={`Delete this ${what} for good?`} run={remove} done={`Deleted the ${what}.`} />;
 }

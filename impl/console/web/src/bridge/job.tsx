@@ -1,20 +1,29 @@
 import { Link } from "wouter-preact";
-import { api, byID, ok, type Schema } from "../api";
+import { api, byID, ok, type Once, type Schema } from "../api";
 import { useData } from "../data";
-import { between, count } from "../format";
+import { between, count, duration } from "../format";
 import { useHolds } from "../session";
 import { Bubble } from "../ui/chat";
-import { Form, TextArea } from "../ui/form";
+import type { Fields } from "../ui/entered";
+import { Form } from "../ui/form";
+import { TextArea } from "../ui/inputs";
 import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
-import { Badge, Json, Time } from "../ui/text";
-import { Controls, Delete, hasEnded, Retry } from "./controls";
-import { Outcome, WorkControls } from "./outcome";
+import { Badge, Elapsed, Json, Time } from "../ui/text";
+import { Delete, JobControls, useMayRun } from "./controls";
+import { Changes } from "./diff";
+import { awaitsChoice, Outcome, Trouble, WorkControls } from "./outcome";
 import { Timeline } from "./timeline";
 
 type Job = Schema["Job"];
 
+/** The text that an agent is in the middle of writing makes no events, so a running job is read often. */
+export const useJob = (id: string, whileRunningMs = 1000) =>
+  useData(["job", id], () => ok(api.GET("/v1/bridge/jobs/{id}", byID(id))), {
+    refetchInterval: ({ state }) => (state.data?.status === "running" ? whileRunningMs : 5000),
+  });
+
 export function JobPage({ id }: { id: string }) {
-  const query = useData(["job", id], () => ok(api.GET("/v1/bridge/jobs/{id}", byID(id))));
+  const query = useJob(id);
   const job = query.data;
   return (
     <Page
@@ -33,10 +42,9 @@ export function JobPage({ id }: { id: string }) {
       tools={
         job && (
           <>
-            <Controls of="jobs" id={id} status={job.status} />
-            <Retry job={job} />
+            <JobControls job={job} />
             <WorkControls job={job} />
-            {!job.workflowRunId && <Delete of="jobs" id={id} status={job.status} />}
+            {!job.workflowRunId && !awaitsChoice(job) && <Delete of="jobs" id={id} status={job.status} />}
           </>
         )
       }
@@ -44,13 +52,13 @@ export function JobPage({ id }: { id: string }) {
       <Loaded query={query}>
         {(job) => (
           <>
-            {job.waiting && <p class="notice warn">{job.waiting.message}</p>}
-            {job.error && !job.waiting && <p class={job.status === "canceled" ? "notice warn" : "notice bad"}>{job.error}</p>}
+            <Trouble job={job} />
             <Outcome of={job} />
             <div class="beside">
               <div class="stack">
                 <Conversation job={job} />
-                <Timeline jobID={id} folder={job.folder} />
+                {job.execution === "agent" && <Changes job={job} />}
+                <Timeline job={job} />
               </div>
               <div class="stack">
                 <Details job={job} />
@@ -65,7 +73,6 @@ export function JobPage({ id }: { id: string }) {
 }
 
 function Conversation({ job }: { job: Job }) {
-  const holds = useHolds();
   return (
     <Card title="Conversation">
       {job.execution === "inference" && (
@@ -73,27 +80,39 @@ function Conversation({ job }: { job: Job }) {
           <Input jobID={job.id} />
         </Disclosure>
       )}
-      {job.messages.map(({ id, role, text, createdAt }) => (
+      {job.messages.map(({ id, role, author, text, createdAt }) => (
         <Bubble
           key={id}
           mine={role === "user"}
           text={text}
-          head={[role === "user" ? job.principal : job.profile, " · ", <Time at={createdAt} />]}
+          head={[role === "user" ? (author ?? job.principal) : job.profile, " · ", <Time at={createdAt} />]}
         />
       ))}
+      {job.writing && <Bubble text={job.writing} head={`${job.profile} · writing`} />}
       {job.pendingMessages.map(({ id, text }) => (
         <Bubble key={id} mine text={text} head="Waiting for its turn" />
       ))}
-      {job.execution === "agent" && holds("submit") && (
-        <Form
-          submit="Send"
-          clears
-          save={(fields) => ok(api.POST("/v1/bridge/jobs/{id}/messages", { ...byID(job.id), body: { text: fields.text("text") } }))}
-        >
-          <TextArea label="Follow up" name="text" rows={2} required />
-        </Form>
-      )}
+      {job.execution === "agent" && !job.workflowRunId && <FollowUp job={job} />}
     </Card>
+  );
+}
+
+const notNow: Partial<Record<Job["status"], string>> = {
+  paused: "A paused job takes no follow-up. Resume it first.",
+  pause_requested: "The job is pausing.",
+  cancel_requested: "The job is stopping.",
+};
+
+function FollowUp({ job }: { job: Job }) {
+  const { id, status } = job;
+  const [holds, mayRun] = [useHolds(), useMayRun(job)];
+  if (!holds("submit") || !mayRun) return null;
+  const send = (fields: Fields, header: Once) =>
+    ok(api.POST("/v1/bridge/jobs/{id}/messages", { params: { path: { id }, header }, body: { text: fields.text("text") } }));
+  return (
+    <Form keep={`follow-up.${id}`} submit="Send" save={send} done="Sent the follow-up." unavailable={notNow[status]}>
+      <TextArea label="Follow up" name="text" rows={2} required />
+    </Form>
   );
 }
 
@@ -110,12 +129,11 @@ function Details({ job }: { job: Job }) {
         of={{
           ID: <code>{job.id}</code>,
           Caller: job.principal,
-          Took: hasEnded(job.status) && between(job.createdAt, job.updatedAt),
+          "Ran for": job.ranMs && job.status !== "running" && duration(job.ranMs),
           Tokens:
             usage?.total_tokens &&
             `${count(usage.prompt_tokens)} in (${count(cachedTokens)} cached), ${count(usage.completion_tokens)} out`,
-          "Next try": job.waiting?.until && <Time at={job.waiting.until} />,
-          Error: job.errorCode,
+          "Error code": job.errorCode && <code>{job.errorCode}</code>,
           Folder: job.folder && <code>{job.folder}</code>,
           Branch: job.branch && <code>{job.branch}</code>,
           Session: job.sessionId && <code>{job.sessionId}</code>,
@@ -142,7 +160,7 @@ function Attempts({ jobID }: { jobID: string }) {
                   {index + 1}. <Badge of={status} />
                 </span>
                 <span class="muted">
-                  {status !== "running" && `${between(createdAt, updatedAt)} · `} <Time at={createdAt} />
+                  {status === "running" ? <Elapsed since={createdAt} /> : between(createdAt, updatedAt)} · <Time at={createdAt} />
                 </span>
               </div>
             ))

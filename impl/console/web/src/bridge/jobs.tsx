@@ -2,38 +2,50 @@ import { Link, useLocation } from "wouter-preact";
 import { api, ok, type Schema } from "../api";
 import { jobStatusValues } from "../contract.gen";
 import { pageSize, useFilters, usePages, useStatus } from "../data";
-import { between, count } from "../format";
+import { count, duration } from "../format";
 import { useHolds } from "../session";
-import { anyOf, Checkbox, Filter, Form, Input, Search, Select, TextArea } from "../ui/form";
-import { DialogButton, Empty, Loaded, Page } from "../ui/layout";
-import { type Column, Pager, Table } from "../ui/table";
+import { Form } from "../ui/form";
+import { anyOf, Checkbox, Filter, Input, Search, Select, TextArea } from "../ui/inputs";
+import { DialogButton, Empty, Page } from "../ui/layout";
+import { type Column, PagedTable } from "../ui/table";
 import { Badge, Code, Time } from "../ui/text";
-import { hasEnded } from "./controls";
+import { failures, hasEnded } from "./controls";
 import { preferred } from "./overview";
 
 const columns: Column<Schema["Job"]>[] = [
   { name: "Status", cell: (job) => <Badge of={job.status} /> },
-  { name: "Prompt", kind: "main", cell: (job) => <Link href={`/jobs/${job.id}`}>{job.prompt.trim().slice(0, 200) || "No text"}</Link> },
+  {
+    name: "Prompt",
+    kind: "main",
+    cell: (job) => (
+      <Link href={`/jobs/${job.id}`} title={job.waiting?.message}>
+        {job.prompt.trim().slice(0, 200) || "No text"} {job.waiting && <span class="muted">· {job.waiting.message}</span>}
+      </Link>
+    ),
+  },
   { name: "Kind", kind: "extra", cell: (job) => job.execution },
   { name: "Profile", kind: "extra", cell: (job) => job.profile },
   { name: "Caller", kind: "extra", cell: (job) => job.principal },
   { name: "Tokens", kind: "extra", cell: (job) => !!job.usage?.total_tokens && count(job.usage.total_tokens) },
-  { name: "Took", kind: "extra", cell: (job) => hasEnded(job.status) && between(job.createdAt, job.updatedAt) },
+  { name: "Ran for", kind: "extra", cell: (job) => hasEnded(job.status) && !!job.ranMs && duration(job.ranMs) },
   { name: "Made", cell: (job) => <Time at={job.createdAt} /> },
 ];
 
+interface Filters {
+  q: string;
+  status: Schema["JobStatus"];
+  profile: string;
+  principal: string;
+}
+
 export function JobsPage() {
   const holds = useHolds();
-  const profiles = useStatus().data?.profiles ?? [];
-  const { filters, set, any, clear } = useFilters<{ status: Schema["JobStatus"]; profile: string; principal: string }>(
-    "status",
-    "profile",
-    "principal",
-  );
-  const query = { ...filters, status: filters.status && [filters.status], order: "desc", limit: pageSize } as const;
+  const { profiles = [], agentProfiles = [] } = useStatus().data ?? {};
+  const { filters, set, type, any, clear } = useFilters<Filters>("q", "status", "profile", "principal");
+  const status = filters.status === "failed" ? failures : filters.status && [filters.status];
   const pages = usePages(
     ["jobs", filters],
-    (after?: string) => ok(api.GET("/v1/bridge/jobs", { params: { query: { ...query, after } } })),
+    (after) => ok(api.GET("/v1/bridge/jobs", { params: { query: { ...filters, status, order: "desc", limit: pageSize, after } } })),
     (page) => page.nextCursor,
   );
   const empty = any ? (
@@ -44,8 +56,9 @@ export function JobsPage() {
     </Empty>
   );
   return (
-    <Page title="Jobs" tools={holds("submit") && <NewJob profiles={profiles} />}>
+    <Page title="Jobs" tools={holds("submit") && agentProfiles.length > 0 && <NewJob profiles={agentProfiles} />}>
       <div class="row">
+        <Search label="Search" hint="Search prompts, callers and ids" value={filters.q} onSearch={(text) => type("q", text)} />
         <Filter
           label="Status"
           value={filters.status}
@@ -58,15 +71,14 @@ export function JobsPage() {
           options={[["", "Any profile"], ...profiles]}
           onChoose={(profile) => set({ profile })}
         />
-        {holds("owner") && <Search label="Caller" value={filters.principal} onSearch={(principal) => set({ principal })} />}
+        {holds("owner") && <Search label="Caller" value={filters.principal} onSearch={(text) => type("principal", text)} />}
         {any && (
           <button class="quiet" onClick={clear}>
             Clear
           </button>
         )}
       </div>
-      <Loaded query={pages.query}>{({ jobs }) => <Table rows={jobs} keyOf={(job) => job.id} {...{ columns, empty }} />}</Loaded>
-      <Pager {...pages} />
+      <PagedTable pages={pages} rowsOf={(page) => page.jobs} keyOf={(job) => job.id} {...{ columns, empty }} />
     </Page>
   );
 }
@@ -78,20 +90,22 @@ function NewJob({ profiles }: { profiles: string[] }) {
   return (
     <DialogButton primary label="New agent job" title="New agent job">
       <Form
+        keep="job"
         submit="Start"
-        save={async (fields) => {
+        done="Started the job."
+        save={async (fields, header) => {
           const body: Schema["JobRequest"] = {
-            prompt: fields.text("task"),
+            prompt: fields.text("prompt"),
             profile: fields.text("profile"),
             folder: fields.optional("folder"),
             worktree: fields.checked("worktree"),
             readOnly: fields.checked("readOnly"),
           };
-          go(`/jobs/${(await ok(api.POST("/v1/bridge/jobs", { body }))).id}`);
+          go(`/jobs/${(await ok(api.POST("/v1/bridge/jobs", { params: { header }, body }))).id}`);
         }}
       >
-        <TextArea label="Task" name="task" required />
-        <Select label="Profile" name="profile" value={preferred(profiles)} options={profiles} />
+        <TextArea label="Task" name="prompt" required />
+        <Select label="Profile" name="profile" defaultValue={preferred(profiles)} options={profiles} />
         <Input label="Folder" name="folder" hint={folderHint} />
         <Checkbox label="Work in a git worktree" name="worktree" hint="Its changes go to a branch of their own." />
         <Checkbox label="Read only" name="readOnly" />

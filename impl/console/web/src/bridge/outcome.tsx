@@ -1,7 +1,23 @@
+import { Link } from "wouter-preact";
 import { api, byID, ok, type Schema } from "../api";
 import { useHolds } from "../session";
 import { Do } from "../ui/form";
+import { Time } from "../ui/text";
 import { hasEnded } from "./controls";
+
+/** Why a job is not running, or why it ended badly. */
+export function Trouble({ job: { waiting, error, status } }: { job: Schema["Job"] }) {
+  if (!waiting) return error ? <p class={status === "canceled" ? "notice warn" : "notice bad"}>{error}</p> : null;
+  return (
+    <p class="notice warn">
+      {waiting.message} {waiting.until && ["Next try: ", <Time at={waiting.until} />, ". "]}
+      {waiting.jobId && <Link href={`/jobs/${waiting.jobId}`}>Open that job</Link>}
+    </p>
+  );
+}
+
+/** Whether the job's worktree holds work that nobody has kept or discarded. The server refuses to delete such a job. */
+export const awaitsChoice = (job: Schema["Job"]) => !!job.worktree && !job.work;
 
 /** What an agent was not allowed to do, and the work that only its worktree holds. */
 export function Outcome({ of: { denials = [], worktree } }: { of: Schema["AgentOutcome"] }) {
@@ -33,11 +49,12 @@ export function WorkControls({ job }: { job: Schema["Job"] }) {
   const choose = (choice: "keep" | "discard") => () => ok(api.POST(`/v1/bridge/jobs/{id}/${choice}`, byID(job.id)));
   return (
     <>
-      {job.worktree && !job.work && <Do label="Keep work" run={choose("keep")} />}
+      {awaitsChoice(job) && <Do label="Keep work" run={choose("keep")} done="The branch and its worktree are yours now." />}
       <Do
         label="Discard work"
         confirm={`Delete the branch ${job.branch} and its worktree, with whatever they hold?`}
         run={choose("discard")}
+        done="Deleted the branch and its worktree."
       />
     </>
   );

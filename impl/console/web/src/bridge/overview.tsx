@@ -7,6 +7,7 @@ import { Do } from "../ui/form";
 import { Card, Loaded, Page } from "../ui/layout";
 import { Badge, Code, Time } from "../ui/text";
 import { Activity } from "./activity";
+import { LiftHold } from "./controls";
 
 export function OverviewPage() {
   const status = useStatus();
@@ -35,7 +36,6 @@ export function OverviewPage() {
 export const preferred = (profiles: string[]) => (profiles.includes("default") ? "default" : (profiles[0] ?? "default"));
 
 function FirstCall({ status }: { status: Schema["Status"] }) {
-  const folder = status.configuration?.dataDir.replaceAll("'", `'\\''`);
   const request: Schema["ChatRequest"] = { model: `bridge/${preferred(status.profiles)}`, messages: [{ role: "user", content: "Hello" }] };
   return (
     <Card title="Make your first call">
@@ -43,7 +43,7 @@ function FirstCall({ status }: { status: Schema["Status"] }) {
         {status.readiness.ready ? "Paste" : "Get a worker ready, as its card below says. Then paste"} this into a terminal, or try the{" "}
         <Link href="/playground">playground</Link>.
       </p>
-      <Code command text={curl("/v1/chat/completions", request, folder && `$(cat '${folder}/owner.token')`)} />
+      <Code command text={curl("/v1/chat/completions", request, status.configuration?.dataDir)} />
       <p class="muted">
         An OpenAI client needs the base URL <code>{location.origin}/v1</code> and a token. <code>switchboard connect</code> prints the
         settings for editors and SDKs.
@@ -52,7 +52,7 @@ function FirstCall({ status }: { status: Schema["Status"] }) {
   );
 }
 
-function Queue({ status: { activeJobs, queuedJobs, scheduler, configuration } }: { status: Schema["Status"] }) {
+function Queue({ status: { activeJobs, queuedJobs, pausedJobs = 0, scheduler, configuration } }: { status: Schema["Status"] }) {
   const toggle = () => ok(scheduler.paused ? api.POST("/v1/bridge/admin/resume") : api.POST("/v1/bridge/admin/pause"));
   return (
     <Card title="Queue" tools={<Badge of={scheduler.paused ? "paused" : "active"} />}>
@@ -64,8 +64,17 @@ function Queue({ status: { activeJobs, queuedJobs, scheduler, configuration } }:
           <Link href="/jobs?status=queued">
             <span class="figure">{count(queuedJobs)}</span> queued
           </Link>
+          <Link href="/jobs?status=paused">
+            <span class="figure">{count(pausedJobs)}</span> held or paused
+          </Link>
         </div>
-        {useHolds()("owner") && <Do label={scheduler.paused ? "Resume" : "Pause"} run={toggle} />}
+        {useHolds()("owner") && (
+          <Do
+            label={scheduler.paused ? "Resume" : "Pause"}
+            run={toggle}
+            done={scheduler.paused ? "Resumed the queue." : "Paused the queue. Running jobs go on."}
+          />
+        )}
       </div>
     </Card>
   );
@@ -86,6 +95,11 @@ function Worker({ profile, status }: { profile: Schema["ProfileReadiness"]; stat
           {gate.model && `Only the model ${gate.model} is held. `}
           {gate.message} {gate.retryAt > 0 && ["Next try: ", <Time at={gate.retryAt} />, "."]}
         </p>
+      )}
+      {gate?.reason === "quota" && (
+        <div class="row">
+          <LiftHold />
+        </div>
       )}
       {profile.quota?.windows.map(({ name, used, resetsAt }) => (
         <label key={name} class="quota">

@@ -1,110 +1,52 @@
-import { useState } from "preact/hooks";
-import { Link } from "wouter-preact";
 import type { Schema } from "../api";
+import { type Exchange, historyOf, useChat, useKeptText } from "../chat";
 import { useStatus } from "../data";
-import { curl, plural } from "../format";
-import { type Answer, streamChat } from "../stream";
-import { Bubble, Composer, Transcript } from "../ui/chat";
-import { Select, TextArea } from "../ui/form";
-import { Card, Disclosure, Empty, Page } from "../ui/layout";
-import { Code, Prose } from "../ui/text";
+import { curl } from "../format";
+import { streamChat } from "../stream";
+import { ChatCard, NewChat } from "../ui/chat";
+import { Select, TextArea } from "../ui/inputs";
+import { Card, Empty, Page } from "../ui/layout";
+import { Code } from "../ui/text";
 import { preferred } from "./overview";
 
-interface Exchange {
-  question: string;
-  model: string;
-  answer?: Answer;
-}
-
 export function PlaygroundPage() {
-  const profiles = useStatus().data?.profiles ?? [];
-  const [chosen, choose] = useState<string>();
-  const [system, setSystem] = useState("");
-  const [text, setText] = useState("");
-  const [exchanges, setExchanges] = useState<Exchange[]>([]);
-  const [chat, setChat] = useState(0);
-  const profile = chosen ?? preferred(profiles);
-  const model = `bridge/${profile}`;
+  const status = useStatus().data;
+  const profiles = status?.profiles ?? [];
+  const [chosen, choose] = useKeptText("playground.profile");
+  const [system, setSystem] = useKeptText("playground.system");
+  const [typed] = useKeptText("playground");
+  const profile = chosen || preferred(profiles);
 
-  const request = (before: Exchange[], question: string): Schema["ChatRequest"] => ({
-    model,
+  const request = (earlier: Exchange[], question: string): Schema["ChatRequest"] => ({
+    model: `bridge/${profile}`,
     stream: true,
     stream_options: { include_usage: true },
     messages: [
       ...(system.trim() ? [{ role: "system", content: system } as const] : []),
-      ...before.flatMap(({ question, answer }): Schema["ChatMessage"][] =>
-        answer?.text
-          ? [
-              { role: "user", content: question },
-              { role: "assistant", content: answer.text },
-            ]
-          : [],
-      ),
+      ...historyOf(earlier),
       { role: "user", content: question },
     ],
   });
+  const chat = useChat("playground", ({ question, key }, earlier, stop, update) =>
+    streamChat(request(earlier, question), key, stop, (answer) => update({ answer })),
+  );
 
-  async function send(question: string, stop: AbortSignal) {
-    const show = (answer?: Answer) => setExchanges([...exchanges, { question, model, answer }]);
-    show();
-    await streamChat(request(exchanges, question), stop, show).catch((error) => {
-      if (!stop.aborted) setExchanges(exchanges);
-      throw error;
-    });
-  }
-
-  const restart = () => {
-    setChat(chat + 1);
-    setExchanges([]);
-  };
-  const last = text.trim() ? undefined : exchanges.at(-1);
+  const last = typed.trim() ? undefined : chat.exchanges.at(-1);
+  const shown = last ? request(chat.exchanges.slice(0, -1), last.question) : request(chat.exchanges, typed || "Hello");
   return (
-    <Page title="Playground" tools={<button onClick={restart}>New chat</button>}>
+    <Page title="Playground" tools={<NewChat chat={chat} />}>
       <div class="beside">
-        <div class="card chat">
-          <Transcript>
-            {exchanges.length ? exchanges.map((exchange) => <Exchanged {...exchange} />) : <Empty title={`Say something to ${model}.`} />}
-          </Transcript>
-          <Composer key={chat} label="Message" {...{ text, setText, send }} />
-        </div>
+        <ChatCard chat={chat} profile={profile} label="Message" empty={<Empty title={`Say something to bridge/${profile}.`} />} />
         <div class="stack">
           <Card title="Setup">
-            <Select label="Profile" value={profile} options={profiles} onChoose={choose} />
-            <TextArea label="System prompt" value={system} onInput={(event) => setSystem(event.currentTarget.value)} />
+            <Select label="Profile" value={profile} options={profiles} onText={choose} />
+            <TextArea label="System prompt" value={system} onText={setSystem} />
           </Card>
           <Card title="As curl">
-            <Code
-              command
-              text={curl(
-                "/v1/chat/completions",
-                last ? request(exchanges.slice(0, -1), last.question) : request(exchanges, text || "Hello"),
-              )}
-            />
+            <Code command text={curl("/v1/chat/completions", shown, status?.configuration?.dataDir)} />
           </Card>
         </div>
       </div>
     </Page>
-  );
-}
-
-function Exchanged({ question, model, answer }: Exchange) {
-  const head = (
-    <>
-      {model} {answer?.usage && `· ${plural(answer.usage.total_tokens, "token")}`}
-      {answer?.jobID && <Link href={`/jobs/${answer.jobID}`}>job</Link>}
-    </>
-  );
-  return (
-    <>
-      <Bubble mine head="You" text={question} />
-      <Bubble head={head}>
-        {answer?.reasoning && (
-          <Disclosure summary="Reasoning">
-            <Prose text={answer.reasoning} />
-          </Disclosure>
-        )}
-        <Prose text={answer?.text || "…"} />
-      </Bubble>
-    </>
   );
 }

@@ -1,68 +1,68 @@
 import { api, ok, type Schema } from "../api";
 import { useData, usePages } from "../data";
-import { duration, plural, words } from "../format";
-import { parseExactly } from "../json";
+import { duration, words } from "../format";
+import { isObject, parseExactly } from "../json";
 import { Card, Disclosure, Loaded } from "../ui/layout";
 import { Pager } from "../ui/table";
-import { Badge, Json, Prose, toneOf } from "../ui/text";
-import { changedLines, Diff } from "./diff";
+import { Badge, Json, Prose, statusName, toneOf } from "../ui/text";
 
 type Tool = Schema["ToolObservation"];
 
-/** A tool use has the id of the audit entry that requested it, so one cursor pages both. */
-async function loadPage(id: string, after?: number) {
-  const options = { params: { path: { id }, query: { after, limit: 200 } } };
-  const audit = await ok(api.GET("/v1/bridge/jobs/{id}/audit", options));
-  const { tools } = await ok(api.GET("/v1/bridge/jobs/{id}/tools", options));
-  return { ...audit, tools: new Map(tools.map((tool) => [tool.id, tool])) };
-}
-
-export function Timeline({ jobID, folder }: { jobID: string; folder?: string }) {
+/** The newest part of what a job did. */
+export function Timeline({ job: { id, folder } }: { job: Schema["Job"] }) {
   const pages = usePages(
-    ["job", jobID, "timeline"],
-    (after?: number) => loadPage(jobID, after),
-    (page) => page.nextCursor,
+    ["job", id, "timeline"],
+    (before) =>
+      ok(
+        api.GET("/v1/bridge/jobs/{id}/timeline", { params: { path: { id }, query: { before: Number(before) || undefined, limit: 100 } } }),
+      ),
+    (page) => page.earlier,
+    "before",
   );
-  const summary = pages.query.data?.summary;
-  const counts = !!summary?.tools && `${plural(summary.tools, "tool")}, ${plural(summary.changedFiles, "file")} changed`;
   return (
-    <Card title="Timeline" tools={<span class="muted">{counts}</span>}>
+    <Card title="Timeline">
+      <Pager pages={pages} names={["Later", "Earlier"]} />
       <Loaded query={pages.query}>
-        {({ entries, tools }) => (
+        {({ rows }) => (
           <ol class="timeline">
-            {entries.map((entry) => {
-              const tool = tools.get(entry.id);
-              return (
-                entry.type !== "tool.finished" && (
-                  <li key={entry.id} class={toneOf(tool?.status ?? entry.data.status ?? "")}>
-                    <time class="muted" dateTime={entry.createdAt} title={new Date(entry.createdAt).toLocaleString()}>
-                      {new Date(entry.createdAt).toLocaleTimeString(undefined, { hour12: false })}
-                    </time>
-                    {tool ? <ToolUse tool={tool} folder={folder} /> : <Entry entry={entry} />}
-                  </li>
-                )
-              );
-            })}
+            {rows.map(({ entry, tool, subject }) => (
+              <li key={entry.id} class={toneOf(tool?.status ?? entry.data.status ?? "")}>
+                <time class="muted" dateTime={entry.createdAt} title={new Date(entry.createdAt).toLocaleString()}>
+                  {new Date(entry.createdAt).toLocaleTimeString(undefined, { hour12: false })}
+                </time>
+                {tool ? (
+                  <ToolUse tool={tool} subject={folder ? subject?.replaceAll(`${folder}/`, "") : subject} />
+                ) : (
+                  <Entry entry={entry} />
+                )}
+              </li>
+            ))}
           </ol>
         )}
       </Loaded>
-      <Pager {...pages} names={["Earlier", "Later"]} />
     </Card>
   );
 }
 
+const happenings: Record<string, string> = {
+  "job.session": "opened a session",
+  "job.message": "got a follow-up",
+  "job.denial": "was denied",
+  "job.compaction": "shortened its history",
+  "job.changes": "recorded its changes",
+};
+
 function Entry({ entry: { type, data } }: { entry: Schema["AuditEntry"] }) {
   if (type === "job.progress") return <Prose text={data.text ?? ""} />;
-  const said = [words(type.replace(/^job\./, "").replace(".", " ")), data.name, data.text, data.error];
-  return <p class="muted">{said.filter(Boolean).join(": ")}</p>;
+  const what = happenings[type] ?? (type.startsWith("job.") ? statusName(type.slice("job.".length)) : words(type.replace(".", " ")));
+  return <p class="muted">{[what, data.name, data.text, data.error].filter(Boolean).join(": ")}</p>;
 }
 
-function ToolUse({ tool, folder }: { tool: Tool; folder?: string }) {
-  const path = tool.file?.path;
+function ToolUse({ tool, subject }: { tool: Tool; subject?: string }) {
   const summary = (
     <>
       <span class="strong">{tool.name ?? "Tool"}</span>
-      {path && <code>{path.startsWith(`${folder}/`) ? path.slice(`${folder}/`.length) : path}</code>}
+      {subject && <code>{subject}</code>}
       {tool.parentToolUseId && <span class="muted">by a subagent</span>}
       {tool.status !== "succeeded" && <Badge of={tool.status} />}
       {tool.durationMs !== undefined && <span class="muted">{duration(tool.durationMs)}</span>}
@@ -75,6 +75,7 @@ function ToolUse({ tool, folder }: { tool: Tool; folder?: string }) {
   );
 }
 
+/** What a tool was asked and what it answered. The request does not tell what became of a file: Changes does. */
 function Payloads({ tool: { jobId, id, status } }: { tool: Tool }) {
   const params = { path: { id: jobId, tool: id } };
   const query = useData(["tool", id, status], () =>
@@ -82,18 +83,16 @@ function Payloads({ tool: { jobId, id, status } }: { tool: Tool }) {
   );
   return (
     <Loaded query={query}>
-      {(tool) => {
-        const lines = changedLines(tool);
-        return (
-          <>
-            {lines ? <Diff lines={lines} /> : tool.input !== undefined && <Json of={tool.input} />}
-            {tool.output !== undefined && !(lines && tool.status === "succeeded") && (
-              <>
-                <small>Output</small>
-                <Json of={tool.output} />
-              </>
-            )}
-          </>
+      {({ input, output }) => {
+        const parts = [...Object.entries(isObject(input) ? input : { input }), ["output", output] as const];
+        return parts.map(
+          ([name, value]) =>
+            value !== undefined && (
+              <div>
+                <small>{words(name)}</small>
+                <Json of={value} />
+              </div>
+            ),
         );
       }}
     </Loaded>

@@ -2,7 +2,8 @@ import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { api, ok, type Schema } from "../api";
 import { count, percent } from "../format";
-import { Form, Input, TextArea } from "../ui/form";
+import { Form } from "../ui/form";
+import { Input, TextArea } from "../ui/inputs";
 import { Card, Empty, Facts, Loaded, Page } from "../ui/layout";
 import { type Column, Table } from "../ui/table";
 import { methods } from "./message";
@@ -21,7 +22,7 @@ const columns: Column<Schema["InboxAction"]>[] = [
       </>
     ),
   },
-  { name: "Mailed to", kind: "extra", cell: ({ email }) => email },
+  { name: "Address", kind: "extra", cell: ({ email }) => email },
   { name: "Drafted by", kind: "extra", cell: ({ handler }) => handler?.profile ?? handler?.workflow },
   { name: "Examples", kind: "extra", cell: ({ examples }) => count(examples.length) },
 ];
@@ -50,6 +51,8 @@ function Classifier() {
   return (
     <Card title="Try the classifier">
       <Form
+        keep="classify"
+        stays
         submit="Classify"
         save={async (fields) => {
           setVerdict(undefined);

@@ -2,33 +2,55 @@ import { Link } from "wouter-preact";
 import { api, byID, ok, type Schema } from "../api";
 import { inboxDeliveryKindValues, inboxDeliveryStatusValues } from "../contract.gen";
 import { pageSize, useFilters, usePages } from "../data";
-import { duration } from "../format";
+import { duration, quoted } from "../format";
 import { Bubble } from "../ui/chat";
-import { anyOf, Do, Filter } from "../ui/form";
-import { Card, Empty, Loaded, Page } from "../ui/layout";
-import { type Column, Pager, Table } from "../ui/table";
+import { Do } from "../ui/form";
+import { anyOf, Filter } from "../ui/inputs";
+import { Card, Empty, Page } from "../ui/layout";
+import { type Column, PagedTable, Pager } from "../ui/table";
 import { Badge, Time } from "../ui/text";
 import { nextCursor } from "./queries";
+import { DeliveryBadge, isFailing } from "./status";
 
 type Logged = Schema["InboxDelivery"];
 
-function Replay({ delivery: { id, status, kind } }: { delivery: Logged }) {
-  const replayable = status === "failed" || (kind === "callback" && status === "delivered");
-  return replayable ? <Do label="Replay" run={() => ok(api.POST("/v1/inbox/deliveries/{id}/replay", byID(id)))} /> : null;
+function Replay({ delivery }: { delivery: Logged }) {
+  const { id, status, kind, target } = delivery;
+  const arrived = kind === "callback" && status === "delivered";
+  return arrived || isFailing(delivery) ? (
+    <Do
+      label="Replay"
+      confirm={arrived ? "The sender has had this callback. Send it again?" : undefined}
+      run={() => ok(api.POST("/v1/inbox/deliveries/{id}/replay", byID(id)))}
+      done={`Trying the ${kind} to ${target} again.`}
+    />
+  ) : null;
+}
+
+function ReplayAll({ kind }: { kind?: Logged["kind"] }) {
+  return (
+    <Do
+      label="Replay all that fail"
+      confirm={`Try every failed or failing ${kind ?? "delivery"} again, on this page and the others?`}
+      run={() => ok(api.POST("/v1/inbox/deliveries/replay", { body: { kind } }))}
+      done={({ replayed }) => (replayed === 1 ? "Trying 1 delivery again." : `Trying ${replayed} deliveries again.`)}
+    />
+  );
 }
 
 const columns: Column<Logged>[] = [
-  { name: "Status", cell: ({ status }) => <Badge of={status} /> },
+  { name: "Status", cell: (delivery) => <DeliveryBadge of={delivery} /> },
   {
-    name: "To",
+    name: "Message",
     kind: "main",
-    cell: ({ message_id, target, tries }) => (
+    cell: ({ message_id, subject, target, tries }) => (
       <>
-        <Link href={`/messages/${message_id}`}>{target}</Link>
-        <p class="clip muted">{tries.at(-1)?.error}</p>
+        <Link href={`/messages/${message_id}`}>{subject?.trim() || "No subject"}</Link>
+        <p class="clip muted">{[`to ${target}`, tries.at(-1)?.error].filter(Boolean).join(" · ")}</p>
       </>
     ),
   },
+  { name: "Sender", kind: "extra", cell: ({ sender }) => sender },
   { name: "Kind", kind: "extra", cell: ({ kind }) => kind },
   { name: "Tries", kind: "extra", cell: ({ tries }) => tries.length },
   { name: "Made", kind: "extra", cell: ({ created_at }) => <Time at={created_at} /> },
@@ -37,25 +59,29 @@ const columns: Column<Logged>[] = [
 
 export function DeliveriesPage() {
   const { filters, set, any } = useFilters<Pick<Logged, "status" | "kind">>("status", "kind");
+  const query = filters.status === "failed" ? { kind: filters.kind, failing: true } : filters;
   const pages = usePages(
-    ["inbox", "deliveries", filters],
-    (cursor?: string) => ok(api.GET("/v1/inbox/deliveries", { params: { query: { ...filters, cursor, limit: pageSize } } })),
+    ["inbox", "deliveries", query],
+    (cursor) => ok(api.GET("/v1/inbox/deliveries", { params: { query: { ...query, cursor, limit: pageSize } } })),
     nextCursor,
   );
   const empty = <Empty title={any ? "No delivery matches." : "Nothing has gone out yet."} />;
   return (
-    <Page title="Deliveries" about="Mail to staff, and callbacks to senders.">
+    <Page
+      title="Deliveries"
+      about="Mail to staff, and callbacks to senders."
+      tools={pages.query.data?.deliveries.some(isFailing) && <ReplayAll kind={filters.kind} />}
+    >
       <div class="row">
         <Filter
           label="Status"
           value={filters.status}
-          options={anyOf("Any status", inboxDeliveryStatusValues)}
+          options={anyOf("Any status", inboxDeliveryStatusValues, (status) => (status === "failed" ? "failed or failing" : status))}
           onChoose={(status) => set({ status })}
         />
         <Filter label="Kind" value={filters.kind} options={anyOf("Any kind", inboxDeliveryKindValues)} onChoose={(kind) => set({ kind })} />
       </div>
-      <Loaded query={pages.query}>{({ deliveries }) => <Table rows={deliveries} keyOf={({ id }) => id} {...{ columns, empty }} />}</Loaded>
-      <Pager {...pages} />
+      <PagedTable pages={pages} rowsOf={(page) => page.deliveries} keyOf={({ id }) => id} {...{ columns, empty }} />
       <RefusedReplies />
     </Page>
   );
@@ -64,8 +90,9 @@ export function DeliveriesPage() {
 function RefusedReplies() {
   const pages = usePages(
     ["inbox", "replies"],
-    (cursor?: string) => ok(api.GET("/v1/inbox/replies", { params: { query: { status: "refused", cursor, limit: 10 } } })),
+    (cursor) => ok(api.GET("/v1/inbox/replies", { params: { query: { status: "refused", cursor, limit: 10 } } })),
     nextCursor,
+    "refused",
   );
   const replies = pages.query.data?.replies;
   return replies?.length || pages.back ? (
@@ -73,7 +100,7 @@ function RefusedReplies() {
       {replies?.map((reply) => (
         <RefusedReply key={reply.id} reply={reply} />
       ))}
-      <Pager {...pages} />
+      <Pager pages={pages} />
     </Card>
   ) : null;
 }
@@ -87,7 +114,14 @@ export function RefusedReply({ reply }: { reply: Schema["InboxReply"] }) {
     >
       <div class="row spread">
         <span class="muted">{reply.detail}</span>
-        {reply.message_id && reply.body && <Do label="Accept it" confirm="Send this text to the sender as a response?" run={accept} />}
+        {reply.message_id && reply.body && (
+          <Do
+            label="Accept it"
+            confirm={`Send this text from ${reply.from} as a response?\n\n${quoted(reply.body)}`}
+            run={accept}
+            done="Sent it as a response."
+          />
+        )}
       </div>
     </Bubble>
   );
@@ -101,7 +135,7 @@ export function Delivery({ delivery }: { delivery: Logged }) {
     <div class="delivery">
       <div class="row spread">
         <span>
-          <Badge of={status} /> {kind}
+          <DeliveryBadge of={delivery} /> {kind}
         </span>
         <Replay delivery={delivery} />
       </div>

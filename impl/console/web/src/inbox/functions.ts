@@ -1,5 +1,6 @@
 import { api, ok, type Schema } from "../api";
 import type { paths } from "../contract.gen";
+import { failurePrefix } from "../ui/chat";
 
 /** All that a model may do when it is asked about the inbox. None changes anything, or gives a reply token. */
 const readable = [
@@ -70,7 +71,7 @@ export async function loadFunctions() {
       const result = await ok(api.GET(operation.path, { params: { path: { id: String(id) }, query } as never, parseAs: "text", signal }));
       return result.length > maxResultLength ? `${result.slice(0, maxResultLength)}\n[Cut short. Ask for less at a time.]` : result;
     } catch (error) {
-      return `Error: ${(error as Error).message}`;
+      return failurePrefix + (error as Error).message;
     }
   }
 

@@ -1,31 +1,37 @@
+import { useRef } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
-import { api, byID, ok } from "../api";
+import { api, byID, ok, type Schema } from "../api";
 import { useData } from "../data";
 import { percent } from "../format";
 import { isFilled } from "../json";
 import { Bubble } from "../ui/chat";
-import { Checkbox, Do, Form, Select } from "../ui/form";
+import { Do, Form } from "../ui/form";
+import { Checkbox, Select } from "../ui/inputs";
 import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
+import { KeepsHeight } from "../ui/steady";
 import { Badge, Code, Json, Time } from "../ui/text";
 import { Delivery, RefusedReply } from "./deliveries";
 import { type Detail, loadMessage, titleOf, useActions, useDestinations } from "./queries";
-import { Decided, Draft, Respond } from "./respond";
+import { Draft, hasKeptEdit, isOpen, Respond } from "./respond";
+import { MessageBadge, ResponseBadge } from "./status";
 
 export function MessagePage({ id }: { id: string }) {
   const query = useData(["inbox", "message", id], () => loadMessage(id));
   const message = query.data?.message;
   const [, go] = useLocation();
-  const remove = () => ok(api.DELETE("/v1/inbox/messages/{id}", byID(id))).then(() => go("/messages"));
+  const remove = () => ok(api.DELETE("/v1/inbox/messages/{id}", byID(id))).then(() => go("/messages", { replace: true }));
   return (
     <Page
       title={message ? titleOf(message) : "Message"}
       up={["Messages", "/messages"]}
-      tools={message && <Do label="Delete" confirm="Delete this message and its responses for good?" run={remove} />}
+      tools={
+        message && <Do label="Delete" confirm="Delete this message and its responses for good?" run={remove} done="Deleted the message." />
+      }
       about={
         message && (
           <>
             <span role="status">
-              <Badge of={message.status} />
+              <MessageBadge of={message.status} />
             </span>
             {message.priority} priority · <Time at={message.received_at} />
           </>
@@ -82,42 +88,52 @@ function Conversation({ detail }: { detail: Detail }) {
       <Asked detail={detail} />
       {detail.auto_reply && <Bubble mine head="Automatic reply" text={detail.auto_reply} />}
       {detail.responses.map(({ id, body, structuredData, respondedBy, createdAt, status }) => (
-        <Bubble key={id} mine text={body} head={[<bdi>{respondedBy}</bdi>, " · ", <Time at={createdAt} />, <Badge of={status} />]}>
+        <Bubble key={id} mine text={body} head={[<bdi>{respondedBy}</bdi>, " · ", <Time at={createdAt} />, <ResponseBadge of={status} />]}>
           {isFilled(structuredData) && <Json of={structuredData} />}
         </Bubble>
       ))}
-      {detail.drafts.map((draft) => draft.withdrawn && draft.body && <Decided key={draft.id} draft={draft} />)}
       {detail.replies.map((reply) => reply.status === "refused" && <RefusedReply key={reply.id} reply={reply} />)}
     </Card>
   );
 }
 
 function Answering({ detail: { message, drafts } }: { detail: Detail }) {
-  const open = drafts.filter(({ status }) => status !== "approved" && status !== "rejected");
+  // A draft that is decided while the page is open keeps its place, and shows the outcome there.
+  const shown = useRef(new Set<string>()).current;
+  for (const draft of drafts) if (isOpen(draft) || hasKeptEdit(draft) || (draft.withdrawn && draft.body)) shown.add(draft.id);
   return (
     <Loaded query={useActions()}>
-      {(actions) => {
-        const schema = actions.find(({ name }) => name === message.action)?.response_schema;
-        return (
-          <>
-            {open.map((draft) => (
-              <Card key={draft.id} title="Draft" tools={<Badge of={draft.status} />}>
-                <Draft draft={draft} schema={schema} />
-              </Card>
+      {() => (
+        <>
+          {drafts
+            .filter(({ id }) => shown.has(id))
+            .map((draft) => (
+              <KeepsHeight key={draft.id}>
+                <Card title="Draft" tools={<Badge of={draft.status} says={draft.withdrawn && "withdrawn"} />}>
+                  <Draft draft={draft} message={message} />
+                </Card>
+              </KeepsHeight>
             ))}
-            <Card title="Respond">
-              <Respond messageID={message.id} schema={schema} />
-            </Card>
-          </>
-        );
-      }}
+          <Card key="respond" title="Respond">
+            <Respond message={message} />
+          </Card>
+        </>
+      )}
     </Loaded>
   );
 }
 
 export const methods = { sender: "the sender", builtin: "the built-in classifier", model: "a model", manual: "a person" };
 
-function Routing({ detail: { message, from, reroutes } }: { detail: Detail }) {
+const mailStates: Record<Schema["InboxDeliveryStatus"], string> = {
+  delivered: "Mailed to",
+  pending: "Not yet mailed to",
+  failed: "Could not be mailed to",
+  canceled: "Not mailed to",
+};
+
+function Routing({ detail: { message, from, reroutes, deliveries } }: { detail: Detail }) {
+  const mail = deliveries.findLast(({ kind, status }) => kind === "mail" && status !== "canceled");
   const guessed = message.method === "builtin" || message.method === "model";
   return (
     <Card title="Routing">
@@ -126,8 +142,9 @@ function Routing({ detail: { message, from, reroutes } }: { detail: Detail }) {
           Action: message.action,
           "Chosen by": methods[message.method],
           Confidence: guessed && percent(message.confidence),
-          "Mailed to": message.routed_to,
+          [mailStates[mail?.status ?? "canceled"]]: mail?.target ?? message.routed_to,
           Sender: <Link href={`/messages?${new URLSearchParams({ sender: message.sender })}`}>{message.sender}</Link>,
+          ID: <code>{message.id}</code>,
           Callback: from.callback_url,
           Moved: reroutes.length && reroutes.map(({ from, to, by }) => <p>{`${from} to ${to}, by ${by}`}</p>),
         }}
@@ -142,15 +159,19 @@ function Routing({ detail: { message, from, reroutes } }: { detail: Detail }) {
 function Reroute({ id, action }: { id: string; action: string }) {
   return (
     <Form
+      keep={`reroute.${id}`}
       submit="Move"
-      done="Moved."
+      done="Moved the message."
       save={(fields) =>
         ok(
-          api.POST("/v1/inbox/messages/{id}/reroute", { ...byID(id), body: { action: fields.text("to"), teach: fields.checked("teach") } }),
+          api.POST("/v1/inbox/messages/{id}/reroute", {
+            ...byID(id),
+            body: { action: fields.text("action"), teach: fields.checked("teach") },
+          }),
         )
       }
     >
-      <Select label="The right action" name="to" value={action} options={useDestinations()} />
+      <Select label="The right action" name="action" defaultValue={action} options={useDestinations()} />
       <Checkbox label="Teach the classifier" name="teach" defaultChecked />
     </Form>
   );
@@ -165,7 +186,7 @@ function Thread({ detail: { message, thread } }: { detail: Detail }) {
           <span class="clip">
             {other.id === message.id ? titleOf(other) : <Link href={`/messages/${other.id}`}>{titleOf(other)}</Link>}
           </span>
-          <Badge of={other.status} />
+          <MessageBadge of={other.status} />
         </div>
       ))}
     </Card>

@@ -2,16 +2,17 @@ import { Link } from "wouter-preact";
 import { api, ok, type Schema } from "../api";
 import { inboxPriorityValues, inboxStatusValues, type operations } from "../contract.gen";
 import { pageSize, useFilters, usePages } from "../data";
-import { anyOf, Filter, Search } from "../ui/form";
-import { Empty, Loaded, Page } from "../ui/layout";
-import { type Column, Pager, Table } from "../ui/table";
+import { anyOf, Filter, Search } from "../ui/inputs";
+import { Empty, Page } from "../ui/layout";
+import { type Column, PagedTable } from "../ui/table";
 import { Badge, Code, Time } from "../ui/text";
 import { nextCursor, titleOf, useDestinations } from "./queries";
+import { MessageBadge, messageStatuses } from "./status";
 
 type Query = NonNullable<operations["listInboxMessages"]["parameters"]["query"]>;
 
 const columns: Column<Schema["InboxMessageSummary"]>[] = [
-  { name: "Status", cell: (message) => <Badge of={message.status} /> },
+  { name: "Status", cell: (message) => <MessageBadge of={message.status} /> },
   {
     name: "Message",
     kind: "main",
@@ -32,7 +33,7 @@ const columns: Column<Schema["InboxMessageSummary"]>[] = [
 ];
 
 export function MessagesPage() {
-  const { filters, set, any, clear } = useFilters<Query>("q", "status", "action", "priority", "sender", "thread_id");
+  const { filters, set, type, any, clear } = useFilters<Query>("q", "status", "action", "priority", "sender", "thread_id");
   const pages = usePages(
     ["inbox", "messages", filters],
     (cursor?: string) => ok(api.GET("/v1/inbox/messages", { params: { query: { ...filters, cursor, limit: pageSize } } })),
@@ -45,11 +46,11 @@ export function MessagesPage() {
       about={filters.sender && `From ${filters.sender}${filters.thread_id ? `, in the thread ${filters.thread_id}` : ""}`}
     >
       <div class="row">
-        <Search label="Search" value={filters.q} onSearch={(q) => set({ q })} />
+        <Search label="Search" hint="Search words, senders and ids" value={filters.q} onSearch={(text) => type("q", text)} />
         <Filter
           label="Status"
           value={filters.status}
-          options={anyOf("Any status", inboxStatusValues)}
+          options={anyOf("Any status", inboxStatusValues, (status) => messageStatuses[status])}
           onChoose={(status) => set({ status })}
         />
         <Filter
@@ -70,8 +71,7 @@ export function MessagesPage() {
           </button>
         )}
       </div>
-      <Loaded query={pages.query}>{({ messages }) => <Table rows={messages} keyOf={({ id }) => id} {...{ columns, empty }} />}</Loaded>
-      <Pager {...pages} />
+      <PagedTable pages={pages} rowsOf={(page) => page.messages} keyOf={({ id }) => id} {...{ columns, empty }} />
     </Page>
   );
 }

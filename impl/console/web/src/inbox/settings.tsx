@@ -1,51 +1,65 @@
 import { Link } from "wouter-preact";
 import { api, ok, type Schema } from "../api";
-import { pageSize, useData, usePages } from "../data";
+import { pageSize, usePages } from "../data";
 import { useHolds } from "../session";
-import { Checkbox, type Fields, Form, Input, TextArea } from "../ui/form";
-import { Card, Loaded, Page } from "../ui/layout";
-import { type Column, Pager, Table } from "../ui/table";
+import { type Condition, Editor, versionFrom } from "../ui/editor";
+import type { Fields } from "../ui/entered";
+import { Checkbox, Input, TextArea } from "../ui/inputs";
+import { Card, Page } from "../ui/layout";
+import { type Column, PagedTable } from "../ui/table";
 import { Time } from "../ui/text";
 import { repliersHint } from "./action";
 import { nextCursor } from "./queries";
 
+type Settings = Schema["InboxSettings"];
+
+const load = () => versionFrom<Settings>(api.GET("/v1/inbox/settings", { parseAs: "text" }));
+
+const put = (body: Settings, header: Condition) =>
+  versionFrom<Settings>(api.PUT("/v1/inbox/settings", { params: { header }, body, parseAs: "text" }));
+
+const labels = {
+  contact_url: "Contact",
+  default_email: "Mail them to",
+  default_repliers: "Who may reply",
+  default_auto_reply: "Automatic reply",
+};
+
 export function SettingsPage() {
-  const query = useData(["form", "settings"], () => ok(api.GET("/v1/inbox/settings")));
+  const owner = useHolds()("owner");
+  const read = (fields: Fields, base: Settings): Settings => ({
+    name: fields.optional("name"),
+    description: fields.optional("description"),
+    contact_url: fields.optional("contact_url"),
+    default_email: fields.optional("default_email"),
+    default_auto_reply: fields.optional("default_auto_reply"),
+    default_repliers: fields.list("default_repliers"),
+    registration: {
+      enabled: fields.checked("enabled"),
+      per_day: fields.number("registration.per_day"),
+      per_address_per_day: fields.number("registration.per_address_per_day"),
+      allow_models: owner ? fields.checked("allow_models") : base.registration?.allow_models,
+    },
+  });
   return (
     <Page title="Inbox settings" tools={<a href="/.well-known/agent.json">What agents see</a>}>
-      <Loaded query={query}>{(settings) => <Editor settings={settings} />}</Loaded>
+      <Editor<Settings> keep="settings" {...{ load, read, put, labels }}>
+        {(settings) => <SettingsFields settings={settings} owner={owner} />}
+      </Editor>
       <Senders />
     </Page>
   );
 }
 
-function Editor({ settings }: { settings: Schema["InboxSettings"] }) {
-  const owner = useHolds()("owner");
+function SettingsFields({ settings, owner }: { settings: Settings; owner: boolean }) {
   const registration = settings.registration ?? {};
-  function save(fields: Fields) {
-    const body: Schema["InboxSettings"] = {
-      name: fields.optional("name"),
-      description: fields.optional("description"),
-      contact_url: fields.optional("contact_url"),
-      default_email: fields.optional("default_email"),
-      default_auto_reply: fields.optional("default_auto_reply"),
-      default_repliers: fields.list("default_repliers"),
-      registration: {
-        enabled: fields.checked("enabled"),
-        per_day: fields.number("per_day"),
-        per_address_per_day: fields.number("per_address_per_day"),
-        allow_models: owner ? fields.checked("allow_models") : registration.allow_models,
-      },
-    };
-    return ok(api.PUT("/v1/inbox/settings", { body }));
-  }
   return (
-    <Form submit="Save" done="Saved." save={save}>
+    <>
       <Card title="Published">
         <div class="halves">
           <Input label="Name" name="name" defaultValue={settings.name} />
           <Input
-            label="Contact"
+            label={labels.contact_url}
             name="contact_url"
             defaultValue={settings.contact_url}
             hint="Where a sender asks for a token: an https or mailto URL."
@@ -55,10 +69,15 @@ function Editor({ settings }: { settings: Schema["InboxSettings"] }) {
       </Card>
       <Card title="Messages that fit no action">
         <div class="halves">
-          <Input label="Mail them to" name="default_email" inputMode="email" defaultValue={settings.default_email} />
-          <Input label="Who may reply" name="default_repliers" defaultValue={settings.default_repliers?.join(", ")} hint={repliersHint} />
+          <Input label={labels.default_email} name="default_email" inputMode="email" defaultValue={settings.default_email} />
+          <Input
+            label={labels.default_repliers}
+            name="default_repliers"
+            defaultValue={settings.default_repliers?.join(", ")}
+            hint={repliersHint}
+          />
         </div>
-        <TextArea label="Automatic reply" name="default_auto_reply" rows={2} defaultValue={settings.default_auto_reply} />
+        <TextArea label={labels.default_auto_reply} name="default_auto_reply" rows={2} defaultValue={settings.default_auto_reply} />
       </Card>
       <Card title="Registration">
         <Checkbox label="Senders may get a token by themselves" name="enabled" defaultChecked={registration.enabled} />
@@ -69,17 +88,23 @@ function Editor({ settings }: { settings: Schema["InboxSettings"] }) {
           defaultChecked={registration.allow_models}
         />
         <div class="halves">
-          <Input label="The most in a day" name="per_day" type="number" min={1} defaultValue={registration.per_day?.toString()} />
+          <Input
+            label="The most in a day"
+            name="registration.per_day"
+            type="number"
+            min={1}
+            defaultValue={registration.per_day?.toString()}
+          />
           <Input
             label="The most from one address"
-            name="per_address_per_day"
+            name="registration.per_address_per_day"
             type="number"
             min={1}
             defaultValue={registration.per_address_per_day?.toString()}
           />
         </div>
       </Card>
-    </Form>
+    </>
   );
 }
 
@@ -105,12 +130,10 @@ function Senders() {
     (cursor?: string) => ok(api.GET("/v1/inbox/senders", { params: { query: { cursor, limit: pageSize } } })),
     nextCursor,
   );
-  const senders = pages.query.data?.senders;
-  return senders?.length ? (
-    <>
-      <h2>Senders that registered</h2>
-      <Table rows={senders} keyOf={({ id }) => id} columns={columns} empty={null} />
-      <Pager {...pages} />
-    </>
+  return pages.query.data?.senders.length || pages.back ? (
+    <section class="stack">
+      <h2 tabIndex={-1}>Senders that registered</h2>
+      <PagedTable pages={pages} rowsOf={(page) => page.senders} keyOf={({ id }) => id} columns={columns} empty={null} />
+    </section>
   ) : null;
 }

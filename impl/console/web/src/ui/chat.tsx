@@ -1,6 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { Problem } from "./layout";
+import { useEffect, useRef } from "preact/hooks";
+import { Link } from "wouter-preact";
+import { type Chat, type Exchange, useKeptText } from "../chat";
+import { plural } from "../format";
+import { Disclosure, Problem } from "./layout";
 import { Prose } from "./text";
 
 export function Bubble({
@@ -23,43 +26,37 @@ export function Bubble({
   );
 }
 
-interface ComposerProps {
+interface ChatProps {
+  chat: Chat;
+  profile: string;
   label: string;
-  text: string;
-  setText: (text: string) => void;
-  /** Has the model answer. If that fails, the text returns to the box. */
-  send: (text: string, stop: AbortSignal) => Promise<void>;
+  empty: ComponentChildren;
 }
 
-/** The box of a chat. Stopping, or leaving the page, hangs up and so cancels the job. */
-export function Composer({ label, text, setText, send }: ComposerProps) {
-  const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<Error>();
-  const call = useRef<AbortController>();
-  useEffect(() => () => call.current?.abort(), []);
+/** A conversation, and the box for its next message. */
+export function ChatCard({ chat, profile, label, empty }: ChatProps) {
+  const [text, setText] = useKeptText(chat.name);
+  const last = chat.exchanges.at(-1);
 
-  async function submit(event: Event) {
+  function submit(event: Event) {
     event.preventDefault();
-    if (busy || !text.trim()) return;
-    const { signal } = (call.current = new AbortController());
-    setBusy(true);
-    setError(undefined);
+    if (chat.busy || !text.trim()) return;
     setText("");
-    try {
-      await send(text, signal);
-    } catch (failure) {
-      if (!signal.aborted) {
-        setError(failure as Error);
-        setText(text);
-      }
-    }
-    setBusy(false);
+    chat.send(text, profile);
   }
 
   return (
-    <form class="composer stack" onSubmit={submit}>
-      <Problem error={error} />
-      <div class="row">
+    <div class="card chat">
+      <Transcript>
+        {last ? chat.exchanges.map((exchange) => <Exchanged exchange={exchange} writing={chat.busy && exchange === last} />) : empty}
+        {last?.problem && !chat.busy && (
+          <div class="row">
+            <button onClick={() => chat.retry(profile)}>Try again</button>
+            <button onClick={() => setText([last.question, text].filter(Boolean).join("\n"))}>Edit the question</button>
+          </div>
+        )}
+      </Transcript>
+      <form class="composer row" onSubmit={submit}>
         <textarea
           aria-label={label}
           placeholder={label}
@@ -70,16 +67,69 @@ export function Composer({ label, text, setText, send }: ComposerProps) {
           onInput={(event) => setText(event.currentTarget.value)}
           onKeyDown={(event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && submit(event)}
         />
-        <button type="button" class={busy ? undefined : "primary"} onClick={busy ? () => call.current?.abort() : submit}>
-          {busy ? "Stop" : "Send"}
+        {chat.busy && (
+          <button type="button" onClick={chat.stop}>
+            Stop
+          </button>
+        )}
+        <button class="primary" aria-disabled={chat.busy}>
+          Send
         </button>
-      </div>
-    </form>
+      </form>
+    </div>
   );
 }
 
+export function NewChat({ chat }: { chat: Chat }) {
+  return (
+    <button disabled={chat.busy || !chat.exchanges.length} onClick={() => confirm("Drop this conversation?") && chat.clear()}>
+      New chat
+    </button>
+  );
+}
+
+function Exchanged({ exchange: { question, profile, answer, steps = [], problem }, writing }: { exchange: Exchange; writing: boolean }) {
+  const head = (
+    <>
+      bridge/{profile} {answer?.usage && `· ${plural(answer.usage.total_tokens, "token")}`}
+      {answer?.jobID && <Link href={`/jobs/${answer.jobID}`}>job</Link>}
+    </>
+  );
+  return (
+    <>
+      <Bubble mine head="You" text={question} />
+      <Bubble head={head}>
+        <Lookups steps={steps} />
+        {answer?.reasoning && (
+          <Disclosure summary="Reasoning">
+            <Prose text={answer.reasoning} />
+          </Disclosure>
+        )}
+        <Prose text={answer?.text || (writing ? "…" : "")} />
+        {!writing && <Problem error={problem} />}
+      </Bubble>
+    </>
+  );
+}
+
+/** How the result of a function call that failed begins. */
+export const failurePrefix = "Error: ";
+
+function Lookups({ steps }: { steps: NonNullable<Exchange["steps"]> }) {
+  const calls = steps.flatMap((step) => step.tool_calls ?? []);
+  return calls.map(({ id, function: call }) => {
+    const result = String(steps.find((step) => step.tool_call_id === id)?.content);
+    const failure = result.startsWith(failurePrefix) && result.slice(failurePrefix.length);
+    return (
+      <small key={id}>
+        {failure ? "Could not look up" : "Looked up"} <code>{`${call.name} ${call.arguments}`}</code> {failure}
+      </small>
+    );
+  });
+}
+
 /** A chat's bubbles. It follows a growing answer, unless the reader has scrolled back. */
-export function Transcript({ children }: { children: ComponentChildren }) {
+function Transcript({ children }: { children: ComponentChildren }) {
   const [box, following] = [useRef<HTMLDivElement>(null), useRef(true)];
   useEffect(() => void (following.current && box.current?.scrollTo(0, box.current.scrollHeight)));
   return (

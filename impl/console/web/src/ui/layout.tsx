@@ -1,8 +1,9 @@
-import type { UseQueryResult } from "@tanstack/preact-query";
 import { ChevronLeft, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Link } from "wouter-preact";
+import { Link, useLocation, useSearch } from "wouter-preact";
+import { isUnanswered } from "../api";
+import type { Loading } from "../data";
 
 interface Titled {
   title: string;
@@ -10,11 +11,21 @@ interface Titled {
   children?: ComponentChildren;
 }
 
+/** The filters that each page had last, so that the link up from a row's page leads to the list as it was left. */
+const lastSearch = new Map<string, string>();
+
+/** After Back or Forward, the browser restores the scroll position. */
+let revisiting = false;
+addEventListener("popstate", () => (revisiting = true));
+addEventListener("pushState", () => (revisiting = false));
+
 /** A page takes the focus when it opens, so that a keyboard or a screen reader starts at its top. */
 export function Page({ title, about, up, tools, children }: Titled & { about?: ComponentChildren; up?: [name: string, href: string] }) {
   const heading = useRef<HTMLHeadingElement>(null);
+  const [[path], search] = [useLocation(), useSearch()];
+  useEffect(() => void lastSearch.set(path, location.search), [path, search]);
   useLayoutEffect(() => {
-    scrollTo(0, 0);
+    if (!revisiting) scrollTo(0, 0);
     heading.current?.focus({ preventScroll: true });
   }, []);
   useEffect(() => void (document.title = `${title.slice(0, 80)} · Switchboard`), [title]);
@@ -22,12 +33,12 @@ export function Page({ title, about, up, tools, children }: Titled & { about?: C
     <div class="stack">
       <div class="page-head">
         {up && (
-          <Link class="up" href={up[1]}>
+          <Link class="up" href={up[1] + (lastSearch.get(up[1]) ?? "")}>
             <ChevronLeft /> {up[0]}
           </Link>
         )}
         <div class="row spread">
-          <h1 ref={heading} tabIndex={-1}>
+          <h1 ref={heading} tabIndex={-1} class={title.length > 80 ? "long" : undefined}>
             {title}
           </h1>
           <div class="row">{tools}</div>
@@ -44,7 +55,9 @@ export function Card({ title, tools, children }: Titled) {
   return (
     <section class="card stack" aria-labelledby={id}>
       <div class="row spread">
-        <h2 id={id}>{title}</h2>
+        <h2 id={id} tabIndex={-1}>
+          {title}
+        </h2>
         {tools}
       </div>
       {children}
@@ -69,11 +82,11 @@ export function Problem({ error }: { error: Error | string | null | undefined })
   ) : null;
 }
 
-/** Shows a query's data. What was loaded stays on the page when a refresh fails. */
-export function Loaded<Data>({ query, children }: { query: UseQueryResult<Data>; children: (data: Data) => ComponentChildren }) {
+/** Shows a query's data. What was loaded stays on the page when a refresh fails. ConnectionNotice reports a silent server. */
+export function Loaded<Data>({ query, children }: { query: Loading<Data>; children: (data: Data) => ComponentChildren }) {
   return (
     <>
-      <Problem error={query.error} />
+      {!(isUnanswered(query.error) && query.data !== undefined) && <Problem error={query.error} />}
       {query.data !== undefined ? children(query.data) : !query.error && <p class="loading muted">Loading…</p>}
     </>
   );
@@ -97,10 +110,18 @@ export function Facts({ of }: { of: Record<string, ComponentChildren> }) {
 }
 
 /** Its content is made, and so loaded, only while it is open. */
-export function Disclosure({ summary, children }: { summary: ComponentChildren; children: ComponentChildren }) {
-  const [open, setOpen] = useState(false);
+export function Disclosure({
+  summary,
+  startsOpen = false,
+  children,
+}: {
+  summary: ComponentChildren;
+  startsOpen?: boolean;
+  children: ComponentChildren;
+}) {
+  const [open, setOpen] = useState(startsOpen);
   return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{summary}</summary>
       {open && <div class="stack">{children}</div>}
     </details>

@@ -1,26 +1,51 @@
 import { Check, Copy } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { ago, words } from "../format";
+import { silentSince } from "../api";
+import { ago, duration, words } from "../format";
 import { pretty } from "../json";
+import { Store, useStore } from "../store";
 
 const tones = {
-  good: "succeeded responded delivered approved accepted ready active",
+  good: "succeeded responded delivered approved accepted ready active added",
   busy: "running received classifying writing requested routed",
   warn: "paused pause_requested cancel_requested waiting pending high held",
-  bad: "failed interrupted timed_out refused urgent not_ready",
+  bad: "failed interrupted timed_out refused urgent not_ready deleted",
 };
 
 export const toneOf = (status: string) => Object.entries(tones).find(([, all]) => all.split(" ").includes(status))?.[0] ?? "plain";
 
-export const Badge = ({ of }: { of: string }) => <span class={`badge ${toneOf(of)}`}>{words(of)}</span>;
+const plainNames: Record<string, string> = { pause_requested: "pausing", cancel_requested: "canceling", requested: "running" };
+
+/** A status in the user's words. */
+export const statusName = (status: string) => plainNames[status] ?? words(status);
+
+/** A status. While the server is silent, nobody knows whether something still runs. */
+export function Badge({ of, says = statusName(of) }: { of: string; says?: string }) {
+  const unknown = useStore(silentSince) && ["running", "queued", "writing", "requested"].includes(of);
+  return <span class={`badge ${unknown ? "plain" : toneOf(of)}`}>{unknown ? `last seen ${says}` : says}</span>;
+}
+
+const seconds = new Store(0);
+setInterval(() => seconds.set(seconds.get() + 1), 1000);
+
+function useNow() {
+  useStore(seconds);
+  return Date.now();
+}
 
 export function Time({ at }: { at: string | number }) {
   const date = new Date(at);
   return (
     <time dateTime={date.toISOString()} title={date.toLocaleString()}>
-      {ago(date)}
+      {ago(date, useNow())}
     </time>
   );
+}
+
+/** How long something has been under way. It stops counting when the server stops answering. */
+export function Elapsed({ since }: { since: string }) {
+  const now = useNow();
+  return <>{duration(Math.max(0, (silentSince.get() ?? now) - Date.parse(since)))}</>;
 }
 
 /** What a model or a sender wrote, exactly as it was written. */

@@ -35,7 +35,9 @@ export function Graph({ nodes, running }: { nodes: Node[]; running?: boolean }) 
       <ol>
         {placed.map(({ id, needs, profile, jobId, status, x, y }) => (
           <li class={toneOf(status ?? "")} style={{ left: x, top: y, width, height }}>
-            <span class="strong clip">{jobId ? <Link href={`/jobs/${jobId}`}>{id}</Link> : id}</span>
+            <span class="strong clip" title={id}>
+              {jobId ? <Link href={`/jobs/${jobId}`}>{id}</Link> : id}
+            </span>
             {needs.length > 0 && <span class="unseen">after {needs.join(", ")}</span>}
             <span class="row spread">
               <small class="clip">{profile ?? "default"}</small>

@@ -1,17 +1,18 @@
-import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { api, ok, type Schema } from "../api";
 import { preferred } from "../bridge/overview";
-import { useData, useStatus } from "../data";
-import { Checkbox, Do, type Fields, Form, Input, nameInput, Select, TextArea } from "../ui/form";
-import { Card, Empty, Loaded, Page } from "../ui/layout";
+import { useStatus } from "../data";
+import { type Condition, Editor, type Version, versionFrom } from "../ui/editor";
+import { type Fields, useField } from "../ui/entered";
+import { Do } from "../ui/form";
+import { Checkbox, Input, nameInput, Select, TextArea } from "../ui/inputs";
+import { Card, Loaded, Page } from "../ui/layout";
 import { Graph } from "./graph";
+import { editable, finished, type Step, usersOf, withChange, withName, withNewStep, without } from "./steps";
 
 type Template = Schema["Template"];
 
-/** A step while it is edited. It is needed by key, so that renaming it breaks nothing. */
-type Step = Omit<Schema["TemplateStep"], "needs"> & { key: number; needs: number[] };
-
+const route = "/v1/bridge/admin/templates/{templateId}";
 const up: [string, string] = ["Workflows", "/workflows"];
 
 export function NewTemplatePage() {
@@ -25,72 +26,52 @@ export function NewTemplatePage() {
   });
   return (
     <Page title="New template" up={up}>
-      <Loaded query={useStatus()}>{({ profiles }) => <Editor template={starter(preferred(profiles))} />}</Loaded>
+      <Loaded query={useStatus()}>
+        {({ profiles }) => <TemplateEditor keep="template" load={async () => ({ value: starter(preferred(profiles)) })} />}
+      </Loaded>
     </Page>
   );
 }
 
 export function TemplatePage({ id }: { id: string }) {
   const [, go] = useLocation();
-  const query = useData(["form", "templates"], () => ok(api.GET("/v1/bridge/admin/templates")));
-  const remove = async () => {
-    await ok(api.DELETE("/v1/bridge/admin/templates/{templateId}", { params: { path: { templateId: id } } }));
-    go("/workflows");
-  };
+  const params = { path: { templateId: id } };
+  const remove = () => ok(api.DELETE(route, { params })).then(() => go("/workflows", { replace: true }));
   return (
-    <Page title={id} up={up} tools={<Do label="Delete" confirm={`Delete the template ${id}?`} run={remove} />}>
-      <Loaded query={query}>
-        {({ templates }) => {
-          const template = templates.find((template) => template.id === id);
-          return template ? <Editor template={template} /> : <Empty title="There is no such template." />;
-        }}
-      </Loaded>
+    <Page title={id} up={up} tools={<Do label="Delete" confirm={`Delete the template ${id}?`} run={remove} done={`Deleted ${id}.`} />}>
+      <TemplateEditor keep={`template.${id}`} load={() => versionFrom(api.GET(route, { params, parseAs: "text" }))} />
     </Page>
   );
 }
 
-const editable = ({ steps }: Template): Step[] =>
-  steps.map((step, key) => ({
-    ...step,
-    key,
-    needs: step.needs?.map((needed) => steps.findIndex(({ id }) => id === needed)) ?? (key > 0 ? [key - 1] : []),
-  }));
+const read = (fields: Fields, base: Template): Template => ({
+  id: base.id || fields.text("id"),
+  description: fields.text("description"),
+  inputs: fields.list("inputs"),
+  steps: finished(fields.edited<Step[]>("steps") ?? editable(base)),
+});
 
-function Editor({ template }: { template: Template }) {
-  const [status, [, go]] = [useStatus().data, useLocation()];
-  const [steps, setSteps] = useState(() => editable(template));
-  const finished = steps.map(({ key: _, needs, ...step }) => ({
-    ...step,
-    needs: steps.filter(({ key }) => needs.includes(key)).map(({ id }) => id),
-  }));
+const put = (body: Template, header: Condition) =>
+  versionFrom<Template>(api.PUT(route, { params: { path: { templateId: body.id }, header }, body, parseAs: "text" }));
 
-  async function save(fields: Fields) {
-    const id = template.id || fields.text("name");
-    if (!template.id && status?.templates.some((other) => other.id === id)) throw new Error(`There is already a template named ${id}.`);
-    const body = { id, description: fields.text("description"), inputs: fields.list("inputs"), steps: finished };
-    await ok(api.PUT("/v1/bridge/admin/templates/{templateId}", { params: { path: { templateId: id } }, body }));
-    go("/workflows");
-  }
-
-  function add() {
-    const last = steps.at(-1)!;
-    const key = Math.max(...steps.flatMap((step) => [step.key, ...step.needs])) + 1;
-    setSteps([...steps, { key, id: `step-${key + 1}`, profile: last.profile, prompt: "", needs: [last.key] }]);
-  }
-
+function TemplateEditor({ keep, load }: { keep: string; load: () => Promise<Version<Template>> }) {
+  const [, go] = useLocation();
+  // With every step's needs spelt out, a template that was read can be compared with one from the form.
+  const loadInFull = () => load().then(({ value, etag }) => ({ etag, value: { ...value, steps: finished(editable(value)) } }));
   return (
-    <Form
-      submit="Save"
-      save={save}
-      beside={
-        <button type="button" onClick={add}>
-          Add a step
-        </button>
-      }
-    >
+    <Editor<Template> keep={keep} load={loadInFull} read={read} put={put} saved={() => go("/workflows")}>
+      {(template) => <TemplateFields template={template} />}
+    </Editor>
+  );
+}
+
+function TemplateFields({ template }: { template: Template }) {
+  const [steps, setSteps] = useField("steps", editable(template));
+  return (
+    <>
       <Card title="Template">
         <div class="halves">
-          {!template.id && <Input label="Name" name="name" {...nameInput} />}
+          {!template.id && <Input label="Name" name="id" {...nameInput} />}
           <Input
             label="Inputs"
             name="inputs"
@@ -99,64 +80,76 @@ function Editor({ template }: { template: Template }) {
           />
         </div>
         <TextArea label="Description" name="description" rows={1} defaultValue={template.description} />
-        <Graph nodes={finished} />
+        <Graph nodes={finished(steps)} />
       </Card>
       {steps.map((step, index) => (
-        <StepEditor
-          key={step.key}
-          step={step}
-          earlier={steps.slice(0, index)}
-          profiles={status?.profiles ?? []}
-          change={(changes) => setSteps((now) => now.map((other) => (other.key === step.key ? { ...other, ...changes } : other)))}
-          remove={steps.length > 1 ? () => setSteps(steps.toSpliced(index, 1)) : undefined}
-        />
+        <StepFields key={step.key} {...{ step, index, steps, setSteps }} />
       ))}
-    </Form>
+      <div class="row">
+        <button type="button" onClick={() => setSteps(withNewStep(steps))}>
+          Add a step
+        </button>
+      </div>
+    </>
   );
 }
 
 interface StepProps {
   step: Step;
-  earlier: Step[];
-  profiles: string[];
-  change: (changes: Partial<Step>) => void;
-  remove?: () => void;
+  index: number;
+  steps: Step[];
+  setSteps: (steps: Step[]) => void;
 }
 
-function StepEditor({ step, earlier, profiles, change, remove }: StepProps) {
-  const toggle = (key: number) => change({ needs: step.needs.includes(key) ? step.needs.filter((k) => k !== key) : [...step.needs, key] });
+function StepFields({ step, index, steps, setSteps }: StepProps) {
+  const profiles = useStatus().data?.profiles ?? [];
+  const title = `Step ${index + 1}`;
+  const change = (changes: Partial<Step>) => setSteps(withChange(steps, step, changes));
+  const named = (label: string, field: keyof Step) => ({ label, fullLabel: `${title}, ${label}`, name: `steps[${index}].${field}` });
+
+  function remove() {
+    const users = usersOf(steps, step).map(({ id }) => id);
+    const warning = users.length > 0 ? ` Its answer is used by ${users.join(" and ")}, which you will have to change.` : "";
+    if (!step.prompt || confirm(`Remove the step ${step.id}?${warning}`)) setSteps(without(steps, step));
+  }
+
   return (
     <Card
-      title={`Step ${earlier.length + 1}`}
+      title={title}
       tools={
-        <button type="button" class="quiet" disabled={!remove} onClick={remove}>
+        <button type="button" class="quiet" disabled={steps.length === 1} onClick={remove}>
           Remove
         </button>
       }
     >
       <div class="tiles">
-        <Input label="Step name" value={step.id} onInput={(event) => change({ id: event.currentTarget.value })} {...nameInput} />
-        <Select label="Profile" value={step.profile ?? "default"} options={profiles} onChoose={(profile) => change({ profile })} />
-        <Input
-          label="Folder"
-          placeholder="The run's"
-          value={step.folder ?? ""}
-          onInput={(event) => change({ folder: event.currentTarget.value })}
+        <Input {...named("Step name", "id")} value={step.id} onText={(id) => setSteps(withName(steps, step, id))} {...nameInput} />
+        <Select
+          {...named("Profile", "profile")}
+          value={step.profile ?? "default"}
+          options={profiles}
+          onText={(profile) => change({ profile })}
         />
+        <Input {...named("Folder", "folder")} placeholder="The run's" value={step.folder ?? ""} onText={(folder) => change({ folder })} />
       </div>
       <TextArea
-        label="Prompt"
+        {...named("Prompt", "prompt")}
         required
         value={step.prompt}
-        onInput={(event) => change({ prompt: event.currentTarget.value })}
+        onText={(prompt) => change({ prompt })}
         hint="{{input.name}} is an input, and {{steps.name}} the answer of a step that this one comes after."
       />
       <div class="row checks">
-        {earlier.map(({ key, id }) => (
-          <Checkbox key={key} label={`After ${id}`} checked={step.needs.includes(key)} onInput={() => toggle(key)} />
+        {steps.slice(0, index).map(({ key, id }) => (
+          <Checkbox
+            key={key}
+            label={`After ${id}`}
+            checked={step.needs.includes(key)}
+            onCheck={(after) => change({ needs: after ? [...step.needs, key] : step.needs.filter((other) => other !== key) })}
+          />
         ))}
-        <Checkbox label="Read only" checked={!!step.readOnly} onInput={() => change({ readOnly: !step.readOnly })} />
-        <Checkbox label="In a git worktree" checked={!!step.worktree} onInput={() => change({ worktree: !step.worktree })} />
+        <Checkbox label="Read only" checked={!!step.readOnly} onCheck={(readOnly) => change({ readOnly })} />
+        <Checkbox label="In a git worktree" checked={!!step.worktree} onCheck={(worktree) => change({ worktree })} />
       </div>
     </Card>
   );

@@ -1,12 +1,11 @@
-import { Link, useLocation } from "wouter-preact";
+import { Link } from "wouter-preact";
 import { api, ok, type Schema } from "../api";
-import { folderHint } from "../bridge/jobs";
 import { pageSize, usePages, useStatus } from "../data";
 import { useHolds } from "../session";
-import { Form, Input, TextArea } from "../ui/form";
-import { Card, DialogButton, Empty, Loaded, Page } from "../ui/layout";
-import { type Column, Pager, Table } from "../ui/table";
+import { Card, Empty, Loaded, Page } from "../ui/layout";
+import { type Column, PagedTable } from "../ui/table";
 import { Badge, Time } from "../ui/text";
+import { StartRun } from "./start";
 
 const columns: Column<Schema["WorkflowRun"]>[] = [
   { name: "Status", cell: (run) => <Badge of={run.status} /> },
@@ -52,39 +51,28 @@ export function WorkflowsPage() {
           )
         }
       </Loaded>
-      <h2>Runs</h2>
-      <Loaded query={pages.query}>
-        {({ runs }) => <Table rows={runs} keyOf={(run) => run.id} columns={columns} empty={<Empty title="Nothing has run yet." />} />}
-      </Loaded>
-      <Pager {...pages} />
+      <section class="stack">
+        <h2 tabIndex={-1}>Runs</h2>
+        <PagedTable
+          pages={pages}
+          rowsOf={(page) => page.runs}
+          keyOf={(run) => run.id}
+          columns={columns}
+          empty={<Empty title="Nothing has run yet." />}
+        />
+      </section>
     </Page>
   );
 }
 
-function Template({ template: { id, description, inputs, steps } }: { template: Schema["TemplateOutline"] }) {
-  const [holds, [, go]] = [useHolds(), useLocation()];
+function Template({ template: { id, description, steps } }: { template: Schema["TemplateOutline"] }) {
+  const holds = useHolds();
   return (
     <Card title={id}>
       {description && <p>{description}</p>}
       <p class="muted">{steps.map((step) => step.id).join(" · ")}</p>
       <div class="row">
-        {holds("workflows") && (
-          <DialogButton label="Run" title={`Run ${id}`}>
-            <Form
-              submit="Start"
-              save={async (fields) => {
-                const values = Object.fromEntries(inputs.map((name) => [name, fields.raw(`input.${name}`)]));
-                const body = { templateId: id, inputs: values, folder: fields.optional("folder") };
-                go(`/workflows/runs/${(await ok(api.POST("/v1/bridge/workflow-runs", { body }))).id}`);
-              }}
-            >
-              {inputs.map((name) => (
-                <TextArea key={name} label={name} name={`input.${name}`} />
-              ))}
-              <Input label="Folder" name="folder" hint={folderHint} />
-            </Form>
-          </DialogButton>
-        )}
+        <StartRun label="Run" templateID={id} />
         {holds("owner") && (
           <Link class="button" href={`/workflows/templates/${id}`}>
             Edit
