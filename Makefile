@@ -3,6 +3,7 @@
 WEB := impl/console/web
 WEB_TOOLS := $(WEB)/node_modules/.installed
 CLIENTS := tools/clients/node_modules/.installed
+PYTHON_CLIENTS := tools/clients/python/aider/.installed tools/clients/python/others/.installed
 TOOLS := tools/node_modules/.installed tools/conda/.installed $(WEB_TOOLS) $(CLIENTS)
 IN_WEB := cd $(WEB) && PATH="$(CURDIR)/tools/conda/bin:$(CURDIR)/$(WEB)/node_modules/.bin:$$PATH" && export PATH
 # Compiling takes under half the time with less optimising, no debug tables, and without Gin's MessagePack, which is not used.
@@ -32,7 +33,7 @@ test-race:
 	go test -race -vet=off -timeout 20m ./models/... ./impl/... ./e2e/server
 
 # test-integration has run on PostgreSQL, so the long runs take their turn on SQLite, and those of storage on both.
-test-all: test test-race test-integration
+test-all: test test-race test-integration $(PYTHON_CLIENTS)
 	SWITCHBOARD_LONG_TESTS=1 go test $(INTEGRATION) -p 3 -vet=off -timeout 60m ./...
 	SWITCHBOARD_LONG_TESTS=1 SWITCHBOARD_TEST_DATABASE=postgres go test $(INTEGRATION) -p 3 -vet=off -timeout 60m \
 		./models/... ./impl/bridge/jobs ./e2e/ops ./e2e/contract
@@ -77,4 +78,9 @@ tools/conda/.installed: tools/programs.txt scripts/install-programs
 
 $(WEB_TOOLS) $(CLIENTS): %/node_modules/.installed: %/package-lock.json | tools/conda/.installed
 	cd $* && PATH="$(CURDIR)/tools/conda/bin:$$PATH" npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	touch $@
+
+$(PYTHON_CLIENTS): %/.installed: %.txt | tools/conda/.installed
+	tools/conda/bin/python -m venv --clear $*
+	$*/bin/pip install --quiet --no-deps --no-compile --requirement $<
 	touch $@

@@ -454,7 +454,7 @@ paths:
             schema: {$ref: "#/components/schemas/ResponseRequest"}
       responses:
         "200":
-          description: The response or, with `stream`, events whose data is a `ResponseEvent`.
+          description: The response or, with `stream`, events whose data is a `ResponseEvent` or a `ResponseToolSearchEvent`.
           headers:
             X-Bridge-Job-Id: {$ref: "#/components/headers/JobID"}
             X-Bridge-Ignored: {$ref: "#/components/headers/Ignored"}
@@ -2506,6 +2506,7 @@ components:
         owned_by: {type: string}
         worker: {$ref: "#/components/schemas/Worker"}
         native_model: {type: [string, "null"], x-go-type-skip-optional-pointer: false, description: Null when the CLI chooses.}
+        context_window: {type: integer, description: "How many tokens the model takes, if its CLI knows. It is given for one model, and not in the list, where some clients refuse a new field."}
         image_input: {$ref: "#/components/schemas/ImageInput"}
     Worker:
       description: A CLI that Switchboard drives.
@@ -2520,8 +2521,8 @@ components:
         status: {type: string, enum: [unverified, verified]}
         config_revision: {type: string, description: "A SHA-256 over the worker, model, CLI version and settings."}
         mime_types: {type: array, items: {type: string}}
-        max_images: {type: integer}
-        max_decoded_bytes: {type: integer}
+        max_images: {type: integer, description: "Always 5, which some clients require. More are taken: see `ChatImage`."}
+        max_decoded_bytes: {type: integer, description: "Always 6,000,000, likewise."}
         detail: {type: string, enum: [auto]}
         verified_at: {type: string, format: date-time}
         probe_job_id: {$ref: "#/components/schemas/UUID"}
@@ -2531,8 +2532,8 @@ components:
       required: [model, messages]
       properties:
         model: {$ref: "#/components/schemas/ModelName"}
-        messages: {type: array, minItems: 1, maxItems: 2000, items: {$ref: "#/components/schemas/ChatMessage"}}
-        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/ChatTool"}}
+        messages: {type: array, minItems: 1, maxItems: 20000, items: {$ref: "#/components/schemas/ChatMessage"}}
+        tools: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/ChatTool"}}
         tool_choice: {$ref: "#/components/schemas/ChatToolChoice"}
         parallel_tool_calls: {type: boolean, x-go-type-skip-optional-pointer: false, description: False allows one call at most.}
         response_format: {$ref: "#/components/schemas/ChatResponseFormat"}
@@ -2551,7 +2552,7 @@ components:
         modalities: {type: array, items: {type: string}, description: Anything but `text` is refused.}
         audio: {$ref: "#/components/schemas/JSONValue", description: Refused.}
         functions: {$ref: "#/components/schemas/JSONValue", description: Refused; use `tools`.}
-        web_search_options: {$ref: "#/components/schemas/JSONValue", description: Refused.}
+        web_search_options: {$ref: "#/components/schemas/JSONValue", description: Any value lets the model search the web. What it holds has no effect.}
       examples:
         - model: bridge/default
           messages: [{role: user, content: Name three rivers.}]
@@ -2587,11 +2588,11 @@ components:
       description: Plain text.
       type: string
     ChatParts:
-      description: Text and pictures, in order.
+      description: Text, pictures and files, in order.
       type: array
       items: {$ref: "#/components/schemas/ChatPart"}
     ChatPart:
-      description: A part of type `text`, `refusal` or `image_url`. Other types are refused.
+      description: A part of type `text`, `refusal`, `image_url` or `file`. Any other is refused in the newest turn, and becomes a note before it.
       type: object
       required: [type]
       properties:
@@ -2599,8 +2600,15 @@ components:
         text: {type: string, x-go-type-skip-optional-pointer: false}
         refusal: {type: string}
         image_url: {$ref: "#/components/schemas/ChatImage"}
+        file: {$ref: "#/components/schemas/ChatFile"}
+    ChatFile:
+      description: A PDF, a picture or a text file.
+      type: object
+      properties:
+        filename: {type: string}
+        file_data: {type: string, description: "Base64, or a `data:` URL in base64. The server fetches nothing."}
     ChatImage:
-      description: A PNG, JPEG or WebP picture. A message holds 5, of 6,000,000 bytes together.
+      description: A PNG, JPEG, GIF or WebP picture. A message holds 1,500, of 24,000,000 bytes together.
       type: object
       required: [url]
       properties:
@@ -2665,7 +2673,7 @@ components:
       required: [mode, tools]
       properties:
         mode: {$ref: "#/components/schemas/ChatToolMode"}
-        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/ChatTool"}}
+        tools: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/ChatTool"}}
     ChatResponseFormat:
       description: The shape of the answer's text. JSON is checked before it counts as an answer.
       type: object
@@ -2804,7 +2812,7 @@ components:
         input: {$ref: "#/components/schemas/ResponseInput"}
         instructions: {type: string, description: They do not carry over to a response that follows this one.}
         previous_response_id: {type: string, description: "A stored response, whose conversation this one goes on with."}
-        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/ResponseTool"}}
+        tools: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/ResponseTool"}}
         tool_choice: {$ref: "#/components/schemas/ResponseToolChoice"}
         parallel_tool_calls: {type: boolean, x-go-type-skip-optional-pointer: false, description: False allows one call at most.}
         text: {$ref: "#/components/schemas/ResponseText"}
@@ -2829,16 +2837,19 @@ components:
       maxProperties: 64
       additionalProperties: {type: string, maxLength: 4096}
     ResponseInput:
-      description: Give a string, or a list of up to 2,000 items.
+      description: Give a string, or a list of up to 20,000 items.
       x-go-type-skip-optional-pointer: false
       oneOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/ResponseInputItems"}]
     ResponseInputItems:
       description: A conversation, in order.
       type: array
-      maxItems: 2000
+      maxItems: 20000
       items: {$ref: "#/components/schemas/ResponseInputItem"}
     ResponseInputItem:
-      description: A `message`, which may leave its type out, `function_call`, `function_call_output`, `reasoning` or `item_reference`. Other types are refused.
+      description: >-
+        A `message`, which may leave its type out; a `function_call`, `custom_tool_call` or `tool_search_call`, or the output of one;
+        `additional_tools`, `agent_message`, `configuration_update`, `reasoning` or `item_reference`.
+        Any other is refused in the newest turn, and becomes a note before it.
       type: object
       properties:
         type: {type: string}
@@ -2850,26 +2861,37 @@ components:
         name: {type: string}
         arguments: {$ref: "#/components/schemas/JSONValue", description: A call's arguments as JSON text.}
         output: {$ref: "#/components/schemas/ResponseContent"}
+        namespace: {type: string, description: The namespace of the tool that was called.}
+        input: {type: string, description: The text that a custom tool was called with.}
+        execution: {type: string, description: "`client` for a search for tools that the caller runs."}
+        tools:
+          description: Tools that are on offer from here on. Those that the vendor listed for an MCP server have no type, and no effect.
+          type: array
+          maxItems: 10000
+          items: {x-go-type: ResponseTool, anyOf: [{$ref: "#/components/schemas/ResponseTool"}, {$ref: "#/components/schemas/ResponseListedTool"}]}
+        reasoning: {$ref: "#/components/schemas/ResponseReasoning"}
     ResponseContent:
-      description: Give a string, or a list of parts.
+      description: Give a string, a list of parts, or one part.
       x-go-type-skip-optional-pointer: false
-      oneOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/ResponseInputParts"}]
+      oneOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/ResponseInputParts"}, {$ref: "#/components/schemas/ResponseInputPart"}]
     ResponseInputParts:
-      description: Text and pictures, in order.
+      description: Text, pictures and files, in order.
       type: array
       items: {$ref: "#/components/schemas/ResponseInputPart"}
     ResponseInputPart:
-      description: A part of type `input_text`, `output_text`, `refusal` or `input_image`. Other types are refused.
+      description: A part of type `input_text`, `output_text`, `refusal`, `input_image` or `input_file`. Any other is refused in the newest turn, and becomes a note before it.
       type: object
-      required: [type]
       properties:
         type: {type: string}
         text: {type: string}
         refusal: {type: string}
         image_url: {type: string, description: "A `data:` URL in base64. The server fetches nothing."}
         detail: {type: string, description: Anything but `auto` has no effect.}
+        filename: {type: string}
+        file_data: {type: string, description: "A PDF, a picture or a text file, in base64 or as a `data:` URL."}
+        encrypted_content: {type: string, description: "What one of Codex's agents wrote to another, which here is plain text."}
     ResponseTool:
-      description: A function that the model may call. Any other type of tool is refused.
+      description: A `function`, a `custom` tool, a `namespace` of those, a `tool_search` that the caller runs, or `web_search`. Any other is dropped.
       type: object
       required: [type]
       properties:
@@ -2878,6 +2900,30 @@ components:
         description: {type: string}
         parameters: {$ref: "#/components/schemas/JSONObject"}
         strict: {type: boolean, description: Check a call's arguments against `parameters`.}
+        defer_loading: {type: boolean, description: Hide the tool until a `tool_search_output` has it.}
+        tools: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/ResponseTool"}, description: The tools in a namespace.}
+        format: {$ref: "#/components/schemas/ResponseToolFormat"}
+        execution: {type: string, description: "`client` for a search for tools that the caller runs. It needs `stream`."}
+        external_web_access: {type: boolean, x-go-type-skip-optional-pointer: false, description: "False holds a web search to the provider's index, which only Codex can do."}
+        filters: {$ref: "#/components/schemas/ResponseSearchFilters"}
+    ResponseListedTool:
+      description: A tool in an `mcp_list_tools` item.
+      type: object
+      required: [input_schema]
+      properties:
+        input_schema: {$ref: "#/components/schemas/JSONObject"}
+    ResponseToolFormat:
+      description: The grammar of a custom tool's input. The model is told it, and the input is not checked.
+      type: object
+      properties:
+        syntax: {type: string}
+        definition: {type: string}
+    ResponseSearchFilters:
+      description: A web search that is held to some domains is dropped or, as the only tool, refused.
+      type: object
+      properties:
+        allowed_domains: {type: array, items: {type: string}}
+        blocked_domains: {type: array, items: {type: string}}
     ResponseToolChoice:
       description: Give none, auto, required, or an object that names a function.
       x-go-type-skip-optional-pointer: false
@@ -2890,7 +2936,7 @@ components:
         type: {type: string}
         name: {type: string}
         mode: {$ref: "#/components/schemas/ChatToolMode"}
-        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/ResponseTool"}}
+        tools: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/ResponseTool"}}
     ResponseText:
       description: What the answer's text must be like.
       type: object
@@ -2981,7 +3027,7 @@ components:
       type: object
       required: [type, id, status]
       properties:
-        type: {type: string, enum: [message, reasoning, function_call]}
+        type: {type: string, enum: [message, reasoning, function_call, custom_tool_call]}
         id: {type: string}
         status: {type: string, enum: [in_progress, completed, incomplete]}
         role: {type: string, enum: [assistant]}
@@ -2989,7 +3035,29 @@ components:
         summary: {type: array, x-omitempty: false, items: {$ref: "#/components/schemas/ResponsePart"}}
         call_id: {type: string}
         name: {type: string}
+        namespace: {type: string}
         arguments: {type: string, x-go-type-skip-optional-pointer: false}
+        input: {type: string, x-go-type-skip-optional-pointer: false, description: The text for a custom tool.}
+    ResponseToolSearchCall:
+      description: The model's request that the caller search its tools.
+      type: object
+      required: [type, id, status, call_id, execution, arguments]
+      properties:
+        type: {type: string, enum: [tool_search_call]}
+        id: {type: string}
+        status: {type: string}
+        call_id: {type: string}
+        execution: {type: string, description: Always `client`.}
+        arguments: {$ref: "#/components/schemas/JSONObject"}
+    ResponseToolSearchEvent:
+      description: The event that brings a `tool_search_call`, which is in no other event and in no whole response.
+      type: object
+      required: [type, sequence_number, output_index, item]
+      properties:
+        type: {type: string, enum: [response.output_item.done]}
+        sequence_number: {type: integer}
+        output_index: {type: integer}
+        item: {$ref: "#/components/schemas/ResponseToolSearchCall"}
     ResponsePart:
       description: The text of a message, or the summary of some reasoning.
       type: object
@@ -3009,7 +3077,8 @@ components:
             response.output_item.added, response.output_item.done, response.content_part.added, response.content_part.done,
             response.output_text.delta, response.output_text.done, response.function_call_arguments.delta, response.function_call_arguments.done,
             response.reasoning_summary_part.added, response.reasoning_summary_part.done,
-            response.reasoning_summary_text.delta, response.reasoning_summary_text.done]
+            response.reasoning_summary_text.delta, response.reasoning_summary_text.done,
+            response.custom_tool_call_input.delta, response.custom_tool_call_input.done, keepalive]
         sequence_number: {type: integer}
         response: {$ref: "#/components/schemas/ModelResponse", x-go-type-skip-optional-pointer: false}
         item: {$ref: "#/components/schemas/ResponseItem", x-go-type-skip-optional-pointer: false}
@@ -3022,6 +3091,7 @@ components:
         text: {type: string}
         name: {type: string}
         arguments: {type: string, x-go-type-skip-optional-pointer: false}
+        input: {type: string, x-go-type-skip-optional-pointer: false}
         logprobs: {type: array, x-omitempty: false, items: {$ref: "#/components/schemas/JSONObject"}, description: Always empty.}
         code: {type: string}
         message: {type: string}
@@ -3042,9 +3112,9 @@ components:
       required: [model, messages]
       properties:
         model: {$ref: "#/components/schemas/ModelName"}
-        messages: {type: array, minItems: 1, maxItems: 2000, items: {$ref: "#/components/schemas/AnthropicTurn"}}
+        messages: {type: array, minItems: 1, maxItems: 20000, items: {$ref: "#/components/schemas/AnthropicTurn"}}
         system: {$ref: "#/components/schemas/AnthropicContent"}
-        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/AnthropicTool"}}
+        tools: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/AnthropicTool"}}
         tool_choice: {$ref: "#/components/schemas/AnthropicToolChoice"}
         output_config: {$ref: "#/components/schemas/AnthropicOutputConfig"}
         output_format: {$ref: "#/components/schemas/AnthropicFormat", description: The older place of `output_config.format`.}
@@ -3068,21 +3138,26 @@ components:
         role: {type: string, enum: [user, assistant, system]}
         content: {$ref: "#/components/schemas/AnthropicContent"}
     AnthropicContent:
-      description: Give a string, or a list of blocks.
+      description: Give a string, a list of blocks, or one block.
       x-go-type-skip-optional-pointer: false
-      oneOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/AnthropicInputBlocks"}]
+      oneOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/AnthropicInputBlocks"}, {$ref: "#/components/schemas/AnthropicInputBlock"}]
     AnthropicInputBlocks:
       description: Blocks, in order.
       type: array
       items: {$ref: "#/components/schemas/AnthropicInputBlock"}
     AnthropicInputBlock:
-      description: A block of type `text`, `image`, `document` (of plain text), `tool_use`, `tool_result` or `thinking`, which is left out. Other types are refused.
+      description: >-
+        A block of type `text`, `image`, `document`, `search_result`, `tool_use`, `tool_result`, `tool_reference`, `tool_addition`,
+        `tool_removal`, `compaction` or `thinking`, which is left out. Any other is refused in the newest turn, and becomes a note before it.
       type: object
       required: [type]
       properties:
         type: {type: string}
         text: {type: string}
-        source: {$ref: "#/components/schemas/AnthropicSource"}
+        source:
+          description: A search result's source is a string, and has no effect.
+          x-go-type: AnthropicSource
+          oneOf: [{$ref: "#/components/schemas/AnthropicSource"}, {$ref: "#/components/schemas/ChatText"}]
         title: {type: string, description: "A document's title, which goes above its text. No citations are made."}
         context: {type: string, description: What the model should know of a document.}
         id: {type: string}
@@ -3091,16 +3166,26 @@ components:
         tool_use_id: {type: string}
         content: {$ref: "#/components/schemas/AnthropicContent"}
         is_error: {type: boolean}
+        tool_name: {type: string, description: The deferred tool that a `tool_reference` shows.}
+        tool: {$ref: "#/components/schemas/AnthropicToolChange"}
+    AnthropicToolChange:
+      description: The tool that a system message adds or removes, by a `tool_reference` or a `tool_definition`.
+      type: object
+      properties:
+        type: {type: string}
+        name: {type: string}
+        definition: {$ref: "#/components/schemas/AnthropicTool"}
     AnthropicSource:
-      description: A picture in `base64`, or a document's `text`. The server fetches nothing.
+      description: A picture, a PDF or a text file in `base64`, or a document's `text` or `content`. The server fetches nothing.
       type: object
       required: [type]
       properties:
         type: {type: string}
         data: {type: string}
         url: {type: string}
+        content: {$ref: "#/components/schemas/AnthropicContent"}
     AnthropicTool:
-      description: A function that the model may call. Any type but `custom` is refused.
+      description: A function that the model may call, or web search. Any other type is dropped.
       type: object
       properties:
         type: {type: string}
@@ -3108,6 +3193,9 @@ components:
         description: {type: string}
         input_schema: {$ref: "#/components/schemas/JSONObject"}
         strict: {type: boolean, description: Check a call's input against `input_schema`.}
+        defer_loading: {type: boolean, description: Hide the function until a `tool_reference` names it.}
+        allowed_domains: {type: array, items: {type: string}, description: "A web search with any is dropped or, as the only tool, refused."}
+        blocked_domains: {type: array, items: {type: string}, description: The same.}
     AnthropicToolChoice:
       description: Whether the model must, may or may not call a function.
       type: object
@@ -3183,7 +3271,7 @@ components:
       type: object
       required: [type]
       properties:
-        type: {type: string, enum: [message_start, content_block_start, content_block_delta, content_block_stop, message_delta, message_stop]}
+        type: {type: string, enum: [message_start, content_block_start, content_block_delta, content_block_stop, message_delta, message_stop, ping]}
         message: {$ref: "#/components/schemas/AnthropicMessage", x-go-type-skip-optional-pointer: false}
         index: {type: integer, x-go-type-skip-optional-pointer: false}
         content_block: {$ref: "#/components/schemas/AnthropicBlock", x-go-type-skip-optional-pointer: false}
@@ -3325,6 +3413,7 @@ components:
         role: {type: string, description: "Such as `user`, `assistant` or `tool`."}
         text: {type: string}
         images: {type: array, items: {type: string}, description: "As `data:` URLs."}
+        documents: {type: array, items: {type: string}, description: "The PDFs, as `data:` URLs."}
         calls: {type: array, items: {$ref: "#/components/schemas/ChatToolCall"}}
         callId: {type: string, description: The call that a `tool` message answers.}
     JobOrigin:

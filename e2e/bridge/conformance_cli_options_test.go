@@ -5,6 +5,7 @@ package bridge_test
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func documentedOptions(t *testing.T) map[string][]documented {
 func with(route string, options ...documented) string {
 	request := question(route, "Go on.")
 	for _, option := range options {
-		if outer, inner, nested := strings.Cut(option.name, "."); nested {
+		if outer, inner, nested := strings.Cut(option.name, "."); nested && outer != "tools" {
 			request[outer] = object{inner: option.example}
 		} else {
 			request[outer] = option.example
@@ -56,7 +57,7 @@ func with(route string, options ...documented) string {
 
 func obliging(request *fakemodel.Request) fakemodel.Reply {
 	switch {
-	case len(request.Tools) > 0:
+	case slices.Contains(request.ToolNames(), "weigh"):
 		return fakemodel.Reply{
 			Calls: []fakemodel.Call{
 				{Name: "weigh", Arguments: `{"box":"first"}`}, {Name: "weigh", Arguments: `{"box":"second"}`},
@@ -77,6 +78,8 @@ func hadItsEffect(option string, sent *fakemodel.Request, answer string) bool {
 		return strings.Contains(sent.System, "Rhyme.")
 	case "tools":
 		return has("first") && has("second")
+	case "web_search_options", "tools.web_search", "tools.web_search_20250305":
+		return len(sent.Tools) == 1
 	case "tool_choice":
 		return has("Two.")
 	case "parallel_tool_calls":
@@ -118,7 +121,7 @@ func TestTheTableOfOptionsIsTrue(t *testing.T) {
 					body := with(route, option)
 					if option.name == "tools" {
 						tools = option
-					} else if strings.Contains(option.name, "tool") {
+					} else if strings.Contains(option.name, "tool_") {
 						body = with(route, tools, option)
 					}
 					reply := b.post(route, body)

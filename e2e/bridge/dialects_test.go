@@ -185,7 +185,10 @@ func TestEachDialectFailsInItsOwnShape(t *testing.T) {
 	assert.Contains(t, anthropic(b.post(messages+"/count_tokens", ask("Hi")), 404).Message, "cannot be counted")
 	assert.Equal(t, "context_length_exceeded",
 		anthropic(b.post(messages, ask("Too much.", streamed)), 400).Details.ErrorCode)
-	b.post(responses, harness.JSON(question(responses, "Too much.", streamed))).Refused(t, 400, "context_length_exceeded")
+	b.post(responses, harness.JSON(question(responses, "Too much."))).Refused(t, 400, "context_length_exceeded")
+	overflow := b.Open(b.OwnerToken, "POST", responses, harness.JSON(question(responses, "Too much.", streamed))).Rest()
+	assert.Equal(t, "context_length_exceeded",
+		harness.DecodeAs[api.ResponseEvent](t, "ResponseEvent", overflow[len(overflow)-1].Data).Response.Error.Code)
 
 	format := object{"format": object{"type": "json_schema", "name": "any", "schema": object{"type": "object"}}}
 	message := b.Open(b.OwnerToken, "POST", messages, ask("Hi", streamed, object{"output_config": format}))

@@ -87,6 +87,30 @@ func TestRevokingATokenEndsItsStreams(t *testing.T) {
 	b.ended(stream.Header.Get(jobHeader), api.JobStatusCanceled)
 }
 
+func TestAStreamThatMakesProgressOutlastsTheWaitTimeout(t *testing.T) {
+	t.Parallel()
+	goOn := make(chan struct{})
+	b, _ := serveScript(t, fakemodel.Sequence(fakemodel.Reply{Text: []string{"tea", "pot"}, Hold: goOn}, holding))
+	open := func() *harness.Stream {
+		stream := b.Open(b.OwnerToken, "POST", completions, ask("Hi", streamed))
+		stream.Event() // the role
+		stream.Event() // the first text
+		b.Clock.Advance(5 * time.Minute)
+		return stream
+	}
+	slow := open()
+	close(goOn)
+	slow.Rest()
+	b.ended(slow.Header.Get(jobHeader), api.JobStatusSucceeded)
+
+	stalled := open().Header.Get(jobHeader)
+	harness.Eventually(t, "a stream with no more progress has ended", func() bool {
+		b.Clock.Advance(5 * time.Minute)
+		return b.job(stalled).ErrorCode != ""
+	})
+	assert.Equal(t, "wait_timeout", b.job(stalled).ErrorCode)
+}
+
 func TestDeadlines(t *testing.T) {
 	t.Parallel()
 	b, model := serveScript(t, fakemodel.Always(holding))

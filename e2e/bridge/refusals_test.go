@@ -60,14 +60,17 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 	}
 	for _, c := range []struct{ body, code, says string }{
 		{
-			ask("", conversationOf(slices.Repeat([]object{hello}, 2001)...)), "invalid_request",
-			"messages: the limit is 2000 items",
+			ask("", conversationOf(slices.Repeat([]object{hello}, 20_001)...)), "invalid_request",
+			"messages: the limit is 20000 items",
 		},
-		{ask("Hi", manyTools(129)), "invalid_request", "tools: the limit is 128 items"},
+		{ask("Hi", manyTools(10_001)), "invalid_request", "tools: the limit is 10000 items"},
 		{nested(129), "json_too_deep", "128"},
 		{ask("Hi", object{"x": make([]int, 1_000_000)}), "json_too_large", "1000000"},
-		{ask("", conversationOf(showing(slices.Repeat([]string{fakemodel.Picture}, 6)...))), "invalid_image", "5 pictures"},
-		{ask("", conversationOf(showing(pictureOfSize(3_000_000), pictureOfSize(3_000_001)))), "invalid_image", "6000000"},
+		{
+			ask("", conversationOf(showing(slices.Repeat([]string{fakemodel.Picture}, 1501)...))), "invalid_image",
+			"1500 pictures",
+		},
+		{ask("", conversationOf(showing(pictureOfSize(12_000_000), pictureOfSize(12_000_001)))), "invalid_image", "24000000"},
 		{
 			ask("", conversationOf(showing("http://127.0.0.1:1/a.png"))), "invalid_image",
 			"messages[0].content[0].image_url: the server fetches no URL",
@@ -125,14 +128,14 @@ func TestRequestsJustInsideTheLimitsAreTaken(t *testing.T) {
 	shared.OnlyLong(t)
 	b := serveIdle(t)
 	b.post("/v1/bridge/admin/pause", "")
-	five := showing(slices.Repeat([]string{fakemodel.Picture}, 5)...)
+	most := showing(slices.Repeat([]string{fakemodel.Picture}, 1500)...)
 	largest := ask("Hi", inBackground)
 	for _, body := range []string{
-		ask("", inBackground, conversationOf(slices.Repeat([]object{hello}, 2000)...)),
-		ask("Hi", inBackground, manyTools(128)),
+		ask("", inBackground, conversationOf(slices.Repeat([]object{hello}, 20_000)...)),
+		ask("Hi", inBackground, manyTools(10_000)),
 		nested(128),
 		ask("Hi", inBackground, object{"x": make([]int, 999_900)}),
-		ask("", inBackground, conversationOf(five, five, showing(pictureOfSize(6_000_000)))),
+		ask("", inBackground, conversationOf(most, most, showing(pictureOfSize(24_000_000)))),
 		largest + strings.Repeat(" ", 32<<20-len(largest)),
 		ask("", inBackground, conversationOf(object{"role": "system", "content": "Only this."})),
 		strings.Replace(ask("half a pair: X", inBackground), "X", `\ud83d`, 1),

@@ -104,6 +104,23 @@ func TestAQuietStreamIsKeptAlive(t *testing.T) {
 	assert.Contains(t, stream.Event().Data, `"pot"`)
 }
 
+// Codex and Claude Code count only events as signs of life.
+func TestAQuietStreamOfResponsesOrMessagesIsKeptAliveByEvents(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, fakemodel.Always(fakemodel.Reply{Reasoning: "Not shown.", Hold: fakemodel.Forever}))
+	b := serveHere(t, harness.Config{"default": harness.Profile(model.CLI(scripted))}, harness.Config{"keep_alive": "20ms"})
+	for route, want := range map[string][]string{
+		responses: {"response.created", "response.in_progress", "keepalive", "keepalive"},
+		messages:  {"message_start", "ping", "ping"},
+	} {
+		stream := b.Open(b.OwnerToken, "POST", route, harness.JSON(question(route, "Hi", streamed)))
+		for _, name := range want {
+			assert.Equal(t, name, stream.Event().Name)
+		}
+		stream.Close()
+	}
+}
+
 func TestAStrictFunctionsPatternIsEnforced(t *testing.T) {
 	t.Parallel()
 	b, _ := serveScript(t,

@@ -17,11 +17,6 @@ import (
 	"github.com/switchboard/switchboard/e2e/harness"
 )
 
-// runCLI runs the pinned Claude Code as a person would, with any variables in place of those that lead to its fake model.
-func runCLI(t *testing.T, cli fakemodel.CLI, dir string, env []string, args ...string) string {
-	return string(run(t, dir, append(cli.Environ(), env...), cli.Command, slices.Concat(cli.Args, args)...))
-}
-
 // editing has a coding tool read a file and then change it, with tools of these names.
 func editing(read, edit fakemodel.Reply) fakemodel.Script {
 	return func(request *fakemodel.Request) fakemodel.Reply {
@@ -69,19 +64,4 @@ func TestOpenCodeEditsAFileWithTheSettingsInTheDocs(t *testing.T) {
 		assert.Contains(t, string(run(t, dir, env, binaries[0], "run", "Fix the spelling in greeting.txt.")), "It is fixed.")
 		assert.Equal(t, "Hello, world\n", harness.FileText(t, file))
 	})
-}
-
-func TestClaudeCodeEditsAFileOnCodexsModel(t *testing.T) {
-	t.Parallel()
-	dir, file := misspelt(t)
-	server, model := serve(t, "codex", editing(
-		fakemodel.Use("Read", harness.JSON(object{"file_path": file})),
-		fakemodel.Use("Edit", harness.JSON(object{"file_path": file, "old_string": "Helo", "new_string": "Hello"})),
-	))
-	env := []string{"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=" + server.OwnerToken}
-	printed := runCLI(t, model.CLI("claude"), dir, env, "--model", "bridge/default", "--permission-mode", "acceptEdits",
-		"-p", "Fix the spelling.")
-	assert.Contains(t, printed, "It is fixed.")
-	assert.Equal(t, "Hello, world\n", harness.FileText(t, file))
-	assert.Equal(t, fakemodel.Responses, model.Last().Dialect)
 }

@@ -56,9 +56,9 @@ func TestClaudeCodeHandsATaskToCodex(t *testing.T) {
 			}).CLI("claude")
 
 			servers := harness.JSON(object{"mcpServers": object{"switchboard": settings(server)}})
-			printed := runCLI(t, claude, dir, nil, "--mcp-config", servers, "--allowedTools", "mcp__switchboard", "-p",
-				"Get a review.")
-			assert.Contains(t, printed, "Codex has reviewed it.")
+			printed := run(t, dir, claude.Environ(), claude.Command, "--mcp-config", servers, "--allowedTools",
+				"mcp__switchboard", "-p", "Get a review.")
+			assert.Contains(t, string(printed), "Codex has reviewed it.")
 			assert.Equal(t, "No faults.\n", harness.FileText(t, dir, "review.txt"))
 		})
 	}

@@ -123,7 +123,7 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		m.tunnel(w)
 		return
 	}
-	if m.serveAccount(w, r) {
+	if m.serveAccount(w, r) || serveSearch(w, r) {
 		return
 	}
 	request := &Request{Host: r.Host, Header: r.Header, aborted: make(chan struct{})}

@@ -52,7 +52,7 @@ type Turn struct {
 	Role string
 	// Texts leaves out the notes that Claude Code adds to a turn, which are in System.
 	Texts []string
-	// Images are data URLs.
+	// Images are data URLs. Any PDFs are among them.
 	Images    []string
 	Reasoning string
 	Calls     []Call
@@ -63,7 +63,7 @@ type Turn struct {
 type Result struct {
 	CallID string
 	Text   string
-	// Images are data URLs.
+	// Images are data URLs. Any PDFs are among them.
 	Images []string
 }
 
@@ -163,7 +163,7 @@ func (c content) split() (texts, images []string) {
 		switch p.Type {
 		case "text", "input_text", "output_text", "summary_text":
 			texts = append(texts, p.Text)
-		case "image":
+		case "image", "document":
 			images = append(images, "data:"+p.Source.MediaType+";base64,"+p.Source.Data)
 		case "input_image":
 			images = append(images, p.ImageURL)

@@ -19,8 +19,8 @@ type Worker struct{ settings worker.Settings }
 // New returns a worker that asks the model which its profile's variables name. Without one, it acts as a missing CLI.
 func New(settings worker.Settings) worker.Worker { return Worker{settings} }
 
-// Ignores nothing.
-func (Worker) Ignores() []turn.Option { return nil }
+// Ignores only PDFs, whose text it is therefore given.
+func (Worker) Ignores() []turn.Option { return []turn.Option{turn.OptionPDF} }
 
 // Probe finds nothing wrong if the profile names a model.
 func (w Worker) Probe(context.Context) worker.Health {
@@ -31,7 +31,11 @@ func (w Worker) Probe(context.Context) worker.Health {
 }
 
 // Models lists two made-up models.
-func (Worker) Models(context.Context) ([]string, error) { return []string{"large", "small"}, nil }
+func (Worker) Models(context.Context) (worker.Models, error) {
+	return worker.Models{
+		Names: []string{"large", "small"}, ContextWindows: map[string]int{"": 400_000, "large": 400_000, "small": 100_000},
+	}, nil
+}
 
 // Warm has nothing to start.
 func (Worker) Warm() {}

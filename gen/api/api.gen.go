@@ -76,6 +76,7 @@ const (
 	AnthropicEventTypeMessageDelta      AnthropicEventType = "message_delta"
 	AnthropicEventTypeMessageStart      AnthropicEventType = "message_start"
 	AnthropicEventTypeMessageStop       AnthropicEventType = "message_stop"
+	AnthropicEventTypePing              AnthropicEventType = "ping"
 )
 
 // Valid indicates whether the value is a known member of the AnthropicEventType enum.
@@ -92,6 +93,8 @@ func (e AnthropicEventType) Valid() bool {
 	case AnthropicEventTypeMessageStart:
 		return true
 	case AnthropicEventTypeMessageStop:
+		return true
+	case AnthropicEventTypePing:
 		return true
 	default:
 		return false
@@ -1259,10 +1262,13 @@ func (e ResponseDeletedObject) Valid() bool {
 // Defines values for ResponseEventType.
 const (
 	ResponseEventTypeError                              ResponseEventType = "error"
+	ResponseEventTypeKeepalive                          ResponseEventType = "keepalive"
 	ResponseEventTypeResponseCompleted                  ResponseEventType = "response.completed"
 	ResponseEventTypeResponseContentPartAdded           ResponseEventType = "response.content_part.added"
 	ResponseEventTypeResponseContentPartDone            ResponseEventType = "response.content_part.done"
 	ResponseEventTypeResponseCreated                    ResponseEventType = "response.created"
+	ResponseEventTypeResponseCustomToolCallInputDelta   ResponseEventType = "response.custom_tool_call_input.delta"
+	ResponseEventTypeResponseCustomToolCallInputDone    ResponseEventType = "response.custom_tool_call_input.done"
 	ResponseEventTypeResponseFailed                     ResponseEventType = "response.failed"
 	ResponseEventTypeResponseFunctionCallArgumentsDelta ResponseEventType = "response.function_call_arguments.delta"
 	ResponseEventTypeResponseFunctionCallArgumentsDone  ResponseEventType = "response.function_call_arguments.done"
@@ -1283,6 +1289,8 @@ func (e ResponseEventType) Valid() bool {
 	switch e {
 	case ResponseEventTypeError:
 		return true
+	case ResponseEventTypeKeepalive:
+		return true
 	case ResponseEventTypeResponseCompleted:
 		return true
 	case ResponseEventTypeResponseContentPartAdded:
@@ -1290,6 +1298,10 @@ func (e ResponseEventType) Valid() bool {
 	case ResponseEventTypeResponseContentPartDone:
 		return true
 	case ResponseEventTypeResponseCreated:
+		return true
+	case ResponseEventTypeResponseCustomToolCallInputDelta:
+		return true
+	case ResponseEventTypeResponseCustomToolCallInputDone:
 		return true
 	case ResponseEventTypeResponseFailed:
 		return true
@@ -1405,14 +1417,17 @@ func (e ResponseItemStatus) Valid() bool {
 
 // Defines values for ResponseItemType.
 const (
-	ResponseItemTypeFunctionCall ResponseItemType = "function_call"
-	ResponseItemTypeMessage      ResponseItemType = "message"
-	ResponseItemTypeReasoning    ResponseItemType = "reasoning"
+	ResponseItemTypeCustomToolCall ResponseItemType = "custom_tool_call"
+	ResponseItemTypeFunctionCall   ResponseItemType = "function_call"
+	ResponseItemTypeMessage        ResponseItemType = "message"
+	ResponseItemTypeReasoning      ResponseItemType = "reasoning"
 )
 
 // Valid indicates whether the value is a known member of the ResponseItemType enum.
 func (e ResponseItemType) Valid() bool {
 	switch e {
+	case ResponseItemTypeCustomToolCall:
+		return true
 	case ResponseItemTypeFunctionCall:
 		return true
 	case ResponseItemTypeMessage:
@@ -1436,6 +1451,36 @@ func (e ResponsePartType) Valid() bool {
 	case ResponsePartTypeOutputText:
 		return true
 	case ResponsePartTypeSummaryText:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponseToolSearchCallType.
+const (
+	ResponseToolSearchCallTypeToolSearchCall ResponseToolSearchCallType = "tool_search_call"
+)
+
+// Valid indicates whether the value is a known member of the ResponseToolSearchCallType enum.
+func (e ResponseToolSearchCallType) Valid() bool {
+	switch e {
+	case ResponseToolSearchCallTypeToolSearchCall:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ResponseToolSearchEventType.
+const (
+	ResponseToolSearchEventTypeResponseOutputItemDone ResponseToolSearchEventType = "response.output_item.done"
+)
+
+// Valid indicates whether the value is a known member of the ResponseToolSearchEventType enum.
+func (e ResponseToolSearchEventType) Valid() bool {
+	switch e {
+	case ResponseToolSearchEventTypeResponseOutputItemDone:
 		return true
 	default:
 		return false
@@ -1644,7 +1689,7 @@ type AnthropicBlock struct {
 // AnthropicBlockType defines model for AnthropicBlock.Type.
 type AnthropicBlockType string
 
-// AnthropicContent Give a string, or a list of blocks.
+// AnthropicContent Give a string, a list of blocks, or one block.
 type AnthropicContent struct {
 	union json.RawMessage
 }
@@ -1717,9 +1762,9 @@ type AnthropicFormat struct {
 // AnthropicFormatType defines model for AnthropicFormat.Type.
 type AnthropicFormatType string
 
-// AnthropicInputBlock A block of type `text`, `image`, `document` (of plain text), `tool_use`, `tool_result` or `thinking`, which is left out. Other types are refused.
+// AnthropicInputBlock A block of type `text`, `image`, `document`, `search_result`, `tool_use`, `tool_result`, `tool_reference`, `tool_addition`, `tool_removal`, `compaction` or `thinking`, which is left out. Any other is refused in the newest turn, and becomes a note before it.
 type AnthropicInputBlock struct {
-	// Content Give a string, or a list of blocks.
+	// Content Give a string, a list of blocks, or one block.
 	Content *AnthropicContent `json:"content,omitempty"`
 
 	// Context What the model should know of a document.
@@ -1731,12 +1776,18 @@ type AnthropicInputBlock struct {
 	IsError bool      `json:"is_error,omitempty,omitzero"`
 	Name    string    `json:"name,omitempty,omitzero"`
 
-	// Source A picture in `base64`, or a document's `text`. The server fetches nothing.
+	// Source A search result's source is a string, and has no effect.
 	Source AnthropicSource `json:"source,omitempty,omitzero"`
 	Text   string          `json:"text,omitempty,omitzero"`
 
 	// Title A document's title, which goes above its text. No citations are made.
-	Title     string `json:"title,omitempty,omitzero"`
+	Title string `json:"title,omitempty,omitzero"`
+
+	// Tool The tool that a system message adds or removes, by a `tool_reference` or a `tool_definition`.
+	Tool AnthropicToolChange `json:"tool,omitempty,omitzero"`
+
+	// ToolName The deferred tool that a `tool_reference` shows.
+	ToolName  string `json:"tool_name,omitempty,omitzero"`
 	ToolUseID string `json:"tool_use_id,omitempty,omitzero"`
 	Type      string `json:"type"`
 }
@@ -1801,7 +1852,7 @@ type AnthropicRequest struct {
 	StopSequences ChatStopList `json:"stop_sequences,omitempty,omitzero"`
 	Stream        bool         `json:"stream,omitempty,omitzero"`
 
-	// System Give a string, or a list of blocks.
+	// System Give a string, a list of blocks, or one block.
 	System *AnthropicContent `json:"system,omitempty"`
 
 	// Temperature Claude only, with `pass_sampling`.
@@ -1821,11 +1872,13 @@ type AnthropicRequest struct {
 	TopP *float64 `json:"top_p,omitempty"`
 }
 
-// AnthropicSource A picture in `base64`, or a document's `text`. The server fetches nothing.
+// AnthropicSource A picture, a PDF or a text file in `base64`, or a document's `text` or `content`. The server fetches nothing.
 type AnthropicSource struct {
-	Data string `json:"data,omitempty,omitzero"`
-	Type string `json:"type"`
-	URL  string `json:"url,omitempty,omitzero"`
+	// Content Give a string, a list of blocks, or one block.
+	Content *AnthropicContent `json:"content,omitempty"`
+	Data    string            `json:"data,omitempty,omitzero"`
+	Type    string            `json:"type"`
+	URL     string            `json:"url,omitempty,omitzero"`
 }
 
 // AnthropicThinking Any type but `disabled` adds a `thinking` block, where the CLI gives a summary.
@@ -1847,9 +1900,17 @@ type AnthropicThread struct {
 // AnthropicThreadType defines model for AnthropicThread.Type.
 type AnthropicThreadType string
 
-// AnthropicTool A function that the model may call. Any type but `custom` is refused.
+// AnthropicTool A function that the model may call, or web search. Any other type is dropped.
 type AnthropicTool struct {
-	Description string `json:"description,omitempty,omitzero"`
+	// AllowedDomains A web search with any is dropped or, as the only tool, refused.
+	AllowedDomains []string `json:"allowed_domains,omitempty,omitzero"`
+
+	// BlockedDomains The same.
+	BlockedDomains []string `json:"blocked_domains,omitempty,omitzero"`
+
+	// DeferLoading Hide the function until a `tool_reference` names it.
+	DeferLoading bool   `json:"defer_loading,omitempty,omitzero"`
+	Description  string `json:"description,omitempty,omitzero"`
 
 	// InputSchema Any JSON object. Its key order and numbers are kept as written.
 	InputSchema JSONObject `json:"input_schema,omitempty,omitzero"`
@@ -1858,6 +1919,14 @@ type AnthropicTool struct {
 	// Strict Check a call's input against `input_schema`.
 	Strict bool   `json:"strict,omitempty,omitzero"`
 	Type   string `json:"type,omitempty,omitzero"`
+}
+
+// AnthropicToolChange The tool that a system message adds or removes, by a `tool_reference` or a `tool_definition`.
+type AnthropicToolChange struct {
+	// Definition A function that the model may call, or web search. Any other type is dropped.
+	Definition AnthropicTool `json:"definition,omitempty,omitzero"`
+	Name       string        `json:"name,omitempty,omitzero"`
+	Type       string        `json:"type,omitempty,omitzero"`
 }
 
 // AnthropicToolChoice Whether the model must, may or may not call a function.
@@ -1872,7 +1941,7 @@ type AnthropicToolChoiceType string
 
 // AnthropicTurn One message of a conversation.
 type AnthropicTurn struct {
-	// Content Give a string, or a list of blocks.
+	// Content Give a string, a list of blocks, or one block.
 	Content AnthropicContent  `json:"content"`
 	Role    AnthropicTurnRole `json:"role"`
 }
@@ -2068,6 +2137,13 @@ type ChatDelta struct {
 // ChatDeltaRole defines model for ChatDelta.Role.
 type ChatDeltaRole string
 
+// ChatFile A PDF, a picture or a text file.
+type ChatFile struct {
+	// FileData Base64, or a `data:` URL in base64. The server fetches nothing.
+	FileData string `json:"file_data,omitempty,omitzero"`
+	Filename string `json:"filename,omitempty,omitzero"`
+}
+
 // ChatFunction A function's name and the JSON Schema of its arguments.
 type ChatFunction struct {
 	Description string `json:"description,omitempty,omitzero"`
@@ -2097,7 +2173,7 @@ type ChatFunctionName struct {
 	Name string `json:"name"`
 }
 
-// ChatImage A PNG, JPEG or WebP picture. A message holds 5, of 6,000,000 bytes together.
+// ChatImage A PNG, JPEG, GIF or WebP picture. A message holds 1,500, of 24,000,000 bytes together.
 type ChatImage struct {
 	// Detail Anything but `auto` has no effect.
 	Detail string `json:"detail,omitempty,omitzero"`
@@ -2144,16 +2220,19 @@ type ChatNamedTool struct {
 // ChatNamedToolType defines model for ChatNamedTool.Type.
 type ChatNamedToolType string
 
-// ChatPart A part of type `text`, `refusal` or `image_url`. Other types are refused.
+// ChatPart A part of type `text`, `refusal`, `image_url` or `file`. Any other is refused in the newest turn, and becomes a note before it.
 type ChatPart struct {
-	// ImageURL A PNG, JPEG or WebP picture. A message holds 5, of 6,000,000 bytes together.
+	// File A PDF, a picture or a text file.
+	File ChatFile `json:"file,omitempty,omitzero"`
+
+	// ImageURL A PNG, JPEG, GIF or WebP picture. A message holds 1,500, of 24,000,000 bytes together.
 	ImageURL ChatImage `json:"image_url,omitempty,omitzero"`
 	Refusal  string    `json:"refusal,omitempty,omitzero"`
 	Text     *string   `json:"text,omitempty"`
 	Type     string    `json:"type"`
 }
 
-// ChatParts Text and pictures, in order.
+// ChatParts Text, pictures and files, in order.
 type ChatParts = []ChatPart
 
 // ChatRequest A chat completion request. Fields that are not listed here are accepted, and have no effect.
@@ -2217,7 +2296,7 @@ type ChatRequest struct {
 	// TopP Claude only, with `pass_sampling`.
 	TopP *float64 `json:"top_p,omitempty"`
 
-	// WebSearchOptions Refused.
+	// WebSearchOptions Any value lets the model search the web. What it holds has no effect.
 	WebSearchOptions JSONValue `json:"web_search_options,omitempty,omitzero"`
 }
 
@@ -2645,11 +2724,15 @@ type HostRequest struct {
 // ImageInput The pictures that a profile takes in one message, and whether a probe has shown that it sees them.
 type ImageInput struct {
 	// ConfigRevision A SHA-256 over the worker, model, CLI version and settings.
-	ConfigRevision  string           `json:"config_revision"`
-	Detail          ImageInputDetail `json:"detail"`
-	MaxDecodedBytes int              `json:"max_decoded_bytes"`
-	MaxImages       int              `json:"max_images"`
-	MIMETypes       []string         `json:"mime_types"`
+	ConfigRevision string           `json:"config_revision"`
+	Detail         ImageInputDetail `json:"detail"`
+
+	// MaxDecodedBytes Always 6,000,000, likewise.
+	MaxDecodedBytes int `json:"max_decoded_bytes"`
+
+	// MaxImages Always 5, which some clients require. More are taken: see `ChatImage`.
+	MaxImages int      `json:"max_images"`
+	MIMETypes []string `json:"mime_types"`
 
 	// ProbeJobID The id of a job, attempt or run.
 	ProbeJobID UUID             `json:"probe_job_id,omitempty,omitzero"`
@@ -3410,6 +3493,9 @@ type JobInputMessage struct {
 	CallID string         `json:"callId,omitempty,omitzero"`
 	Calls  []ChatToolCall `json:"calls,omitempty,omitzero"`
 
+	// Documents The PDFs, as `data:` URLs.
+	Documents []string `json:"documents,omitempty,omitzero"`
+
 	// Images As `data:` URLs.
 	Images []string `json:"images,omitempty,omitzero"`
 
@@ -3521,8 +3607,10 @@ type Lease struct {
 
 // Model A profile under one of its names.
 type Model struct {
-	Created int64  `json:"created"`
-	ID      string `json:"id"`
+	// ContextWindow How many tokens the model takes, if its CLI knows. It is given for one model, and not in the list, where some clients refuse a new field.
+	ContextWindow int    `json:"context_window,omitempty,omitzero"`
+	Created       int64  `json:"created"`
+	ID            string `json:"id"`
 
 	// ImageInput The pictures that a profile takes in one message, and whether a probe has shown that it sees them.
 	ImageInput ImageInput `json:"image_input"`
@@ -3715,7 +3803,7 @@ type Readiness struct {
 	Ready bool `json:"ready"`
 }
 
-// ResponseContent Give a string, or a list of parts.
+// ResponseContent Give a string, a list of parts, or one part.
 type ResponseContent struct {
 	union json.RawMessage
 }
@@ -3747,6 +3835,7 @@ type ResponseEvent struct {
 
 	// Error What went wrong.
 	Error *ErrorDetail `json:"error,omitempty"`
+	Input *string      `json:"input,omitempty"`
 
 	// Item One item of a response's output. A later request can name it in an `item_reference`.
 	Item   *ResponseItem `json:"item,omitempty"`
@@ -3792,29 +3881,44 @@ type ResponseFormat struct {
 // ResponseFormatType defines model for ResponseFormat.Type.
 type ResponseFormatType string
 
-// ResponseInput Give a string, or a list of up to 2,000 items.
+// ResponseInput Give a string, or a list of up to 20,000 items.
 type ResponseInput struct {
 	union json.RawMessage
 }
 
-// ResponseInputItem A `message`, which may leave its type out, `function_call`, `function_call_output`, `reasoning` or `item_reference`. Other types are refused.
+// ResponseInputItem A `message`, which may leave its type out; a `function_call`, `custom_tool_call` or `tool_search_call`, or the output of one; `additional_tools`, `agent_message`, `configuration_update`, `reasoning` or `item_reference`. Any other is refused in the newest turn, and becomes a note before it.
 type ResponseInputItem struct {
 	// Arguments A call's arguments as JSON text.
 	Arguments JSONValue `json:"arguments,omitempty,omitzero"`
 	CallID    string    `json:"call_id,omitempty,omitzero"`
 
-	// Content Give a string, or a list of parts.
+	// Content Give a string, a list of parts, or one part.
 	Content *ResponseContent `json:"content,omitempty"`
-	ID      string           `json:"id,omitempty,omitzero"`
-	Name    string           `json:"name,omitempty,omitzero"`
 
-	// Output Give a string, or a list of parts.
+	// Execution `client` for a search for tools that the caller runs.
+	Execution string `json:"execution,omitempty,omitzero"`
+	ID        string `json:"id,omitempty,omitzero"`
+
+	// Input The text that a custom tool was called with.
+	Input string `json:"input,omitempty,omitzero"`
+	Name  string `json:"name,omitempty,omitzero"`
+
+	// Namespace The namespace of the tool that was called.
+	Namespace string `json:"namespace,omitempty,omitzero"`
+
+	// Output Give a string, a list of parts, or one part.
 	Output *ResponseContent `json:"output,omitempty"`
 
 	// Phase On an assistant's message, `commentary` marks a remark on the way to the answer.
-	Phase string                `json:"phase,omitempty,omitzero"`
-	Role  ResponseInputItemRole `json:"role,omitempty,omitzero"`
-	Type  string                `json:"type,omitempty,omitzero"`
+	Phase string `json:"phase,omitempty,omitzero"`
+
+	// Reasoning How the model reasons.
+	Reasoning ResponseReasoning     `json:"reasoning,omitempty,omitzero"`
+	Role      ResponseInputItemRole `json:"role,omitempty,omitzero"`
+
+	// Tools Tools that are on offer from here on. Those that the vendor listed for an MCP server have no type, and no effect.
+	Tools []ResponseTool `json:"tools,omitempty,omitzero"`
+	Type  string         `json:"type,omitempty,omitzero"`
 }
 
 // ResponseInputItemRole defines model for ResponseInputItem.Role.
@@ -3823,19 +3927,26 @@ type ResponseInputItemRole string
 // ResponseInputItems A conversation, in order.
 type ResponseInputItems = []ResponseInputItem
 
-// ResponseInputPart A part of type `input_text`, `output_text`, `refusal` or `input_image`. Other types are refused.
+// ResponseInputPart A part of type `input_text`, `output_text`, `refusal`, `input_image` or `input_file`. Any other is refused in the newest turn, and becomes a note before it.
 type ResponseInputPart struct {
 	// Detail Anything but `auto` has no effect.
 	Detail string `json:"detail,omitempty,omitzero"`
+
+	// EncryptedContent What one of Codex's agents wrote to another, which here is plain text.
+	EncryptedContent string `json:"encrypted_content,omitempty,omitzero"`
+
+	// FileData A PDF, a picture or a text file, in base64 or as a `data:` URL.
+	FileData string `json:"file_data,omitempty,omitzero"`
+	Filename string `json:"filename,omitempty,omitzero"`
 
 	// ImageURL A `data:` URL in base64. The server fetches nothing.
 	ImageURL string `json:"image_url,omitempty,omitzero"`
 	Refusal  string `json:"refusal,omitempty,omitzero"`
 	Text     string `json:"text,omitempty,omitzero"`
-	Type     string `json:"type"`
+	Type     string `json:"type,omitempty,omitzero"`
 }
 
-// ResponseInputParts Text and pictures, in order.
+// ResponseInputParts Text, pictures and files, in order.
 type ResponseInputParts = []ResponseInputPart
 
 // ResponseInputUsage A part of the input's tokens.
@@ -3845,11 +3956,15 @@ type ResponseInputUsage struct {
 
 // ResponseItem One item of a response's output. A later request can name it in an `item_reference`.
 type ResponseItem struct {
-	Arguments *string            `json:"arguments,omitempty"`
-	CallID    string             `json:"call_id,omitempty,omitzero"`
-	Content   []ResponsePart     `json:"content,omitzero"`
-	ID        string             `json:"id"`
+	Arguments *string        `json:"arguments,omitempty"`
+	CallID    string         `json:"call_id,omitempty,omitzero"`
+	Content   []ResponsePart `json:"content,omitzero"`
+	ID        string         `json:"id"`
+
+	// Input The text for a custom tool.
+	Input     *string            `json:"input,omitempty"`
 	Name      string             `json:"name,omitempty,omitzero"`
+	Namespace string             `json:"namespace,omitempty,omitzero"`
 	Role      ResponseItemRole   `json:"role,omitempty,omitzero"`
 	Status    ResponseItemStatus `json:"status"`
 	Summary   []ResponsePart     `json:"summary,omitzero"`
@@ -3864,6 +3979,12 @@ type ResponseItemStatus string
 
 // ResponseItemType defines model for ResponseItem.Type.
 type ResponseItemType string
+
+// ResponseListedTool A tool in an `mcp_list_tools` item.
+type ResponseListedTool struct {
+	// InputSchema Any JSON object. Its key order and numbers are kept as written.
+	InputSchema JSONObject `json:"input_schema"`
+}
 
 // ResponseMetadata The caller's own labels, which are given back.
 type ResponseMetadata map[string]string
@@ -3915,7 +4036,7 @@ type ResponseRequest struct {
 	// Include Log probabilities are refused; the rest has no effect.
 	Include []string `json:"include,omitempty,omitzero"`
 
-	// Input Give a string, or a list of up to 2,000 items.
+	// Input Give a string, or a list of up to 20,000 items.
 	Input *ResponseInput `json:"input,omitempty"`
 
 	// Instructions They do not carry over to a response that follows this one.
@@ -3963,6 +4084,12 @@ type ResponseRequest struct {
 	TopP *float64 `json:"top_p,omitempty"`
 }
 
+// ResponseSearchFilters A web search that is held to some domains is dropped or, as the only tool, refused.
+type ResponseSearchFilters struct {
+	AllowedDomains []string `json:"allowed_domains,omitempty,omitzero"`
+	BlockedDomains []string `json:"blocked_domains,omitempty,omitzero"`
+}
+
 // ResponseText What the answer's text must be like.
 type ResponseText struct {
 	// Format The shape of the answer's text. JSON is checked before it counts as an answer.
@@ -3972,23 +4099,74 @@ type ResponseText struct {
 	Verbosity string `json:"verbosity,omitempty,omitzero"`
 }
 
-// ResponseTool A function that the model may call. Any other type of tool is refused.
+// ResponseTool A `function`, a `custom` tool, a `namespace` of those, a `tool_search` that the caller runs, or `web_search`. Any other is dropped.
 type ResponseTool struct {
-	Description string `json:"description,omitempty,omitzero"`
-	Name        string `json:"name,omitempty,omitzero"`
+	// DeferLoading Hide the tool until a `tool_search_output` has it.
+	DeferLoading bool   `json:"defer_loading,omitempty,omitzero"`
+	Description  string `json:"description,omitempty,omitzero"`
+
+	// Execution `client` for a search for tools that the caller runs. It needs `stream`.
+	Execution string `json:"execution,omitempty,omitzero"`
+
+	// ExternalWebAccess False holds a web search to the provider's index, which only Codex can do.
+	ExternalWebAccess *bool `json:"external_web_access,omitempty"`
+
+	// Filters A web search that is held to some domains is dropped or, as the only tool, refused.
+	Filters ResponseSearchFilters `json:"filters,omitempty,omitzero"`
+
+	// Format The grammar of a custom tool's input. The model is told it, and the input is not checked.
+	Format ResponseToolFormat `json:"format,omitempty,omitzero"`
+	Name   string             `json:"name,omitempty,omitzero"`
 
 	// Parameters Any JSON object. Its key order and numbers are kept as written.
 	Parameters JSONObject `json:"parameters,omitempty,omitzero"`
 
 	// Strict Check a call's arguments against `parameters`.
-	Strict bool   `json:"strict,omitempty,omitzero"`
-	Type   string `json:"type"`
+	Strict bool `json:"strict,omitempty,omitzero"`
+
+	// Tools The tools in a namespace.
+	Tools []ResponseTool `json:"tools,omitempty,omitzero"`
+	Type  string         `json:"type"`
 }
 
 // ResponseToolChoice Give none, auto, required, or an object that names a function.
 type ResponseToolChoice struct {
 	union json.RawMessage
 }
+
+// ResponseToolFormat The grammar of a custom tool's input. The model is told it, and the input is not checked.
+type ResponseToolFormat struct {
+	Definition string `json:"definition,omitempty,omitzero"`
+	Syntax     string `json:"syntax,omitempty,omitzero"`
+}
+
+// ResponseToolSearchCall The model's request that the caller search its tools.
+type ResponseToolSearchCall struct {
+	// Arguments Any JSON object. Its key order and numbers are kept as written.
+	Arguments JSONObject `json:"arguments"`
+	CallID    string     `json:"call_id"`
+
+	// Execution Always `client`.
+	Execution string                     `json:"execution"`
+	ID        string                     `json:"id"`
+	Status    string                     `json:"status"`
+	Type      ResponseToolSearchCallType `json:"type"`
+}
+
+// ResponseToolSearchCallType defines model for ResponseToolSearchCall.Type.
+type ResponseToolSearchCallType string
+
+// ResponseToolSearchEvent The event that brings a `tool_search_call`, which is in no other event and in no whole response.
+type ResponseToolSearchEvent struct {
+	// Item The model's request that the caller search its tools.
+	Item           ResponseToolSearchCall      `json:"item"`
+	OutputIndex    int                         `json:"output_index"`
+	SequenceNumber int                         `json:"sequence_number"`
+	Type           ResponseToolSearchEventType `json:"type"`
+}
+
+// ResponseToolSearchEventType defines model for ResponseToolSearchEvent.Type.
+type ResponseToolSearchEventType string
 
 // ResponseUsage Tokens as the CLI reported them. The input's include those read from a cache, and the output's the reasoning.
 type ResponseUsage struct {
@@ -4953,6 +5131,32 @@ func (t *AnthropicContent) MergeAnthropicInputBlocks(v AnthropicInputBlocks) err
 	return err
 }
 
+// AsAnthropicInputBlock returns the union data inside the AnthropicContent as a AnthropicInputBlock
+func (t AnthropicContent) AsAnthropicInputBlock() (AnthropicInputBlock, error) {
+	var body AnthropicInputBlock
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromAnthropicInputBlock overwrites any union data inside the AnthropicContent as the provided AnthropicInputBlock
+func (t *AnthropicContent) FromAnthropicInputBlock(v AnthropicInputBlock) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeAnthropicInputBlock performs a merge with any union data inside the AnthropicContent, using the provided AnthropicInputBlock
+func (t *AnthropicContent) MergeAnthropicInputBlock(v AnthropicInputBlock) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
 func (t AnthropicContent) MarshalJSON() ([]byte, error) {
 	b, err := t.union.MarshalJSON()
 	return b, err
@@ -5191,6 +5395,32 @@ func (t *ResponseContent) FromResponseInputParts(v ResponseInputParts) error {
 
 // MergeResponseInputParts performs a merge with any union data inside the ResponseContent, using the provided ResponseInputParts
 func (t *ResponseContent) MergeResponseInputParts(v ResponseInputParts) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsResponseInputPart returns the union data inside the ResponseContent as a ResponseInputPart
+func (t ResponseContent) AsResponseInputPart() (ResponseInputPart, error) {
+	var body ResponseInputPart
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromResponseInputPart overwrites any union data inside the ResponseContent as the provided ResponseInputPart
+func (t *ResponseContent) FromResponseInputPart(v ResponseInputPart) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeResponseInputPart performs a merge with any union data inside the ResponseContent, using the provided ResponseInputPart
+func (t *ResponseContent) MergeResponseInputPart(v ResponseInputPart) error {
 	b, err := runtime.JSONMarshal(v)
 	if err != nil {
 		return err

@@ -1,84 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/sdk"
 )
-
-// recipe is how one tool is pointed at the server. {url}, {model}, {new} and {mcp} are filled in.
-type recipe struct {
-	Tool string `json:"tool"`
-	// Where says what to do with the settings.
-	Where    string `json:"where"`
-	Settings string `json:"settings"`
-}
-
-var recipes = map[string]recipe{
-	"openai": {
-		Where:    "Run these in the shell of any program on an OpenAI SDK. The model is {model}.",
-		Settings: "export OPENAI_BASE_URL={url}/v1\nexport OPENAI_API_KEY=$({new})",
-	},
-	"anthropic": {
-		Where:    "Run these in the shell of any program on an Anthropic SDK. The model is {model}.",
-		Settings: "export ANTHROPIC_BASE_URL={url}\nexport ANTHROPIC_API_KEY=$({new})",
-	},
-	"aider": {
-		Where:    "Run these in your project.",
-		Settings: "export OPENAI_API_BASE={url}/v1\nexport OPENAI_API_KEY=$({new})\naider --model openai/{model}",
-	},
-	"cline": {
-		Where: "In Cline or Roo Code, choose the provider \"OpenAI Compatible\", and give it the token that " +
-			"`{new}` prints.",
-		Settings: "Base URL  {url}/v1\nModel     {model}",
-	},
-	"opencode": {
-		Where: "Put this in opencode.json, and set SWITCHBOARD_TOKEN to what `{new}` prints.",
-		Settings: `{
-  "model": "switchboard/{model}",
-  "provider": {
-    "switchboard": {
-      "npm": "@ai-sdk/openai-compatible",
-      "options": {"baseURL": "{url}/v1", "apiKey": "{env:SWITCHBOARD_TOKEN}"},
-      "models": {"{model}": {}}
-    }
-  }
-}`,
-	},
-	"continue": {
-		Where: "Add this to Continue's config.yaml, with the TOKEN that `{new}` prints.",
-		Settings: `models:
-  - name: Switchboard
-    provider: openai
-    model: {model}
-    apiBase: {url}/v1
-    apiKey: TOKEN`,
-	},
-	"zed": {
-		Where: "Add this to Zed's settings.json. In its provider settings, give it the token that `{new}` prints.",
-		Settings: `{
-  "language_models": {
-    "openai_compatible": {
-      "Switchboard": {
-        "api_url": "{url}/v1",
-        "available_models": [{"name": "{model}", "max_tokens": 200000}]
-      }
-    }
-  }
-}`,
-	},
-	"claude": {
-		Where:    "This gives Claude Code Switchboard's tools, by MCP.",
-		Settings: "claude mcp add --scope user switchboard -- {mcp}",
-	},
-	"codex": {Where: "This gives Codex Switchboard's tools, by MCP.", Settings: "codex mcp add switchboard -- {mcp}"},
-}
 
 func connectCommand() *cobra.Command {
 	var profile string
@@ -89,7 +24,7 @@ func connectCommand() *cobra.Command {
 		Long: "Print the settings that point a tool at Switchboard. " +
 			"It changes nothing, and prints no secret.\n\nThe tools: " + strings.Join(tools, ", ") + ".",
 		Example: `  switchboard connect zed
-  eval "$(switchboard connect openai --profile codex)"`,
+  eval "$(switchboard connect claude --profile codex)"`,
 		ValidArgsFunction: cobra.FixedCompletions(tools, cobra.ShellCompDirectiveNoFileComp),
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || !slices.Contains(tools, strings.ToLower(args[0])) {
@@ -144,8 +79,37 @@ func (c *call) recipeValues(tool, profile string) (*strings.Replacer, error) {
 	if dataDir(c.command) != "" {
 		create += " --data-dir " + shellQuote(folder)
 	}
-	return strings.NewReplacer("{url}", c.URL, "{model}", "bridge/"+profile, "{new}", create, "{mcp}",
-		shellQuote(self)+" mcp --data-dir "+shellQuote(folder)), nil
+	models, err := c.modelValues(profile)
+	if err != nil {
+		return nil, err
+	}
+	return strings.NewReplacer(append(models,
+		"{url}", c.URL, "{new}", create, "{mcp}", shellQuote(self)+" mcp --data-dir "+shellQuote(folder))...), nil
+}
+
+// usualContext stands in for the size of a model's context when its CLI does not know that.
+const usualContext = 200_000
+
+// modelValues gives, in pairs, the words that depend on a profile's models and their values. Claude Code asks for a
+// family of models by its name, as for a subagent. A profile that has no such model, or is held to one, gives its own.
+func (c *call) modelValues(profile string) ([]string, error) {
+	own, err := body(c.GetProfileModelWithResponse(c.ctx, profile))
+	if err != nil {
+		return nil, err
+	}
+	listed, err := body(c.ListModelsWithResponse(c.ctx))
+	if err != nil {
+		return nil, err
+	}
+	pairs := []string{"{model}", own.ID, "{context}", strconv.Itoa(cmp.Or(own.ContextWindow, usualContext))}
+	for _, family := range []string{"fable", "opus", "sonnet", "haiku"} {
+		member := own.ID + "/" + family
+		if own.NativeModel != nil || !slices.ContainsFunc(listed.Data, func(m api.Model) bool { return m.ID == member }) {
+			member = own.ID
+		}
+		pairs = append(pairs, "{"+family+"}", member)
+	}
+	return pairs, nil
 }
 
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -14,6 +14,7 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/probe"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/models"
@@ -59,6 +60,10 @@ func (h Handlers) submit(ctx context.Context, c call) (_ *jobs.Ticket, ignored *
 	target, native, err := h.Profiles.Choose(ctx, caller, c.model)
 	if err != nil {
 		return nil, nil, err
+	}
+	if c.Request.MustSearch && c.Request.Search == turn.SearchCached && target.Ignores(turn.OptionCachedSearch) {
+		return nil, nil, dialect.Unsupported(
+			"tool_choice: it requires a search, and this profile has only a live one. Allow external_web_access.")
 	}
 	c.Request.Model = native
 	spec := jobs.Spec{Principal: caller, Profile: target.Name, Model: c.model, Streaming: c.streaming}

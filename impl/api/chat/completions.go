@@ -80,6 +80,10 @@ func (c completionStream) Close(answer turn.Answer) {
 	c.out.Literal("[DONE]")
 }
 
+func (c completionStream) KeepAlive() { c.out.Comment() }
+
+func (completionStream) FailsInStream(error) bool { return false }
+
 func (c completionStream) Fail(ctx context.Context, err error) {
 	c.out.JSON(gateway.Envelope(ctx, err))
 	c.out.Literal("[DONE]")

@@ -26,7 +26,7 @@ func shape(spec *jobs.Spec, request turn.Request, options api.BridgeOptions) err
 	only := request.Messages[0]
 	switch {
 	case len(request.System) > 0 || len(request.Messages) > 1 || only.Role != turn.RoleUser || only.HasImage() ||
-		strings.TrimSpace(only.Text()) == "":
+		only.HasPDF() || strings.TrimSpace(only.Text()) == "":
 		return problem.Invalid("messages: the execution %s takes one user message, of text. "+
 			"Go on with POST /v1/bridge/jobs/{id}/messages.", spec.Execution)
 	case len(request.Tools) > 0 || request.Format.Kind != turn.FormatText:

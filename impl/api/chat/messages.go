@@ -88,6 +88,8 @@ type messageStream struct {
 	out *sse.Stream
 }
 
+func (messageStream) FailsInStream(error) bool { return false }
+
 func (m messageStream) Fail(ctx context.Context, err error) {
 	m.out.Named("error", gateway.AnthropicEnvelope(ctx, err))
 }

@@ -29,7 +29,7 @@ func (h Handlers) ListModels(
 			named = append(named, model)
 		}
 		if p.LetsChoose(caller) {
-			for _, native := range p.Natives(ctx) {
+			for _, native := range p.Natives(ctx).Names {
 				natives = append(natives, asNative(model, p.ModelOf(native), native))
 			}
 		}
@@ -75,6 +75,8 @@ func (h Handlers) find(ctx context.Context, name string) (chatapi.OneModelJSONRe
 	if native != "" {
 		model = asNative(model, name, native)
 	}
+	// The list leaves this out, since the reference API allows it no further field.
+	model.ContextWindow = p.Natives(ctx).ContextWindows[native]
 	return chatapi.OneModelJSONResponse(model), err
 }
 

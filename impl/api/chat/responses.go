@@ -8,6 +8,7 @@ import (
 	"github.com/switchboard/switchboard/impl/api/chat/responses"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/sse"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )
@@ -116,12 +117,32 @@ func (h Handlers) streamResponse(
 			out.Named(string(event.Type), event)
 		}
 	})
-	return out, h.stream(ctx, out, from, responseStream{Writer: events, from: from})
+	events.SendToolSearch = func(event api.ResponseToolSearchEvent) {
+		if event.SequenceNumber > after {
+			out.Named(string(event.Type), event)
+		}
+	}
+	return out, h.stream(ctx, out, from, responseStream{Writer: events, from: from, out: out})
 }
 
 type responseStream struct {
 	*responses.Writer
 	from source
+	out  *sse.Stream
+}
+
+// KeepAlive sends no event on a stream that can be taken up again, since that would change the numbers of the rest.
+func (r responseStream) KeepAlive() {
+	if _, watching := r.from.(*watcher); watching {
+		r.out.Comment()
+	} else {
+		r.Writer.KeepAlive()
+	}
+}
+
+// FailsInStream is true of an overflow. OpenAI reports that in the stream, and only there does it make Codex compact.
+func (responseStream) FailsInStream(err error) bool {
+	return problem.From(err).Code == string(turn.FailContextLength)
 }
 
 func (r responseStream) Fail(ctx context.Context, err error) {

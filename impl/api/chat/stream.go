@@ -18,8 +18,11 @@ type source interface {
 type writer interface {
 	Open()
 	Add(turn.Event)
+	KeepAlive()
 	Close(turn.Answer)
 	Fail(context.Context, error)
+	// FailsInStream reports whether clients expect this error in the stream even if nothing has been sent yet.
+	FailsInStream(error) bool
 }
 
 // stream writes the source's answer to out, and closes the source when out is done. It waits for the first token or the
@@ -31,7 +34,7 @@ func (h Handlers) stream(ctx context.Context, out *sse.Stream, from source, to w
 		from.Close()
 	}
 	events, answer, err := from.Next(ctx, keepAlive.C)
-	if err != nil {
+	if err != nil && !to.FailsInStream(err) {
 		out.Done()
 		return err
 	}
@@ -42,7 +45,6 @@ func (h Handlers) stream(ctx context.Context, out *sse.Stream, from source, to w
 			first = false
 			to.Open()
 		} else {
-			keepAlive.Reset(h.KeepAlive)
 			events, answer, err = from.Next(ctx, keepAlive.C)
 		}
 		for _, event := range events {
@@ -53,8 +55,11 @@ func (h Handlers) stream(ctx context.Context, out *sse.Stream, from source, to w
 			to.Fail(ctx, err)
 		case answer != nil:
 			to.Close(*answer)
-		case out.Empty(): // nothing has come, or nothing that this dialect shows
-			out.Comment()
+		case len(events) == 0 && out.Empty():
+			to.KeepAlive()
+		}
+		if !out.Empty() { // an event that the dialect does not show leaves the stream as quiet as it was
+			keepAlive.Reset(h.KeepAlive)
 		}
 		return err == nil && answer == nil
 	}

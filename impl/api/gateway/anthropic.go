@@ -13,7 +13,8 @@ import (
 const countTokensPath = "/v1/messages/count_tokens"
 
 var errNoTokenCount = problem.New(http.StatusNotFound, "unknown_route",
-	"Tokens cannot be counted ahead: neither CLI counts without calling the model. Each answer's usage has the real count.")
+	"This route is not supported. Tokens cannot be counted ahead, since neither CLI counts without calling the model. "+
+		"Each answer's usage has the real count.")
 
 // anthropicTypes are those that differ from OpenAI's.
 var anthropicTypes = map[int]string{

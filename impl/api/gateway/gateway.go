@@ -87,12 +87,14 @@ func (g *Gateway) Handler(all ...Routes) (http.Handler, error) {
 			return errNoTokenCount
 		}
 		return problem.New(http.StatusNotFound, "unknown_route",
-			"There is no such route. /openapi.json lists them; "+
-				"an OpenAI client's base URL ends in /v1, and an Anthropic client's does not.")
+			"%s %.200s is not supported. /openapi.json lists the routes that are; "+
+				"an OpenAI client's base URL ends in /v1, and an Anthropic client's does not.",
+			c.Request.Method, c.Request.URL.EscapedPath())
 	}))
 	router.NoMethod(step(func(c *gin.Context) error {
-		return problem.New(http.StatusMethodNotAllowed, "method_not_allowed", "This route takes only %s.",
-			c.Writer.Header().Get("Allow"))
+		return problem.New(http.StatusMethodNotAllowed, "method_not_allowed",
+			"%s %.200s is not supported. This path takes only %s.",
+			c.Request.Method, c.Request.URL.EscapedPath(), c.Writer.Header().Get("Allow"))
 	}))
 	for _, routes := range all {
 		routes.Register(router)

@@ -51,7 +51,9 @@ func renderGate(gate models.Gate, profiles profile.Set) api.Gate {
 func ImageInput(probe models.ImageProbe) api.ImageInput {
 	rendered := api.ImageInput{
 		Status: api.ImageInputStatusUnverified, ConfigRevision: probe.Revision, Detail: api.ImageInputDetailAuto,
-		MIMETypes: picture.MediaTypes, MaxImages: picture.MaxImages, MaxDecodedBytes: picture.MaxBytes,
+		MIMETypes: picture.MediaTypes,
+		// More are taken, but the reference API allows only these two values, and its clients may check them.
+		MaxImages: 5, MaxDecodedBytes: 6_000_000,
 	}
 	if probe.VerifiedAt != nil {
 		rendered.Status = api.ImageInputStatusVerified

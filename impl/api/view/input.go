@@ -26,6 +26,9 @@ func inputMessage(message turn.Message) api.JobInputMessage {
 		if part.Image != nil {
 			rendered.Images = append(rendered.Images, "data:"+part.Image.MediaType+";base64,"+part.Image.Data)
 		}
+		if part.PDF != nil {
+			rendered.Documents = append(rendered.Documents, "data:application/pdf;base64,"+part.PDF.Data)
+		}
 	}
 	for _, call := range message.Calls {
 		rendered.Calls = append(rendered.Calls, api.ChatToolCall{

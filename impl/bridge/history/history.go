@@ -1,5 +1,5 @@
 // Package history stores inference requests. An editor resends its whole conversation at every step,
-// so each message and picture is stored once, by hash, and a request names only the end of a chain of them.
+// so each message and attachment is stored once, by hash, and a request names only the end of a chain of them.
 package history
 
 import (
@@ -31,7 +31,7 @@ type Request struct {
 	// parts are what the root names.
 	parts []models.BlobPart
 	links []models.HistoryLink
-	// messages holds the blobs of each message: its own first, then those of its pictures.
+	// messages holds the blobs of each message: its own first, then those of its attachments.
 	messages [][]models.Blob
 }
 
@@ -49,11 +49,11 @@ func Encode(principal string, request turn.Request) (*Request, error) {
 	encoded := &Request{}
 	end := ""
 	for _, message := range request.Messages {
-		message, pictures := withoutPictures(principal, message)
+		message, attachments := withoutAttachments(principal, message)
 		own := blob(message)
 		link := models.HistoryLink{Hash: models.Hash([]byte(end), []byte(own.Hash)), Parent: end, Message: own.Hash}
 		encoded.links = append(encoded.links, link)
-		encoded.messages = append(encoded.messages, append([]models.Blob{own}, pictures...))
+		encoded.messages = append(encoded.messages, append([]models.Blob{own}, attachments...))
 		end = link.Hash
 	}
 	system := blob(request.System)
@@ -67,17 +67,23 @@ func Encode(principal string, request turn.Request) (*Request, error) {
 	return encoded, failed
 }
 
-// withoutPictures puts each picture's hash in the place of its data.
-func withoutPictures(principal string, message turn.Message) (_ turn.Message, pictures []models.Blob) {
+// withoutAttachments puts the hash of each picture and PDF in the place of its data.
+func withoutAttachments(principal string, message turn.Message) (_ turn.Message, attachments []models.Blob) {
 	message.Parts = slices.Clone(message.Parts)
+	detach := func(data string) (hash string) {
+		blob := models.NewBlob(principal, []byte(data))
+		attachments = append(attachments, blob)
+		return blob.Hash
+	}
 	for i, part := range message.Parts {
-		if part.Image != nil {
-			picture := models.NewBlob(principal, []byte(part.Image.Data))
-			pictures = append(pictures, picture)
-			message.Parts[i].Image = &turn.Image{MediaType: part.Image.MediaType, Data: picture.Hash}
+		switch {
+		case part.Image != nil:
+			message.Parts[i].Image = &turn.Image{MediaType: part.Image.MediaType, Data: detach(part.Image.Data)}
+		case part.PDF != nil:
+			message.Parts[i].PDF = &turn.PDF{Name: part.PDF.Name, Data: detach(part.PDF.Data)}
 		}
 	}
-	return message, pictures
+	return message, attachments
 }
 
 // Save stores what is new, and returns the indexes of the messages that this principal has never sent before.
@@ -95,8 +101,8 @@ func (r *Request) Save(tx *models.Tx) (fresh []int, err error) {
 	}
 	parts := slices.Clone(r.parts)
 	for i := known; i < len(r.messages); i++ {
-		for _, picture := range r.messages[i][1:] {
-			parts = append(parts, models.BlobPart{Whole: r.messages[i][0].Hash, Part: picture.Hash})
+		for _, attachment := range r.messages[i][1:] {
+			parts = append(parts, models.BlobPart{Whole: r.messages[i][0].Hash, Part: attachment.Hash})
 		}
 		if !stored[r.messages[i][0].Hash] {
 			fresh = append(fresh, i)
@@ -167,7 +173,7 @@ func Load(db *gorm.DB, hash string) (request turn.Request, err error) {
 	if err := decode(db, append([]string{top.Setup, top.System}, messages...), targets...); err != nil {
 		return request, err
 	}
-	return request, loadPictures(db, request.Messages)
+	return request, loadAttachments(db, request.Messages)
 }
 
 func decode(db *gorm.DB, hashes []string, targets ...any) error {
@@ -183,19 +189,23 @@ func decode(db *gorm.DB, hashes []string, targets ...any) error {
 	return nil
 }
 
-func loadPictures(db *gorm.DB, messages []turn.Message) error {
-	var pictures []*turn.Image
+// loadAttachments is the reverse of withoutAttachments.
+func loadAttachments(db *gorm.DB, messages []turn.Message) error {
+	var fields []*string
 	var hashes []string
 	for _, message := range messages {
 		for _, part := range message.Parts {
-			if part.Image != nil {
-				pictures, hashes = append(pictures, part.Image), append(hashes, part.Image.Data)
+			switch {
+			case part.Image != nil:
+				fields, hashes = append(fields, &part.Image.Data), append(hashes, part.Image.Data)
+			case part.PDF != nil:
+				fields, hashes = append(fields, &part.PDF.Data), append(hashes, part.PDF.Data)
 			}
 		}
 	}
 	content, err := models.LoadBlobs(db, hashes...)
-	for _, picture := range pictures {
-		picture.Data = string(content[picture.Data])
+	for i, field := range fields {
+		*field = string(content[hashes[i]])
 	}
 	return err
 }

@@ -57,6 +57,8 @@ type Ticket struct {
 	call   *call
 	// read counts the events that Next has returned.
 	read int
+	// readAtTimerStart is what read was when timeout was last set.
+	readAtTimerStart int
 	// timeout ends when the caller has waited as long as the configuration allows.
 	timeout     context.Context
 	stopTimeout context.CancelFunc
@@ -67,12 +69,17 @@ type Ticket struct {
 // attach runs after the commit that added or found the job, and so before any later change is announced.
 func (t *Ticket) attach(spec *Spec) {
 	e := t.engine
-	t.timeout, t.stopTimeout = e.clock.WithTimeout(context.Background(), e.cfg.WaitTimeout, nil)
+	t.startTimer()
 	if t.Job.Status.Ended() || t.Job.Status == models.JobPaused {
 		t.call = &call{spec: spec, ended: t.Job}
 	} else {
 		t.call = e.calls.join(t.Job.ID, spec)
 	}
+}
+
+func (t *Ticket) startTimer() {
+	t.timeout, t.stopTimeout = t.engine.clock.WithTimeout(context.Background(), t.engine.cfg.WaitTimeout, nil)
+	t.readAtTimerStart = t.read
 }
 
 // Next waits for more of the answer. Once the answer is on disk, it is returned beside the last events.
@@ -101,6 +108,12 @@ func (t *Ticket) Next(ctx context.Context, idle <-chan time.Time) (events []turn
 		case <-idle:
 			return nil, nil, nil
 		case <-t.timeout.Done():
+			// A coding tool's answer can take longer than the timeout, so one that is still being streamed goes on.
+			if t.Job.Execution == models.ExecutionInference && t.read > t.readAtTimerStart {
+				t.stopTimeout()
+				t.startTimer()
+				continue
+			}
 			return nil, nil, t.cutShort(*refusal(codeWaitTimeout, fmt.Sprintf(
 				"There was no answer within %s. Use bridge.background for long work, or raise wait_timeout.",
 				t.engine.cfg.WaitTimeout)))

@@ -49,7 +49,7 @@ func (Worker) Ignores() []turn.Option { return nil }
 func (Worker) Probe(context.Context) worker.Health { return worker.Health{} }
 
 // Models has none to choose from.
-func (Worker) Models(context.Context) ([]string, error) { return nil, nil }
+func (Worker) Models(context.Context) (worker.Models, error) { return worker.Models{}, nil }
 
 // Warm has nothing to start.
 func (Worker) Warm() {}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )
@@ -40,32 +41,32 @@ type nativeModels struct {
 	// program identifies the file that listed them.
 	program string
 	asked   time.Time
-	names   []string
+	listed  worker.Models
 }
 
 // Natives lists the worker's own models. It asks only the first time, or after the CLI has been replaced.
 // A CLI that cannot be started has none, and is tried again after listRetry; its calls say why.
-func (p *Profile) Natives(ctx context.Context) []string {
+func (p *Profile) Natives(ctx context.Context) worker.Models {
 	known := &p.natives
 	known.mu.Lock()
 	defer known.mu.Unlock()
 	program := identify(p.Config.Program())
-	retry := known.names == nil && time.Since(known.asked) > listRetry
+	retry := known.listed.Names == nil && time.Since(known.asked) > listRetry
 	if program != known.program || retry {
 		// Other callers wait for this list too, so it goes on if this one leaves.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
 		defer cancel()
-		known.names, _ = p.Worker.Models(ctx)
+		known.listed, _ = p.Worker.Models(ctx)
 		known.program, known.asked = program, time.Now()
 	}
-	return known.names
+	return known.listed
 }
 
 func (p *Profile) hasNative(ctx context.Context, model string) bool {
 	if prefix := p.kind.ModelPrefix; prefix != "" && strings.HasPrefix(model, prefix) {
 		return true
 	}
-	return slices.Contains(p.Natives(ctx), model)
+	return slices.Contains(p.Natives(ctx).Names, model)
 }
 
 // Choose is Resolve that also takes one of a worker's own models: as bridge/<profile>/<model>,

@@ -20,11 +20,11 @@ type lateStarter struct {
 	asked int
 }
 
-func (w *lateStarter) Models(context.Context) ([]string, error) {
+func (w *lateStarter) Models(context.Context) (worker.Models, error) {
 	if w.asked++; w.asked == 1 {
-		return nil, errors.New("not yet")
+		return worker.Models{}, errors.New("not yet")
 	}
-	return []string{"opus"}, nil
+	return worker.Models{Names: []string{"opus"}}, nil
 }
 
 func TestOnlyAFailedListOfModelsIsAskedForAgain(t *testing.T) {
@@ -32,11 +32,11 @@ func TestOnlyAFailedListOfModelsIsAskedForAgain(t *testing.T) {
 		cli, settings := &lateStarter{}, config.DefaultProfile("claude")
 		settings.Command = "/absent"
 		p := profile.New(profile.Default, settings, cli)
-		assert.Empty(t, p.Natives(t.Context()))
-		assert.Empty(t, p.Natives(t.Context()))
+		assert.Empty(t, p.Natives(t.Context()).Names)
+		assert.Empty(t, p.Natives(t.Context()).Names)
 		for range 2 {
 			time.Sleep(time.Minute)
-			assert.Equal(t, []string{"opus"}, p.Natives(t.Context()))
+			assert.Equal(t, []string{"opus"}, p.Natives(t.Context()).Names)
 		}
 		assert.Equal(t, 2, cli.asked)
 	})

@@ -33,7 +33,7 @@ func Normalize(messages []Message) []Exchange {
 	t := normalizer{taken: map[string]bool{}}
 	for _, message := range messages {
 		parts := slices.DeleteFunc(slices.Clone(message.Parts), func(part Part) bool {
-			return part.Image == nil && strings.TrimSpace(part.Text) == ""
+			return part.IsText() && strings.TrimSpace(part.Text) == ""
 		})
 		if message.Role == RoleTool && t.addResult(message.CallID, parts) {
 			continue
@@ -43,6 +43,9 @@ func Normalize(messages []Message) []Exchange {
 		case message.Role == RoleAssistant:
 			t.addAssistant(parts, message.Calls)
 		default:
+			for i := range parts {
+				parts[i].Instruction = message.Role == RoleSystem
+			}
 			user := t.side(false)
 			user.Parts = append(user.Parts, parts...)
 		}

@@ -5,11 +5,14 @@ import (
 	"strings"
 )
 
+// IsText reports whether the part is text, and not an attachment.
+func (p Part) IsText() bool { return p.Image == nil && p.PDF == nil }
+
 // Text joins the message's pieces of text with line breaks.
 func (m Message) Text() string {
 	var texts []string
 	for _, part := range m.Parts {
-		if part.Image == nil {
+		if part.IsText() {
 			texts = append(texts, part.Text)
 		}
 	}
@@ -19,4 +22,9 @@ func (m Message) Text() string {
 // HasImage reports whether any part is a picture.
 func (m Message) HasImage() bool {
 	return slices.ContainsFunc(m.Parts, func(part Part) bool { return part.Image != nil })
+}
+
+// HasPDF reports whether any part is a PDF.
+func (m Message) HasPDF() bool {
+	return slices.ContainsFunc(m.Parts, func(part Part) bool { return part.PDF != nil })
 }

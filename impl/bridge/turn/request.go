@@ -5,12 +5,15 @@ package turn
 
 import "encoding/json"
 
+// MaxTools is the most tools in one request.
+const MaxTools = 10_000
+
 // Request is one call to a model. Its JSON form is stored with the job, so a
 // field's tag is part of the data format.
 type Request struct {
 	// Model is the CLI's own name for a model. Empty means the profile's.
 	Model string `json:"model,omitempty"`
-	// System holds the caller's system and developer instructions, in order.
+	// System holds the caller's system and developer instructions that come before any message, in order.
 	System   []string  `json:"system,omitempty"`
 	Messages []Message `json:"messages,omitempty"`
 
@@ -18,6 +21,9 @@ type Request struct {
 	ToolChoice ToolChoice `json:"toolChoice,omitzero"`
 	// SerialCalls allows at most one call in the answer.
 	SerialCalls bool `json:"serialCalls,omitempty"`
+	// Search lets the model use the CLI's own web search, and MustSearch tells it to.
+	Search     Search `json:"search,omitempty"`
+	MustSearch bool   `json:"mustSearch,omitempty"`
 
 	Format Format   `json:"format,omitzero"`
 	Stop   []string `json:"stop,omitempty"`
@@ -39,6 +45,8 @@ const (
 	RoleUser      Role = "user"
 	RoleAssistant Role = "assistant"
 	RoleTool      Role = "tool"
+	// RoleSystem is for an instruction in the middle of a history. Moving it to the front would spoil the provider's cache.
+	RoleSystem Role = "system"
 )
 
 // Message is one entry of a history.
@@ -51,18 +59,29 @@ type Message struct {
 	CallID string `json:"callId,omitempty"`
 }
 
-// Part is a piece of text or, when Image is set, a picture.
+// Part is a piece of text or, when Image or PDF is set, an attachment.
 type Part struct {
 	Text  string `json:"text,omitempty"`
 	Image *Image `json:"image,omitempty"`
+	PDF   *PDF   `json:"pdf,omitempty"`
 	// Commentary marks text of the assistant's as a remark on the way to an answer, if the caller said so.
 	Commentary bool `json:"commentary,omitempty"`
+	// Instruction marks the text of a system message, which Normalize puts into the user's turn.
+	Instruction bool `json:"-"`
 }
 
-// Image is a PNG, JPEG or WebP picture.
+// Image is a PNG, JPEG, GIF or WebP picture.
 type Image struct {
 	MediaType string `json:"mediaType"`
 	// Data is in standard base64, which is how both clients and CLIs carry it.
+	Data string `json:"data"`
+}
+
+// PDF is a document. A file of any other kind reaches a worker as text.
+type PDF struct {
+	// Name may be empty.
+	Name string `json:"name,omitempty"`
+	// Data is in standard base64.
 	Data string `json:"data"`
 }
 
@@ -81,7 +100,21 @@ type Tool struct {
 	Parameters  json.RawMessage `json:"parameters,omitempty"`
 	// Strict holds the call's arguments to Parameters.
 	Strict bool `json:"strict,omitempty"`
+	// Namespace and Kind say how the caller declared a tool that it did not send as a plain function. Only its dialect
+	// reads them, to give a call back in the same form.
+	Namespace string `json:"namespace,omitempty"`
+	Kind      string `json:"kind,omitempty"`
 }
+
+// Search is a kind of web search. The zero value is none.
+type Search string
+
+// The kinds of web search.
+const (
+	SearchLive Search = "live"
+	// SearchCached reads only the provider's own index, and visits no site.
+	SearchCached Search = "cached"
+)
 
 // ToolChoice says whether the model must call a function. The zero value leaves it free.
 type ToolChoice struct {
@@ -124,7 +157,11 @@ type Option string
 
 // The options that depend on the worker.
 const (
-	OptionMaxTokens   Option = "max_tokens"
-	OptionTemperature Option = "temperature"
-	OptionTopP        Option = "top_p"
+	OptionMaxTokens    Option = "max_tokens"
+	OptionTemperature  Option = "temperature"
+	OptionTopP         Option = "top_p"
+	OptionLiveSearch   Option = "live_search"
+	OptionCachedSearch Option = "cached_search"
+	// OptionPDF is passing a PDF on as it is. A worker that cannot is given the PDF's text.
+	OptionPDF Option = "pdf"
 )

@@ -15,13 +15,16 @@ import (
 func (r Request) ForModel() Request {
 	switch {
 	case r.ToolChoice.Mode == ToolsNone:
-		r.Tools = nil
+		r.Tools, r.Search = nil, ""
 	case r.ToolChoice.Name != "":
 		r.Tools = slices.DeleteFunc(slices.Clone(r.Tools), func(tool Tool) bool { return tool.Name != r.ToolChoice.Name })
 	}
 	r.System = slices.Clone(r.System)
 	if r.mustCall() {
 		r.System = append(r.System, "You must answer by calling one of the functions that you are offered.")
+	}
+	if r.MustSearch {
+		r.System = append(r.System, "Search the web before you answer.")
 	}
 	if r.SerialCalls && len(r.Tools) > 0 {
 		r.System = append(r.System, "Call at most one function in each answer.")

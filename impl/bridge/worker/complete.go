@@ -3,17 +3,25 @@ package worker
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
-// Complete answers one inference call. It adds what workers do not handle themselves: stop strings, the tool choice,
-// and the checks of JSON and of strict arguments. An answer that fails a check is asked for once more, unless some of
-// it has been streamed.
+// Complete answers one inference call. It adds what workers do not handle themselves: the text of PDFs, stop strings,
+// the tool choice, and the checks of JSON and of strict arguments. An answer that fails a check is asked for once more,
+// unless some of it has been streamed.
 //
 // When there is an error, the answer holds only the usage so far.
 func Complete(ctx context.Context, w Inferrer, call Inference) (turn.Answer, error) {
 	call.Request = call.Request.ForModel()
+	if slices.Contains(w.Ignores(), turn.OptionPDF) {
+		messages, err := pdfsAsText(ctx, call.Request.Messages)
+		if err != nil {
+			return turn.Answer{}, err
+		}
+		call.Request.Messages = messages
+	}
 	out := &turn.AnswerBuilder{Emit: call.Emit}
 	var usage turn.Usage
 	for repairing := false; ; repairing = true {
@@ -54,7 +62,9 @@ type modelCall struct {
 func (m *modelCall) run(ctx context.Context, w Inferrer, call Inference) error {
 	untilStop, stop := context.WithCancel(ctx)
 	defer stop()
+	begun := false
 	call.Emit = func(event turn.Event) {
+		begun = true
 		m.filter.Add(event)
 		if m.filter.Stopped() {
 			stop()
@@ -65,6 +75,13 @@ func (m *modelCall) run(ctx context.Context, w Inferrer, call Inference) error {
 		return m.violation == nil && !m.repairing && !m.filter.Stopped() && len(m.written.Calls) == len(raw.Calls)
 	}
 	raw, err := w.Infer(untilStop, call)
+	// A provider has limits on attachments that we cannot know, and it does not say which one it has refused.
+	if refusesAttachment(err) && !begun {
+		if lighter := withoutOlderAttachments(call.Request.Messages); lighter != nil {
+			call.Request.Messages = lighter
+			raw, err = w.Infer(untilStop, call)
+		}
+	}
 	m.usage = raw.Usage
 	endedByStopString := m.filter.Stopped() && ctx.Err() == nil
 	if err != nil && !endedByStopString {

@@ -15,12 +15,21 @@ import (
 type Worker interface {
 	// Probe checks the installation without calling a model. It may start a process, so it is not for polling.
 	Probe(ctx context.Context) Health
-	// Models lists the worker's own names for its models. It may start a process.
-	Models(ctx context.Context) ([]string, error)
+	// Models lists the worker's models. It may start a process.
+	Models(ctx context.Context) (Models, error)
 	// Warm starts the spare processes in the background, and returns at once.
 	Warm()
 	// Close ends the warm processes.
 	Close()
+}
+
+// Models is what a worker knows of its models.
+type Models struct {
+	// Names are the worker's own names for those that it offers.
+	Names []string
+	// ContextWindows holds, by name, how many tokens each model takes, where that is known. The empty name stands for
+	// the model that the profile runs when a caller names none.
+	ContextWindows map[string]int
 }
 
 // Inferrer is a worker that can call a model alone.

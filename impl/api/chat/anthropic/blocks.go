@@ -1,130 +1,187 @@
 package anthropic
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/api/chat/dialect"
-	"github.com/switchboard/switchboard/impl/api/chat/picture"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
+// billingHeader begins the first system block of Claude Code's requests. It is meant for Anthropic's servers, and not
+// for the model. Passed on, it would take the place of the line that the worker's own CLI sends.
+const billingHeader = "x-anthropic-billing-header:"
+
 func (d *decoder) conversation(body *api.AnthropicRequest) error {
-	if err := d.instructions(body.System); err != nil {
-		return dialect.At(err, "system")
+	if err := d.systemPrompt(body.System); err != nil {
+		return err
 	}
 	for i, message := range body.Messages {
 		read := d.userTurn
 		switch message.Role {
 		case api.AnthropicTurnRoleSystem:
-			read = d.instructions
+			read = d.systemTurn
 		case api.AnthropicTurnRoleAssistant:
 			read = d.assistantTurn
 		case api.AnthropicTurnRoleUser:
 		}
-		if err := read(&message.Content); err != nil {
-			return dialect.At(err, "messages[%d].content", i)
+		if err := read(blocksOf(fmt.Sprintf("messages[%d].content", i), &message.Content)); err != nil {
+			return err
 		}
 	}
-	return d.Into(&d.Request)
+	return d.Into(&d.Decoded)
 }
 
-// each visits either form of content as blocks. The error needs the content's name put in front.
-func each(content *api.AnthropicContent, visit func(api.AnthropicInputBlock) error) error {
+// block is a block together with its place in the request.
+type block struct {
+	api.AnthropicInputBlock
+	field string
+}
+
+// blocksOf reads any form of the content at a field as blocks.
+func blocksOf(field string, content *api.AnthropicContent) []block {
 	if content == nil {
 		return nil
 	}
 	if text, err := content.AsChatText(); err == nil {
-		return visit(api.AnthropicInputBlock{Type: "text", Text: text})
+		return []block{{api.AnthropicInputBlock{Type: "text", Text: text}, field}}
 	}
-	blocks, _ := content.AsAnthropicInputBlocks() // the contract allows nothing else
-	for i, block := range blocks {
-		if err := visit(block); err != nil {
-			return dialect.At(err, "[%d]", i)
+	// The contract lets through only one thing that does not decode: the source of a search result, which is a string.
+	list, _ := content.AsAnthropicInputBlocks()
+	if list == nil {
+		only, _ := content.AsAnthropicInputBlock()
+		return []block{{only, field}}
+	}
+	blocks := make([]block, len(list))
+	for i, one := range list {
+		blocks[i] = block{one, fmt.Sprintf("%s[%d]", field, i)}
+	}
+	return blocks
+}
+
+func (d *decoder) systemPrompt(content *api.AnthropicContent) error {
+	for _, b := range blocksOf("system", content) {
+		if b.Type != "text" {
+			return dialect.Unsupported("%s.type: instructions are text.", b.field)
+		}
+		if !strings.HasPrefix(b.Text, billingHeader) {
+			d.Instruct(b.Text)
+		} else if _, rest, _ := strings.Cut(b.Text, "\n"); rest != "" {
+			d.Instruct(rest)
 		}
 	}
 	return nil
 }
 
-func (d *decoder) instructions(content *api.AnthropicContent) error {
-	return each(content, func(block api.AnthropicInputBlock) error {
-		if block.Type != "text" {
-			return dialect.Unsupported(".type: instructions are text.")
-		}
-		d.Instruct(block.Text)
-		return nil
-	})
-}
-
-func (d *decoder) assistantTurn(content *api.AnthropicContent) error {
-	var parts []turn.Part
-	var calls []turn.Call
-	err := each(content, func(block api.AnthropicInputBlock) error {
-		switch block.Type {
+func (d *decoder) systemTurn(blocks []block) error {
+	var content dialect.Content
+	for _, b := range blocks {
+		switch b.Type {
 		case "text":
-			parts = append(parts, turn.Part{Text: block.Text})
-		case "tool_use":
-			calls = append(calls, turn.Call{ID: block.ID, Name: block.Name, Arguments: string(block.Input)})
-		case "thinking", "redacted_thinking": // a model takes back only signed reasoning, which the CLIs do not give out
+			content.AddText(b.Text)
+		case "tool_addition", "tool_removal":
+			if err := d.changeTools(b); err != nil {
+				return err
+			}
 		default:
-			return dialect.Unsupported(".type: the assistant's blocks are text, thinking and tool_use.")
+			content.AddUnknown(b.field, b.Type, "The system's blocks are text, tool_addition and tool_removal.")
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
-	d.Say(turn.RoleAssistant, parts)
-	for _, call := range calls {
-		if err := d.Call(call); err != nil {
-			return err
+	d.Say(turn.RoleSystem, content)
+	return nil
+}
+
+func (d *decoder) assistantTurn(blocks []block) error {
+	var content dialect.Content
+	var calls []block
+	for _, b := range blocks {
+		switch b.Type {
+		case "text":
+			content.AddText(b.Text)
+		case "tool_use":
+			calls = append(calls, b)
+		case "thinking", "redacted_thinking": // a model takes back only signed reasoning, which the CLIs do not give out
+		case "compaction": // the vendor's summary of what came before
+			d.addAll(&content, b.field+".content", b.Content)
+		default:
+			content.AddUnknown(b.field, b.Type, "The assistant's blocks are text, thinking and tool_use.")
+		}
+	}
+	d.Say(turn.RoleAssistant, content)
+	for _, b := range calls {
+		d.deferred.Found(b.Name)
+		if err := d.Call(turn.Call{ID: b.ID, Name: b.Name, Arguments: string(b.Input)}); err != nil {
+			return dialect.At(err, "%s", b.field)
 		}
 	}
 	return nil
 }
 
-func (d *decoder) userTurn(content *api.AnthropicContent) error {
-	var said userContent
-	err := each(content, func(block api.AnthropicInputBlock) error {
-		if block.Type != "tool_result" {
-			return said.add(block)
+func (d *decoder) userTurn(blocks []block) error {
+	var said dialect.Content
+	for _, b := range blocks {
+		if b.Type != "tool_result" {
+			d.add(&said, b)
+			continue
 		}
-		var result userContent
-		if block.IsError { // the neutral turn, like OpenAI's, has no mark for this
-			result.parts = []turn.Part{{Text: "The call failed."}}
+		var result dialect.Content
+		if b.IsError { // the neutral turn, like OpenAI's, has no mark for this
+			result.AddText("The call failed.")
 		}
-		if err := each(block.Content, result.add); err != nil {
-			return dialect.At(err, ".content")
-		}
-		return dialect.At(d.AddResult(block.ToolUseID, result.parts), ".tool_use_id")
-	})
-	if len(said.parts) > 0 {
-		d.Say(turn.RoleUser, said.parts)
+		d.addAll(&result, b.field+".content", b.Content)
+		d.AddResult(b.field+".tool_use_id", b.ToolUseID, result)
 	}
-	return err
+	if len(said.Parts) > 0 {
+		d.Say(turn.RoleUser, said)
+	}
+	return nil
 }
 
-// userContent is what a user or a function gives the model.
-type userContent struct {
-	parts    []turn.Part
-	pictures picture.Reader
+func (d *decoder) addAll(to *dialect.Content, field string, content *api.AnthropicContent) {
+	for _, b := range blocksOf(field, content) {
+		d.add(to, b)
+	}
 }
 
-func (m *userContent) add(block api.AnthropicInputBlock) (err error) {
-	part := turn.Part{Text: block.Text}
-	switch source := block.Source; {
-	case block.Type == "text":
-	case block.Type == "image" && source.Type == "base64":
-		part.Image, err = m.pictures.FromBase64(source.Data)
-	case block.Type == "image":
-		part.Image, err = m.pictures.FromURL(source.URL)
-	case block.Type == "document" && source.Type == "text":
-		texts := []string{block.Title, block.Context, source.Data}
-		part.Text = strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+// add adds a block that a user or a function gives the model.
+func (d *decoder) add(to *dialect.Content, b block) {
+	switch {
+	case b.Type == "text":
+		to.AddText(b.Text)
+	case b.Type == "image" && b.Source.Type == "base64":
+		to.AddPictureData(b.field+".source", b.Source.Data)
+	case b.Type == "image":
+		to.AddPictureURL(b.field+".source", b.Source.URL)
+	case b.Type == "document":
+		d.addDocument(to, b)
+	case b.Type == "search_result":
+		to.AddText(b.Title)
+		d.addAll(to, b.field+".content", b.Content)
+	case b.Type == "tool_reference":
+		d.deferred.Found(b.ToolName)
+		to.AddText(fmt.Sprintf("The function %s can now be called.", b.ToolName))
 	default:
-		return dialect.Unsupported(".type: the user's blocks are text, image, tool_result, and a document of plain text.")
+		to.AddUnknown(b.field, b.Type,
+			"The user's blocks are text, image, document, search_result, tool_result and tool_reference.")
 	}
-	m.parts = append(m.parts, part)
-	return dialect.At(err, ".source")
+}
+
+func (d *decoder) addDocument(to *dialect.Content, b block) {
+	field := b.field + ".source"
+	switch b.Source.Type {
+	case "base64":
+		to.AddText(b.Context)
+		to.AddFile(field, b.Title, b.Source.Data)
+	case "text":
+		texts := []string{b.Title, b.Context, b.Source.Data}
+		to.AddText(strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n"))
+	case "content":
+		to.AddText(b.Title)
+		to.AddText(b.Context)
+		d.addAll(to, field+".content", b.Source.Content)
+	default:
+		to.AddRemoteFile(field)
+	}
 }

@@ -10,6 +10,7 @@ import (
 type decoder struct {
 	dialect.Decoded
 	dialect.Conversation
+	deferred dialect.Deferred
 }
 
 // Decode translates a request that fits the contract. One that continues a thread goes on from earlier.
@@ -24,9 +25,9 @@ func Decode(body *api.AnthropicRequest, earlier *dialect.Earlier) (*dialect.Deco
 		Temperature:   body.Temperature,
 		TopP:          body.TopP,
 	}
-	d.Note("max_tokens", body.MaxTokens > 0, turn.OptionMaxTokens)
-	d.Note("temperature", body.Temperature != nil, turn.OptionTemperature)
-	d.Note("top_p", body.TopP != nil, turn.OptionTopP)
+	d.NoteOption("max_tokens", body.MaxTokens > 0, turn.OptionMaxTokens)
+	d.NoteOption("temperature", body.Temperature != nil, turn.OptionTemperature)
+	d.NoteOption("top_p", body.TopP != nil, turn.OptionTopP)
 	if body.Thinking.BudgetTokens > 0 {
 		d.Drop("thinking.budget_tokens")
 	}
@@ -36,15 +37,17 @@ func Decode(body *api.AnthropicRequest, earlier *dialect.Earlier) (*dialect.Deco
 	if earlier != nil {
 		d.inherit(body, *earlier)
 	}
-	if err := d.conversation(body); err != nil {
+	// The tools come first, since the conversation may change them.
+	if err := d.tools(body.Tools); err != nil {
 		return nil, err
 	}
-	if err := d.tools(body.Tools); err != nil {
+	if err := d.conversation(body); err != nil {
 		return nil, err
 	}
 	if err := d.toolChoice(body.ToolChoice); err != nil {
 		return nil, err
 	}
+	d.deferred.Hide(&d.Request)
 	if err := d.format(body); err != nil {
 		return nil, err
 	}
@@ -57,35 +60,13 @@ func (d *decoder) inherit(body *api.AnthropicRequest, earlier dialect.Earlier) {
 		d.Instruct(earlier.Request.System...)
 	}
 	if body.Tools == nil {
-		d.Request.Tools = earlier.Request.Tools
+		d.Request.Search = earlier.Request.Search
 	}
-}
-
-func (d *decoder) tools(tools []api.AnthropicTool) error {
-	for i, tool := range tools {
-		if tool.Type != "" && tool.Type != "custom" {
-			return dialect.At(dialect.HostedTool(tool.Type), "tools[%d]", i)
+	for _, tool := range earlier.Request.Tools {
+		d.deferred.Found(tool.Name)
+		if body.Tools == nil {
+			_ = d.Offer(tool, "") // it was taken then
 		}
-		function := turn.Tool{
-			Name: tool.Name, Description: tool.Description, Parameters: tool.InputSchema, Strict: tool.Strict,
-		}
-		if err := dialect.Offer(&d.Request, function, "input_schema"); err != nil {
-			return dialect.At(err, "tools[%d]", i)
-		}
-	}
-	return nil
-}
-
-func (d *decoder) toolChoice(choice api.AnthropicToolChoice) error {
-	switch choice.Type {
-	case api.AnthropicToolChoiceTypeAny:
-		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: turn.ToolsRequired})
-	case api.AnthropicToolChoiceTypeTool:
-		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: turn.ToolsRequired, Name: choice.Name})
-	case api.AnthropicToolChoiceTypeNone:
-		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: turn.ToolsNone})
-	default:
-		return nil
 	}
 }
 

@@ -48,6 +48,9 @@ func (w *Writer) Open() {
 // Add takes the answer's next event.
 func (w *Writer) Add(event turn.Event) { w.blocks.Add(event) }
 
+// KeepAlive tells the client that the answer is still on its way.
+func (w *Writer) KeepAlive() { w.send(api.AnthropicEvent{Type: api.AnthropicEventTypePing}) }
+
 // Close ends the stream.
 func (w *Writer) Close(answer turn.Answer) {
 	w.blocks.Close()

@@ -2,6 +2,7 @@
 package dialect
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -11,7 +12,7 @@ import (
 )
 
 // MaxMessages bounds a conversation that is put together from stored ones. The contract bounds the others.
-const MaxMessages = 2000
+const MaxMessages = 20_000
 
 // Decoded is a request in neutral form.
 type Decoded struct {
@@ -21,6 +22,10 @@ type Decoded struct {
 	// Options holds the options that were set and that not every job can honour, by the dialect's names for them.
 	// An agent job honours none of them. The value is empty for one that every worker honours in inference.
 	Options map[string]turn.Option
+
+	// offered holds the index of each function in Request.Tools, by name. mayReplace lets one take another's place.
+	offered    map[string]int
+	mayReplace bool
 }
 
 // Drop notes a detail that has no effect.
@@ -30,8 +35,8 @@ func (d *Decoded) Drop(name string) {
 	}
 }
 
-// Note records an option if it is set.
-func (d *Decoded) Note(name string, set bool, option turn.Option) {
+// NoteOption records an option if it is set.
+func (d *Decoded) NoteOption(name string, set bool, option turn.Option) {
 	if d.Options == nil {
 		d.Options = map[string]turn.Option{}
 	}
@@ -40,7 +45,7 @@ func (d *Decoded) Note(name string, set bool, option turn.Option) {
 	}
 }
 
-// Conversation gathers a request's messages. The errors of its methods go on from the name of a field: see At.
+// Conversation gathers a request's messages.
 type Conversation struct {
 	system []string
 	// exchanges holds each message followed by the results of its calls. Models need a result straight after
@@ -48,23 +53,40 @@ type Conversation struct {
 	exchanges [][]turn.Message
 	// unanswered holds, by id, the exchange of each call that has no result yet.
 	unanswered map[string]int
+	// leftOut names the kinds of part that became notes. refusal is set while the newest turn has such a part.
+	leftOut []string
+	refusal error
 }
 
-// Instruct adds system text.
+// Instruct adds to the system prompt.
 func (c *Conversation) Instruct(texts ...string) { c.system = append(c.system, texts...) }
 
-// Say adds a message. It leaves out empty text, so that "" and null, which SDKs use alike, make the same history.
-func (c *Conversation) Say(role turn.Role, parts []turn.Part) {
-	c.exchanges = append(c.exchanges, []turn.Message{{Role: role, Parts: withoutEmpty(parts)}})
+// Say adds a message. One from the system joins the system prompt if it comes before all others, and otherwise stays
+// where it stands.
+func (c *Conversation) Say(role turn.Role, content Content) {
+	message := turn.Message{Role: role, Parts: content.Parts}
+	c.leftOut = append(c.leftOut, content.leftOut...)
+	if role != turn.RoleSystem {
+		c.refusal = nil // what came before is now history
+	}
+	switch {
+	case role == turn.RoleSystem && len(c.exchanges) == 0:
+		c.Instruct(message.Text())
+	case role != turn.RoleSystem || len(message.Parts) > 0:
+		c.exchanges = append(c.exchanges, []turn.Message{message})
+		c.refusal = cmp.Or(c.refusal, content.refusal)
+	}
 }
 
 // Call adds a call to the newest message if that is the assistant's and unanswered, and else to a new one.
+// Its error needs the call's field put in front: see At.
 func (c *Conversation) Call(call turn.Call) error {
 	last := len(c.exchanges) - 1
 	if last < 0 || c.exchanges[last][0].Role != turn.RoleAssistant || len(c.exchanges[last]) > 1 {
-		c.Say(turn.RoleAssistant, nil)
+		c.Say(turn.RoleAssistant, Content{})
 		last++
 	}
+	c.refusal = nil
 	if call.ID == "" || call.Name == "" {
 		return problem.Invalid(": a call needs its id and the function's name.")
 	}
@@ -79,17 +101,27 @@ func (c *Conversation) Call(call turn.Call) error {
 	return nil
 }
 
-// AddResult adds the result of a call.
-func (c *Conversation) AddResult(callID string, parts []turn.Part) error {
-	exchange, open := c.unanswered[callID]
-	if !open {
-		return problem.Invalid(": no earlier assistant message has a call with this id that still needs a result.")
+// Awaits reports whether a call still needs its result.
+func (c *Conversation) Awaits(callID string) bool {
+	_, open := c.unanswered[callID]
+	return open
+}
+
+// AddResult adds the result of a call. The field is the place of the call's id in the request.
+func (c *Conversation) AddResult(field, callID string, content Content) {
+	if !c.Awaits(callID) {
+		var stray Content
+		stray.LeaveOut("result", problem.Invalid(
+			"%s: no earlier assistant message has a call with this id that still needs a result.", field))
+		c.Say(turn.RoleUser, stray)
+		return
 	}
+	exchange := c.unanswered[callID]
 	delete(c.unanswered, callID)
 	c.exchanges[exchange] = append(c.exchanges[exchange], turn.Message{
-		Role: turn.RoleTool, CallID: callID, Parts: withoutEmpty(parts),
+		Role: turn.RoleTool, CallID: callID, Parts: content.Parts,
 	})
-	return nil
+	c.leftOut, c.refusal = append(c.leftOut, content.leftOut...), cmp.Or(c.refusal, content.refusal)
 }
 
 // Resume starts from an earlier request and its answer.
@@ -97,10 +129,10 @@ func (c *Conversation) Resume(earlier Earlier) {
 	// These have been through Call and AddResult before, or come from the model with ids of their own.
 	for _, message := range append(earlier.Request.Messages, earlier.Answer.Message()) {
 		if message.Role == turn.RoleTool {
-			_ = c.AddResult(message.CallID, message.Parts)
+			c.AddResult("", message.CallID, Content{Parts: message.Parts})
 			continue
 		}
-		c.Say(message.Role, message.Parts)
+		c.Say(message.Role, Content{Parts: withoutEmpty(message.Parts)})
 		for _, call := range message.Calls {
 			_ = c.Call(call)
 		}
@@ -113,8 +145,15 @@ type Earlier struct {
 	Answer  turn.Answer
 }
 
-// Into gives a request its instructions and history.
-func (c *Conversation) Into(request *turn.Request) error {
+// Into gives a request its instructions and history, unless the newest turn has a part that cannot be carried.
+func (c *Conversation) Into(decoded *Decoded) error {
+	if c.refusal != nil {
+		return c.refusal
+	}
+	for _, kind := range c.leftOut {
+		decoded.Drop("history." + kind)
+	}
+	request := &decoded.Request
 	request.System, request.Messages = c.system, slices.Concat(c.exchanges...)
 	switch last := len(c.system) - 1; {
 	case len(request.Messages) > MaxMessages:
@@ -132,7 +171,7 @@ func (c *Conversation) Into(request *turn.Request) error {
 }
 
 func withoutEmpty(parts []turn.Part) []turn.Part {
-	return slices.DeleteFunc(parts, func(part turn.Part) bool { return part.Text == "" && part.Image == nil })
+	return slices.DeleteFunc(parts, func(part turn.Part) bool { return part.IsText() && part.Text == "" })
 }
 
 // At puts the name of a field before a refusal's message. Any other error, nil included, stays as it is.

@@ -21,13 +21,17 @@ func Given(raw json.RawMessage) json.RawMessage {
 	return raw
 }
 
-// Offer adds a function to a request. Its error needs the function's field put in front.
-func Offer(request *turn.Request, tool turn.Tool, schemaField string) error {
-	if _, taken := request.Tool(tool.Name); taken {
+// Offer adds a function to the request. Its error needs the function's field put in front.
+func (d *Decoded) Offer(tool turn.Tool, schemaField string) error {
+	index, taken := d.offered[tool.Name]
+	if taken && !d.mayReplace {
 		return problem.Invalid(".name: another tool has this name.")
 	}
 	if tool.Name == "" {
 		return problem.Invalid(".name: it is required.")
+	}
+	if !taken && len(d.Request.Tools) == turn.MaxTools {
+		return problem.Invalid(": the limit is %d tools.", turn.MaxTools)
 	}
 	// Only a strict function's schema is ours to judge. Any other goes to the model as it is.
 	tool.Parameters = Given(tool.Parameters)
@@ -36,18 +40,53 @@ func Offer(request *turn.Request, tool turn.Tool, schemaField string) error {
 			return At(err, ".%s", schemaField)
 		}
 	}
-	request.Tools = append(request.Tools, tool)
+	if taken {
+		d.Request.Tools[index] = tool
+		return nil
+	}
+	if d.offered == nil {
+		d.offered = map[string]int{}
+	}
+	d.offered[tool.Name] = len(d.Request.Tools)
+	d.Request.Tools = append(d.Request.Tools, tool)
 	return nil
 }
 
-// HostedTool refuses a tool that the vendor's own service would run. Its error needs the tool's field put in front.
-func HostedTool(kind string) error {
-	return Unsupported(".type: there is no tool %.60q here. An inference call has only the caller's own functions; "+
-		"for the CLI's tools, run an agent job.", kind)
+// AllowReplacing ends the request's own list of tools. One that the conversation brings may then replace its namesake.
+func (d *Decoded) AllowReplacing() { d.mayReplace = true }
+
+// HostedTool refuses a tool that the vendor's own service would run, and that the request cannot do without.
+func HostedTool(field, kind string) error {
+	return Unsupported("%s: there is no tool %.60q here. An inference call has only the caller's own functions and "+
+		"web search; for the CLI's other tools, run an agent job.", field, kind)
+}
+
+// OfferSearch lets the model search the web. The name is the one under which a worker that cannot is said to ignore it.
+func (d *Decoded) OfferSearch(name string, search turn.Search) {
+	option := turn.OptionLiveSearch
+	if search == turn.SearchCached {
+		option = turn.OptionCachedSearch
+	}
+	d.Request.Search = search
+	d.NoteOption(name, true, option)
+}
+
+// DropFilteredSearch is for a web search that is held to some domains, which neither CLI can promise. If it is the
+// request's only tool it is refused, since the caller would take the model's own words for what the search had found.
+func (d *Decoded) DropFilteredSearch(name string, isOnlyTool bool) error {
+	if isOnlyTool {
+		return Unsupported(": a web search cannot be held to some domains here. Search without them.")
+	}
+	d.Drop(name)
+	return nil
 }
 
 // Choose sets the tool choice, once the functions have been offered.
 func Choose(request *turn.Request, choice turn.ToolChoice) error {
+	if choice.Mode == turn.ToolsRequired && choice.Name == "" && len(request.Tools) == 0 && request.Search != "" {
+		request.MustSearch = true
+		return nil
+	}
 	request.ToolChoice = choice
 	_, offered := request.Tool(choice.Name)
 	impossible := len(request.Tools) == 0 || choice.Name != "" && !offered

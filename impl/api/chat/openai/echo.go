@@ -95,9 +95,11 @@ func fitsNarrowSchema(r turn.Request) bool {
 		return !plainName.MatchString(tool.Name) || utf8.RuneCountInString(tool.Description) > 10_000
 	}
 	oddCall := func(call turn.Call) bool { return !plainName.MatchString(call.Name) || len(call.ID) > 200 }
-	oddMessage := func(m turn.Message) bool { return len(m.Calls) > 16 || slices.ContainsFunc(m.Calls, oddCall) }
+	oddMessage := func(m turn.Message) bool {
+		return len(m.Calls) > 16 || slices.ContainsFunc(m.Calls, oddCall) || m.HasPDF()
+	}
 	tuned := r.Model != "" || len(r.Stop) > 0 || r.MaxTokens > 0 || r.Effort != "" || cmp.Or(r.Temperature, r.TopP) != nil
-	return !tuned && len(r.System)+len(r.Messages) <= 128 && len(r.Tools) <= 32 &&
+	return !tuned && r.Search == "" && len(r.System)+len(r.Messages) <= 128 && len(r.Tools) <= 32 &&
 		!slices.ContainsFunc(r.Tools, oddTool) && !slices.ContainsFunc(r.Messages, oddMessage) &&
 		(r.Format.Kind != turn.FormatJSONSchema || plainName.MatchString(r.Format.Name))
 }

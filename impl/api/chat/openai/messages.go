@@ -1,22 +1,23 @@
 package openai
 
 import (
+	"fmt"
+
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/api/chat/dialect"
-	"github.com/switchboard/switchboard/impl/api/chat/picture"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )
 
-// message's error needs the message's name put in front.
-func (d *decoder) message(from api.ChatMessage) error {
+// message reads the message at that field of the request.
+func (d *decoder) message(field string, from api.ChatMessage) error {
 	role := from.Role
-	parts, err := d.parts(from.Content, role == api.ChatMessageRoleUser || role == api.ChatMessageRoleTool)
+	content, err := d.content(field, from.Content, role == api.ChatMessageRoleUser || role == api.ChatMessageRoleTool)
 	if err != nil {
 		return err
 	}
 	if len(from.ToolCalls) > 0 && role != api.ChatMessageRoleAssistant {
-		return problem.Invalid(".tool_calls: only an assistant message has them.")
+		return problem.Invalid("%s.tool_calls: only an assistant message has them.", field)
 	}
 	if from.Name != "" && role != api.ChatMessageRoleTool {
 		d.Drop("messages.name")
@@ -24,44 +25,44 @@ func (d *decoder) message(from api.ChatMessage) error {
 
 	switch role {
 	case api.ChatMessageRoleSystem, api.ChatMessageRoleDeveloper:
-		d.Instruct(turn.Message{Parts: parts}.Text())
+		d.Say(turn.RoleSystem, content)
 	case api.ChatMessageRoleTool:
-		return dialect.At(d.AddResult(from.ToolCallID, parts), ".tool_call_id")
+		d.AddResult(field+".tool_call_id", from.ToolCallID, content)
 	default:
-		d.Say(turn.Role(role), parts)
+		d.Say(turn.Role(role), content)
 	}
 	for i, call := range from.ToolCalls {
 		if err := d.Call(turn.Call{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments}); err != nil {
-			return dialect.At(err, ".tool_calls[%d].id", i)
+			return dialect.At(err, "%s.tool_calls[%d].id", field, i)
 		}
 	}
 	return nil
 }
 
-func (d *decoder) parts(content *api.ChatContent, picturesAllowed bool) (parts []turn.Part, err error) {
-	var pictures picture.Reader
-	for i, part := range partsOf(content) {
+func (d *decoder) content(message string, from *api.ChatContent, mayAttach bool) (content dialect.Content, err error) {
+	for i, part := range partsOf(from) {
+		field := fmt.Sprintf("%s.content[%d]", message, i)
 		switch {
 		case part.Type == "text" && part.Text != nil:
-			parts = append(parts, turn.Part{Text: *part.Text})
+			content.AddText(*part.Text)
 		case part.Type == "text":
-			return nil, problem.Invalid(".content[%d].text: it is required.", i)
+			return content, problem.Invalid("%s.text: it is required.", field)
 		case part.Type == "refusal":
-			parts = append(parts, turn.Part{Text: part.Refusal})
-		case part.Type == "image_url" && picturesAllowed:
-			image, err := pictures.FromURL(part.ImageURL.URL)
-			if err != nil {
-				return nil, dialect.At(err, ".content[%d].image_url", i)
-			}
+			content.AddText(part.Refusal)
+		case part.Type == "image_url" && mayAttach:
+			content.AddPictureURL(field+".image_url", part.ImageURL.URL)
 			if detail := part.ImageURL.Detail; detail != "" && detail != "auto" {
 				d.Drop("image_url.detail")
 			}
-			parts = append(parts, turn.Part{Image: image})
+		case part.Type == "file" && mayAttach && part.File.FileData == "":
+			content.AddRemoteFile(field + ".file")
+		case part.Type == "file" && mayAttach:
+			content.AddFile(field+".file", part.File.Filename, part.File.FileData)
 		default:
-			return nil, dialect.Unsupported(".content[%d].type: a part is text or, in a user or tool message, image_url.", i)
+			content.AddUnknown(field, part.Type, "A part is text or, in a user or tool message, image_url or file.")
 		}
 	}
-	return parts, nil
+	return content, nil
 }
 
 // partsOf reads either form of content. The contract allows no third.

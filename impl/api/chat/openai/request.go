@@ -3,6 +3,7 @@ package openai
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/switchboard/switchboard/gen/api"
@@ -27,14 +28,17 @@ func Decode(body *api.ChatRequest) (*dialect.Decoded, error) {
 		Temperature: body.Temperature,
 		TopP:        body.TopP,
 	}
-	d.Note("max_tokens", body.MaxTokens > 0, turn.OptionMaxTokens)
-	d.Note("max_completion_tokens", body.MaxCompletionTokens > 0, turn.OptionMaxTokens)
-	d.Note("temperature", body.Temperature != nil, turn.OptionTemperature)
-	d.Note("top_p", body.TopP != nil, turn.OptionTopP)
-	d.Note("stop", body.Stop != nil, "")
-	d.Note("reasoning_effort", body.ReasoningEffort != "", "")
+	d.NoteOption("max_tokens", body.MaxTokens > 0, turn.OptionMaxTokens)
+	d.NoteOption("max_completion_tokens", body.MaxCompletionTokens > 0, turn.OptionMaxTokens)
+	d.NoteOption("temperature", body.Temperature != nil, turn.OptionTemperature)
+	d.NoteOption("top_p", body.TopP != nil, turn.OptionTopP)
+	d.NoteOption("stop", body.Stop != nil, "")
+	d.NoteOption("reasoning_effort", body.ReasoningEffort != "", "")
 	if body.Stream && body.Bridge.Background {
 		d.Drop("stream")
+	}
+	if dialect.Given(body.WebSearchOptions) != nil {
+		d.OfferSearch("web_search_options", turn.SearchLive)
 	}
 	if err := refuseUnsupported(body); err != nil {
 		return nil, err
@@ -65,20 +69,17 @@ func refuseUnsupported(body *api.ChatRequest) error {
 		return dialect.Unsupported("audio and modalities: the CLIs answer only in text.")
 	case dialect.Given(body.Functions) != nil && string(body.Functions) != "[]":
 		return dialect.Unsupported("functions: this older form is not supported. Send them as tools.")
-	case dialect.Given(body.WebSearchOptions) != nil:
-		return dialect.Unsupported(
-			"web_search_options: an inference call cannot search. Use an agent job, or offer a tool of your own.")
 	}
 	return nil
 }
 
 func (d *decoder) messages(messages []api.ChatMessage) error {
 	for i, message := range messages {
-		if err := d.message(message); err != nil {
-			return dialect.At(err, "messages[%d]", i)
+		if err := d.message(fmt.Sprintf("messages[%d]", i), message); err != nil {
+			return err
 		}
 	}
-	return d.Into(&d.Request)
+	return d.Into(&d.Decoded)
 }
 
 func stopStrings(stop *api.ChatStop) []string {
@@ -108,7 +109,7 @@ func (d *decoder) tools(tools []api.ChatTool) error {
 		tool := turn.Tool{
 			Name: function.Name, Description: function.Description, Parameters: function.Parameters, Strict: function.Strict,
 		}
-		if err := dialect.Offer(&d.Request, tool, "parameters"); err != nil {
+		if err := d.Offer(tool, "parameters"); err != nil {
 			return dialect.At(err, "tools[%d].function", i)
 		}
 	}

@@ -11,14 +11,14 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )
 
-// What one message may hold. The limit is not on the request, which would end any long session with screenshots.
+// What one message may hold: as many pictures as any vendor takes, and about as many bytes as fit into a request.
 const (
-	MaxImages = 5
-	MaxBytes  = 6_000_000
+	MaxImages = 1500
+	MaxBytes  = 24_000_000
 )
 
 // MediaTypes are the kinds of picture that both CLIs take.
-var MediaTypes = []string{"image/png", "image/jpeg", "image/webp"}
+var MediaTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
 // Reader checks and counts the pictures of one message. Its errors need the field's name put in front.
 type Reader struct{ images, bytes int }
@@ -47,7 +47,7 @@ func (r *Reader) FromBase64(data string) (*turn.Image, error) {
 	}
 	mediaType := http.DetectContentType(decoded)
 	if !slices.Contains(MediaTypes, mediaType) {
-		return nil, refuse("the data is not a PNG, JPEG or WebP picture")
+		return nil, refuse("the data is not a PNG, JPEG, GIF or WebP picture")
 	}
 	return &turn.Image{MediaType: mediaType, Data: base64.StdEncoding.EncodeToString(decoded)}, nil
 }

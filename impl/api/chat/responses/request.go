@@ -14,14 +14,17 @@ import (
 type decoder struct {
 	dialect.Decoded
 	dialect.Conversation
-	store Store
+	store    Store
+	deferred dialect.Deferred
+	// streaming says that the answer will be a stream.
+	streaming bool
 	// answers are those that items have referred to, by job.
 	answers map[string]turn.Answer
 }
 
 // Decode translates a request that fits the contract, with whatever it refers to in the caller's stored responses.
 func Decode(ctx context.Context, body *api.ResponseRequest, store Store) (*dialect.Decoded, error) {
-	d := &decoder{store: store, answers: map[string]turn.Answer{}}
+	d := &decoder{store: store, streaming: body.Stream, answers: map[string]turn.Answer{}}
 	d.Request = turn.Request{
 		SerialCalls:   body.ParallelToolCalls != nil && !*body.ParallelToolCalls,
 		MaxTokens:     body.MaxOutputTokens,
@@ -30,9 +33,9 @@ func Decode(ctx context.Context, body *api.ResponseRequest, store Store) (*diale
 		Temperature:   body.Temperature,
 		TopP:          body.TopP,
 	}
-	d.Note("max_output_tokens", body.MaxOutputTokens > 0, turn.OptionMaxTokens)
-	d.Note("temperature", body.Temperature != nil, turn.OptionTemperature)
-	d.Note("top_p", body.TopP != nil, turn.OptionTopP)
+	d.NoteOption("max_output_tokens", body.MaxOutputTokens > 0, turn.OptionMaxTokens)
+	d.NoteOption("temperature", body.Temperature != nil, turn.OptionTemperature)
+	d.NoteOption("top_p", body.TopP != nil, turn.OptionTopP)
 	if len(body.Include) > 0 {
 		d.Drop("include")
 	}
@@ -42,15 +45,17 @@ func Decode(ctx context.Context, body *api.ResponseRequest, store Store) (*diale
 	if err := refuseUnsupported(body); err != nil {
 		return nil, err
 	}
-	if err := d.conversation(ctx, body); err != nil {
+	// The tools come first, since the conversation may add to them.
+	if err := d.tools(body.Tools); err != nil {
 		return nil, err
 	}
-	if err := d.tools(body.Tools); err != nil {
+	if err := d.conversation(ctx, body); err != nil {
 		return nil, err
 	}
 	if err := d.toolChoice(body.ToolChoice); err != nil {
 		return nil, err
 	}
+	d.deferred.Hide(&d.Request)
 	if err := d.format(body.Text.Format); err != nil {
 		return nil, err
 	}
@@ -80,41 +85,4 @@ func (d *decoder) format(format api.ResponseFormat) (err error) {
 		Strict: format.Strict,
 	})
 	return dialect.At(err, "text.format.schema")
-}
-
-func (d *decoder) tools(tools []api.ResponseTool) error {
-	for i, tool := range tools {
-		if tool.Type != "function" {
-			return dialect.At(dialect.HostedTool(tool.Type), "tools[%d]", i)
-		}
-		function := turn.Tool{
-			Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters, Strict: tool.Strict,
-		}
-		if err := dialect.Offer(&d.Request, function, "parameters"); err != nil {
-			return dialect.At(err, "tools[%d]", i)
-		}
-	}
-	return nil
-}
-
-func (d *decoder) toolChoice(choice *api.ResponseToolChoice) error {
-	if choice == nil {
-		return nil
-	}
-	if mode, err := choice.AsChatToolMode(); err == nil {
-		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: dialect.ToolModes[string(mode)]})
-	}
-	switch named, _ := choice.AsResponseNamedTool(); named.Type { // the contract allows nothing else
-	case "function":
-		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: turn.ToolsRequired, Name: named.Name})
-	case "allowed_tools":
-		var names []string
-		for _, tool := range named.Tools {
-			names = append(names, tool.Name)
-		}
-		dialect.Narrow(&d.Request, names)
-		return dialect.Choose(&d.Request, turn.ToolChoice{Mode: dialect.ToolModes[string(named.Mode)]})
-	default:
-		return dialect.At(dialect.HostedTool(named.Type), "tool_choice")
-	}
 }

@@ -85,12 +85,7 @@ func (r *Response) render(status api.ModelResponseStatus) api.ModelResponse {
 			Type: cmp.Or(api.ResponseFormatType(format.Kind), api.ResponseFormatTypeText),
 			Name: format.Name, Description: format.Description, Schema: format.Schema, Strict: format.Strict,
 		}},
-		Tools: gateway.Each(request.Tools, func(tool turn.Tool) api.ResponseTool {
-			return api.ResponseTool{
-				Type: "function", Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters,
-				Strict: tool.Strict,
-			}
-		}),
+		Tools: renderTools(request),
 	}
 	if response.Metadata == nil {
 		response.Metadata = api.ResponseMetadata{}

@@ -16,6 +16,10 @@ type Writer struct {
 	// item is the id of the open item, and status what it will end as.
 	item   string
 	status api.ResponseItemStatus
+	// called is the tool of the open item, if that is a call.
+	called turn.Tool
+	// SendToolSearch takes the one event that is no api.ResponseEvent. It may be nil.
+	SendToolSearch func(api.ResponseToolSearchEvent)
 }
 
 // Writer passes each event to send.
@@ -40,6 +44,9 @@ func (w *Writer) Open() {
 
 // Add takes the answer's next event.
 func (w *Writer) Add(event turn.Event) { w.blocks.Add(event) }
+
+// KeepAlive tells the client that the answer is still on its way. Codex does not count a comment as a sign of life.
+func (w *Writer) KeepAlive() { w.emit(api.ResponseEventTypeKeepalive, api.ResponseEvent{}) }
 
 // Close ends the stream with the whole response.
 func (w *Writer) Close(answer turn.Answer) {
@@ -100,7 +107,13 @@ var eventTypes = map[turn.EventKind]struct{ partAdded, delta, done, partDone api
 
 // OpenBlock implements dialect.BlockWriter.
 func (w *Writer) OpenBlock(block *dialect.Block) {
-	w.item = itemID(w.response.Job.ID, block)
+	w.item, w.called = itemID(w.response.Job.ID, block), turn.Tool{Name: block.Opening.Name}
+	if tool, offered := w.response.Request.Tool(block.Opening.Name); offered {
+		w.called = tool
+	}
+	if w.called.Kind == kindToolSearch {
+		return
+	}
 	item := w.itemOf(block, api.ResponseItemStatusInProgress, []api.ResponsePart{})
 	w.emit(api.ResponseEventTypeResponseOutputItemAdded, api.ResponseEvent{OutputIndex: &block.Index, Item: &item})
 	w.emitPart(eventTypes[block.Opening.Kind].partAdded, block)
@@ -108,6 +121,9 @@ func (w *Writer) OpenBlock(block *dialect.Block) {
 
 // ExtendBlock implements dialect.BlockWriter.
 func (w *Writer) ExtendBlock(block *dialect.Block, piece string) {
+	if w.called.Kind != "" { // what the caller gets of such a call is known only once its arguments are whole
+		return
+	}
 	event := w.within(block)
 	event.Delta = piece
 	w.emit(eventTypes[block.Opening.Kind].delta, event)
@@ -115,17 +131,43 @@ func (w *Writer) ExtendBlock(block *dialect.Block, piece string) {
 
 // CloseBlock implements dialect.BlockWriter.
 func (w *Writer) CloseBlock(block *dialect.Block) {
-	types, done := eventTypes[block.Opening.Kind], w.within(block)
-	if block.Opening.Kind == turn.EventCall {
-		done.Name, done.Arguments = block.Opening.Name, new(block.Text())
-	} else {
+	switch types, done := eventTypes[block.Opening.Kind], w.within(block); {
+	case w.called.Kind == kindToolSearch:
+		w.closeToolSearch(block)
+		return
+	case w.called.Kind == kindCustom:
+		delta := w.within(block)
+		delta.Delta = inputOf(block.Text())
+		done.Input = &delta.Delta
+		w.emit(api.ResponseEventTypeResponseCustomToolCallInputDelta, delta)
+		w.emit(api.ResponseEventTypeResponseCustomToolCallInputDone, done)
+	case block.Opening.Kind == turn.EventCall:
+		done.Name, done.Arguments = declaredName(w.called), new(block.Text())
+		w.emit(types.done, done)
+	default:
 		done.Text = block.Text()
+		w.emit(types.done, done)
+		w.emitPart(types.partDone, block)
 	}
-	w.emit(types.done, done)
-	w.emitPart(types.partDone, block)
 	item := w.itemOf(block, w.status, []api.ResponsePart{partOf(block)})
 	w.output = append(w.output, item)
 	w.emit(api.ResponseEventTypeResponseOutputItemDone, api.ResponseEvent{OutputIndex: &block.Index, Item: &item})
+}
+
+// closeToolSearch sends a search for tools. Its arguments are an object where those of every other item are a string,
+// so it has an event of its own, and no place in a whole response.
+func (w *Writer) closeToolSearch(block *dialect.Block) {
+	if w.SendToolSearch == nil {
+		return
+	}
+	w.SendToolSearch(api.ResponseToolSearchEvent{
+		Type: api.ResponseToolSearchEventTypeResponseOutputItemDone, SequenceNumber: w.sequence, OutputIndex: block.Index,
+		Item: api.ResponseToolSearchCall{
+			Type: api.ResponseToolSearchCallTypeToolSearchCall, ID: w.item, CallID: block.Opening.CallID,
+			Status: string(w.status), Execution: byClient, Arguments: turn.AsObject(block.Text()),
+		},
+	})
+	w.sequence++
 }
 
 func (w *Writer) emitPart(kind api.ResponseEventType, block *dialect.Block) {
@@ -157,8 +199,12 @@ func (w *Writer) itemOf(block *dialect.Block, status api.ResponseItemStatus, par
 	case turn.EventReasoning:
 		item.Type, item.Summary = api.ResponseItemTypeReasoning, parts
 	default:
-		item.Type = api.ResponseItemTypeFunctionCall
-		item.CallID, item.Name, item.Arguments = opening.CallID, opening.Name, new(block.Text())
+		item.CallID, item.Name, item.Namespace = opening.CallID, declaredName(w.called), w.called.Namespace
+		if w.called.Kind == kindCustom {
+			item.Type, item.Input = api.ResponseItemTypeCustomToolCall, new(inputOf(block.Text()))
+		} else {
+			item.Type, item.Arguments = api.ResponseItemTypeFunctionCall, new(block.Text())
+		}
 	}
 	return item
 }

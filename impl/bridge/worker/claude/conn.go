@@ -16,9 +16,10 @@ type conn struct {
 	lines   *process.Queue[*line]
 	// asked counts our control requests, and replied the CLI's replies to them.
 	asked, replied int
-	// models and usageReport are from those replies.
-	models      modelList
-	usageReport *usageReport
+	// models, usageReport and contextWindow are from those replies.
+	models        modelList
+	usageReport   *usageReport
+	contextWindow int
 }
 
 func newConn(p *program.Program, started *process.Process) conn {
@@ -75,6 +76,9 @@ func (c *conn) next(ctx context.Context, untimed bool) (*line, error) {
 	}
 	if answer.Usage != nil {
 		c.usageReport = answer.Usage
+	}
+	if answer.ContextWindow != 0 {
+		c.contextWindow = answer.ContextWindow
 	}
 	return l, nil
 }

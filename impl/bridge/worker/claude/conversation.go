@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
@@ -23,17 +25,19 @@ type setup struct {
 	Model     string
 	System    string
 	Functions []worker.Function
-	key       digest
+	// Search needs a process that was started for it.
+	Search bool
+	key    digest
 }
 
 // newSetup gives a function the schema of any object if the CLI is known to drop it with its own.
 func newSetup(request turn.Request, names worker.Names, dropped func(worker.Function) bool) *setup {
-	s := &setup{Model: request.Model, System: strings.Join(request.System, "\n\n")}
+	s := &setup{Model: request.Model, System: strings.Join(request.System, "\n\n"), Search: searches(request)}
 	if len(request.Tools) > 0 {
 		s.System = strings.TrimLeft(s.System+"\n\n"+folderNote, "\n")
 	}
 	sum := sha256.New()
-	writeFields(sum, s.Model, s.System)
+	writeFields(sum, s.Model, s.System, strconv.FormatBool(s.Search))
 	for _, tool := range request.Tools {
 		function := names.Function(tool)
 		if dropped(function) {
@@ -48,6 +52,9 @@ func newSetup(request turn.Request, names worker.Names, dropped func(worker.Func
 	s.key = digest(sum.Sum(nil))
 	return s
 }
+
+// searches reports whether the model gets the CLI's web search, which is always a live one.
+func searches(request turn.Request) bool { return request.Search == turn.SearchLive }
 
 // hasTopLevelChoice is true of the schemas that the CLI flattens, with some loss.
 func hasTopLevelChoice(schema json.RawMessage) bool {
@@ -75,8 +82,12 @@ func newConversation(call worker.Inference, settings worker.Settings, dropped fu
 	if history[0].Assistant {
 		history = append([]turn.Exchange{{Parts: []turn.Part{{Text: turn.Opening}}}}, history...)
 	}
+	reserved := reservedNames
+	if searches(call.Request) {
+		reserved = append(slices.Clone(reserved), searchTool)
+	}
 	c := &conversation{
-		tuning: tuningOf(call.Request, settings), names: worker.NewNames(call.Request, reservedNames),
+		tuning: tuningOf(call.Request, settings), names: worker.NewNames(call.Request, reserved),
 		past: history[:len(history)-1], last: history[len(history)-1], sum: sha256.New(),
 	}
 	c.setup = newSetup(call.Request, c.names, dropped)
@@ -96,13 +107,16 @@ func (c *conversation) keyAfter(answer turn.Answer) digest {
 }
 
 // fits reports whether the session that had the past can take the last turn as it is. While a call
-// is held the CLI takes nothing but results, of a limited size, and no change of tuning.
+// is held the CLI takes nothing but results, of a limited size and with no PDF, and no change of tuning.
 func (c *conversation) fits(s *session) bool {
 	if s.held == nil {
 		return true
 	}
 	size := 0
 	for _, result := range c.last.Results {
+		if result.HasPDF() {
+			return false
+		}
 		for _, part := range result.Parts {
 			size += len(part.Text)
 		}
@@ -135,9 +149,14 @@ func writeExchange(sum hash.Hash, exchange turn.Exchange) {
 
 func writeParts(sum hash.Hash, parts []turn.Part) {
 	for _, part := range parts {
-		if part.Image != nil {
+		switch {
+		case part.Image != nil:
 			writeFields(sum, "image", part.Image.MediaType, part.Image.Data)
-		} else {
+		case part.PDF != nil:
+			writeFields(sum, "pdf", part.PDF.Name, part.PDF.Data)
+		case part.Instruction:
+			writeFields(sum, "instruction", part.Text)
+		default:
 			writeFields(sum, "text", part.Text)
 		}
 	}
@@ -189,12 +208,20 @@ func (c *conversation) messages(exchanges ...turn.Exchange) []message {
 func blocks(parts []turn.Part) []block {
 	content := make([]block, len(parts))
 	for i, part := range parts {
-		content[i] = block{Type: "text", Text: part.Text}
-		if image := part.Image; image != nil {
-			content[i] = block{
-				Type: "image", Source: &imageSource{Type: "base64", MediaType: image.MediaType, Data: image.Data},
-			}
+		switch {
+		case part.Image != nil:
+			content[i] = block{Type: "image", Source: inBase64(part.Image.MediaType, part.Image.Data)}
+		case part.PDF != nil:
+			content[i] = block{Type: "document", Title: part.PDF.Name, Source: inBase64("application/pdf", part.PDF.Data)}
+		case part.Instruction: // the CLI takes no system turn, and this is how it marks instructions of its own
+			content[i] = block{Type: "text", Text: "<system-reminder>\n" + part.Text + "\n</system-reminder>"}
+		default:
+			content[i] = block{Type: "text", Text: part.Text}
 		}
 	}
 	return content
+}
+
+func inBase64(mediaType, data string) *source {
+	return &source{Type: "base64", MediaType: mediaType, Data: data}
 }

@@ -84,7 +84,7 @@ func (w *Worker) infer(
 		if got.warm && !r.reached && r.answer.Empty() && mayBeStale(err) {
 			err = fmt.Errorf("%w: %w", errStale, err)
 		}
-		return turn.Answer{Usage: r.usage.neutral()}, err
+		return turn.Answer{Usage: r.totalUsage()}, err
 	}
 
 	answer := r.whole()
@@ -122,6 +122,9 @@ func (w *Worker) acquire(ctx context.Context, c *conversation, launch routedLaun
 			return acquired{session: s, warm: true}, nil
 		}
 		s.Kill()
+	}
+	if c.setup.Search {
+		launch.Launch, mayBeWarm = searchingLaunch(launch.Launch), false // no spare has the tool
 	}
 	if len(c.past) > maxReplayed {
 		s, err := w.startSeeded(ctx, c, launch)

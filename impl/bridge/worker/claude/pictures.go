@@ -6,9 +6,9 @@ import (
 	"encoding/base64"
 	"fmt"
 	"image"
+	_ "image/gif" // for image.Decode
 	"image/jpeg"
 	"image/png"
-	"slices"
 	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -34,25 +34,13 @@ var shrunk, _ = lru.New[digest, *turn.Image](16) // it fails only for a size bel
 
 // fitPictures returns the messages with each picture within the limits, except those that the CLI will shrink itself.
 func fitPictures(messages []turn.Message) ([]turn.Message, error) {
-	messages = slices.Clone(messages)
-	for i, message := range messages {
-		newest := i == len(messages)-1 && message.Role == turn.RoleUser
-		if newest || !message.HasImage() {
-			continue
+	return turn.ConvertAttachments(messages, func(message int, part turn.Part) (_ turn.Part, err error) {
+		leftToCLI := message == len(messages)-1 && messages[message].Role == turn.RoleUser
+		if part.Image != nil && !leftToCLI {
+			part.Image, err = fitPicture(part.Image)
 		}
-		messages[i].Parts = slices.Clone(message.Parts)
-		for j, part := range message.Parts {
-			if part.Image == nil {
-				continue
-			}
-			fitted, err := fitPicture(part.Image)
-			if err != nil {
-				return nil, err
-			}
-			messages[i].Parts[j].Image = fitted
-		}
-	}
-	return messages, nil
+		return part, err
+	})
 }
 
 func fitPicture(picture *turn.Image) (*turn.Image, error) {

@@ -92,10 +92,12 @@ type message struct {
 }
 
 type block struct {
-	Type     string       `json:"type"`
-	Text     string       `json:"text,omitempty"`
-	Thinking string       `json:"thinking,omitempty"`
-	Source   *imageSource `json:"source,omitempty"`
+	Type     string `json:"type"`
+	Text     string `json:"text,omitempty"`
+	Thinking string `json:"thinking,omitempty"`
+	// image and document
+	Source *source `json:"source,omitempty"`
+	Title  string  `json:"title,omitempty"`
 	// tool_use
 	ID    string          `json:"id,omitempty"`
 	Name  string          `json:"name,omitempty"`
@@ -106,7 +108,7 @@ type block struct {
 	IsError   bool            `json:"is_error,omitempty"`
 }
 
-type imageSource struct {
+type source struct {
 	Type      string `json:"type"`
 	MediaType string `json:"media_type"`
 	Data      string `json:"data"`
@@ -152,6 +154,8 @@ type controlRequest struct {
 	MCPServers   []string `json:"sdkMcpServers,omitempty"`
 	// get_usage
 	SkipBehaviors bool `json:"skip_behaviors,omitempty"`
+	// get_context_usage
+	Detail string `json:"detail,omitempty"`
 	// apply_flag_settings, with a tuningFlags or a modelFlag
 	Settings any `json:"settings,omitempty"`
 	// mcp_message
@@ -185,6 +189,8 @@ type controlAnswer struct {
 	Models modelList `json:"models,omitempty"`
 	// get_usage
 	Usage *usageReport `json:"rate_limits,omitempty"`
+	// get_context_usage
+	ContextWindow int `json:"rawMaxTokens,omitempty"`
 	// can_use_tool
 	Behavior string `json:"behavior,omitempty"`
 	Message  string `json:"message,omitempty"`

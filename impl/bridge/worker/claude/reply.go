@@ -2,6 +2,7 @@ package claude
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -35,7 +36,16 @@ type reply struct {
 	// stopReason is set when the answer is whole, and over when the CLI's turn is.
 	stopReason string
 	over       bool
+
+	// A web search divides an answer into several messages. searches counts the searches, and searchUsage the tokens of
+	// the messages before the present one. searching is true from the request for a search until the next message.
+	searches    int
+	searchUsage turn.Usage
+	searching   bool
 }
+
+// maxSearches is how many web searches one answer may take.
+const maxSearches = 30
 
 // read starts the model call and returns when the answer is whole.
 func (r *reply) read(ctx context.Context) error {
@@ -114,8 +124,11 @@ func (r *reply) take(l *line) error {
 	return nil
 }
 
-// checkTools fails closed: the model must have the caller's functions and nothing else.
+// checkTools fails closed: the model must have the caller's functions, any search that it asked for, and nothing else.
 func (r *reply) checkTools(tools []string) error {
+	if r.conversation.setup.Search {
+		tools = slices.DeleteFunc(tools, func(tool string) bool { return tool == searchTool })
+	}
 	var dropped []worker.Function
 	for _, function := range r.conversation.setup.Functions {
 		if i := slices.Index(tools, function.Name); i >= 0 {
@@ -151,7 +164,9 @@ func (r *reply) takeEvent(event streamEvent) error {
 	index, isCall := r.calls[event.Index]
 	switch event.Type {
 	case "message_start":
-		if !r.answer.Empty() {
+		if r.searching {
+			r.resumeAfterSearch()
+		} else if !r.answer.Empty() {
 			return r.program.Fail(turn.FailProvider, "the stream broke off")
 		}
 		r.streamed, r.reached, r.usage = true, true, event.Message.Usage
@@ -170,17 +185,34 @@ func (r *reply) takeEvent(event streamEvent) error {
 		}
 	case "message_delta":
 		r.usage = r.usage.updated(event.Usage)
+		goesOn := r.searching && len(r.calls) == 0 && event.Delta.StopReason == "tool_use"
 		// After a broken stream the CLI closes the message itself; the result says what went wrong.
-		if r.hints.kind == "" {
+		if r.hints.kind == "" && !goesOn {
 			r.stopReason = event.Delta.StopReason
 		}
 	}
 	return nil
 }
 
+// resumeAfterSearch begins the message that follows a search.
+func (r *reply) resumeAfterSearch() {
+	r.searching, r.searchUsage = false, r.totalUsage()
+	if text := r.whole().Text; text != "" && !strings.HasSuffix(text, "\n") {
+		r.answer.Add(turn.Event{Kind: turn.EventText, Text: "\n\n"})
+	}
+}
+
+func (r *reply) totalUsage() turn.Usage { return r.searchUsage.Add(r.usage.neutral()) }
+
 func (r *reply) openBlock(number int, b block) error {
 	names := r.conversation.names
 	switch {
+	case r.isSearch(b):
+		r.searching = true
+		r.searches++
+		if r.searches > maxSearches {
+			return r.program.Fail(turn.FailCLIError, fmt.Sprintf("the limit is %d searches for one answer", maxSearches))
+		}
 	case strings.HasSuffix(b.Type, "_tool_use"),
 		b.Type == "tool_use" && slices.Contains(ownTools, b.Name) && !names.Known(b.Name):
 		return r.program.Fail(turn.FailIsolation, "the model asked for "+b.Name)
@@ -225,12 +257,15 @@ func (r *reply) takeResult(result *line) error {
 
 // whole returns the answer that has been read.
 func (r *reply) whole() turn.Answer {
-	return r.answer.Answer(slices.Contains(lengthReasons, r.stopReason), r.usage.neutral())
+	return r.answer.Answer(slices.Contains(lengthReasons, r.stopReason), r.totalUsage())
 }
 
-// waitsForUs reports whether the CLI will wait for us after this answer. After an empty one, or a
-// call that it cannot make, it would talk to the model by itself.
+// waitsForUs reports whether the CLI will wait for us after this answer. After an empty one, a search beside a
+// call, or a call that it cannot make, it would talk to the model by itself.
 func (r *reply) waitsForUs(answer turn.Answer) bool {
+	if r.searching {
+		return false
+	}
 	for _, call := range answer.Calls {
 		if _, offered := r.call.Request.Tool(call.Name); !offered || !turn.IsObject(call.Arguments) {
 			return false
@@ -240,8 +275,11 @@ func (r *reply) waitsForUs(answer turn.Answer) bool {
 }
 
 // resumable reports whether the CLI's history matches the one that the caller will send back. It does not if the CLI
-// holds another call than the caller got, or has rounded a long number in the arguments.
+// holds another call than the caller got, has rounded a long number in the arguments, or has searched.
 func (r *reply) resumable(answer turn.Answer) bool {
+	if r.searches > 0 {
+		return false
+	}
 	for _, call := range answer.Calls {
 		if worker.HasLongNumber([]byte(call.Arguments)) {
 			return false

@@ -17,6 +17,8 @@ type session struct {
 	needsQuota bool
 	// cutShort is true after an answer that met the token limit. Only intercept uses it.
 	cutShort bool
+	// searching is true while the model's message asks for a web search. Only intercept uses it.
+	searching bool
 	// setup is nil until the process is initialised, which happens once.
 	setup  atomic.Pointer[setup]
 	tuning tuning
@@ -39,6 +41,10 @@ func startSession(ctx context.Context, p *program.Program, launch routedLaunch) 
 // intercept handles the lines that need action at once. A spare or parked process has nobody reading its lines.
 func (s *session) intercept(l *line) (handled bool) {
 	switch reason := l.Event.Delta.StopReason; {
+	case s.isSearch(l.Event.Block):
+		s.searching = true
+	case reason == "tool_use" && s.searching: // the CLI is to search, and to call the model with what it finds
+		s.searching = false
 	case reason != "":
 		s.callWanted.Store(false)
 		// At the token limit the CLI goes on by itself, three times. Only a kill is quick enough to stop it.
@@ -59,6 +65,11 @@ func (s *session) intercept(l *line) (handled bool) {
 		return true
 	}
 	return false
+}
+
+// isSearch reports whether a block asks for the web search that this session offers.
+func (s *session) isSearch(b block) bool {
+	return b.Type == "tool_use" && b.Name == searchTool && !s.isBlank() && s.setup.Load().Search
 }
 
 // initialise sends the setup. It does not wait for the CLI to reply.

@@ -49,6 +49,8 @@ func configDir(env map[string]string) string {
 const (
 	// functionServer is the MCP server, served over the CLI's own stdio, that offers the caller's functions.
 	functionServer = "fn"
+	// searchTool is the CLI's web search. It has the provider search, and fetches nothing from this machine.
+	searchTool = "WebSearch"
 	// maxLiveResult is the most text that the CLI takes from an MCP tool before it swaps it for a preview.
 	maxLiveResult = 500_000
 	// leastThinkingBudget is the smallest that the API takes. It must also be below the limit on the answer's tokens.
@@ -78,11 +80,13 @@ func streamArgs(settings worker.Settings, more ...string) []string {
 	return append(args, more...)
 }
 
+const noTools = "--tools="
+
 func inferenceLaunch(settings worker.Settings) program.Launch {
 	return program.Launch{
 		// --bare would be shorter, but it also turns off the sign-in.
 		Args: streamArgs(settings,
-			"--tools=", "--setting-sources=", "--strict-mcp-config", "--disable-slash-commands",
+			noTools, "--setting-sources=", "--strict-mcp-config", "--disable-slash-commands",
 			"--safe-mode", // without it, the auto-memory file still reaches the model
 			"--no-session-persistence",
 			"--allowedTools=mcp__"+functionServer,
@@ -114,6 +118,13 @@ func inferenceLaunch(settings worker.Settings) program.Launch {
 			"CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING": "1",
 		},
 	}
+}
+
+// searchingLaunch gives an inference process the search tool, and still no other.
+func searchingLaunch(launch program.Launch) program.Launch {
+	launch.Args = append(slices.Clone(launch.Args), "--allowedTools="+searchTool)
+	launch.Args[slices.Index(launch.Args, noTools)] = "--tools=" + searchTool
+	return launch
 }
 
 func agentLaunch(settings worker.Settings, request worker.AgentRequest) program.Launch {
@@ -202,6 +213,9 @@ func chooseModel(name string) controlRequest {
 
 // askUsage asks for the account's limits. SkipBehaviors saves the CLI from reading a week of transcripts.
 var askUsage = controlRequest{Subtype: "get_usage", SkipBehaviors: true}
+
+// askContext asks for the size of the current model's context. Any more detail would have the provider count tokens.
+var askContext = controlRequest{Subtype: "get_context_usage", Detail: "summary"}
 
 // ping is a control request with no effect. Its reply shows that the CLI has caught up.
 var ping = controlRequest{Subtype: "get_binary_version"}

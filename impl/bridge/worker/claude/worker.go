@@ -20,7 +20,7 @@ import (
 
 // droppedSchemas is how many schemas are remembered as ones that the CLI drops. It is well above
 // the most functions in one request.
-const droppedSchemas = 1024
+const droppedSchemas = 2 * turn.MaxTools
 
 // Worker is the worker.Worker of a Claude Code profile.
 type Worker struct {
@@ -67,9 +67,9 @@ func (w *Worker) startBlank(ctx context.Context) (*session, error) {
 // Ignores implements worker.Inferrer.
 func (w *Worker) Ignores() []turn.Option {
 	if own(w.settings).PassSampling {
-		return nil
+		return []turn.Option{turn.OptionCachedSearch}
 	}
-	return []turn.Option{turn.OptionTemperature, turn.OptionTopP}
+	return []turn.Option{turn.OptionCachedSearch, turn.OptionTemperature, turn.OptionTopP}
 }
 
 // Probe implements worker.Worker. The sign-in check is local: it cannot tell that a key has been revoked.
@@ -87,22 +87,43 @@ func (w *Worker) Probe(ctx context.Context) worker.Health {
 }
 
 // Models implements worker.Worker.
-func (w *Worker) Models(ctx context.Context) (names []string, err error) {
+func (w *Worker) Models(ctx context.Context) (listed worker.Models, err error) {
 	s, err := w.startBlank(ctx)
 	if err != nil {
-		return nil, err
+		return listed, err
 	}
 	defer s.Kill()
 	s.initialise(&setup{})
 	if err := s.awaitReplies(ctx); err != nil {
-		return nil, err
+		return listed, err
 	}
 	for _, model := range s.models {
 		if model.Alias != "default" {
-			names = append(names, model.Alias)
+			listed.Names = append(listed.Names, model.Alias)
 		}
 	}
-	return names, nil
+	listed.ContextWindows = contextWindows(ctx, s, listed.Names)
+	return listed, nil
+}
+
+// contextWindows asks about the profile's own model, and then switches to each of the others. A CLI that refuses
+// leaves the rest unknown.
+func contextWindows(ctx context.Context, s *session, names []string) map[string]int {
+	windows := map[string]int{}
+	for _, name := range append([]string{""}, names...) {
+		if name != "" {
+			s.ask(chooseModel(name))
+			if s.awaitReplies(ctx) != nil {
+				break
+			}
+		}
+		s.ask(askContext)
+		if s.awaitReplies(ctx) != nil {
+			break
+		}
+		windows[name] = s.contextWindow
+	}
+	return windows
 }
 
 // Warm implements worker.Worker. It also reads the account's limits, so that the first call need not wait for that.

@@ -10,6 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/bridge/worker/program"
 )
 
@@ -22,9 +23,10 @@ type catalog struct {
 }
 
 type model struct {
-	Name       string `json:"slug"`
-	Visibility string `json:"visibility"`
-	Levels     []struct {
+	Name          string `json:"slug"`
+	Visibility    string `json:"visibility"`
+	ContextWindow int    `json:"context_window"`
+	Levels        []struct {
 		Effort string `json:"effort"`
 	} `json:"supported_reasoning_levels"`
 }
@@ -84,12 +86,15 @@ func (c *catalog) effort(name, wanted string) string {
 	return turn.NearestEffort(wanted, available)
 }
 
-// listed returns the models that Codex shows to its users.
-func (c *catalog) listed() (names []string) {
+// listed returns the models that Codex shows to its users. own is the one that the profile runs.
+func (c *catalog) listed(own string) worker.Models {
+	listed := worker.Models{ContextWindows: map[string]int{}}
 	for _, m := range c.Models {
+		listed.ContextWindows[m.Name] = m.ContextWindow
 		if m.Visibility == "list" {
-			names = append(names, m.Name)
+			listed.Names = append(listed.Names, m.Name)
 		}
 	}
-	return names
+	listed.ContextWindows[""] = listed.ContextWindows[own]
+	return listed
 }

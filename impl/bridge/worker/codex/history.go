@@ -39,21 +39,35 @@ func history(messages []turn.Message, names worker.Names) (items []historyItem) 
 				result.Parts = []turn.Part{{}}
 			}
 			items = append(items, historyItem{
-				Type: "function_call_output", CallID: result.CallID, Output: contents(result.Parts, "input_text"),
+				Type: "function_call_output", CallID: result.CallID, Output: contents(result.Parts...),
 			})
 		}
 		if exchange.Assistant {
 			items = append(items, assistantMessages(exchange)...)
-		} else if len(exchange.Parts) > 0 {
-			items = append(items, historyItem{
-				Type: "message", Role: "user", Content: contents(exchange.Parts, "input_text"),
-			})
+		} else {
+			items = append(items, userMessages(exchange)...)
 		}
 		for _, call := range exchange.Calls {
 			items = append(items, historyItem{
 				Type: "function_call", CallID: call.ID, Name: names.ForModel(call.Name), Arguments: &call.Arguments,
 			})
 		}
+	}
+	return items
+}
+
+// userMessages gives the instructions in a user's turn their own role, and leaves them where they stand.
+func userMessages(exchange turn.Exchange) (items []historyItem) {
+	for _, part := range exchange.Parts {
+		role := "user"
+		if part.Instruction {
+			role = "developer"
+		}
+		if len(items) == 0 || items[len(items)-1].Role != role {
+			items = append(items, historyItem{Type: "message", Role: role})
+		}
+		last := &items[len(items)-1]
+		last.Content = append(last.Content, contents(part)...)
 	}
 	return items
 }
@@ -90,10 +104,10 @@ func asInput(items []historyItem) []content {
 	return []content{}
 }
 
-func contents(parts []turn.Part, textKind string) []content {
+func contents(parts ...turn.Part) []content {
 	list := make([]content, len(parts))
 	for i, part := range parts {
-		list[i] = content{Type: textKind, Text: &part.Text}
+		list[i] = content{Type: "input_text", Text: &part.Text}
 		if image := part.Image; image != nil {
 			list[i] = content{Type: "input_image", ImageURL: "data:" + image.MediaType + ";base64," + image.Data}
 		}

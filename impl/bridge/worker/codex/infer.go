@@ -71,6 +71,7 @@ func (w *Worker) begin(ctx context.Context, s *server, r *reply) error {
 	request := r.call.Request
 	params := inferenceThread(cmp.Or(request.Model, w.settings.Model), strings.Join(request.System, "\n\n"))
 	params.Config, params.Tools = s.noMCP, functions(request.Tools, r.names, false)
+	params.Config.Search = request.Search
 	started, err := r.thread.call(ctx, "thread/start", params)
 	if strings.Contains(refusal(err), "schema") {
 		params.Tools = functions(request.Tools, r.names, true)

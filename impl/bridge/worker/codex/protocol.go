@@ -98,6 +98,7 @@ type item struct {
 	// function_call, whose Arguments are a string, and mcpToolCall
 	CallID    string          `json:"call_id"`
 	Name      string          `json:"name"`
+	Namespace string          `json:"namespace"`
 	Arguments json.RawMessage `json:"arguments"`
 	Server    string          `json:"server"`
 	Tool      string          `json:"tool"`
@@ -179,6 +180,8 @@ type configParams struct {
 
 type threadConfig struct {
 	MCPServers map[string]mcpServer `json:"mcp_servers,omitempty"`
+	// Search takes the same words as a turn.Search.
+	Search turn.Search `json:"web_search,omitempty"`
 }
 
 type mcpServer struct {

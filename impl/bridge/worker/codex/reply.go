@@ -57,7 +57,7 @@ func (r *reply) take(method string, p *params) error {
 	case "item/reasoning/summaryTextDelta":
 		r.answer.Add(turn.Event{Kind: turn.EventReasoning, Text: p.Delta})
 	case "item/started":
-		r.mayBeSilent = p.Item.Type == "reasoning"
+		r.mayBeSilent = p.Item.Type == "reasoning" || p.Item.Type == "webSearch"
 		if p.Item.Phase == phaseCommentary {
 			r.commentaryID = p.Item.ID
 		}
@@ -115,8 +115,11 @@ func (r *reply) write(messageID, text string) {
 	r.answer.Add(turn.Event{Kind: turn.EventText, Text: text})
 }
 
-// checkItem fails closed: nothing may happen but the model's answer.
+// checkItem fails closed: nothing may happen but the model's answer, and any web search that the caller asked for.
 func (r *reply) checkItem(kind string) error {
+	if kind == "webSearch" && r.call.Request.Search != "" {
+		return nil
+	}
 	switch kind {
 	case "userMessage", "agentMessage", "reasoning", "dynamicToolCall":
 		return nil
@@ -128,6 +131,10 @@ func (r *reply) checkItem(kind string) error {
 }
 
 func (r *reply) takeRaw(raw *item) error {
+	isSearch := raw.Type == "web_search_call" || raw.Namespace == searchNamespace
+	if isSearch && r.call.Request.Search != "" {
+		return nil
+	}
 	switch raw.Type {
 	case "message", "reasoning", "function_call_output":
 	case "configuration_update": // how OpenAI's own provider is told the effort

@@ -85,6 +85,9 @@ var (
 		`"(pattern|format|default|multipleOf|uniqueItems|(min|max)(Length|imum|Properties)|maxItems|exclusiveM..imum)"\s*:`)
 )
 
+// searchNamespace holds the function by which most models search the web. Codex has the provider run it.
+const searchNamespace = "web"
+
 // longestIntactSchema is, in bytes, safely below the size at which a schema loses its descriptions.
 const longestIntactSchema = 4000
 
@@ -122,7 +125,7 @@ func (c *conn) withoutMCP(ctx context.Context, dir string) (threadConfig, error)
 	for name := range read.Config.MCPServers {
 		read.Config.MCPServers[name] = mcpServer{Enabled: false}
 	}
-	return read.Config, err
+	return threadConfig{MCPServers: read.Config.MCPServers}, err
 }
 
 // inferenceThread has no environment, which takes away the rest of Codex's access to files and the shell.

@@ -40,7 +40,7 @@ func newWorker(settings worker.Settings, supervisor *process.Supervisor, _ *slog
 
 // Ignores implements worker.Inferrer.
 func (*Worker) Ignores() []turn.Option {
-	return []turn.Option{turn.OptionMaxTokens, turn.OptionTemperature, turn.OptionTopP}
+	return []turn.Option{turn.OptionMaxTokens, turn.OptionTemperature, turn.OptionTopP, turn.OptionPDF}
 }
 
 // Probe implements worker.Worker. It asks an app-server, since `codex login status` knows nothing of the profile's provider.
@@ -64,13 +64,18 @@ func (w *Worker) Probe(ctx context.Context) worker.Health {
 }
 
 // Models implements worker.Worker.
-func (w *Worker) Models(ctx context.Context) ([]string, error) {
+func (w *Worker) Models(ctx context.Context) (worker.Models, error) {
 	s, err := w.servers.acquire(ctx)
 	if err != nil {
-		return nil, err
+		return worker.Models{}, err
 	}
-	defer w.servers.release(s)
-	return s.catalog.listed(), nil
+	// Only a thread tells which model the profile's and the user's settings come to. It calls no model until it has a turn.
+	t := s.open(false)
+	defer w.finish(s, t)
+	params := inferenceThread(w.settings.Model, "")
+	params.Config = s.noMCP
+	started, _ := t.call(ctx, "thread/start", params) // without it, only that model's size is unknown
+	return s.catalog.listed(started.Model), nil
 }
 
 // Warm implements worker.Worker. If the start fails, the first call finds out why.

@@ -2133,6 +2133,8 @@ export interface components {
             worker: components["schemas"]["Worker"];
             /** @description Null when the CLI chooses. */
             native_model: string | null;
+            /** @description How many tokens the model takes, if its CLI knows. It is given for one model, and not in the list, where some clients refuse a new field. */
+            context_window?: number;
             image_input: components["schemas"]["ImageInput"];
         };
         /**
@@ -2147,7 +2149,9 @@ export interface components {
             /** @description A SHA-256 over the worker, model, CLI version and settings. */
             config_revision: string;
             mime_types: string[];
+            /** @description Always 5, which some clients require. More are taken: see `ChatImage`. */
             max_images: number;
+            /** @description Always 6,000,000, likewise. */
             max_decoded_bytes: number;
             /** @enum {string} */
             detail: "auto";
@@ -2209,7 +2213,7 @@ export interface components {
             audio?: components["schemas"]["JSONValue"];
             /** @description Refused; use `tools`. */
             functions?: components["schemas"]["JSONValue"];
-            /** @description Refused. */
+            /** @description Any value lets the model search the web. What it holds has no effect. */
             web_search_options?: components["schemas"]["JSONValue"];
         };
         /** @description How the job runs. */
@@ -2243,16 +2247,23 @@ export interface components {
         ChatContent: components["schemas"]["ChatText"] | components["schemas"]["ChatParts"];
         /** @description Plain text. */
         ChatText: string;
-        /** @description Text and pictures, in order. */
+        /** @description Text, pictures and files, in order. */
         ChatParts: components["schemas"]["ChatPart"][];
-        /** @description A part of type `text`, `refusal` or `image_url`. Other types are refused. */
+        /** @description A part of type `text`, `refusal`, `image_url` or `file`. Any other is refused in the newest turn, and becomes a note before it. */
         ChatPart: {
             type: string;
             text?: string;
             refusal?: string;
             image_url?: components["schemas"]["ChatImage"];
+            file?: components["schemas"]["ChatFile"];
         };
-        /** @description A PNG, JPEG or WebP picture. A message holds 5, of 6,000,000 bytes together. */
+        /** @description A PDF, a picture or a text file. */
+        ChatFile: {
+            filename?: string;
+            /** @description Base64, or a `data:` URL in base64. The server fetches nothing. */
+            file_data?: string;
+        };
+        /** @description A PNG, JPEG, GIF or WebP picture. A message holds 1,500, of 24,000,000 bytes together. */
         ChatImage: {
             /** @description A `data:` URL in base64. The server fetches nothing. */
             url: string;
@@ -2468,11 +2479,11 @@ export interface components {
         ResponseMetadata: {
             [key: string]: string;
         };
-        /** @description Give a string, or a list of up to 2,000 items. */
+        /** @description Give a string, or a list of up to 20,000 items. */
         ResponseInput: components["schemas"]["ChatText"] | components["schemas"]["ResponseInputItems"];
         /** @description A conversation, in order. */
         ResponseInputItems: components["schemas"]["ResponseInputItem"][];
-        /** @description A `message`, which may leave its type out, `function_call`, `function_call_output`, `reasoning` or `item_reference`. Other types are refused. */
+        /** @description A `message`, which may leave its type out; a `function_call`, `custom_tool_call` or `tool_search_call`, or the output of one; `additional_tools`, `agent_message`, `configuration_update`, `reasoning` or `item_reference`. Any other is refused in the newest turn, and becomes a note before it. */
         ResponseInputItem: {
             type?: string;
             /** @description On an assistant's message, `commentary` marks a remark on the way to the answer. */
@@ -2486,22 +2497,36 @@ export interface components {
             /** @description A call's arguments as JSON text. */
             arguments?: components["schemas"]["JSONValue"];
             output?: components["schemas"]["ResponseContent"];
+            /** @description The namespace of the tool that was called. */
+            namespace?: string;
+            /** @description The text that a custom tool was called with. */
+            input?: string;
+            /** @description `client` for a search for tools that the caller runs. */
+            execution?: string;
+            /** @description Tools that are on offer from here on. Those that the vendor listed for an MCP server have no type, and no effect. */
+            tools?: (components["schemas"]["ResponseTool"] | components["schemas"]["ResponseListedTool"])[];
+            reasoning?: components["schemas"]["ResponseReasoning"];
         };
-        /** @description Give a string, or a list of parts. */
-        ResponseContent: components["schemas"]["ChatText"] | components["schemas"]["ResponseInputParts"];
-        /** @description Text and pictures, in order. */
+        /** @description Give a string, a list of parts, or one part. */
+        ResponseContent: components["schemas"]["ChatText"] | components["schemas"]["ResponseInputParts"] | components["schemas"]["ResponseInputPart"];
+        /** @description Text, pictures and files, in order. */
         ResponseInputParts: components["schemas"]["ResponseInputPart"][];
-        /** @description A part of type `input_text`, `output_text`, `refusal` or `input_image`. Other types are refused. */
+        /** @description A part of type `input_text`, `output_text`, `refusal`, `input_image` or `input_file`. Any other is refused in the newest turn, and becomes a note before it. */
         ResponseInputPart: {
-            type: string;
+            type?: string;
             text?: string;
             refusal?: string;
             /** @description A `data:` URL in base64. The server fetches nothing. */
             image_url?: string;
             /** @description Anything but `auto` has no effect. */
             detail?: string;
+            filename?: string;
+            /** @description A PDF, a picture or a text file, in base64 or as a `data:` URL. */
+            file_data?: string;
+            /** @description What one of Codex's agents wrote to another, which here is plain text. */
+            encrypted_content?: string;
         };
-        /** @description A function that the model may call. Any other type of tool is refused. */
+        /** @description A `function`, a `custom` tool, a `namespace` of those, a `tool_search` that the caller runs, or `web_search`. Any other is dropped. */
         ResponseTool: {
             type: string;
             name?: string;
@@ -2509,6 +2534,30 @@ export interface components {
             parameters?: components["schemas"]["JSONObject"];
             /** @description Check a call's arguments against `parameters`. */
             strict?: boolean;
+            /** @description Hide the tool until a `tool_search_output` has it. */
+            defer_loading?: boolean;
+            /** @description The tools in a namespace. */
+            tools?: components["schemas"]["ResponseTool"][];
+            format?: components["schemas"]["ResponseToolFormat"];
+            /** @description `client` for a search for tools that the caller runs. It needs `stream`. */
+            execution?: string;
+            /** @description False holds a web search to the provider's index, which only Codex can do. */
+            external_web_access?: boolean;
+            filters?: components["schemas"]["ResponseSearchFilters"];
+        };
+        /** @description A tool in an `mcp_list_tools` item. */
+        ResponseListedTool: {
+            input_schema: components["schemas"]["JSONObject"];
+        };
+        /** @description The grammar of a custom tool's input. The model is told it, and the input is not checked. */
+        ResponseToolFormat: {
+            syntax?: string;
+            definition?: string;
+        };
+        /** @description A web search that is held to some domains is dropped or, as the only tool, refused. */
+        ResponseSearchFilters: {
+            allowed_domains?: string[];
+            blocked_domains?: string[];
         };
         /** @description Give none, auto, required, or an object that names a function. */
         ResponseToolChoice: components["schemas"]["ChatToolMode"] | components["schemas"]["ResponseNamedTool"];
@@ -2600,7 +2649,7 @@ export interface components {
         /** @description One item of a response's output. A later request can name it in an `item_reference`. */
         ResponseItem: {
             /** @enum {string} */
-            type: "message" | "reasoning" | "function_call";
+            type: "message" | "reasoning" | "function_call" | "custom_tool_call";
             id: string;
             /** @enum {string} */
             status: "in_progress" | "completed" | "incomplete";
@@ -2610,7 +2659,29 @@ export interface components {
             summary?: components["schemas"]["ResponsePart"][];
             call_id?: string;
             name?: string;
+            namespace?: string;
             arguments?: string;
+            /** @description The text for a custom tool. */
+            input?: string;
+        };
+        /** @description The model's request that the caller search its tools. */
+        ResponseToolSearchCall: {
+            /** @enum {string} */
+            type: "tool_search_call";
+            id: string;
+            status: string;
+            call_id: string;
+            /** @description Always `client`. */
+            execution: string;
+            arguments: components["schemas"]["JSONObject"];
+        };
+        /** @description The event that brings a `tool_search_call`, which is in no other event and in no whole response. */
+        ResponseToolSearchEvent: {
+            /** @enum {string} */
+            type: "response.output_item.done";
+            sequence_number: number;
+            output_index: number;
+            item: components["schemas"]["ResponseToolSearchCall"];
         };
         /** @description The text of a message, or the summary of some reasoning. */
         ResponsePart: {
@@ -2623,7 +2694,7 @@ export interface components {
         /** @description One event of a streamed response. Its type, which is also the event's name, says which fields it has. */
         ResponseEvent: {
             /** @enum {string} */
-            type: "response.created" | "response.in_progress" | "response.completed" | "response.incomplete" | "response.failed" | "error" | "response.output_item.added" | "response.output_item.done" | "response.content_part.added" | "response.content_part.done" | "response.output_text.delta" | "response.output_text.done" | "response.function_call_arguments.delta" | "response.function_call_arguments.done" | "response.reasoning_summary_part.added" | "response.reasoning_summary_part.done" | "response.reasoning_summary_text.delta" | "response.reasoning_summary_text.done";
+            type: "response.created" | "response.in_progress" | "response.completed" | "response.incomplete" | "response.failed" | "error" | "response.output_item.added" | "response.output_item.done" | "response.content_part.added" | "response.content_part.done" | "response.output_text.delta" | "response.output_text.done" | "response.function_call_arguments.delta" | "response.function_call_arguments.done" | "response.reasoning_summary_part.added" | "response.reasoning_summary_part.done" | "response.reasoning_summary_text.delta" | "response.reasoning_summary_text.done" | "response.custom_tool_call_input.delta" | "response.custom_tool_call_input.done" | "keepalive";
             sequence_number: number;
             response?: components["schemas"]["ModelResponse"];
             item?: components["schemas"]["ResponseItem"];
@@ -2636,6 +2707,7 @@ export interface components {
             text?: string;
             name?: string;
             arguments?: string;
+            input?: string;
             /** @description Always empty. */
             logprobs?: components["schemas"]["JSONObject"][];
             code?: string;
@@ -2696,15 +2768,16 @@ export interface components {
             role: "user" | "assistant" | "system";
             content: components["schemas"]["AnthropicContent"];
         };
-        /** @description Give a string, or a list of blocks. */
-        AnthropicContent: components["schemas"]["ChatText"] | components["schemas"]["AnthropicInputBlocks"];
+        /** @description Give a string, a list of blocks, or one block. */
+        AnthropicContent: components["schemas"]["ChatText"] | components["schemas"]["AnthropicInputBlocks"] | components["schemas"]["AnthropicInputBlock"];
         /** @description Blocks, in order. */
         AnthropicInputBlocks: components["schemas"]["AnthropicInputBlock"][];
-        /** @description A block of type `text`, `image`, `document` (of plain text), `tool_use`, `tool_result` or `thinking`, which is left out. Other types are refused. */
+        /** @description A block of type `text`, `image`, `document`, `search_result`, `tool_use`, `tool_result`, `tool_reference`, `tool_addition`, `tool_removal`, `compaction` or `thinking`, which is left out. Any other is refused in the newest turn, and becomes a note before it. */
         AnthropicInputBlock: {
             type: string;
             text?: string;
-            source?: components["schemas"]["AnthropicSource"];
+            /** @description A search result's source is a string, and has no effect. */
+            source?: components["schemas"]["AnthropicSource"] | components["schemas"]["ChatText"];
             /** @description A document's title, which goes above its text. No citations are made. */
             title?: string;
             /** @description What the model should know of a document. */
@@ -2715,14 +2788,24 @@ export interface components {
             tool_use_id?: string;
             content?: components["schemas"]["AnthropicContent"];
             is_error?: boolean;
+            /** @description The deferred tool that a `tool_reference` shows. */
+            tool_name?: string;
+            tool?: components["schemas"]["AnthropicToolChange"];
         };
-        /** @description A picture in `base64`, or a document's `text`. The server fetches nothing. */
+        /** @description The tool that a system message adds or removes, by a `tool_reference` or a `tool_definition`. */
+        AnthropicToolChange: {
+            type?: string;
+            name?: string;
+            definition?: components["schemas"]["AnthropicTool"];
+        };
+        /** @description A picture, a PDF or a text file in `base64`, or a document's `text` or `content`. The server fetches nothing. */
         AnthropicSource: {
             type: string;
             data?: string;
             url?: string;
+            content?: components["schemas"]["AnthropicContent"];
         };
-        /** @description A function that the model may call. Any type but `custom` is refused. */
+        /** @description A function that the model may call, or web search. Any other type is dropped. */
         AnthropicTool: {
             type?: string;
             name?: string;
@@ -2730,6 +2813,12 @@ export interface components {
             input_schema?: components["schemas"]["JSONObject"];
             /** @description Check a call's input against `input_schema`. */
             strict?: boolean;
+            /** @description Hide the function until a `tool_reference` names it. */
+            defer_loading?: boolean;
+            /** @description A web search with any is dropped or, as the only tool, refused. */
+            allowed_domains?: string[];
+            /** @description The same. */
+            blocked_domains?: string[];
         };
         /** @description Whether the model must, may or may not call a function. */
         AnthropicToolChoice: {
@@ -2800,7 +2889,7 @@ export interface components {
         /** @description One event of a streamed message. Its type, which is also the event's name, says which fields it has. */
         AnthropicEvent: {
             /** @enum {string} */
-            type: "message_start" | "content_block_start" | "content_block_delta" | "content_block_stop" | "message_delta" | "message_stop";
+            type: "message_start" | "content_block_start" | "content_block_delta" | "content_block_stop" | "message_delta" | "message_stop" | "ping";
             message?: components["schemas"]["AnthropicMessage"];
             index?: number;
             content_block?: components["schemas"]["AnthropicBlock"];
@@ -2948,6 +3037,8 @@ export interface components {
             text: string;
             /** @description As `data:` URLs. */
             images?: string[];
+            /** @description The PDFs, as `data:` URLs. */
+            documents?: string[];
             calls?: components["schemas"]["ChatToolCall"][];
             /** @description The call that a `tool` message answers. */
             callId?: string;
@@ -4698,7 +4789,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The response or, with `stream`, events whose data is a `ResponseEvent`. */
+            /** @description The response or, with `stream`, events whose data is a `ResponseEvent` or a `ResponseToolSearchEvent`. */
             200: {
                 headers: {
                     "X-Bridge-Job-Id": components["headers"]["JobID"];
@@ -6994,11 +7085,13 @@ export const responseFormatTypeValues: ReadonlyArray<FlattenedDeepRequired<compo
 export const modelResponseObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ModelResponse"]["object"]> = ["response"];
 export const modelResponseStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ModelResponse"]["status"]> = ["queued", "in_progress", "completed", "incomplete", "failed", "cancelled"];
 export const responseCutShortReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseCutShort"]["reason"]> = ["max_output_tokens"];
-export const responseItemTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseItem"]["type"]> = ["message", "reasoning", "function_call"];
+export const responseItemTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseItem"]["type"]> = ["message", "reasoning", "function_call", "custom_tool_call"];
 export const responseItemStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseItem"]["status"]> = ["in_progress", "completed", "incomplete"];
 export const responseItemRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseItem"]["role"]> = ["assistant"];
+export const responseToolSearchCallTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseToolSearchCall"]["type"]> = ["tool_search_call"];
+export const responseToolSearchEventTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseToolSearchEvent"]["type"]> = ["response.output_item.done"];
 export const responsePartTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponsePart"]["type"]> = ["output_text", "summary_text"];
-export const responseEventTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseEvent"]["type"]> = ["response.created", "response.in_progress", "response.completed", "response.incomplete", "response.failed", "error", "response.output_item.added", "response.output_item.done", "response.content_part.added", "response.content_part.done", "response.output_text.delta", "response.output_text.done", "response.function_call_arguments.delta", "response.function_call_arguments.done", "response.reasoning_summary_part.added", "response.reasoning_summary_part.done", "response.reasoning_summary_text.delta", "response.reasoning_summary_text.done"];
+export const responseEventTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseEvent"]["type"]> = ["response.created", "response.in_progress", "response.completed", "response.incomplete", "response.failed", "error", "response.output_item.added", "response.output_item.done", "response.content_part.added", "response.content_part.done", "response.output_text.delta", "response.output_text.done", "response.function_call_arguments.delta", "response.function_call_arguments.done", "response.reasoning_summary_part.added", "response.reasoning_summary_part.done", "response.reasoning_summary_text.delta", "response.reasoning_summary_text.done", "response.custom_tool_call_input.delta", "response.custom_tool_call_input.done", "keepalive"];
 export const responseDeletedObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ResponseDeleted"]["object"]> = ["response"];
 export const anthropicTurnRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicTurn"]["role"]> = ["user", "assistant", "system"];
 export const anthropicToolChoiceTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicToolChoice"]["type"]> = ["auto", "any", "tool", "none"];
@@ -7007,7 +7100,7 @@ export const anthropicThreadTypeValues: ReadonlyArray<FlattenedDeepRequired<comp
 export const anthropicMessageTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicMessage"]["type"]> = ["message"];
 export const anthropicMessageRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicMessage"]["role"]> = ["assistant"];
 export const anthropicBlockTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicBlock"]["type"]> = ["text", "thinking", "tool_use"];
-export const anthropicEventTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicEvent"]["type"]> = ["message_start", "content_block_start", "content_block_delta", "content_block_stop", "message_delta", "message_stop"];
+export const anthropicEventTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicEvent"]["type"]> = ["message_start", "content_block_start", "content_block_delta", "content_block_stop", "message_delta", "message_stop", "ping"];
 export const anthropicDeltaTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicDelta"]["type"]> = ["text_delta", "thinking_delta", "input_json_delta"];
 export const anthropicErrorTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicError"]["type"]> = ["error"];
 export const jobStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobStatus"]> = ["queued", "running", "pause_requested", "paused", "cancel_requested", "succeeded", "failed", "canceled", "interrupted", "timed_out"];
