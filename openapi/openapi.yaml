@@ -3050,6 +3050,8 @@ components:
         execution: {type: string, description: Always `client`.}
         arguments: {$ref: "#/components/schemas/JSONObject"}
     ResponseToolSearchEvent:
+      # No operation refers to it, so that the stream's schema stays one object for callers who offer no such tool.
+      x-lint-ignore: oas3-unused-component
       description: The event that brings a `tool_search_call`, which is in no other event and in no whole response.
       type: object
       required: [type, sequence_number, output_index, item]

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -41,6 +42,7 @@ func (e UnreadableError) Error() string { return string(e) }
 
 // readers compiles PDFium when the first PDF comes, since that takes seconds and most servers never need it.
 var readers = sync.OnceValues(func() (pdfium.Pool, error) {
+	defer debug.FreeOSMemory() // compiling leaves hundreds of megabytes of garbage
 	return webassembly.Init(webassembly.Config{
 		MaxTotal: maxReaders,
 		FSConfig: wazero.NewFSConfig(), // the default is the whole file system
