@@ -126,6 +126,8 @@ type InboxDraft struct {
 	RunID      string
 	ResponseID string
 	DecidedBy  string
+	// Edited says whether the person who approved the draft changed it. It is nil if no person is known to have.
+	Edited *bool
 	// Withdrawn says why the inbox itself rejected the draft, or is empty.
 	Withdrawn      string
 	Error          string

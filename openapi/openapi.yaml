@@ -33,6 +33,8 @@ tags:
     description: Whether the server is up, and this document.
   - name: Chat
     description: The model APIs, which are OpenAI's Chat Completions and Responses, and Anthropic's Messages.
+  - name: Embeddings
+    description: The sentence encoder inside the server, and OpenAI's API for its vectors.
   - name: Jobs
     description: The durable jobs behind every call, and their controls.
   - name: Audit
@@ -555,6 +557,67 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/AnthropicError"}
+
+  # ── Embeddings ──────────────────────────────────────────────────────────────
+  /v1/embeddings:
+    post:
+      operationId: createEmbeddings
+      tags: [Embeddings]
+      summary: Turn texts into vectors
+      description: |
+        OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
+        Without an encoder the answer is 503.
+      security: [{token: [read, submit]}]
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 8388608, nullIsAbsent: true, anyQuery: true}
+      requestBody:
+        description: The texts.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/EmbeddingRequest"}
+      responses:
+        "200":
+          description: A vector for each input, in order.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/EmbeddingList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/encoder:
+    get:
+      operationId: getEncoder
+      tags: [Embeddings]
+      summary: Get the encoder's status
+      description: Each node has its own encoder.
+      security: [{token: [owner]}, {token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The status.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Encoder"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/encoder/pull:
+    post:
+      operationId: pullEncoder
+      tags: [Embeddings]
+      summary: Download an encoder
+      description: From Hugging Face, at a pinned revision. The present one stays in use until the new one is whole and checked.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      requestBody:
+        description: The model.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/EncoderPullRequest"}
+      responses:
+        "202":
+          description: The download has begun. The encoder's status shows how it goes.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Encoder"}
+        default: {$ref: "#/components/responses/Problem"}
 
   # ── Jobs ────────────────────────────────────────────────────────────────────
   /v1/bridge/status:
@@ -1584,7 +1647,7 @@ paths:
       operationId: putInboxAction
       tags: [InboxAdmin]
       summary: Create or replace an action
-      description: The next message is routed by it. The name `general` is reserved.
+      description: It is learnt before the answer in an inbox of up to 1,000 examples, and otherwise within seconds. The name `general` is reserved.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai, maxBodyBytes: 8388608}
       parameters:
@@ -1698,6 +1761,21 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/InboxClassification"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/classifier:
+    get:
+      operationId: getInboxClassifier
+      tags: [InboxAdmin]
+      summary: See what the classifier has learnt
+      description: It learns in the background, on each node, and routes by what it knew before until it is done.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: Its progress.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxClassifier"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/inbox/messages:
     get:
@@ -1853,6 +1931,80 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/InboxDraft"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/precedents:
+    get:
+      operationId: listInboxPrecedents
+      tags: [InboxAdmin]
+      summary: List the reusable answers
+      description: The newest come first.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: message_id, in: query, description: Only the answers that were given to this message., schema: {type: string, maxLength: 200}}
+        - {$ref: "#/components/parameters/InboxCursor"}
+        - {$ref: "#/components/parameters/InboxLimit"}
+      responses:
+        "200":
+          description: The answers.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxPrecedentList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/precedents/{id}:
+    put:
+      operationId: putInboxPrecedent
+      tags: [InboxAdmin]
+      summary: Approve a response for reuse
+      description: |
+        The id is a response's. Its text may then reach the draft for any sender, under any action.
+        The message that it answered never does.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      requestBody:
+        description: Another text to reuse, if the response's own has private details.
+        required: false
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxPrecedentRequest"}
+      responses:
+        "200":
+          description: The answer as it will be reused.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxPrecedent"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteInboxPrecedent
+      tags: [InboxAdmin]
+      summary: Stop reusing a response
+      description: No draft that begins after this is given it.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      responses:
+        "204":
+          description: It is not reused.
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/messages/{id}/precedents:
+    get:
+      operationId: findInboxPrecedents
+      tags: [InboxAdmin]
+      summary: Find the answers that suit a message
+      description: Up to three reusable answers to similar messages, best first. A handler is given the same.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      responses:
+        "200":
+          description: The answers.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxPrecedentList"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/inbox/deliveries:
     get:
@@ -3313,6 +3465,120 @@ components:
         error_code: {type: string}
         job_id: {type: string}
 
+    # ── Embeddings ────────────────────────────────────────────────────────────
+    EmbeddingRequest:
+      description: Texts to encode. Other fields are ignored.
+      type: object
+      required: [input]
+      properties:
+        input: {$ref: "#/components/schemas/EmbeddingInput"}
+        model: {type: string, maxLength: 200, description: "Any name is taken, except that of an offered encoder which is not the installed one."}
+        encoding_format: {type: string, enum: [float, base64], description: The default is `float`.}
+        dimensions: {type: integer, minimum: 1, description: It must be the encoder's own number.}
+      examples:
+        - {model: english, input: [I was charged twice, "Where is my parcel?"]}
+    EmbeddingInput:
+      description: One text, or several.
+      oneOf: [{$ref: "#/components/schemas/ChatText"}, {$ref: "#/components/schemas/EmbeddingInputList"}]
+    EmbeddingInputList:
+      description: Several texts.
+      type: array
+      minItems: 1
+      maxItems: 2048
+      items: {$ref: "#/components/schemas/EmbeddingInputItem"}
+    EmbeddingInputItem:
+      description: A text. OpenAI's token numbers are recognised only in order to refuse them with advice.
+      oneOf:
+        - {$ref: "#/components/schemas/ChatText"}
+        - {$ref: "#/components/schemas/EmbeddingToken"}
+        - {$ref: "#/components/schemas/EmbeddingTokens"}
+    EmbeddingToken:
+      description: The number of a token.
+      type: integer
+    EmbeddingTokens:
+      description: A text as the numbers of its tokens.
+      type: array
+      items: {$ref: "#/components/schemas/EmbeddingToken"}
+    EmbeddingList:
+      description: The vectors.
+      type: object
+      required: [object, data, model, usage]
+      properties:
+        object: {type: string, enum: [list]}
+        data: {type: array, items: {$ref: "#/components/schemas/Embedding"}}
+        model: {type: string, description: The encoder that made them. Vectors of different encoders cannot be compared.}
+        usage: {$ref: "#/components/schemas/EmbeddingUsage"}
+    Embedding:
+      description: The vector of one input.
+      type: object
+      required: [object, index, embedding]
+      properties:
+        object: {type: string, enum: [embedding]}
+        index: {type: integer}
+        embedding: {$ref: "#/components/schemas/EmbeddingVector"}
+        truncated: {type: boolean, description: "The input had more than the encoder's `max_tokens`, and only its start was read."}
+    EmbeddingVector:
+      description: A vector of length 1.
+      oneOf: [{$ref: "#/components/schemas/EmbeddingFloats"}, {$ref: "#/components/schemas/EmbeddingBase64"}]
+    EmbeddingFloats:
+      description: The numbers.
+      type: array
+      items: {type: number, format: float}
+    EmbeddingBase64:
+      description: The numbers as little-endian floats of 32 bits, in base64.
+      type: string
+    EmbeddingUsage:
+      description: The tokens that were read.
+      type: object
+      required: [prompt_tokens, total_tokens]
+      properties:
+        prompt_tokens: {type: integer}
+        total_tokens: {type: integer}
+    Encoder:
+      description: This node's sentence encoder.
+      type: object
+      required: [status, offered]
+      properties:
+        status: {type: string, enum: [absent, ready, broken], description: "Unless it is `ready`, routing goes by words alone."}
+        name: {type: string, description: "The model's name on Hugging Face, or its folder's."}
+        dimensions: {type: integer}
+        max_tokens: {type: integer, description: How much of a text it reads.}
+        error: {type: string, description: "Why the last download failed, or why the encoder is broken."}
+        download: {$ref: "#/components/schemas/EncoderDownload"}
+        offered:
+          description: What can be downloaded. It is empty when the config file names a folder.
+          type: array
+          items: {$ref: "#/components/schemas/EncoderOffer"}
+    EncoderDownload:
+      description: The download that is under way.
+      type: object
+      required: [name, done_bytes, total_bytes]
+      properties:
+        name: {type: string}
+        done_bytes: {type: integer, format: int64}
+        total_bytes: {type: integer, format: int64}
+    EncoderOffer:
+      description: A model that can be downloaded.
+      type: object
+      required: [model, name, bytes]
+      properties:
+        model: {$ref: "#/components/schemas/EncoderChoice"}
+        name: {type: string, description: Its name on Hugging Face.}
+        bytes: {type: integer, format: int64}
+    EncoderChoice:
+      description: The short name of a model that can be downloaded.
+      type: string
+      enum: [english, multilingual]
+    EncoderPullRequest:
+      description: What to download.
+      type: object
+      additionalProperties: false
+      required: [model]
+      properties:
+        model: {$ref: "#/components/schemas/EncoderChoice"}
+      examples:
+        - {model: english}
+
     # ── Jobs ──────────────────────────────────────────────────────────────────
     JobStatus:
       description: Where a job is in its life. The last five are ends.
@@ -4506,6 +4772,51 @@ components:
       properties:
         senders: {type: array, items: {$ref: "#/components/schemas/InboxSender"}}
         next_cursor: {type: string, description: Absent on the last page.}
+    InboxDraftOutcomes:
+      description: What became of the drafts that one action's handler began in those days. Those of deleted messages are not counted.
+      type: object
+      required: [action, unedited, edited, automatic, unused]
+      properties:
+        action: {type: string}
+        unedited: {type: integer, format: int64, description: A person sent them as they were.}
+        edited: {type: integer, format: int64, description: A person changed them and then sent them.}
+        automatic: {type: integer, format: int64, description: "They went out unread, by `approve: auto`."}
+        unused: {type: integer, format: int64, description: "They were written, and then rejected or withdrawn."}
+    InboxClassifier:
+      description: What the built-in classifier has learnt.
+      type: object
+      required: [learning, examples, to_encode]
+      properties:
+        learning: {type: boolean, description: A change has not been fully learnt yet.}
+        examples: {type: integer, description: How many examples and reroutes it routes by.}
+        encoder: {type: string, description: The encoder that it routes with. Absent while it goes by words alone.}
+        to_encode: {type: integer, description: How many texts the encoder has yet to read.}
+    InboxPrecedent:
+      description: An answer that staff have approved for reuse.
+      type: object
+      required: [response_id, message_id, text, approved_by, approved_at]
+      properties:
+        response_id: {type: string}
+        message_id: {type: string, description: The message that it first answered.}
+        text: {type: string, description: All that a handler is given of it.}
+        approved_by: {type: string}
+        approved_at: {type: string, format: date-time}
+        similarity: {type: number, format: double, description: "When found for a message: how alike the two messages are, up to 1."}
+    InboxPrecedentList:
+      description: Reusable answers.
+      type: object
+      required: [precedents]
+      properties:
+        precedents: {type: array, items: {$ref: "#/components/schemas/InboxPrecedent"}}
+        next_cursor: {type: string, description: Absent on the last page.}
+    InboxPrecedentRequest:
+      description: What to reuse.
+      type: object
+      additionalProperties: false
+      properties:
+        text: {type: string, maxLength: 50000, description: The default is the response's body., x-go-type-skip-optional-pointer: false}
+      examples:
+        - {text: A second charge is refunded within five days.}
     InboxCounts:
       description: Messages counted by the day on which they came, in UTC, and by their present action.
       type: object
@@ -4519,8 +4830,9 @@ components:
     InboxStats:
       description: The inbox in figures. Days with no messages are left out.
       type: object
-      required: [total, days, actions]
+      required: [total, days, actions, drafts]
       properties:
+        drafts: {type: array, items: {$ref: "#/components/schemas/InboxDraftOutcomes"}}
         total: {$ref: "#/components/schemas/InboxCounts"}
         days: {type: array, items: {$ref: "#/components/schemas/InboxCounts"}}
         actions: {type: array, items: {$ref: "#/components/schemas/InboxCounts"}}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/impl/platform/encoder/encodertest"
 )
 
 // stage is what one script has set up.
@@ -36,6 +37,7 @@ type stageKey struct{}
 var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"profile":     command((*stage).profile),
 	"mailservers": command((*stage).mailServers),
+	"tinymodel": command(func(s *stage, _ []string) { s.Setenv("MODEL", encodertest.Write(s.tb, "parcel")) }),
 	"serve":       command((*stage).serve),
 	"shutdown":    command(func(s *stage, _ []string) { s.server.Stop() }),
 	"exits":       command((*stage).exits),

@@ -39,6 +39,7 @@ var subjects = map[string]func(*world) string{
 	"/.agent/inbox/{id}":            (*world).plainMessage,
 	"/v1/inbox/messages/{id}":       (*world).plainMessage,
 	"/v1/inbox/drafts/{id}":         (*world).draft,
+	"/v1/inbox/precedents/{id}":     (*world).answer,
 	"/v1/inbox/deliveries/{id}":     (*world).delivery,
 }
 
@@ -84,6 +85,12 @@ var preparations = map[string]func(*world, *request){
 	"cancelResponse": func(w *world, r *request) {
 		w.hold()
 		r.parameters["id"] = w.response(true)
+	},
+
+	"pullEncoder": func(w *world, _ *request) { w.installEncoder() },
+	"createEmbeddings": func(w *world, r *request) {
+		w.installEncoder()
+		r.body = object{"model": "any", "input": []any{"Charged twice"}}
 	},
 
 	"getJobStats": func(_ *world, r *request) {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/impl/platform/encoder"
+	"github.com/switchboard/switchboard/impl/platform/encoder/encodertest"
 )
 
 // world is a server, and the means to make the things that operations act on.
@@ -29,6 +31,8 @@ func newWorld(t *testing.T) *world {
 			"only callbacks may go to a URL in a request, and nothing is fetched from one")
 	}))
 	t.Cleanup(endpoint.Close)
+	hub := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(hub.Close)
 	cli := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
 		if strings.HasSuffix(request.Last().Text(), "Use a tool.") {
 			return fakemodel.Shell("ls")
@@ -42,7 +46,8 @@ func newWorld(t *testing.T) *world {
 			"default": profile, "claude": profile, "codex": profile, "scratch": harness.Profile(cli),
 		},
 		"requests_per_minute": unlimited, "anonymous_requests_per_minute": unlimited, "queue_limit": unlimited,
-		"log": harness.Config{"level": "warn"},
+		"encoder": harness.Config{"hub": hub.URL},
+		"log":     harness.Config{"level": "warn"},
 		"inbox": harness.Config{
 			"requests_per_minute": unlimited, "callbacks": harness.Config{"allow_networks": []string{"127.0.0.1"}},
 		},
@@ -148,6 +153,22 @@ func (w *world) await(message, query string) (id string) {
 		return id != ""
 	})
 	return id
+}
+
+func (w *world) answer() string {
+	id := w.plainMessage()
+	w.post("/.agent/inbox/"+id+"/respond", object{"body": "It is refunded.", "responded_by": "owner"})
+	return w.get("/v1/inbox/messages/" + id).Get("responses.0.id").Str
+}
+
+// installEncoder first waits for any download to fail, since that holds the lock.
+func (w *world) installEncoder() {
+	harness.Eventually(w.t, "no download runs", func() bool { return !w.get("/v1/encoder").Get("download").Exists() })
+	if w.get("/v1/encoder").Get("status").Str != "ready" {
+		source, err := encoder.FindSource(encodertest.Write(w.t))
+		require.NoError(w.t, err)
+		require.NoError(w.t, encoder.Installer{DataDir: w.DataDir}.Pull(w.t.Context(), source, func(int64) {}))
+	}
 }
 
 func (w *world) draft() string {

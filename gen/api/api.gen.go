@@ -542,6 +542,93 @@ func (e Effort) Valid() bool {
 	}
 }
 
+// Defines values for EmbeddingObject.
+const (
+	EmbeddingObjectEmbedding EmbeddingObject = "embedding"
+)
+
+// Valid indicates whether the value is a known member of the EmbeddingObject enum.
+func (e EmbeddingObject) Valid() bool {
+	switch e {
+	case EmbeddingObjectEmbedding:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for EmbeddingListObject.
+const (
+	EmbeddingListObjectList EmbeddingListObject = "list"
+)
+
+// Valid indicates whether the value is a known member of the EmbeddingListObject enum.
+func (e EmbeddingListObject) Valid() bool {
+	switch e {
+	case EmbeddingListObjectList:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for EmbeddingRequestEncodingFormat.
+const (
+	EmbeddingRequestEncodingFormatBase64 EmbeddingRequestEncodingFormat = "base64"
+	EmbeddingRequestEncodingFormatFloat  EmbeddingRequestEncodingFormat = "float"
+)
+
+// Valid indicates whether the value is a known member of the EmbeddingRequestEncodingFormat enum.
+func (e EmbeddingRequestEncodingFormat) Valid() bool {
+	switch e {
+	case EmbeddingRequestEncodingFormatBase64:
+		return true
+	case EmbeddingRequestEncodingFormatFloat:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for EncoderStatus.
+const (
+	EncoderStatusAbsent EncoderStatus = "absent"
+	EncoderStatusBroken EncoderStatus = "broken"
+	EncoderStatusReady  EncoderStatus = "ready"
+)
+
+// Valid indicates whether the value is a known member of the EncoderStatus enum.
+func (e EncoderStatus) Valid() bool {
+	switch e {
+	case EncoderStatusAbsent:
+		return true
+	case EncoderStatusBroken:
+		return true
+	case EncoderStatusReady:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for EncoderChoice.
+const (
+	EncoderChoiceEnglish      EncoderChoice = "english"
+	EncoderChoiceMultilingual EncoderChoice = "multilingual"
+)
+
+// Valid indicates whether the value is a known member of the EncoderChoice enum.
+func (e EncoderChoice) Valid() bool {
+	switch e {
+	case EncoderChoiceEnglish:
+		return true
+	case EncoderChoiceMultilingual:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Execution.
 const (
 	ExecutionAgent     Execution = "agent"
@@ -2567,8 +2654,148 @@ type DiscoveryRateLimit struct {
 // Effort How hard to reason. A worker takes the nearest level that its model has.
 type Effort string
 
+// Embedding The vector of one input.
+type Embedding struct {
+	// Embedding A vector of length 1.
+	Embedding EmbeddingVector `json:"embedding"`
+	Index     int             `json:"index"`
+	Object    EmbeddingObject `json:"object"`
+
+	// Truncated The input had more than the encoder's `max_tokens`, and only its start was read.
+	Truncated bool `json:"truncated,omitempty,omitzero"`
+}
+
+// EmbeddingObject defines model for Embedding.Object.
+type EmbeddingObject string
+
+// EmbeddingBase64 The numbers as little-endian floats of 32 bits, in base64.
+type EmbeddingBase64 = string
+
+// EmbeddingFloats The numbers.
+type EmbeddingFloats = []float32
+
+// EmbeddingInput One text, or several.
+type EmbeddingInput struct {
+	union json.RawMessage
+}
+
+// EmbeddingInputItem A text. OpenAI's token numbers are recognised only in order to refuse them with advice.
+type EmbeddingInputItem struct {
+	union json.RawMessage
+}
+
+// EmbeddingInputList Several texts.
+type EmbeddingInputList = []EmbeddingInputItem
+
+// EmbeddingList The vectors.
+type EmbeddingList struct {
+	Data []Embedding `json:"data"`
+
+	// Model The encoder that made them. Vectors of different encoders cannot be compared.
+	Model  string              `json:"model"`
+	Object EmbeddingListObject `json:"object"`
+
+	// Usage The tokens that were read.
+	Usage EmbeddingUsage `json:"usage"`
+}
+
+// EmbeddingListObject defines model for EmbeddingList.Object.
+type EmbeddingListObject string
+
+// EmbeddingRequest Texts to encode. Other fields are ignored.
+//
+// Examples: {"input":["I was charged twice","Where is my parcel?"],"model":"english"}
+type EmbeddingRequest struct {
+	// Dimensions It must be the encoder's own number.
+	Dimensions int `json:"dimensions,omitempty,omitzero"`
+
+	// EncodingFormat The default is `float`.
+	EncodingFormat EmbeddingRequestEncodingFormat `json:"encoding_format,omitempty,omitzero"`
+
+	// Input One text, or several.
+	Input EmbeddingInput `json:"input"`
+
+	// Model Any name is taken, except that of an offered encoder which is not the installed one.
+	Model string `json:"model,omitempty,omitzero"`
+}
+
+// EmbeddingRequestEncodingFormat The default is `float`.
+type EmbeddingRequestEncodingFormat string
+
+// EmbeddingToken The number of a token.
+type EmbeddingToken = int
+
+// EmbeddingTokens A text as the numbers of its tokens.
+type EmbeddingTokens = []EmbeddingToken
+
+// EmbeddingUsage The tokens that were read.
+type EmbeddingUsage struct {
+	PromptTokens int `json:"prompt_tokens"`
+	TotalTokens  int `json:"total_tokens"`
+}
+
+// EmbeddingVector A vector of length 1.
+type EmbeddingVector struct {
+	union json.RawMessage
+}
+
 // Empty An object with no fields.
 type Empty = struct{}
+
+// Encoder This node's sentence encoder.
+type Encoder struct {
+	Dimensions int `json:"dimensions,omitempty,omitzero"`
+
+	// Download The download that is under way.
+	Download EncoderDownload `json:"download,omitempty,omitzero"`
+
+	// Error Why the last download failed, or why the encoder is broken.
+	Error string `json:"error,omitempty,omitzero"`
+
+	// MaxTokens How much of a text it reads.
+	MaxTokens int `json:"max_tokens,omitempty,omitzero"`
+
+	// Name The model's name on Hugging Face, or its folder's.
+	Name string `json:"name,omitempty,omitzero"`
+
+	// Offered What can be downloaded. It is empty when the config file names a folder.
+	Offered []EncoderOffer `json:"offered"`
+
+	// Status Unless it is `ready`, routing goes by words alone.
+	Status EncoderStatus `json:"status"`
+}
+
+// EncoderStatus Unless it is `ready`, routing goes by words alone.
+type EncoderStatus string
+
+// EncoderChoice The short name of a model that can be downloaded.
+type EncoderChoice string
+
+// EncoderDownload The download that is under way.
+type EncoderDownload struct {
+	DoneBytes  int64  `json:"done_bytes"`
+	Name       string `json:"name"`
+	TotalBytes int64  `json:"total_bytes"`
+}
+
+// EncoderOffer A model that can be downloaded.
+type EncoderOffer struct {
+	Bytes int64 `json:"bytes"`
+
+	// Model The short name of a model that can be downloaded.
+	Model EncoderChoice `json:"model"`
+
+	// Name Its name on Hugging Face.
+	Name string `json:"name"`
+}
+
+// EncoderPullRequest What to download.
+//
+// Examples: {"model":"english"}
+type EncoderPullRequest struct {
+	// Model The short name of a model that can be downloaded.
+	Model EncoderChoice `json:"model"`
+}
 
 // Error The one shape of every error.
 //
@@ -2876,6 +3103,21 @@ type InboxClassification struct {
 	Nearest string `json:"nearest,omitempty,omitzero"`
 }
 
+// InboxClassifier What the built-in classifier has learnt.
+type InboxClassifier struct {
+	// Encoder The encoder that it routes with. Absent while it goes by words alone.
+	Encoder string `json:"encoder,omitempty,omitzero"`
+
+	// Examples How many examples and reroutes it routes by.
+	Examples int `json:"examples"`
+
+	// Learning A change has not been fully learnt yet.
+	Learning bool `json:"learning"`
+
+	// ToEncode How many texts the encoder has yet to read.
+	ToEncode int `json:"to_encode"`
+}
+
 // InboxClassifyRequest A free-form message to try.
 //
 // Examples: {"subject":"I was charged twice"}
@@ -2990,6 +3232,23 @@ type InboxDraftList struct {
 
 	// NextCursor Absent on the last page.
 	NextCursor string `json:"next_cursor,omitempty,omitzero"`
+}
+
+// InboxDraftOutcomes What became of the drafts that one action's handler began in those days. Those of deleted messages are not counted.
+type InboxDraftOutcomes struct {
+	Action string `json:"action"`
+
+	// Automatic They went out unread, by `approve: auto`.
+	Automatic int64 `json:"automatic"`
+
+	// Edited A person changed them and then sent them.
+	Edited int64 `json:"edited"`
+
+	// Unedited A person sent them as they were.
+	Unedited int64 `json:"unedited"`
+
+	// Unused They were written, and then rejected or withdrawn.
+	Unused int64 `json:"unused"`
 }
 
 // InboxDraftStatus `writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`. A draft that is withdrawn becomes `rejected`.
@@ -3135,6 +3394,37 @@ type InboxPoll struct {
 
 	// Status Where a message stands. `failed` means that its mail has not gone; it may yet become `routed`. `responded` is final.
 	Status InboxStatus `json:"status"`
+}
+
+// InboxPrecedent An answer that staff have approved for reuse.
+type InboxPrecedent struct {
+	ApprovedAt time.Time `json:"approved_at"`
+	ApprovedBy string    `json:"approved_by"`
+
+	// MessageID The message that it first answered.
+	MessageID  string `json:"message_id"`
+	ResponseID string `json:"response_id"`
+
+	// Similarity When found for a message: how alike the two messages are, up to 1.
+	Similarity float64 `json:"similarity,omitempty,omitzero"`
+
+	// Text All that a handler is given of it.
+	Text string `json:"text"`
+}
+
+// InboxPrecedentList Reusable answers.
+type InboxPrecedentList struct {
+	// NextCursor Absent on the last page.
+	NextCursor string           `json:"next_cursor,omitempty,omitzero"`
+	Precedents []InboxPrecedent `json:"precedents"`
+}
+
+// InboxPrecedentRequest What to reuse.
+//
+// Examples: {"text":"A second charge is refunded within five days."}
+type InboxPrecedentRequest struct {
+	// Text The default is the response's body.
+	Text *string `json:"text,omitempty"`
 }
 
 // InboxPriority How urgent the sender says that a message is. The default is `normal`.
@@ -3353,8 +3643,9 @@ type InboxSettings struct {
 
 // InboxStats The inbox in figures. Days with no messages are left out.
 type InboxStats struct {
-	Actions []InboxCounts `json:"actions"`
-	Days    []InboxCounts `json:"days"`
+	Actions []InboxCounts        `json:"actions"`
+	Days    []InboxCounts        `json:"days"`
+	Drafts  []InboxDraftOutcomes `json:"drafts"`
 
 	// Total Messages counted by the day on which they came, in UTC, and by their present action.
 	Total InboxCounts `json:"total"`
@@ -4896,6 +5187,18 @@ type ListInboxMessagesParams struct {
 	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
+// ListInboxPrecedentsParams defines parameters for ListInboxPrecedents.
+type ListInboxPrecedentsParams struct {
+	// MessageID Only the answers that were given to this message.
+	MessageID *string `form:"message_id,omitempty" json:"message_id,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor *InboxCursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit The most to return. The default is 50.
+	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
 // ListInboxRepliesParams defines parameters for ListInboxReplies.
 type ListInboxRepliesParams struct {
 	// Status Only this status.
@@ -5049,6 +5352,12 @@ type CreateSignInLinkJSONRequestBody = Empty
 // CreateSessionJSONRequestBody defines body for CreateSession for application/json ContentType.
 type CreateSessionJSONRequestBody = SessionRequest
 
+// CreateEmbeddingsJSONRequestBody defines body for CreateEmbeddings for application/json ContentType.
+type CreateEmbeddingsJSONRequestBody = EmbeddingRequest
+
+// PullEncoderJSONRequestBody defines body for PullEncoder for application/json ContentType.
+type PullEncoderJSONRequestBody = EncoderPullRequest
+
 // PutInboxActionJSONRequestBody defines body for PutInboxAction for application/json ContentType.
 type PutInboxActionJSONRequestBody = InboxActionRequest
 
@@ -5063,6 +5372,9 @@ type ApproveInboxDraftJSONRequestBody = InboxDraftEdit
 
 // RerouteInboxMessageJSONRequestBody defines body for RerouteInboxMessage for application/json ContentType.
 type RerouteInboxMessageJSONRequestBody = InboxRerouteRequest
+
+// PutInboxPrecedentJSONRequestBody defines body for PutInboxPrecedent for application/json ContentType.
+type PutInboxPrecedentJSONRequestBody = InboxPrecedentRequest
 
 // PutInboxSettingsJSONRequestBody defines body for PutInboxSettings for application/json ContentType.
 type PutInboxSettingsJSONRequestBody = InboxSettings
@@ -5349,6 +5661,218 @@ func (t ChatToolChoice) MarshalJSON() ([]byte, error) {
 }
 
 func (t *ChatToolChoice) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
+
+// AsChatText returns the union data inside the EmbeddingInput as a ChatText
+func (t EmbeddingInput) AsChatText() (ChatText, error) {
+	var body ChatText
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatText overwrites any union data inside the EmbeddingInput as the provided ChatText
+func (t *EmbeddingInput) FromChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatText performs a merge with any union data inside the EmbeddingInput, using the provided ChatText
+func (t *EmbeddingInput) MergeChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsEmbeddingInputList returns the union data inside the EmbeddingInput as a EmbeddingInputList
+func (t EmbeddingInput) AsEmbeddingInputList() (EmbeddingInputList, error) {
+	var body EmbeddingInputList
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromEmbeddingInputList overwrites any union data inside the EmbeddingInput as the provided EmbeddingInputList
+func (t *EmbeddingInput) FromEmbeddingInputList(v EmbeddingInputList) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeEmbeddingInputList performs a merge with any union data inside the EmbeddingInput, using the provided EmbeddingInputList
+func (t *EmbeddingInput) MergeEmbeddingInputList(v EmbeddingInputList) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t EmbeddingInput) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *EmbeddingInput) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
+
+// AsChatText returns the union data inside the EmbeddingInputItem as a ChatText
+func (t EmbeddingInputItem) AsChatText() (ChatText, error) {
+	var body ChatText
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromChatText overwrites any union data inside the EmbeddingInputItem as the provided ChatText
+func (t *EmbeddingInputItem) FromChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeChatText performs a merge with any union data inside the EmbeddingInputItem, using the provided ChatText
+func (t *EmbeddingInputItem) MergeChatText(v ChatText) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsEmbeddingToken returns the union data inside the EmbeddingInputItem as a EmbeddingToken
+func (t EmbeddingInputItem) AsEmbeddingToken() (EmbeddingToken, error) {
+	var body EmbeddingToken
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromEmbeddingToken overwrites any union data inside the EmbeddingInputItem as the provided EmbeddingToken
+func (t *EmbeddingInputItem) FromEmbeddingToken(v EmbeddingToken) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeEmbeddingToken performs a merge with any union data inside the EmbeddingInputItem, using the provided EmbeddingToken
+func (t *EmbeddingInputItem) MergeEmbeddingToken(v EmbeddingToken) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsEmbeddingTokens returns the union data inside the EmbeddingInputItem as a EmbeddingTokens
+func (t EmbeddingInputItem) AsEmbeddingTokens() (EmbeddingTokens, error) {
+	var body EmbeddingTokens
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromEmbeddingTokens overwrites any union data inside the EmbeddingInputItem as the provided EmbeddingTokens
+func (t *EmbeddingInputItem) FromEmbeddingTokens(v EmbeddingTokens) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeEmbeddingTokens performs a merge with any union data inside the EmbeddingInputItem, using the provided EmbeddingTokens
+func (t *EmbeddingInputItem) MergeEmbeddingTokens(v EmbeddingTokens) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t EmbeddingInputItem) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *EmbeddingInputItem) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
+
+// AsEmbeddingFloats returns the union data inside the EmbeddingVector as a EmbeddingFloats
+func (t EmbeddingVector) AsEmbeddingFloats() (EmbeddingFloats, error) {
+	var body EmbeddingFloats
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromEmbeddingFloats overwrites any union data inside the EmbeddingVector as the provided EmbeddingFloats
+func (t *EmbeddingVector) FromEmbeddingFloats(v EmbeddingFloats) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeEmbeddingFloats performs a merge with any union data inside the EmbeddingVector, using the provided EmbeddingFloats
+func (t *EmbeddingVector) MergeEmbeddingFloats(v EmbeddingFloats) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsEmbeddingBase64 returns the union data inside the EmbeddingVector as a EmbeddingBase64
+func (t EmbeddingVector) AsEmbeddingBase64() (EmbeddingBase64, error) {
+	var body EmbeddingBase64
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromEmbeddingBase64 overwrites any union data inside the EmbeddingVector as the provided EmbeddingBase64
+func (t *EmbeddingVector) FromEmbeddingBase64(v EmbeddingBase64) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeEmbeddingBase64 performs a merge with any union data inside the EmbeddingVector, using the provided EmbeddingBase64
+func (t *EmbeddingVector) MergeEmbeddingBase64(v EmbeddingBase64) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t EmbeddingVector) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *EmbeddingVector) UnmarshalJSON(b []byte) error {
 	err := t.union.UnmarshalJSON(b)
 	return err
 }

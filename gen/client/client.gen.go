@@ -926,6 +926,51 @@ type ClientInterface interface {
 	// Corresponds with DELETE /v1/console/sessions/current (the `EndSession` operationId).
 	EndSession(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// CreateEmbeddingsWithBody Turn texts into vectors
+	//
+	// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
+	// Without an encoder the answer is 503.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/embeddings (the `CreateEmbeddings` operationId).
+	CreateEmbeddingsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateEmbeddings Turn texts into vectors
+	//
+	// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
+	// Without an encoder the answer is 503.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/embeddings (the `CreateEmbeddings` operationId).
+	CreateEmbeddings(ctx context.Context, body CreateEmbeddingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetEncoder Get the encoder's status
+	//
+	// Each node has its own encoder.
+	//
+	// Corresponds with GET /v1/encoder (the `GetEncoder` operationId).
+	GetEncoder(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PullEncoderWithBody Download an encoder
+	//
+	// From Hugging Face, at a pinned revision. The present one stays in use until the new one is whole and checked.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/encoder/pull (the `PullEncoder` operationId).
+	PullEncoderWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PullEncoder Download an encoder
+	//
+	// From Hugging Face, at a pinned revision. The present one stays in use until the new one is whole and checked.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/encoder/pull (the `PullEncoder` operationId).
+	PullEncoder(ctx context.Context, body PullEncoderJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListInboxActions List actions
 	//
 	// An inbox has at most 250 actions, with 20,000 examples among them.
@@ -949,7 +994,7 @@ type ClientInterface interface {
 
 	// PutInboxActionWithBody Create or replace an action
 	//
-	// The next message is routed by it. The name `general` is reserved.
+	// It is learnt before the answer in an inbox of up to 1,000 examples, and otherwise within seconds. The name `general` is reserved.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -958,12 +1003,19 @@ type ClientInterface interface {
 
 	// PutInboxAction Create or replace an action
 	//
-	// The next message is routed by it. The name `general` is reserved.
+	// It is learnt before the answer in an inbox of up to 1,000 examples, and otherwise within seconds. The name `general` is reserved.
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with PUT /v1/inbox/actions/{name} (the `PutInboxAction` operationId).
 	PutInboxAction(ctx context.Context, name InboxActionName, body PutInboxActionJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetInboxClassifier See what the classifier has learnt
+	//
+	// It learns in the background, on each node, and routes by what it knew before until it is done.
+	//
+	// Corresponds with GET /v1/inbox/classifier (the `GetInboxClassifier` operationId).
+	GetInboxClassifier(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ClassifyInboxMessageWithBody Try the classifier
 	//
@@ -1116,6 +1168,13 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/inbox/messages/{id}/mail (the `GetInboxLetter` operationId).
 	GetInboxLetter(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// FindInboxPrecedents Find the answers that suit a message
+	//
+	// Up to three reusable answers to similar messages, best first. A handler is given the same.
+	//
+	// Corresponds with GET /v1/inbox/messages/{id}/precedents (the `FindInboxPrecedents` operationId).
+	FindInboxPrecedents(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// RerouteInboxMessageWithBody Correct a message's action
 	//
 	// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
@@ -1133,6 +1192,40 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/inbox/messages/{id}/reroute (the `RerouteInboxMessage` operationId).
 	RerouteInboxMessage(ctx context.Context, id InboxID, body RerouteInboxMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListInboxPrecedents List the reusable answers
+	//
+	// The newest come first.
+	//
+	// Corresponds with GET /v1/inbox/precedents (the `ListInboxPrecedents` operationId).
+	ListInboxPrecedents(ctx context.Context, params *ListInboxPrecedentsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteInboxPrecedent Stop reusing a response
+	//
+	// No draft that begins after this is given it.
+	//
+	// Corresponds with DELETE /v1/inbox/precedents/{id} (the `DeleteInboxPrecedent` operationId).
+	DeleteInboxPrecedent(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PutInboxPrecedentWithBody Approve a response for reuse
+	//
+	// The id is a response's. Its text may then reach the draft for any sender, under any action.
+	// The message that it answered never does.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PUT /v1/inbox/precedents/{id} (the `PutInboxPrecedent` operationId).
+	PutInboxPrecedentWithBody(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PutInboxPrecedent Approve a response for reuse
+	//
+	// The id is a response's. Its text may then reach the draft for any sender, under any action.
+	// The message that it answered never does.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PUT /v1/inbox/precedents/{id} (the `PutInboxPrecedent` operationId).
+	PutInboxPrecedent(ctx context.Context, id InboxID, body PutInboxPrecedentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListInboxReplies List incoming mail
 	//
@@ -3104,6 +3197,101 @@ func (c *Client) EndSession(ctx context.Context, reqEditors ...RequestEditorFn) 
 	return c.Client.Do(req)
 }
 
+// CreateEmbeddingsWithBody Turn texts into vectors
+//
+// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
+// Without an encoder the answer is 503.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/embeddings (the `CreateEmbeddings` operationId).
+func (c *Client) CreateEmbeddingsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateEmbeddingsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateEmbeddings Turn texts into vectors
+//
+// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
+// Without an encoder the answer is 503.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/embeddings (the `CreateEmbeddings` operationId).
+func (c *Client) CreateEmbeddings(ctx context.Context, body CreateEmbeddingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateEmbeddingsRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetEncoder Get the encoder's status
+//
+// Each node has its own encoder.
+//
+// Corresponds with GET /v1/encoder (the `GetEncoder` operationId).
+func (c *Client) GetEncoder(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetEncoderRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PullEncoderWithBody Download an encoder
+//
+// From Hugging Face, at a pinned revision. The present one stays in use until the new one is whole and checked.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/encoder/pull (the `PullEncoder` operationId).
+func (c *Client) PullEncoderWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPullEncoderRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PullEncoder Download an encoder
+//
+// From Hugging Face, at a pinned revision. The present one stays in use until the new one is whole and checked.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/encoder/pull (the `PullEncoder` operationId).
+func (c *Client) PullEncoder(ctx context.Context, body PullEncoderJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPullEncoderRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListInboxActions List actions
 //
 // An inbox has at most 250 actions, with 20,000 examples among them.
@@ -3157,7 +3345,7 @@ func (c *Client) GetInboxAction(ctx context.Context, name InboxActionName, reqEd
 
 // PutInboxActionWithBody Create or replace an action
 //
-// The next message is routed by it. The name `general` is reserved.
+// It is learnt before the answer in an inbox of up to 1,000 examples, and otherwise within seconds. The name `general` is reserved.
 //
 // Takes any type of body and a specified content type.
 //
@@ -3176,13 +3364,30 @@ func (c *Client) PutInboxActionWithBody(ctx context.Context, name InboxActionNam
 
 // PutInboxAction Create or replace an action
 //
-// The next message is routed by it. The name `general` is reserved.
+// It is learnt before the answer in an inbox of up to 1,000 examples, and otherwise within seconds. The name `general` is reserved.
 //
 // Takes a body of the `application/json` content type.
 //
 // Corresponds with PUT /v1/inbox/actions/{name} (the `PutInboxAction` operationId).
 func (c *Client) PutInboxAction(ctx context.Context, name InboxActionName, body PutInboxActionJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewPutInboxActionRequest(c.Server, name, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetInboxClassifier See what the classifier has learnt
+//
+// It learns in the background, on each node, and routes by what it knew before until it is done.
+//
+// Corresponds with GET /v1/inbox/classifier (the `GetInboxClassifier` operationId).
+func (c *Client) GetInboxClassifier(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetInboxClassifierRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -3534,6 +3739,23 @@ func (c *Client) GetInboxLetter(ctx context.Context, id InboxID, reqEditors ...R
 	return c.Client.Do(req)
 }
 
+// FindInboxPrecedents Find the answers that suit a message
+//
+// Up to three reusable answers to similar messages, best first. A handler is given the same.
+//
+// Corresponds with GET /v1/inbox/messages/{id}/precedents (the `FindInboxPrecedents` operationId).
+func (c *Client) FindInboxPrecedents(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFindInboxPrecedentsRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // RerouteInboxMessageWithBody Correct a message's action
 //
 // Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
@@ -3562,6 +3784,80 @@ func (c *Client) RerouteInboxMessageWithBody(ctx context.Context, id InboxID, co
 // Corresponds with POST /v1/inbox/messages/{id}/reroute (the `RerouteInboxMessage` operationId).
 func (c *Client) RerouteInboxMessage(ctx context.Context, id InboxID, body RerouteInboxMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewRerouteInboxMessageRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListInboxPrecedents List the reusable answers
+//
+// The newest come first.
+//
+// Corresponds with GET /v1/inbox/precedents (the `ListInboxPrecedents` operationId).
+func (c *Client) ListInboxPrecedents(ctx context.Context, params *ListInboxPrecedentsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListInboxPrecedentsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteInboxPrecedent Stop reusing a response
+//
+// No draft that begins after this is given it.
+//
+// Corresponds with DELETE /v1/inbox/precedents/{id} (the `DeleteInboxPrecedent` operationId).
+func (c *Client) DeleteInboxPrecedent(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteInboxPrecedentRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PutInboxPrecedentWithBody Approve a response for reuse
+//
+// The id is a response's. Its text may then reach the draft for any sender, under any action.
+// The message that it answered never does.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PUT /v1/inbox/precedents/{id} (the `PutInboxPrecedent` operationId).
+func (c *Client) PutInboxPrecedentWithBody(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPutInboxPrecedentRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PutInboxPrecedent Approve a response for reuse
+//
+// The id is a response's. Its text may then reach the draft for any sender, under any action.
+// The message that it answered never does.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PUT /v1/inbox/precedents/{id} (the `PutInboxPrecedent` operationId).
+func (c *Client) PutInboxPrecedent(ctx context.Context, id InboxID, body PutInboxPrecedentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPutInboxPrecedentRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -6972,6 +7268,113 @@ func NewEndSessionRequest(server string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewCreateEmbeddingsRequest calls the generic CreateEmbeddings builder with application/json body
+func NewCreateEmbeddingsRequest(server string, body CreateEmbeddingsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateEmbeddingsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCreateEmbeddingsRequestWithBody constructs an http.Request for the CreateEmbeddings method, with any body, and a specified content type
+func NewCreateEmbeddingsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/embeddings"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetEncoderRequest constructs an http.Request for the GetEncoder method
+func NewGetEncoderRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/encoder"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPullEncoderRequest calls the generic PullEncoder builder with application/json body
+func NewPullEncoderRequest(server string, body PullEncoderJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPullEncoderRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewPullEncoderRequestWithBody constructs an http.Request for the PullEncoder method, with any body, and a specified content type
+func NewPullEncoderRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/encoder/pull"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewListInboxActionsRequest constructs an http.Request for the ListInboxActions method
 func NewListInboxActionsRequest(server string) (*http.Request, error) {
 	var err error
@@ -7110,6 +7513,33 @@ func NewPutInboxActionRequestWithBody(server string, name InboxActionName, conte
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetInboxClassifierRequest constructs an http.Request for the GetInboxClassifier method
+func NewGetInboxClassifierRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/classifier"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -7960,6 +8390,40 @@ func NewGetInboxLetterRequest(server string, id InboxID) (*http.Request, error) 
 	return req, nil
 }
 
+// NewFindInboxPrecedentsRequest constructs an http.Request for the FindInboxPrecedents method
+func NewFindInboxPrecedentsRequest(server string, id InboxID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/messages/" + pathParam0 + "/precedents"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewRerouteInboxMessageRequest calls the generic RerouteInboxMessage builder with application/json body
 func NewRerouteInboxMessageRequest(server string, id InboxID, body RerouteInboxMessageJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -7998,6 +8462,165 @@ func NewRerouteInboxMessageRequestWithBody(server string, id InboxID, contentTyp
 	}
 
 	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewListInboxPrecedentsRequest constructs an http.Request for the ListInboxPrecedents method
+func NewListInboxPrecedentsRequest(server string, params *ListInboxPrecedentsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/precedents"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.MessageID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "message_id", *params.MessageID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewDeleteInboxPrecedentRequest constructs an http.Request for the DeleteInboxPrecedent method
+func NewDeleteInboxPrecedentRequest(server string, id InboxID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/precedents/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPutInboxPrecedentRequest calls the generic PutInboxPrecedent builder with application/json body
+func NewPutInboxPrecedentRequest(server string, id InboxID, body PutInboxPrecedentJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPutInboxPrecedentRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewPutInboxPrecedentRequestWithBody constructs an http.Request for the PutInboxPrecedent method, with any body, and a specified content type
+func NewPutInboxPrecedentRequestWithBody(server string, id InboxID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/precedents/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPut, queryURL.String(), body)
 	if err != nil {
 		return nil, err
 	}
@@ -9664,6 +10287,53 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with DELETE /v1/console/sessions/current (the `EndSession` operationId).
 	EndSessionWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*EndSessionResponse, error)
 
+	// CreateEmbeddingsWithBodyWithResponse Turn texts into vectors
+	//
+	// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
+	// Without an encoder the answer is 503.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/embeddings (the `CreateEmbeddings` operationId).
+	CreateEmbeddingsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateEmbeddingsResponse, error)
+
+	// CreateEmbeddingsWithResponse Turn texts into vectors
+	//
+	// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
+	// Without an encoder the answer is 503.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/embeddings (the `CreateEmbeddings` operationId).
+	CreateEmbeddingsWithResponse(ctx context.Context, body CreateEmbeddingsJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateEmbeddingsResponse, error)
+
+	// GetEncoderWithResponse Get the encoder's status
+	//
+	// Each node has its own encoder.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/encoder (the `GetEncoder` operationId).
+	GetEncoderWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetEncoderResponse, error)
+
+	// PullEncoderWithBodyWithResponse Download an encoder
+	//
+	// From Hugging Face, at a pinned revision. The present one stays in use until the new one is whole and checked.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/encoder/pull (the `PullEncoder` operationId).
+	PullEncoderWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PullEncoderResponse, error)
+
+	// PullEncoderWithResponse Download an encoder
+	//
+	// From Hugging Face, at a pinned revision. The present one stays in use until the new one is whole and checked.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/encoder/pull (the `PullEncoder` operationId).
+	PullEncoderWithResponse(ctx context.Context, body PullEncoderJSONRequestBody, reqEditors ...RequestEditorFn) (*PullEncoderResponse, error)
+
 	// ListInboxActionsWithResponse List actions
 	//
 	// An inbox has at most 250 actions, with 20,000 examples among them.
@@ -9693,7 +10363,7 @@ type ClientWithResponsesInterface interface {
 
 	// PutInboxActionWithBodyWithResponse Create or replace an action
 	//
-	// The next message is routed by it. The name `general` is reserved.
+	// It is learnt before the answer in an inbox of up to 1,000 examples, and otherwise within seconds. The name `general` is reserved.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -9702,12 +10372,21 @@ type ClientWithResponsesInterface interface {
 
 	// PutInboxActionWithResponse Create or replace an action
 	//
-	// The next message is routed by it. The name `general` is reserved.
+	// It is learnt before the answer in an inbox of up to 1,000 examples, and otherwise within seconds. The name `general` is reserved.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with PUT /v1/inbox/actions/{name} (the `PutInboxAction` operationId).
 	PutInboxActionWithResponse(ctx context.Context, name InboxActionName, body PutInboxActionJSONRequestBody, reqEditors ...RequestEditorFn) (*PutInboxActionResponse, error)
+
+	// GetInboxClassifierWithResponse See what the classifier has learnt
+	//
+	// It learns in the background, on each node, and routes by what it knew before until it is done.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/inbox/classifier (the `GetInboxClassifier` operationId).
+	GetInboxClassifierWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetInboxClassifierResponse, error)
 
 	// ClassifyInboxMessageWithBodyWithResponse Try the classifier
 	//
@@ -9880,6 +10559,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/inbox/messages/{id}/mail (the `GetInboxLetter` operationId).
 	GetInboxLetterWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*GetInboxLetterResponse, error)
 
+	// FindInboxPrecedentsWithResponse Find the answers that suit a message
+	//
+	// Up to three reusable answers to similar messages, best first. A handler is given the same.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/inbox/messages/{id}/precedents (the `FindInboxPrecedents` operationId).
+	FindInboxPrecedentsWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*FindInboxPrecedentsResponse, error)
+
 	// RerouteInboxMessageWithBodyWithResponse Correct a message's action
 	//
 	// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
@@ -9897,6 +10585,44 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/inbox/messages/{id}/reroute (the `RerouteInboxMessage` operationId).
 	RerouteInboxMessageWithResponse(ctx context.Context, id InboxID, body RerouteInboxMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*RerouteInboxMessageResponse, error)
+
+	// ListInboxPrecedentsWithResponse List the reusable answers
+	//
+	// The newest come first.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/inbox/precedents (the `ListInboxPrecedents` operationId).
+	ListInboxPrecedentsWithResponse(ctx context.Context, params *ListInboxPrecedentsParams, reqEditors ...RequestEditorFn) (*ListInboxPrecedentsResponse, error)
+
+	// DeleteInboxPrecedentWithResponse Stop reusing a response
+	//
+	// No draft that begins after this is given it.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/inbox/precedents/{id} (the `DeleteInboxPrecedent` operationId).
+	DeleteInboxPrecedentWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*DeleteInboxPrecedentResponse, error)
+
+	// PutInboxPrecedentWithBodyWithResponse Approve a response for reuse
+	//
+	// The id is a response's. Its text may then reach the draft for any sender, under any action.
+	// The message that it answered never does.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /v1/inbox/precedents/{id} (the `PutInboxPrecedent` operationId).
+	PutInboxPrecedentWithBodyWithResponse(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PutInboxPrecedentResponse, error)
+
+	// PutInboxPrecedentWithResponse Approve a response for reuse
+	//
+	// The id is a response's. Its text may then reach the draft for any sender, under any action.
+	// The message that it answered never does.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /v1/inbox/precedents/{id} (the `PutInboxPrecedent` operationId).
+	PutInboxPrecedentWithResponse(ctx context.Context, id InboxID, body PutInboxPrecedentJSONRequestBody, reqEditors ...RequestEditorFn) (*PutInboxPrecedentResponse, error)
 
 	// ListInboxRepliesWithResponse List incoming mail
 	//
@@ -13734,6 +14460,171 @@ func (r EndSessionResponse) ContentType() string {
 	return ""
 }
 
+// CreateEmbeddingsResponseDefaultHeaders the declared response headers of an HTTP default response for CreateEmbeddings
+type CreateEmbeddingsResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type CreateEmbeddingsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *EmbeddingList
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *CreateEmbeddingsResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CreateEmbeddingsResponse) GetJSON200() *EmbeddingList {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r CreateEmbeddingsResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreateEmbeddingsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreateEmbeddingsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreateEmbeddingsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreateEmbeddingsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetEncoderResponseDefaultHeaders the declared response headers of an HTTP default response for GetEncoder
+type GetEncoderResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetEncoderResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Encoder
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetEncoderResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetEncoderResponse) GetJSON200() *Encoder {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetEncoderResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetEncoderResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetEncoderResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetEncoderResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetEncoderResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// PullEncoderResponseDefaultHeaders the declared response headers of an HTTP default response for PullEncoder
+type PullEncoderResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type PullEncoderResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *Encoder
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *PullEncoderResponseDefaultHeaders
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r PullEncoderResponse) GetJSON202() *Encoder {
+	return r.JSON202
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r PullEncoderResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PullEncoderResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PullEncoderResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PullEncoderResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PullEncoderResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // ListInboxActionsResponseDefaultHeaders the declared response headers of an HTTP default response for ListInboxActions
 type ListInboxActionsResponseDefaultHeaders struct {
 	RetryAfter int
@@ -13955,6 +14846,61 @@ func (r PutInboxActionResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r PutInboxActionResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetInboxClassifierResponseDefaultHeaders the declared response headers of an HTTP default response for GetInboxClassifier
+type GetInboxClassifierResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetInboxClassifierResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxClassifier
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetInboxClassifierResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetInboxClassifierResponse) GetJSON200() *InboxClassifier {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetInboxClassifierResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetInboxClassifierResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetInboxClassifierResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetInboxClassifierResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetInboxClassifierResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -14827,6 +15773,61 @@ func (r GetInboxLetterResponse) ContentType() string {
 	return ""
 }
 
+// FindInboxPrecedentsResponseDefaultHeaders the declared response headers of an HTTP default response for FindInboxPrecedents
+type FindInboxPrecedentsResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type FindInboxPrecedentsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxPrecedentList
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *FindInboxPrecedentsResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r FindInboxPrecedentsResponse) GetJSON200() *InboxPrecedentList {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r FindInboxPrecedentsResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r FindInboxPrecedentsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r FindInboxPrecedentsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r FindInboxPrecedentsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r FindInboxPrecedentsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // RerouteInboxMessageResponseDefaultHeaders the declared response headers of an HTTP default response for RerouteInboxMessage
 type RerouteInboxMessageResponseDefaultHeaders struct {
 	RetryAfter int
@@ -14876,6 +15877,164 @@ func (r RerouteInboxMessageResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r RerouteInboxMessageResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ListInboxPrecedentsResponseDefaultHeaders the declared response headers of an HTTP default response for ListInboxPrecedents
+type ListInboxPrecedentsResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ListInboxPrecedentsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxPrecedentList
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ListInboxPrecedentsResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListInboxPrecedentsResponse) GetJSON200() *InboxPrecedentList {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ListInboxPrecedentsResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListInboxPrecedentsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListInboxPrecedentsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListInboxPrecedentsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListInboxPrecedentsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// DeleteInboxPrecedentResponseDefaultHeaders the declared response headers of an HTTP default response for DeleteInboxPrecedent
+type DeleteInboxPrecedentResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type DeleteInboxPrecedentResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *DeleteInboxPrecedentResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r DeleteInboxPrecedentResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeleteInboxPrecedentResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeleteInboxPrecedentResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeleteInboxPrecedentResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeleteInboxPrecedentResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// PutInboxPrecedentResponseDefaultHeaders the declared response headers of an HTTP default response for PutInboxPrecedent
+type PutInboxPrecedentResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type PutInboxPrecedentResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxPrecedent
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *PutInboxPrecedentResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PutInboxPrecedentResponse) GetJSON200() *InboxPrecedent {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r PutInboxPrecedentResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PutInboxPrecedentResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PutInboxPrecedentResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PutInboxPrecedentResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PutInboxPrecedentResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -17283,6 +18442,83 @@ func (c *ClientWithResponses) EndSessionWithResponse(ctx context.Context, reqEdi
 	return ParseEndSessionResponse(rsp)
 }
 
+// CreateEmbeddingsWithBodyWithResponse Turn texts into vectors
+//
+// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
+// Without an encoder the answer is 503.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/embeddings (the `CreateEmbeddings` operationId).
+func (c *ClientWithResponses) CreateEmbeddingsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateEmbeddingsResponse, error) {
+	rsp, err := c.CreateEmbeddingsWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateEmbeddingsResponse(rsp)
+}
+
+// CreateEmbeddingsWithResponse Turn texts into vectors
+//
+// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
+// Without an encoder the answer is 503.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/embeddings (the `CreateEmbeddings` operationId).
+func (c *ClientWithResponses) CreateEmbeddingsWithResponse(ctx context.Context, body CreateEmbeddingsJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateEmbeddingsResponse, error) {
+	rsp, err := c.CreateEmbeddings(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateEmbeddingsResponse(rsp)
+}
+
+// GetEncoderWithResponse Get the encoder's status
+//
+// Each node has its own encoder.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/encoder (the `GetEncoder` operationId).
+func (c *ClientWithResponses) GetEncoderWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetEncoderResponse, error) {
+	rsp, err := c.GetEncoder(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetEncoderResponse(rsp)
+}
+
+// PullEncoderWithBodyWithResponse Download an encoder
+//
+// From Hugging Face, at a pinned revision. The present one stays in use until the new one is whole and checked.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/encoder/pull (the `PullEncoder` operationId).
+func (c *ClientWithResponses) PullEncoderWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PullEncoderResponse, error) {
+	rsp, err := c.PullEncoderWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePullEncoderResponse(rsp)
+}
+
+// PullEncoderWithResponse Download an encoder
+//
+// From Hugging Face, at a pinned revision. The present one stays in use until the new one is whole and checked.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/encoder/pull (the `PullEncoder` operationId).
+func (c *ClientWithResponses) PullEncoderWithResponse(ctx context.Context, body PullEncoderJSONRequestBody, reqEditors ...RequestEditorFn) (*PullEncoderResponse, error) {
+	rsp, err := c.PullEncoder(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePullEncoderResponse(rsp)
+}
+
 // ListInboxActionsWithResponse List actions
 //
 // An inbox has at most 250 actions, with 20,000 examples among them.
@@ -17330,7 +18566,7 @@ func (c *ClientWithResponses) GetInboxActionWithResponse(ctx context.Context, na
 
 // PutInboxActionWithBodyWithResponse Create or replace an action
 //
-// The next message is routed by it. The name `general` is reserved.
+// It is learnt before the answer in an inbox of up to 1,000 examples, and otherwise within seconds. The name `general` is reserved.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -17345,7 +18581,7 @@ func (c *ClientWithResponses) PutInboxActionWithBodyWithResponse(ctx context.Con
 
 // PutInboxActionWithResponse Create or replace an action
 //
-// The next message is routed by it. The name `general` is reserved.
+// It is learnt before the answer in an inbox of up to 1,000 examples, and otherwise within seconds. The name `general` is reserved.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -17356,6 +18592,21 @@ func (c *ClientWithResponses) PutInboxActionWithResponse(ctx context.Context, na
 		return nil, err
 	}
 	return ParsePutInboxActionResponse(rsp)
+}
+
+// GetInboxClassifierWithResponse See what the classifier has learnt
+//
+// It learns in the background, on each node, and routes by what it knew before until it is done.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/inbox/classifier (the `GetInboxClassifier` operationId).
+func (c *ClientWithResponses) GetInboxClassifierWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetInboxClassifierResponse, error) {
+	rsp, err := c.GetInboxClassifier(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetInboxClassifierResponse(rsp)
 }
 
 // ClassifyInboxMessageWithBodyWithResponse Try the classifier
@@ -17643,6 +18894,21 @@ func (c *ClientWithResponses) GetInboxLetterWithResponse(ctx context.Context, id
 	return ParseGetInboxLetterResponse(rsp)
 }
 
+// FindInboxPrecedentsWithResponse Find the answers that suit a message
+//
+// Up to three reusable answers to similar messages, best first. A handler is given the same.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/inbox/messages/{id}/precedents (the `FindInboxPrecedents` operationId).
+func (c *ClientWithResponses) FindInboxPrecedentsWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*FindInboxPrecedentsResponse, error) {
+	rsp, err := c.FindInboxPrecedents(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFindInboxPrecedentsResponse(rsp)
+}
+
 // RerouteInboxMessageWithBodyWithResponse Correct a message's action
 //
 // Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
@@ -17671,6 +18937,68 @@ func (c *ClientWithResponses) RerouteInboxMessageWithResponse(ctx context.Contex
 		return nil, err
 	}
 	return ParseRerouteInboxMessageResponse(rsp)
+}
+
+// ListInboxPrecedentsWithResponse List the reusable answers
+//
+// The newest come first.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/inbox/precedents (the `ListInboxPrecedents` operationId).
+func (c *ClientWithResponses) ListInboxPrecedentsWithResponse(ctx context.Context, params *ListInboxPrecedentsParams, reqEditors ...RequestEditorFn) (*ListInboxPrecedentsResponse, error) {
+	rsp, err := c.ListInboxPrecedents(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListInboxPrecedentsResponse(rsp)
+}
+
+// DeleteInboxPrecedentWithResponse Stop reusing a response
+//
+// No draft that begins after this is given it.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/inbox/precedents/{id} (the `DeleteInboxPrecedent` operationId).
+func (c *ClientWithResponses) DeleteInboxPrecedentWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*DeleteInboxPrecedentResponse, error) {
+	rsp, err := c.DeleteInboxPrecedent(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeleteInboxPrecedentResponse(rsp)
+}
+
+// PutInboxPrecedentWithBodyWithResponse Approve a response for reuse
+//
+// The id is a response's. Its text may then reach the draft for any sender, under any action.
+// The message that it answered never does.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /v1/inbox/precedents/{id} (the `PutInboxPrecedent` operationId).
+func (c *ClientWithResponses) PutInboxPrecedentWithBodyWithResponse(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PutInboxPrecedentResponse, error) {
+	rsp, err := c.PutInboxPrecedentWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePutInboxPrecedentResponse(rsp)
+}
+
+// PutInboxPrecedentWithResponse Approve a response for reuse
+//
+// The id is a response's. Its text may then reach the draft for any sender, under any action.
+// The message that it answered never does.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /v1/inbox/precedents/{id} (the `PutInboxPrecedent` operationId).
+func (c *ClientWithResponses) PutInboxPrecedentWithResponse(ctx context.Context, id InboxID, body PutInboxPrecedentJSONRequestBody, reqEditors ...RequestEditorFn) (*PutInboxPrecedentResponse, error) {
+	rsp, err := c.PutInboxPrecedent(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePutInboxPrecedentResponse(rsp)
 }
 
 // ListInboxRepliesWithResponse List incoming mail
@@ -21109,6 +22437,144 @@ func ParseEndSessionResponse(rsp *http.Response) (*EndSessionResponse, error) {
 	return response, nil
 }
 
+// ParseCreateEmbeddingsResponse parses an HTTP response from a CreateEmbeddingsWithResponse call
+func ParseCreateEmbeddingsResponse(rsp *http.Response) (*CreateEmbeddingsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreateEmbeddingsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest EmbeddingList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers CreateEmbeddingsResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetEncoderResponse parses an HTTP response from a GetEncoderWithResponse call
+func ParseGetEncoderResponse(rsp *http.Response) (*GetEncoderResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetEncoderResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Encoder
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetEncoderResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParsePullEncoderResponse parses an HTTP response from a PullEncoderWithResponse call
+func ParsePullEncoderResponse(rsp *http.Response) (*PullEncoderResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PullEncoderResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest Encoder
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers PullEncoderResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseListInboxActionsResponse parses an HTTP response from a ListInboxActionsWithResponse call
 func ParseListInboxActionsResponse(rsp *http.Response) (*ListInboxActionsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -21296,6 +22762,52 @@ func ParsePutInboxActionResponse(rsp *http.Response) (*PutInboxActionResponse, e
 		response.Headers200 = &headers
 	case true:
 		var headers PutInboxActionResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetInboxClassifierResponse parses an HTTP response from a GetInboxClassifierWithResponse call
+func ParseGetInboxClassifierResponse(rsp *http.Response) (*GetInboxClassifierResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetInboxClassifierResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxClassifier
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetInboxClassifierResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -22034,6 +23546,52 @@ func ParseGetInboxLetterResponse(rsp *http.Response) (*GetInboxLetterResponse, e
 	return response, nil
 }
 
+// ParseFindInboxPrecedentsResponse parses an HTTP response from a FindInboxPrecedentsWithResponse call
+func ParseFindInboxPrecedentsResponse(rsp *http.Response) (*FindInboxPrecedentsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &FindInboxPrecedentsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxPrecedentList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers FindInboxPrecedentsResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseRerouteInboxMessageResponse parses an HTTP response from a RerouteInboxMessageWithResponse call
 func ParseRerouteInboxMessageResponse(rsp *http.Response) (*RerouteInboxMessageResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -22067,6 +23625,140 @@ func ParseRerouteInboxMessageResponse(rsp *http.Response) (*RerouteInboxMessageR
 	switch {
 	case true:
 		var headers RerouteInboxMessageResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseListInboxPrecedentsResponse parses an HTTP response from a ListInboxPrecedentsWithResponse call
+func ParseListInboxPrecedentsResponse(rsp *http.Response) (*ListInboxPrecedentsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListInboxPrecedentsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxPrecedentList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ListInboxPrecedentsResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseDeleteInboxPrecedentResponse parses an HTTP response from a DeleteInboxPrecedentWithResponse call
+func ParseDeleteInboxPrecedentResponse(rsp *http.Response) (*DeleteInboxPrecedentResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeleteInboxPrecedentResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers DeleteInboxPrecedentResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParsePutInboxPrecedentResponse parses an HTTP response from a PutInboxPrecedentWithResponse call
+func ParsePutInboxPrecedentResponse(rsp *http.Response) (*PutInboxPrecedentResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PutInboxPrecedentResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxPrecedent
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers PutInboxPrecedentResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {

@@ -31,6 +31,9 @@ type ServerInterface interface {
 	// PutInboxAction Create or replace an action
 	// (PUT /v1/inbox/actions/{name})
 	PutInboxAction(c *gin.Context, name InboxActionName, params PutInboxActionParams)
+	// GetInboxClassifier See what the classifier has learnt
+	// (GET /v1/inbox/classifier)
+	GetInboxClassifier(c *gin.Context)
 	// ClassifyInboxMessage Try the classifier
 	// (POST /v1/inbox/classify)
 	ClassifyInboxMessage(c *gin.Context)
@@ -73,9 +76,21 @@ type ServerInterface interface {
 	// GetInboxLetter Get a message's mail
 	// (GET /v1/inbox/messages/{id}/mail)
 	GetInboxLetter(c *gin.Context, id InboxID)
+	// FindInboxPrecedents Find the answers that suit a message
+	// (GET /v1/inbox/messages/{id}/precedents)
+	FindInboxPrecedents(c *gin.Context, id InboxID)
 	// RerouteInboxMessage Correct a message's action
 	// (POST /v1/inbox/messages/{id}/reroute)
 	RerouteInboxMessage(c *gin.Context, id InboxID)
+	// ListInboxPrecedents List the reusable answers
+	// (GET /v1/inbox/precedents)
+	ListInboxPrecedents(c *gin.Context, params ListInboxPrecedentsParams)
+	// DeleteInboxPrecedent Stop reusing a response
+	// (DELETE /v1/inbox/precedents/{id})
+	DeleteInboxPrecedent(c *gin.Context, id InboxID)
+	// PutInboxPrecedent Approve a response for reuse
+	// (PUT /v1/inbox/precedents/{id})
+	PutInboxPrecedent(c *gin.Context, id InboxID)
 	// ListInboxReplies List incoming mail
 	// (GET /v1/inbox/replies)
 	ListInboxReplies(c *gin.Context, params ListInboxRepliesParams)
@@ -234,6 +249,19 @@ func (siw *ServerInterfaceWrapper) PutInboxAction(c *gin.Context) {
 	}
 
 	siw.Handler.PutInboxAction(c, name, params)
+}
+
+// GetInboxClassifier operation middleware
+func (siw *ServerInterfaceWrapper) GetInboxClassifier(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetInboxClassifier(c)
 }
 
 // ClassifyInboxMessage operation middleware
@@ -654,6 +682,31 @@ func (siw *ServerInterfaceWrapper) GetInboxLetter(c *gin.Context) {
 	siw.Handler.GetInboxLetter(c, id)
 }
 
+// FindInboxPrecedents operation middleware
+func (siw *ServerInterfaceWrapper) FindInboxPrecedents(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id InboxID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.FindInboxPrecedents(c, id)
+}
+
 // RerouteInboxMessage operation middleware
 func (siw *ServerInterfaceWrapper) RerouteInboxMessage(c *gin.Context) {
 
@@ -677,6 +730,99 @@ func (siw *ServerInterfaceWrapper) RerouteInboxMessage(c *gin.Context) {
 	}
 
 	siw.Handler.RerouteInboxMessage(c, id)
+}
+
+// ListInboxPrecedents operation middleware
+func (siw *ServerInterfaceWrapper) ListInboxPrecedents(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListInboxPrecedentsParams
+
+	// ------------- Optional query parameter "message_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "message_id", c.Request.URL.Query(), &params.MessageID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter message_id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter cursor: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ListInboxPrecedents(c, params)
+}
+
+// DeleteInboxPrecedent operation middleware
+func (siw *ServerInterfaceWrapper) DeleteInboxPrecedent(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id InboxID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.DeleteInboxPrecedent(c, id)
+}
+
+// PutInboxPrecedent operation middleware
+func (siw *ServerInterfaceWrapper) PutInboxPrecedent(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id InboxID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.PutInboxPrecedent(c, id)
 }
 
 // ListInboxReplies operation middleware
@@ -893,6 +1039,7 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.DELETE(options.BaseURL+"/v1/inbox/actions/:name", wrapper.DeleteInboxAction)
 	router.GET(options.BaseURL+"/v1/inbox/actions/:name", wrapper.GetInboxAction)
 	router.PUT(options.BaseURL+"/v1/inbox/actions/:name", wrapper.PutInboxAction)
+	router.GET(options.BaseURL+"/v1/inbox/classifier", wrapper.GetInboxClassifier)
 	router.POST(options.BaseURL+"/v1/inbox/classify", wrapper.ClassifyInboxMessage)
 	router.GET(options.BaseURL+"/v1/inbox/deliveries", wrapper.ListInboxDeliveries)
 	router.POST(options.BaseURL+"/v1/inbox/deliveries/replay", wrapper.ReplayInboxDeliveries)
@@ -907,7 +1054,11 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.GET(options.BaseURL+"/v1/inbox/messages", wrapper.ListInboxMessages)
 	router.GET(options.BaseURL+"/v1/inbox/messages/:id", wrapper.GetInboxMessage)
 	router.GET(options.BaseURL+"/v1/inbox/messages/:id/mail", wrapper.GetInboxLetter)
+	router.GET(options.BaseURL+"/v1/inbox/messages/:id/precedents", wrapper.FindInboxPrecedents)
 	router.POST(options.BaseURL+"/v1/inbox/messages/:id/reroute", wrapper.RerouteInboxMessage)
+	router.GET(options.BaseURL+"/v1/inbox/precedents", wrapper.ListInboxPrecedents)
+	router.DELETE(options.BaseURL+"/v1/inbox/precedents/:id", wrapper.DeleteInboxPrecedent)
+	router.PUT(options.BaseURL+"/v1/inbox/precedents/:id", wrapper.PutInboxPrecedent)
 	router.GET(options.BaseURL+"/v1/inbox/replies", wrapper.ListInboxReplies)
 	router.POST(options.BaseURL+"/v1/inbox/replies/:id/accept", wrapper.AcceptInboxReply)
 	router.GET(options.BaseURL+"/v1/inbox/senders", wrapper.ListInboxSenders)
@@ -1160,6 +1311,52 @@ type PutInboxActiondefaultJSONResponse struct {
 }
 
 func (response PutInboxActiondefaultJSONResponse) VisitPutInboxActionResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetInboxClassifierRequestObject struct {
+}
+
+type GetInboxClassifierResponseObject interface {
+	VisitGetInboxClassifierResponse(w http.ResponseWriter) error
+}
+
+type GetInboxClassifier200JSONResponse InboxClassifier
+
+func (response GetInboxClassifier200JSONResponse) VisitGetInboxClassifierResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetInboxClassifierdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response GetInboxClassifierdefaultJSONResponse) VisitGetInboxClassifierResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -1843,6 +2040,53 @@ func (response GetInboxLetterdefaultJSONResponse) VisitGetInboxLetterResponse(w 
 	return err
 }
 
+type FindInboxPrecedentsRequestObject struct {
+	ID InboxID `json:"id"`
+}
+
+type FindInboxPrecedentsResponseObject interface {
+	VisitFindInboxPrecedentsResponse(w http.ResponseWriter) error
+}
+
+type FindInboxPrecedents200JSONResponse InboxPrecedentList
+
+func (response FindInboxPrecedents200JSONResponse) VisitFindInboxPrecedentsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type FindInboxPrecedentsdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response FindInboxPrecedentsdefaultJSONResponse) VisitFindInboxPrecedentsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type RerouteInboxMessageRequestObject struct {
 	ID   InboxID `json:"id"`
 	Body *RerouteInboxMessageJSONRequestBody
@@ -1873,6 +2117,142 @@ type RerouteInboxMessagedefaultJSONResponse struct {
 }
 
 func (response RerouteInboxMessagedefaultJSONResponse) VisitRerouteInboxMessageResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListInboxPrecedentsRequestObject struct {
+	Params ListInboxPrecedentsParams
+}
+
+type ListInboxPrecedentsResponseObject interface {
+	VisitListInboxPrecedentsResponse(w http.ResponseWriter) error
+}
+
+type ListInboxPrecedents200JSONResponse InboxPrecedentList
+
+func (response ListInboxPrecedents200JSONResponse) VisitListInboxPrecedentsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListInboxPrecedentsdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response ListInboxPrecedentsdefaultJSONResponse) VisitListInboxPrecedentsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type DeleteInboxPrecedentRequestObject struct {
+	ID InboxID `json:"id"`
+}
+
+type DeleteInboxPrecedentResponseObject interface {
+	VisitDeleteInboxPrecedentResponse(w http.ResponseWriter) error
+}
+
+type DeleteInboxPrecedent204Response struct {
+}
+
+func (response DeleteInboxPrecedent204Response) VisitDeleteInboxPrecedentResponse(w http.ResponseWriter) error {
+	w.WriteHeader(204)
+	return nil
+}
+
+type DeleteInboxPrecedentdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response DeleteInboxPrecedentdefaultJSONResponse) VisitDeleteInboxPrecedentResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PutInboxPrecedentRequestObject struct {
+	ID   InboxID `json:"id"`
+	Body *PutInboxPrecedentJSONRequestBody
+}
+
+type PutInboxPrecedentResponseObject interface {
+	VisitPutInboxPrecedentResponse(w http.ResponseWriter) error
+}
+
+type PutInboxPrecedent200JSONResponse InboxPrecedent
+
+func (response PutInboxPrecedent200JSONResponse) VisitPutInboxPrecedentResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PutInboxPrecedentdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response PutInboxPrecedentdefaultJSONResponse) VisitPutInboxPrecedentResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -2215,6 +2595,9 @@ type StrictServerInterface interface {
 	// PutInboxAction Create or replace an action
 	// (PUT /v1/inbox/actions/{name})
 	PutInboxAction(ctx context.Context, request PutInboxActionRequestObject) (PutInboxActionResponseObject, error)
+	// GetInboxClassifier See what the classifier has learnt
+	// (GET /v1/inbox/classifier)
+	GetInboxClassifier(ctx context.Context, request GetInboxClassifierRequestObject) (GetInboxClassifierResponseObject, error)
 	// ClassifyInboxMessage Try the classifier
 	// (POST /v1/inbox/classify)
 	ClassifyInboxMessage(ctx context.Context, request ClassifyInboxMessageRequestObject) (ClassifyInboxMessageResponseObject, error)
@@ -2257,9 +2640,21 @@ type StrictServerInterface interface {
 	// GetInboxLetter Get a message's mail
 	// (GET /v1/inbox/messages/{id}/mail)
 	GetInboxLetter(ctx context.Context, request GetInboxLetterRequestObject) (GetInboxLetterResponseObject, error)
+	// FindInboxPrecedents Find the answers that suit a message
+	// (GET /v1/inbox/messages/{id}/precedents)
+	FindInboxPrecedents(ctx context.Context, request FindInboxPrecedentsRequestObject) (FindInboxPrecedentsResponseObject, error)
 	// RerouteInboxMessage Correct a message's action
 	// (POST /v1/inbox/messages/{id}/reroute)
 	RerouteInboxMessage(ctx context.Context, request RerouteInboxMessageRequestObject) (RerouteInboxMessageResponseObject, error)
+	// ListInboxPrecedents List the reusable answers
+	// (GET /v1/inbox/precedents)
+	ListInboxPrecedents(ctx context.Context, request ListInboxPrecedentsRequestObject) (ListInboxPrecedentsResponseObject, error)
+	// DeleteInboxPrecedent Stop reusing a response
+	// (DELETE /v1/inbox/precedents/{id})
+	DeleteInboxPrecedent(ctx context.Context, request DeleteInboxPrecedentRequestObject) (DeleteInboxPrecedentResponseObject, error)
+	// PutInboxPrecedent Approve a response for reuse
+	// (PUT /v1/inbox/precedents/{id})
+	PutInboxPrecedent(ctx context.Context, request PutInboxPrecedentRequestObject) (PutInboxPrecedentResponseObject, error)
 	// ListInboxReplies List incoming mail
 	// (GET /v1/inbox/replies)
 	ListInboxReplies(ctx context.Context, request ListInboxRepliesRequestObject) (ListInboxRepliesResponseObject, error)
@@ -2454,6 +2849,30 @@ func (sh *strictHandler) PutInboxAction(ctx *gin.Context, name InboxActionName, 
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(PutInboxActionResponseObject); ok {
 		if err := validResponse.VisitPutInboxActionResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetInboxClassifier operation middleware
+func (sh *strictHandler) GetInboxClassifier(ctx *gin.Context) {
+	var request GetInboxClassifierRequestObject
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetInboxClassifier(ctx, request.(GetInboxClassifierRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetInboxClassifier")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetInboxClassifierResponseObject); ok {
+		if err := validResponse.VisitGetInboxClassifierResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {
@@ -2878,6 +3297,32 @@ func (sh *strictHandler) GetInboxLetter(ctx *gin.Context, id InboxID) {
 	}
 }
 
+// FindInboxPrecedents operation middleware
+func (sh *strictHandler) FindInboxPrecedents(ctx *gin.Context, id InboxID) {
+	var request FindInboxPrecedentsRequestObject
+
+	request.ID = id
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.FindInboxPrecedents(ctx, request.(FindInboxPrecedentsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "FindInboxPrecedents")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(FindInboxPrecedentsResponseObject); ok {
+		if err := validResponse.VisitFindInboxPrecedentsResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // RerouteInboxMessage operation middleware
 func (sh *strictHandler) RerouteInboxMessage(ctx *gin.Context, id InboxID) {
 	var request RerouteInboxMessageRequestObject
@@ -2915,6 +3360,105 @@ func (sh *strictHandler) RerouteInboxMessage(ctx *gin.Context, id InboxID) {
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(RerouteInboxMessageResponseObject); ok {
 		if err := validResponse.VisitRerouteInboxMessageResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListInboxPrecedents operation middleware
+func (sh *strictHandler) ListInboxPrecedents(ctx *gin.Context, params ListInboxPrecedentsParams) {
+	var request ListInboxPrecedentsRequestObject
+
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ListInboxPrecedents(ctx, request.(ListInboxPrecedentsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListInboxPrecedents")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ListInboxPrecedentsResponseObject); ok {
+		if err := validResponse.VisitListInboxPrecedentsResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// DeleteInboxPrecedent operation middleware
+func (sh *strictHandler) DeleteInboxPrecedent(ctx *gin.Context, id InboxID) {
+	var request DeleteInboxPrecedentRequestObject
+
+	request.ID = id
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.DeleteInboxPrecedent(ctx, request.(DeleteInboxPrecedentRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "DeleteInboxPrecedent")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(DeleteInboxPrecedentResponseObject); ok {
+		if err := validResponse.VisitDeleteInboxPrecedentResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// PutInboxPrecedent operation middleware
+func (sh *strictHandler) PutInboxPrecedent(ctx *gin.Context, id InboxID) {
+	var request PutInboxPrecedentRequestObject
+
+	request.ID = id
+
+	var body PutInboxPrecedentJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(ctx, err)
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.PutInboxPrecedent(ctx, request.(PutInboxPrecedentRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PutInboxPrecedent")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(PutInboxPrecedentResponseObject); ok {
+		if err := validResponse.VisitPutInboxPrecedentResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

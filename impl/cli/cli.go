@@ -57,7 +57,7 @@ Commands find the server through SWITCHBOARD_URL and SWITCHBOARD_TOKEN or, witho
 		mcpCommand())
 	addGroup(root, "The inbox", inboxCommand(), actionsCommand(), sendCommand())
 	addGroup(root, "The server", serveCommand(options), statusCommand(), openCommand(), tokensCommand(), initCommand(),
-		doctorCommand())
+		encoderCommand(), doctorCommand())
 	addGroup(root, "Its data", dataCommands()...)
 	root.AddCommand(versionCommand(), watchdogCommand())
 	return root

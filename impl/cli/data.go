@@ -109,18 +109,21 @@ PGPASSWORD keeps the password out of the URL.`,
 	})
 }
 
-// progressBar draws on standard error: often on a terminal, and seldom in a log.
-func progressBar() func(done, total int64) {
-	redraw := 10 * time.Second
+// redrawInterval has a progress bar on standard error drawn often on a terminal, and seldom in a log.
+func redrawInterval() time.Duration {
 	if term.IsTerminal(int(os.Stderr.Fd())) {
-		redraw = 100 * time.Millisecond
+		return 100 * time.Millisecond
 	}
+	return 10 * time.Second
+}
+
+func progressBar() func(done, total int64) {
 	var bar *progressbar.ProgressBar
 	return func(done, total int64) {
 		if bar == nil {
 			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr),
 				progressbar.OptionSetDescription("Copying rows"),
-				progressbar.OptionShowCount(), progressbar.OptionThrottle(redraw),
+				progressbar.OptionShowCount(), progressbar.OptionThrottle(redrawInterval()),
 				progressbar.OptionOnCompletion(func() { fmt.Fprintln(os.Stderr, "\nIndexing for search") }))
 		}
 		if done%models.BatchSize == 0 || done == total {

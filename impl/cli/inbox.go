@@ -22,6 +22,7 @@ func inboxCommand() *cobra.Command {
 				return c.showDeleted(id, err)
 			}),
 		inboxDraftsCommand(), inboxApproveCommand(), inboxRejectCommand(),
+		inboxPrecedentsCommand(), inboxReuseCommand(),
 		inboxRepliesCommand(), inboxAcceptCommand(),
 		inboxDeliveriesCommand(), inboxReplayCommand(),
 		inboxClassifyCommand(), inboxSettingsCommand(),
@@ -98,7 +99,8 @@ func showMessage(c *call, id string) error {
 	))
 	text.WriteString(quoted("Message:", detail.Body, filled(detail.Parameters)))
 	for _, r := range detail.Responses {
-		text.WriteString(quoted(fmt.Sprintf("Response by %s, %s:", r.RespondedBy, r.Status), *cmp.Or(r.Body, new("")),
+		text.WriteString(quoted(fmt.Sprintf("Response by %s, %s (%s):", r.RespondedBy, r.Status, r.ID),
+			*cmp.Or(r.Body, new("")),
 			filled(r.StructuredData)))
 	}
 	for _, d := range detail.Drafts {

@@ -43,6 +43,8 @@ type Quoted struct {
 	Body       string          `json:"body,omitempty"`
 	Parameters json.RawMessage `json:"parameters,omitempty"`
 	Earlier    []Exchange      `json:"earlier_in_this_thread,omitempty"`
+	// Precedents are the texts of reusable answers, without the messages that they answered.
+	Precedents []string `json:"our_answers_to_similar_messages,omitempty"`
 }
 
 // Exchange is an earlier message with its responses.

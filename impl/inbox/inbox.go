@@ -4,12 +4,14 @@
 //   - catalog: the actions that senders can ask for, and the inbox's settings
 //   - intake: stores a new message and gives it its action
 //   - classify: chooses the action of a free-form message
+//   - precedents: finds the reusable answers that suit a message
 //   - drafts: has a model propose a response
 //   - letters: the mail that staff get, its reply token, and the answer inside a reply to it
 //   - delivery: sends mail and callbacks, and goes on trying
 //   - replies: judges incoming mail
 //   - responses: stores answers and hands them to the sender
 //   - messages: reads and changes stored messages for all of these
+//   - learning: the background work of classify and precedents
 //
 // A message is stored before anything else happens to it. Whatever remains to be done for it is stored in the same
 // transaction as a task, so that it is done after a failure or a crash too.

@@ -19,6 +19,7 @@ import (
 	"github.com/switchboard/switchboard/impl/inbox/intake"
 	"github.com/switchboard/switchboard/impl/inbox/letters"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/inbox/precedents"
 	"github.com/switchboard/switchboard/impl/inbox/replies"
 	"github.com/switchboard/switchboard/impl/inbox/responses"
 	"github.com/switchboard/switchboard/impl/ops/notify"
@@ -31,7 +32,9 @@ import (
 type inboxParts struct {
 	catalog    *catalog.Catalog
 	messages   *messages.Store
+	learner    *classify.Learner
 	classifier *classify.Classifier
+	precedents *precedents.Library
 	composer   letters.Composer
 	deliverer  *delivery.Deliverer
 	responder  *responses.Responder
@@ -81,8 +84,10 @@ func (s *server) newInboxParts(mailbox inbox.Mailbox, notifier inbox.Notifier) *
 	p.messages = messages.NewStore(s.stopping, s.db, s.clock, s.log)
 	p.composer = letters.Composer{DB: s.db, Mailbox: mailbox, Tokens: replyTokens}
 	p.registrar = intake.Registrar{DB: s.db, Catalog: p.catalog, Tokens: s.tokens, Clock: s.clock}
+	p.learner = classify.NewLearner(s.db, p.catalog, s.encoders, s.clock, s.log)
+	p.precedents = precedents.New(s.db, s.encoders, s.clock, s.log)
 	p.classifier = &classify.Classifier{
-		Config: cfg.Classifier, DB: s.db, Catalog: p.catalog, Bridge: bridge, Budget: budget,
+		Config: cfg.Classifier, DB: s.db, Catalog: p.catalog, Learner: p.learner, Bridge: bridge, Budget: budget,
 		Clock: s.clock, Log: s.log, Stopping: s.stopping,
 	}
 	p.deliverer = delivery.New(delivery.Options{
@@ -94,7 +99,7 @@ func (s *server) newInboxParts(mailbox inbox.Mailbox, notifier inbox.Notifier) *
 	}
 	p.drafter = drafts.New(drafts.Options{
 		DB: s.db, Tasks: s.tasks, Catalog: p.catalog, Responder: p.responder, Bridge: bridge, Budget: budget,
-		Notifier: notifier,
+		Precedents: p.precedents, Notifier: notifier,
 	})
 	p.receiver = &replies.Receiver{
 		DB: s.db, Catalog: p.catalog, Mailbox: mailbox, Tokens: replyTokens, Responder: p.responder,
@@ -124,6 +129,7 @@ func (s *server) staffRoutes(operations contract.Contract) gateway.Routes {
 	return inboxadmin.Handlers{
 		Catalog: p.catalog, Classifier: p.classifier, Intake: p.intake, Registrar: p.registrar, Messages: p.messages,
 		Composer: p.composer, Deliverer: p.deliverer, Receiver: p.receiver, Drafter: p.drafter, Contract: operations,
+		Learner: p.learner, Precedents: p.precedents,
 	}
 }
 
@@ -140,7 +146,9 @@ func (s *server) startInbox() (stop func(grace context.Context) error, err error
 	var background sync.WaitGroup
 	background.Go(func() { s.inbox.receiver.WatchFolder(s.stopping) })
 	background.Go(func() { s.inbox.messages.KeepIndexed(s.stopping) })
-	background.Go(func() { s.inbox.classifier.KeepTrained(s.stopping) })
+	background.Go(func() { s.encoders.Watch(s.stopping) })
+	background.Go(func() { s.inbox.learner.Run(s.stopping) })
+	background.Go(func() { s.inbox.precedents.Run(s.stopping) })
 	return func(grace context.Context) error {
 		background.Wait()
 		if public == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/impl/api/chat"
 	"github.com/switchboard/switchboard/impl/api/console"
 	"github.com/switchboard/switchboard/impl/api/contract"
+	"github.com/switchboard/switchboard/impl/api/embeddings"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/jobs"
 	"github.com/switchboard/switchboard/impl/api/mcp"
@@ -39,6 +40,7 @@ func (s *server) handler() (http.Handler, error) {
 	api, err := s.gateway.Handler(append(slices.Concat(s.bridgeRoutes(), s.senderRoutes()),
 		system.Handlers{DB: s.db},
 		console.Handlers{Tokens: s.tokens},
+		embeddings.New(s.stopping, s.encoders),
 		tools,
 		s.staffRoutes(operations),
 	)...)

@@ -17,6 +17,7 @@ import (
 	"github.com/switchboard/switchboard/impl/ops/retention"
 	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/config"
+	"github.com/switchboard/switchboard/impl/platform/encoder"
 	"github.com/switchboard/switchboard/impl/platform/tasks"
 )
 
@@ -46,6 +47,7 @@ type server struct {
 	stop     context.CancelFunc
 
 	gateway   *gateway.Gateway
+	encoders  *encoder.Keeper
 	inbox     *inboxParts
 	retention *retention.Retention
 	metrics   *metrics.Metrics
@@ -83,6 +85,10 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 	}
 	defer s.bridge.close()
 
+	s.encoders = &encoder.Keeper{
+		Installer: encoder.Installer{DataDir: cfg.DataDir, Hub: cfg.Encoder.Hub}, Folder: cfg.Encoder.Folder,
+		Clock: s.clock, Log: s.log,
+	}
 	if err := s.buildInbox(); err != nil {
 		return err
 	}

@@ -34,6 +34,7 @@ func (h Handlers) GetInboxAction(
 func (h Handlers) PutInboxAction(
 	ctx context.Context, request inboxadminapi.PutInboxActionRequestObject,
 ) (inboxadminapi.PutInboxActionResponseObject, error) {
+	defer h.Learner.AwaitChange(ctx)
 	action := actionFrom(request.Name, *request.Body)
 	if err := h.Catalog.CheckAction(ctx, &action); err != nil {
 		return nil, err
@@ -48,6 +49,7 @@ func (h Handlers) PutInboxAction(
 func (h Handlers) DeleteInboxAction(
 	ctx context.Context, request inboxadminapi.DeleteInboxActionRequestObject,
 ) (inboxadminapi.DeleteInboxActionResponseObject, error) {
+	defer h.Learner.AwaitChange(ctx)
 	return inboxadminapi.DeleteInboxAction204Response{}, h.Catalog.DeleteAction(ctx, request.Name)
 }
 
@@ -64,6 +66,16 @@ func (h Handlers) ClassifyInboxMessage(
 		Confidence: decision.Confidence,
 		Method:     api.InboxMethod(decision.Method),
 		Nearest:    decision.Nearest,
+	}, nil
+}
+
+// GetInboxClassifier says what the classifier has learnt.
+func (h Handlers) GetInboxClassifier(
+	context.Context, inboxadminapi.GetInboxClassifierRequestObject,
+) (inboxadminapi.GetInboxClassifierResponseObject, error) {
+	p := h.Learner.Progress()
+	return inboxadminapi.GetInboxClassifier200JSONResponse{
+		Learning: p.Learning, Examples: p.Examples, Encoder: p.Encoder, ToEncode: p.ToEncode,
 	}, nil
 }
 

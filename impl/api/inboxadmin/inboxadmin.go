@@ -17,6 +17,7 @@ import (
 	"github.com/switchboard/switchboard/impl/inbox/intake"
 	"github.com/switchboard/switchboard/impl/inbox/letters"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/inbox/precedents"
 	"github.com/switchboard/switchboard/impl/inbox/replies"
 )
 
@@ -24,6 +25,8 @@ import (
 type Handlers struct {
 	Catalog    *catalog.Catalog
 	Classifier *classify.Classifier
+	Learner    *classify.Learner
+	Precedents *precedents.Library
 	Intake     *intake.Intake
 	Registrar  intake.Registrar
 	Messages   *messages.Store

@@ -43,6 +43,7 @@ func (h Handlers) GetInboxMessage(
 func (h Handlers) RerouteInboxMessage(
 	ctx context.Context, request inboxadminapi.RerouteInboxMessageRequestObject,
 ) (inboxadminapi.RerouteInboxMessageResponseObject, error) {
+	defer h.Learner.AwaitChange(ctx)
 	if err := h.Intake.Reroute(ctx, request.ID, request.Body.Action, gateway.Or(request.Body.Teach, true)); err != nil {
 		return nil, err
 	}

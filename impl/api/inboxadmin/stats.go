@@ -7,6 +7,7 @@ import (
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/inbox/drafts"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -14,11 +15,21 @@ import (
 func (h Handlers) GetInboxStats(
 	ctx context.Context, request inboxadminapi.GetInboxStatsRequestObject,
 ) (inboxadminapi.GetInboxStatsResponseObject, error) {
-	stats, err := h.Messages.Statistics(ctx, gateway.Or(request.Params.Days, 30))
+	days := gateway.Or(request.Params.Days, 30)
+	stats, err := h.Messages.Statistics(ctx, days)
+	if err != nil {
+		return nil, err
+	}
+	outcomes, err := h.Drafter.Outcomes(ctx, days)
 	return inboxadminapi.GetInboxStats200JSONResponse{
 		Total:   countsView(stats.Total),
 		Days:    view.Each(stats.ByDay, countsView),
 		Actions: view.Each(stats.ByAction, countsView),
+		Drafts: view.Each(outcomes, func(o drafts.Outcomes) api.InboxDraftOutcomes {
+			return api.InboxDraftOutcomes{
+				Action: o.Action, Unedited: o.Unedited, Edited: o.Edited, Automatic: o.Automatic, Unused: o.Unused,
+			}
+		}),
 	}, err
 }
 

@@ -58,6 +58,7 @@ var exported = []string{
 func (h Handlers) ImportInboxActions(
 	ctx context.Context, request inboxadminapi.ImportInboxActionsRequestObject,
 ) (inboxadminapi.ImportInboxActionsResponseObject, error) {
+	defer h.Learner.AwaitImport(ctx)
 	file, err := readText(request.Body)
 	if err != nil {
 		return nil, err
@@ -100,6 +101,7 @@ func (h Handlers) checkEntry(ctx context.Context, entry yamlfile.Entry) (action 
 func (h Handlers) ImportInboxExamples(
 	ctx context.Context, request inboxadminapi.ImportInboxExamplesRequestObject,
 ) (inboxadminapi.ImportInboxExamplesResponseObject, error) {
+	defer h.Learner.AwaitImport(ctx)
 	file, err := readText(request.Body)
 	if err != nil {
 		return nil, err

@@ -10,7 +10,6 @@ import (
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/platform/problem"
-	"github.com/switchboard/switchboard/impl/platform/wake"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -30,9 +29,7 @@ type Catalog struct {
 	handlers HandlerChecker
 
 	// load reads the snapshot at its first call, and returns the same one after that. A change replaces it.
-	load     atomic.Pointer[func() (*Snapshot, error)]
-	versions atomic.Int64
-	changed  wake.Signal
+	load atomic.Pointer[func() (*Snapshot, error)]
 }
 
 // New reads nothing yet.
@@ -53,14 +50,12 @@ func (c *Catalog) Current() (*Snapshot, error) {
 	return snapshot, err
 }
 
-// NextChange returns a channel that is closed when the current snapshot is out of date.
-func (c *Catalog) NextChange() <-chan struct{} { return c.changed.Next() }
+// OnChange adds a listener that is called after each change, once Current has it. It must not block.
+func (c *Catalog) OnChange(listener func()) { c.db.Listen(topicChanged, func(string) { listener() }) }
 
 func (c *Catalog) dropSnapshot() {
-	version := c.versions.Add(1)
-	load := sync.OnceValues(func() (*Snapshot, error) { return c.readSnapshot(version) })
+	load := sync.OnceValues(c.readSnapshot)
 	c.load.Store(&load)
-	c.changed.Send()
 }
 
 // MarkChanged has every node read the catalog again once the transaction commits.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"crypto/sha256"
 	"strings"
 	"sync"
 
@@ -21,13 +22,13 @@ type Snapshot struct {
 	General *Action
 	// Corrections are the texts of the messages that staff have rerouted, by the action that they chose.
 	Corrections map[string][]string
-	// Version is higher in a later snapshot.
-	Version int64
 
 	byLowerName map[string]*Action
+	// corrected has the action that staff last chose for each text, by correctionKey.
+	corrected map[[sha256.Size]byte]string
 }
 
-func (c *Catalog) readSnapshot(version int64) (*Snapshot, error) {
+func (c *Catalog) readSnapshot() (*Snapshot, error) {
 	db := c.db.Read(context.Background())
 	settings, err := readSettings(db)
 	if err != nil {
@@ -47,7 +48,7 @@ func (c *Catalog) readSnapshot(version int64) (*Snapshot, error) {
 		Settings:    settings,
 		General:     general,
 		Corrections: map[string][]string{},
-		Version:     version,
+		corrected:   map[[sha256.Size]byte]string{},
 		byLowerName: map[string]*Action{inbox.General: general},
 	}
 	for _, row := range rows {
@@ -56,9 +57,23 @@ func (c *Catalog) readSnapshot(version int64) (*Snapshot, error) {
 		s.byLowerName[strings.ToLower(action.Name)] = action
 	}
 	for _, reroute := range reroutes {
-		s.Corrections[reroute.ToAction] = append(s.Corrections[reroute.ToAction], reroute.Example)
+		// Only the newest correction of a text counts.
+		if key := correctionKey(reroute.Example); s.corrected[key] == "" {
+			s.corrected[key] = reroute.ToAction
+			s.Corrections[reroute.ToAction] = append(s.Corrections[reroute.ToAction], reroute.Example)
+		}
 	}
 	return s, nil
+}
+
+// correctionKey is the same for texts that differ only in letter case and white space.
+func correctionKey(text string) [sha256.Size]byte {
+	return sha256.Sum256([]byte(strings.Join(strings.Fields(strings.ToLower(text)), " ")))
+}
+
+// Corrected returns the action to which staff have rerouted the same text, if they have and it still exists.
+func (s *Snapshot) Corrected(text string) (*Action, bool) {
+	return s.Find(s.corrected[correctionKey(text)])
 }
 
 func (c *Catalog) generalAction(settings models.InboxSettings) *Action {

@@ -1,35 +1,33 @@
-// Package classify chooses the action of a free-form message: with the built-in word model and, where that is unsure,
+// Package classify chooses the action of a free-form message: with the built-in router and, where that is unsure,
 // by asking a language model.
 package classify
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
-	"slices"
-	"sync"
-	"time"
+	"strings"
 
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
-	"github.com/switchboard/switchboard/impl/inbox/classify/wordmodel"
+	"github.com/switchboard/switchboard/impl/inbox/classify/router"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/models"
 )
 
-// MaxExample is how many characters of one example are learnt.
-const MaxExample = wordmodel.MaxExample
-
-// trainingDelay lets a burst of changes to the catalog gather.
-const trainingDelay = time.Second
+// Example is what the classifier learns from a message.
+func Example(subject, body string) string {
+	return fmt.Sprintf("%.*s", router.MaxExample, strings.TrimSpace(subject+"\n"+body))
+}
 
 // Decision is a choice of action.
 type Decision struct {
 	Action     *catalog.Action
 	Method     string
 	Confidence float64
-	// Nearest is the word model's best guess, even if that was too weak to be chosen.
+	// Nearest is the router's best guess, even if that was too weak to be chosen.
 	Nearest string
 	// Parameters is a JSON object that a language model read out of the text, or empty.
 	Parameters string
@@ -40,23 +38,24 @@ type Classifier struct {
 	Config  config.Classifier
 	DB      *models.DB
 	Catalog *catalog.Catalog
+	Learner *Learner
 	Bridge  inbox.Bridge
 	Budget  inbox.Budget
 	Clock   *clock.Clock
 	Log     *slog.Logger
 	// Stopping ends when the server begins to stop. A question to a model ends with it.
 	Stopping context.Context
-
-	// mu lets one word model be trained at a time, since that may take seconds and much memory.
-	mu    sync.Mutex
-	model *wordmodel.Model
-	// trainedOn is the version of the snapshot that model has learnt.
-	trainedOn int64
 }
 
-// Guess asks only the word model.
+// Guess asks no language model, and never waits for a change to be learnt.
 func (c *Classifier) Guess(snapshot *catalog.Snapshot, subject, body string) Decision {
-	guess := c.modelFor(snapshot).Classify(subject, body)
+	if action, found := snapshot.Corrected(Example(subject, body)); found {
+		return Decision{Action: action, Method: models.MethodBuiltIn, Confidence: 1, Nearest: action.Name}
+	}
+	guess, err := c.Learner.guess(subject, body)
+	if err != nil {
+		c.Log.Error("a message was routed with less than all that is known", "error", err)
+	}
 	decision := Decision{
 		Action: snapshot.General, Method: models.MethodBuiltIn, Confidence: guess.Confidence, Nearest: guess.Action,
 	}
@@ -71,7 +70,7 @@ func (c *Classifier) WantsModel(snapshot *catalog.Snapshot, principal string, gu
 	if c.Config.Profile == "" || len(snapshot.Actions) == 0 || !inbox.MayUseModels(principal, snapshot.Settings) {
 		return false
 	}
-	return guess.Confidence < max(wordmodel.Sure, c.Config.Cutoff)
+	return guess.Confidence < max(router.Sure, c.Config.Cutoff)
 }
 
 // Classify decides as the intake would, for a text that is not stored.
@@ -102,49 +101,4 @@ func (c *Classifier) Classify(ctx context.Context, subject, body string) (Decisi
 	}
 	decision.Nearest = guess.Nearest
 	return *decision, nil
-}
-
-// KeepTrained trains the word model soon after each change to the catalog until ctx ends, so that a request seldom has to.
-func (c *Classifier) KeepTrained(ctx context.Context) {
-	for c.Clock.Sleep(ctx, trainingDelay) {
-		changed := c.Catalog.NextChange()
-		if snapshot, err := c.Catalog.Current(); err == nil {
-			go c.modelFor(snapshot) // training cannot be interrupted, and must not hold up a stop
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-	}
-}
-
-// modelFor returns a word model that has learnt all that a snapshot holds, and perhaps later changes too.
-func (c *Classifier) modelFor(snapshot *catalog.Snapshot) *wordmodel.Model {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.trainedOn >= snapshot.Version {
-		return c.model
-	}
-	if newest, err := c.Catalog.Current(); err == nil && newest.Version > snapshot.Version {
-		snapshot = newest
-	}
-	c.model = wordmodel.Train(trainingSet(snapshot))
-	c.trainedOn = snapshot.Version
-	return c.model
-}
-
-// trainingSet joins each action's examples with the messages that were rerouted to it.
-func trainingSet(snapshot *catalog.Snapshot) []wordmodel.Action {
-	var set []wordmodel.Action
-	for _, action := range snapshot.Actions {
-		set = append(set, wordmodel.Action{
-			Name:        action.Name,
-			Description: action.Description,
-			Examples:    slices.Concat(action.Examples, snapshot.Corrections[action.Name]),
-		})
-	}
-	if offTopic := snapshot.Corrections[inbox.General]; len(offTopic) > 0 {
-		set = append(set, wordmodel.Action{Name: inbox.General, Examples: offTopic})
-	}
-	return set
 }

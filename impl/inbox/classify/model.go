@@ -9,7 +9,7 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
-	"github.com/switchboard/switchboard/impl/inbox/classify/wordmodel"
+	"github.com/switchboard/switchboard/impl/inbox/classify/router"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
@@ -48,7 +48,7 @@ func (c *Classifier) AskModel(
 		Action     string
 		Parameters json.RawMessage
 		Confidence float64
-	}{Confidence: wordmodel.Sure}
+	}{Confidence: router.Sure}
 	err = json.Unmarshal([]byte(text), &choice)
 	action, found := snapshot.Find(choice.Action)
 	if err != nil || !found {

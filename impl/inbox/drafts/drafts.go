@@ -12,6 +12,7 @@ import (
 
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/precedents"
 	"github.com/switchboard/switchboard/impl/inbox/responses"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"
@@ -26,13 +27,14 @@ const (
 
 // Options are what a Drafter is built on.
 type Options struct {
-	DB        *models.DB
-	Tasks     *tasks.Runner
-	Catalog   *catalog.Catalog
-	Responder *responses.Responder
-	Bridge    inbox.Bridge
-	Budget    inbox.Budget
-	Notifier  inbox.Notifier
+	DB         *models.DB
+	Tasks      *tasks.Runner
+	Catalog    *catalog.Catalog
+	Responder  *responses.Responder
+	Precedents *precedents.Library
+	Bridge     inbox.Bridge
+	Budget     inbox.Budget
+	Notifier   inbox.Notifier
 }
 
 // Drafter is safe for concurrent use.
@@ -78,6 +80,7 @@ func (d *Drafter) Approve(ctx context.Context, id string, edit Edit) (models.Inb
 		return seen, err
 	}
 	return d.decide(ctx, id, func(tx *models.Tx, draft *models.InboxDraft) error {
+		draft.Edited = new(isEdited(*draft, content))
 		draft.Body, draft.StructuredData = content.Body, content.StructuredData
 		return d.approve(tx, draft, access.Caller(ctx).ID)
 	})

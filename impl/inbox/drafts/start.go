@@ -40,6 +40,13 @@ func (d *Drafter) Prepare(ctx context.Context, snapshot *catalog.Snapshot, m mod
 	if err != nil {
 		return nil, err
 	}
+	matches, err := d.opts.Precedents.Similar(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	for _, match := range matches {
+		quoted.Precedents = append(quoted.Precedents, shorten(match.Text))
+	}
 	request, inputs := requestFor(snapshot.Settings, action, quoted), workflowInputs(action.InboxAction, quoted)
 	plan.start, err = d.opts.Bridge.Prepare(ctx, action.Handler, request, inputs)
 	if refusal, refused := errors.AsType[*problem.Error](err); refused {

@@ -2,7 +2,6 @@ package intake
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
@@ -53,7 +52,7 @@ func recordReroute(tx *models.Tx, m models.InboxMessage, toAction, by string, te
 	}
 	reroute := models.InboxReroute{MessageID: m.ID, FromAction: m.Action, ToAction: toAction, Principal: by}
 	if teach {
-		reroute.Example = fmt.Sprintf("%.*s", classify.MaxExample, strings.TrimSpace(m.Subject+"\n"+m.Body))
+		reroute.Example = classify.Example(m.Subject, m.Body)
 	}
 	catalog.MarkChanged(tx)
 	return tx.Create(&reroute).Error

@@ -5,6 +5,7 @@ import (
 
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/precedents"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/models"
 )
@@ -30,6 +31,9 @@ func Delete(tx *models.Tx, ids []string) (Copies, error) {
 	}
 	if corrections > 0 {
 		catalog.MarkChanged(tx)
+	}
+	if err := precedents.Forget(tx, ids); err != nil {
+		return copies, err
 	}
 	var responseIDs []string
 	if err := tx.Model(&models.InboxResponse{}).Where("message_id IN ?", ids).Pluck("id", &responseIDs).Error; err != nil {

@@ -43,9 +43,18 @@ type Config struct {
 
 	Log       Log                `yaml:"log"`
 	Profiles  map[string]Profile `yaml:"profiles"`
+	Encoder   Encoder            `yaml:"encoder"`
 	Inbox     Inbox              `yaml:"inbox"`
 	Notify    Notify             `yaml:"notify"`
 	Retention Retention          `yaml:"retention"`
+}
+
+// Encoder says where the sentence encoder comes from.
+type Encoder struct {
+	// Folder holds a model to use in place of a downloaded one.
+	Folder string `yaml:"folder"`
+	// Hub is the address of Hugging Face, or of a mirror.
+	Hub string `yaml:"hub"`
 }
 
 // Log says how the server logs.
@@ -67,6 +76,7 @@ func Default() Config {
 		KeepAlive:                  5 * time.Second,
 		ShutdownGrace:              10 * time.Second,
 		Log:                        Log{Format: "text"},
+		Encoder:                    Encoder{Hub: "https://huggingface.co"},
 		Inbox:                      defaultInbox(),
 	}
 }
@@ -83,6 +93,7 @@ func (c *Config) check() error {
 		positive("keep_alive", c.KeepAlive),
 		positive("shutdown_grace", c.ShutdownGrace),
 		oneOf("log.format", &c.Log.Format, "text", "json"),
+		optionalURL("encoder.hub", c.Encoder.Hub, "https", "http"),
 		c.checkProfiles(),
 		c.checkInbox(),
 		c.checkOperations(),

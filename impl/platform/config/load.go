@@ -26,6 +26,7 @@ type Flags struct {
 // Without a named file it reads config.yaml in the data folder, if there is one.
 func Load(flags Flags, getenv func(string) string) (Config, error) {
 	c := Default()
+	c.Encoder.Hub = cmp.Or(getenv("HF_ENDPOINT"), c.Encoder.Hub) // as for Hugging Face's own tools
 	var err error
 	if c.DataDir, err = dataFolder(cmp.Or(flags.DataDir, getenv(envPrefix+"_DATA_DIR"), "~/.switchboard")); err != nil {
 		return c, fmt.Errorf("the data folder: %w", err)
@@ -44,6 +45,11 @@ func Load(flags Flags, getenv func(string) string) (Config, error) {
 		return c, err
 	}
 	c.Listen = cmp.Or(flags.Listen, c.Listen)
+	if c.Encoder.Folder != "" {
+		if c.Encoder.Folder, err = absolute(c.Encoder.Folder); err != nil {
+			return c, fmt.Errorf("encoder.folder: %w", err)
+		}
+	}
 	if err := c.check(); err != nil {
 		return c, fmt.Errorf("the configuration is wrong:\n%w", err)
 	}

@@ -127,7 +127,9 @@ func firstRunes(text string, count int) string {
 	return text
 }
 
-// entry is one non-zero element of a sparse vector.
+// sparse is a vector that lists only its elements that are not zero.
+type sparse []entry
+
 type entry struct {
 	index int32
 	value float32
@@ -135,7 +137,7 @@ type entry struct {
 
 // vector is a text as the model sees it: whole, and its topical part alone. Each has length 1,
 // less the share of the features that the model has never met.
-type vector struct{ all, topical []entry }
+type vector struct{ all, topical sparse }
 
 // vocabulary numbers the features of the training texts and weighs them by rarity.
 type vocabulary struct {
@@ -168,7 +170,7 @@ func newVocabulary(texts [][]feature) vocabulary {
 }
 
 func (v vocabulary) vector(text []feature) vector {
-	result := vector{all: make([]entry, 0, len(text))}
+	result := vector{all: make(sparse, 0, len(text))}
 	var all, topical float64
 	for _, f := range text {
 		weight := kindWeight[f.kind()]
@@ -192,23 +194,23 @@ func (v vocabulary) vector(text []feature) vector {
 	return result
 }
 
-func scale(entries []entry, squaredLength float64) {
+func scale(entries sparse, squaredLength float64) {
 	factor := float32(1 / math.Sqrt(cmp.Or(squaredLength, 1)))
 	for i := range entries {
 		entries[i].value *= factor
 	}
 }
 
-func dot(sparse []entry, dense []float32) float32 {
+func (s sparse) Dot(dense []float32) float32 {
 	var sum float32
-	for _, e := range sparse {
+	for _, e := range s {
 		sum += e.value * dense[e.index]
 	}
 	return sum
 }
 
-func addScaled(dense []float32, sparse []entry, factor float32) {
-	for _, e := range sparse {
+func (s sparse) AddTo(dense []float32, factor float32) {
+	for _, e := range s {
 		dense[e.index] += factor * e.value
 	}
 }

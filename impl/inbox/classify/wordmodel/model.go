@@ -1,106 +1,105 @@
-// Package wordmodel picks the action for a free-form message, without a language model.
-//
-// It answers two questions separately. A linear model over words, phrases and runs of letters says which action is
-// likeliest. The message's "fit", which is its cosine similarity to that action's texts without filler words, says
-// whether it belongs there at all.
+// Package wordmodel weighs a text against each action by its words, phrases and runs of letters. It needs no download,
+// and reads any script.
 package wordmodel
 
 import (
+	"context"
 	"math"
-	"slices"
+
+	"github.com/switchboard/switchboard/impl/inbox/classify/svm"
 )
 
-// Confidence has three bands.
-const (
-	// Cutoff is the confidence below which a message fits no action.
-	Cutoff = 0.3
-	// Sure is the confidence from which a second opinion is not worth its cost.
-	Sure = 0.7
-)
+// negligible is a weight too small to keep.
+const negligible = 0.01
 
-const (
-	subjectWeight = 2   // against one passage of the body
-	fitWeight     = 0.5 // against the linear model, in choosing the action
-	noFitPenalty  = 0.3 // for an action that shares no word of substance with the message
-	sharpness     = 5   // turns a lead in score into odds
-	// chanceFit discounts a body's best passage by the number of passages, since one of many fits by chance.
-	chanceFit = 0.35
-)
-
-// Action is what is known of one destination.
-type Action struct {
-	Name        string
-	Description string
-	Examples    []string
-}
-
-// Guess is the likeliest action, however unlikely. Action is empty when there is nothing to go by.
-type Guess struct {
-	Action     string
-	Confidence float64
-}
-
-// Model is a trained classifier. It never changes, and is safe for concurrent use.
+// Model never changes, and is safe for concurrent use.
 type Model struct {
-	actions    []trainedAction
 	vocabulary vocabulary
 	separators matrix
+	offsets    []float32
 	centres    matrix
 }
 
-type trainedAction struct {
-	name      string
-	offset    float64
-	threshold float64
+// Train learns texts, each of which has a label. Its only error is that of ctx.
+func Train(ctx context.Context, texts []string, labels []svm.Label, actions int) (*Model, error) {
+	var found [][]feature
+	var kept []svm.Label
+	for i, text := range texts {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if list := features(text); len(list) > 0 {
+			found, kept = append(found, list), append(kept, labels[i])
+		}
+	}
+	m := &Model{vocabulary: newVocabulary(found)}
+	whole, topical := make([]sparse, len(found)), make([][]sparse, actions)
+	for i, list := range found {
+		v := m.vocabulary.vector(list)
+		whole[i] = v.all
+		topical[kept[i].Action] = append(topical[kept[i].Action], v.topical)
+	}
+	size := len(m.vocabulary.rarity)
+	m.separators, m.centres = make(matrix, size), make(matrix, size)
+	for action := range actions {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		weights, offset := svm.Separate(whole, kept, action, size)
+		m.separators.addColumn(action, weights, negligible)
+		m.offsets = append(m.offsets, offset)
+		m.centres.addColumn(action, centre(topical[action], size), 0)
+	}
+	return m, nil
 }
 
-// Classify reads the subject and each passage of the body, and lets each count by how well it fits any action.
-func (m *Model) Classify(subject, body string) Guess {
-	count := len(m.actions)
-	if count == 0 {
-		return Guess{}
+// Read gives two numbers for each action, or nil if the text has no word that the model knows. The margin says how
+// likely the action is beside the others. The fit is the text's cosine with the action's texts, without filler words,
+// and says whether it belongs there at all.
+func (m *Model) Read(text string) (margins, fits []float32) {
+	v := m.vocabulary.vector(features(text))
+	if len(v.all) == 0 {
+		return nil, nil
 	}
-	scores, fits := make([]float64, count), make([]float64, count)
-	var total float64
-	parts := passages(body)
-	for i, passage := range append([]string{subject}, parts...) {
-		v := m.vocabulary.vector(features(passage))
-		if len(v.all) == 0 {
-			continue
-		}
-		margin, fit := m.separators.times(v.all, count), m.centres.times(v.topical, count)
-		weight := math.Pow(float64(slices.Max(fit))+0.01, 3)
-		discount := 1 + chanceFit*math.Log(float64(len(parts)))
-		if i == 0 {
-			weight, discount = weight*subjectWeight, 1
-		}
-		total += weight
-		for a, action := range m.actions {
-			scores[a] += weight * (float64(margin[a]) + action.offset + fitWeight*float64(fit[a]))
-			fits[a] = max(fits[a], float64(fit[a])/discount)
-		}
+	margins = m.separators.times(v.all, len(m.offsets))
+	for action, offset := range m.offsets {
+		margins[action] += offset
 	}
-	if total == 0 {
-		return Guess{}
-	}
-	for a, fit := range fits {
-		if fit == 0 {
-			scores[a] -= noFitPenalty * total
-		}
-	}
-	best := slices.Index(scores, slices.Max(scores))
-	var rivals float64
-	for _, score := range scores {
-		rivals += math.Exp(sharpness * (score - scores[best]) / total)
-	}
-	return Guess{Action: m.actions[best].name, Confidence: confidence(fits[best]/m.actions[best].threshold, 1/rivals)}
+	return margins, m.centres.times(v.topical, len(m.offsets))
 }
 
-// confidence is under Cutoff when the fit, as a multiple of the action's threshold, is under 1.
-// Above that it grows with the fit and with the action's lead over its rivals.
-func confidence(fit, lead float64) float64 {
-	if fit < 1 {
-		return Cutoff * fit
+// centre returns the direction of some vectors.
+func centre(vectors []sparse, size int) []float32 {
+	mean := make([]float32, size)
+	for _, v := range vectors {
+		v.AddTo(mean, 1)
 	}
-	return Cutoff + (1-Cutoff)*lead*(1-1/(fit*fit))
+	var squared float64
+	for _, v := range vectors {
+		squared += float64(v.Dot(mean))
+	}
+	length := float32(math.Sqrt(max(squared, 1)))
+	for i := range mean {
+		mean[i] /= length
+	}
+	return mean
+}
+
+// matrix holds a row for each feature, with a column for each action.
+type matrix []sparse
+
+func (m matrix) addColumn(column int, values []float32, ignoreBelow float32) {
+	for row, value := range values {
+		if value > ignoreBelow || value < -ignoreBelow {
+			m[row] = append(m[row], entry{int32(column), value})
+		}
+	}
+}
+
+func (m matrix) times(vector sparse, columns int) []float32 {
+	product := make([]float32, columns)
+	for _, e := range vector {
+		m[e.index].AddTo(product, e.value)
+	}
+	return product
 }

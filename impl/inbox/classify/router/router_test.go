@@ -1,6 +1,7 @@
-package wordmodel_test
+package router_test
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"strings"
@@ -10,11 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/switchboard/switchboard/impl/inbox/classify/wordmodel"
+	"github.com/switchboard/switchboard/impl/inbox/classify/router"
 )
 
 type site struct {
-	Actions  []wordmodel.Action
+	Actions  []router.Action
 	Messages map[string][]string
 }
 
@@ -27,17 +28,25 @@ func smallSite(tb testing.TB) site {
 	return s
 }
 
-func offTopic(tb testing.TB) []string {
-	tb.Helper()
-	raw, err := os.ReadFile("testdata/off-topic.txt")
+func train(tb require.TestingT, actions []router.Action) *router.Model {
+	model, err := router.Train(context.Background(), router.Lessons{Actions: actions})
 	require.NoError(tb, err)
-	return strings.Split(strings.TrimSpace(string(raw)), "\n")[1:]
+	return model
+}
+
+// guess is for a model whose encoder, if it has one, works.
+func guess(m *router.Model, subject, body string) router.Guess {
+	g, err := m.Classify(subject, body)
+	if err != nil {
+		panic(err)
+	}
+	return g
 }
 
 // routed is the action that a message would go to, or "" for the default address.
-func routed(m *wordmodel.Model, subject, body string) string {
-	if guess := m.Classify(subject, body); guess.Confidence >= wordmodel.Cutoff {
-		return guess.Action
+func routed(m *router.Model, subject, body string) string {
+	if g := guess(m, subject, body); g.Confidence >= router.Cutoff {
+		return g.Action
 	}
 	return ""
 }
@@ -45,7 +54,7 @@ func routed(m *wordmodel.Model, subject, body string) string {
 func TestDescriptionsAloneAreEnoughToStart(t *testing.T) {
 	t.Parallel()
 	s := smallSite(t)
-	model := wordmodel.Train(s.Actions)
+	model := train(t, s.Actions)
 	for action, subjects := range s.Messages {
 		for _, subject := range subjects {
 			assert.Equal(t, action, routed(model, subject, ""), subject)
@@ -59,9 +68,9 @@ func TestDescriptionsAloneAreEnoughToStart(t *testing.T) {
 func TestAnExampleTeachesANewWord(t *testing.T) {
 	t.Parallel()
 	actions := smallSite(t).Actions
-	require.Empty(t, routed(wordmodel.Train(actions), "Dunning letter received", ""))
+	require.Empty(t, routed(train(t, actions), "Dunning letter received", ""))
 	actions[0].Examples = []string{"Why did we get a dunning notice?"}
-	assert.Equal(t, "billing", routed(wordmodel.Train(actions), "Dunning letter received", ""))
+	assert.Equal(t, "billing", routed(train(t, actions), "Dunning letter received", ""))
 }
 
 func TestAnyScriptIsRead(t *testing.T) {
@@ -92,7 +101,7 @@ func TestAnyScriptIsRead(t *testing.T) {
 			"बिल और भुगतान", "पार्सल की डिलीवरी", "मेरा भुगतान नहीं हुआ", "मेरा पार्सल कहाँ है", "कल मौसम कैसा रहेगा",
 		},
 	} {
-		model := wordmodel.Train([]wordmodel.Action{
+		model := train(t, []router.Action{
 			{Name: "a1", Description: c.billing}, {Name: "a2", Description: c.delivery},
 		})
 		assert.Equal(t, "a1", routed(model, c.aboutBilling, ""), language)
@@ -106,8 +115,8 @@ func TestLetterCaseAndSoftHyphensChangeNothing(t *testing.T) {
 	for learnt, typed := range map[string]string{
 		"φόρος": "ΦΟΡΟΣ", "kayıt": "KAYIT", "Größe": "GRÖSSE", "Rechnung": "Rech\u00adnung",
 	} {
-		model := wordmodel.Train([]wordmodel.Action{{Name: "a1", Description: learnt}, {Name: "a2", Description: "parcels"}})
-		assert.Equal(t, model.Classify(learnt, ""), model.Classify(typed, ""), typed)
+		model := train(t, []router.Action{{Name: "a1", Description: learnt}, {Name: "a2", Description: "parcels"}})
+		assert.Equal(t, guess(model, learnt, ""), guess(model, typed, ""), typed)
 	}
 }
 
@@ -115,7 +124,7 @@ const smallTalk = "We spent the summer by the lake and the children learnt to sw
 
 func TestARequestIsFoundDeepInALongBody(t *testing.T) {
 	t.Parallel()
-	model := wordmodel.Train(smallSite(t).Actions)
+	model := train(t, smallSite(t).Actions)
 	padding := strings.Repeat(smallTalk, 200)
 	assert.Equal(t, "billing", routed(model, "Hello", padding+"We were charged twice and need a refund. "+padding))
 	assert.Empty(t, routed(model, "Hello", padding))
@@ -123,32 +132,32 @@ func TestARequestIsFoundDeepInALongBody(t *testing.T) {
 
 func TestAMessageThatFitsTwoActionsIsRoutedButUnsure(t *testing.T) {
 	t.Parallel()
-	model := wordmodel.Train(smallSite(t).Actions)
-	assert.GreaterOrEqual(t, model.Classify("Refund for a double payment", "").Confidence, wordmodel.Sure)
-	torn := model.Classify("A bug in the invoice", "").Confidence
-	assert.GreaterOrEqual(t, torn, wordmodel.Cutoff)
-	assert.Less(t, torn, wordmodel.Sure)
+	model := train(t, smallSite(t).Actions)
+	assert.GreaterOrEqual(t, guess(model, "Refund for a double payment", "").Confidence, router.Sure)
+	torn := guess(model, "A bug in the invoice", "").Confidence
+	assert.GreaterOrEqual(t, torn, router.Cutoff)
+	assert.Less(t, torn, router.Sure)
 }
 
 func TestAnyTextGivesAConfidenceFromZeroToOne(t *testing.T) {
 	t.Parallel()
 	text := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"refund", "the", "\xff", "返金"}))
 	rapid.Check(t, func(t *rapid.T) {
-		var actions []wordmodel.Action
+		var actions []router.Action
 		for range rapid.IntRange(0, 3).Draw(t, "actions") {
-			actions = append(actions, wordmodel.Action{
+			actions = append(actions, router.Action{
 				Name: text.Draw(t, "name"), Examples: rapid.SliceOfN(text, 0, 3).Draw(t, "examples"),
 			})
 		}
-		confidence := wordmodel.Train(actions).Classify(text.Draw(t, "subject"), text.Draw(t, "body")).Confidence
+		confidence := guess(train(t, actions), text.Draw(t, "subject"), text.Draw(t, "body")).Confidence
 		require.True(t, confidence >= 0 && confidence <= 1, confidence)
 	})
 }
 
 func BenchmarkLongestBody(b *testing.B) {
-	model := wordmodel.Train(smallSite(b).Actions)
+	model := train(b, smallSite(b).Actions)
 	body := strings.Repeat(smallTalk, 50_000/len(smallTalk))
 	for b.Loop() {
-		model.Classify("Hello", body)
+		guess(model, "Hello", body)
 	}
 }

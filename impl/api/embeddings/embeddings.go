@@ -1,0 +1,109 @@
+package embeddings
+
+import (
+	"context"
+	"encoding/base64"
+	"net/http"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/gen/embeddingsapi"
+	"github.com/switchboard/switchboard/impl/platform/encoder"
+	"github.com/switchboard/switchboard/impl/platform/problem"
+)
+
+// CreateEmbeddings encodes each input.
+func (h Handlers) CreateEmbeddings(
+	ctx context.Context, request embeddingsapi.CreateEmbeddingsRequestObject,
+) (embeddingsapi.CreateEmbeddingsResponseObject, error) {
+	body := request.Body
+	texts, err := inputTexts(body.Input)
+	if err != nil {
+		return nil, err
+	}
+	e, err := h.encoderFor(body)
+	if err != nil {
+		return nil, err
+	}
+	encodings, err := h.encodeAll(ctx, e, texts)
+	if err != nil {
+		return nil, err
+	}
+
+	list := api.EmbeddingList{Object: api.EmbeddingListObjectList, Model: e.Name, Data: make([]api.Embedding, len(texts))}
+	for i, encoding := range encodings {
+		item := &list.Data[i]
+		item.Object, item.Index, item.Truncated = api.EmbeddingObjectEmbedding, i, encoding.Truncated
+		if body.EncodingFormat == api.EmbeddingRequestEncodingFormatBase64 {
+			err = item.Embedding.FromEmbeddingBase64(base64.StdEncoding.EncodeToString(encoding.Vector.Bytes()))
+		} else {
+			err = item.Embedding.FromEmbeddingFloats(encoding.Vector)
+		}
+		if err != nil {
+			return nil, err
+		}
+		list.Usage.PromptTokens += encoding.Tokens
+	}
+	list.Usage.TotalTokens = list.Usage.PromptTokens
+	return embeddingsapi.CreateEmbeddings200JSONResponse(list), nil
+}
+
+func inputTexts(input api.EmbeddingInput) ([]string, error) {
+	if text, err := input.AsChatText(); err == nil {
+		return []string{text}, nil
+	}
+	items, err := input.AsEmbeddingInputList()
+	if err != nil {
+		return nil, err
+	}
+	texts := make([]string, len(items))
+	for i, item := range items {
+		if texts[i], err = item.AsChatText(); err != nil {
+			return nil, problem.Invalid("input: send text, since token numbers are another model's. " +
+				"In LangChain, set check_embedding_ctx_length=False.")
+		}
+	}
+	return texts, nil
+}
+
+// encoderFor takes any model's name, since many clients have OpenAI's built in. But it refuses the name of an offered
+// model that is not the installed one: those vectors have the same size, and nothing else would show the mistake.
+func (h Handlers) encoderFor(request *api.EmbeddingRequest) (*encoder.Encoder, error) {
+	status := h.encoders.Refresh()
+	e := status.Encoder
+	if e == nil {
+		refusal := problem.New(http.StatusServiceUnavailable, "encoder_missing",
+			"This server has no encoder. Its owner gets one with `switchboard encoder pull`.")
+		if status.LoadError != nil {
+			refusal.Message = "This server's encoder cannot be used. `switchboard encoder status` says why."
+		}
+		refusal.NoRetry = true
+		return nil, refusal
+	}
+	if asked, offered := encoder.FindOffered(request.Model); offered && !asked.Is(e) {
+		return nil, problem.New(http.StatusNotFound, "model_not_found", "model: this server's encoder is %s.", e.Name)
+	}
+	if request.Dimensions != 0 && request.Dimensions != e.Dimensions() {
+		return nil, problem.Invalid("dimensions: the vectors of %s have %d, and cannot be shortened.",
+			e.Name, e.Dimensions())
+	}
+	return e, nil
+}
+
+// encodeAll takes a core for one text at a time, so that a short request need not wait for the whole of a long one.
+func (h Handlers) encodeAll(ctx context.Context, e *encoder.Encoder, texts []string) ([]encoder.Encoding, error) {
+	encodings := make([]encoder.Encoding, len(texts))
+	var group errgroup.Group
+	for i, text := range texts {
+		if err := h.cores.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		group.Go(func() (err error) {
+			defer h.cores.Release(1)
+			encodings[i], err = e.Encode(text, e.MaxTokens)
+			return err
+		})
+	}
+	return encodings, group.Wait()
+}

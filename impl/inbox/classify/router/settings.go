@@ -1,0 +1,36 @@
+package router
+
+// Settings weigh the evidence and place the cut-off. They are the same for every inbox; what differs between inboxes
+// is measured on each one's own examples. `go run ./e2e/routing tune` shows what each does on training data.
+type Settings struct {
+	// These choose the action. Each is a weight beside the word model's margin, whose weight is 1.
+	WordFit, MeaningMargin, MeaningFit, Nearest float64
+
+	// MeaningShare is the encoder's part in how well a message fits the chosen action. The words have the rest.
+	MeaningShare float64
+	// NearestShare is the nearest example's part in the encoder's. The mean of the examples has the rest.
+	NearestShare float64
+	// LeadPower is how much a small lead over the other actions lowers the fit.
+	LeadPower float64
+	// ChanceFit discounts a body's best passage by the number of passages, since one of many fits by chance.
+	ChanceFit float64
+
+	// The cut-off is set to refuse StraysRefused of the built-in off-topic texts, and UnlistedRefused of the examples
+	// whose action is taken away. But it may cost no more than MaxLoss of the examples that are routed right.
+	StraysRefused, UnlistedRefused, MaxLoss float64
+	// LeastFit is the least that any inbox asks. By words, it is about one word of substance in common.
+	LeastFit float64
+}
+
+// The settings without and with an encoder.
+var (
+	ByWords = Settings{
+		WordFit: 0.5, LeadPower: 0.25, ChanceFit: 0.35,
+		StraysRefused: 0.9, UnlistedRefused: 0.2, MaxLoss: 0.04, LeastFit: 0.035,
+	}
+	ByMeaning = Settings{
+		WordFit: 0.5, MeaningMargin: 1, MeaningFit: 2, Nearest: 2,
+		MeaningShare: 0.8, NearestShare: 0.5, LeadPower: 0.1, ChanceFit: 0.1,
+		StraysRefused: 0.95, UnlistedRefused: 0.2, MaxLoss: 0.02, LeastFit: 0.15,
+	}
+)
