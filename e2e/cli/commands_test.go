@@ -37,7 +37,7 @@ type stageKey struct{}
 var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"profile":     command((*stage).profile),
 	"mailservers": command((*stage).mailServers),
-	"tinymodel": command(func(s *stage, _ []string) { s.Setenv("MODEL", encodertest.Write(s.tb, "parcel")) }),
+	"tinymodel":   command(func(s *stage, _ []string) { s.Setenv("MODEL", encodertest.Write(s.tb, "parcel")) }),
 	"serve":       command((*stage).serve),
 	"shutdown":    command(func(s *stage, _ []string) { s.server.Stop() }),
 	"exits":       command((*stage).exits),

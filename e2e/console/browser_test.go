@@ -5,6 +5,8 @@ package console_test
 import (
 	"cmp"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,7 +58,14 @@ func serve(t *testing.T) *harness.Server {
 		return reply
 	})
 	claude, codex := model.CLI("claude"), model.CLI("codex")
+	// This hub takes a moment to refuse, so that a download can be seen both to run and to fail.
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(2 * time.Second)
+		http.NotFound(w, r)
+	}))
+	t.Cleanup(hub.Close)
 	return harness.Start(t, harness.Config{
+		"encoder": harness.Config{"hub": hub.URL},
 		"profiles": harness.Config{
 			"default": harness.Profile(claude, harness.WorkingIn(t, claude, workspace)),
 			"codex":   harness.Profile(codex, harness.WorkingIn(t, codex, workspace)),

@@ -479,6 +479,67 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/embeddings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Turn texts into vectors
+         * @description OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
+         *     Without an encoder the answer is 503.
+         */
+        post: operations["createEmbeddings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/encoder": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the encoder's status
+         * @description Each node has its own encoder.
+         */
+        get: operations["getEncoder"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/encoder/pull": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Download an encoder
+         * @description From Hugging Face, at a pinned revision. The present one stays in use until the new one is whole and checked.
+         */
+        post: operations["pullEncoder"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/bridge/status": {
         parameters: {
             query?: never;
@@ -1346,7 +1407,7 @@ export interface paths {
         get: operations["getInboxAction"];
         /**
          * Create or replace an action
-         * @description The next message is routed by it. The name `general` is reserved.
+         * @description It is learnt before the answer in an inbox of up to 1,000 examples, and otherwise within seconds. The name `general` is reserved.
          */
         put: operations["putInboxAction"];
         post?: never;
@@ -1434,6 +1495,26 @@ export interface paths {
          * @description Decides as routing would, asking the classifier's profile when unsure, and stores and sends no message.
          */
         post: operations["classifyInboxMessage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/classifier": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See what the classifier has learnt
+         * @description It learns in the background, on each node, and routes by what it knew before until it is done.
+         */
+        get: operations["getInboxClassifier"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1578,6 +1659,71 @@ export interface paths {
          * @description The sender hears nothing, and the message can still be answered.
          */
         post: operations["rejectInboxDraft"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/precedents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the reusable answers
+         * @description The newest come first.
+         */
+        get: operations["listInboxPrecedents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/precedents/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Approve a response for reuse
+         * @description The id is a response's. Its text may then reach the draft for any sender, under any action.
+         *     The message that it answered never does.
+         */
+        put: operations["putInboxPrecedent"];
+        post?: never;
+        /**
+         * Stop reusing a response
+         * @description No draft that begins after this is given it.
+         */
+        delete: operations["deleteInboxPrecedent"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/messages/{id}/precedents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find the answers that suit a message
+         * @description Up to three reusable answers to similar messages, best first. A handler is given the same.
+         */
+        get: operations["findInboxPrecedents"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2925,6 +3071,115 @@ export interface components {
             job_id?: string;
         };
         /**
+         * @description Texts to encode. Other fields are ignored.
+         * @example {
+         *       "model": "english",
+         *       "input": [
+         *         "I was charged twice",
+         *         "Where is my parcel?"
+         *       ]
+         *     }
+         */
+        EmbeddingRequest: {
+            input: components["schemas"]["EmbeddingInput"];
+            /** @description Any name is taken, except that of an offered encoder which is not the installed one. */
+            model?: string;
+            /**
+             * @description The default is `float`.
+             * @enum {string}
+             */
+            encoding_format?: "float" | "base64";
+            /** @description It must be the encoder's own number. */
+            dimensions?: number;
+        };
+        /** @description One text, or several. */
+        EmbeddingInput: components["schemas"]["ChatText"] | components["schemas"]["EmbeddingInputList"];
+        /** @description Several texts. */
+        EmbeddingInputList: components["schemas"]["EmbeddingInputItem"][];
+        /** @description A text. OpenAI's token numbers are recognised only in order to refuse them with advice. */
+        EmbeddingInputItem: components["schemas"]["ChatText"] | components["schemas"]["EmbeddingToken"] | components["schemas"]["EmbeddingTokens"];
+        /** @description The number of a token. */
+        EmbeddingToken: number;
+        /** @description A text as the numbers of its tokens. */
+        EmbeddingTokens: components["schemas"]["EmbeddingToken"][];
+        /** @description The vectors. */
+        EmbeddingList: {
+            /** @enum {string} */
+            object: "list";
+            data: components["schemas"]["Embedding"][];
+            /** @description The encoder that made them. Vectors of different encoders cannot be compared. */
+            model: string;
+            usage: components["schemas"]["EmbeddingUsage"];
+        };
+        /** @description The vector of one input. */
+        Embedding: {
+            /** @enum {string} */
+            object: "embedding";
+            index: number;
+            embedding: components["schemas"]["EmbeddingVector"];
+            /** @description The input had more than the encoder's `max_tokens`, and only its start was read. */
+            truncated?: boolean;
+        };
+        /** @description A vector of length 1. */
+        EmbeddingVector: components["schemas"]["EmbeddingFloats"] | components["schemas"]["EmbeddingBase64"];
+        /** @description The numbers. */
+        EmbeddingFloats: number[];
+        /** @description The numbers as little-endian floats of 32 bits, in base64. */
+        EmbeddingBase64: string;
+        /** @description The tokens that were read. */
+        EmbeddingUsage: {
+            prompt_tokens: number;
+            total_tokens: number;
+        };
+        /** @description This node's sentence encoder. */
+        Encoder: {
+            /**
+             * @description Unless it is `ready`, routing goes by words alone.
+             * @enum {string}
+             */
+            status: "absent" | "ready" | "broken";
+            /** @description The model's name on Hugging Face, or its folder's. */
+            name?: string;
+            dimensions?: number;
+            /** @description How much of a text it reads. */
+            max_tokens?: number;
+            /** @description Why the last download failed, or why the encoder is broken. */
+            error?: string;
+            download?: components["schemas"]["EncoderDownload"];
+            /** @description What can be downloaded. It is empty when the config file names a folder. */
+            offered: components["schemas"]["EncoderOffer"][];
+        };
+        /** @description The download that is under way. */
+        EncoderDownload: {
+            name: string;
+            /** Format: int64 */
+            done_bytes: number;
+            /** Format: int64 */
+            total_bytes: number;
+        };
+        /** @description A model that can be downloaded. */
+        EncoderOffer: {
+            model: components["schemas"]["EncoderChoice"];
+            /** @description Its name on Hugging Face. */
+            name: string;
+            /** Format: int64 */
+            bytes: number;
+        };
+        /**
+         * @description The short name of a model that can be downloaded.
+         * @enum {string}
+         */
+        EncoderChoice: "english" | "multilingual";
+        /**
+         * @description What to download.
+         * @example {
+         *       "model": "english"
+         *     }
+         */
+        EncoderPullRequest: {
+            model: components["schemas"]["EncoderChoice"];
+        };
+        /**
          * @description Where a job is in its life. The last five are ends.
          * @enum {string}
          */
@@ -4189,6 +4444,73 @@ export interface components {
             /** @description Absent on the last page. */
             next_cursor?: string;
         };
+        /** @description What became of the drafts that one action's handler began in those days. Those of deleted messages are not counted. */
+        InboxDraftOutcomes: {
+            action: string;
+            /**
+             * Format: int64
+             * @description A person sent them as they were.
+             */
+            unedited: number;
+            /**
+             * Format: int64
+             * @description A person changed them and then sent them.
+             */
+            edited: number;
+            /**
+             * Format: int64
+             * @description They went out unread, by `approve: auto`.
+             */
+            automatic: number;
+            /**
+             * Format: int64
+             * @description They were written, and then rejected or withdrawn.
+             */
+            unused: number;
+        };
+        /** @description What the built-in classifier has learnt. */
+        InboxClassifier: {
+            /** @description A change has not been fully learnt yet. */
+            learning: boolean;
+            /** @description How many examples and reroutes it routes by. */
+            examples: number;
+            /** @description The encoder that it routes with. Absent while it goes by words alone. */
+            encoder?: string;
+            /** @description How many texts the encoder has yet to read. */
+            to_encode: number;
+        };
+        /** @description An answer that staff have approved for reuse. */
+        InboxPrecedent: {
+            response_id: string;
+            /** @description The message that it first answered. */
+            message_id: string;
+            /** @description All that a handler is given of it. */
+            text: string;
+            approved_by: string;
+            /** Format: date-time */
+            approved_at: string;
+            /**
+             * Format: double
+             * @description When found for a message: how alike the two messages are, up to 1.
+             */
+            similarity?: number;
+        };
+        /** @description Reusable answers. */
+        InboxPrecedentList: {
+            precedents: components["schemas"]["InboxPrecedent"][];
+            /** @description Absent on the last page. */
+            next_cursor?: string;
+        };
+        /**
+         * @description What to reuse.
+         * @example {
+         *       "text": "A second charge is refunded within five days."
+         *     }
+         */
+        InboxPrecedentRequest: {
+            /** @description The default is the response's body. */
+            text?: string;
+        };
         /** @description Messages counted by the day on which they came, in UTC, and by their present action. */
         InboxCounts: {
             /** @description In `days`, as YYYY-MM-DD. */
@@ -4207,6 +4529,7 @@ export interface components {
         };
         /** @description The inbox in figures. Days with no messages are left out. */
         InboxStats: {
+            drafts: components["schemas"]["InboxDraftOutcomes"][];
             total: components["schemas"]["InboxCounts"];
             days: components["schemas"]["InboxCounts"][];
             actions: components["schemas"]["InboxCounts"][];
@@ -4927,6 +5250,79 @@ export interface operations {
                     "application/json": components["schemas"]["AnthropicError"];
                 };
             };
+        };
+    };
+    createEmbeddings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The texts. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EmbeddingRequest"];
+            };
+        };
+        responses: {
+            /** @description A vector for each input, in order. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EmbeddingList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getEncoder: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The status. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Encoder"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    pullEncoder: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The model. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EncoderPullRequest"];
+            };
+        };
+        responses: {
+            /** @description The download has begun. The encoder's status shows how it goes. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Encoder"];
+                };
+            };
+            default: components["responses"]["Problem"];
         };
     };
     getStatus: {
@@ -6426,6 +6822,27 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getInboxClassifier: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Its progress. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxClassifier"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     listInboxMessages: {
         parameters: {
             query?: {
@@ -6643,6 +7060,109 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["InboxDraft"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listInboxPrecedents: {
+        parameters: {
+            query?: {
+                /** @description Only the answers that were given to this message. */
+                message_id?: string;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["InboxCursor"];
+                /** @description The most to return. The default is 50. */
+                limit?: components["parameters"]["InboxLimit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The answers. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxPrecedentList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    putInboxPrecedent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id that it was given. */
+                id: components["parameters"]["InboxID"];
+            };
+            cookie?: never;
+        };
+        /** @description Another text to reuse, if the response's own has private details. */
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["InboxPrecedentRequest"];
+            };
+        };
+        responses: {
+            /** @description The answer as it will be reused. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxPrecedent"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteInboxPrecedent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id that it was given. */
+                id: components["parameters"]["InboxID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is not reused. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    findInboxPrecedents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id that it was given. */
+                id: components["parameters"]["InboxID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The answers. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxPrecedentList"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -7103,6 +7623,11 @@ export const anthropicBlockTypeValues: ReadonlyArray<FlattenedDeepRequired<compo
 export const anthropicEventTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicEvent"]["type"]> = ["message_start", "content_block_start", "content_block_delta", "content_block_stop", "message_delta", "message_stop", "ping"];
 export const anthropicDeltaTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicDelta"]["type"]> = ["text_delta", "thinking_delta", "input_json_delta"];
 export const anthropicErrorTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AnthropicError"]["type"]> = ["error"];
+export const embeddingRequestEncoding_formatValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["EmbeddingRequest"]["encoding_format"]> = ["float", "base64"];
+export const embeddingListObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["EmbeddingList"]["object"]> = ["list"];
+export const embeddingObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Embedding"]["object"]> = ["embedding"];
+export const encoderStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Encoder"]["status"]> = ["absent", "ready", "broken"];
+export const encoderChoiceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["EncoderChoice"]> = ["english", "multilingual"];
 export const jobStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobStatus"]> = ["queued", "running", "pause_requested", "paused", "cancel_requested", "succeeded", "failed", "canceled", "interrupted", "timed_out"];
 export const holdValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Hold"]> = ["quota", "rate_limit", "provider", "sign_in", "shutdown"];
 export const workChoiceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["WorkChoice"]> = ["kept", "discarded"];

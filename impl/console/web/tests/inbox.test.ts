@@ -207,3 +207,35 @@ test("a question about the inbox is answered through functions that only read", 
   const { tools }: Schema["ChatRequest"] = (await asked).postDataJSON();
   assert.match(tools!.map((tool) => `${tool.function.name} `).join(""), /^((get|list)Inbox\w+ ){7}$/);
 });
+
+test("staff approve an answer for reuse, see it beside a similar message, and withdraw it", async (t) => {
+  const first = await send({ action: "billing", subject: "Is there a discount on lanterns?" });
+  await ok(owner.POST("/.agent/inbox/{id}/respond", { ...byID(first), body: { body: "Account 4411 gets 10%.", responded_by: "owner" } }));
+  const page = await signedIn(t, `/messages/${first}`, staff);
+  await page.getByText("Reuse this answer").click();
+  await fill(page, { "Text to reuse": "Lanterns are 10% off." });
+  await press(page, "Approve for reuse");
+  await see(page, "Reused for other senders");
+
+  const second = await signedIn(t, `/messages/${await send({ action: "billing", subject: "Lantern discount" })}`, staff);
+  await see(card(second, "Similar answers"), "Lanterns are 10% off.");
+  await press(page, "Stop reusing");
+  await see(page, "Reuse this answer");
+  await second.reload();
+  await see(card(second, "Similar answers"), "None of the answers");
+});
+
+test("an action shows its unedited drafts, and the owner sees a download run and fail", async (t) => {
+  const handler = { profile: "default", instructions: "Offer a refund" };
+  await putAction("returns", { description: "Returns", email: "r@example.com", response_schema: refund, handler });
+  const id = await send({ action: "returns", subject: "A return" });
+  const draft = async () => (await ok(owner.GET("/v1/inbox/messages/{id}", byID(id)))).drafts.find(({ status }) => status === "waiting");
+  await until(draft);
+  await ok(owner.POST("/v1/inbox/drafts/{id}/approve", byID((await draft())!.id)));
+  const page = await signedIn(t, "/actions");
+  await see(page.getByRole("row", { name: /^returns/ }), "1 of 1 (100%)");
+
+  await press(page, "Download English (91 MB)");
+  await page.getByRole("progressbar", { name: /0 MB of 91 MB/ }).waitFor();
+  await see(card(page, "Routing by meaning").getByRole("alert"), /was not installed.*404/);
+});

@@ -1,11 +1,13 @@
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { api, ok, type Schema } from "../api";
+import { useData } from "../data";
 import { count, percent } from "../format";
 import { Form } from "../ui/form";
 import { Input, TextArea } from "../ui/inputs";
 import { Card, Empty, Facts, Loaded, Page } from "../ui/layout";
 import { type Column, Table } from "../ui/table";
+import { Encoder } from "./encoder";
 import { methods } from "./message";
 import { useActions } from "./queries";
 
@@ -24,8 +26,23 @@ const columns: Column<Schema["InboxAction"]>[] = [
   },
   { name: "Address", kind: "extra", cell: ({ email }) => email },
   { name: "Drafted by", kind: "extra", cell: ({ handler }) => handler?.profile ?? handler?.workflow },
+  { name: "Sent unedited", cell: ({ name }) => <Unedited action={name} /> },
   { name: "Examples", kind: "extra", cell: ({ examples }) => count(examples.length) },
 ];
+
+/** How many of the last 30 days' drafts a person sent as they were. Those that nobody read say nothing of their quality. */
+function Unedited({ action }: { action: string }) {
+  const stats = useData(["stats", "drafts"], () => ok(api.GET("/v1/inbox/stats")));
+  const drafts = stats.data?.drafts.find((row) => row.action === action);
+  if (!drafts) return null;
+  const judged = drafts.unedited + drafts.edited + drafts.unused;
+  return (
+    <>
+      {judged > 0 && <p>{`${count(drafts.unedited)} of ${count(judged)} (${percent(drafts.unedited / judged)})`}</p>}
+      {drafts.automatic > 0 && <p class="muted">{count(drafts.automatic)} unread</p>}
+    </>
+  );
+}
 
 export function ActionsPage() {
   const create = (
@@ -42,6 +59,7 @@ export function ActionsPage() {
     <Page title="Actions" tools={create}>
       <Loaded query={useActions()}>{(actions) => <Table rows={actions} keyOf={({ name }) => name} {...{ columns, empty }} />}</Loaded>
       <Classifier />
+      <Encoder />
     </Page>
   );
 }

@@ -11,6 +11,7 @@ import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
 import { KeepsHeight } from "../ui/steady";
 import { Badge, Code, Json, Time } from "../ui/text";
 import { Delivery, RefusedReply } from "./deliveries";
+import { Precedents, Reuse } from "./precedents";
 import { type Detail, loadMessage, titleOf, useActions, useDestinations } from "./queries";
 import { Draft, hasKeptEdit, isOpen, Respond } from "./respond";
 import { MessageBadge, ResponseBadge } from "./status";
@@ -48,6 +49,7 @@ export function MessagePage({ id }: { id: string }) {
             <div class="stack">
               <Routing detail={detail} />
               {detail.thread.length > 1 && <Thread detail={detail} />}
+              <Precedents id={id} />
               <Card title="Deliveries">
                 {detail.deliveries.map((delivery) => (
                   <Delivery key={delivery.id} delivery={delivery} />
@@ -87,13 +89,21 @@ function Conversation({ detail }: { detail: Detail }) {
     <Card title="Conversation">
       <Asked detail={detail} />
       {detail.auto_reply && <Bubble mine head="Automatic reply" text={detail.auto_reply} />}
-      {detail.responses.map(({ id, body, structuredData, respondedBy, createdAt, status }) => (
-        <Bubble key={id} mine text={body} head={[<bdi>{respondedBy}</bdi>, " · ", <Time at={createdAt} />, <ResponseBadge of={status} />]}>
-          {isFilled(structuredData) && <Json of={structuredData} />}
-        </Bubble>
+      {detail.responses.map((response) => (
+        <Answer key={response.id} response={response} />
       ))}
       {detail.replies.map((reply) => reply.status === "refused" && <RefusedReply key={reply.id} reply={reply} />)}
     </Card>
+  );
+}
+
+function Answer({ response }: { response: Schema["InboxResponseRecord"] }) {
+  const { body, structuredData, respondedBy, createdAt, status } = response;
+  return (
+    <Bubble mine text={body} head={[<bdi>{respondedBy}</bdi>, " · ", <Time at={createdAt} />, <ResponseBadge of={status} />]}>
+      {isFilled(structuredData) && <Json of={structuredData} />}
+      <Reuse response={response} />
+    </Bubble>
   );
 }
 
