@@ -66,11 +66,11 @@ type knob struct {
 
 var knobs = []knob{
 	{"WordFit", func(s *router.Settings) *float64 { return &s.WordFit }, []float64{0, 0.5, 1}, false},
-	{"MeaningMargin", func(s *router.Settings) *float64 { return &s.MeaningMargin }, []float64{0.5, 1, 2}, true},
-	{"MeaningFit", func(s *router.Settings) *float64 { return &s.MeaningFit }, []float64{0, 2, 4}, true},
-	{"Nearest", func(s *router.Settings) *float64 { return &s.Nearest }, []float64{0, 2, 4}, true},
-	{"MeaningShare", func(s *router.Settings) *float64 { return &s.MeaningShare }, []float64{0.6, 0.8, 1}, true},
-	{"NearestShare", func(s *router.Settings) *float64 { return &s.NearestShare }, []float64{0, 0.5, 1}, true},
+	{"MeaningMargin", func(s *router.Settings) *float64 { return &s.MeaningMargin }, []float64{1, 2, 4}, true},
+	{"MeaningFit", func(s *router.Settings) *float64 { return &s.MeaningFit }, []float64{0, 3, 6}, true},
+	{"Nearest", func(s *router.Settings) *float64 { return &s.Nearest }, []float64{0, 3, 6}, true},
+	{"MeaningShare", func(s *router.Settings) *float64 { return &s.MeaningShare }, []float64{0.4, 0.6, 0.8, 1}, true},
+	{"NearestShare", func(s *router.Settings) *float64 { return &s.NearestShare }, []float64{0, 0.25, 0.5, 1}, true},
 	{"LeadPower", func(s *router.Settings) *float64 { return &s.LeadPower }, []float64{0, 0.1, 0.25, 0.5}, false},
 	{"ChanceFit", func(s *router.Settings) *float64 { return &s.ChanceFit }, []float64{0.1, 0.2, 0.35}, false},
 	{"StraysRefused", func(s *router.Settings) *float64 { return &s.StraysRefused }, []float64{0.9, 0.95, 0.98}, false},
