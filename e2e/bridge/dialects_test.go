@@ -182,6 +182,7 @@ func TestEachDialectFailsInItsOwnShape(t *testing.T) {
 	assert.Equal(t, "authentication_error", anthropic(b.Do("wrong", "POST", messages, ask("Hi")), 401).Type)
 	assert.Equal(t, "invalid_request_error", anthropic(b.post(messages, `{"model": "bridge/default"}`), 400).Type)
 	assert.Equal(t, "not_found_error", anthropic(b.post(messages, ask("Hi", object{"model": "bridge/none"})), 404).Type)
+	assert.Contains(t, b.post("/v1/files", "{}").Refused(t, 404, "unknown_route").Message, "POST /v1/files is not supported")
 	assert.Contains(t, anthropic(b.post(messages+"/count_tokens", ask("Hi")), 404).Message, "cannot be counted")
 	assert.Equal(t, "context_length_exceeded",
 		anthropic(b.post(messages, ask("Too much.", streamed)), 400).Details.ErrorCode)

@@ -61,7 +61,8 @@ func TestA2ATasksArePrivateAndRefusalsAreTheProtocols(t *testing.T) {
 	task := s.rpc(s.sender, "SendMessage", hello).Result.Task
 	assert.Equal(t, task.ID, s.rpc(s.sender, "SendMessage", hello).Result.Task.ID, "the same message is the same task")
 
-	const invalid, notFound, notCancelable, noPush, unsupported, badContent, badVersion = -32602, -32001, -32002, -32003, -32004, -32005, -32009
+	const invalid, notFound, notCancelable = -32602, -32001, -32002
+	const noPush, unsupported, badContent, badVersion = -32003, -32004, -32005, -32009
 	for name, c := range map[string]struct {
 		reply rpcReply
 		code  int

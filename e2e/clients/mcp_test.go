@@ -176,7 +176,8 @@ func TestASessionHostsChannelJobs(t *testing.T) {
 	t.Parallel()
 	server := harness.Serve(t, harness.Config{"profiles": harness.Config{"default": harness.Config{}}})
 	submit := func() string {
-		body := `{"model": "bridge/default", "messages": [{"role": "user", "content": "Tidy up."}], "bridge": {"execution": "channel", "background": true}}`
+		body := `{"model": "bridge/default", "messages": [{"role": "user", "content": "Tidy up."}],
+			"bridge": {"execution": "channel", "background": true}}`
 		return harness.Decode[api.Job](t, server.Do(server.OwnerToken, "POST", "/v1/chat/completions", body), 202).ID
 	}
 	result := func(id, wait string, status int) api.JobResult {
