@@ -1,6 +1,7 @@
 // Routing measures the inbox's router on public data sets, and shows what its settings do on training data.
 //
 //	go run ./e2e/routing tune  -data DIR [-encoder FOLDER]
+//	go run ./e2e/routing check -data DIR [-encoder FOLDER]
 //	go run ./e2e/routing bench -data DIR [-encoder FOLDER]
 //
 // docs/inbox-classifier.md says where the data comes from. Only bench reads a test set.

@@ -71,7 +71,11 @@ type result struct {
 // measure routes an inbox's messages, by meaning if there are vectors. The settings may be zero.
 func measure(in inbox, vectors *vectorCache, settings router.Settings) (r result, err error) {
 	for _, d := range in.draws {
-		model, err := train(d.actions, vectors, settings)
+		lessons, err := lessonsFor(d.actions, vectors, settings)
+		if err != nil {
+			return r, err
+		}
+		model, err := router.Train(context.Background(), lessons)
 		if err != nil {
 			return r, err
 		}
@@ -100,18 +104,16 @@ func measure(in inbox, vectors *vectorCache, settings router.Settings) (r result
 	return r, nil
 }
 
-func train(actions []router.Action, vectors *vectorCache, settings router.Settings) (*router.Model, error) {
+func lessonsFor(actions []router.Action, vectors *vectorCache, settings router.Settings) (router.Lessons, error) {
 	if vectors == nil {
-		return router.Train(context.Background(), router.Lessons{Actions: actions, ByWords: settings})
+		return router.Lessons{Actions: actions, ByWords: settings}, nil
 	}
 	for _, text := range router.Texts(actions) {
 		if _, err := vectors.encode(text); err != nil {
-			return nil, err
+			return router.Lessons{}, err
 		}
 	}
-	return router.Train(context.Background(), router.Lessons{
-		Actions: actions, Vectors: vectors.known, Encode: vectors.encode, ByMeaning: settings,
-	})
+	return router.Lessons{Actions: actions, Vectors: vectors.known, Encode: vectors.encode, ByMeaning: settings}, nil
 }
 
 // report prints a table in Markdown, with the baseline's figures if there is an encoder.

@@ -75,6 +75,8 @@ var knobs = []knob{
 	{"ChanceFit", func(s *router.Settings) *float64 { return &s.ChanceFit }, []float64{0.1, 0.2, 0.35}, false},
 	{"StraysRefused", func(s *router.Settings) *float64 { return &s.StraysRefused }, []float64{0.9, 0.95, 0.98}, false},
 	{"UnlistedRefused", func(s *router.Settings) *float64 { return &s.UnlistedRefused }, []float64{0, 0.2, 0.5}, false},
+	{"UnlistedAlone", func(s *router.Settings) *float64 { return &s.UnlistedAlone }, []float64{0.2, 0.75, 0.9}, false},
+	{"LeastFit", func(s *router.Settings) *float64 { return &s.LeastFit }, []float64{0.035, 0.12}, false},
 	{"MaxLoss", func(s *router.Settings) *float64 { return &s.MaxLoss }, []float64{0.02, 0.03, 0.04}, false},
 }
 

@@ -133,7 +133,11 @@ func (m *Model) holdOut(ctx context.Context, try func(message []passage, action 
 }
 
 func (t *trial) scale() scale {
-	needed := max(quantile(t.strays, t.settings.StraysRefused), quantile(t.unlisted, t.settings.UnlistedRefused))
+	needed, unlisted := quantile(t.strays, t.settings.StraysRefused), t.settings.UnlistedRefused
+	if needed < t.settings.LeastFit {
+		unlisted = t.settings.UnlistedAlone
+	}
+	needed = max(needed, quantile(t.unlisted, unlisted))
 	if len(t.right) > 0 {
 		fits := make([]float64, len(t.right))
 		for i, v := range t.right {

@@ -153,11 +153,3 @@ func TestAnyTextGivesAConfidenceFromZeroToOne(t *testing.T) {
 		require.True(t, confidence >= 0 && confidence <= 1, confidence)
 	})
 }
-
-func BenchmarkLongestBody(b *testing.B) {
-	model := train(b, smallSite(b).Actions)
-	body := strings.Repeat(smallTalk, 50_000/len(smallTalk))
-	for b.Loop() {
-		guess(model, "Hello", body)
-	}
-}

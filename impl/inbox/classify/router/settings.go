@@ -18,6 +18,8 @@ type Settings struct {
 	// The cut-off is set to refuse StraysRefused of the built-in off-topic texts, and UnlistedRefused of the examples
 	// whose action is taken away. But it may cost no more than MaxLoss of the examples that are routed right.
 	StraysRefused, UnlistedRefused, MaxLoss float64
+	// UnlistedAlone replaces UnlistedRefused where the off-topic texts fit nothing, as in an inbox in another language.
+	UnlistedAlone float64
 	// LeastFit is the least that any inbox asks. By words, it is about one word of substance in common.
 	LeastFit float64
 }
@@ -26,11 +28,11 @@ type Settings struct {
 var (
 	ByWords = Settings{
 		WordFit: 0.5, LeadPower: 0.25, ChanceFit: 0.35,
-		StraysRefused: 0.9, UnlistedRefused: 0.2, MaxLoss: 0.04, LeastFit: 0.035,
+		StraysRefused: 0.9, UnlistedRefused: 0.2, UnlistedAlone: 0.75, MaxLoss: 0.04, LeastFit: 0.035,
 	}
 	ByMeaning = Settings{
 		WordFit: 0.5, MeaningMargin: 2, MeaningFit: 3, Nearest: 3,
 		MeaningShare: 0.6, NearestShare: 0.25, LeadPower: 0.1, ChanceFit: 0.1,
-		StraysRefused: 0.95, UnlistedRefused: 0.2, MaxLoss: 0.02, LeastFit: 0.12,
+		StraysRefused: 0.95, UnlistedRefused: 0.2, UnlistedAlone: 0.75, MaxLoss: 0.02, LeastFit: 0.12,
 	}
 )
