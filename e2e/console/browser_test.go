@@ -86,8 +86,8 @@ func answer(request *fakemodel.Request, workspace string) fakemodel.Reply {
 	}
 	switch verb, _, _ := strings.Cut(prompt, " "); {
 	case request.Contains("Offer a refund"):
-		return fakemodel.Say(
-			`{"body": "Sorry about that. The second charge is refunded.", "structured_data": {"refunded": true, "amount": 49.5}}`)
+		return fakemodel.Say(`{"body": "Sorry about that. The second charge is refunded.", ` +
+			`"structured_data": {"refunded": true, "amount": 49.5}}`)
 	case verb == "Migrate":
 		return fakemodel.Reply{Text: []string{"Reading the schema", "."}, Hold: fakemodel.Forever}
 	case verb == "Exhaust":
@@ -111,8 +111,7 @@ func fix(request *fakemodel.Request, workspace, prompt string, done int) fakemod
 	steps := []fakemodel.Reply{fakemodel.WriteFile(file, "// "+prompt+"\nfunc week(day int) int {\n\treturn day / 7\n}\n")}
 	if request.Dialect == fakemodel.Messages {
 		edit := fakemodel.Use("Edit",
-			fmt.Sprintf(
-				`{"file_path": %q, "old_string": "int {\n\treturn day / 7\n}", "new_string": "int {\n\treturn (day + 6) / 7\n}"}`, file))
+			fmt.Sprintf(`{"file_path": %q, "old_string": "day / 7", "new_string": "(day + 6) / 7"}`, file))
 		edit.Text = []string{"Weeks count from one, so I will round up."}
 		steps = append(steps, edit)
 	}

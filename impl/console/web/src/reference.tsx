@@ -48,12 +48,12 @@ function narrowed(contract: Contract, search: string): Contract {
   const wanted = search.toLowerCase().split(/\s+/);
   const paths: Contract["paths"] = {};
   const tags = new Set<string>();
-  for (const [path, methods] of Object.entries(contract.paths)) {
+  for (const [path, { parameters, ...methods }] of Object.entries(contract.paths)) {
     for (const [method, described] of Object.entries(methods)) {
       const operation = withScopes(described);
       const text = [method, path, operation.operationId, operation.summary, operation.description].join(" ").toLowerCase();
       if (!wanted.every((word) => text.includes(word))) continue;
-      paths[path] = { ...paths[path], [method]: operation };
+      paths[path] = { ...(parameters && { parameters }), ...paths[path], [method]: operation };
       for (const tag of operation.tags) tags.add(tag);
     }
   }

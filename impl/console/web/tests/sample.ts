@@ -59,7 +59,7 @@ export async function addSamples(mark: string): Promise<Tour> {
   const run = await ok(
     owner.POST("/v1/bridge/workflow-runs", { body: { templateId: "change", inputs: { task: `prices in several currencies${mark}` } } }),
   );
-  const message = await addInbox(mark);
+  const { message, drafted } = await addInbox(mark);
   await awaitJob(failed);
   await awaitJob(run.jobIds[0]!);
 
@@ -87,6 +87,7 @@ export async function addSamples(mark: string): Promise<Tour> {
     template: { path: "workflows/templates/change" },
     message: { path: `messages/${message}` },
     "message-unfolded": { path: `messages/${message}`, act: unfold("Metadata") },
+    "message-drafted": { path: `messages/${drafted}` },
     action: { path: "actions/edit/billing" },
     "token-new": { path: "tokens", act: dialog("New token") },
   };
@@ -143,9 +144,9 @@ async function addInbox(mark: string) {
   const { reply_to } = await ok(owner.GET("/v1/inbox/messages/{id}/mail", byID(id)));
   const mail = `From: billing@example.com\r\nTo: ${reply_to}\r\nSubject: Out of office${mark}\r\nAuto-Submitted: auto-replied\r\n\r\nBack on Monday.${mark}\r\n`;
   await ok(owner.POST("/v1/inbox/mail", { body: mail, bodySerializer: (raw) => raw, headers: { "Content-Type": "message/rfc822" } }));
-  await until(async () => {
-    const { drafts, responses } = await ok(owner.GET("/v1/inbox/messages/{id}", byID(id)));
-    return drafts[0]?.status === "waiting" && responses[0]?.status === "failed";
-  });
-  return id;
+  const drafted = (await send({ action: "billing", subject: `Charged twice for order 1043${mark}`, body: `It has happened again.${mark}` }))
+    .id;
+  const detail = (id: string) => ok(owner.GET("/v1/inbox/messages/{id}", byID(id)));
+  await until(async () => (await detail(drafted)).drafts[0]?.status === "waiting" && (await detail(id)).responses[0]?.status === "failed");
+  return { message: id, drafted };
 }
