@@ -96,6 +96,7 @@ type WorkChoice string
 // The kinds of WorkChoice.
 const (
 	WorkKept      WorkChoice = "kept"
+	WorkMerged    WorkChoice = "merged"
 	WorkDiscarded WorkChoice = "discarded"
 )
 
@@ -126,6 +127,14 @@ type Job struct {
 
 	RunID  string
 	StepID string
+
+	// Asks means that the agent's requests wait for a person. Asking means that one is waiting now.
+	Asks   bool
+	Asking bool
+	// Allow has the rules that the job has on top of its profile's.
+	Allow []string `gorm:"serializer:json"`
+	// Given names the job's files.
+	Given []string `gorm:"serializer:json"`
 
 	// Model is the name by which the caller asked for the profile.
 	Model string
@@ -174,13 +183,19 @@ func (job *Job) ResumesItself() bool {
 	return job.Status == JobPaused && job.Background && job.Hold != ""
 }
 
+// WorkIsSettled reports whether someone has decided on all of the agent's work. A merge leaves undecided whatever the
+// branch could not take.
+func (job *Job) WorkIsSettled() bool {
+	return job.Work != "" && (job.Work != WorkMerged || job.Worktree == "")
+}
+
 // Subagent is an agent that a job's agent started.
 type Subagent struct {
 	Description string `json:"description,omitempty"`
 	Status      string `json:"status"`
 }
 
-// Denial is a permission request that nobody could answer. The audit has its whole input.
+// Denial is a permission request that was refused. The audit has its whole input.
 type Denial struct {
 	Tool    string `json:"tool"`
 	ToolID  string `json:"toolId,omitempty"`
@@ -211,9 +226,20 @@ type JobMessage struct {
 	// Author is the principal that sent a follow-up.
 	Author string
 	// Pending marks a follow-up that waits for the running turn to end.
-	Pending   bool
+	Pending bool
+	// Steers marks one that does not wait for that, and belongs to the same turn as the message before it.
+	Steers    bool
 	CreatedAt time.Time
 	Text      string
+}
+
+// JobFile is a picture or a file that came with an agent's task.
+type JobFile struct {
+	JobID string `gorm:"primaryKey"`
+	Name  string `gorm:"primaryKey"`
+	// MediaType is set for a picture, which the model is shown. Data is then in base64.
+	MediaType string
+	Data      []byte
 }
 
 // Gate holds back new starts: on the profiles that share an account or, when the owner has paused the scheduler, on all.

@@ -831,6 +831,112 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Job"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/merge:
+    post:
+      operationId: mergeJobWork
+      tags: [Jobs]
+      summary: Merge a job's work
+      description: >-
+        Merges an ended job's branch into the branch that its folder has checked out, and deletes the job's branch.
+        A conflict is a 409 `merge_conflict`, and uncommitted changes in the folder a 409 `checkout_dirty`. Neither changes the folder.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The job. It still has a `worktree` if that holds files which the branch could not take.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/attach:
+    post:
+      operationId: attachJob
+      tags: [Jobs]
+      summary: Get the command that opens a job's session
+      description: >-
+        For a job that is paused or has ended. It makes the job's worktree again, if that has been removed. The command works on the server's machine.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The command.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SessionCommand"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/approvals:
+    get:
+      operationId: listApprovals
+      tags: [Jobs]
+      summary: List what agents have asked
+      description: The permission requests and questions of the caller's jobs, newest first. The owner sees everyone's.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: status, in: query, description: Only those with this status., schema: {$ref: "#/components/schemas/ApprovalStatus"}}
+        - {name: jobId, in: query, description: Only this job's., schema: {$ref: "#/components/schemas/UUID"}}
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: A page of approvals.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ApprovalList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/approvals/{id}/approve:
+    post:
+      operationId: approveApproval
+      tags: [Jobs]
+      summary: Allow a request, or answer a question
+      description: >-
+        The caller must be able to run agents on the job's profile, and must not be a process that an agent started.
+        One that is no longer waiting is a 409 `approval_not_waiting`.
+      security: [{token: [read, submit]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/ApprovalID"
+      requestBody:
+        description: How far to allow it, or the answer.
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ApproveRequest"}
+      responses:
+        "200":
+          description: The approval.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Approval"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/approvals/{id}/deny:
+    post:
+      operationId: denyApproval
+      tags: [Jobs]
+      summary: Deny a request
+      description: >-
+        The agent is told so, and goes on without it. The same callers may deny as may approve.
+      security: [{token: [read, submit]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/ApprovalID"
+      requestBody:
+        description: Why.
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DenyRequest"}
+      responses:
+        "200":
+          description: The approval.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Approval"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/bridge/jobs/{id}/input:
     get:
       operationId: getJobInput
@@ -2374,6 +2480,12 @@ components:
       required: true
       description: The template's id.
       schema: {type: string}
+    ApprovalID:
+      name: id
+      in: path
+      required: true
+      description: The approval's id.
+      schema: {type: string, maxLength: 100}
     Limit:
       name: limit
       in: query
@@ -3591,18 +3703,19 @@ components:
     WorkChoice:
       description: What someone chose to do with an agent's work. It is forgotten when the job runs again.
       type: string
-      enum: [kept, discarded]
+      enum: [kept, merged, discarded]
     Waiting:
-      description: Why a queued or paused job is not running.
+      description: Why a queued or paused job is not running, or what a running one waits for.
       type: object
       required: [reason, message]
       properties:
         reason:
           description: |
             `resume` means that only a person or a caller can make it go on. `slot`, `folder`, `host` and `node` are what it needs.
-            `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. The rest are the kinds of `Hold`.
+            `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. `approval` is a
+            running job's wait for a person. The rest are the kinds of `Hold`.
           type: string
-          enum: [resume, slot, folder, host, node, scheduler, profile, quota, rate_limit, provider, sign_in, shutdown]
+          enum: [resume, approval, slot, folder, host, node, scheduler, profile, quota, rate_limit, provider, sign_in, shutdown]
         message: {type: string, description: "The reason in words, with what can be done about it."}
         until: {type: string, format: date-time, description: "When it is next tried without anyone's help. It is absent when no time is known."}
         jobId: {$ref: "#/components/schemas/UUID", description: "The job that has its folder, if the caller may see that job."}
@@ -3664,6 +3777,75 @@ components:
         folder: {type: string, maxLength: 4096, description: "Where the agent works: below the profile's workspace or, without one, an absolute path."}
         worktree: {type: boolean, description: "Give the agent a git worktree, and commit its changes to a branch of their own."}
         readOnly: {type: boolean, description: "Let the agent change nothing. It then shares its folder with other jobs."}
+        approvals: {$ref: "#/components/schemas/ApprovalMode"}
+        allow: {type: array, maxItems: 100, items: {type: string, maxLength: 1000}, description: "Rules such as `Bash(go test:*)`, which this job has on top of its profile's."}
+        images: {type: array, maxItems: 20, items: {type: string}, description: "Pictures for the model to see, each as a `data:` URL."}
+        files: {type: array, maxItems: 20, items: {$ref: "#/components/schemas/GivenFile"}, description: Files for the agent to read. They are kept out of its folder.}
+    GivenFile:
+      description: A file that goes with a task.
+      type: object
+      required: [name, data]
+      additionalProperties: false
+      properties:
+        name: {type: string, minLength: 1, maxLength: 200, description: Without a folder.}
+        data: {type: string, description: In base64.}
+    ApprovalMode:
+      description: What becomes of a permission request. `deny`, the default, refuses it at once. `ask` has it wait for a person, and lets the agent ask questions too.
+      type: string
+      enum: [ask, deny]
+    ApprovalStatus:
+      description: "`expired` had no answer in time, and counts as a denial. `withdrawn` was overtaken, as by a pause or a restart; a job that goes on asks again."
+      type: string
+      enum: [waiting, approved, denied, expired, withdrawn]
+    Approval:
+      description: Something that waits for a person, or did.
+      type: object
+      required: [id, jobId, principal, profile, kind, status, summary, expiresAt, createdAt]
+      properties:
+        id: {type: string}
+        jobId: {$ref: "#/components/schemas/UUID"}
+        principal: {type: string, description: The job's.}
+        profile: {type: string}
+        kind: {type: string, enum: [permission, question]}
+        status: {$ref: "#/components/schemas/ApprovalStatus"}
+        tool: {type: string}
+        summary: {type: string, description: "The first 300 characters of the command, the file's path or the question."}
+        detail: {type: string, description: "All of the request, for a person to read, with invisible characters spelt out. Once it is decided, only the audit has it."}
+        options: {type: array, items: {type: string}, description: The answers that the agent suggests. Any other is taken too.}
+        covers: {type: array, items: {type: string}, description: "What `forJob` would allow. Without it, the request can be allowed only once."}
+        forJob: {type: boolean, description: It was allowed with all that it covers.}
+        answer: {type: string, description: "The answer to a question, or the reason for a denial."}
+        decidedBy: {type: string, description: "A principal, or a mail address."}
+        expiresAt: {type: string, format: date-time}
+        createdAt: {type: string, format: date-time}
+    ApprovalList:
+      description: A page of approvals.
+      type: object
+      required: [approvals]
+      properties:
+        approvals: {type: array, items: {$ref: "#/components/schemas/Approval"}}
+        nextCursor: {type: string}
+    ApproveRequest:
+      description: A yes.
+      type: object
+      additionalProperties: false
+      properties:
+        forJob: {type: boolean, description: "Also allow, for the rest of this job, what the approval `covers`."}
+        answer: {type: string, maxLength: 20000, description: A question needs one.}
+    DenyRequest:
+      description: A no.
+      type: object
+      additionalProperties: false
+      properties:
+        reason: {type: string, maxLength: 20000, description: The agent is told it.}
+    SessionCommand:
+      description: A command that opens a job's session in a terminal.
+      type: object
+      required: [command, folder, env]
+      properties:
+        command: {type: array, items: {type: string}, description: The program and its arguments.}
+        folder: {type: string}
+        env: {type: object, additionalProperties: {type: string}, description: "The profile's variables, which may hold its key."}
     JobInput:
       description: What an inference job was asked.
       type: object
@@ -3729,6 +3911,9 @@ components:
         ranMs: {type: integer, format: int64, description: "How long its finished attempts took together, without the time between them."}
         origin: {$ref: "#/components/schemas/JobOrigin"}
         work: {$ref: "#/components/schemas/WorkChoice"}
+        approvals: {$ref: "#/components/schemas/ApprovalMode"}
+        allow: {type: array, items: {type: string}, description: The rules that it was given.}
+        given: {type: array, items: {type: string}, description: The names of the pictures and files that came with the task.}
         sessionId: {$ref: "#/components/schemas/UUID", description: The CLI's native session.}
         node: {type: string, description: "With several nodes, the one that ran the job last, or that must run it."}
         folder: {type: string}
@@ -3749,7 +3934,7 @@ components:
         description: {type: string}
         status: {type: string, description: "`running`, `succeeded`, `failed`, or `unknown` when the attempt ended first."}
     Denial:
-      description: A permission request that was refused because nobody could answer it. A job lists its first 100; the audit has them all.
+      description: A permission request that was refused, by a person or for want of one. A job lists its first 100; the audit has them all.
       type: object
       required: [tool]
       properties:
@@ -3840,6 +4025,7 @@ components:
       additionalProperties: false
       properties:
         text: {type: string, minLength: 1, maxLength: 100000}
+        now: {type: boolean, description: "Do not wait for the running turn: stop what the agent is doing, tell it this, and let it go on."}
       examples:
         - {text: Now add a test for it.}
     RetryRequest:
@@ -3972,6 +4158,8 @@ components:
         parentToolUseId: {type: string}
         file: {$ref: "#/components/schemas/FileUse"}
         subagentId: {type: string}
+        approvalId: {type: string}
+        by: {type: string, description: Who decided an approval.}
         input: {$ref: "#/components/schemas/JSONValue", description: "In the audit, with `includePayloads`."}
         output: {$ref: "#/components/schemas/JSONValue", description: "In the audit, with `includePayloads`."}
     FileUse:
@@ -4418,10 +4606,10 @@ components:
       required: [id, event, title, detail, created_at]
       properties:
         id: {type: string}
-        event: {type: string, enum: [draft_waiting, draft_failed, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended]}
+        event: {type: string, enum: [draft_waiting, draft_failed, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended, approval_waiting]}
         title: {type: string}
         detail: {type: string, description: What to do about it.}
-        about: {type: string, description: "The id of the message or job, or the name of the profile."}
+        about: {type: string, description: "The id of the message, job or approval, or the name of the profile."}
         created_at: {type: string, format: date-time}
 
     # ── InboxAdmin ────────────────────────────────────────────────────────────

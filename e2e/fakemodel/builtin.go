@@ -54,6 +54,26 @@ func WriteFile(path, content string) Reply {
 	)
 }
 
+// AskUser replies by putting a question to the user, with two options.
+func AskUser(question, first, second string) Reply {
+	options := []object{{"label": first, "description": "The first."}, {"label": second, "description": "The second."}}
+	asked := object{"question": question, "header": "Choice", "options": options}
+	return Reply{Calls: []Call{{builtin: func(r *Request) Call {
+		switch r.Dialect {
+		case Scripted:
+			return call("Ask", asked)
+		case Responses:
+			return call("request_user_input", object{"questions": []object{
+				{"id": "choice", "question": question, "header": "Choice", "options": options},
+			}})
+		default:
+			return call("AskUserQuestion", object{"questions": []object{
+				{"question": question, "header": "Choice", "options": options, "multiSelect": false},
+			}})
+		}
+	}}}}
+}
+
 // Delegate replies by starting a subagent. A Claude profile needs Agent among its tools.
 func Delegate(name, prompt string) Reply {
 	return builtin(

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -49,6 +50,9 @@ func (a *agent) run(ctx context.Context) error {
 	}
 	user := a.request.Turn("user")
 	user.Texts = append(user.Texts, a.asked.Prompt)
+	for _, image := range a.asked.Images {
+		user.Images = append(user.Images, "data:"+image.MediaType+";base64,"+image.Data)
+	}
 	if err := a.save(file); err != nil {
 		return err
 	}
@@ -103,16 +107,17 @@ func (a *agent) think(ctx context.Context) ([]fakemodel.Call, error) {
 	return reply.Calls, a.tracker.Say(text)
 }
 
-// toolInput has the arguments of the tools Bash and Write.
+// toolInput has the arguments of the tools Bash, Write and Ask.
 type toolInput struct {
 	Command  string `json:"command"`
+	Question string `json:"question"`
 	Escalate bool   `json:"escalate"`
 	Path     string `json:"file_path"`
 	Content  string `json:"content"`
 }
 
-// use runs a tool and returns its output. It denies any other tool, every tool of a read-only job, and a command that
-// asks to leave the sandbox.
+// use runs a tool and returns its output. It denies any other tool, and every tool of a read-only job. A command that
+// asks to leave the sandbox needs approval.
 func (a *agent) use(ctx context.Context, call fakemodel.Call) string {
 	arguments := json.RawMessage(call.Arguments)
 	var input toolInput
@@ -126,10 +131,12 @@ func (a *agent) use(ctx context.Context, call fakemodel.Call) string {
 	var output []byte
 	var err error
 	switch permissions := a.settings.Permissions; {
-	case call.Name != "Bash" && call.Name != "Write", permissions == worker.PermissionsReadOnly,
-		input.Escalate && permissions != worker.PermissionsBypass:
-		a.tracker.Deny(worker.Denial{ToolID: call.ID, Tool: call.Name, Input: arguments})
-		output, err = []byte("denied"), os.ErrPermission
+	case input.Question != "" && a.asked.Ask != nil:
+		output = []byte(a.asked.Ask(ctx, worker.Request{Tool: call.Name, Input: arguments, Question: input.Question}).Text)
+	case call.Name != "Bash" && call.Name != "Write", permissions == worker.PermissionsReadOnly:
+		output, err = a.deny(call, "denied")
+	case input.Escalate && permissions != worker.PermissionsBypass:
+		output, err = a.shellIfAllowed(ctx, call, input.Command)
 	case call.Name == "Write":
 		err = os.WriteFile(input.Path, []byte(input.Content), 0o600)
 	default:
@@ -140,6 +147,29 @@ func (a *agent) use(ctx context.Context, call fakemodel.Call) string {
 		a.tracker.Report(worker.ToolFinished{ID: call.ID, Failed: err != nil, Output: quoted})
 	}
 	return string(output)
+}
+
+func (a *agent) deny(call fakemodel.Call, told string) ([]byte, error) {
+	a.tracker.Deny(worker.Denial{ToolID: call.ID, Tool: call.Name, Input: json.RawMessage(call.Arguments)})
+	return []byte(told), os.ErrPermission
+}
+
+// shellIfAllowed knows only the allow rules that give a whole command.
+func (a *agent) shellIfAllowed(ctx context.Context, call fakemodel.Call, script string) ([]byte, error) {
+	decision := worker.Decision{Allowed: slices.Contains(a.settings.Allow, "Bash("+script+")"), Text: "denied"}
+	if !decision.Allowed && a.asked.Ask != nil {
+		commands, _ := worker.SimpleCommands(script)
+		decision = a.asked.Ask(ctx, worker.Request{
+			ToolID: call.ID, Tool: call.Name, Input: json.RawMessage(call.Arguments), Covers: worker.CommandKinds(commands),
+		})
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case !decision.Allowed:
+		return a.deny(call, decision.Text)
+	}
+	return a.shell(ctx, script)
 }
 
 func (a *agent) shell(ctx context.Context, script string) ([]byte, error) {

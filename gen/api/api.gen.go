@@ -209,6 +209,69 @@ func (e AnthropicTurnRole) Valid() bool {
 	}
 }
 
+// Defines values for ApprovalKind.
+const (
+	ApprovalKindPermission ApprovalKind = "permission"
+	ApprovalKindQuestion   ApprovalKind = "question"
+)
+
+// Valid indicates whether the value is a known member of the ApprovalKind enum.
+func (e ApprovalKind) Valid() bool {
+	switch e {
+	case ApprovalKindPermission:
+		return true
+	case ApprovalKindQuestion:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ApprovalMode.
+const (
+	ApprovalModeAsk  ApprovalMode = "ask"
+	ApprovalModeDeny ApprovalMode = "deny"
+)
+
+// Valid indicates whether the value is a known member of the ApprovalMode enum.
+func (e ApprovalMode) Valid() bool {
+	switch e {
+	case ApprovalModeAsk:
+		return true
+	case ApprovalModeDeny:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ApprovalStatus.
+const (
+	ApprovalStatusApproved  ApprovalStatus = "approved"
+	ApprovalStatusDenied    ApprovalStatus = "denied"
+	ApprovalStatusExpired   ApprovalStatus = "expired"
+	ApprovalStatusWaiting   ApprovalStatus = "waiting"
+	ApprovalStatusWithdrawn ApprovalStatus = "withdrawn"
+)
+
+// Valid indicates whether the value is a known member of the ApprovalStatus enum.
+func (e ApprovalStatus) Valid() bool {
+	switch e {
+	case ApprovalStatusApproved:
+		return true
+	case ApprovalStatusDenied:
+		return true
+	case ApprovalStatusExpired:
+		return true
+	case ApprovalStatusWaiting:
+		return true
+	case ApprovalStatusWithdrawn:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for AuditEntrySource.
 const (
 	AuditEntrySourceBridge AuditEntrySource = "bridge"
@@ -1267,6 +1330,7 @@ func (e ModelsObject) Valid() bool {
 
 // Defines values for NotificationEvent.
 const (
+	NotificationEventApprovalWaiting NotificationEvent = "approval_waiting"
 	NotificationEventDeliveryFailed  NotificationEvent = "delivery_failed"
 	NotificationEventDraftFailed     NotificationEvent = "draft_failed"
 	NotificationEventDraftWaiting    NotificationEvent = "draft_waiting"
@@ -1279,6 +1343,8 @@ const (
 // Valid indicates whether the value is a known member of the NotificationEvent enum.
 func (e NotificationEvent) Valid() bool {
 	switch e {
+	case NotificationEventApprovalWaiting:
+		return true
 	case NotificationEventDeliveryFailed:
 		return true
 	case NotificationEventDraftFailed:
@@ -1639,6 +1705,7 @@ func (e ToolObservationStatus) Valid() bool {
 
 // Defines values for WaitingReason.
 const (
+	WaitingReasonApproval  WaitingReason = "approval"
 	WaitingReasonFolder    WaitingReason = "folder"
 	WaitingReasonHost      WaitingReason = "host"
 	WaitingReasonNode      WaitingReason = "node"
@@ -1656,6 +1723,8 @@ const (
 // Valid indicates whether the value is a known member of the WaitingReason enum.
 func (e WaitingReason) Valid() bool {
 	switch e {
+	case WaitingReasonApproval:
+		return true
 	case WaitingReasonFolder:
 		return true
 	case WaitingReasonHost:
@@ -1689,6 +1758,7 @@ func (e WaitingReason) Valid() bool {
 const (
 	WorkChoiceDiscarded WorkChoice = "discarded"
 	WorkChoiceKept      WorkChoice = "kept"
+	WorkChoiceMerged    WorkChoice = "merged"
 )
 
 // Valid indicates whether the value is a known member of the WorkChoice enum.
@@ -1697,6 +1767,8 @@ func (e WorkChoice) Valid() bool {
 	case WorkChoiceDiscarded:
 		return true
 	case WorkChoiceKept:
+		return true
+	case WorkChoiceMerged:
 		return true
 	default:
 		return false
@@ -2042,6 +2114,69 @@ type AnthropicUsage struct {
 	CacheReadInputTokens     int `json:"cache_read_input_tokens"`
 	InputTokens              int `json:"input_tokens"`
 	OutputTokens             int `json:"output_tokens"`
+}
+
+// Approval Something that waits for a person, or did.
+type Approval struct {
+	// Answer The answer to a question, or the reason for a denial.
+	Answer string `json:"answer,omitempty,omitzero"`
+
+	// Covers What `forJob` would allow. Without it, the request can be allowed only once.
+	Covers    []string  `json:"covers,omitempty,omitzero"`
+	CreatedAt time.Time `json:"createdAt"`
+
+	// DecidedBy A principal, or a mail address.
+	DecidedBy string `json:"decidedBy,omitempty,omitzero"`
+
+	// Detail All of the request, for a person to read, with invisible characters spelt out. Once it is decided, only the audit has it.
+	Detail    string    `json:"detail,omitempty,omitzero"`
+	ExpiresAt time.Time `json:"expiresAt"`
+
+	// ForJob It was allowed with all that it covers.
+	ForJob bool   `json:"forJob,omitempty,omitzero"`
+	ID     string `json:"id"`
+
+	// JobID The id of a job, attempt or run.
+	JobID UUID         `json:"jobId"`
+	Kind  ApprovalKind `json:"kind"`
+
+	// Options The answers that the agent suggests. Any other is taken too.
+	Options []string `json:"options,omitempty,omitzero"`
+
+	// Principal The job's.
+	Principal string `json:"principal"`
+	Profile   string `json:"profile"`
+
+	// Status `expired` had no answer in time, and counts as a denial. `withdrawn` was overtaken, as by a pause or a restart; a job that goes on asks again.
+	Status ApprovalStatus `json:"status"`
+
+	// Summary The first 300 characters of the command, the file's path or the question.
+	Summary string `json:"summary"`
+	Tool    string `json:"tool,omitempty,omitzero"`
+}
+
+// ApprovalKind defines model for Approval.Kind.
+type ApprovalKind string
+
+// ApprovalList A page of approvals.
+type ApprovalList struct {
+	Approvals  []Approval `json:"approvals"`
+	NextCursor string     `json:"nextCursor,omitempty,omitzero"`
+}
+
+// ApprovalMode What becomes of a permission request. `deny`, the default, refuses it at once. `ask` has it wait for a person, and lets the agent ask questions too.
+type ApprovalMode string
+
+// ApprovalStatus `expired` had no answer in time, and counts as a denial. `withdrawn` was overtaken, as by a pause or a restart; a job that goes on asks again.
+type ApprovalStatus string
+
+// ApproveRequest A yes.
+type ApproveRequest struct {
+	// Answer A question needs one.
+	Answer string `json:"answer,omitempty,omitzero"`
+
+	// ForJob Also allow, for the rest of this job, what the approval `covers`.
+	ForJob bool `json:"forJob,omitempty,omitzero"`
 }
 
 // Attempt One run of a job. Its status is `running`, or says how it ended.
@@ -2523,7 +2658,7 @@ type Deleted struct {
 	Deleted bool `json:"deleted"`
 }
 
-// Denial A permission request that was refused because nobody could answer it. A job lists its first 100; the audit has them all.
+// Denial A permission request that was refused, by a person or for want of one. A job lists its first 100; the audit has them all.
 type Denial struct {
 	// Summary The command, file or address that it was for or, failing that, the start of the tool's input.
 	Summary string `json:"summary,omitempty,omitzero"`
@@ -2531,9 +2666,19 @@ type Denial struct {
 	ToolID  string `json:"toolId,omitempty,omitzero"`
 }
 
+// DenyRequest A no.
+type DenyRequest struct {
+	// Reason The agent is told it.
+	Reason string `json:"reason,omitempty,omitzero"`
+}
+
 // Detail What an event or audit entry says. Each type uses a few of these fields.
 type Detail struct {
-	AttemptID string `json:"attemptId,omitempty,omitzero"`
+	ApprovalID string `json:"approvalId,omitempty,omitzero"`
+	AttemptID  string `json:"attemptId,omitempty,omitzero"`
+
+	// By Who decided an approval.
+	By        string `json:"by,omitempty,omitzero"`
 	Error     string `json:"error,omitempty,omitzero"`
 	ErrorCode string `json:"errorCode,omitempty,omitzero"`
 
@@ -2908,6 +3053,8 @@ type FinishReason string
 //
 // Examples: {"text":"Now add a test for it."}
 type FollowUpRequest struct {
+	// Now Do not wait for the running turn: stop what the agent is doing, tell it this, and let it go on.
+	Now  bool   `json:"now,omitempty,omitzero"`
 	Text string `json:"text"`
 }
 
@@ -2924,6 +3071,15 @@ type Gate struct {
 
 	// RetryAt In Unix milliseconds, or 0 for a gate that only the owner can open.
 	RetryAt int64 `json:"retryAt"`
+}
+
+// GivenFile A file that goes with a task.
+type GivenFile struct {
+	// Data In base64.
+	Data string `json:"data"`
+
+	// Name Without a folder.
+	Name string `json:"name"`
 }
 
 // Health A sign of life.
@@ -3682,7 +3838,12 @@ type JSONValue = json.RawMessage
 
 // Job One durable piece of work for a model.
 type Job struct {
-	Background bool `json:"background"`
+	// Allow The rules that it was given.
+	Allow []string `json:"allow,omitempty,omitzero"`
+
+	// Approvals What becomes of a permission request. `deny`, the default, refuses it at once. `ask` has it wait for a person, and lets the agent ask questions too.
+	Approvals  ApprovalMode `json:"approvals,omitempty,omitzero"`
+	Background bool         `json:"background"`
 
 	// Branch The git branch that holds a worktree job's changes.
 	Branch string `json:"branch,omitempty,omitzero"`
@@ -3705,6 +3866,9 @@ type Job struct {
 	// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it.
 	Execution Execution `json:"execution"`
 	Folder    string    `json:"folder,omitempty,omitzero"`
+
+	// Given The names of the pictures and files that came with the task.
+	Given []string `json:"given,omitempty,omitzero"`
 
 	// Hold Why the server itself paused a job or closed a gate.
 	Hold Hold `json:"hold,omitempty,omitzero"`
@@ -3749,7 +3913,7 @@ type Job struct {
 	// Usage Summed over every attempt.
 	Usage Usage `json:"usage,omitempty,omitzero"`
 
-	// Waiting Why a queued or paused job is not running.
+	// Waiting Why a queued or paused job is not running, or what a running one waits for.
 	Waiting Waiting `json:"waiting,omitempty,omitzero"`
 
 	// Work What someone chose to do with an agent's work. It is forgotten when the job runs again.
@@ -3840,8 +4004,20 @@ type JobPeriod struct {
 
 // JobRequest A task for an agent.
 type JobRequest struct {
+	// Allow Rules such as `Bash(go test:*)`, which this job has on top of its profile's.
+	Allow []string `json:"allow,omitempty,omitzero"`
+
+	// Approvals What becomes of a permission request. `deny`, the default, refuses it at once. `ask` has it wait for a person, and lets the agent ask questions too.
+	Approvals ApprovalMode `json:"approvals,omitempty,omitzero"`
+
+	// Files Files for the agent to read. They are kept out of its folder.
+	Files []GivenFile `json:"files,omitempty,omitzero"`
+
 	// Folder Where the agent works: below the profile's workspace or, without one, an absolute path.
 	Folder string `json:"folder,omitempty,omitzero"`
+
+	// Images Pictures for the model to see, each as a `data:` URL.
+	Images []string `json:"images,omitempty,omitzero"`
 
 	// Profile A profile's name, or any name of a model that the model APIs take. Left out, it is `default` or else the caller's first profile.
 	Profile string `json:"profile,omitempty,omitzero"`
@@ -3875,7 +4051,7 @@ type JobResult struct {
 	// Status Where a job is in its life. The last five are ends.
 	Status JobStatus `json:"status"`
 
-	// Waiting Why a queued or paused job is not running.
+	// Waiting Why a queued or paused job is not running, or what a running one waits for.
 	Waiting Waiting `json:"waiting,omitempty,omitzero"`
 
 	// Worktree A job's git worktree that is still on disk.
@@ -3981,7 +4157,7 @@ type Name = string
 
 // Notification The body that is posted to `notify.url`.
 type Notification struct {
-	// About The id of the message or job, or the name of the profile.
+	// About The id of the message, job or approval, or the name of the profile.
 	About     string    `json:"about,omitempty,omitzero"`
 	CreatedAt time.Time `json:"created_at"`
 
@@ -4521,6 +4697,16 @@ type Session struct {
 	Token     string    `json:"token"`
 }
 
+// SessionCommand A command that opens a job's session in a terminal.
+type SessionCommand struct {
+	// Command The program and its arguments.
+	Command []string `json:"command"`
+
+	// Env The profile's variables, which may hold its key.
+	Env    map[string]string `json:"env"`
+	Folder string            `json:"folder"`
+}
+
 // SessionRequest A link that has not been used.
 type SessionRequest struct {
 	Code string `json:"code"`
@@ -4751,7 +4937,7 @@ type Usage struct {
 	TotalTokens      int `json:"total_tokens"`
 }
 
-// Waiting Why a queued or paused job is not running.
+// Waiting Why a queued or paused job is not running, or what a running one waits for.
 type Waiting struct {
 	// JobID The job that has its folder, if the caller may see that job.
 	JobID UUID `json:"jobId,omitempty,omitzero"`
@@ -4760,7 +4946,8 @@ type Waiting struct {
 	Message string `json:"message"`
 
 	// Reason `resume` means that only a person or a caller can make it go on. `slot`, `folder`, `host` and `node` are what it needs.
-	// `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. The rest are the kinds of `Hold`.
+	// `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. `approval` is a
+	// running job's wait for a person. The rest are the kinds of `Hold`.
 	Reason WaitingReason `json:"reason"`
 
 	// Until When it is next tried without anyone's help. It is absent when no time is known.
@@ -4768,7 +4955,8 @@ type Waiting struct {
 }
 
 // WaitingReason `resume` means that only a person or a caller can make it go on. `slot`, `folder`, `host` and `node` are what it needs.
-// `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. The rest are the kinds of `Hold`.
+// `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. `approval` is a
+// running job's wait for a person. The rest are the kinds of `Hold`.
 type WaitingReason string
 
 // WorkChoice What someone chose to do with an agent's work. It is forgotten when the job runs again.
@@ -4849,6 +5037,9 @@ type After = string
 
 // AfterNumber defines model for AfterNumber.
 type AfterNumber = int64
+
+// ApprovalID defines model for ApprovalID.
+type ApprovalID = string
 
 // IdempotencyKey defines model for IdempotencyKey.
 type IdempotencyKey = string
@@ -4957,6 +5148,21 @@ type PutTemplateParams struct {
 type CreateTokenParams struct {
 	// IfNoneMatch With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`.
 	IfNoneMatch *IfAbsent `json:"If-None-Match,omitempty"`
+}
+
+// ListApprovalsParams defines parameters for ListApprovals.
+type ListApprovalsParams struct {
+	// Status Only those with this status.
+	Status *ApprovalStatus `form:"status,omitempty" json:"status,omitempty"`
+
+	// JobID Only this job's.
+	JobID *UUID `form:"jobId,omitempty" json:"jobId,omitempty"`
+
+	// After The `nextCursor` of the page before.
+	After *After `form:"after,omitempty" json:"after,omitempty"`
+
+	// Limit The most items in a page.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
 // StreamEventsParams defines parameters for StreamEvents.
@@ -5286,6 +5492,12 @@ type CreateTokenJSONRequestBody = TokenRequest
 // RevokeTokensJSONRequestBody defines body for RevokeTokens for application/json ContentType.
 type RevokeTokensJSONRequestBody = RevokeRequest
 
+// ApproveApprovalJSONRequestBody defines body for ApproveApproval for application/json ContentType.
+type ApproveApprovalJSONRequestBody = ApproveRequest
+
+// DenyApprovalJSONRequestBody defines body for DenyApproval for application/json ContentType.
+type DenyApprovalJSONRequestBody = DenyRequest
+
 // ClaimChannelJobJSONRequestBody defines body for ClaimChannelJob for application/json ContentType.
 type ClaimChannelJobJSONRequestBody = ClaimRequest
 
@@ -5310,6 +5522,9 @@ type StartImageProbeJSONRequestBody = ImageProbeRequest
 // CreateJobJSONRequestBody defines body for CreateJob for application/json ContentType.
 type CreateJobJSONRequestBody = JobRequest
 
+// AttachJobJSONRequestBody defines body for AttachJob for application/json ContentType.
+type AttachJobJSONRequestBody = Empty
+
 // CancelJobJSONRequestBody defines body for CancelJob for application/json ContentType.
 type CancelJobJSONRequestBody = Empty
 
@@ -5318,6 +5533,9 @@ type DiscardJobWorkJSONRequestBody = Empty
 
 // KeepJobWorkJSONRequestBody defines body for KeepJobWork for application/json ContentType.
 type KeepJobWorkJSONRequestBody = Empty
+
+// MergeJobWorkJSONRequestBody defines body for MergeJobWork for application/json ContentType.
+type MergeJobWorkJSONRequestBody = Empty
 
 // SendJobMessageJSONRequestBody defines body for SendJobMessage for application/json ContentType.
 type SendJobMessageJSONRequestBody = FollowUpRequest

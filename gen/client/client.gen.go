@@ -367,6 +367,49 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/bridge/admin/tokens/revoke (the `RevokeTokens` operationId).
 	RevokeTokens(ctx context.Context, body RevokeTokensJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListApprovals List what agents have asked
+	//
+	// The permission requests and questions of the caller's jobs, newest first. The owner sees everyone's.
+	//
+	// Corresponds with GET /v1/bridge/approvals (the `ListApprovals` operationId).
+	ListApprovals(ctx context.Context, params *ListApprovalsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ApproveApprovalWithBody Allow a request, or answer a question
+	//
+	// The caller must be able to run agents on the job's profile, and must not be a process that an agent started. One that is no longer waiting is a 409 `approval_not_waiting`.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/bridge/approvals/{id}/approve (the `ApproveApproval` operationId).
+	ApproveApprovalWithBody(ctx context.Context, id ApprovalID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ApproveApproval Allow a request, or answer a question
+	//
+	// The caller must be able to run agents on the job's profile, and must not be a process that an agent started. One that is no longer waiting is a 409 `approval_not_waiting`.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/bridge/approvals/{id}/approve (the `ApproveApproval` operationId).
+	ApproveApproval(ctx context.Context, id ApprovalID, body ApproveApprovalJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DenyApprovalWithBody Deny a request
+	//
+	// The agent is told so, and goes on without it. The same callers may deny as may approve.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/bridge/approvals/{id}/deny (the `DenyApproval` operationId).
+	DenyApprovalWithBody(ctx context.Context, id ApprovalID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DenyApproval Deny a request
+	//
+	// The agent is told so, and goes on without it. The same callers may deny as may approve.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/bridge/approvals/{id}/deny (the `DenyApproval` operationId).
+	DenyApproval(ctx context.Context, id ApprovalID, body DenyApprovalJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ClaimChannelJobWithBody Claim a job
 	//
 	// A host holds one claim at most. The attempt's fence goes with every later call.
@@ -561,6 +604,24 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/bridge/jobs/{id} (the `GetJob` operationId).
 	GetJob(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// AttachJobWithBody Get the command that opens a job's session
+	//
+	// For a job that is paused or has ended. It makes the job's worktree again, if that has been removed. The command works on the server's machine.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/attach (the `AttachJob` operationId).
+	AttachJobWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AttachJob Get the command that opens a job's session
+	//
+	// For a job that is paused or has ended. It makes the job's worktree again, if that has been removed. The command works on the server's machine.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/attach (the `AttachJob` operationId).
+	AttachJob(ctx context.Context, id JobID, body AttachJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListJobAttempts List a job's attempts
 	//
 	// One for each time that the job was started, oldest first.
@@ -642,6 +703,24 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
 	KeepJobWork(ctx context.Context, id JobID, body KeepJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// MergeJobWorkWithBody Merge a job's work
+	//
+	// Merges an ended job's branch into the branch that its folder has checked out, and deletes the job's branch. A conflict is a 409 `merge_conflict`, and uncommitted changes in the folder a 409 `checkout_dirty`. Neither changes the folder.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/merge (the `MergeJobWork` operationId).
+	MergeJobWorkWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// MergeJobWork Merge a job's work
+	//
+	// Merges an ended job's branch into the branch that its folder has checked out, and deletes the job's branch. A conflict is a 409 `merge_conflict`, and uncommitted changes in the folder a 409 `checkout_dirty`. Neither changes the folder.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/merge (the `MergeJobWork` operationId).
+	MergeJobWork(ctx context.Context, id JobID, body MergeJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListJobMessages List a job's messages
 	//
@@ -1978,6 +2057,99 @@ func (c *Client) RevokeTokens(ctx context.Context, body RevokeTokensJSONRequestB
 	return c.Client.Do(req)
 }
 
+// ListApprovals List what agents have asked
+//
+// The permission requests and questions of the caller's jobs, newest first. The owner sees everyone's.
+//
+// Corresponds with GET /v1/bridge/approvals (the `ListApprovals` operationId).
+func (c *Client) ListApprovals(ctx context.Context, params *ListApprovalsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListApprovalsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ApproveApprovalWithBody Allow a request, or answer a question
+//
+// The caller must be able to run agents on the job's profile, and must not be a process that an agent started. One that is no longer waiting is a 409 `approval_not_waiting`.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/bridge/approvals/{id}/approve (the `ApproveApproval` operationId).
+func (c *Client) ApproveApprovalWithBody(ctx context.Context, id ApprovalID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewApproveApprovalRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ApproveApproval Allow a request, or answer a question
+//
+// The caller must be able to run agents on the job's profile, and must not be a process that an agent started. One that is no longer waiting is a 409 `approval_not_waiting`.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/bridge/approvals/{id}/approve (the `ApproveApproval` operationId).
+func (c *Client) ApproveApproval(ctx context.Context, id ApprovalID, body ApproveApprovalJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewApproveApprovalRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DenyApprovalWithBody Deny a request
+//
+// The agent is told so, and goes on without it. The same callers may deny as may approve.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/bridge/approvals/{id}/deny (the `DenyApproval` operationId).
+func (c *Client) DenyApprovalWithBody(ctx context.Context, id ApprovalID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDenyApprovalRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DenyApproval Deny a request
+//
+// The agent is told so, and goes on without it. The same callers may deny as may approve.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/bridge/approvals/{id}/deny (the `DenyApproval` operationId).
+func (c *Client) DenyApproval(ctx context.Context, id ApprovalID, body DenyApprovalJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDenyApprovalRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ClaimChannelJobWithBody Claim a job
 //
 // A host holds one claim at most. The attempt's fence goes with every later call.
@@ -2402,6 +2574,44 @@ func (c *Client) GetJob(ctx context.Context, id JobID, reqEditors ...RequestEdit
 	return c.Client.Do(req)
 }
 
+// AttachJobWithBody Get the command that opens a job's session
+//
+// For a job that is paused or has ended. It makes the job's worktree again, if that has been removed. The command works on the server's machine.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/attach (the `AttachJob` operationId).
+func (c *Client) AttachJobWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAttachJobRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AttachJob Get the command that opens a job's session
+//
+// For a job that is paused or has ended. It makes the job's worktree again, if that has been removed. The command works on the server's machine.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/attach (the `AttachJob` operationId).
+func (c *Client) AttachJob(ctx context.Context, id JobID, body AttachJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAttachJobRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListJobAttempts List a job's attempts
 //
 // One for each time that the job was started, oldest first.
@@ -2574,6 +2784,44 @@ func (c *Client) KeepJobWorkWithBody(ctx context.Context, id JobID, contentType 
 // Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
 func (c *Client) KeepJobWork(ctx context.Context, id JobID, body KeepJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewKeepJobWorkRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// MergeJobWorkWithBody Merge a job's work
+//
+// Merges an ended job's branch into the branch that its folder has checked out, and deletes the job's branch. A conflict is a 409 `merge_conflict`, and uncommitted changes in the folder a 409 `checkout_dirty`. Neither changes the folder.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/merge (the `MergeJobWork` operationId).
+func (c *Client) MergeJobWorkWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewMergeJobWorkRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// MergeJobWork Merge a job's work
+//
+// Merges an ended job's branch into the branch that its folder has checked out, and deletes the job's branch. A conflict is a 409 `merge_conflict`, and uncommitted changes in the folder a 409 `checkout_dirty`. Neither changes the folder.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/merge (the `MergeJobWork` operationId).
+func (c *Client) MergeJobWork(ctx context.Context, id JobID, body MergeJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewMergeJobWorkRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -5086,6 +5334,190 @@ func NewRevokeTokensRequestWithBody(server string, contentType string, body io.R
 	return req, nil
 }
 
+// NewListApprovalsRequest constructs an http.Request for the ListApprovals method
+func NewListApprovalsRequest(server string, params *ListApprovalsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/approvals"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Status != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "status", *params.Status, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.JobID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "jobId", *params.JobID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "uuid"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.After != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "after", *params.After, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewApproveApprovalRequest calls the generic ApproveApproval builder with application/json body
+func NewApproveApprovalRequest(server string, id ApprovalID, body ApproveApprovalJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewApproveApprovalRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewApproveApprovalRequestWithBody constructs an http.Request for the ApproveApproval method, with any body, and a specified content type
+func NewApproveApprovalRequestWithBody(server string, id ApprovalID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/approvals/" + pathParam0 + "/approve"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewDenyApprovalRequest calls the generic DenyApproval builder with application/json body
+func NewDenyApprovalRequest(server string, id ApprovalID, body DenyApprovalJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewDenyApprovalRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewDenyApprovalRequestWithBody constructs an http.Request for the DenyApproval method, with any body, and a specified content type
+func NewDenyApprovalRequestWithBody(server string, id ApprovalID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/approvals/" + pathParam0 + "/deny"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewClaimChannelJobRequest calls the generic ClaimChannelJob builder with application/json body
 func NewClaimChannelJobRequest(server string, body ClaimChannelJobJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -5808,6 +6240,53 @@ func NewGetJobRequest(server string, id JobID) (*http.Request, error) {
 	return req, nil
 }
 
+// NewAttachJobRequest calls the generic AttachJob builder with application/json body
+func NewAttachJobRequest(server string, id JobID, body AttachJobJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewAttachJobRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewAttachJobRequestWithBody constructs an http.Request for the AttachJob method, with any body, and a specified content type
+func NewAttachJobRequestWithBody(server string, id JobID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/jobs/" + pathParam0 + "/attach"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewListJobAttemptsRequest constructs an http.Request for the ListJobAttempts method
 func NewListJobAttemptsRequest(server string, id JobID) (*http.Request, error) {
 	var err error
@@ -6129,6 +6608,53 @@ func NewKeepJobWorkRequestWithBody(server string, id JobID, contentType string, 
 	}
 
 	operationPath := "/v1/bridge/jobs/" + pathParam0 + "/keep"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewMergeJobWorkRequest calls the generic MergeJobWork builder with application/json body
+func NewMergeJobWorkRequest(server string, id JobID, body MergeJobWorkJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewMergeJobWorkRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewMergeJobWorkRequestWithBody constructs an http.Request for the MergeJobWork method, with any body, and a specified content type
+func NewMergeJobWorkRequestWithBody(server string, id JobID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/jobs/" + pathParam0 + "/merge"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -9684,6 +10210,51 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/bridge/admin/tokens/revoke (the `RevokeTokens` operationId).
 	RevokeTokensWithResponse(ctx context.Context, body RevokeTokensJSONRequestBody, reqEditors ...RequestEditorFn) (*RevokeTokensResponse, error)
 
+	// ListApprovalsWithResponse List what agents have asked
+	//
+	// The permission requests and questions of the caller's jobs, newest first. The owner sees everyone's.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/bridge/approvals (the `ListApprovals` operationId).
+	ListApprovalsWithResponse(ctx context.Context, params *ListApprovalsParams, reqEditors ...RequestEditorFn) (*ListApprovalsResponse, error)
+
+	// ApproveApprovalWithBodyWithResponse Allow a request, or answer a question
+	//
+	// The caller must be able to run agents on the job's profile, and must not be a process that an agent started. One that is no longer waiting is a 409 `approval_not_waiting`.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/approvals/{id}/approve (the `ApproveApproval` operationId).
+	ApproveApprovalWithBodyWithResponse(ctx context.Context, id ApprovalID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ApproveApprovalResponse, error)
+
+	// ApproveApprovalWithResponse Allow a request, or answer a question
+	//
+	// The caller must be able to run agents on the job's profile, and must not be a process that an agent started. One that is no longer waiting is a 409 `approval_not_waiting`.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/approvals/{id}/approve (the `ApproveApproval` operationId).
+	ApproveApprovalWithResponse(ctx context.Context, id ApprovalID, body ApproveApprovalJSONRequestBody, reqEditors ...RequestEditorFn) (*ApproveApprovalResponse, error)
+
+	// DenyApprovalWithBodyWithResponse Deny a request
+	//
+	// The agent is told so, and goes on without it. The same callers may deny as may approve.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/approvals/{id}/deny (the `DenyApproval` operationId).
+	DenyApprovalWithBodyWithResponse(ctx context.Context, id ApprovalID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*DenyApprovalResponse, error)
+
+	// DenyApprovalWithResponse Deny a request
+	//
+	// The agent is told so, and goes on without it. The same callers may deny as may approve.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/approvals/{id}/deny (the `DenyApproval` operationId).
+	DenyApprovalWithResponse(ctx context.Context, id ApprovalID, body DenyApprovalJSONRequestBody, reqEditors ...RequestEditorFn) (*DenyApprovalResponse, error)
+
 	// ClaimChannelJobWithBodyWithResponse Claim a job
 	//
 	// A host holds one claim at most. The attempt's fence goes with every later call.
@@ -9892,6 +10463,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/bridge/jobs/{id} (the `GetJob` operationId).
 	GetJobWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*GetJobResponse, error)
 
+	// AttachJobWithBodyWithResponse Get the command that opens a job's session
+	//
+	// For a job that is paused or has ended. It makes the job's worktree again, if that has been removed. The command works on the server's machine.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/attach (the `AttachJob` operationId).
+	AttachJobWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AttachJobResponse, error)
+
+	// AttachJobWithResponse Get the command that opens a job's session
+	//
+	// For a job that is paused or has ended. It makes the job's worktree again, if that has been removed. The command works on the server's machine.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/attach (the `AttachJob` operationId).
+	AttachJobWithResponse(ctx context.Context, id JobID, body AttachJobJSONRequestBody, reqEditors ...RequestEditorFn) (*AttachJobResponse, error)
+
 	// ListJobAttemptsWithResponse List a job's attempts
 	//
 	// One for each time that the job was started, oldest first.
@@ -9981,6 +10570,24 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/bridge/jobs/{id}/keep (the `KeepJobWork` operationId).
 	KeepJobWorkWithResponse(ctx context.Context, id JobID, body KeepJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*KeepJobWorkResponse, error)
+
+	// MergeJobWorkWithBodyWithResponse Merge a job's work
+	//
+	// Merges an ended job's branch into the branch that its folder has checked out, and deletes the job's branch. A conflict is a 409 `merge_conflict`, and uncommitted changes in the folder a 409 `checkout_dirty`. Neither changes the folder.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/merge (the `MergeJobWork` operationId).
+	MergeJobWorkWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*MergeJobWorkResponse, error)
+
+	// MergeJobWorkWithResponse Merge a job's work
+	//
+	// Merges an ended job's branch into the branch that its folder has checked out, and deletes the job's branch. A conflict is a 409 `merge_conflict`, and uncommitted changes in the folder a 409 `checkout_dirty`. Neither changes the folder.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/merge (the `MergeJobWork` operationId).
+	MergeJobWorkWithResponse(ctx context.Context, id JobID, body MergeJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*MergeJobWorkResponse, error)
 
 	// ListJobMessagesWithResponse List a job's messages
 	//
@@ -12034,6 +12641,171 @@ func (r RevokeTokensResponse) ContentType() string {
 	return ""
 }
 
+// ListApprovalsResponseDefaultHeaders the declared response headers of an HTTP default response for ListApprovals
+type ListApprovalsResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ListApprovalsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ApprovalList
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ListApprovalsResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListApprovalsResponse) GetJSON200() *ApprovalList {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ListApprovalsResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListApprovalsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListApprovalsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListApprovalsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListApprovalsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ApproveApprovalResponseDefaultHeaders the declared response headers of an HTTP default response for ApproveApproval
+type ApproveApprovalResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ApproveApprovalResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Approval
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ApproveApprovalResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ApproveApprovalResponse) GetJSON200() *Approval {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ApproveApprovalResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ApproveApprovalResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ApproveApprovalResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ApproveApprovalResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ApproveApprovalResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// DenyApprovalResponseDefaultHeaders the declared response headers of an HTTP default response for DenyApproval
+type DenyApprovalResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type DenyApprovalResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Approval
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *DenyApprovalResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r DenyApprovalResponse) GetJSON200() *Approval {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r DenyApprovalResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DenyApprovalResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DenyApprovalResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DenyApprovalResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DenyApprovalResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // ClaimChannelJobResponseDefaultHeaders the declared response headers of an HTTP default response for ClaimChannelJob
 type ClaimChannelJobResponseDefaultHeaders struct {
 	RetryAfter int
@@ -12846,6 +13618,61 @@ func (r GetJobResponse) ContentType() string {
 	return ""
 }
 
+// AttachJobResponseDefaultHeaders the declared response headers of an HTTP default response for AttachJob
+type AttachJobResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type AttachJobResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *SessionCommand
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *AttachJobResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r AttachJobResponse) GetJSON200() *SessionCommand {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r AttachJobResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AttachJobResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AttachJobResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AttachJobResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AttachJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // ListJobAttemptsResponseDefaultHeaders the declared response headers of an HTTP default response for ListJobAttempts
 type ListJobAttemptsResponseDefaultHeaders struct {
 	RetryAfter int
@@ -13225,6 +14052,61 @@ func (r KeepJobWorkResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r KeepJobWorkResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// MergeJobWorkResponseDefaultHeaders the declared response headers of an HTTP default response for MergeJobWork
+type MergeJobWorkResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type MergeJobWorkResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Job
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *MergeJobWorkResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r MergeJobWorkResponse) GetJSON200() *Job {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r MergeJobWorkResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r MergeJobWorkResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r MergeJobWorkResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r MergeJobWorkResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r MergeJobWorkResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -17443,6 +18325,81 @@ func (c *ClientWithResponses) RevokeTokensWithResponse(ctx context.Context, body
 	return ParseRevokeTokensResponse(rsp)
 }
 
+// ListApprovalsWithResponse List what agents have asked
+//
+// The permission requests and questions of the caller's jobs, newest first. The owner sees everyone's.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/bridge/approvals (the `ListApprovals` operationId).
+func (c *ClientWithResponses) ListApprovalsWithResponse(ctx context.Context, params *ListApprovalsParams, reqEditors ...RequestEditorFn) (*ListApprovalsResponse, error) {
+	rsp, err := c.ListApprovals(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListApprovalsResponse(rsp)
+}
+
+// ApproveApprovalWithBodyWithResponse Allow a request, or answer a question
+//
+// The caller must be able to run agents on the job's profile, and must not be a process that an agent started. One that is no longer waiting is a 409 `approval_not_waiting`.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/approvals/{id}/approve (the `ApproveApproval` operationId).
+func (c *ClientWithResponses) ApproveApprovalWithBodyWithResponse(ctx context.Context, id ApprovalID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ApproveApprovalResponse, error) {
+	rsp, err := c.ApproveApprovalWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseApproveApprovalResponse(rsp)
+}
+
+// ApproveApprovalWithResponse Allow a request, or answer a question
+//
+// The caller must be able to run agents on the job's profile, and must not be a process that an agent started. One that is no longer waiting is a 409 `approval_not_waiting`.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/approvals/{id}/approve (the `ApproveApproval` operationId).
+func (c *ClientWithResponses) ApproveApprovalWithResponse(ctx context.Context, id ApprovalID, body ApproveApprovalJSONRequestBody, reqEditors ...RequestEditorFn) (*ApproveApprovalResponse, error) {
+	rsp, err := c.ApproveApproval(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseApproveApprovalResponse(rsp)
+}
+
+// DenyApprovalWithBodyWithResponse Deny a request
+//
+// The agent is told so, and goes on without it. The same callers may deny as may approve.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/approvals/{id}/deny (the `DenyApproval` operationId).
+func (c *ClientWithResponses) DenyApprovalWithBodyWithResponse(ctx context.Context, id ApprovalID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*DenyApprovalResponse, error) {
+	rsp, err := c.DenyApprovalWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDenyApprovalResponse(rsp)
+}
+
+// DenyApprovalWithResponse Deny a request
+//
+// The agent is told so, and goes on without it. The same callers may deny as may approve.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/approvals/{id}/deny (the `DenyApproval` operationId).
+func (c *ClientWithResponses) DenyApprovalWithResponse(ctx context.Context, id ApprovalID, body DenyApprovalJSONRequestBody, reqEditors ...RequestEditorFn) (*DenyApprovalResponse, error) {
+	rsp, err := c.DenyApproval(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDenyApprovalResponse(rsp)
+}
+
 // ClaimChannelJobWithBodyWithResponse Claim a job
 //
 // A host holds one claim at most. The attempt's fence goes with every later call.
@@ -17789,6 +18746,36 @@ func (c *ClientWithResponses) GetJobWithResponse(ctx context.Context, id JobID, 
 	return ParseGetJobResponse(rsp)
 }
 
+// AttachJobWithBodyWithResponse Get the command that opens a job's session
+//
+// For a job that is paused or has ended. It makes the job's worktree again, if that has been removed. The command works on the server's machine.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/attach (the `AttachJob` operationId).
+func (c *ClientWithResponses) AttachJobWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AttachJobResponse, error) {
+	rsp, err := c.AttachJobWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAttachJobResponse(rsp)
+}
+
+// AttachJobWithResponse Get the command that opens a job's session
+//
+// For a job that is paused or has ended. It makes the job's worktree again, if that has been removed. The command works on the server's machine.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/attach (the `AttachJob` operationId).
+func (c *ClientWithResponses) AttachJobWithResponse(ctx context.Context, id JobID, body AttachJobJSONRequestBody, reqEditors ...RequestEditorFn) (*AttachJobResponse, error) {
+	rsp, err := c.AttachJob(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAttachJobResponse(rsp)
+}
+
 // ListJobAttemptsWithResponse List a job's attempts
 //
 // One for each time that the job was started, oldest first.
@@ -17937,6 +18924,36 @@ func (c *ClientWithResponses) KeepJobWorkWithResponse(ctx context.Context, id Jo
 		return nil, err
 	}
 	return ParseKeepJobWorkResponse(rsp)
+}
+
+// MergeJobWorkWithBodyWithResponse Merge a job's work
+//
+// Merges an ended job's branch into the branch that its folder has checked out, and deletes the job's branch. A conflict is a 409 `merge_conflict`, and uncommitted changes in the folder a 409 `checkout_dirty`. Neither changes the folder.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/merge (the `MergeJobWork` operationId).
+func (c *ClientWithResponses) MergeJobWorkWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*MergeJobWorkResponse, error) {
+	rsp, err := c.MergeJobWorkWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseMergeJobWorkResponse(rsp)
+}
+
+// MergeJobWorkWithResponse Merge a job's work
+//
+// Merges an ended job's branch into the branch that its folder has checked out, and deletes the job's branch. A conflict is a 409 `merge_conflict`, and uncommitted changes in the folder a 409 `checkout_dirty`. Neither changes the folder.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/merge (the `MergeJobWork` operationId).
+func (c *ClientWithResponses) MergeJobWorkWithResponse(ctx context.Context, id JobID, body MergeJobWorkJSONRequestBody, reqEditors ...RequestEditorFn) (*MergeJobWorkResponse, error) {
+	rsp, err := c.MergeJobWork(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseMergeJobWorkResponse(rsp)
 }
 
 // ListJobMessagesWithResponse List a job's messages
@@ -20350,6 +21367,144 @@ func ParseRevokeTokensResponse(rsp *http.Response) (*RevokeTokensResponse, error
 	return response, nil
 }
 
+// ParseListApprovalsResponse parses an HTTP response from a ListApprovalsWithResponse call
+func ParseListApprovalsResponse(rsp *http.Response) (*ListApprovalsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListApprovalsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ApprovalList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ListApprovalsResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseApproveApprovalResponse parses an HTTP response from a ApproveApprovalWithResponse call
+func ParseApproveApprovalResponse(rsp *http.Response) (*ApproveApprovalResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ApproveApprovalResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Approval
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ApproveApprovalResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseDenyApprovalResponse parses an HTTP response from a DenyApprovalWithResponse call
+func ParseDenyApprovalResponse(rsp *http.Response) (*DenyApprovalResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DenyApprovalResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Approval
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers DenyApprovalResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseClaimChannelJobResponse parses an HTTP response from a ClaimChannelJobWithResponse call
 func ParseClaimChannelJobResponse(rsp *http.Response) (*ClaimChannelJobResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -21039,6 +22194,52 @@ func ParseGetJobResponse(rsp *http.Response) (*GetJobResponse, error) {
 	return response, nil
 }
 
+// ParseAttachJobResponse parses an HTTP response from a AttachJobWithResponse call
+func ParseAttachJobResponse(rsp *http.Response) (*AttachJobResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AttachJobResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest SessionCommand
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers AttachJobResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseListJobAttemptsResponse parses an HTTP response from a ListJobAttemptsWithResponse call
 func ParseListJobAttemptsResponse(rsp *http.Response) (*ListJobAttemptsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -21348,6 +22549,52 @@ func ParseKeepJobWorkResponse(rsp *http.Response) (*KeepJobWorkResponse, error) 
 	switch {
 	case true:
 		var headers KeepJobWorkResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseMergeJobWorkResponse parses an HTTP response from a MergeJobWorkWithResponse call
+func ParseMergeJobWorkResponse(rsp *http.Response) (*MergeJobWorkResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &MergeJobWorkResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Job
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers MergeJobWorkResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {

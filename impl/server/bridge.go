@@ -54,6 +54,7 @@ func (s *server) newBridge(options Options) (_ *bridge, err error) {
 	b.journal.Schedule(s.tasks)
 	b.engine = jobs.New(jobs.Parts{
 		DB: s.db, Journal: b.journal, Profiles: b.profiles, Config: s.cfg, Clock: s.clock, Log: s.log,
+		Supervisor: b.supervisor,
 	})
 	b.workflows = workflows.New(s.db, b.engine, b.journal, b.profiles)
 	b.prober = probe.New(s.db, b.engine)

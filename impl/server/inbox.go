@@ -66,6 +66,9 @@ func (s *server) buildInbox() error {
 	s.inbox = s.newInboxParts(mailbox, inboxNotifier{notifier})
 	s.bridge.reportDrafts(s.inbox.drafter)
 	s.bridge.reportTo(notifier)
+	if s.cfg.Notify.AnswerByMail {
+		s.inbox.receiver.Guest = notifier.AnswerByMail(s.db, s.bridge.engine.Approvals, mailbox, s.key)
+	}
 	return nil
 }
 

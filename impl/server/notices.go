@@ -11,7 +11,8 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// reportTo notifies of a lapsed sign-in, and of background work that ended by itself. A notice holds no prompt or answer.
+// reportTo notifies of a lapsed sign-in, an agent that waits for a person, and background work that ended by itself. A
+// notice holds no prompt, command or answer.
 func (b *bridge) reportTo(notifier *notify.Notifier) {
 	ended := func(tx *models.Tx, what, id, principal string, status models.JobStatus, failure string) error {
 		if !status.Ended() || status == models.JobCanceled {
@@ -35,6 +36,13 @@ func (b *bridge) reportTo(notifier *notify.Notifier) {
 			return nil
 		}
 		return ended(tx, "workflow run", run.ID, run.Principal, run.Status, run.Error+denialsOf(run.Jobs...))
+	})
+	b.engine.Approvals.OnWaiting(func(tx *models.Tx, approval models.Approval) error {
+		return notifier.Add(tx, notify.Notice{
+			Event: api.NotificationEventApprovalWaiting, About: approval.ID, Title: "An agent is waiting for you",
+			Detail: fmt.Sprintf("The job %s, of %s, waits until %s. See the console, or `switchboard approvals list`.",
+				approval.JobID, approval.Principal, approval.ExpiresAt.Local().Format("2006-01-02 15:04 MST")),
+		})
 	})
 	b.engine.Gates.OnClose(func(tx *models.Tx, gate models.Gate) error {
 		if gate.Reason != models.HoldSignIn {

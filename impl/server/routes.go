@@ -53,7 +53,7 @@ func (s *server) bridgeRoutes() []gateway.Routes {
 	return []gateway.Routes{
 		jobs.Handlers{
 			Engine: b.engine, Workflows: b.workflows, Journal: b.journal, Profiles: b.profiles, Config: s.cfg,
-			Stopping: s.stopping,
+			Supervisor: b.supervisor, Stopping: s.stopping,
 		},
 		chat.Handlers{
 			DB: s.db, Stopping: s.stopping, Engine: b.engine, Profiles: b.profiles, Prober: b.prober,

@@ -24,6 +24,8 @@ type Request struct {
 	ID string
 	// Address is the caller's IP address.
 	Address string
+	// Peer is the other end of the connection, as "host:port". Behind a proxy it is the proxy's.
+	Peer string
 	// BaseURL is the scheme and host by which the caller reached us.
 	BaseURL string
 
@@ -41,7 +43,7 @@ func RequestOf(ctx context.Context) Request {
 // observe gives the request its id, turns a panic into a 500, and logs the outcome.
 func (g *Gateway) observe(c *gin.Context) {
 	started := time.Now()
-	request := Request{ID: "req_" + rand.Text(), Address: c.ClientIP(), BaseURL: "http://" + c.Request.Host}
+	request := Request{ID: "req_" + rand.Text(), Peer: c.Request.RemoteAddr, Address: c.ClientIP(), BaseURL: "http://" + c.Request.Host}
 	if c.Request.TLS != nil {
 		request.BaseURL = "https://" + c.Request.Host
 	}

@@ -2,12 +2,14 @@ package jobs
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/jobsapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/impl/platform/problem"
@@ -86,6 +88,31 @@ func (h Handlers) DiscardJobWork(
 	return jobsapi.DiscardJobWork200JSONResponse(rendered), err
 }
 
+// MergeJobWork brings a job's branch into the user's checkout.
+func (h Handlers) MergeJobWork(
+	ctx context.Context, request jobsapi.MergeJobWorkRequestObject,
+) (jobsapi.MergeJobWorkResponseObject, error) {
+	if err := h.refuseAgents(ctx); err != nil {
+		return nil, err
+	}
+	job, err := h.Engine.MergeWork(ctx, access.Caller(ctx), request.ID)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := view.Job(ctx, h.Engine, job)
+	return jobsapi.MergeJobWork200JSONResponse(rendered), err
+}
+
+// AttachJob returns the command that opens a job's session.
+func (h Handlers) AttachJob(
+	ctx context.Context, request jobsapi.AttachJobRequestObject,
+) (jobsapi.AttachJobResponseObject, error) {
+	open, err := h.Engine.Attach(ctx, access.Caller(ctx), request.ID)
+	env := map[string]string{}
+	maps.Copy(env, open.Env)
+	return jobsapi.AttachJob200JSONResponse{Command: open.Command, Folder: open.Folder, Env: env}, err
+}
+
 // SendJobMessage adds a follow-up to an agent job.
 func (h Handlers) SendJobMessage(
 	ctx context.Context, request jobsapi.SendJobMessageRequestObject,
@@ -94,12 +121,13 @@ func (h Handlers) SendJobMessage(
 	if strings.TrimSpace(text) == "" {
 		return nil, problem.Invalid("text: it is blank.")
 	}
+	// The same text with and without "now" is the same message.
 	key, err := idempotency.NewKey(caller.ID, "sendJobMessage", gateway.Or(request.Params.IdempotencyKey, ""),
 		request.ID, text)
 	if err != nil {
 		return nil, err
 	}
-	job, err := h.Engine.FollowUp(ctx, caller, request.ID, text, key)
+	job, err := h.Engine.FollowUp(ctx, caller, request.ID, jobs.FollowUp{Text: text, Now: request.Body.Now}, key)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/config"
@@ -33,6 +34,8 @@ type Handlers struct {
 	Journal   *journal.Journal
 	Profiles  profile.Set
 	Config    config.Config
+	// Supervisor knows the processes that agents have started.
+	Supervisor *process.Supervisor
 	// Stopping ends long polls.
 	Stopping context.Context
 }
@@ -56,9 +59,19 @@ func (h Handlers) CreateJob(
 	if err != nil {
 		return nil, err
 	}
+	if len(body.Allow) > 0 {
+		if err := h.refuseAgents(ctx); err != nil {
+			return nil, err
+		}
+	}
+	files, err := givenFiles(body)
+	if err != nil {
+		return nil, err
+	}
 	ticket, err := h.Engine.Submit(ctx, jobs.Spec{
 		Principal: caller, Profile: target.Name, NativeModel: native, Execution: models.ExecutionAgent, Background: true,
 		Prompt: body.Prompt, Folder: body.Folder, Worktree: body.Worktree, ReadOnly: body.ReadOnly,
+		Asks: body.Approvals == api.ApprovalModeAsk, Allow: body.Allow, Files: files,
 	}, key)
 	if err != nil {
 		return nil, err

@@ -58,7 +58,11 @@ func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
 		SessionID: job.SessionID, Node: job.Node, Folder: job.Folder, Branch: outcome.Branch, Compactions: job.Compactions,
 		Subagents: map[string]api.Subagent{}, Denials: outcome.Denials, Worktree: outcome.Worktree,
 		Work: api.WorkChoice(job.Work), Origin: api.JobOrigin(job.Origin),
+		Allow: job.Allow, Given: job.Given,
 		WorkflowRunID: job.RunID, StepID: job.StepID, CreatedAt: job.CreatedAt, UpdatedAt: job.UpdatedAt,
+	}
+	if job.Asks {
+		rendered.Approvals = api.ApprovalModeAsk
 	}
 	if job.Execution == models.ExecutionChannel {
 		rendered.Mode = api.JobModeChannel

@@ -31,7 +31,7 @@ func Result(ctx context.Context, e *jobs.Engine, job *models.Job) (api.JobResult
 // Outcome renders what an agent job left beside its answer. It is the zero value, which is not sent, if it left nothing.
 func Outcome(job *models.Job) api.AgentOutcome {
 	var outcome api.AgentOutcome
-	if job.Work != models.WorkDiscarded {
+	if job.Work != models.WorkDiscarded && job.Work != models.WorkMerged {
 		outcome.Branch = job.Branch
 	}
 	if job.Worktree != "" {

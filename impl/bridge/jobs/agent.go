@@ -18,13 +18,35 @@ import (
 const waitingTurns = 100
 
 func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
-	job, settings := a.job, a.profile.Config
-	conversation, err := a.engine.Store.Messages(ctx, job)
+	request, err := a.agentRequest(ctx)
 	if err != nil {
 		return turn.Answer{}, err
 	}
-	request := worker.AgentRequest{
-		Prompt:   promptFor(job, conversation[job.ID]),
+	agent, err := a.profile.Agent()
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	removeFiles, err := a.handOverFiles(ctx, &request)
+	defer removeFiles()
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	if a.job.Branch != "" {
+		return a.runInWorktree(ctx, agent, request)
+	}
+	if !a.isReadOnly() {
+		defer a.watchFolder(request.Dir)()
+	}
+	return a.converse(ctx, agent, request)
+}
+
+func (a *attempt) isReadOnly() bool {
+	return a.job.ReadOnly || a.profile.Config.Permissions == config.PermissionsReadOnly
+}
+
+func (a *attempt) agentRequest(ctx context.Context) (request worker.AgentRequest, err error) {
+	job, settings := a.job, a.profile.Config
+	request = worker.AgentRequest{
 		Model:    job.NativeModel,
 		Session:  job.SessionID,
 		ReadOnly: job.ReadOnly,
@@ -37,20 +59,32 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
 	if request.Limits.Turns == 0 && !job.Background {
 		request.Limits.Turns = waitingTurns
 	}
-	if request.Dir, err = a.enterFolder(); err != nil {
-		return turn.Answer{}, err
+	if !a.isReadOnly() {
+		request.Allow = job.Allow
 	}
-	agent, err := a.profile.Agent()
+	if job.Asks {
+		request.Ask = a.ask
+	}
+	if request.Prompt, err = a.prompt(ctx); err != nil {
+		return request, err
+	}
+	request.Dir, err = a.enterFolder()
+	return request, err
+}
+
+func (a *attempt) prompt(ctx context.Context) (string, error) {
+	if _, err := a.takeSteering(); err != nil {
+		return "", err
+	}
+	conversation, err := a.engine.Store.Messages(ctx, a.job)
 	if err != nil {
-		return turn.Answer{}, err
+		return "", err
 	}
-	if job.Branch != "" {
-		return a.runInWorktree(ctx, agent, request)
+	var note string
+	if a.job.Asks && a.job.Continues {
+		note, err = a.unansweredNote(ctx)
 	}
-	if !job.ReadOnly && settings.Permissions != config.PermissionsReadOnly {
-		defer a.watchFolder(request.Dir)()
-	}
-	return agent.RunAgent(ctx, request)
+	return note + promptFor(a.job, conversation[a.job.ID]), err
 }
 
 func (a *attempt) emitAgentText(event turn.Event) {
@@ -84,11 +118,11 @@ func (a *attempt) runInWorktree(
 	if err != nil {
 		return answer, err
 	}
-	if request.Dir, err = tree.Open(); err != nil {
+	if request.Dir, err = tree.Open(a.engine.preparation(ctx, a.profile, a.report)); err != nil {
 		return answer, worktreeRefusal("The job's worktree could not be opened", err)
 	}
 	defer a.recordWorktreeDiff(tree)
-	if answer, err = agent.RunAgent(ctx, request); err != nil {
+	if answer, err = a.converse(ctx, agent, request); err != nil {
 		return answer, err
 	}
 	if a.uncommitted, err = tree.Commit(commitMessage(a.job)); err != nil {
@@ -103,10 +137,14 @@ func commitMessage(job *models.Job) string {
 	return fmt.Sprintf("%.72s\n\nSwitchboard job %s", strings.ReplaceAll(subject, "\x00", ""), job.ID)
 }
 
-// promptFor returns the newest message, with whatever the CLI's session does not know.
+// promptFor returns the turn's request, with whatever the CLI's session does not know.
 func promptFor(job *models.Job, messages []models.JobMessage) string {
 	messages = slices.DeleteFunc(messages, func(m models.JobMessage) bool { return m.Pending })
-	earlier, newest := messages[:len(messages)-1], messages[len(messages)-1].Text
+	start := len(messages) - 1
+	for start > 0 && messages[start].Steers && messages[start-1].Role == string(turn.RoleUser) {
+		start--
+	}
+	earlier, newest := messages[:start], joinTexts(messages[start:])
 	switch {
 	case job.SessionID != "" && job.Continues:
 		// The request is repeated because the session may have been stopped before it had kept it.
@@ -136,7 +174,10 @@ func (a *attempt) report(activity worker.Activity) {
 	if err != nil {
 		a.stop(fmt.Errorf("store an agent's activity: %w", err))
 	}
-	if _, whole := activity.(worker.Said); whole {
+	switch activity := activity.(type) {
+	case worker.Said:
 		a.writing.clear()
+	case worker.SessionStarted:
+		a.session = activity.ID
 	}
 }

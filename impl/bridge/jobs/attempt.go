@@ -38,6 +38,9 @@ type attempt struct {
 	call *call
 	stop context.CancelCauseFunc
 
+	timeLimit *timeLimit
+	// session is the one in which the CLI has kept its latest prompt. It is empty until then.
+	session string
 	writing draftText
 	// snapshot is set while an agent works in a folder that is not its own worktree.
 	snapshot atomic.Pointer[workspace.Snapshot]
@@ -72,8 +75,8 @@ func (a *attempt) run(ctx context.Context) (answer turn.Answer, err error) {
 		return answer, problem.New(http.StatusNotFound, codeNoProfile,
 			"The profile %s is no longer configured. Add it again, then retry the job.", a.job.Profile)
 	}
-	ctx, cancel := a.engine.clock.WithTimeout(ctx, a.profile.Config.Timeout, errTimeout)
-	defer cancel()
+	a.timeLimit = startTimeLimit(a.engine.clock, a.profile.Config.Timeout, func() { a.stop(errTimeout) })
+	defer a.timeLimit.stop()
 	if a.job.Execution == models.ExecutionInference {
 		answer, err = a.infer(ctx)
 	} else {

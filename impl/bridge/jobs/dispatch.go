@@ -31,6 +31,7 @@ type candidate struct {
 	Background  bool
 	WritesIn    string
 	Node        string
+	Asking      bool
 }
 
 // queueKey lists the columns that decide whether a job may start. Jobs that agree in all of them start oldest first.
@@ -79,7 +80,7 @@ func (d *dispatcher) run(tx *models.Tx) error {
 		return err
 	}
 	d.full.Store(false)
-	for d.countOwn(running) < e.cfg.Concurrency {
+	for d.hasFreeSlot(running) {
 		next, err := d.next(tx, running)
 		if err != nil {
 			return err
@@ -97,9 +98,9 @@ func (d *dispatcher) run(tx *models.Tx) error {
 	return nil
 }
 
-// liveJobs returns the jobs that hold a slot, on any node.
+// liveJobs returns the jobs that a worker is running, on any node.
 func liveJobs(db *gorm.DB) (running []candidate, err error) {
-	err = db.Raw("SELECT id, " + queueKey + " FROM jobs WHERE " + isLiveOnWorker).Scan(&running).Error
+	err = db.Raw("SELECT id, asking, " + queueKey + " FROM jobs WHERE " + isLiveOnWorker).Scan(&running).Error
 	return running, err
 }
 
@@ -120,13 +121,33 @@ func (d *dispatcher) start(tx *models.Tx, id string) error {
 	return nil
 }
 
-func (d *dispatcher) countOwn(running []candidate) (count int) {
+// maxAsking is how many agents may wait for a person without holding a slot. Each keeps a process.
+const maxAsking = 16
+
+// agentSlots is how many agents may work at once. One may work for hours, so they always leave a slot for other calls.
+func (d *dispatcher) agentSlots() int { return max(1, d.engine.cfg.Concurrency-1) }
+
+// countOwn counts this node's running jobs: the agents that work, those that wait for a person, and the rest.
+func (d *dispatcher) countOwn(running []candidate) (working, asking, calls int) {
 	for _, job := range running {
-		if job.Node == d.engine.node.name {
-			count++
+		switch {
+		case job.Node != d.engine.node.name:
+		case job.Asking:
+			asking++
+		case job.Execution == models.ExecutionAgent:
+			working++
+		default:
+			calls++
 		}
 	}
-	return count
+	return working, asking, calls
+}
+
+// hasFreeSlot does not count the agents beyond their share. There can be some, since one that gets its answer goes on at
+// once.
+func (d *dispatcher) hasFreeSlot(running []candidate) bool {
+	working, _, calls := d.countOwn(running)
+	return min(working, d.agentSlots())+calls < d.engine.cfg.Concurrency
 }
 
 // next returns the queued job that should start beside the running ones, or nil.
@@ -163,11 +184,8 @@ func (d *dispatcher) mayStart(job candidate, gates gateSet, running []candidate)
 	if job.Execution != models.ExecutionAgent {
 		return true
 	}
-	// An agent may hold its slot for hours, so agents always leave one for other calls.
-	agents := slices.DeleteFunc(slices.Clone(running), func(c candidate) bool {
-		return c.Execution != models.ExecutionAgent
-	})
-	return writerIn(job.WritesIn, running) == nil && d.countOwn(agents) < max(1, e.cfg.Concurrency-1)
+	working, asking, _ := d.countOwn(running)
+	return writerIn(job.WritesIn, running) == nil && working+max(0, asking-maxAsking) < d.agentSlots()
 }
 
 // writerIn returns the running job that writes in, above or below a folder, or nil. Nodes may share their folders.

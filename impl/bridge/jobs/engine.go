@@ -3,8 +3,9 @@
 // under way and the callers who wait for them.
 //
 // The Engine takes new jobs and changes their status. Its parts each have one duty: the Store reads jobs, the Gates hold
-// them back, the Hosts give channel jobs to interactive sessions, the dispatcher chooses the job to start, an attempt
-// runs it, the sweeper does what has come due, and the node keeps this server's place among several.
+// them back, the Hosts give channel jobs to interactive sessions, the Approvals put an agent's requests to people, the
+// dispatcher chooses the job to start, an attempt runs it, the sweeper does what has come due, and the node keeps this
+// server's place among several.
 package jobs
 
 import (
@@ -16,6 +17,7 @@ import (
 
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/platform/wake"
@@ -30,23 +32,25 @@ const (
 
 // Engine is the job queue and its state machine.
 type Engine struct {
-	Store Store
-	Gates *Gates
-	Hosts Hosts
+	Store     Store
+	Gates     *Gates
+	Hosts     Hosts
+	Approvals *Approvals
 
-	db       *models.DB
-	journal  *journal.Journal
-	profiles profile.Set
-	cfg      config.Config
-	clock    *clock.Clock
-	log      *slog.Logger
+	db         *models.DB
+	journal    *journal.Journal
+	profiles   profile.Set
+	cfg        config.Config
+	clock      *clock.Clock
+	log        *slog.Logger
+	supervisor *process.Supervisor
 
 	dispatcher *dispatcher
 	sweeper    *sweeper
 	node       *node
 	attempts   attemptTable
 	calls      callTable
-	// discarding holds the ids of the jobs whose work is being deleted, which must not start meanwhile.
+	// discarding holds the ids of the jobs whose work is being merged or deleted, which must not start meanwhile.
 	discarding sync.Map
 
 	hooks []func(*models.Tx, Change) error
@@ -69,6 +73,8 @@ type Parts struct {
 	Config   config.Config
 	Clock    *clock.Clock
 	Log      *slog.Logger
+	// Supervisor runs the set-up commands of worktrees.
+	Supervisor *process.Supervisor
 }
 
 // New returns an engine that takes jobs, and runs none until Start.
@@ -76,10 +82,11 @@ func New(parts Parts) *Engine {
 	e := &Engine{
 		Store: Store{DB: parts.DB},
 		db:    parts.DB, journal: parts.Journal, profiles: parts.Profiles, cfg: parts.Config, clock: parts.Clock,
-		log: parts.Log,
+		log: parts.Log, supervisor: parts.Supervisor,
 	}
 	e.alive, e.end = context.WithCancel(context.Background())
 	e.Gates = &Gates{engine: e}
+	e.Approvals = &Approvals{engine: e}
 	e.Hosts = Hosts{engine: e}
 	e.dispatcher = &dispatcher{engine: e, lastServed: map[string]uint64{}}
 	e.sweeper = &sweeper{engine: e}

@@ -21,9 +21,16 @@ const (
 	maxCharacters = 200_000
 )
 
-// FollowUp adds a message to an agent job. It runs at once if the job has ended, and otherwise after the turns before it.
+// FollowUp is a further message for an agent.
+type FollowUp struct {
+	Text string
+	// Now has it reach the turn under way, where it would otherwise wait for the turns before it.
+	Now bool
+}
+
+// FollowUp adds a message to an agent job. It runs at once if the job has ended.
 func (e *Engine) FollowUp(
-	ctx context.Context, caller access.Principal, id, text string, key idempotency.Key,
+	ctx context.Context, caller access.Principal, id string, said FollowUp, key idempotency.Key,
 ) (*models.Job, error) {
 	job, err := e.Store.Job(ctx, caller, id)
 	if err != nil {
@@ -36,10 +43,10 @@ func (e *Engine) FollowUp(
 			if refusal != nil {
 				return "", refusal
 			}
-			if err := checkFollowUp(tx, job, text); err != nil {
+			if err := checkFollowUp(tx, job, said.Text); err != nil {
 				return "", err
 			}
-			return job.ID, e.followUp(tx, job, caller.ID, text)
+			return job.ID, e.followUp(tx, job, caller.ID, said)
 		})
 		return err
 	})
@@ -72,19 +79,20 @@ func checkFollowUp(tx *models.Tx, job *models.Job, text string) error {
 	return nil
 }
 
-func (e *Engine) followUp(tx *models.Tx, job *models.Job, author, text string) error {
-	message := newMessage(job, turn.RoleUser, text)
-	message.Author, message.Pending = author, true
+func (e *Engine) followUp(tx *models.Tx, job *models.Job, author string, said FollowUp) error {
+	message := newMessage(job, turn.RoleUser, said.Text)
+	message.Author, message.Pending, message.Steers = author, true, said.Now && !job.Status.Ended()
 	if err := tx.Create(message).Error; err != nil {
 		return err
 	}
-	detail := journal.Detail{Role: string(turn.RoleUser), Text: truncate(text, maxDetailText)}
+	detail := journal.Detail{Role: string(turn.RoleUser), Text: truncate(said.Text, maxDetailText)}
 	entry := journal.Entry{Type: journal.JobMessage, Source: journal.SourceClient, Detail: detail}
 	if _, err := e.journal.Record(tx, job, entry); err != nil {
 		return err
 	}
 	if !job.Status.Ended() {
 		job.Background = true // the follow-up must not be canceled when the first turn's caller leaves
+		e.signal(tx, job.ID)
 		return save(tx, job)
 	}
 	if _, err := takePending(tx, job); err != nil {
@@ -108,11 +116,15 @@ func takePending(tx *models.Tx, job *models.Job) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if err := tx.Delete(&next).Error; err != nil {
-		return false, err
+	return true, moveToEnd(tx, next)
+}
+
+func moveToEnd(tx *models.Tx, waiting models.JobMessage) error {
+	if err := tx.Delete(&waiting).Error; err != nil {
+		return err
 	}
-	next.Position, next.Pending = 0, false
-	return true, tx.Create(&next).Error
+	waiting.Position, waiting.Pending = 0, false
+	return tx.Create(&waiting).Error
 }
 
 // dropPending forgets the follow-ups that have not run. The audit keeps them.

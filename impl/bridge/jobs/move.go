@@ -18,6 +18,11 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 		return fmt.Errorf("job %s is %s, which %s does not change", job.ID, from, trigger)
 	}
 	attemptEnds := from.Live() && !to.Live()
+	if attemptEnds && job.Asking {
+		if err := e.Approvals.withdrawAll(tx, job); err != nil {
+			return err
+		}
+	}
 	setStatus(job, to)
 	if to == models.JobQueued {
 		e.node.assign(job)
@@ -147,6 +152,22 @@ func (e *Engine) announce(job *models.Job, trigger Trigger) {
 		e.sweeper.wake()
 	}
 	e.changed.Send(job.ID)
+}
+
+// signal has those who watch a job, on any node, look at it again after a change that leaves its status alone.
+func (e *Engine) signal(tx *models.Tx, jobID string) {
+	tx.PublishToOthers(topicJob, jobID)
+	tx.AfterCommit(func() { e.changed.Send(jobID) })
+}
+
+// endLost ends an attempt whose server has gone. An agent that was waiting for a person was in the middle of nothing, so
+// it goes on when the server is back, and asks again.
+func (e *Engine) endLost(tx *models.Tx, job *models.Job, why string) error {
+	if job.Asking && job.Status == models.JobRunning && job.SessionID != "" {
+		job.Hold = models.HoldShutdown
+		return e.move(tx, job, TriggerHold)
+	}
+	return e.interrupt(tx, job, why)
 }
 
 func (e *Engine) interrupt(tx *models.Tx, job *models.Job, why string) error {

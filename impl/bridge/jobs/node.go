@@ -99,7 +99,7 @@ func (n *node) holdsLease() bool {
 // have had effects. A channel job lives in its host, and is left to that host's lease.
 func (n *node) recover(tx *models.Tx) error {
 	err := each(tx.Where(isLiveOnWorker+" AND node = ?", n.name), func(job *models.Job) error {
-		return n.engine.interrupt(tx, job, "The server ended while this job was running. Check what it did, then retry it.")
+		return n.engine.endLost(tx, job, "The server ended while this job was running. Check what it did, then retry it.")
 	})
 	if err != nil {
 		return err
@@ -141,7 +141,7 @@ func (n *node) sweep(tx *models.Tx) error {
 		return nil
 	}
 	err := each(tx.Where(isLiveOnWorker+" AND NOT "+nodeIsAlive), func(job *models.Job) error {
-		return n.engine.interrupt(tx, job, lostNodeMessage(job.Node))
+		return n.engine.endLost(tx, job, lostNodeMessage(job.Node))
 	})
 	if err != nil {
 		return err

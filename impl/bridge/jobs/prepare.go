@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 
@@ -37,8 +38,12 @@ type Spec struct {
 	Folder   string
 	Worktree bool
 	ReadOnly bool
-	RunID    string
-	StepID   string
+	// Asks has the agent's requests wait for a person.
+	Asks   bool
+	Allow  []string
+	Files  []models.JobFile
+	RunID  string
+	StepID string
 
 	// Check may refuse a new job. It is not asked about one that an idempotency key has made before.
 	Check func(*models.Tx) error
@@ -111,7 +116,31 @@ func checkAbility(p *profile.Profile, spec Spec) error {
 	if _, err := p.Agent(); err != nil {
 		return err
 	}
-	return p.CheckPrompt(spec.Prompt)
+	return cmp.Or(p.CheckPrompt(spec.Prompt), checkAllow(p, spec), checkFileNames(spec.Files))
+}
+
+func checkAllow(p *profile.Profile, spec Spec) error {
+	if len(spec.Allow) > 0 && (spec.ReadOnly || p.Config.Permissions == config.PermissionsReadOnly) {
+		return problem.Invalid("allow: the job may change nothing, so it takes no rules.")
+	}
+	for i, rule := range spec.Allow {
+		if !config.IsAllowRule(rule) || strings.Contains(rule, "\x00") {
+			return problem.Invalid("allow[%d]: a rule names its tool, as in Bash(go vet ./...) or Bash(go test:*).", i)
+		}
+	}
+	return nil
+}
+
+// checkMayRunAgent refuses a caller who could not start an agent on a profile. One that is gone is left to the owner.
+func (e *Engine) checkMayRunAgent(caller access.Principal, profileName string) error {
+	p := e.profiles.Named(profileName)
+	switch {
+	case caller.IsOwner():
+		return nil
+	case p == nil || !caller.MayUse(profileName):
+		return profileForbidden(profileName)
+	}
+	return mayRunAgents(caller.ID, p)
 }
 
 func profileForbidden(name string) error {

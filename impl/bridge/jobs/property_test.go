@@ -127,7 +127,7 @@ func (s *storm) step() (err error) {
 		_, err = pick(s, controls)(ctx, owner, pick(s, s.runs))
 	case roll < 60:
 		job := pick(s, s.jobs())
-		_, err = e.FollowUp(ctx, owner, job.ID, job.Prompt, idempotency.Key{})
+		_, err = e.FollowUp(ctx, owner, job.ID, jobs.FollowUp{Text: job.Prompt}, idempotency.Key{})
 	case roll < 67:
 		_, err = e.Control(ctx, owner, pick(s, s.jobs()).ID, e.Pause)
 	case roll < 74:

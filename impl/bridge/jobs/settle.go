@@ -56,10 +56,15 @@ func (a *attempt) noteProgress(job *models.Job, answer turn.Answer) {
 		job.AutoResumes = 0 // its session keeps the progress, so the back-off starts again
 	}
 	if a.committed {
-		job.Uncommitted = a.uncommitted[:min(len(a.uncommitted), maxUncommitted)]
-		if len(a.uncommitted) == 0 {
-			job.Worktree = ""
-		}
+		noteCommit(job, a.uncommitted)
+	}
+}
+
+// noteCommit records what a worktree still holds after its commit. One that held nothing more has been removed.
+func noteCommit(job *models.Job, uncommitted []string) {
+	job.Uncommitted = uncommitted[:min(len(uncommitted), maxUncommitted)]
+	if len(uncommitted) == 0 {
+		job.Worktree = ""
 	}
 }
 

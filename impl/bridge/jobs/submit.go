@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/workspace"
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/impl/platform/problem"
@@ -140,18 +141,28 @@ func (e *Engine) Enqueue(tx *models.Tx, p *Prepared) (*models.Job, error) {
 	}
 
 	job.Prompt, job.Folder, job.ReadOnly = spec.Prompt, spec.Folder, spec.ReadOnly
+	job.Asks, job.Allow = spec.Asks, spec.Allow
+	for _, file := range spec.Files {
+		job.Given = append(job.Given, file.Name)
+	}
 	switch {
 	case spec.Execution == models.ExecutionChannel:
 		// Its host decides where it works.
 	case spec.Folder == "":
 		job.Scratch, job.Folder = true, scratchFolder(e.cfg.DataDir, job.ID)
 	case spec.Worktree:
-		job.Branch = "switchboard/" + job.ID
+		job.Branch = workspace.BranchFor(cmp.Or(spec.StepID, spec.Prompt), job.ID) // a step's prompt may quote a stranger
 	case !spec.ReadOnly && p.profile.Config.Permissions != config.PermissionsReadOnly:
 		job.WritesIn = job.Folder
 	}
 	if err := e.move(tx, job, TriggerSubmit); err != nil {
 		return nil, err
+	}
+	for _, file := range spec.Files {
+		file.JobID = job.ID
+		if err := tx.Create(&file).Error; err != nil {
+			return nil, err
+		}
 	}
 	return job, tx.Create(newMessage(job, turn.RoleUser, spec.Prompt)).Error
 }

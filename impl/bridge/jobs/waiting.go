@@ -16,6 +16,7 @@ type WaitReason string
 // The reasons that are not holds.
 const (
 	WaitResume    WaitReason = "resume"
+	WaitApproval  WaitReason = "approval"
 	WaitSlot      WaitReason = "slot"
 	WaitFolder    WaitReason = "folder"
 	WaitHost      WaitReason = "host"
@@ -24,7 +25,7 @@ const (
 	WaitProfile   WaitReason = "profile"
 )
 
-// Waiting says why a queued or paused job is not running.
+// Waiting says why a job is not getting on.
 type Waiting struct {
 	Reason  WaitReason
 	Message string
@@ -34,10 +35,10 @@ type Waiting struct {
 	JobID string
 }
 
-// Waiting returns, by job id, why each of the jobs that are queued or paused is not running.
+// Waiting returns, by job id, what each of the jobs waits for that are queued, paused or asking a person.
 func (e *Engine) Waiting(ctx context.Context, caller access.Principal, jobs ...*models.Job) (map[string]Waiting, error) {
 	idle := slices.DeleteFunc(slices.Clone(jobs), func(job *models.Job) bool {
-		return job.Status != models.JobQueued && job.Status != models.JobPaused
+		return job.Status != models.JobQueued && job.Status != models.JobPaused && !job.Asking
 	})
 	if len(idle) == 0 {
 		return nil, nil
@@ -57,6 +58,8 @@ func (e *Engine) Waiting(ctx context.Context, caller access.Principal, jobs ...*
 		switch {
 		case err != nil:
 			return nil, err
+		case job.Asking:
+			byJob[job.ID] = Waiting{Reason: WaitApproval, Message: "It waits for a person to answer its request."}
 		case gone:
 			byJob[job.ID] = Waiting{Reason: WaitNode, Message: nodeGone(job).Message}
 		case job.Status == models.JobPaused:

@@ -34,10 +34,10 @@ func (e *Engine) KeepWork(ctx context.Context, caller access.Principal, id strin
 		if err := checkHasWork(job); err != nil {
 			return err
 		}
-		if job.Work != "" {
+		if job.WorkIsSettled() {
 			return nil
 		}
-		return e.recordChoice(tx, job, models.WorkKept)
+		return e.recordChoice(tx, job, models.WorkKept, "")
 	})
 }
 
@@ -61,7 +61,7 @@ func (e *Engine) DiscardWork(ctx context.Context, caller access.Principal, id st
 // nobody has chosen to keep. It deletes a worktree or a scratch folder that holds nothing.
 func (e *Engine) ReleaseWork(ctx context.Context, caller access.Principal, id string) error {
 	_, err := e.whileEnded(ctx, caller, id, func(job *models.Job) (*models.Job, error) {
-		if !job.Status.Ended() || job.Work != "" {
+		if !job.Status.Ended() || job.WorkIsSettled() {
 			return job, nil
 		}
 		if job.Scratch {
@@ -106,7 +106,7 @@ func (e *Engine) whileEnded(
 	return work(job)
 }
 
-var errWorkBusy = problem.New(http.StatusConflict, "work_busy", "The job's work is being discarded. Try again in a moment.")
+var errWorkBusy = problem.New(http.StatusConflict, "work_busy", "The job's work is being merged or discarded. Try again in a moment.")
 
 func checkHasWork(job *models.Job) error {
 	if job.Branch == "" && !job.Scratch {
@@ -140,34 +140,36 @@ func (e *Engine) discard(ctx context.Context, job *models.Job) (*models.Job, err
 	owner := access.Principal{ID: access.OwnerID}
 	return e.Control(context.WithoutCancel(ctx), owner, job.ID, func(tx *models.Tx, job *models.Job) error {
 		job.Worktree, job.Uncommitted = "", nil
-		return e.recordChoice(tx, job, models.WorkDiscarded)
+		if job.Work == models.WorkMerged { // only what the branch could not take has gone
+			return saveWork(tx, job)
+		}
+		return e.recordChoice(tx, job, models.WorkDiscarded, "")
 	})
 }
 
-func (e *Engine) recordChoice(tx *models.Tx, job *models.Job, choice models.WorkChoice) error {
+func (e *Engine) recordChoice(tx *models.Tx, job *models.Job, choice models.WorkChoice, text string) error {
 	job.Work = choice
 	entry := journal.Entry{
-		Type: journal.JobWork, Source: journal.SourceClient, Detail: journal.Detail{Status: string(choice)},
+		Type: journal.JobWork, Source: journal.SourceClient, Detail: journal.Detail{Status: string(choice), Text: text},
 	}
 	if _, err := e.journal.Record(tx, job, entry); err != nil {
 		return err
 	}
-	// The time of the job's end is left as it is.
+	return saveWork(tx, job)
+}
+
+// saveWork leaves the time of the job's end as it is.
+func saveWork(tx *models.Tx, job *models.Job) error {
 	return tx.Select("work", "worktree", "uncommitted").UpdateColumns(job).Error
 }
 
 func describe(contents workspace.Contents) string {
-	const shown = 10
 	var parts []string
 	if contents.Commits > 0 {
 		parts = append(parts, fmt.Sprintf("%d unmerged commit(s)", contents.Commits))
 	}
-	if paths := contents.Uncommitted; len(paths) > 0 {
-		list := strings.Join(paths[:min(len(paths), shown)], ", ")
-		if len(paths) > shown {
-			list += fmt.Sprintf(" and %d more", len(paths)-shown)
-		}
-		parts = append(parts, "uncommitted work ("+list+")")
+	if len(contents.Uncommitted) > 0 {
+		parts = append(parts, "uncommitted work ("+workspace.SomeOf(contents.Uncommitted)+")")
 	}
 	return strings.Join(parts, " and ")
 }

@@ -41,6 +41,9 @@ type Detail struct {
 	ParentID   string `json:"parentToolUseId,omitempty"`
 	File       *File  `json:"file,omitempty"`
 	SubagentID string `json:"subagentId,omitempty"`
+
+	ApprovalID string `json:"approvalId,omitempty"`
+	By         string `json:"by,omitempty"`
 }
 
 // File says what a tool does to a file.

@@ -59,7 +59,7 @@ func (j *Journal) Timeline(
 // Subject returns the start of the command, file or address in a tool's input or, failing that, of the input.
 func Subject(input json.RawMessage) string {
 	var subject string
-	for _, field := range []string{"command", "file_path", "notebook_path", "path", "url", "pattern"} {
+	for _, field := range []string{"command", "file_path", "notebook_path", "path", "changes.0.path", "url", "pattern"} {
 		subject = cmp.Or(subject, gjson.GetBytes(input, field).Str)
 	}
 	return fmt.Sprintf("%.300s", cmp.Or(subject, string(input)))

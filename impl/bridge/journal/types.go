@@ -12,6 +12,7 @@ const (
 	JobProgress   Type = "job.progress"
 	JobMessage    Type = "job.message"
 	JobDenial     Type = "job.denial"
+	JobApproval   Type = "job.approval"
 	JobSubagent   Type = "job.subagent"
 	JobCompaction Type = "job.compaction"
 	JobWork       Type = "job.work"

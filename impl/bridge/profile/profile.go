@@ -90,6 +90,21 @@ func (p *Profile) Ignores(option turn.Option) bool {
 // Anonymous reports whether the worker is known to add nothing of its user's to a prompt. In doubt it is false.
 func (p *Profile) Anonymous() bool { return p.kind.Anonymous(workerSettings(p.Name, p.Config)) }
 
+// ResumeCommand returns the command that opens one of the worker's sessions in a terminal, on a model that may be empty.
+func (p *Profile) ResumeCommand(session, model string) ([]string, error) {
+	if p.kind.Resume == nil {
+		return nil, problem.New(http.StatusBadRequest, codeUnsupported,
+			"The sessions of the worker %s cannot be opened in a terminal.", p.kind.Name)
+	}
+	settings := workerSettings(p.Name, p.Config).For(worker.AgentRequest{Model: model})
+	program, err := exec.LookPath(settings.Command)
+	if err != nil {
+		return nil, problem.New(http.StatusServiceUnavailable, string(turn.FailCLIMissing),
+			"There is no program %q.", settings.Command)
+	}
+	return append([]string{program}, p.kind.Resume(settings, session)...), nil
+}
+
 // Model is the name by which callers ask for the profile.
 func (p *Profile) Model() string { return ModelPrefix + p.Name }
 

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
@@ -9,6 +10,10 @@ import (
 // AgentRequest asks for one turn of an agent.
 type AgentRequest struct {
 	Prompt string
+	// Images go with the prompt.
+	Images []turn.Image
+	// GivenDir, if set, is a folder outside Dir with files that the agent must be able to read.
+	GivenDir string
 	// Model is the CLI's own name for a model. Empty means the profile's.
 	Model string
 	Dir   string
@@ -16,7 +21,12 @@ type AgentRequest struct {
 	Session string
 	// ReadOnly lowers the profile's permissions to PermissionsReadOnly, and drops its allow list.
 	ReadOnly bool
-	Limits   Limits
+	// Allow is added to the profile's allow list.
+	Allow  []string
+	Limits Limits
+	// Ask puts a request to a person, and returns when that is decided or the context ends. Several calls may be under way
+	// at once. If it is nil, nobody is there and every request is denied.
+	Ask func(context.Context, Request) Decision
 	// Emit receives the agent's text as it is written. It must not block, and may be nil.
 	Emit func(turn.Event)
 	// Report receives what the agent does. It may block while the activity is stored.
@@ -66,7 +76,7 @@ type ToolFinished struct {
 	Output json.RawMessage
 }
 
-// Denial is a use of a tool that was refused because nobody could approve it, or that had to be stopped unfinished.
+// Denial is a use of a tool that was refused, or that had to be stopped unfinished.
 type Denial struct {
 	ToolID string          `json:"toolId,omitempty"`
 	Tool   string          `json:"tool"`

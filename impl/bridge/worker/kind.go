@@ -25,6 +25,8 @@ type Kind struct {
 	// Anonymous reports whether the worker is known to add nothing of its user's to a prompt, such as an email
 	// address or private instructions. In doubt it is false.
 	Anonymous func(Settings) bool
+	// Resume returns the arguments with which the kind's program opens a session in a terminal. It may be nil.
+	Resume func(settings Settings, session string) []string
 	// ModelPrefix begins the names of models that the worker takes even though it does not list them. It may be empty.
 	ModelPrefix string
 	// MaxPrompt is the most characters in an agent's prompt. Zero means that the worker has no limit of its own.

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -42,13 +43,14 @@ type Settings struct {
 // For returns the settings as an agent request changes them.
 func (s Settings) For(request AgentRequest) Settings {
 	s.Model = cmp.Or(request.Model, s.Model)
+	s.Allow = slices.Concat(s.Allow, request.Allow)
 	if request.ReadOnly {
 		s.Permissions, s.Allow = PermissionsReadOnly, nil
 	}
 	return s
 }
 
-// Permissions is how much an agent job may do. Whatever it would have to ask for is denied.
+// Permissions is how much an agent job may do without asking.
 type Permissions string
 
 // The levels of Permissions.

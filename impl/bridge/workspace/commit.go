@@ -14,8 +14,14 @@ import (
 // holds something which the branch could not take. Then it returns what that is.
 func (w Worktree) Commit(message string) (uncommitted []string, err error) {
 	err = w.locked(func(c checkout) error {
-		if err := c.commit(message); err != nil {
-			return err
+		if !exists(c.Path()) || exists(c.unpreparedMarker()) {
+			return c.remove()
+		}
+		// A parked checkout was committed before, and the branch may have moved on since.
+		if !exists(c.parkedMarker()) {
+			if err := c.commit(message); err != nil {
+				return err
+			}
 		}
 		if uncommitted, err = c.uncommitted(); err != nil {
 			return err
@@ -42,13 +48,14 @@ func (c checkout) commit(message string) error {
 			return err
 		}
 	}
+	if err := c.keepCopiesOut(); err != nil {
+		return err
+	}
 	if err := c.stage(); err != nil {
 		return err
 	}
 	if !c.own.succeeds("diff-index", "--cached", "--quiet", "--ignore-submodules=none", "HEAD") {
-		author := c.own.withEnv("GIT_AUTHOR_NAME=Switchboard", "GIT_AUTHOR_EMAIL=switchboard@localhost",
-			"GIT_COMMITTER_NAME=Switchboard", "GIT_COMMITTER_EMAIL=switchboard@localhost")
-		if _, err := author.run("commit", "--no-gpg-sign", "--cleanup=whitespace", "--message", message); err != nil {
+		if _, err := c.own.asUser().run("commit", "--no-gpg-sign", "--cleanup=whitespace", "--message", message); err != nil {
 			return err
 		}
 	}
@@ -63,16 +70,16 @@ func (c checkout) commit(message string) error {
 	return err
 }
 
-// stage adds every change but the repositories that the agent made. Git would record only the id of such a repository's
-// commit, which leads nowhere.
+// stage adds every change but the checkout's supplies, and the repositories that the agent made. Git would record only the
+// id of such a repository's commit, which leads nowhere.
 func (c checkout) stage() error {
 	untracked, err := c.own.list("ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return err
 	}
-	paths := []string{"."}
+	paths, staysOut := []string{"."}, c.notForCommit()
 	for _, name := range untracked {
-		if strings.HasSuffix(name, "/") { // only a repository is listed as a folder
+		if strings.HasSuffix(name, "/") || staysOut(name) { // only a repository is listed as a folder
 			paths = append(paths, ":(exclude,literal)"+name)
 		}
 	}
@@ -114,6 +121,8 @@ func (c checkout) uncommitted() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	given := c.supplies()
+	extra = slices.DeleteFunc(extra, func(name string) bool { return c.isAsSupplied(given, name) })
 	abandoned, err := c.abandonedCommits()
 	return slices.Concat(changed, extra, abandoned), err
 }
@@ -202,7 +211,7 @@ func (w Worktree) Contents() (contents Contents, err error) {
 			}
 			contents.Commits = len(strings.Fields(own))
 		}
-		if exists(c.Path()) {
+		if exists(c.Path()) && !exists(c.unpreparedMarker()) {
 			contents.Uncommitted, err = c.uncommitted()
 		}
 		return err

@@ -62,7 +62,7 @@ func (w Worktree) Diff() (diff Diff) {
 			return err
 		}
 		// A parked checkout holds only what its branch could not take.
-		if !exists(c.Path()) || exists(c.parkedMarker()) {
+		if !exists(c.Path()) || exists(c.parkedMarker()) || exists(c.unpreparedMarker()) {
 			diff, err = compareTrees(c.repository, base, c.ref())
 			return err
 		}
@@ -71,7 +71,7 @@ func (w Worktree) Diff() (diff Diff) {
 			return err
 		}
 		defer os.RemoveAll(temporary)
-		snapshot := &Snapshot{store: filepath.Join(temporary, "store"), folder: c.Path()}
+		snapshot := &Snapshot{store: filepath.Join(temporary, "store"), folder: c.Path(), leaveOut: c.notForCommit()}
 		if err := snapshot.create(c.own); err != nil {
 			return err
 		}

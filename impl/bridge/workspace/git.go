@@ -40,6 +40,15 @@ func (g git) withEnv(variables ...string) git {
 	return g
 }
 
+// asUser makes commits in the name that the user has given git or, if there is none, in Switchboard's.
+func (g git) asUser() git {
+	if g.succeeds("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT") {
+		return g
+	}
+	return g.withEnv("GIT_AUTHOR_NAME=Switchboard", "GIT_AUTHOR_EMAIL=switchboard@localhost",
+		"GIT_COMMITTER_NAME=Switchboard", "GIT_COMMITTER_EMAIL=switchboard@localhost")
+}
+
 func (g git) withStdin(text string) git {
 	g.stdin = text
 	return g

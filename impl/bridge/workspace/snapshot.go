@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,6 +29,8 @@ type Snapshot struct {
 	store, folder string
 	// private is a folder whose files must never be read, if it lies in the other.
 	private string
+	// leaveOut, if set, picks files that are not compared.
+	leaveOut func(name string) bool
 
 	mu sync.Mutex
 	// failure is why no snapshot could be taken.
@@ -152,6 +155,9 @@ func (s *Snapshot) writeTree() (string, error) {
 	names, err := g.list(listing...)
 	if err != nil {
 		return "", err
+	}
+	if s.leaveOut != nil {
+		names = slices.DeleteFunc(names, s.leaveOut)
 	}
 	if len(names) > maxSnapshotFiles {
 		return "", errTooMuch

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 )
@@ -31,6 +32,21 @@ func (w Worktree) Path() string { return filepath.Join(w.Folder, homeName, path.
 func (w Worktree) marker() string { return w.Path() + ".incomplete" }
 
 func (w Worktree) ref() string { return "refs/heads/" + w.Branch }
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// BranchFor names a job's branch after the first words of its subject, and the end of its id.
+func BranchFor(subject, jobID string) string {
+	const longest = 40
+	name := ""
+	for _, word := range strings.Fields(notInName.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.200s", subject)), " ")) {
+		if len(name)+len(word) > longest {
+			break
+		}
+		name += word + "-"
+	}
+	return "switchboard/" + name + jobID[len(jobID)-8:]
+}
 
 // checkout is a Worktree whose repository is locked.
 type checkout struct {
@@ -79,7 +95,8 @@ func (c checkout) clearLeftovers() error {
 
 // Open makes the checkout, or takes up the one that an earlier attempt left. A new branch starts at the folder's HEAD.
 // It returns the place in the checkout that matches the job's folder.
-func (w Worktree) Open() (dir string, err error) {
+func (w Worktree) Open(with Preparation) (dir string, err error) {
+	isNew := false
 	err = w.locked(func(c checkout) error {
 		if err := c.checkBranchIsFree(); err != nil {
 			return err
@@ -89,16 +106,24 @@ func (w Worktree) Open() (dir string, err error) {
 			return err
 		}
 		dir = filepath.Join(c.Path(), prefix)
-		if exists(c.Path()) {
-			err = c.reopen()
-		} else {
+		if exists(c.unpreparedMarker()) {
+			if err := c.remove(); err != nil {
+				return err
+			}
+		}
+		if isNew = !exists(c.Path()); isNew {
 			err = c.create()
+		} else {
+			err = c.reopen()
 		}
 		if err != nil {
 			return err
 		}
 		return os.MkdirAll(dir, 0o755)
 	})
+	if err == nil && isNew {
+		err = w.prepare(dir, with)
+	}
 	return dir, err
 }
 
@@ -125,6 +150,9 @@ func (c checkout) create() error {
 		}
 	}
 	if _, err := c.repository.run("worktree", "add", c.Path(), c.Branch); err != nil {
+		return err
+	}
+	if err := os.WriteFile(c.unpreparedMarker(), nil, 0o644); err != nil {
 		return err
 	}
 	return os.Remove(c.marker())
@@ -216,7 +244,14 @@ func (c checkout) remove() error {
 			return err
 		}
 	}
-	return removeAll(c.gitDir, c.Path(), c.marker())
+	if err := removeAll(c.gitDir, c.Path(), c.marker()); err != nil {
+		return err
+	}
+	home := filepath.Dir(c.Path())
+	if left, _ := os.ReadDir(home); len(left) == 1 && left[0].Name() == ".gitignore" {
+		return removeAll(home)
+	}
+	return nil
 }
 
 // removeAll deletes files or folders in order, and stops at the first that it cannot.

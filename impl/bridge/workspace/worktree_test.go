@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 	tree := workspace.Worktree{Folder: os.Args[2], Branch: branch}
 	fmt.Println("ready")
 	if os.Args[1] == "open" {
-		_, _ = tree.Open()
+		_, _ = tree.Open(workspace.Preparation{})
 	} else {
 		_, _ = tree.Commit("Work")
 	}
@@ -68,7 +68,7 @@ var writes = map[string]write{
 
 func open(t *testing.T, tree workspace.Worktree) string {
 	t.Helper()
-	dir, err := tree.Open()
+	dir, err := tree.Open(workspace.Preparation{})
 	require.NoError(t, err)
 	return dir
 }
@@ -205,7 +205,7 @@ func TestAKeptWorktreeFreesItsBranchAndFollowsIt(t *testing.T) {
 
 	gittest.Shell(t, dir,
 		"git stash -q; git checkout -q "+branch+"; echo mine > mine.txt; git add mine.txt; git commit -qm Mine")
-	_, err := tree.Open()
+	_, err := tree.Open(workspace.Preparation{})
 	require.Equal(t, workspace.BranchInUseError{Branch: branch, Path: dir}, err)
 	require.ErrorAs(t, tree.Discard(), new(workspace.BranchInUseError))
 

@@ -79,7 +79,7 @@ func (c Composer) message(ctx context.Context, d models.InboxDelivery, m models.
 // replyTo leaves out a token that would make the address too long to be valid. Then only the mail's id carries it.
 func (c Composer) replyTo(messageID string) string {
 	const maxLocalPart = 64
-	tagged := mail.Tagged(c.Mailbox.ReplyAddress, c.Tokens.of(messageID))
+	tagged := mail.Tagged(c.Mailbox.ReplyAddress, c.Tokens.Of(messageID))
 	if strings.LastIndexByte(tagged, '@') > maxLocalPart {
 		return c.Mailbox.ReplyAddress
 	}
@@ -88,7 +88,7 @@ func (c Composer) replyTo(messageID string) string {
 
 // mailID is the same on every try, and differs when a reroute sends the message again.
 func (c Composer) mailID(messageID, deliveryID string) string {
-	return c.Tokens.of(messageID) + "." + deliveryID + "@" + mail.Domain(c.Mailbox.From.Address)
+	return c.Tokens.Of(messageID) + "." + deliveryID + "@" + mail.Domain(c.Mailbox.From.Address)
 }
 
 // earlierMails returns the ids of the latest mails in a message's thread that went to the same address, oldest first.

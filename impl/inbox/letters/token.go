@@ -1,6 +1,7 @@
 package letters
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"encoding/base32"
 	"regexp"
@@ -28,14 +29,21 @@ var (
 func Redact(text string) string { return tokenInText.ReplaceAllString(text, "[token]$1") }
 
 // Tokens makes and checks reply tokens.
-type Tokens struct{ Key *secret.Key }
+type Tokens struct {
+	Key *secret.Key
+	// Prefix begins the ids of what the mail is about. It is that of the inbox's messages when it is empty.
+	Prefix string
+}
+
+func (t Tokens) prefix() string { return cmp.Or(t.Prefix, "msg_") }
 
 func (t Tokens) signature(messageID string) string {
 	return strings.ToLower(base32.StdEncoding.EncodeToString(t.Key.Derive("reply " + messageID))[:signatureLength])
 }
 
-func (t Tokens) of(messageID string) string {
-	return strings.TrimPrefix(messageID, "msg_") + t.signature(messageID)
+// Of returns the token for an id.
+func (t Tokens) Of(messageID string) string {
+	return strings.TrimPrefix(messageID, t.prefix()) + t.signature(messageID)
 }
 
 // Match is a valid token that was found in a mail.
@@ -67,7 +75,7 @@ func (t Tokens) verify(address string) (messageID string, valid bool) {
 	if found == nil {
 		return "", false
 	}
-	messageID = "msg_" + found[1][:inbox.IDLength]
+	messageID = t.prefix() + found[1][:inbox.IDLength]
 	return messageID, hmac.Equal([]byte(found[1][inbox.IDLength:]), []byte(t.signature(messageID)))
 }
 

@@ -108,7 +108,7 @@ func (f folderReader) SaveCursor(ctx context.Context, cursor mail.Cursor) error 
 // Wants also asks for bounces, whose token is in their body.
 func (f folderReader) Wants(headers mail.Incoming) bool {
 	_, hasToken := f.Tokens.Find(headers)
-	return headers.Kind != mail.Own && (hasToken || headers.Kind == mail.Bounce)
+	return headers.Kind != mail.Own && (hasToken || f.isForGuest(headers) || headers.Kind == mail.Bounce)
 }
 
 // Read stores nothing that belongs to no message, since that is the team's own mail.
@@ -116,6 +116,10 @@ func (f folderReader) Read(ctx context.Context, raw []byte) error {
 	incoming, err := mail.Parse(raw)
 	if err != nil {
 		return f.keepUnparsable(ctx, raw, err)
+	}
+	if f.isForGuest(incoming) {
+		_, err := f.Guest.Take(ctx, incoming)
+		return err
 	}
 	r, err := f.examine(ctx, incoming)
 	if err != nil {

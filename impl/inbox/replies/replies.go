@@ -36,6 +36,32 @@ type Receiver struct {
 	Notifier  inbox.Notifier
 	Clock     *clock.Clock
 	Log       *slog.Logger
+	// Guest may be nil.
+	Guest Guest
+}
+
+// Guest is another part of the server whose mail is answered to the inbox's address. The inbox keeps none of those answers.
+type Guest interface {
+	// Expects may be given a mail's headers alone.
+	Expects(mail.Incoming) bool
+	// Take returns the reason if the mail had no effect.
+	Take(context.Context, mail.Incoming) (refused string, err error)
+}
+
+func (rc *Receiver) isForGuest(incoming mail.Incoming) bool {
+	return rc.Guest != nil && rc.Guest.Expects(incoming)
+}
+
+// passToGuest returns a record of the mail that is not stored.
+func (rc *Receiver) passToGuest(ctx context.Context, incoming mail.Incoming) (models.InboxReply, error) {
+	refused, err := rc.Guest.Take(ctx, incoming)
+	reply := models.InboxReply{
+		ID: inbox.NewID("rpl_"), Status: models.ReplyAccepted, Author: letters.Redact(incoming.From), CreatedAt: models.Now(),
+	}
+	if refused != "" {
+		reply.Status, reply.Reason, reply.Detail = models.ReplyRefused, string(api.InboxReplyReasonNotAllowed), refused
+	}
+	return reply, err
 }
 
 // Receive takes a mail that was handed in, and keeps it whether or not it becomes a response.
@@ -43,6 +69,9 @@ func (rc *Receiver) Receive(ctx context.Context, raw []byte) (models.InboxReply,
 	incoming, err := mail.Parse(raw)
 	if err != nil {
 		return models.InboxReply{}, problem.Invalid("The body is %.300s. Send one whole mail, headers included.", err)
+	}
+	if rc.isForGuest(incoming) {
+		return rc.passToGuest(ctx, incoming)
 	}
 	r, err := rc.examine(ctx, incoming)
 	if err != nil {

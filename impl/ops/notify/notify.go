@@ -60,6 +60,8 @@ type Notifier struct {
 	webhooks *webhook.Client
 	// lastSent needs no lock, since it is used only on the database's one writer: in transactions and in AfterCommit.
 	lastSent *simplelru.LRU[string, time.Time]
+	// approvals is nil unless the owner answers by mail.
+	approvals *MailApprovals
 }
 
 // New registers the Notifier's task, so it comes before the task runner is opened.
@@ -142,14 +144,20 @@ func (n *Notifier) send(ctx context.Context, task *river.Job[sendTask]) (err err
 }
 
 func (n *Notifier) sendMail(ctx context.Context, notification api.Notification) error {
-	return n.opts.SMTP.Send(ctx, mail.Letter{
+	letter := mail.Letter{
 		From:    n.opts.From,
 		To:      n.opts.Settings.Email,
 		ID:      notification.ID + "@" + mail.Domain(n.opts.From.Address),
 		Date:    notification.CreatedAt,
 		Subject: "Switchboard: " + notification.Title,
 		Text:    notification.Title + "\n\n" + notification.Detail + "\n",
-	})
+	}
+	if n.approvals != nil && notification.Event == api.NotificationEventApprovalWaiting {
+		if waiting, err := n.approvals.invite(ctx, notification.About, &letter); !waiting {
+			return err
+		}
+	}
+	return n.opts.SMTP.Send(ctx, letter)
 }
 
 func (n *Notifier) post(ctx context.Context, notification api.Notification) error {

@@ -13,6 +13,8 @@ type Notify struct {
 	Secret string `yaml:"secret"`
 	// Events narrows what is told. Empty is everything.
 	Events []string `yaml:"events"`
+	// AnswerByMail puts an agent's request into the mail about it, and lets a reply from Email decide it.
+	AnswerByMail bool `yaml:"answer_by_mail"`
 }
 
 // checkInbox checks the keys inbox, notify and public_listen.
@@ -30,6 +32,9 @@ func (c *Config) checkInbox() error {
 	if n.Email != "" && c.Inbox.SMTP.URL == "" {
 		faults = append(faults, errors.New("notify.email: needs inbox.smtp"))
 	}
+	if n.AnswerByMail && n.Email == "" {
+		faults = append(faults, errors.New("notify.answer_by_mail: needs notify.email"))
+	}
 	if n.URL != "" && !isWebhookSecret(n.Secret) {
 		faults = append(faults,
 			errors.New("notify.secret: must be 24 bytes or more in base64; `openssl rand -base64 32` makes one"))
@@ -37,7 +42,7 @@ func (c *Config) checkInbox() error {
 	for i := range n.Events {
 		faults = append(faults, oneOf("notify.events", &n.Events[i],
 			"draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed",
-			"job_ended"))
+			"job_ended", "approval_waiting"))
 	}
 	return errors.Join(faults...)
 }

@@ -47,6 +47,9 @@ type Profile struct {
 	AgentAccess string   `yaml:"agent_access"`
 	Permissions string   `yaml:"permissions"`
 	Allow       []string `yaml:"allow"`
+	// ApprovalTimeout is how long a request waits for a person before it is denied.
+	ApprovalTimeout time.Duration `yaml:"approval_timeout"`
+	Worktree        Worktree      `yaml:"worktree"`
 
 	Timeout time.Duration `yaml:"timeout"`
 	// MaxTurns is zero by default, which means 100 for a waiting call and no limit in the background.
@@ -58,19 +61,34 @@ type Profile struct {
 	byKind map[string]any
 }
 
+// Worktree says what a fresh worktree needs before an agent can build in it.
+type Worktree struct {
+	// Submodules fills those that the user's own checkout has filled.
+	Submodules bool `yaml:"submodules"`
+	// Copy has patterns of files that git does not track, from the job's folder.
+	Copy []string `yaml:"copy"`
+	// Setup is a shell command.
+	Setup string `yaml:"setup"`
+}
+
+// IsAllowRule reports whether a text has the form of a rule in a profile's or a job's allow list.
+func IsAllowRule(rule string) bool { return allowRule.MatchString(strings.TrimSpace(rule)) }
+
 // DefaultProfile is a profile that sets nothing but its worker.
 func DefaultProfile(worker string) Profile {
 	return Profile{
-		Worker:         worker,
-		Spares:         2,
-		IdleTimeout:    10 * time.Minute,
-		StallTimeout:   2 * time.Minute,
-		AgentAccess:    AgentAccessOwner,
-		Permissions:    "edit",
-		Timeout:        4 * time.Hour,
-		MaxOutputBytes: 2_000_000,
-		MaxSubagents:   8,
-		byKind:         defaultWorkerSettings(),
+		Worker:          worker,
+		Spares:          2,
+		IdleTimeout:     10 * time.Minute,
+		StallTimeout:    2 * time.Minute,
+		AgentAccess:     AgentAccessOwner,
+		Permissions:     "edit",
+		ApprovalTimeout: 24 * time.Hour,
+		Worktree:        Worktree{Submodules: true},
+		Timeout:         4 * time.Hour,
+		MaxOutputBytes:  2_000_000,
+		MaxSubagents:    8,
+		byKind:          defaultWorkerSettings(),
 	}
 }
 
@@ -121,6 +139,7 @@ func (p *Profile) check(key string) error {
 		oneOf(key+".permissions", &p.Permissions, PermissionsReadOnly, "edit", "bypass"),
 		positive(key+".idle_timeout", p.IdleTimeout),
 		positive(key+".stall_timeout", p.StallTimeout),
+		positive(key+".approval_timeout", p.ApprovalTimeout),
 		positive(key+".timeout", p.Timeout),
 		positive(key+".max_output_bytes", p.MaxOutputBytes),
 		positive(key+".max_subagents", p.MaxSubagents),
@@ -134,9 +153,15 @@ func (p *Profile) check(key string) error {
 		}
 	}
 	for _, rule := range p.Allow {
-		if !allowRule.MatchString(strings.TrimSpace(rule)) {
+		if !IsAllowRule(rule) {
 			faults = append(faults,
 				fmt.Errorf("%s.allow: a rule names its tool, as in Bash(go vet ./...) or Bash(go test:*)", key))
+		}
+	}
+	for _, pattern := range p.Worktree.Copy {
+		if _, err := filepath.Match(pattern, ""); err != nil || !filepath.IsLocal(pattern) {
+			faults = append(faults, fmt.Errorf(
+				"%s.worktree.copy: %q must be a path or pattern inside the job's folder, such as .env", key, pattern))
 		}
 	}
 	// The CLI runs in another folder, where a relative path would mean something else.

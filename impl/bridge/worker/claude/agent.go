@@ -17,6 +17,7 @@ const stopGrace = 5 * time.Second
 type agent struct {
 	conn
 	tracker   *worker.Tracker
+	asker     *worker.Asker
 	hints     hints
 	noteQuota func(worker.Quota)
 
@@ -49,6 +50,7 @@ func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (tur
 	}
 	defer started.Finish()
 	a := &agent{conn: newConn(w.program, started), tracker: tracker, subagents: map[string]bool{}}
+	a.asker = worker.NewAsker(ctx, request)
 	a.noteQuota = func(quota worker.Quota) {
 		w.overage.Note(request.Model, quota)
 		report(quota)
@@ -56,7 +58,7 @@ func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (tur
 	go a.listen(func(*line) bool { return false })
 
 	a.ask(controlRequest{Subtype: "initialize"})
-	a.say(message{Role: "user", Content: []block{{Type: "text", Text: request.Prompt}}})
+	a.say(promptMessage(request))
 	for err == nil && !a.over {
 		var l *line
 		l, err = a.next(ctx, a.sessionID != "")
@@ -64,10 +66,19 @@ func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (tur
 			err = a.take(l)
 		}
 	}
+	a.asker.Close()
 	if err != nil {
 		a.stop()
 	}
 	return a.tracker.Answer(), err
+}
+
+func promptMessage(request worker.AgentRequest) message {
+	var content []block
+	for _, image := range request.Images {
+		content = append(content, block{Type: "image", Source: &imageSource{Type: "base64", MediaType: image.MediaType, Data: image.Data}})
+	}
+	return message{Role: "user", Content: append(content, block{Type: "text", Text: request.Prompt})}
 }
 
 // stop interrupts the turn, which leaves the session fit to resume. What the agent does meanwhile is still reported.
@@ -90,6 +101,10 @@ func (a *agent) stop() {
 }
 
 func (a *agent) take(l *line) error {
+	if l.decided != nil {
+		l.decided()
+		return nil
+	}
 	a.hints.note(l, a.noteQuota)
 	if !a.resumable && (l.Type == "stream_event" || l.Type == "assistant") { // by now the prompt is in its transcript
 		a.resumable = true
@@ -106,6 +121,8 @@ func (a *agent) take(l *line) error {
 		return a.takeMessage(l)
 	case "control_request":
 		a.decide(l)
+	case "control_cancel_request":
+		a.asker.Withdraw(l.RequestID)
 	case "result":
 		return a.takeResult(l)
 	}
@@ -166,19 +183,6 @@ func fileUse(use block) *worker.FileUse {
 		return nil
 	}
 	return &worker.FileUse{Path: path, Operation: operation}
-}
-
-// decide denies at once whatever the CLI asks permission for. It has applied the allow list by then.
-func (a *agent) decide(l *line) {
-	if l.Request.Subtype != "can_use_tool" {
-		a.refuse(l)
-		return
-	}
-	a.tracker.Deny(worker.Denial{ToolID: l.Request.ToolID, Tool: l.Request.Tool, Input: l.Request.Input})
-	a.answer(l, controlAnswer{
-		Behavior: "deny",
-		Message:  "This job runs unattended, and nobody can approve this. Do without it, or say what you needed.",
-	})
 }
 
 func (a *agent) takeResult(result *line) error {

@@ -54,6 +54,9 @@ type line struct {
 		ToolID string          `json:"tool_use_id"`
 		Input  json.RawMessage `json:"tool_input"`
 	} `json:"permission_denials"`
+
+	// decided is set on a line of our own, which hands a person's decision to the goroutine that reads the lines.
+	decided func()
 }
 
 // parseLine is nil for what is not JSON. A field of an unexpected type is left empty, since
@@ -161,9 +164,10 @@ type controlRequest struct {
 	// mcp_message
 	MCP mcpRequest `json:"message,omitzero"`
 	// can_use_tool
-	Tool   string          `json:"tool_name,omitempty"`
-	ToolID string          `json:"tool_use_id,omitempty"`
-	Input  json.RawMessage `json:"input,omitempty"`
+	Tool     string          `json:"tool_name,omitempty"`
+	ToolID   string          `json:"tool_use_id,omitempty"`
+	Input    json.RawMessage `json:"input,omitempty"`
+	OnlyOnce bool            `json:"suppress_always_allow_rule,omitempty"`
 }
 
 type modelFlag struct {
@@ -192,8 +196,9 @@ type controlAnswer struct {
 	// get_context_usage
 	ContextWindow int `json:"rawMaxTokens,omitempty"`
 	// can_use_tool
-	Behavior string `json:"behavior,omitempty"`
-	Message  string `json:"message,omitempty"`
+	Behavior     string          `json:"behavior,omitempty"`
+	Message      string          `json:"message,omitempty"`
+	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
 }
 
 // modelList has the CLI's aliases for models, among them "default".

@@ -51,6 +51,8 @@ const (
 	functionServer = "fn"
 	// searchTool is the CLI's web search. It has the provider search, and fetches nothing from this machine.
 	searchTool = "WebSearch"
+	// questionTool is the one with which an agent asks its user something.
+	questionTool = "AskUserQuestion"
 	// maxLiveResult is the most text that the CLI takes from an MCP tool before it swaps it for a preview.
 	maxLiveResult = 500_000
 	// leastThinkingBudget is the smallest that the API takes. It must also be below the limit on the answer's tokens.
@@ -142,7 +144,14 @@ func agentLaunch(settings worker.Settings, request worker.AgentRequest) program.
 	case worker.PermissionsEdit:
 		args = append(args, "--permission-mode=acceptEdits")
 	}
+	// The mode dontAsk would refuse a question too.
+	if request.Ask != nil && settings.Permissions != worker.PermissionsReadOnly {
+		tools = append(slices.Clone(tools), questionTool)
+	}
 	args = append(args, "--tools="+strings.Join(tools, ","))
+	if request.GivenDir != "" {
+		args = append(args, "--add-dir="+request.GivenDir)
+	}
 	for _, rule := range settings.Allow {
 		args = append(args, "--allowedTools="+rule)
 	}
@@ -158,6 +167,14 @@ func agentLaunch(settings worker.Settings, request worker.AgentRequest) program.
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS":  "1", // a command in the background would be killed when the turn ends
 		"CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK":  "1", // another model would go on with the job unannounced
 	}}
+}
+
+func resumeArgs(settings worker.Settings, session string) []string {
+	args := []string{"--resume=" + session}
+	if settings.Model != "" {
+		args = append(args, "--model="+settings.Model)
+	}
+	return append(args, settings.Args...)
 }
 
 // tuning is what can change between the turns of one process. The zero value is how it starts.

@@ -18,6 +18,7 @@ import (
 type agent struct {
 	*thread
 	tracker *worker.Tracker
+	asker   *worker.Asker
 	dir     string
 	allow   allowList
 	limits  limits
@@ -30,6 +31,8 @@ type agent struct {
 	commands map[string]item
 	// counted is true once the main agent's current model call has been counted as a turn.
 	counted bool
+	// resumable is true once the session has been reported.
+	resumable bool
 }
 
 // RunAgent implements worker.Agent.
@@ -39,7 +42,7 @@ func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (tur
 		return turn.Answer{}, w.program.Fail(turn.FailContextLength,
 			fmt.Sprintf("Codex takes a prompt of at most %d characters", maxPrompt))
 	}
-	launch, err := agentLaunch(w.program, request.Dir, settings.Permissions)
+	launch, err := agentLaunch(w.program, request, settings.Permissions)
 	if err != nil {
 		return turn.Answer{}, err
 	}
@@ -52,6 +55,7 @@ func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (tur
 		thread: c.open(true), tracker: worker.NewTracker(request), dir: request.Dir, allow: newAllowList(settings.Allow),
 		spawners: map[string]string{}, changes: map[string][]fileChange{}, commands: map[string]item{},
 	}
+	a.asker = worker.NewAsker(ctx, request)
 	a.limits = limits{worker: w, report: func(quota worker.Quota) { a.tracker.Report(quota) }}
 	err = a.begin(ctx, request, settings)
 	for err == nil && !a.over {
@@ -61,6 +65,7 @@ func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (tur
 			err = a.take(m)
 		}
 	}
+	a.asker.Close()
 	if err == nil {
 		err = a.awaitCommands(ctx)
 	}
@@ -119,7 +124,11 @@ func (a *agent) begin(ctx context.Context, request worker.AgentRequest, settings
 	if err := a.limits.checkOverage(ctx, a.conn); err != nil {
 		return err
 	}
-	a.ask("turn/start", turnParams{ThreadID: a.id, Input: []content{{Type: "text", Text: &request.Prompt}}})
+	var input []content
+	for _, image := range request.Images {
+		input = append(input, content{Type: "image", URL: "data:" + image.MediaType + ";base64," + image.Data})
+	}
+	a.ask("turn/start", turnParams{ThreadID: a.id, Input: append(input, content{Type: "text", Text: &request.Prompt})})
 	return nil
 }
 
@@ -127,8 +136,12 @@ func (a *agent) take(m *message) error {
 	p := &m.Params
 	main := p.ThreadID == a.id
 	switch {
+	case m.decided != nil:
+		m.decided()
 	case m.isRequest():
 		a.decide(m)
+	case m.Method == "serverRequest/resolved":
+		a.asker.Withdraw(string(p.RequestID))
 	case m.Method == "item/started":
 		return a.started(p.ThreadID, &p.Item)
 	case m.Method == "item/completed":
@@ -182,7 +195,8 @@ func (a *agent) completed(main bool, it *item) error {
 		a.tracker.Report(toolResult(use.ID, it))
 	}
 	switch {
-	case it.Type == "userMessage" && main: // only now is there a file to resume from
+	case it.Type == "userMessage" && main && !a.resumable: // only now is there a file to resume from
+		a.resumable = true
 		a.tracker.Report(worker.SessionStarted{ID: a.id})
 	case it.Type == "agentMessage" && main:
 		return a.tracker.Say(it.Text)

@@ -23,6 +23,8 @@ type content struct {
 	Type     string  `json:"type"`
 	Text     *string `json:"text,omitempty"`
 	ImageURL string  `json:"image_url,omitempty"`
+	// URL is a picture's in a turn's input, where ImageURL is in a history.
+	URL string `json:"url,omitempty"`
 }
 
 type dynamicTool struct {

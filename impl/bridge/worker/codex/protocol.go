@@ -17,6 +17,9 @@ type message struct {
 	Error  *struct {
 		Message string `json:"message"`
 	} `json:"error"`
+
+	// decided is set on a message of our own, which hands a person's decision to the goroutine that reads the messages.
+	decided func()
 }
 
 // parseMessage is nil for what is not JSON. A field of an unexpected type is left empty, since
@@ -57,6 +60,17 @@ type params struct {
 	Permissions json.RawMessage `json:"permissions"`
 	Server      string          `json:"serverName"`
 	Message     string          `json:"message"`
+	// Kind is "command" for a request to run one. Network and MorePermissions are what it asks for besides.
+	Kind            string           `json:"kind"`
+	Network         *json.RawMessage `json:"networkApprovalContext"`
+	MorePermissions *json.RawMessage `json:"additionalPermissions"`
+	Form            struct {
+		Required []string `json:"required"`
+	} `json:"requestedSchema"`
+	// item/tool/requestUserInput
+	Questions []json.RawMessage `json:"questions"`
+	// serverRequest/resolved
+	RequestID json.RawMessage `json:"requestId"`
 }
 
 type result struct {
@@ -193,6 +207,8 @@ type turnParams struct {
 	// TurnID is for turn/interrupt, and Items for thread/inject_items.
 	TurnID string        `json:"turnId,omitempty"`
 	Items  []historyItem `json:"items,omitempty"`
+	// SteeredTurn is for turn/steer.
+	SteeredTurn string `json:"expectedTurnId,omitempty"`
 
 	Input   []content       `json:"input,omitzero"`
 	Effort  string          `json:"effort,omitempty"`

@@ -99,15 +99,23 @@ func inferenceLaunch(p *program.Program, catalogPath string) (program.Launch, er
 // unsandboxed turns off what Codex runs outside its sandbox, except MCP servers: see conn.withoutMCP.
 var unsandboxed = []string{"features.apps=false", "features.hooks=false", "features.plugins=false", "notify=[]"}
 
-func agentLaunch(p *program.Program, dir string, permissions worker.Permissions) (program.Launch, error) {
+func agentLaunch(p *program.Program, request worker.AgentRequest, permissions worker.Permissions) (program.Launch, error) {
+	var settings []string
+	if request.Ask != nil {
+		settings = append(settings, "features.default_mode_request_user_input=true") // else it asks only while planning
+	}
 	if permissions != worker.PermissionsReadOnly {
-		l := launch(nil)
-		l.Dir = dir
+		l := launch(settings)
+		l.Dir = request.Dir
 		return l, nil
 	}
-	l := launch(unsandboxed)
-	l.Dir = dir
+	l := launch(append(settings, unsandboxed...))
+	l.Dir = request.Dir
 	return hiding(p, l, []string{rulesFolder})
+}
+
+func resumeArgs(settings worker.Settings, session string) []string {
+	return append([]string{"resume", session}, settings.Args...)
 }
 
 func launch(settings []string) program.Launch {
@@ -137,7 +145,7 @@ func inferenceThread(model, instructions string) threadParams {
 	}
 }
 
-// agentThread sends every request for approval to us, to be granted by the allow list or denied.
+// agentThread sends every request for approval to us, to be decided by the allow list or a person.
 func agentThread(permissions worker.Permissions) threadParams {
 	params := threadParams{ApprovalPolicy: "on-request", Reviewer: "user", Sandbox: "workspace-write"}
 	switch permissions {

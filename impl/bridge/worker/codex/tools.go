@@ -15,14 +15,16 @@ const (
 
 // toolInput is what the audit keeps of a request to one of Codex's own tools.
 type toolInput struct {
-	Command     string          `json:"command,omitempty"`
-	Dir         string          `json:"cwd,omitempty"`
-	Query       string          `json:"query,omitempty"`
-	Path        string          `json:"path,omitempty"`
-	Prompt      string          `json:"prompt,omitempty"`
-	Changes     []fileChange    `json:"changes,omitempty"`
-	Permissions json.RawMessage `json:"permissions,omitempty"`
-	Reason      string          `json:"reason,omitempty"`
+	Command         string           `json:"command,omitempty"`
+	Dir             string           `json:"cwd,omitempty"`
+	Query           string           `json:"query,omitempty"`
+	Path            string           `json:"path,omitempty"`
+	Prompt          string           `json:"prompt,omitempty"`
+	Changes         []fileChange     `json:"changes,omitempty"`
+	Permissions     json.RawMessage  `json:"permissions,omitempty"`
+	Network         *json.RawMessage `json:"network,omitempty"`
+	MorePermissions *json.RawMessage `json:"additionalPermissions,omitempty"`
+	Reason          string           `json:"reason,omitempty"`
 }
 
 type toolOutput struct {

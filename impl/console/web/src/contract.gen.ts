@@ -709,6 +709,106 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/bridge/jobs/{id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge a job's work
+         * @description Merges an ended job's branch into the branch that its folder has checked out, and deletes the job's branch. A conflict is a 409 `merge_conflict`, and uncommitted changes in the folder a 409 `checkout_dirty`. Neither changes the folder.
+         */
+        post: operations["mergeJobWork"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/jobs/{id}/attach": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get the command that opens a job's session
+         * @description For a job that is paused or has ended. It makes the job's worktree again, if that has been removed. The command works on the server's machine.
+         */
+        post: operations["attachJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List what agents have asked
+         * @description The permission requests and questions of the caller's jobs, newest first. The owner sees everyone's.
+         */
+        get: operations["listApprovals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/approvals/{id}/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Allow a request, or answer a question
+         * @description The caller must be able to run agents on the job's profile, and must not be a process that an agent started. One that is no longer waiting is a 409 `approval_not_waiting`.
+         */
+        post: operations["approveApproval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/approvals/{id}/deny": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Deny a request
+         * @description The agent is told so, and goes on without it. The same callers may deny as may approve.
+         */
+        post: operations["denyApproval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/bridge/jobs/{id}/input": {
         parameters: {
             query?: never;
@@ -3193,15 +3293,16 @@ export interface components {
          * @description What someone chose to do with an agent's work. It is forgotten when the job runs again.
          * @enum {string}
          */
-        WorkChoice: "kept" | "discarded";
-        /** @description Why a queued or paused job is not running. */
+        WorkChoice: "kept" | "merged" | "discarded";
+        /** @description Why a queued or paused job is not running, or what a running one waits for. */
         Waiting: {
             /**
              * @description `resume` means that only a person or a caller can make it go on. `slot`, `folder`, `host` and `node` are what it needs.
-             *     `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. The rest are the kinds of `Hold`.
+             *     `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. `approval` is a
+             *     running job's wait for a person. The rest are the kinds of `Hold`.
              * @enum {string}
              */
-            reason: "resume" | "slot" | "folder" | "host" | "node" | "scheduler" | "profile" | "quota" | "rate_limit" | "provider" | "sign_in" | "shutdown";
+            reason: "resume" | "approval" | "slot" | "folder" | "host" | "node" | "scheduler" | "profile" | "quota" | "rate_limit" | "provider" | "sign_in" | "shutdown";
             /** @description The reason in words, with what can be done about it. */
             message: string;
             /**
@@ -3276,6 +3377,87 @@ export interface components {
             worktree?: boolean;
             /** @description Let the agent change nothing. It then shares its folder with other jobs. */
             readOnly?: boolean;
+            approvals?: components["schemas"]["ApprovalMode"];
+            /** @description Rules such as `Bash(go test:*)`, which this job has on top of its profile's. */
+            allow?: string[];
+            /** @description Pictures for the model to see, each as a `data:` URL. */
+            images?: string[];
+            /** @description Files for the agent to read. They are kept out of its folder. */
+            files?: components["schemas"]["GivenFile"][];
+        };
+        /** @description A file that goes with a task. */
+        GivenFile: {
+            /** @description Without a folder. */
+            name: string;
+            /** @description In base64. */
+            data: string;
+        };
+        /**
+         * @description What becomes of a permission request. `deny`, the default, refuses it at once. `ask` has it wait for a person, and lets the agent ask questions too.
+         * @enum {string}
+         */
+        ApprovalMode: "ask" | "deny";
+        /**
+         * @description `expired` had no answer in time, and counts as a denial. `withdrawn` was overtaken, as by a pause or a restart; a job that goes on asks again.
+         * @enum {string}
+         */
+        ApprovalStatus: "waiting" | "approved" | "denied" | "expired" | "withdrawn";
+        /** @description Something that waits for a person, or did. */
+        Approval: {
+            id: string;
+            jobId: components["schemas"]["UUID"];
+            /** @description The job's. */
+            principal: string;
+            profile: string;
+            /** @enum {string} */
+            kind: "permission" | "question";
+            status: components["schemas"]["ApprovalStatus"];
+            tool?: string;
+            /** @description The first 300 characters of the command, the file's path or the question. */
+            summary: string;
+            /** @description All of the request, for a person to read, with invisible characters spelt out. Once it is decided, only the audit has it. */
+            detail?: string;
+            /** @description The answers that the agent suggests. Any other is taken too. */
+            options?: string[];
+            /** @description What `forJob` would allow. Without it, the request can be allowed only once. */
+            covers?: string[];
+            /** @description It was allowed with all that it covers. */
+            forJob?: boolean;
+            /** @description The answer to a question, or the reason for a denial. */
+            answer?: string;
+            /** @description A principal, or a mail address. */
+            decidedBy?: string;
+            /** Format: date-time */
+            expiresAt: string;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        /** @description A page of approvals. */
+        ApprovalList: {
+            approvals: components["schemas"]["Approval"][];
+            nextCursor?: string;
+        };
+        /** @description A yes. */
+        ApproveRequest: {
+            /** @description Also allow, for the rest of this job, what the approval `covers`. */
+            forJob?: boolean;
+            /** @description A question needs one. */
+            answer?: string;
+        };
+        /** @description A no. */
+        DenyRequest: {
+            /** @description The agent is told it. */
+            reason?: string;
+        };
+        /** @description A command that opens a job's session in a terminal. */
+        SessionCommand: {
+            /** @description The program and its arguments. */
+            command: string[];
+            folder: string;
+            /** @description The profile's variables, which may hold its key. */
+            env: {
+                [key: string]: string;
+            };
         };
         /** @description What an inference job was asked. */
         JobInput: {
@@ -3355,6 +3537,11 @@ export interface components {
             ranMs?: number;
             origin?: components["schemas"]["JobOrigin"];
             work?: components["schemas"]["WorkChoice"];
+            approvals?: components["schemas"]["ApprovalMode"];
+            /** @description The rules that it was given. */
+            allow?: string[];
+            /** @description The names of the pictures and files that came with the task. */
+            given?: string[];
             /** @description The CLI's native session. */
             sessionId?: components["schemas"]["UUID"];
             /** @description With several nodes, the one that ran the job last, or that must run it. */
@@ -3382,7 +3569,7 @@ export interface components {
             /** @description `running`, `succeeded`, `failed`, or `unknown` when the attempt ended first. */
             status: string;
         };
-        /** @description A permission request that was refused because nobody could answer it. A job lists its first 100; the audit has them all. */
+        /** @description A permission request that was refused, by a person or for want of one. A job lists its first 100; the audit has them all. */
         Denial: {
             tool: string;
             toolId?: string;
@@ -3481,6 +3668,8 @@ export interface components {
          */
         FollowUpRequest: {
             text: string;
+            /** @description Do not wait for the running turn: stop what the agent is doing, tell it this, and let it go on. */
+            now?: boolean;
         };
         /** @description How a retry starts. */
         RetryRequest: {
@@ -3625,6 +3814,9 @@ export interface components {
             parentToolUseId?: string;
             file?: components["schemas"]["FileUse"];
             subagentId?: string;
+            approvalId?: string;
+            /** @description Who decided an approval. */
+            by?: string;
             /** @description In the audit, with `includePayloads`. */
             input?: components["schemas"]["JSONValue"];
             /** @description In the audit, with `includePayloads`. */
@@ -4066,11 +4258,11 @@ export interface components {
         Notification: {
             id: string;
             /** @enum {string} */
-            event: "draft_waiting" | "draft_failed" | "delivery_failed" | "reply_refused" | "mail_login_failed" | "sign_in_lapsed" | "job_ended";
+            event: "draft_waiting" | "draft_failed" | "delivery_failed" | "reply_refused" | "mail_login_failed" | "sign_in_lapsed" | "job_ended" | "approval_waiting";
             title: string;
             /** @description What to do about it. */
             detail: string;
-            /** @description The id of the message or job, or the name of the profile. */
+            /** @description The id of the message, job or approval, or the name of the profile. */
             about?: string;
             /** Format: date-time */
             created_at: string;
@@ -4575,6 +4767,8 @@ export interface components {
         RunID: components["schemas"]["UUID"];
         /** @description The template's id. */
         TemplateID: string;
+        /** @description The approval's id. */
+        ApprovalID: string;
         /** @description The most items in a page. */
         Limit: number;
         /** @description The `nextCursor` of the page before. */
@@ -5592,6 +5786,142 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    mergeJobWork: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: components["parameters"]["JobID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The job. It still has a `worktree` if that holds files which the branch could not take. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    attachJob: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: components["parameters"]["JobID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The command. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionCommand"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listApprovals: {
+        parameters: {
+            query?: {
+                /** @description Only those with this status. */
+                status?: components["schemas"]["ApprovalStatus"];
+                /** @description Only this job's. */
+                jobId?: components["schemas"]["UUID"];
+                /** @description The `nextCursor` of the page before. */
+                after?: components["parameters"]["After"];
+                /** @description The most items in a page. */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page of approvals. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApprovalList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    approveApproval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The approval's id. */
+                id: components["parameters"]["ApprovalID"];
+            };
+            cookie?: never;
+        };
+        /** @description How far to allow it, or the answer. */
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ApproveRequest"];
+            };
+        };
+        responses: {
+            /** @description The approval. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    denyApproval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The approval's id. */
+                id: components["parameters"]["ApprovalID"];
+            };
+            cookie?: never;
+        };
+        /** @description Why. */
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["DenyRequest"];
+            };
+        };
+        responses: {
+            /** @description The approval. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -7630,10 +7960,13 @@ export const encoderStatusValues: ReadonlyArray<FlattenedDeepRequired<components
 export const encoderChoiceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["EncoderChoice"]> = ["english", "multilingual"];
 export const jobStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobStatus"]> = ["queued", "running", "pause_requested", "paused", "cancel_requested", "succeeded", "failed", "canceled", "interrupted", "timed_out"];
 export const holdValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Hold"]> = ["quota", "rate_limit", "provider", "sign_in", "shutdown"];
-export const workChoiceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["WorkChoice"]> = ["kept", "discarded"];
-export const waitingReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Waiting"]["reason"]> = ["resume", "slot", "folder", "host", "node", "scheduler", "profile", "quota", "rate_limit", "provider", "sign_in", "shutdown"];
+export const workChoiceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["WorkChoice"]> = ["kept", "merged", "discarded"];
+export const waitingReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Waiting"]["reason"]> = ["resume", "approval", "slot", "folder", "host", "node", "scheduler", "profile", "quota", "rate_limit", "provider", "sign_in", "shutdown"];
 export const fileChangeStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["FileChange"]["status"]> = ["added", "modified", "deleted"];
 export const fileChangeOmittedValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["FileChange"]["omitted"]> = ["binary", "too_large"];
+export const approvalModeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ApprovalMode"]> = ["ask", "deny"];
+export const approvalStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ApprovalStatus"]> = ["waiting", "approved", "denied", "expired", "withdrawn"];
+export const approvalKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Approval"]["kind"]> = ["permission", "question"];
 export const jobOriginValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobOrigin"]> = ["api", "workflow", "inbox", "probe"];
 export const orderValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Order"]> = ["asc", "desc"];
 export const jobModeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Job"]["mode"]> = ["cli", "channel"];
@@ -7650,7 +7983,7 @@ export const inboxPriorityValues: ReadonlyArray<FlattenedDeepRequired<components
 export const inboxStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxStatus"]> = ["received", "classifying", "routed", "failed", "responded"];
 export const inboxResponseStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxResponseStatus"]> = ["pending", "delivered", "failed"];
 export const inboxReceiptStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxReceipt"]["status"]> = ["routed", "failed"];
-export const notificationEventValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Notification"]["event"]> = ["draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended"];
+export const notificationEventValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Notification"]["event"]> = ["draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended", "approval_waiting"];
 export const inboxHandlerApproveValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxHandler"]["approve"]> = ["manual", "auto"];
 export const inboxMethodValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxMethod"]> = ["sender", "builtin", "model", "manual"];
 export const inboxDraftStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxDraftStatus"]> = ["writing", "waiting", "failed", "approved", "rejected"];
