@@ -98,6 +98,12 @@ func answer(request *fakemodel.Request, workspace string) fakemodel.Reply {
 		return fakemodel.Use("listInboxDeliveries", `{"status": "failed"}`)
 	case verb == "Which":
 		return fakemodel.Say("The log says: ", results[0].Text)
+	case verb == "Publish" && results == nil:
+		return fakemodel.ShellOutsideSandbox("git push origin '" + strings.ReplaceAll(prompt, "'", "") + "'")
+	case verb == "Choose" && results == nil:
+		return fakemodel.AskUser("Which database?", "SQLite", "PostgreSQL")
+	case verb == "Publish", verb == "Choose":
+		return fakemodel.Say("I was told: ", results[0].Text)
 	case verb == "Fix":
 		return fix(request, workspace, prompt, len(results))
 	default:

@@ -53,11 +53,11 @@ Commands find the server through SWITCHBOARD_URL and SWITCHBOARD_TOKEN or, witho
 		"the folder of the database and the owner's token (default: ~/.switchboard)")
 	root.PersistentFlags().Bool(flagJSON, false, "print JSON, for scripts")
 
-	addGroup(root, "The bridge", askCommand(), runCommand(), jobsCommand(), workflowsCommand(), connectCommand(),
-		mcpCommand())
+	addGroup(root, "The bridge", askCommand(), runCommand(), jobsCommand(), approvalsCommand(), workflowsCommand(),
+		connectCommand(), mcpCommand())
 	addGroup(root, "The inbox", inboxCommand(), actionsCommand(), sendCommand())
 	addGroup(root, "The server", serveCommand(options), statusCommand(), openCommand(), tokensCommand(), initCommand(),
-		encoderCommand(), doctorCommand())
+		serviceCommand(), encoderCommand(), doctorCommand())
 	addGroup(root, "Its data", dataCommands()...)
 	root.AddCommand(versionCommand(), watchdogCommand())
 	return root

@@ -29,6 +29,7 @@ func jobsCommand() *cobra.Command {
 		}),
 		onJob("audit", "Print a job's whole record. With --json it has each tool's input and output", showAudit),
 		jobsFollowUpCommand(),
+		onJob("attach", "Take over the session of a paused or ended job, in this terminal", attachToJob),
 		onJob("pause", "Stop a job, and keep its session", func(c *call, id string) error {
 			return c.showJobStatus(body(c.PauseJobWithResponse(c.ctx, id, api.Empty{})))
 		}),
@@ -39,6 +40,8 @@ func jobsCommand() *cobra.Command {
 			return c.showJobStatus(body(c.CancelJobWithResponse(c.ctx, id, api.Empty{})))
 		}),
 		jobsRetryCommand(),
+		jobsDiffCommand(),
+		onJob("merge", "Merge a job's branch into the one that its folder has checked out", mergeJob),
 		onJob("keep", "Leave a job's worktree and branch to you, so that the job can be deleted",
 			func(c *call, id string) error {
 				return c.showWork(body(c.KeepJobWorkWithResponse(c.ctx, id, api.Empty{})))
@@ -54,7 +57,13 @@ func jobsCommand() *cobra.Command {
 }
 
 func onJob(verb, short string, run func(c *call, id string) error) *cobra.Command {
-	return onOne("jobs "+verb+" ID", short, recentJobs, run)
+	return onOne("jobs "+verb+" ID", short, recentJobs, func(c *call, typed string) error {
+		id, err := c.jobID(typed)
+		if err != nil {
+			return err
+		}
+		return run(c, id)
+	})
 }
 
 func recentJobs(c *call) ([]string, error) {
@@ -193,11 +202,12 @@ func jobsRetryCommand() *cobra.Command {
 }
 
 func jobsFollowUpCommand() *cobra.Command {
-	var detach bool
+	var detach, now bool
 	command := &cobra.Command{
-		Use:               "follow-up ID [TEXT...]",
-		Short:             "Tell an agent more, in the same session, and watch it",
-		Example:           `  switchboard jobs follow-up ID "Now add a test for it"`,
+		Use:   "follow-up ID [TEXT...]",
+		Short: "Tell an agent more, in the same session, and watch it",
+		Example: `  switchboard jobs follow-up ID "Now add a test for it"
+  switchboard jobs follow-up ID --now "Leave the old parser alone"`,
 		Args:              cobra.MatchAll(cobra.MinimumNArgs(1), firstGiven),
 		ValidArgsFunction: firstFromServer(recentJobs),
 		RunE: remote(func(c *call, args []string) error {
@@ -205,12 +215,16 @@ func jobsFollowUpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			before, err := body(c.GetJobAuditWithResponse(c.ctx, args[0], &api.GetJobAuditParams{Limit: new(1)}))
+			id, err := c.jobID(args[0])
 			if err != nil {
 				return err
 			}
-			sent, err := c.SendJobMessageWithResponse(context.WithoutCancel(c.ctx), args[0], nil,
-				api.FollowUpRequest{Text: text})
+			before, err := body(c.GetJobAuditWithResponse(c.ctx, id, &api.GetJobAuditParams{Limit: new(1)}))
+			if err != nil {
+				return err
+			}
+			sent, err := c.SendJobMessageWithResponse(context.WithoutCancel(c.ctx), id, nil,
+				api.FollowUpRequest{Text: text, Now: now})
 			if err != nil {
 				return err
 			}
@@ -221,5 +235,6 @@ func jobsFollowUpCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVarP(&detach, "detach", "d", false, "leave it running")
+	command.Flags().BoolVar(&now, "now", false, "stop what the agent is doing to tell it this, and let it go on")
 	return command
 }

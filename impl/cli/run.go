@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"time"
 
@@ -17,14 +19,18 @@ const cancelTimeout = 30 * time.Second
 func runCommand() *cobra.Command {
 	var folder string
 	var detach bool
+	var files []string
+	var approvals choice[api.ApprovalMode]
 	var request api.JobRequest
 	command := &cobra.Command{
 		Use:   "run [TASK...]",
 		Short: "Run an agent in this folder",
 		Long: `Run the CLI with its tools as a durable job. Progress goes to standard error and the result to standard output.
-Ctrl-C cancels the job. What is piped in goes below the task.`,
+Ctrl-C cancels the job. What is piped in goes below the task.
+In a terminal, you are asked about whatever the agent needs permission for.`,
 		Example: `  switchboard run "Add a test for the date parser"
-  switchboard run --worktree --detach "Upgrade the dependencies"`,
+  switchboard run --worktree --detach "Upgrade the dependencies"
+  switchboard run --file crash.png --allow "Bash(go test:*)" "Fix this"`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: remote(func(c *call, words []string) error {
 			task, err := readPrompt(c.command, words)
@@ -34,6 +40,12 @@ Ctrl-C cancels the job. What is piped in goes below the task.`,
 			request.Prompt = task
 			if request.Folder, err = absolute(folder); err != nil {
 				return err
+			}
+			if err := giveFiles(c.command, files, &request); err != nil {
+				return err
+			}
+			if request.Approvals = approvals.one(); request.Approvals == "" && !detach && c.hasTerminal() {
+				request.Approvals = api.ApprovalModeAsk
 			}
 			// Hanging up now would leave a job whose id we never learnt, and so could not cancel.
 			started, err := c.CreateJobWithResponse(context.WithoutCancel(c.ctx), nil, request)
@@ -54,7 +66,31 @@ Ctrl-C cancels the job. What is piped in goes below the task.`,
 	command.Flags().BoolVar(&request.Worktree, "worktree", false,
 		"work in a git worktree, and commit the changes to a branch of their own")
 	command.Flags().BoolVar(&request.ReadOnly, "read-only", false, "let the agent change nothing")
+	choiceFlag(command, &approvals, "approvals", "ApprovalMode",
+		"ask or deny: what becomes of a permission request (default: ask while you watch in a terminal)")
+	command.Flags().StringArrayVar(&request.Allow, "allow", nil, `approve ahead what a rule such as "Bash(go test:*)" covers`)
+	command.Flags().StringArrayVarP(&files, "file", "f", nil, "a picture for the model to see, or a file for it to read")
 	return command
+}
+
+func giveFiles(command *cobra.Command, paths []string, task *api.JobRequest) error {
+	for _, path := range paths {
+		if path == "-" {
+			return usage("--file needs a file's name. What is piped in goes below the task")
+		}
+		content, err := readFile(command, path)
+		if err != nil {
+			return err
+		}
+		encoded := base64.StdEncoding.EncodeToString(content)
+		switch mediaType := http.DetectContentType(content); mediaType {
+		case "image/png", "image/jpeg", "image/gif", "image/webp":
+			task.Images = append(task.Images, "data:"+mediaType+";base64,"+encoded)
+		default:
+			task.Files = append(task.Files, api.GivenFile{Name: filepath.Base(path), Data: encoded})
+		}
+	}
+	return nil
 }
 
 func folderFlag(command *cobra.Command, into *string) {

@@ -45,6 +45,11 @@ func ended(status api.JobStatus) bool {
 // watchJob tells what a job does after an entry of its audit, and then prints its result.
 func (c *call) watchJob(id string, after int64) error {
 	p := progress{call: c, after: after}
+	if notify, stop := c.startPrompter(id); notify != nil {
+		defer stop()
+		p.prompt = notify
+		notify() // a request may have been made before that entry
+	}
 	var result *api.JobResult
 	defer time.AfterFunc(queueNoticeAfter, func() { c.tellWhyQueued(id) }).Stop()
 	err := c.onChange(func(event api.Event) bool {
@@ -94,7 +99,7 @@ func (c *call) showResult(result *api.JobResult) error {
 	if err := c.show(result, *cmp.Or(result.Result, new(""))); err != nil {
 		return err
 	}
-	c.noteOutcome(api.AgentOutcome{Branch: result.Branch, Worktree: result.Worktree, Denials: result.Denials})
+	c.noteOutcome(result.ID, api.AgentOutcome{Branch: result.Branch, Worktree: result.Worktree, Denials: result.Denials})
 	if result.Status != api.JobStatusSucceeded {
 		return endedBadly("job", result.ID, result.Status, *cmp.Or(result.Error, new("")))
 	}
@@ -102,9 +107,10 @@ func (c *call) showResult(result *api.JobResult) error {
 }
 
 // noteOutcome says where an agent's work is, and what it was not allowed to do.
-func (c *call) noteOutcome(outcome api.AgentOutcome) {
+func (c *call) noteOutcome(jobID string, outcome api.AgentOutcome) {
 	if outcome.Branch != "" {
 		c.notef("Any changes are on the branch %s", outcome.Branch)
+		c.notef("See them with `switchboard jobs diff %s`, then `jobs merge` or `jobs discard`.", shortID(jobID))
 	}
 	if tree := outcome.Worktree; len(tree.Uncommitted) > 0 {
 		c.notef("The branch could not take these, so they are kept in %s: %s", tree.Path,
@@ -113,8 +119,8 @@ func (c *call) noteOutcome(outcome api.AgentOutcome) {
 		c.notef("Any uncommitted work is in %s", tree.Path)
 	}
 	if len(outcome.Denials) > 0 {
-		c.notef("%d of its requests were denied. The profile's allow list approves commands ahead, by rules such as "+
-			"Bash(go test:*).\n%s", len(outcome.Denials), listDenials(outcome.Denials))
+		c.notef("%d of its requests were denied. The profile's allow list and --allow approve commands ahead, by rules "+
+			"such as Bash(go test:*).\n%s", len(outcome.Denials), listDenials(outcome.Denials))
 	}
 }
 
@@ -132,6 +138,8 @@ type progress struct {
 	after int64
 	// said is held back until the next entry: the agent's last message is the result, and is printed as that.
 	said string
+	// prompt, if set, has the job's requests put to the person at the terminal.
+	prompt func()
 }
 
 func (p *progress) catchUp(id string) error {
@@ -167,12 +175,26 @@ func (p *progress) tell(entry api.AuditEntry) {
 		}
 	case "job.denial":
 		p.notef("  ! %s was denied: %s", data.Name, subjectOf(data))
+	case "job.approval":
+		p.tellApproval(data)
 	case "job.subagent":
 		p.notef("  > subagent %s %s", data.Status, oneLine(data.Text, cellWidth))
 	case "job.paused":
 		p.notef("Paused. %s", cmp.Or(data.Error, "`switchboard jobs resume` goes on with it."))
 	case "job.resumed":
 		p.notef("Resumed.")
+	}
+}
+
+func (p *progress) tellApproval(data api.Detail) {
+	switch {
+	case data.Status != string(api.ApprovalStatusWaiting):
+		p.notef("  ? %s: %s", data.Status+" by "+cmp.Or(data.By, "the server"), oneLine(data.Text, 160))
+	case p.prompt == nil:
+		p.notef("  ? %s waits for a person: %s. See `switchboard approvals list`.", data.ApprovalID, oneLine(data.Text, 160))
+	}
+	if p.prompt != nil {
+		p.prompt()
 	}
 }
 

@@ -125,7 +125,7 @@ func (c *call) watchRun(id string) error {
 	for _, step := range run.Steps {
 		if step.Outcome.Branch != "" || len(step.Outcome.Denials) > 0 {
 			c.notef("Step %s:", step.ID)
-			c.noteOutcome(step.Outcome)
+			c.noteOutcome(step.JobID, step.Outcome)
 		}
 	}
 	if run.Status != api.JobStatusSucceeded {

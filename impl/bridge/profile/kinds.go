@@ -1,6 +1,8 @@
 package profile
 
 import (
+	"slices"
+
 	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/impl/bridge/worker/claude"
 	"github.com/switchboard/switchboard/impl/bridge/worker/codex"
@@ -15,6 +17,11 @@ func init() {
 	for _, kind := range kinds {
 		config.RegisterWorker(config.WorkerKind{Name: kind.Name, NamesProfile: kind.OnPath, Settings: kind.OwnSettings})
 	}
+}
+
+// Inherited reports whether any kind of worker takes a variable from the server's environment.
+func Inherited(variable string) bool {
+	return slices.ContainsFunc(kinds, func(kind worker.Kind) bool { return kind.Inherits != nil && kind.Inherits(variable) })
 }
 
 // kindNamed panics on an unknown name, which the config package has refused by then.

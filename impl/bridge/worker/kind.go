@@ -25,6 +25,8 @@ type Kind struct {
 	// Anonymous reports whether the worker is known to add nothing of its user's to a prompt, such as an email
 	// address or private instructions. In doubt it is false.
 	Anonymous func(Settings) bool
+	// Inherits reports whether the worker takes a variable from the server's environment. It may be nil.
+	Inherits func(variable string) bool
 	// Resume returns the arguments with which the kind's program opens a session in a terminal. It may be nil.
 	Resume func(settings Settings, session string) []string
 	// ModelPrefix begins the names of models that the worker takes even though it does not list them. It may be empty.

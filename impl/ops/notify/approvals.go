@@ -89,7 +89,7 @@ func (m *MailApprovals) Take(ctx context.Context, incoming mail.Incoming) (refus
 	}
 	isReply := token.InRecipient || token.InParent && slices.ContainsFunc(incoming.Recipients, m.mailbox.IsOurs)
 	switch {
-	case incoming.Kind != mail.Written || incoming.Forwarded || !isReply:
+	case incoming.Kind != mail.Human || incoming.Forwarded || !isReply:
 		return "It is not a person's reply to the notice.", nil
 	case incoming.Forged || !strings.EqualFold(incoming.From, owner.Address):
 		refused = "It did not come from the address in notify.email."

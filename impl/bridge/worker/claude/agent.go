@@ -76,7 +76,7 @@ func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (tur
 func promptMessage(request worker.AgentRequest) message {
 	var content []block
 	for _, image := range request.Images {
-		content = append(content, block{Type: "image", Source: &imageSource{Type: "base64", MediaType: image.MediaType, Data: image.Data}})
+		content = append(content, block{Type: "image", Source: inBase64(image.MediaType, image.Data)})
 	}
 	return message{Role: "user", Content: append(content, block{Type: "text", Text: request.Prompt})}
 }

@@ -14,6 +14,7 @@ var Kind = worker.Kind{
 	New:         newWorker,
 	Account:     account,
 	Anonymous:   anonymous,
+	Inherits:    product.Inherits,
 	Resume:      resumeArgs,
 	ModelPrefix: "claude-", // the CLI lists only its aliases, and takes any of Anthropic's ids
 }

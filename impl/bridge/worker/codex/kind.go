@@ -20,6 +20,7 @@ var Kind = worker.Kind{
 	New:       newWorker,
 	Account:   account,
 	Anonymous: anonymous,
+	Inherits:  product.Inherits,
 	Resume:    resumeArgs,
 	MaxPrompt: maxPrompt,
 }

@@ -24,13 +24,18 @@ func Environment(product Product, server []string, profile map[string]string) ma
 	values := map[string]string{}
 	for _, variable := range server {
 		name, value, _ := strings.Cut(variable, "=")
-		always := inherited.MatchString(name) || product.Inherited != nil && product.Inherited.MatchString(name)
-		if always || !ownHome && product.leadsToSignIn(name) {
+		if product.Inherits(name) && (!ownHome || !product.leadsToSignIn(name)) {
 			values[name] = value
 		}
 	}
 	maps.Copy(values, profile)
 	return values
+}
+
+// Inherits reports whether the CLI takes a variable from the server, on a profile that has no HOME of its own.
+func (p Product) Inherits(variable string) bool {
+	return inherited.MatchString(variable) || p.Inherited != nil && p.Inherited.MatchString(variable) ||
+		p.leadsToSignIn(variable)
 }
 
 func (p Product) leadsToSignIn(variable string) bool {

@@ -10,6 +10,7 @@ export const cache = new QueryClient({
 cache.setQueryDefaults(["inbox"], { refetchInterval: 4000 });
 cache.setQueryDefaults(["status"], { refetchInterval: 15_000 });
 cache.setQueryDefaults(["jobs"], { refetchInterval: 30_000 });
+cache.setQueryDefaults(["approvals"], { gcTime: 0, refetchInterval: 15_000 });
 cache.setQueryDefaults(["stats"], { refetchInterval: 15_000 });
 // The page of one thing is never drawn from the cache, since the thing may have been deleted.
 cache.setQueryDefaults(["job"], { gcTime: 0, refetchInterval: 15_000 });

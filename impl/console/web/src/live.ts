@@ -42,6 +42,8 @@ async function follow(signal: AbortSignal) {
   }
 }
 
+const followAnyJob = new Set<unknown>(["jobs", "runs", "approvals", "status"]);
+
 let changedJobs: Set<unknown> | undefined;
 
 function changed(jobID: string | null) {
@@ -50,7 +52,7 @@ function changed(jobID: string | null) {
     setTimeout(() => {
       changedJobs = undefined;
       void cache.invalidateQueries({
-        predicate: ({ queryKey: [kind, id] }) => (kind === "job" ? jobs.has(id) : kind === "jobs" || kind === "runs" || kind === "status"),
+        predicate: ({ queryKey: [kind, id] }) => (kind === "job" ? jobs.has(id) : followAnyJob.has(kind)),
       });
     }, refreshEveryMs);
   }

@@ -11,6 +11,7 @@ import {
   MessageSquare,
   Send,
   Settings,
+  ShieldQuestion,
   Signpost,
   Sparkles,
   Workflow,
@@ -18,6 +19,7 @@ import {
 import type { ComponentType } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter-preact";
+import { ApprovalsPage, WaitingCount } from "./bridge/approvals";
 import { JobPage } from "./bridge/job";
 import { JobsPage } from "./bridge/jobs";
 import { OverviewPage } from "./bridge/overview";
@@ -46,6 +48,8 @@ interface Section {
   path: string;
   needs: Need[];
   page: ComponentType;
+  /** What stands beside its name in the menu. */
+  count?: ComponentType;
   /** The pages below its path. */
   below?: Record<string, ComponentType<{ id: string }>>;
   /** Those that only the owner sees. */
@@ -57,6 +61,7 @@ const sections: Section[] = [
   { group: "Bridge", name: "Overview", icon: Gauge, path: "/overview", needs: ["read"], page: OverviewPage },
   { group: "Bridge", name: "Playground", icon: MessageSquare, path: "/playground", needs: ["read", "submit"], page: PlaygroundPage },
   { group: "Bridge", name: "Jobs", icon: ListChecks, path: "/jobs", needs: ["read"], page: JobsPage, below: { ":id": JobPage } },
+  { group: "Bridge", name: "Approvals", icon: ShieldQuestion, path: "/approvals", needs: ["read"], page: ApprovalsPage, count: WaitingCount },
   { group: "Bridge", name: "Workflows", icon: Workflow, path: "/workflows", needs: ["read"], page: WorkflowsPage,
     below: { "runs/:id": RunPage }, ownersBelow: { new: NewTemplatePage, "templates/:id": TemplatePage } },
   { group: "Inbox", name: "Messages", icon: Inbox, path: "/messages", needs: ["inbox:manage"], page: MessagesPage, below: { ":id": MessagePage } },
@@ -122,9 +127,9 @@ function Navigation({ allowed }: { allowed: Section[] }) {
         {[...Map.groupBy(allowed, (section) => section.group)].map(([group, members]) => (
           <div key={group} role="group" aria-label={group}>
             <p aria-hidden>{group}</p>
-            {members.map(({ name, path, icon: Icon }) => (
+            {members.map(({ name, path, icon: Icon, count: Count }) => (
               <Link key={path} href={path} aria-current={here.startsWith(path) && "page"}>
-                <Icon /> {name}
+                <Icon /> {name} {Count && <Count />}
               </Link>
             ))}
           </div>

@@ -39,14 +39,14 @@ async function checkKeyboard(page: Page) {
     const controls = [...within.querySelectorAll("a[href], button, input, select, textarea, summary")];
     const usable = controls.filter((control) => control.checkVisibility() && !control.matches(":disabled, .swagger-ui *"));
     for (const control of usable) control.setAttribute("data-unmet", "");
-    addEventListener("keyup", () => {
+    addEventListener("focusin", () => {
       const focused = document.activeElement!;
       if (getComputedStyle(focused).outlineStyle !== "none") focused.removeAttribute("data-unmet");
     });
     return within.querySelectorAll("a, button, input, select, textarea, summary, [tabindex]").length;
   });
   const unmet = () => page.evaluate(() => [...document.querySelectorAll("[data-unmet]")].map((control) => control.outerHTML));
-  for (let presses = 0; presses < count + 10; presses++) await page.keyboard.press("Tab");
+  for (let presses = 0; presses < 3 * count && (await unmet()).length > 0; presses++) await page.keyboard.press("Tab");
   assert.deepEqual(await unmet(), []);
 }
 

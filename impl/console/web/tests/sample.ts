@@ -21,7 +21,7 @@ const awaitJob = (id: string) => ok(owner.GET("/v1/bridge/jobs/{id}/result", { p
 export type Tour = Record<string, { path: string; act?: (page: Page) => Promise<unknown> }>;
 
 const fixedPaths =
-  "overview playground jobs workflows workflows/new messages drafts deliveries ask actions actions/new settings tokens reference";
+  "overview playground jobs approvals workflows workflows/new messages drafts deliveries ask actions actions/new settings tokens reference";
 
 export const emptyTour: Tour = Object.fromEntries(fixedPaths.split(" ").map((path) => [path.replace("/", "-"), { path }]));
 emptyTour.reference!.act = (page) =>
@@ -62,6 +62,8 @@ export async function addSamples(mark: string): Promise<Tour> {
   const { message, drafted } = await addInbox(mark);
   await awaitJob(failed);
   await awaitJob(run.jobIds[0]!);
+  const asking = await ok(owner.POST("/v1/bridge/jobs", { body: { prompt: `Publish the release notes${mark}`, approvals: "ask" } }));
+  await until(async () => (await ok(owner.GET("/v1/bridge/jobs/{id}", byID(asking.id)))).waiting?.reason === "approval");
 
   const chat = (label: string, text: string, answer: string) => async (page: Page) => {
     await page.getByLabel("Profile").selectOption("codex");
@@ -81,6 +83,8 @@ export async function addSamples(mark: string): Promise<Tour> {
     ask: { path: "ask", act: chat("Question", "Which deliveries failed this week?", "The log says") },
     job: { path: `jobs/${job}`, act: unfold("1 file changed") },
     "job-failed": { path: `jobs/${failed}`, act: unfold("The whole request") },
+    "job-asking": { path: `jobs/${asking.id}`, act: (page) => page.getByText("Allow once").waitFor() },
+    approvals: { path: "approvals", act: (page) => page.getByRole("link", { name: "Publish" }).waitFor() },
     "job-new": { path: "jobs", act: dialog("New agent job") },
     run: { path: `workflows/runs/${run.id}`, act: (page) => page.getByText("You said").waitFor() },
     "run-new": { path: "workflows", act: dialog("Run") },

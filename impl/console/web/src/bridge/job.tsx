@@ -6,9 +6,10 @@ import { useHolds } from "../session";
 import { Bubble } from "../ui/chat";
 import type { Fields } from "../ui/entered";
 import { Form } from "../ui/form";
-import { TextArea } from "../ui/inputs";
+import { Checkbox, TextArea } from "../ui/inputs";
 import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
 import { Badge, Elapsed, Json, Time } from "../ui/text";
+import { JobApprovals } from "./approvals";
 import { Delete, JobControls, useMayRun } from "./controls";
 import { Changes } from "./diff";
 import { awaitsChoice, Outcome, Trouble, WorkControls } from "./outcome";
@@ -53,6 +54,7 @@ export function JobPage({ id }: { id: string }) {
         {(job) => (
           <>
             <Trouble job={job} />
+            {job.approvals === "ask" && <JobApprovals jobID={id} />}
             <Outcome of={job} />
             <div class="beside">
               <div class="stack">
@@ -108,10 +110,18 @@ function FollowUp({ job }: { job: Job }) {
   const [holds, mayRun] = [useHolds(), useMayRun(job)];
   if (!holds("submit") || !mayRun) return null;
   const send = (fields: Fields, header: Once) =>
-    ok(api.POST("/v1/bridge/jobs/{id}/messages", { params: { path: { id }, header }, body: { text: fields.text("text") } }));
+    ok(
+      api.POST("/v1/bridge/jobs/{id}/messages", {
+        params: { path: { id }, header },
+        body: { text: fields.text("text"), now: fields.checked("now") },
+      }),
+    );
   return (
     <Form keep={`follow-up.${id}`} submit="Send" save={send} done="Sent the follow-up." unavailable={notNow[status]}>
       <TextArea label="Follow up" name="text" rows={2} required />
+      {status === "running" && (
+        <Checkbox label="Say it now" name="now" hint="The agent stops what it is doing, and goes on with this in mind." />
+      )}
     </Form>
   );
 }
@@ -136,6 +146,9 @@ function Details({ job }: { job: Job }) {
           "Error code": job.errorCode && <code>{job.errorCode}</code>,
           Folder: job.folder && <code>{job.folder}</code>,
           Branch: job.branch && <code>{job.branch}</code>,
+          Work: job.work,
+          Given: job.given?.join(", "),
+          Allowed: job.allow && <code>{job.allow.join(", ")}</code>,
           Session: job.sessionId && <code>{job.sessionId}</code>,
           Workflow: job.workflowRunId && <Link href={`/workflows/runs/${job.workflowRunId}`}>step {job.stepId}</Link>,
           Compactions: job.compactions,

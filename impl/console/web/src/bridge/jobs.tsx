@@ -4,6 +4,7 @@ import { jobStatusValues } from "../contract.gen";
 import { pageSize, useFilters, usePages, useStatus } from "../data";
 import { count, duration } from "../format";
 import { useHolds } from "../session";
+import { base64Of, readFiles } from "../ui/files";
 import { Form } from "../ui/form";
 import { anyOf, Checkbox, Filter, Input, Search, Select, TextArea } from "../ui/inputs";
 import { DialogButton, Empty, Page } from "../ui/layout";
@@ -94,21 +95,28 @@ function NewJob({ profiles }: { profiles: string[] }) {
         submit="Start"
         done="Started the job."
         save={async (fields, header) => {
+          const given = await readFiles(fields.files("files"));
+          const isPicture = ({ file }: { file: File }) => /^image\/(png|jpeg|gif|webp)$/.test(file.type);
           const body: Schema["JobRequest"] = {
             prompt: fields.text("prompt"),
             profile: fields.text("profile"),
             folder: fields.optional("folder"),
             worktree: fields.checked("worktree"),
             readOnly: fields.checked("readOnly"),
+            approvals: fields.checked("ask") ? "ask" : "deny",
+            images: given.filter(isPicture).map(({ url }) => url),
+            files: given.filter((one) => !isPicture(one)).map(({ file, url }) => ({ name: file.name, data: base64Of(url) })),
           };
           go(`/jobs/${(await ok(api.POST("/v1/bridge/jobs", { params: { header }, body }))).id}`);
         }}
       >
         <TextArea label="Task" name="prompt" required />
+        <Input label="Pictures and files" name="files" type="file" multiple />
         <Select label="Profile" name="profile" defaultValue={preferred(profiles)} options={profiles} />
         <Input label="Folder" name="folder" hint={folderHint} />
         <Checkbox label="Work in a git worktree" name="worktree" hint="Its changes go to a branch of their own." />
         <Checkbox label="Read only" name="readOnly" />
+        <Checkbox label="Ask me" name="ask" defaultChecked hint="Otherwise whatever needs a permission is denied." />
       </Form>
     </DialogButton>
   );

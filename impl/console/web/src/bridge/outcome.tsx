@@ -3,7 +3,7 @@ import { api, byID, ok, type Schema } from "../api";
 import { useHolds } from "../session";
 import { Do } from "../ui/form";
 import { Time } from "../ui/text";
-import { hasEnded } from "./controls";
+import { hasEnded, useMayRun } from "./controls";
 
 /** Why a job is not running, or why it ended badly. */
 export function Trouble({ job: { waiting, error, status } }: { job: Schema["Job"] }) {
@@ -17,7 +17,7 @@ export function Trouble({ job: { waiting, error, status } }: { job: Schema["Job"
 }
 
 /** Whether the job's worktree holds work that nobody has kept or discarded. The server refuses to delete such a job. */
-export const awaitsChoice = (job: Schema["Job"]) => !!job.worktree && !job.work;
+export const awaitsChoice = (job: Schema["Job"]) => !!job.worktree && (!job.work || job.work === "merged");
 
 /** What an agent was not allowed to do, and the work that only its worktree holds. */
 export function Outcome({ of: { denials = [], worktree } }: { of: Schema["AgentOutcome"] }) {
@@ -42,19 +42,31 @@ export function Outcome({ of: { denials = [], worktree } }: { of: Schema["AgentO
   );
 }
 
-/** The choice that a job with a worktree needs before it can be deleted. */
+/** What can be done with the work of a job that had a worktree. */
 export function WorkControls({ job }: { job: Schema["Job"] }) {
-  const holds = useHolds();
-  if (!job.branch || !hasEnded(job.status) || !holds("control")) return null;
-  const choose = (choice: "keep" | "discard") => () => ok(api.POST(`/v1/bridge/jobs/{id}/${choice}`, byID(job.id)));
+  const [holds, mayRun] = [useHolds(), useMayRun(job)];
+  if (!(job.branch || job.worktree) || !hasEnded(job.status) || !holds("control")) return null;
+  const choose = (choice: "keep" | "merge" | "discard") => () => ok(api.POST(`/v1/bridge/jobs/{id}/${choice}`, byID(job.id)));
   return (
     <>
+      {job.branch && mayRun && (
+        <Do
+          label="Merge"
+          confirm={`Merge ${job.branch} into the branch that ${job.folder} has checked out?`}
+          run={choose("merge")}
+          done="Merged the work."
+        />
+      )}
       {awaitsChoice(job) && <Do label="Keep work" run={choose("keep")} done="The branch and its worktree are yours now." />}
       <Do
-        label="Discard work"
-        confirm={`Delete the branch ${job.branch} and its worktree, with whatever they hold?`}
+        label={job.branch ? "Discard work" : "Discard the rest"}
+        confirm={
+          job.branch
+            ? `Delete the branch ${job.branch} and its worktree, with whatever they hold?`
+            : "Delete the worktree, with whatever it holds?"
+        }
         run={choose("discard")}
-        done="Deleted the branch and its worktree."
+        done={job.branch ? "Deleted the branch and its worktree." : "Deleted the worktree."}
       />
     </>
   );

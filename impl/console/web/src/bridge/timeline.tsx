@@ -47,6 +47,8 @@ export function Timeline({ job: { id, folder } }: { job: Schema["Job"] }) {
 const happenings: Record<string, string> = {
   "job.session": "opened a session",
   "job.message": "got a follow-up",
+  "job.approval": "a request",
+  "job.work": "its work",
   "job.denial": "was denied",
   "job.compaction": "shortened its history",
   "job.changes": "recorded its changes",
@@ -55,7 +57,8 @@ const happenings: Record<string, string> = {
 function Entry({ entry: { type, data } }: { entry: Schema["AuditEntry"] }) {
   if (type === "job.progress") return <Prose text={data.text ?? ""} />;
   const what = happenings[type] ?? (type.startsWith("job.") ? statusName(type.slice("job.".length)) : words(type.replace(".", " ")));
-  return <p class="muted">{[what, data.name, data.text, data.error].filter(Boolean).join(": ")}</p>;
+  const state = (type === "job.approval" || type === "job.work") && [data.status, data.by].filter(Boolean).join(" by ");
+  return <p class="muted">{[what, state, data.name, data.text, data.error].filter(Boolean).join(": ")}</p>;
 }
 
 function ToolUse({ tool, subject }: { tool: Tool; subject?: string }) {

@@ -45,6 +45,7 @@ export class Fields {
   number = (name: string) => (this.text(name) ? Number(this.text(name)) : undefined);
   checked = (name: string) => this.data.has(name);
   chosen = <Value extends string>(name: string) => this.data.getAll(name) as Value[];
+  files = (name: string) => (this.data.getAll(name) as File[]).filter((file) => file.name);
   /** Items with commas, semicolons or spaces between them. */
   list = (name: string) =>
     this.text(name)

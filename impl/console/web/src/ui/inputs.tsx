@@ -42,8 +42,8 @@ type Own<Attributes> = Texty & Omit<Attributes, keyof Texty>;
 
 export function Input({ label, hint, fullLabel, name, defaultValue, value, onText, ...input }: Own<InputHTMLAttributes<HTMLInputElement>>) {
   const text = useText({ name, defaultValue, value, onText });
-  const secret = input.type === "password"; // it is never kept
-  return <Field {...{ label, hint, fullLabel }}>{(ties) => <input {...ties} {...input} {...(secret ? { name } : text)} />}</Field>;
+  const neverKept = input.type === "password" || input.type === "file";
+  return <Field {...{ label, hint, fullLabel }}>{(ties) => <input {...ties} {...input} {...(neverKept ? { name } : text)} />}</Field>;
 }
 
 export function TextArea({

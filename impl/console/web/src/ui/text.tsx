@@ -9,7 +9,7 @@ const tones = {
   good: "succeeded responded delivered approved accepted ready active added",
   busy: "running received classifying writing requested routed",
   warn: "paused pause_requested cancel_requested waiting pending high held",
-  bad: "failed interrupted timed_out refused urgent not_ready deleted",
+  bad: "failed interrupted timed_out refused denied expired urgent not_ready deleted",
 };
 
 export const toneOf = (status: string) => Object.entries(tones).find(([, all]) => all.split(" ").includes(status))?.[0] ?? "plain";
