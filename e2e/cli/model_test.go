@@ -36,6 +36,10 @@ func answer(request *fakemodel.Request) fakemodel.Reply {
 		return fakemodel.Use(request.Tools[0].Name, "{}")
 	case verb == "Shell":
 		return fakemodel.Shell(rest)
+	case verb == "Escalate":
+		return fakemodel.ShellOutsideSandbox(rest)
+	case strings.HasPrefix(prompt, "These files come"):
+		return fakemodel.Shell("cat " + strings.Split(prompt, "\n")[1])
 	case verb == "Hang", strings.HasSuffix(prompt, "\nHang"): // a resumed job has its request repeated at the end
 		return fakemodel.Reply{Text: []string{"Thinking", "."}, Hold: fakemodel.Forever}
 	case verb == "Overflow":

@@ -5,10 +5,13 @@ import (
 	"io"
 	"log"
 	"net"
+	"net/mail"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/emersion/go-smtp"
 	"github.com/stretchr/testify/require"
@@ -79,6 +82,20 @@ func (s *SMTP) Mails() []Mail {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.mails)
+}
+
+// AwaitReplyAddress waits for a mail that holds a text, and returns the address to which the newest such mail is answered.
+func (s *SMTP) AwaitReplyAddress(tb testing.TB, text string) (address string) {
+	tb.Helper()
+	require.Eventually(tb, func() bool {
+		for _, kept := range s.Mails() {
+			if parsed, err := mail.ReadMessage(strings.NewReader(kept.Raw)); err == nil && strings.Contains(kept.Raw, text) {
+				address = strings.Trim(parsed.Header.Get("Reply-To"), "<>")
+			}
+		}
+		return address != ""
+	}, 90*time.Second, 20*time.Millisecond, "no mail holds %q", text)
+	return address
 }
 
 // Refusal is an error that the server gives with exactly this code and text.
