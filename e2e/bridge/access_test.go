@@ -73,8 +73,9 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 			refused(b.Do(b.Token("almost", held...), method, anywhere, ""), 403, "missing_scope")
 		}
 
-		// Only the owner deletes.
-		if collection, rest, named := strings.Cut(path, "/{id}"); named && ids[collection] != "" && method != "DELETE" {
+		// Only the owner deletes or attaches.
+		ownersOnly := method == "DELETE" || operation.OperationID == "attachJob"
+		if collection, rest, named := strings.Cut(path, "/{id}"); named && ids[collection] != "" && !ownersOnly {
 			private++
 			target, body := collection+"/"+ids[collection]+parameter.ReplaceAllString(rest, "1"), ""
 			if operation.OperationID == "sendJobMessage" {
@@ -86,7 +87,7 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 				Refused(t, 404, "not_found").Message)
 		}
 	})
-	assert.Equal(t, 21, private)
+	assert.Equal(t, 22, private)
 	assert.ElementsMatch(t, []string{
 		"/healthz", "/readyz", "/openapi.json", "/.well-known/agent.json", "/.well-known/agent-card.json",
 		"/.agent/register", "/v1/console/sessions",

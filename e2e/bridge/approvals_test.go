@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -232,10 +233,10 @@ func TestAnAgentThatHasTheOwnersTokenCannotApprove(t *testing.T) {
 			switch last := request.Last(); {
 			case len(last.Results) > 0:
 				return fakemodel.Say(last.Results[0].Text)
-			case last.Text() == "Mark it.":
+			case strings.HasSuffix(last.Text(), "Mark it."):
 				return mark("one")
 			default:
-				return fakemodel.ShellOutsideSandbox(last.Text())
+				return fakemodel.ShellOutsideSandbox(last.Texts[len(last.Texts)-1])
 			}
 		})
 		asking := b.startAsking(dir)

@@ -86,9 +86,9 @@ func TestAWorktreeIsGivenWhatItNeedsToBuildAndNoneOfThatIsCommitted(t *testing.T
 	dir := gittest.New(t)
 	gittest.Shell(t, dir, "echo KEY=secret > .env")
 	b, _ := serveScript(t, obeying, harness.Config{"worktree": harness.Config{
-		"copy": []string{".env*"}, "setup": "mkdir dist deps; echo built | tee dist/app > deps/one",
+		"copy": []string{".env*"}, "setup": "mkdir dist deps; echo built > dist/app; echo built > deps/one",
 	}})
-	id := b.workOn(dir, "cat lib/lib.txt dist/app deps/one > seen.txt; wc -l < .env >> seen.txt")
+	id := b.workOn(dir, "cat lib/lib.txt dist/app deps/one .env > seen.txt")
 	job := b.job(id)
 	assert.Equal(t, []string{"seen.txt added +4 -0"}, outlineOf(b.diff(id)))
 	assert.Zero(t, job.Worktree)

@@ -104,7 +104,7 @@ func TestDeletingACanceledJobLeavesItsWorkToTheUsersChoice(t *testing.T) {
 
 	assert.FileExists(t, filepath.Join(kept.Worktree.Path, "half.txt"))
 	assert.Equal(t, kept.Branch, gittest.Shell(t, dir, "git branch --list --format='%(refname:short)' 'switchboard/*'"))
-	assert.Equal(t, kept.ID, gittest.Shell(t, dir, "ls .switchboard"))
+	assert.Equal(t, filepath.Base(kept.Branch), gittest.Shell(t, dir, "ls .switchboard"))
 }
 
 func TestAnInterruptToTheWholeProcessGroupLeavesOnlyTheAgentsChangeOnTheBranch(t *testing.T) {
@@ -118,7 +118,7 @@ func TestAnInterruptToTheWholeProcessGroupLeavesOnlyTheAgentsChangeOnTheBranch(t
 	id := b.startAgent(api.JobRequest{Folder: dir, Worktree: true, Prompt: "echo one > made.txt"})
 
 	// The signal comes as soon as the removal begins, which is when the marker is there again.
-	tree := filepath.Join(dir, ".switchboard", id)
+	tree := filepath.Join(dir, ".switchboard", filepath.Base(b.job(id).Branch))
 	harness.Eventually(t, "the agent has worked", func() bool { return b.audit(id, "").Summary.Tools > 0 })
 	for deadline := time.Now().Add(harness.Patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 		_, marker := os.Stat(tree + ".incomplete")

@@ -25,7 +25,8 @@ import (
 const workScript = `#!/bin/sh
 echo "$1" >> "$1.txt"
 [ "$1" = browser ] || exit 0
-mkdir many && cd many && seq 2000 | xargs touch && printf '\0\1' > picture.bin
+mkdir many && cd many && printf '\0\1' > picture.bin
+n=0; while [ $((n += 1)) -le 2000 ]; do echo $n > $n; done
 `
 
 var taskWord = regexp.MustCompile(`(?s).*Work on (\w+)`)

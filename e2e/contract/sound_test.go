@@ -35,6 +35,7 @@ func (w *world) soundRequest(route *routers.Route) request {
 var subjects = map[string]func(*world) string{
 	"/v1/bridge/jobs/{id}":          func(w *world) string { return w.job() },
 	"/v1/bridge/workflow-runs/{id}": func(w *world) string { return w.run() },
+	"/v1/bridge/approvals/{id}":     (*world).approval,
 	"/v1/responses/{id}":            func(w *world) string { return w.response(false) },
 	"/.agent/inbox/{id}":            (*world).plainMessage,
 	"/v1/inbox/messages/{id}":       (*world).plainMessage,
@@ -104,6 +105,8 @@ var preparations = map[string]func(*world, *request){
 		w.hold()
 		r.body = object{"prompt": "Add a test."}
 	},
+	"mergeJobWork":   func(w *world, r *request) { r.parameters["id"] = w.branched() },
+	"attachJob":      withWorkedJob,
 	"keepJobWork":    withEndedJob,
 	"discardJobWork": withEndedJob,
 	"deleteJob":      func(w *world, r *request) { r.parameters["id"] = w.job("cancel") },

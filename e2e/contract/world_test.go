@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/switchboard/switchboard/e2e/gittest"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -36,6 +38,9 @@ func newWorld(t *testing.T) *world {
 	cli := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
 		if strings.HasSuffix(request.Last().Text(), "Use a tool.") {
 			return fakemodel.Shell("ls")
+		}
+		if strings.HasSuffix(request.Last().Text(), "Ask for something.") {
+			return fakemodel.ShellOutsideSandbox("true")
 		}
 		return fakemodel.Say("{}")
 	}).CLI(fakemodel.ScriptedWorker)
@@ -99,6 +104,29 @@ func (w *world) workedJob() string {
 		w.get("/v1/bridge/jobs/" + w.worked + "/result?wait=90")
 	}
 	return w.worked
+}
+
+// branched returns an ended job that has a branch.
+func (w *world) branched() string {
+	dir := gittest.New(w.t)
+	gittest.Shell(w.t, dir, "git commit -qam Ready")
+	id := w.post("/v1/bridge/jobs", object{"prompt": "Use a tool.", "profile": "scratch", "folder": dir, "worktree": true}).
+		Get("id").Str
+	w.get("/v1/bridge/jobs/" + id + "/result?wait=90")
+	return id
+}
+
+// approval returns a request that waits.
+func (w *world) approval() (id string) {
+	if id = w.get("/v1/bridge/approvals?status=waiting").Get("approvals.0.id").Str; id != "" {
+		return id
+	}
+	w.post("/v1/bridge/jobs", object{"prompt": "Ask for something.", "profile": "scratch", "approvals": "ask"})
+	harness.Eventually(w.t, "an agent asks", func() bool {
+		id = w.get("/v1/bridge/approvals?status=waiting").Get("approvals.0.id").Str
+		return id != ""
+	})
+	return id
 }
 
 func (w *world) template() string {

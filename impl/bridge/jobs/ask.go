@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -145,7 +146,7 @@ func visible(text string) string {
 // unansweredNote tells an agent that goes on after a stop which of its requests never ran, and what did. Its session may
 // lack the last moments before a crash. The note is empty unless the stop came while a request was waiting.
 func (a *attempt) unansweredNote(ctx context.Context) (string, error) {
-	const remembered = 20
+	const rowsRead, usesTold = 200, 20
 	e := a.engine
 	var open []models.Approval
 	err := e.db.Read(ctx).Order("seq").Find(&open, "job_id = @job AND status = @status AND attempt_id = "+
@@ -154,12 +155,13 @@ func (a *attempt) unansweredNote(ctx context.Context) (string, error) {
 	if err != nil || len(open) == 0 {
 		return "", err
 	}
-	rows, _, err := e.journal.Timeline(ctx, a.job.ID, 0, remembered)
+	rows, _, err := e.journal.Timeline(ctx, a.job.ID, 0, rowsRead)
+	done := slices.DeleteFunc(rows, func(row journal.TimelineRow) bool {
+		return row.Tool == nil || row.Tool.Status != models.ToolSucceeded
+	})
 	var note strings.Builder
-	for _, row := range rows {
-		if row.Tool != nil && row.Tool.Status == models.ToolSucceeded {
-			fmt.Fprintf(&note, "This has been done, so do not repeat it: %s\n", row.Subject)
-		}
+	for _, row := range done[max(0, len(done)-usesTold):] {
+		fmt.Fprintf(&note, "This has been done, so do not repeat it: %s\n", row.Subject)
 	}
 	for _, approval := range open {
 		fmt.Fprintf(&note, "This was waiting for the user and has not been done, so ask again if you still need it: %s\n",

@@ -83,6 +83,49 @@ test("an agent's page has what each CLI changed and ran, and it takes a follow-u
   await see(card(page, "Conversation"), "You said: Thank you");
 });
 
+test("a request is denied with a reason on its job's page, and a question is answered from the list", async (t) => {
+  const page = await signedIn(t, "/jobs");
+  await press(page, "New agent job");
+  await fill(page, { Task: "Publish the notes" });
+  await press(page, "Start");
+  await see(page.locator("pre.request"), "git push origin 'Publish the notes'");
+  await see(page.getByRole("link", { name: "Approvals" }), "1");
+  await fill(page, { "Reason to deny it": "Not before Monday" });
+  await press(page, "Deny");
+  await see(page, "owner denied this.");
+  await see(card(page, "Conversation"), /I was told:.*Not before Monday/);
+
+  const { id } = await ok(owner.POST("/v1/bridge/jobs", { body: { prompt: "Choose a database", approvals: "ask" } }));
+  await follow(page, "Approvals");
+  await press(page, "PostgreSQL");
+  await press(page, "Answer");
+  await see(page, "owner approved this.");
+  await follow(page, "Choose a database");
+  await see(card(page, "Conversation"), /I was told:.*PostgreSQL/);
+  assert.equal((await ok(owner.GET("/v1/bridge/jobs/{id}", byID(id)))).status, "succeeded");
+});
+
+test("a task takes pictures and files, and a running agent can be told something now", async (t) => {
+  const page = await signedIn(t, "/jobs");
+  await press(page, "New agent job");
+  await fill(page, { Task: "Migrate the users" });
+  const pixel = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==", "base64");
+  await field(page, "Pictures and files").setInputFiles([
+    { name: "sketch.png", mimeType: "image/png", buffer: pixel },
+    { name: "schema.sql", mimeType: "text/plain", buffer: Buffer.from("select 1") },
+  ]);
+  await press(page, "Start");
+  await see(card(page, "Details"), "picture 01, schema.sql");
+  await seeStatus(page, "succeeded");
+
+  await page.goto(`${server}/console/jobs/${await startJob("Migrate the users", "agent")}`);
+  await see(card(page, "Conversation"), "Reading the schema");
+  await fill(page, { "Follow up": "Leave the admins alone" });
+  await page.getByLabel("Say it now").check();
+  await press(page, "Send");
+  await see(card(page, "Conversation"), /You said:[^]*Leave the admins alone/);
+});
+
 test("a template is written, run, and watched as a graph", async (t) => {
   const page = await signedIn(t, "/workflows");
   await follow(page, "New template");
@@ -189,47 +232,4 @@ test("a long list is paged and searched, and Back returns to the same page", asy
   await see(page, "Number 17.");
   await page.goBack();
   await see(page, "Number 52.");
-});
-
-test("a request is denied with a reason on its job's page, and a question is answered from the list", async (t) => {
-  const page = await signedIn(t, "/jobs");
-  await press(page, "New agent job");
-  await fill(page, { Task: "Publish the notes" });
-  await press(page, "Start");
-  await see(page.locator("pre.request"), "git push origin 'Publish the notes'");
-  await see(page.getByRole("link", { name: "Approvals" }), "1");
-  await fill(page, { "Reason to deny it": "Not before Monday" });
-  await press(page, "Deny");
-  await see(page, "owner denied this.");
-  await see(card(page, "Conversation"), /I was told:.*Not before Monday/);
-
-  const { id } = await ok(owner.POST("/v1/bridge/jobs", { body: { prompt: "Choose a database", approvals: "ask" } }));
-  await follow(page, "Approvals");
-  await press(page, "PostgreSQL");
-  await press(page, "Answer");
-  await see(page, "owner approved this.");
-  await follow(page, "Choose a database");
-  await see(card(page, "Conversation"), /I was told:.*PostgreSQL/);
-  assert.equal((await ok(owner.GET("/v1/bridge/jobs/{id}", byID(id)))).status, "succeeded");
-});
-
-test("a task takes pictures and files, and a running agent can be told something now", async (t) => {
-  const page = await signedIn(t, "/jobs");
-  await press(page, "New agent job");
-  await fill(page, { Task: "Migrate the users" });
-  const pixel = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==", "base64");
-  await field(page, "Pictures and files").setInputFiles([
-    { name: "sketch.png", mimeType: "image/png", buffer: pixel },
-    { name: "schema.sql", mimeType: "text/plain", buffer: Buffer.from("select 1") },
-  ]);
-  await press(page, "Start");
-  await see(card(page, "Details"), "picture 01, schema.sql");
-  await seeStatus(page, "succeeded");
-
-  await page.goto(`${server}/console/jobs/${await startJob("Migrate the users", "agent")}`);
-  await see(card(page, "Conversation"), "Reading the schema");
-  await fill(page, { "Follow up": "Leave the admins alone" });
-  await page.getByLabel("Say it now").check();
-  await press(page, "Send");
-  await see(card(page, "Conversation"), /You said:[^]*Leave the admins alone/);
 });
