@@ -93,6 +93,8 @@ func (w *world) submit(execution, prompt string) string {
 // hold keeps jobs in the queue, where they cost nothing.
 func (w *world) hold() { w.post("/v1/bridge/admin/pause", "") }
 
+func (w *world) release() { w.post("/v1/bridge/admin/resume", "") }
+
 func (w *world) job(controls ...string) string {
 	w.hold()
 	return w.after(w.submit("agent", "Wait."), "jobs", controls...)
@@ -100,6 +102,7 @@ func (w *world) job(controls ...string) string {
 
 func (w *world) workedJob() string {
 	if w.worked == "" {
+		w.release()
 		w.worked = w.submit("agent", "Use a tool.")
 		w.get("/v1/bridge/jobs/" + w.worked + "/result?wait=90")
 	}
@@ -108,6 +111,7 @@ func (w *world) workedJob() string {
 
 // branched returns an ended job that has a branch.
 func (w *world) branched() string {
+	w.release()
 	dir := gittest.New(w.t)
 	gittest.Shell(w.t, dir, "git commit -qam Ready")
 	id := w.post("/v1/bridge/jobs", object{"prompt": "Use a tool.", "profile": "scratch", "folder": dir, "worktree": true}).
@@ -121,6 +125,7 @@ func (w *world) approval() (id string) {
 	if id = w.get("/v1/bridge/approvals?status=waiting").Get("approvals.0.id").Str; id != "" {
 		return id
 	}
+	w.release()
 	w.post("/v1/bridge/jobs", object{"prompt": "Ask for something.", "profile": "scratch", "approvals": "ask"})
 	harness.Eventually(w.t, "an agent asks", func() bool {
 		id = w.get("/v1/bridge/approvals?status=waiting").Get("approvals.0.id").Str

@@ -48,6 +48,8 @@ export async function addSamples(mark: string): Promise<Tour> {
     await startJob(`Summarise the changelog${mark}`, "inference", "codex"),
   ];
   await awaitJob(job);
+  const asking = await ok(owner.POST("/v1/bridge/jobs", { body: { prompt: `Publish the release notes${mark}`, approvals: "ask" } }));
+  await until(async () => (await ok(owner.GET("/v1/bridge/jobs/{id}", byID(asking.id)))).waiting?.reason === "approval");
   const steps: Schema["TemplateStep"][] = [
     { id: "plan", profile: "codex", prompt: `Plan {{input.task}}${mark}`, readOnly: true },
     { id: "write", prompt: "Migrate the orders table as planned: {{steps.plan}}" },
@@ -62,8 +64,6 @@ export async function addSamples(mark: string): Promise<Tour> {
   const { message, drafted } = await addInbox(mark);
   await awaitJob(failed);
   await awaitJob(run.jobIds[0]!);
-  const asking = await ok(owner.POST("/v1/bridge/jobs", { body: { prompt: `Publish the release notes${mark}`, approvals: "ask" } }));
-  await until(async () => (await ok(owner.GET("/v1/bridge/jobs/{id}", byID(asking.id)))).waiting?.reason === "approval");
 
   const chat = (label: string, text: string, answer: string) => async (page: Page) => {
     await page.getByLabel("Profile").selectOption("codex");
