@@ -93,7 +93,8 @@ func claudeDirectly(b *testing.B, l launch, idle bool) time.Duration {
 func connectToCodex(b *testing.B, l launch) wire {
 	w := l.start(b)
 	w.exchange(
-		`{"id":0,"method":"initialize","params":{"clientInfo":{"name":"bench","version":"0"},"capabilities":{"experimentalApi":true}}}`, `"id":0`)
+		`{"id":0,"method":"initialize","params":{"clientInfo":{"name":"bench","version":"0"},"capabilities":{"experimentalApi":true}}}`,
+		`"id":0`)
 	w.exchange(`{"method":"initialized"}`, "")
 	return w
 }

@@ -23,15 +23,24 @@ CREATE TEMP TABLE n AS WITH RECURSIVE counted (i) AS (SELECT 1 UNION ALL SELECT 
 SELECT i, ms, datetime(ms / 1000, 'unixepoch') || '+00:00' AS at, printf('%08x-%04x-7000-8000-%012x', ms >> 16, ms & 65535, i) AS uuid
 FROM (SELECT i, unixepoch() * 1000 - (@rows - i) * 31536000000 / @rows AS ms FROM counted);
 
-INSERT INTO inbox_messages SELECT i, 'msg_' || i, 'caller' || (i % 100), 1, iif(i % 1000 = 1, 'failed', 'routed'), 'action' || (i / 7 % 20), 'sender', 1, '', 'a@example.com',
-	iif(i % 1000 = 0, 'urgent', 'normal'), 'thread' || (i / 300), at, NULL, 'agent', '', '', 'Order ' || i, '',
-	'Please look into order ' || i || iif(i % 1000 = 0, ', a rare case.', '.'), '{}', '{}' FROM n;
-INSERT INTO inbox_days SELECT date(received_at), action, count(*), 0, 0 FROM inbox_messages GROUP BY 1, 2;
+INSERT INTO inbox_messages (seq, id, principal, token_id, status, action, method, confidence, job_id, routed_to,
+	priority, thread_id, received_at, agent, on_behalf_of, callback_url, subject, auto_reply, body, parameters, metadata)
+SELECT i, 'msg_' || i, 'caller' || (i % 100), 1, iif(i % 1000 = 1, 'failed', 'routed'), 'action' || (i / 7 % 20),
+	'sender', 1, '', 'a@example.com', iif(i % 1000 = 0, 'urgent', 'normal'), 'thread' || (i / 300), at, 'agent', '', '',
+	'Order ' || i, '', 'Please look into order ' || i || iif(i % 1000 = 0, ', a rare case.', '.'), '{}', '{}' FROM n;
+INSERT INTO inbox_days (day, action, received, responded, response_ms)
+SELECT date(received_at), action, count(*), 0, 0 FROM inbox_messages GROUP BY 1, 2;
 
-INSERT INTO jobs SELECT uuid, 'caller' || (i % 100), 'profile' || (i % 3), iif(i % 10 = 0, 'agent', 'inference'), false, iif(i % 1000 = 1, 'failed', 'succeeded'), '', uuid, '', false, '', NULL, 0,
-	'', '', 'model', '', '', false, '', '', 100, 0, 20, 0, '', '', at, at, NULL, NULL, 'Question ' || i, CAST('{"text":"Answer"}' AS BLOB) FROM n;
-INSERT INTO attempts SELECT uuid, uuid, '', '', 'succeeded', at, at FROM n;
-INSERT INTO audit_entries SELECT NULL, uuid, uuid, '', 'job.succeeded', 'bridge', '', '', at, CAST('{}' AS BLOB) FROM n;
+INSERT INTO jobs (id, principal, profile, execution, background, status, node, attempt_id, session_id, continues, hold,
+	auto_resumes, run_id, step_id, model, request, folder, read_only, branch, writes_in, input_tokens, cached_tokens,
+	output_tokens, compactions, error_code, error, created_at, updated_at, prompt, answer)
+SELECT uuid, 'caller' || (i % 100), 'profile' || (i % 3), iif(i % 10 = 0, 'agent', 'inference'), false,
+	iif(i % 1000 = 1, 'failed', 'succeeded'), '', uuid, '', false, '', 0, '', '', 'model', '', '', false, '', '', 100, 0,
+	20, 0, '', '', at, at, 'Question ' || i, CAST('{"text":"Answer"}' AS BLOB) FROM n;
+INSERT INTO attempts (id, job_id, fence, host_id, status, created_at, updated_at)
+SELECT uuid, uuid, '', '', 'succeeded', at, at FROM n;
+INSERT INTO audit_entries (job_id, attempt_id, session_id, type, source, input, output, created_at, data)
+SELECT uuid, uuid, '', 'job.succeeded', 'bridge', '', '', at, CAST('{}' AS BLOB) FROM n;
 DROP TABLE n`
 
 // startWithRows also reports what the data commands take at that size.
@@ -74,11 +83,13 @@ func staffQueries(b *testing.B, s *harness.Server) []string {
 	}
 	job := harness.Decode[api.JobList](b, s.Do(s.OwnerToken, "GET", "/v1/bridge/jobs?limit=10", ""), 200).Jobs[9].ID
 	return strings.Fields(strings.NewReplacer("HALF", ago(180), "MONTH", ago(30), "DAY", ago(1), "JOB", job).Replace(`
-		inbox/messages inbox/messages?cursor=5000 inbox/messages?status=failed inbox/messages?priority=urgent inbox/messages?action=action3&status=routed
+		inbox/messages inbox/messages?cursor=5000 inbox/messages?status=failed inbox/messages?priority=urgent
+		inbox/messages?action=action3&status=routed
 		inbox/messages?sender=caller7&thread_id=thread9 inbox/messages?until=HALF inbox/messages/msg_5000 inbox/stats
 		inbox/messages?q=order inbox/messages?q=rare inbox/messages?q=4321 inbox/messages?q=ord* inbox/messages?q=order+rare
 		inbox/messages?q=order&status=routed inbox/messages?q=order&cursor=5000
-		bridge/jobs?order=desc bridge/jobs?order=desc&status=failed bridge/jobs?order=desc&status=failed,succeeded bridge/jobs?principal=caller7&profile=profile1
+		bridge/jobs?order=desc bridge/jobs?order=desc&status=failed bridge/jobs?order=desc&status=failed,succeeded
+		bridge/jobs?principal=caller7&profile=profile1
 		bridge/jobs?since=HALF bridge/jobs/JOB bridge/jobs/JOB/audit bridge/status
 		bridge/stats?since=DAY&step=3600&count=24 bridge/stats?since=MONTH&step=86400&count=30`))
 }

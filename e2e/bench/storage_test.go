@@ -129,7 +129,8 @@ const (
 
 // openShop gives the inbox an action with a schema, and returns a sender's token.
 func openShop(b *testing.B, s *harness.Server) string {
-	const action = `{"description":"Ask for a price quote","email":"sales@example.com","parameters":{"type":"object","properties":{"quantity":{"type":"integer"}}}}`
+	const action = `{"description":"Ask for a price quote","email":"sales@example.com",` +
+		`"parameters":{"type":"object","properties":{"quantity":{"type":"integer"}}}}`
 	harness.Decode[api.InboxAction](b, s.Do(s.OwnerToken, "PUT", "/v1/inbox/actions/quote", action), 200)
 	return s.Token("shop", api.ScopeInboxSend)
 }

@@ -51,9 +51,9 @@ func (b bridge) asked(jobID string) api.Approval {
 	return waiting[0]
 }
 
-func (b bridge) decide(approval api.Approval, verb, body string) api.Approval {
+func (b bridge) decide(approval api.Approval, verb, body string) {
 	b.t.Helper()
-	return harness.Decode[api.Approval](b.t, b.post(approvals+"/"+approval.ID+"/"+verb, body), 200)
+	harness.Decode[api.Approval](b.t, b.post(approvals+"/"+approval.ID+"/"+verb, body), 200)
 }
 
 func TestAPersonAllowsOnceDeniesWithAReasonAndAllowsAKind(t *testing.T) {

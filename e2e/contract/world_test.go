@@ -3,6 +3,8 @@ package contract_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,6 +46,8 @@ func newWorld(t *testing.T) *world {
 		}
 		return fakemodel.Say("{}")
 	}).CLI(fakemodel.ScriptedWorker)
+	cli.Command = filepath.Join(t.TempDir(), cli.Command) // attaching looks for the program, though nothing runs it
+	require.NoError(t, os.WriteFile(cli.Command, nil, 0o700))
 	profile, unlimited := harness.Profile(cli, harness.WorkingIn(t, cli, t.TempDir())), 1<<30
 	return &world{t: t, endpoint: endpoint.URL, Server: harness.Serve(t, harness.Config{
 		// The contract's examples name the first three.

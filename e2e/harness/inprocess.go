@@ -57,7 +57,7 @@ func (s *Server) runInProcess(log *os.File, banner io.WriteCloser) {
 
 // scriptedIfNamed gives the scripted worker to a profile whose command names it, and leaves the rest their CLIs.
 func scriptedIfNamed(settings worker.Settings) worker.Worker {
-	if settings.Command == fakemodel.ScriptedWorker {
+	if filepath.Base(settings.Command) == fakemodel.ScriptedWorker {
 		return scripted.New(settings)
 	}
 	return nil

@@ -49,10 +49,10 @@ func (e *Engine) Submit(ctx context.Context, spec Spec, key idempotency.Key) (*T
 		if ticket.Job, err = load(tx.DB, id); err != nil {
 			return err
 		}
-		if refused != nil {
-			return nil
+		if refused == nil { // a repeat that would be refused today still gets its job
+			err = e.runAgain(tx, ticket.Job, prepared)
 		}
-		return e.runAgain(tx, ticket.Job, prepared)
+		return err
 	})
 	if err != nil {
 		return nil, err

@@ -78,7 +78,9 @@ func (j *Journal) Audit(ctx context.Context, query AuditQuery) (page AuditPage, 
 			(SELECT count(*) FROM audit_entries WHERE job_id = @job AND id <= @through) AS events,
 			count(*) AS tools,
 			count(DISTINCT file_path) FILTER (WHERE file_path <> '') AS files,
-			count(DISTINCT file_path) FILTER (WHERE file_operation IN ('write', 'edit') AND status = 'succeeded' AND settled_by <= @through) AS changed_files,
+			count(DISTINCT file_path) FILTER (
+				WHERE file_operation IN ('write', 'edit') AND status = 'succeeded' AND settled_by <= @through
+			) AS changed_files,
 			count(*) FILTER (WHERE status = 'failed' AND settled_by <= @through) AS failed_tools,
 			count(*) FILTER (WHERE status = 'unknown' AND settled_by <= @through) AS unknown_tools
 		FROM tool_uses WHERE job_id = @job AND id <= @through`,

@@ -39,7 +39,8 @@ var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 func BranchFor(subject, jobID string) string {
 	const longest = 40
 	name := ""
-	for _, word := range strings.Fields(notInName.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.200s", subject)), " ")) {
+	words := notInName.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.200s", subject)), " ")
+	for word := range strings.FieldsSeq(words) {
 		if len(name)+len(word) > longest {
 			break
 		}

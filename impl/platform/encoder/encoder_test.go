@@ -155,7 +155,7 @@ func TestOnlyOnePullRunsAtATime(t *testing.T) {
 	dataDir := t.TempDir()
 	second := newHub(t, dataDir, nil)
 	first := newHub(t, dataDir, func(w http.ResponseWriter, data []byte) {
-		assert.ErrorIs(t, second.pull(t.Context()), encoder.ErrBusy)
+		assert.ErrorIs(t, second.pull(t.Context()), encoder.ErrBusy) //nolint:testifylint // this is not the test's goroutine
 		_, _ = w.Write(data)
 	})
 	require.NoError(t, first.pull(t.Context()))
