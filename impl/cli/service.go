@@ -115,7 +115,7 @@ func installService(command *cobra.Command, manager autostart.Manager, server au
 		err = keepTrying(ctx, folderIsFree)
 	}
 	if err != nil {
-		return fmt.Errorf("%w. Stop that server first", err)
+		return err
 	}
 	if err := manager.Install(ctx, server); err != nil {
 		return err
