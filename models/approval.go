@@ -11,6 +11,8 @@ type ApprovalKind string
 const (
 	ApprovalPermission ApprovalKind = "permission"
 	ApprovalQuestion   ApprovalKind = "question"
+	// ApprovalStep is a workflow's step, whose id is the approval's Tool.
+	ApprovalStep ApprovalKind = "step"
 )
 
 // ApprovalStatus is waiting at first, and changes once.

@@ -75,7 +75,19 @@ const (
 	ExecutionAgent Execution = "agent"
 	// ExecutionChannel is an interactive session that claims the job as a host.
 	ExecutionChannel Execution = "channel"
+	// ExecutionCommand, ExecutionApproval and ExecutionMerge are the steps of a workflow that need no model.
+	ExecutionCommand  Execution = "command"
+	ExecutionApproval Execution = "approval"
+	ExecutionMerge    Execution = "merge"
 )
+
+// WorksInFolder reports whether such a job works on a server's files.
+func (e Execution) WorksInFolder() bool {
+	return e == ExecutionAgent || e == ExecutionCommand || e == ExecutionMerge
+}
+
+// UsesModel reports whether such a job is held by the limits of its profile's account.
+func (e Execution) UsesModel() bool { return e == ExecutionInference || e == ExecutionAgent }
 
 // Hold says why the server itself paused a job, or closed a gate. It is empty when a person paused the job.
 type Hold string
@@ -127,6 +139,9 @@ type Job struct {
 
 	RunID  string
 	StepID string
+	Step   StepTerms `gorm:"serializer:json"`
+	// FailedChecks counts the failures of the step's check since the job was last retried.
+	FailedChecks int
 
 	// Asks means that the agent's requests wait for a person. Asking means that one is waiting now.
 	Asks   bool

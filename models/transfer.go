@@ -176,7 +176,9 @@ func (t Transfer) continueNumbers(ctx context.Context, tx pgx.Tx, table, key str
 // assignToNode adds what only a shared database knows: whose disk an agent's session and the owner's token are on.
 func (t Transfer) assignToNode(ctx context.Context, tx pgx.Tx) error {
 	var batch pgx.Batch
-	batch.Queue("UPDATE jobs SET node = $1 WHERE execution = 'agent' OR execution = 'inference' AND status IN "+
+	batch.Queue("UPDATE workflow_runs SET node = $1", t.Node)
+	batch.Queue("UPDATE jobs SET node = $1 WHERE execution IN ('agent', 'command', 'merge') OR "+
+		"execution = 'inference' AND status IN "+
 		"('running', 'pause_requested', 'cancel_requested')", t.Node)
 	batch.Queue("UPDATE tokens SET node = $1 WHERE principal = 'owner' AND NOT revoked", t.Node)
 	batch.Queue("ANALYZE")

@@ -1275,7 +1275,7 @@ paths:
       operationId: deleteTemplate
       tags: [Workflows]
       summary: Delete a template
-      description: Runs that have started go on.
+      description: Runs that have started go on. One that a schedule uses is a 409 `template_in_use`.
       security: [{token: [owner]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -1292,7 +1292,7 @@ paths:
       operationId: startWorkflowRun
       tags: [Workflows]
       summary: Start a workflow
-      description: Each step becomes a background agent job of the caller once the steps that it needs have succeeded.
+      description: Each step becomes a background job of the caller once the steps that it needs have succeeded.
       security: [{token: [workflows]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -1407,6 +1407,223 @@ paths:
       requestBody: {$ref: "#/components/requestBodies/Nothing"}
       responses:
         "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkflowRun"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/workflow-runs/{id}/diff:
+    get:
+      operationId: getWorkflowRunDiff
+      tags: [Workflows]
+      summary: Show what a run changed
+      description: For a run of a template with `worktree`. It is the diff of any of its steps' jobs.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/RunID"
+      responses:
+        "200":
+          description: The changed files.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Diff"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/workflow-runs/{id}/merge:
+    post:
+      operationId: mergeWorkflowRunWork
+      tags: [Workflows]
+      summary: Merge a run's work
+      description: As for a job, once the run has ended.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/RunID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkflowRun"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/workflow-runs/{id}/discard:
+    post:
+      operationId: discardWorkflowRunWork
+      tags: [Workflows]
+      summary: Discard a run's work
+      description: Deletes the worktree and the branch of a run that has ended, with whatever they hold.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/RunID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkflowRun"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/workflow-runs/{id}/keep:
+    post:
+      operationId: keepWorkflowRunWork
+      tags: [Workflows]
+      summary: Keep a run's work
+      description: Leaves the worktree and the branch of a run that has ended to the user, so that the run can be deleted.
+      security: [{token: [control]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/RunID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkflowRun"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/template-starters:
+    get:
+      operationId: listTemplateStarters
+      tags: [Workflows]
+      summary: List templates to start from
+      description: They use this server's profiles, and are not stored.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The templates.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TemplateList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/schedules:
+    get:
+      operationId: listSchedules
+      tags: [Workflows]
+      summary: List schedules
+      description: Each with its next time and its last run.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The schedules, by id.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ScheduleList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/schedules/{scheduleId}:
+    get:
+      operationId: getSchedule
+      tags: [Workflows]
+      summary: Get a schedule
+      description: With the `ETag` that makes a later save conditional.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/ScheduleID"
+      responses:
+        "200":
+          description: The schedule.
+          headers:
+            ETag: {$ref: "#/components/headers/Version"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Schedule"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putSchedule
+      tags: [Workflows]
+      summary: Create or replace a schedule
+      description: Its runs are the owner's. It is checked now as a run would be. One that is paused stays so.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/ScheduleID"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfAbsent"
+      requestBody:
+        description: When to run which template.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ScheduleRequest"}
+      responses:
+        "200":
+          description: The schedule as stored.
+          headers:
+            ETag: {$ref: "#/components/headers/Version"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Schedule"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteSchedule
+      tags: [Workflows]
+      summary: Delete a schedule
+      description: Runs that have started go on.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/ScheduleID"
+      responses:
+        "200":
+          description: The schedule is gone.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Deleted"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/schedules/{scheduleId}/pause:
+    post:
+      operationId: pauseSchedule
+      tags: [Workflows]
+      summary: Pause a schedule
+      description: Runs that have started go on.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/ScheduleID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The schedule.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Schedule"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/schedules/{scheduleId}/resume:
+    post:
+      operationId: resumeSchedule
+      tags: [Workflows]
+      summary: Resume a schedule
+      description: The times that passed while it was paused are not made up for.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/ScheduleID"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The schedule.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Schedule"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/schedules/{scheduleId}/run:
+    post:
+      operationId: runSchedule
+      tags: [Workflows]
+      summary: Run a schedule now
+      description: Also one that is paused. While an earlier run of it has not ended, this is a 409 `schedule_busy`.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - $ref: "#/components/parameters/ScheduleID"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "202":
           description: The run.
           content:
             application/json:
@@ -2480,6 +2697,12 @@ components:
       required: true
       description: The template's id.
       schema: {type: string}
+    ScheduleID:
+      name: scheduleId
+      in: path
+      required: true
+      description: The schedule's id.
+      schema: {$ref: "#/components/schemas/Name"}
     ApprovalID:
       name: id
       in: path
@@ -2831,9 +3054,9 @@ components:
         worktree: {type: boolean, description: "Give the agent a git worktree, and commit its changes to a branch of their own."}
         readOnly: {type: boolean, description: "Let the agent change nothing. It then shares its folder with other jobs."}
     Execution:
-      description: "`inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it."
+      description: "`inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`."
       type: string
-      enum: [inference, agent, channel]
+      enum: [inference, agent, channel, command, approval, merge]
     ChatMessage:
       description: One message of a conversation.
       type: object
@@ -3806,7 +4029,7 @@ components:
         jobId: {$ref: "#/components/schemas/UUID"}
         principal: {type: string, description: The job's.}
         profile: {type: string}
-        kind: {type: string, enum: [permission, question]}
+        kind: {type: string, enum: [permission, question, step], description: "`step` is a workflow's, whose id is in `tool`."}
         status: {$ref: "#/components/schemas/ApprovalStatus"}
         tool: {type: string}
         summary: {type: string, description: "The first 300 characters of the command, the file's path or the question."}
@@ -4238,7 +4461,7 @@ components:
 
     # ── Workflows ─────────────────────────────────────────────────────────────
     Template:
-      description: Steps that run as agent jobs.
+      description: Steps, each of which runs as a job.
       type: object
       required: [id, steps]
       additionalProperties: false
@@ -4246,6 +4469,7 @@ components:
         id: {$ref: "#/components/schemas/Name"}
         description: {type: string, maxLength: 2000, x-omitempty: false, x-omitzero: false}
         inputs: {type: array, maxItems: 32, items: {$ref: "#/components/schemas/Name"}, x-omitempty: false}
+        worktree: {type: boolean, description: "Give each run one git worktree, in which its steps work one at a time."}
         steps: {type: array, minItems: 1, maxItems: 32, items: {$ref: "#/components/schemas/TemplateStep"}}
       examples:
         - id: fix
@@ -4254,14 +4478,21 @@ components:
             - {id: write, profile: claude, prompt: "{{input.task}}"}
             - {id: review, profile: codex, readOnly: true, prompt: "Review this work: {{steps.write}}"}
     TemplateStep:
-      description: One agent job. Its prompt may use `{{input.name}}`, and `{{steps.id}}` of a step that it comes after.
+      description: >-
+        One job. It has one of `prompt`, `run`, `approval` and `merge`. A prompt or a question may use `{{input.name}}`,
+        and `{{steps.id}}` of a step that it comes after. A command gets those as `$INPUT_NAME` and `$STEP_ID`.
       type: object
-      required: [id, prompt]
+      required: [id]
       additionalProperties: false
       properties:
         id: {$ref: "#/components/schemas/Name"}
-        prompt: {type: string, minLength: 1, maxLength: 100000}
-        profile: {$ref: "#/components/schemas/Name", description: "`default` when left out."}
+        prompt: {type: string, minLength: 1, maxLength: 100000, description: The task for an agent.}
+        check: {$ref: "#/components/schemas/StepCheck"}
+        run: {type: string, minLength: 1, maxLength: 20000, description: "A script for `sh`, which must exit with 0."}
+        approval: {type: string, minLength: 1, maxLength: 100000, description: "A question, to which a person must say yes."}
+        merge: {type: boolean, description: "Merge the run's worktree into the branch that its folder has checked out."}
+        timeout: {type: string, maxLength: 20, description: "Such as `90s` or `48h`. Left out, it is the profile's for an agent, an hour for a command, and a week for an approval."}
+        profile: {$ref: "#/components/schemas/Name", description: "Left out, it is `default` for an agent, and the first agent's for any other step."}
         needs:
           description: The earlier steps that must succeed first. Left out, it is the step before; empty, none.
           type: array
@@ -4271,6 +4502,57 @@ components:
         folder: {type: string, maxLength: 4096, description: "As for a job; a relative path starts from the run's folder."}
         worktree: {type: boolean}
         readOnly: {type: boolean}
+    StepCheck:
+      description: A command that must pass before an agent's step succeeds. Its output goes back to the agent when it fails.
+      type: object
+      required: [run]
+      additionalProperties: false
+      properties:
+        run: {type: string, minLength: 1, maxLength: 20000}
+        retries: {type: integer, minimum: 0, maximum: 20, x-go-type-skip-optional-pointer: false, description: How often the agent may try again. Left out it is 3.}
+        timeout: {type: string, maxLength: 20, description: For one run of the command. Left out it is an hour.}
+    ScheduleRequest:
+      description: When to run which template.
+      type: object
+      required: [cron, templateId]
+      additionalProperties: false
+      properties:
+        cron: {type: string, maxLength: 200, description: "Minute, hour, day of the month, month and day of the week; or a word such as `@daily`."}
+        timezone: {type: string, maxLength: 100, description: "Such as `Europe/Berlin`. Left out, it is the server's."}
+        templateId: {type: string, maxLength: 64}
+        inputs: {type: object, additionalProperties: {type: string}}
+        folder: {type: string, maxLength: 4096}
+      examples:
+        - {cron: "0 3 * * mon-fri", timezone: Europe/Berlin, templateId: fix, inputs: {task: Update the dependencies.}}
+    Schedule:
+      description: A template that runs at set times.
+      type: object
+      required: [id, cron, templateId, inputs, paused]
+      properties:
+        id: {type: string}
+        cron: {type: string}
+        timezone: {type: string}
+        templateId: {type: string}
+        inputs: {type: object, additionalProperties: {type: string}}
+        folder: {type: string}
+        paused: {type: boolean}
+        nextAt: {type: string, format: date-time, description: Absent while it is paused.}
+        lastRun: {$ref: "#/components/schemas/ScheduledRun"}
+        missed: {type: string, description: "Why no run began when it was last due, if none did."}
+    ScheduledRun:
+      description: The newest run of a schedule.
+      type: object
+      required: [id, status, createdAt]
+      properties:
+        id: {$ref: "#/components/schemas/UUID"}
+        status: {$ref: "#/components/schemas/JobStatus"}
+        createdAt: {type: string, format: date-time}
+    ScheduleList:
+      description: Every schedule.
+      type: object
+      required: [schedules]
+      properties:
+        schedules: {type: array, items: {$ref: "#/components/schemas/Schedule"}}
     TemplateList:
       description: Every template.
       type: object
@@ -4319,6 +4601,9 @@ components:
         cancelRequested: {type: boolean}
         pauseRequested: {type: boolean}
         blocked: {type: boolean, description: "A step ended badly or could not start, so no more will."}
+        scheduleId: {type: string, description: The schedule that started it.}
+        outcome: {$ref: "#/components/schemas/AgentOutcome", description: "The branch and the worktree that its steps share, once one has begun there. A listed run leaves it out."}
+        work: {$ref: "#/components/schemas/WorkChoice"}
         error: {type: string}
         createdAt: {type: string, format: date-time}
     WorkflowStep:
@@ -4328,6 +4613,7 @@ components:
       properties:
         id: {type: string}
         needs: {type: array, items: {type: string}}
+        execution: {$ref: "#/components/schemas/Execution"}
         jobId: {$ref: "#/components/schemas/UUID"}
         status: {$ref: "#/components/schemas/JobStatus"}
         outcome: {$ref: "#/components/schemas/AgentOutcome", description: A listed run leaves it out.}
@@ -4606,10 +4892,11 @@ components:
       required: [id, event, title, detail, created_at]
       properties:
         id: {type: string}
-        event: {type: string, enum: [draft_waiting, draft_failed, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended, approval_waiting]}
+        event: {type: string, enum: [draft_waiting, draft_failed, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended, approval_waiting, schedule_missed]}
         title: {type: string}
         detail: {type: string, description: What to do about it.}
-        about: {type: string, description: "The id of the message, job or approval, or the name of the profile."}
+        about: {type: string, description: "The id of the message, job or approval, or the name of the profile or schedule."}
+        link: {type: string, description: Its page in the console.}
         created_at: {type: string, format: date-time}
 
     # ── InboxAdmin ────────────────────────────────────────────────────────────

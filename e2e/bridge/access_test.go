@@ -87,7 +87,7 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 				Refused(t, 404, "not_found").Message)
 		}
 	})
-	assert.Equal(t, 22, private)
+	assert.Equal(t, 26, private)
 	assert.ElementsMatch(t, []string{
 		"/healthz", "/readyz", "/openapi.json", "/.well-known/agent.json", "/.well-known/agent-card.json",
 		"/.agent/register", "/v1/console/sessions",

@@ -36,3 +36,16 @@ func TestRunAsksThePersonAtTheTerminal(t *testing.T) {
 	assert.True(t, model.Last().Contains("not that one"))
 	assert.Equal(t, "Green", model.Last().Last().Results[0].Text)
 }
+
+func TestARunAsksThePersonAtTheTerminal(t *testing.T) {
+	t.Parallel()
+	cli := fakemodel.New(t, answer).CLI(fakemodel.ScriptedWorker)
+	s := harness.Start(t, harness.Config{"profiles": harness.Config{"default": harness.Profile(cli)}})
+	s.Do(s.OwnerToken, "PUT", "/v1/bridge/admin/templates/t",
+		`{"id": "t", "steps": [{"id": "ask", "approval": "Ship it?"}, {"id": "ship", "run": "echo Shipped."}]}`)
+	screen := harness.InTerminal(t, s.Command("workflows", "run", "t", "--data-dir", s.DataDir, "--folder", ""))
+	assert.Contains(t, screen.Await("Type y to go on"), "Ship it?")
+	time.Sleep(time.Second) // as long as a person takes to read
+	screen.Type("y\n")
+	screen.Await("Shipped.")
+}

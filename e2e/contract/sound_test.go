@@ -1,6 +1,7 @@
 package contract_test
 
 import (
+	"crypto/rand"
 	"net/http"
 	"strings"
 
@@ -57,6 +58,22 @@ func withEndedJob(w *world, r *request) {
 	r.parameters["id"] = w.after(job.Get("id").Str, "jobs", "cancel")
 }
 
+func withWorkedRun(w *world, r *request) {
+	w.do(http.MethodPut, "/v1/bridge/admin/templates/shared",
+		`{"id": "shared", "worktree": true, "steps": [{"id": "one", "profile": "scratch", "run": "touch made"}]}`)
+	id := w.post("/v1/bridge/workflow-runs", object{"templateId": "shared", "folder": w.repository()}).Get("id").Str
+	w.get("/v1/bridge/workflow-runs/" + id + "?wait=90")
+	r.parameters["id"] = id
+}
+
+// withSchedule makes a new one, since a schedule whose last run has not ended starts no other.
+func withSchedule(w *world, r *request) {
+	id := rand.Text()
+	w.do(http.MethodPut, "/v1/bridge/admin/schedules/"+id,
+		object{"cron": "@yearly", "templateId": w.template(), "inputs": object{"task": "Wait."}})
+	r.parameters["scheduleId"] = id
+}
+
 func withClaim(key string) func(*world, *request) {
 	return func(w *world, r *request) {
 		body := w.claimed()
@@ -105,13 +122,23 @@ var preparations = map[string]func(*world, *request){
 		w.hold()
 		r.body = object{"prompt": "Add a test."}
 	},
-	"mergeJobWork":   func(w *world, r *request) { r.parameters["id"] = w.branched() },
-	"attachJob":      withWorkedJob,
-	"keepJobWork":    withEndedJob,
-	"discardJobWork": withEndedJob,
-	"deleteJob":      func(w *world, r *request) { r.parameters["id"] = w.job("cancel") },
-	"retryJob":       func(w *world, r *request) { r.parameters["id"] = w.job("cancel") },
-	"resumeJob":      func(w *world, r *request) { r.parameters["id"] = w.job("pause") },
+	"mergeJobWork":           func(w *world, r *request) { r.parameters["id"] = w.branched() },
+	"getWorkflowRunDiff":     withWorkedRun,
+	"mergeWorkflowRunWork":   withWorkedRun,
+	"keepWorkflowRunWork":    withWorkedRun,
+	"discardWorkflowRunWork": withWorkedRun,
+	"putSchedule":            withSchedule,
+	"getSchedule":            withSchedule,
+	"deleteSchedule":         withSchedule,
+	"pauseSchedule":          withSchedule,
+	"resumeSchedule":         withSchedule,
+	"runSchedule":            withSchedule,
+	"attachJob":              withWorkedJob,
+	"keepJobWork":            withEndedJob,
+	"discardJobWork":         withEndedJob,
+	"deleteJob":              func(w *world, r *request) { r.parameters["id"] = w.job("cancel") },
+	"retryJob":               func(w *world, r *request) { r.parameters["id"] = w.job("cancel") },
+	"resumeJob":              func(w *world, r *request) { r.parameters["id"] = w.job("pause") },
 
 	"getJobAudit":    withWorkedJob,
 	"listJobTools":   withWorkedJob,
@@ -122,9 +149,12 @@ var preparations = map[string]func(*world, *request){
 		}
 	},
 
-	"getTemplate":       withTemplate,
-	"putTemplate":       withTemplate,
-	"deleteTemplate":    withTemplate,
+	"getTemplate": withTemplate,
+	"putTemplate": withTemplate,
+	"deleteTemplate": func(w *world, r *request) {
+		w.do(http.MethodPut, "/v1/bridge/admin/templates/spare", `{"id": "spare", "steps": [{"id": "one", "run": "true"}]}`)
+		r.parameters["templateId"] = "spare"
+	},
 	"startWorkflowRun":  withTemplate,
 	"deleteWorkflowRun": func(w *world, r *request) { r.parameters["id"] = w.run("cancel") },
 	"resumeWorkflowRun": func(w *world, r *request) { r.parameters["id"] = w.run("pause") },

@@ -113,11 +113,17 @@ func (w *world) workedJob() string {
 	return w.worked
 }
 
-// branched returns an ended job that has a branch.
-func (w *world) branched() string {
+// repository returns a clean one, and lets the queue run.
+func (w *world) repository() string {
 	w.release()
 	dir := gittest.New(w.t)
 	gittest.Shell(w.t, dir, "git commit -qam Ready")
+	return dir
+}
+
+// branched returns an ended job that has a branch.
+func (w *world) branched() string {
+	dir := w.repository()
 	id := w.post("/v1/bridge/jobs", object{"prompt": "Use a tool.", "profile": "scratch", "folder": dir, "worktree": true}).
 		Get("id").Str
 	w.get("/v1/bridge/jobs/" + id + "/result?wait=90")

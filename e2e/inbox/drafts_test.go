@@ -198,3 +198,30 @@ func TestACrashDuringClassificationLosesNothing(t *testing.T) {
 	smtp.await("hello@example.com", id)
 	assert.Equal(t, api.InboxMethodBuiltin, s.awaitDetail(id, "the mail is logged", isRouted).Message.Method)
 }
+
+func TestAMessageStartsNoCommandUnlessItsHandlerAllowsWrites(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("Ten each.")))
+	s := newSite(t, nil, profile(model.CLI(fakemodel.ScriptedWorker), config{"workspace": dir, "agent_access": "principals"}))
+	putTemplate := func(step api.TemplateStep) {
+		step.ID = "a"
+		ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{ID: "look", Steps: []api.TemplateStep{step}})).in(t)
+	}
+	putTemplate(api.TemplateStep{Prompt: "Look."})
+	action := withHandler(quote, api.InboxHandler{Workflow: "look"})
+	s.putAction("quote", action)
+
+	for _, step := range []api.TemplateStep{{Prompt: "Look.", Check: api.StepCheck{Run: "touch ran"}}, {Run: "touch ran; echo Ran."}} {
+		putTemplate(step)
+		assert.Contains(t, s.Do(s.OwnerToken, http.MethodPut, "/v1/inbox/actions/quote", harness.JSON(action)).Body, "allow_writes")
+		id := s.send(quoteRequest).ID
+		harness.Eventually(t, "the draft has failed", func() bool {
+			return strings.Contains(s.Do(s.OwnerToken, http.MethodGet, "/v1/inbox/messages/"+id, "").Body, "allow_writes")
+		})
+		assert.NoFileExists(t, filepath.Join(dir, "ran"))
+	}
+	action.Handler.AllowWrites = true
+	s.putAction("quote", action)
+	assert.Equal(t, "Ran.", s.awaitDraft(s.send(quoteRequest).ID).Body)
+}

@@ -213,6 +213,7 @@ func (e AnthropicTurnRole) Valid() bool {
 const (
 	ApprovalKindPermission ApprovalKind = "permission"
 	ApprovalKindQuestion   ApprovalKind = "question"
+	ApprovalKindStep       ApprovalKind = "step"
 )
 
 // Valid indicates whether the value is a known member of the ApprovalKind enum.
@@ -221,6 +222,8 @@ func (e ApprovalKind) Valid() bool {
 	case ApprovalKindPermission:
 		return true
 	case ApprovalKindQuestion:
+		return true
+	case ApprovalKindStep:
 		return true
 	default:
 		return false
@@ -695,8 +698,11 @@ func (e EncoderChoice) Valid() bool {
 // Defines values for Execution.
 const (
 	ExecutionAgent     Execution = "agent"
+	ExecutionApproval  Execution = "approval"
 	ExecutionChannel   Execution = "channel"
+	ExecutionCommand   Execution = "command"
 	ExecutionInference Execution = "inference"
+	ExecutionMerge     Execution = "merge"
 )
 
 // Valid indicates whether the value is a known member of the Execution enum.
@@ -704,9 +710,15 @@ func (e Execution) Valid() bool {
 	switch e {
 	case ExecutionAgent:
 		return true
+	case ExecutionApproval:
+		return true
 	case ExecutionChannel:
 		return true
+	case ExecutionCommand:
+		return true
 	case ExecutionInference:
+		return true
+	case ExecutionMerge:
 		return true
 	default:
 		return false
@@ -1337,6 +1349,7 @@ const (
 	NotificationEventJobEnded        NotificationEvent = "job_ended"
 	NotificationEventMailLoginFailed NotificationEvent = "mail_login_failed"
 	NotificationEventReplyRefused    NotificationEvent = "reply_refused"
+	NotificationEventScheduleMissed  NotificationEvent = "schedule_missed"
 	NotificationEventSignInLapsed    NotificationEvent = "sign_in_lapsed"
 )
 
@@ -1356,6 +1369,8 @@ func (e NotificationEvent) Valid() bool {
 	case NotificationEventMailLoginFailed:
 		return true
 	case NotificationEventReplyRefused:
+		return true
+	case NotificationEventScheduleMissed:
 		return true
 	case NotificationEventSignInLapsed:
 		return true
@@ -2137,8 +2152,10 @@ type Approval struct {
 	ID     string `json:"id"`
 
 	// JobID The id of a job, attempt or run.
-	JobID UUID         `json:"jobId"`
-	Kind  ApprovalKind `json:"kind"`
+	JobID UUID `json:"jobId"`
+
+	// Kind `step` is a workflow's, whose id is in `tool`.
+	Kind ApprovalKind `json:"kind"`
 
 	// Options The answers that the agent suggests. Any other is taken too.
 	Options []string `json:"options,omitempty,omitzero"`
@@ -2155,7 +2172,7 @@ type Approval struct {
 	Tool    string `json:"tool,omitempty,omitzero"`
 }
 
-// ApprovalKind defines model for Approval.Kind.
+// ApprovalKind `step` is a workflow's, whose id is in `tool`.
 type ApprovalKind string
 
 // ApprovalList A page of approvals.
@@ -2257,7 +2274,7 @@ type BridgeOptions struct {
 	// Background Answer 202 at once.
 	Background bool `json:"background,omitempty,omitzero"`
 
-	// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it.
+	// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`.
 	Execution Execution `json:"execution,omitempty,omitzero"`
 
 	// Folder Where an agent works: below the profile's workspace or, without one, an absolute path.
@@ -2985,7 +3002,7 @@ type Event struct {
 	Type        string  `json:"type"`
 }
 
-// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it.
+// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`.
 type Execution string
 
 // ExportLine One line of an export. It has one of `job`, `audit` and `message`, but for the last, which has `complete` or `error`.
@@ -3863,7 +3880,7 @@ type Job struct {
 	Error     string `json:"error,omitempty,omitzero"`
 	ErrorCode string `json:"errorCode,omitempty,omitzero"`
 
-	// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it.
+	// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`.
 	Execution Execution `json:"execution"`
 	Folder    string    `json:"folder,omitempty,omitzero"`
 
@@ -4157,7 +4174,7 @@ type Name = string
 
 // Notification The body that is posted to `notify.url`.
 type Notification struct {
-	// About The id of the message, job or approval, or the name of the profile.
+	// About The id of the message, job or approval, or the name of the profile or schedule.
 	About     string    `json:"about,omitempty,omitzero"`
 	CreatedAt time.Time `json:"created_at"`
 
@@ -4165,7 +4182,10 @@ type Notification struct {
 	Detail string            `json:"detail"`
 	Event  NotificationEvent `json:"event"`
 	ID     string            `json:"id"`
-	Title  string            `json:"title"`
+
+	// Link Its page in the console.
+	Link  string `json:"link,omitempty,omitzero"`
+	Title string `json:"title"`
 }
 
 // NotificationEvent defines model for Notification.Event.
@@ -4675,6 +4695,56 @@ type Revoked struct {
 	Revoked bool `json:"revoked"`
 }
 
+// Schedule A template that runs at set times.
+type Schedule struct {
+	Cron   string            `json:"cron"`
+	Folder string            `json:"folder,omitempty,omitzero"`
+	ID     string            `json:"id"`
+	Inputs map[string]string `json:"inputs"`
+
+	// LastRun The newest run of a schedule.
+	LastRun ScheduledRun `json:"lastRun,omitempty,omitzero"`
+
+	// Missed Why no run began when it was last due, if none did.
+	Missed string `json:"missed,omitempty,omitzero"`
+
+	// NextAt Absent while it is paused.
+	NextAt     time.Time `json:"nextAt,omitempty,omitzero"`
+	Paused     bool      `json:"paused"`
+	TemplateID string    `json:"templateId"`
+	Timezone   string    `json:"timezone,omitempty,omitzero"`
+}
+
+// ScheduleList Every schedule.
+type ScheduleList struct {
+	Schedules []Schedule `json:"schedules"`
+}
+
+// ScheduleRequest When to run which template.
+//
+// Examples: {"cron":"0 3 * * mon-fri","inputs":{"task":"Update the dependencies."},"templateId":"fix","timezone":"Europe/Berlin"}
+type ScheduleRequest struct {
+	// Cron Minute, hour, day of the month, month and day of the week; or a word such as `@daily`.
+	Cron       string            `json:"cron"`
+	Folder     string            `json:"folder,omitempty,omitzero"`
+	Inputs     map[string]string `json:"inputs,omitempty,omitzero"`
+	TemplateID string            `json:"templateId"`
+
+	// Timezone Such as `Europe/Berlin`. Left out, it is the server's.
+	Timezone string `json:"timezone,omitempty,omitzero"`
+}
+
+// ScheduledRun The newest run of a schedule.
+type ScheduledRun struct {
+	CreatedAt time.Time `json:"createdAt"`
+
+	// ID The id of a job, attempt or run.
+	ID UUID `json:"id"`
+
+	// Status Where a job is in its life. The last five are ends.
+	Status JobStatus `json:"status"`
+}
+
 // Scheduler Whether jobs are being started.
 type Scheduler struct {
 	Gates []Gate `json:"gates"`
@@ -4758,6 +4828,16 @@ type Status struct {
 	Worker Worker `json:"worker"`
 }
 
+// StepCheck A command that must pass before an agent's step succeeds. Its output goes back to the agent when it fails.
+type StepCheck struct {
+	// Retries How often the agent may try again. Left out it is 3.
+	Retries *int   `json:"retries,omitempty"`
+	Run     string `json:"run"`
+
+	// Timeout For one run of the command. Left out it is an hour.
+	Timeout string `json:"timeout,omitempty,omitzero"`
+}
+
 // StepOutline A step without its prompt.
 type StepOutline struct {
 	ID      string `json:"id"`
@@ -4789,7 +4869,7 @@ type Subagent struct {
 	Status string `json:"status"`
 }
 
-// Template Steps that run as agent jobs.
+// Template Steps, each of which runs as a job.
 //
 // Examples: {"id":"fix","inputs":["task"],"steps":[{"id":"write","profile":"claude","prompt":"{{input.task}}"},{"id":"review","profile":"codex","prompt":"Review this work: {{steps.write}}","readOnly":true}]}
 type Template struct {
@@ -4801,6 +4881,9 @@ type Template struct {
 	ID     Name           `json:"id"`
 	Inputs []Name         `json:"inputs,omitzero"`
 	Steps  []TemplateStep `json:"steps"`
+
+	// Worktree Give each run one git worktree, in which its steps work one at a time.
+	Worktree bool `json:"worktree,omitempty,omitzero"`
 }
 
 // TemplateList Every template.
@@ -4816,8 +4899,14 @@ type TemplateOutline struct {
 	Steps       []StepOutline `json:"steps"`
 }
 
-// TemplateStep One agent job. Its prompt may use `{{input.name}}`, and `{{steps.id}}` of a step that it comes after.
+// TemplateStep One job. It has one of `prompt`, `run`, `approval` and `merge`. A prompt or a question may use `{{input.name}}`, and `{{steps.id}}` of a step that it comes after. A command gets those as `$INPUT_NAME` and `$STEP_ID`.
 type TemplateStep struct {
+	// Approval A question, to which a person must say yes.
+	Approval string `json:"approval,omitempty,omitzero"`
+
+	// Check A command that must pass before an agent's step succeeds. Its output goes back to the agent when it fails.
+	Check StepCheck `json:"check,omitempty,omitzero"`
+
 	// Folder As for a job; a relative path starts from the run's folder.
 	Folder string `json:"folder,omitempty,omitzero"`
 
@@ -4826,15 +4915,26 @@ type TemplateStep struct {
 	// Examples: default
 	ID Name `json:"id"`
 
+	// Merge Merge the run's worktree into the branch that its folder has checked out.
+	Merge bool `json:"merge,omitempty,omitzero"`
+
 	// Needs The earlier steps that must succeed first. Left out, it is the step before; empty, none.
 	Needs []Name `json:"needs,omitzero"`
 
-	// Profile `default` when left out.
+	// Profile Left out, it is `default` for an agent, and the first agent's for any other step.
 	//
 	// Examples: default
-	Profile  Name   `json:"profile,omitempty,omitzero"`
-	Prompt   string `json:"prompt"`
+	Profile Name `json:"profile,omitempty,omitzero"`
+
+	// Prompt The task for an agent.
+	Prompt   string `json:"prompt,omitempty,omitzero"`
 	ReadOnly bool   `json:"readOnly,omitempty,omitzero"`
+
+	// Run A script for `sh`, which must exit with 0.
+	Run string `json:"run,omitempty,omitzero"`
+
+	// Timeout Such as `90s` or `48h`. Left out, it is the profile's for an agent, an hour for a command, and a week for an approval.
+	Timeout  string `json:"timeout,omitempty,omitzero"`
 	Worktree bool   `json:"worktree,omitempty,omitzero"`
 }
 
@@ -4978,18 +5078,27 @@ type WorkflowRun struct {
 	Inputs map[string]string `json:"inputs"`
 
 	// JobIds In the order in which they were made.
-	JobIds         []UUID `json:"jobIds"`
-	PauseRequested bool   `json:"pauseRequested"`
-	Principal      string `json:"principal"`
+	JobIds []UUID `json:"jobIds"`
+
+	// Outcome The branch and the worktree that its steps share, once one has begun there. A listed run leaves it out.
+	Outcome        AgentOutcome `json:"outcome,omitempty,omitzero"`
+	PauseRequested bool         `json:"pauseRequested"`
+	Principal      string       `json:"principal"`
+
+	// ScheduleID The schedule that started it.
+	ScheduleID string `json:"scheduleId,omitempty,omitzero"`
 
 	// Status Where a job is in its life. The last five are ends.
 	Status JobStatus      `json:"status"`
 	Steps  []WorkflowStep `json:"steps"`
 
-	// Template Steps that run as agent jobs.
+	// Template Steps, each of which runs as a job.
 	//
 	// Examples: {"id":"fix","inputs":["task"],"steps":[{"id":"write","profile":"claude","prompt":"{{input.task}}"},{"id":"review","profile":"codex","prompt":"Review this work: {{steps.write}}","readOnly":true}]}
 	Template Template `json:"template"`
+
+	// Work What someone chose to do with an agent's work. It is forgotten when the job runs again.
+	Work WorkChoice `json:"work,omitempty,omitzero"`
 }
 
 // WorkflowRunList A page of runs.
@@ -5010,7 +5119,9 @@ type WorkflowRunRequest struct {
 
 // WorkflowStep A step of a run. It has a job and a status once it has started.
 type WorkflowStep struct {
-	ID string `json:"id"`
+	// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`.
+	Execution Execution `json:"execution,omitempty,omitzero"`
+	ID        string    `json:"id"`
 
 	// JobID The id of a job, attempt or run.
 	JobID UUID     `json:"jobId,omitempty,omitzero"`
@@ -5076,6 +5187,11 @@ type ResponseID = string
 // RunID The id of a job, attempt or run.
 type RunID = UUID
 
+// ScheduleID A name is 1 to 64 letters, digits, `_` or `-`.
+//
+// Examples: default
+type ScheduleID = Name
+
 // TemplateID defines model for TemplateID.
 type TemplateID = string
 
@@ -5134,6 +5250,21 @@ type CallMcpParams struct {
 
 // CallMcpParamsTools defines parameters for CallMcp.
 type CallMcpParamsTools string
+
+// PutScheduleParams defines parameters for PutSchedule.
+type PutScheduleParams struct {
+	// IfMatch Save only if it still has this `ETag`. Otherwise the answer is a 412 `edit_conflict`, and nothing changes.
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+
+	// IfNoneMatch With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`.
+	IfNoneMatch *IfAbsent `json:"If-None-Match,omitempty"`
+}
+
+// RunScheduleParams defines parameters for RunSchedule.
+type RunScheduleParams struct {
+	// IdempotencyKey Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
 
 // PutTemplateParams defines parameters for PutTemplate.
 type PutTemplateParams struct {
@@ -5480,6 +5611,18 @@ type PauseSchedulerJSONRequestBody = Empty
 // ResumeSchedulerJSONRequestBody defines body for ResumeScheduler for application/json ContentType.
 type ResumeSchedulerJSONRequestBody = ResumeSchedulerRequest
 
+// PutScheduleJSONRequestBody defines body for PutSchedule for application/json ContentType.
+type PutScheduleJSONRequestBody = ScheduleRequest
+
+// PauseScheduleJSONRequestBody defines body for PauseSchedule for application/json ContentType.
+type PauseScheduleJSONRequestBody = Empty
+
+// ResumeScheduleJSONRequestBody defines body for ResumeSchedule for application/json ContentType.
+type ResumeScheduleJSONRequestBody = Empty
+
+// RunScheduleJSONRequestBody defines body for RunSchedule for application/json ContentType.
+type RunScheduleJSONRequestBody = Empty
+
 // StopServerJSONRequestBody defines body for StopServer for application/json ContentType.
 type StopServerJSONRequestBody = Empty
 
@@ -5554,6 +5697,15 @@ type StartWorkflowRunJSONRequestBody = WorkflowRunRequest
 
 // CancelWorkflowRunJSONRequestBody defines body for CancelWorkflowRun for application/json ContentType.
 type CancelWorkflowRunJSONRequestBody = Empty
+
+// DiscardWorkflowRunWorkJSONRequestBody defines body for DiscardWorkflowRunWork for application/json ContentType.
+type DiscardWorkflowRunWorkJSONRequestBody = Empty
+
+// KeepWorkflowRunWorkJSONRequestBody defines body for KeepWorkflowRunWork for application/json ContentType.
+type KeepWorkflowRunWorkJSONRequestBody = Empty
+
+// MergeWorkflowRunWorkJSONRequestBody defines body for MergeWorkflowRunWork for application/json ContentType.
+type MergeWorkflowRunWorkJSONRequestBody = Empty
 
 // PauseWorkflowRunJSONRequestBody defines body for PauseWorkflowRun for application/json ContentType.
 type PauseWorkflowRunJSONRequestBody = Empty

@@ -62,8 +62,12 @@ func approvalsListCommand() *cobra.Command {
 // describeApproval shows all of a request, since nobody should allow what they have seen only a part of.
 func describeApproval(approval api.Approval) string {
 	what := "to use " + approval.Tool
-	if approval.Kind == api.ApprovalKindQuestion {
+	switch approval.Kind {
+	case api.ApprovalKindQuestion:
 		what = "a question"
+	case api.ApprovalKindStep:
+		what = "whether its run may go on"
+	default:
 	}
 	text := quoted(fmt.Sprintf("%s: the job %s asks %s", approval.ID, shortID(approval.JobID), what),
 		cmp.Or(approval.Detail, approval.Summary))

@@ -54,7 +54,7 @@ Commands find the server through SWITCHBOARD_URL and SWITCHBOARD_TOKEN or, witho
 	root.PersistentFlags().Bool(flagJSON, false, "print JSON, for scripts")
 
 	addGroup(root, "The bridge", askCommand(), runCommand(), jobsCommand(), approvalsCommand(), workflowsCommand(),
-		connectCommand(), mcpCommand())
+		schedulesCommand(), connectCommand(), mcpCommand())
 	addGroup(root, "The inbox", inboxCommand(), actionsCommand(), sendCommand())
 	addGroup(root, "The server", serveCommand(options), statusCommand(), openCommand(), tokensCommand(), initCommand(),
 		serviceCommand(), encoderCommand(), doctorCommand())

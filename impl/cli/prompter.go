@@ -34,10 +34,10 @@ func (c *call) hasTerminal() bool {
 	return terminal != nil && terminal.Close() == nil
 }
 
-// prompter puts a job's requests to the person at the terminal, oldest first.
+// prompter puts the requests of some jobs to the person at the terminal, oldest first.
 type prompter struct {
 	*call
-	jobID    string
+	jobIDs   []string
 	terminal io.Reader
 	// lines is nil until the first request, so that nothing is taken from the keyboard without need.
 	lines chan string
@@ -46,21 +46,21 @@ type prompter struct {
 	shownAt time.Time
 }
 
-// startPrompter returns a function to call whenever the job's requests may have changed, and one that ends the prompter.
+// startPrompter returns a function to call whenever some jobs' requests may have changed, and one that ends the prompter.
 // Both are nil if nobody is there.
-func (c *call) startPrompter(jobID string) (notify, stop func()) {
+func (c *call) startPrompter() (notify func(jobIDs ...string), stop func()) {
 	terminal := c.openTerminal()
 	if terminal == nil {
 		return nil, nil
 	}
 	ctx, cancel := context.WithCancel(c.ctx)
-	changed := make(chan struct{}, 1)
+	changed := make(chan []string)
 	var running sync.WaitGroup
-	running.Go(func() { (&prompter{call: c, jobID: jobID, terminal: terminal}).run(ctx, changed) })
-	notify = func() {
+	running.Go(func() { (&prompter{call: c, terminal: terminal}).run(ctx, changed) })
+	notify = func(jobIDs ...string) {
 		select {
-		case changed <- struct{}{}:
-		default:
+		case changed <- jobIDs:
+		case <-ctx.Done():
 		}
 	}
 	return notify, func() {
@@ -70,25 +70,32 @@ func (c *call) startPrompter(jobID string) (notify, stop func()) {
 	}
 }
 
-func (p *prompter) run(ctx context.Context, changed <-chan struct{}) {
+func (p *prompter) run(ctx context.Context, changed <-chan []string) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-changed:
+		case p.jobIDs = <-changed:
 		case line := <-p.lines:
 			p.take(ctx, strings.TrimSpace(line))
 		}
 		if err := p.showOldest(ctx); err != nil && ctx.Err() == nil {
-			p.notef("The job's requests could not be read: %v", err)
+			p.notef("The requests could not be read: %v", err)
 		}
 	}
 }
 
 func (p *prompter) showOldest(ctx context.Context) error {
-	waiting, err := p.waitingApprovals(ctx, p.jobID)
-	if err != nil || slices.ContainsFunc(waiting, func(a api.Approval) bool { return a.ID == p.shown.ID }) {
-		return err
+	var waiting []api.Approval
+	for _, id := range slices.Backward(p.jobIDs) {
+		ofJob, err := p.waitingApprovals(ctx, id)
+		if err != nil {
+			return err
+		}
+		waiting = append(waiting, ofJob...)
+	}
+	if slices.ContainsFunc(waiting, func(a api.Approval) bool { return a.ID == p.shown.ID }) {
+		return nil
 	}
 	p.shown = api.Approval{}
 	if len(waiting) == 0 {
@@ -118,6 +125,8 @@ func (p *prompter) sayHowToAnswer() {
 	switch {
 	case p.shown.Kind == api.ApprovalKindQuestion:
 		p.notef("Type your answer:")
+	case p.shown.Kind == api.ApprovalKindStep:
+		p.notef("Type y to go on, or n and any reason to end the run:")
 	case len(p.shown.Covers) == 0:
 		p.notef("Type y to allow it once, or n and any reason to deny it:")
 	default:

@@ -18,9 +18,18 @@ import (
 )
 
 func jobsDiffCommand() *cobra.Command {
+	return diffCommand(onJob, "Show what a job has changed", func(c *call, id string) (*api.Diff, error) {
+		return body(c.GetJobDiffWithResponse(c.ctx, id))
+	})
+}
+
+// verbOnOne is onJob or onRun.
+type verbOnOne func(verb, short string, run func(c *call, id string) error) *cobra.Command
+
+func diffCommand(on verbOnOne, short string, load func(c *call, id string) (*api.Diff, error)) *cobra.Command {
 	var onlyCounts bool
-	command := onJob("diff", "Show what a job has changed", func(c *call, id string) error {
-		diff, err := body(c.GetJobDiffWithResponse(c.ctx, id))
+	command := on("diff", short, func(c *call, id string) error {
+		diff, err := load(c, id)
 		if err != nil {
 			return err
 		}
@@ -82,7 +91,7 @@ func diffName(name string) string {
 func mergeJob(c *call, id string) error {
 	job, err := body(c.MergeJobWorkWithResponse(c.ctx, id, api.Empty{}))
 	if err == nil {
-		defer c.noteOutcome(id, api.AgentOutcome{Worktree: job.Worktree})
+		defer c.noteOutcome("jobs", id, api.AgentOutcome{Worktree: job.Worktree})
 	}
 	return c.showWork(job, err)
 }

@@ -13,12 +13,12 @@ const shortIDLength = 8
 
 func shortID(id string) string { return id[max(0, len(id)-shortIDLength):] }
 
-var partOfJobID = regexp.MustCompile(`^[0-9a-f-]{4,35}$`)
+var partOfID = regexp.MustCompile(`^[0-9a-f-]{4,35}$`)
 
 // jobID completes the start or the end of a job's id. Anything else is left for the server to judge.
 func (c *call) jobID(typed string) (string, error) {
 	part := strings.ToLower(strings.TrimSpace(typed))
-	if !partOfJobID.MatchString(part) {
+	if !partOfID.MatchString(part) {
 		return part, nil
 	}
 	page, err := body(c.ListJobsWithResponse(c.ctx, &api.ListJobsParams{Q: &part, Limit: new(200)}))
@@ -32,6 +32,25 @@ func (c *call) jobID(typed string) (string, error) {
 		}
 	}
 	return onlyOne("job", part, ids)
+}
+
+// runID is jobID for the newest runs.
+func (c *call) runID(typed string) (string, error) {
+	part := strings.ToLower(strings.TrimSpace(typed))
+	if !partOfID.MatchString(part) {
+		return part, nil
+	}
+	page, err := body(c.ListWorkflowRunsWithResponse(c.ctx, &api.ListWorkflowRunsParams{Limit: new(200)}))
+	if err != nil {
+		return "", err
+	}
+	var ids []string
+	for _, run := range page.Runs {
+		if strings.HasPrefix(run.ID, part) || strings.HasSuffix(run.ID, part) {
+			ids = append(ids, run.ID)
+		}
+	}
+	return onlyOne("recent run", part, ids)
 }
 
 var startOfApprovalID = regexp.MustCompile(`^(apr_)?([a-z2-7]{4,23})$`)

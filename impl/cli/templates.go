@@ -30,6 +30,12 @@ func templateCommands() []*cobra.Command {
   END`,
 			RunE: remote(importTemplate),
 		},
+		{
+			Use: "starters [NAME]", Short: "List the templates to start from, or print one", Args: cobra.MaximumNArgs(1),
+			Example: `  switchboard workflows starters
+  switchboard workflows starters fix-until-green > fix.yaml`,
+			RunE: remote(showStarters),
+		},
 		onOne("workflows export TEMPLATE", "Print a template as import takes it", templateNames, exportTemplate),
 		onOne("workflows delete TEMPLATE", "Delete a template. Its runs go on", templateNames,
 			func(c *call, id string) error {
@@ -95,6 +101,21 @@ func exportTemplate(c *call, id string) error {
 	if err != nil {
 		return err
 	}
+	return c.showTemplate(list, id)
+}
+
+func showStarters(c *call, args []string) error {
+	list, err := body(c.ListTemplateStartersWithResponse(c.ctx))
+	if err != nil {
+		return err
+	}
+	if len(args) > 0 {
+		return c.showTemplate(list, args[0])
+	}
+	return c.show(list, table("TEMPLATE DESCRIPTION", list.Templates, func(t api.Template) []any { return []any{t.ID, t.Description} }))
+}
+
+func (c *call) showTemplate(list *api.TemplateList, id string) error {
 	found := slices.IndexFunc(list.Templates, func(t api.Template) bool { return t.ID == id })
 	if found < 0 {
 		return fmt.Errorf("there is no template %q", id)

@@ -45,10 +45,10 @@ func ended(status api.JobStatus) bool {
 // watchJob tells what a job does after an entry of its audit, and then prints its result.
 func (c *call) watchJob(id string, after int64) error {
 	p := progress{call: c, after: after}
-	if notify, stop := c.startPrompter(id); notify != nil {
+	if notify, stop := c.startPrompter(); notify != nil {
 		defer stop()
-		p.prompt = notify
-		notify() // a request may have been made before that entry
+		p.prompt = func() { notify(id) }
+		p.prompt() // a request may have been made before that entry
 	}
 	var result *api.JobResult
 	defer time.AfterFunc(queueNoticeAfter, func() { c.tellWhyQueued(id) }).Stop()
@@ -99,18 +99,18 @@ func (c *call) showResult(result *api.JobResult) error {
 	if err := c.show(result, *cmp.Or(result.Result, new(""))); err != nil {
 		return err
 	}
-	c.noteOutcome(result.ID, api.AgentOutcome{Branch: result.Branch, Worktree: result.Worktree, Denials: result.Denials})
+	c.noteOutcome("jobs", result.ID, api.AgentOutcome{Branch: result.Branch, Worktree: result.Worktree, Denials: result.Denials})
 	if result.Status != api.JobStatusSucceeded {
 		return endedBadly("job", result.ID, result.Status, *cmp.Or(result.Error, new("")))
 	}
 	return nil
 }
 
-// noteOutcome says where an agent's work is, and what it was not allowed to do.
-func (c *call) noteOutcome(jobID string, outcome api.AgentOutcome) {
+// noteOutcome says where an agent's work is, and what it was not allowed to do. The noun is "jobs" or "workflows".
+func (c *call) noteOutcome(noun, id string, outcome api.AgentOutcome) {
 	if outcome.Branch != "" {
 		c.notef("Any changes are on the branch %s", outcome.Branch)
-		c.notef("See them with `switchboard jobs diff %s`, then `jobs merge` or `jobs discard`.", shortID(jobID))
+		c.notef("See them with `switchboard %s diff %s`, then `%[1]s merge` or `%[1]s discard`.", noun, shortID(id))
 	}
 	if tree := outcome.Worktree; len(tree.Uncommitted) > 0 {
 		c.notef("The branch could not take these, so they are kept in %s: %s", tree.Path,

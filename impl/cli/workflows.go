@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,15 +11,27 @@ import (
 )
 
 func workflowsCommand() *cobra.Command {
-	return noun("workflows", "Keep templates of chained agent jobs, and run them", `  switchboard workflows import fix.yaml
+	return noun("workflows", "Keep templates of chained jobs, and run them", `  switchboard workflows import fix.yaml
   switchboard workflows run fix task="Accept ISO weeks"`,
 		append(templateCommands(),
 			workflowsRunCommand(),
 			workflowsListCommand(),
 			onRun("show", "Show a run and its steps", showRun),
 			onRun("watch",
-				"Tell a run's steps until it ends, and print the last one's result. Ctrl-C leaves it running",
+				"Tell a run's steps until it ends, and print its result. Ctrl-C leaves it running",
 				(*call).watchRun),
+			diffCommand(onRun, "Show what a run has changed in its worktree", func(c *call, id string) (*api.Diff, error) {
+				return body(c.GetWorkflowRunDiffWithResponse(c.ctx, id))
+			}),
+			onRun("merge", "Merge an ended run's branch into the one that its folder has checked out", func(c *call, id string) error {
+				return c.showRunWork(body(c.MergeWorkflowRunWorkWithResponse(c.ctx, id, api.Empty{})))
+			}),
+			onRun("discard", "Delete an ended run's worktree and branch", func(c *call, id string) error {
+				return c.showRunWork(body(c.DiscardWorkflowRunWorkWithResponse(c.ctx, id, api.Empty{})))
+			}),
+			onRun("keep", "Leave an ended run's worktree and branch to you", func(c *call, id string) error {
+				return c.showRunWork(body(c.KeepWorkflowRunWorkWithResponse(c.ctx, id, api.Empty{})))
+			}),
 			onRun("pause", "Pause a run's jobs, and start no more", func(c *call, id string) error {
 				return c.showRunStatus(body(c.PauseWorkflowRunWithResponse(c.ctx, id, api.Empty{})))
 			}),
@@ -35,7 +45,13 @@ func workflowsCommand() *cobra.Command {
 }
 
 func onRun(verb, short string, run func(c *call, id string) error) *cobra.Command {
-	return onOne("workflows "+verb+" ID", short, recentRuns, run)
+	return onOne("workflows "+verb+" ID", short, recentRuns, func(c *call, typed string) error {
+		id, err := c.runID(typed)
+		if err != nil {
+			return err
+		}
+		return run(c, id)
+	})
 }
 
 func recentRuns(c *call) ([]string, error) {
@@ -58,14 +74,9 @@ func workflowsRunCommand() *cobra.Command {
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: firstFromServer(templateNames),
 		RunE: remote(func(c *call, args []string) (err error) {
-			request := api.WorkflowRunRequest{TemplateID: args[0], Inputs: map[string]string{}}
-			for _, input := range args[1:] {
-				name, value, found := strings.Cut(input, "=")
-				if _, repeated := request.Inputs[name]; !found || repeated {
-					return usage("%q: give each input once, as NAME=VALUE, with quotes around a value that has spaces",
-						input)
-				}
-				request.Inputs[name] = value
+			request := api.WorkflowRunRequest{TemplateID: args[0]}
+			if request.Inputs, err = readInputs(args[1:]); err != nil {
+				return err
 			}
 			if request.Folder, err = absolute(folder); err != nil {
 				return err
@@ -85,73 +96,16 @@ func workflowsRunCommand() *cobra.Command {
 	return command
 }
 
-func (c *call) watchOwnRun(id string) error {
-	c.notef("Run %s", id)
-	return c.orCancel("run "+id, c.watchRun(id), func(ctx context.Context) (api.JobStatus, error) {
-		if _, err := c.CancelWorkflowRunWithResponse(ctx, id, api.Empty{}); err != nil {
-			return "", err
+func readInputs(words []string) (map[string]string, error) {
+	inputs := map[string]string{}
+	for _, input := range words {
+		name, value, found := strings.Cut(input, "=")
+		if _, repeated := inputs[name]; !found || repeated {
+			return nil, usage("%q: give each input once, as NAME=VALUE, with quotes around a value that has spaces", input)
 		}
-		run, err := body(c.GetWorkflowRunWithResponse(ctx, id, &api.GetWorkflowRunParams{
-			Wait: new(int(cancelTimeout.Seconds())),
-		}))
-		if err != nil {
-			return "", err
-		}
-		return run.Status, nil
-	})
-}
-
-func (c *call) watchRun(id string) error {
-	var run *api.WorkflowRun
-	told := map[string]api.JobStatus{}
-	concerns := func(event api.Event) bool {
-		return event.Data.RunID == run.ID || event.JobID != nil && slices.Contains(run.JobIds, *event.JobID)
+		inputs[name] = value
 	}
-	err := c.onChange(concerns, func() (_ bool, err error) {
-		if run, err = body(c.GetWorkflowRunWithResponse(c.ctx, id, nil)); err != nil {
-			return false, err
-		}
-		for _, step := range run.Steps {
-			if step.Status != told[step.ID] {
-				c.notef("  %s: %s", step.ID, step.Status)
-				told[step.ID] = step.Status
-			}
-		}
-		return ended(run.Status), nil
-	})
-	if err != nil {
-		return err
-	}
-	for _, step := range run.Steps {
-		if step.Outcome.Branch != "" || len(step.Outcome.Denials) > 0 {
-			c.notef("Step %s:", step.ID)
-			c.noteOutcome(step.JobID, step.Outcome)
-		}
-	}
-	if run.Status != api.JobStatusSucceeded {
-		return cmp.Or(c.show(run, ""), endedBadly("run", run.ID, run.Status, c.faultOf(run)))
-	}
-	last, err := c.AwaitJob(c.ctx, run.Steps[len(run.Steps)-1].JobID)
-	if err != nil {
-		return err
-	}
-	return c.show(run, *cmp.Or(last.Result, new("")))
-}
-
-// faultOf is a run's own error or else that of its first step to have ended with one.
-func (c *call) faultOf(run *api.WorkflowRun) string {
-	if run.Error != "" {
-		return run.Error
-	}
-	for _, step := range run.Steps {
-		if !ended(step.Status) || step.Status == api.JobStatusSucceeded {
-			continue
-		}
-		if job, err := body(c.GetJobWithResponse(c.ctx, step.JobID)); err == nil && job.Error != "" {
-			return fmt.Sprintf("Step %s: %s To go on, run `switchboard jobs retry %s`.", step.ID, job.Error, job.ID)
-		}
-	}
-	return ""
+	return inputs, nil
 }
 
 func workflowsListCommand() *cobra.Command {
@@ -178,12 +132,21 @@ func showRun(c *call, id string) error {
 	if err != nil {
 		return err
 	}
-	steps := table("STEP STATUS AFTER JOB", run.Steps, func(step api.WorkflowStep) []any {
-		return []any{step.ID, cmp.Or(string(step.Status), "not started"), join(step.Needs), step.JobID}
+	steps := table("STEP STATUS AFTER JOB KIND", run.Steps, func(step api.WorkflowStep) []any {
+		return []any{step.ID, cmp.Or(stepStatus(step), "not started"), join(step.Needs), step.JobID, step.Execution}
 	})
 	return c.show(run,
 		facts("ID", run.ID, "Status", string(run.Status), "Error", c.faultOf(run), "Template", run.Template.ID,
+			"Schedule", run.ScheduleID, "Branch", run.Outcome.Branch, "Work", string(run.Work),
 			"Started", when(run.CreatedAt))+"\n"+steps)
+}
+
+func (c *call) showRunWork(run *api.WorkflowRun, err error) error {
+	if err != nil {
+		return err
+	}
+	defer c.noteOutcome("workflows", run.ID, api.AgentOutcome{Worktree: run.Outcome.Worktree})
+	return c.show(run, string(run.Work))
 }
 
 func (c *call) showRunStatus(run *api.WorkflowRun, err error) error {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/switchboard/switchboard/impl/bridge/schedules"
+
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/probe"
@@ -25,6 +27,7 @@ type bridge struct {
 	journal   *journal.Journal
 	engine    *jobs.Engine
 	workflows *workflows.Runner
+	schedules *schedules.Schedules
 	prober    *probe.Prober
 }
 
@@ -39,10 +42,7 @@ func (s *server) newBridge(options Options) (_ *bridge, err error) {
 	}
 	runtime := profile.Runtime{
 		ScratchDir: scratch, Supervisor: b.supervisor, Log: s.log, Substitute: options.NewWorker,
-		ServerURL: func() string {
-			address, _ := os.ReadFile(filepath.Join(s.cfg.DataDir, sdk.URLFile)) // it is written once the server listens
-			return strings.TrimSpace(string(address))
-		},
+		ServerURL: s.ownURL,
 	}
 	if len(s.cfg.Profiles) > 0 {
 		b.profiles = profile.NewSet(s.cfg.Profiles, runtime)
@@ -57,8 +57,15 @@ func (s *server) newBridge(options Options) (_ *bridge, err error) {
 		Supervisor: b.supervisor,
 	})
 	b.workflows = workflows.New(s.db, b.engine, b.journal, b.profiles)
+	b.schedules = schedules.New(s.db, b.workflows, s.tasks, s.clock)
 	b.prober = probe.New(s.db, b.engine)
 	return b, nil
+}
+
+// ownURL is empty until the server has listened once.
+func (s *server) ownURL() string {
+	address, _ := os.ReadFile(filepath.Join(s.cfg.DataDir, sdk.URLFile))
+	return strings.TrimSpace(string(address))
 }
 
 func (b *bridge) start(ctx context.Context) error {

@@ -48,7 +48,9 @@ type inboxParts struct {
 type inboxNotifier struct{ notifier *notify.Notifier }
 
 func (n inboxNotifier) Notify(tx *models.Tx, notice inbox.Notice) error {
-	return n.notifier.Add(tx, notify.Notice(notice))
+	return n.notifier.Add(tx, notify.Notice{
+		Event: notice.Event, Title: notice.Title, Detail: notice.Detail, About: notice.About, ThrottleKey: notice.ThrottleKey,
+	})
 }
 
 // buildInbox comes before the tasks are opened.
@@ -62,6 +64,7 @@ func (s *server) buildInbox() error {
 	}
 	notifier := notify.New(notify.Options{
 		Settings: s.cfg.Notify, SMTP: mailbox.SMTP, From: mailbox.From, Tasks: s.tasks, Clock: s.clock, Log: s.log,
+		DB: s.db, OwnURL: s.ownURL,
 	})
 	s.inbox = s.newInboxParts(mailbox, inboxNotifier{notifier})
 	s.bridge.reportDrafts(s.inbox.drafter)

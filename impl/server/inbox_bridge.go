@@ -141,7 +141,10 @@ func (b inboxBridge) Inspect(ctx context.Context, handler models.InboxHandler) (
 				"needs a workspace and agent_access: principals.", step.Profile)
 		}
 	}
-	return template.Inputs, nil
+	if !handler.AllowWrites {
+		err = workflows.CheckReadOnly(template)
+	}
+	return template.Inputs, err
 }
 
 func (b inboxBridge) Personal(name string) bool {
@@ -165,7 +168,7 @@ func (b *bridge) reportDrafts(to *drafts.Drafter) {
 		if run.Status != models.JobSucceeded {
 			return to.WorkEnded(tx, inbox.Work{RunID: run.ID}, "", runFailure(run))
 		}
-		return reportDraft(tx, to, inbox.Work{RunID: run.ID}, run.Job(run.Template.Steps[len(run.Template.Steps)-1].ID))
+		return reportDraft(tx, to, inbox.Work{RunID: run.ID}, run.Job(workflows.ResultStep(run.Template)))
 	})
 }
 

@@ -11,37 +11,48 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// reportTo notifies of a lapsed sign-in, an agent that waits for a person, and background work that ended by itself. A
-// notice holds no prompt, command or answer.
+// reportTo notifies of a lapsed sign-in, whatever waits for a person, a schedule that did not run, and background work
+// that ended by itself. A notice holds no prompt, command, output or answer.
 func (b *bridge) reportTo(notifier *notify.Notifier) {
-	ended := func(tx *models.Tx, what, id, principal string, status models.JobStatus, failure string) error {
-		if !status.Ended() || status == models.JobCanceled {
-			return nil
-		}
-		return notifier.Add(tx, notify.Notice{
-			Event: api.NotificationEventJobEnded, About: id,
-			Title:  fmt.Sprintf("A %s ended: %s", what, status),
-			Detail: strings.TrimSpace(fmt.Sprintf("It is %s, of %s. %s", id, principal, failure)),
-		})
-	}
 	b.engine.OnChange(func(tx *models.Tx, change jobs.Change) error {
 		job := change.Job
-		if !job.Background || job.Origin != models.OriginAPI {
+		if !job.Background || job.Origin != models.OriginAPI || !endedByItself(job.Status) {
 			return nil
 		}
-		return ended(tx, "background job", job.ID, job.Principal, job.Status, job.Error+denialsOf(job))
+		failure := job.Error
+		if job.ErrorCode == "worktree_failed" { // it may quote the set-up's output
+			failure = "Its worktree could not be set up or committed."
+		}
+		return notifier.Add(tx, notify.Notice{
+			Event: api.NotificationEventJobEnded, About: job.ID, Page: "jobs/" + job.ID,
+			Title:  fmt.Sprintf("A background job ended: %s", job.Status),
+			Detail: strings.TrimSpace(fmt.Sprintf("It is %s, of %s. %s", job.ID, job.Principal, failure+denialsOf(job))),
+		})
 	})
 	b.workflows.OnChange(func(tx *models.Tx, run *workflows.Run) error {
-		if run.Origin != models.OriginAPI {
+		if run.Origin != models.OriginAPI || !endedByItself(run.Status) {
 			return nil
 		}
-		return ended(tx, "workflow run", run.ID, run.Principal, run.Status, run.Error+denialsOf(run.Jobs...))
+		return notifier.Add(tx, notify.Notice{
+			Event: api.NotificationEventJobEnded, About: run.ID, Page: "workflows/runs/" + run.ID,
+			Title: fmt.Sprintf("A workflow run ended: %s", run.Status), Detail: describeRun(run),
+		})
 	})
 	b.engine.Approvals.OnWaiting(func(tx *models.Tx, approval models.Approval) error {
+		title := "An agent is waiting for you"
+		if approval.Kind == models.ApprovalStep {
+			title = "A workflow is waiting for you"
+		}
 		return notifier.Add(tx, notify.Notice{
-			Event: api.NotificationEventApprovalWaiting, About: approval.ID, Title: "An agent is waiting for you",
+			Event: api.NotificationEventApprovalWaiting, About: approval.ID, Title: title, Page: "approvals",
 			Detail: fmt.Sprintf("The job %s, of %s, waits until %s. See the console, or `switchboard approvals list`.",
 				approval.JobID, approval.Principal, approval.ExpiresAt.Local().Format("2006-01-02 15:04 MST")),
+		})
+	})
+	b.schedules.OnMissed(func(tx *models.Tx, schedule models.Schedule) error {
+		return notifier.Add(tx, notify.Notice{
+			Event: api.NotificationEventScheduleMissed, About: schedule.ID, ThrottleKey: schedule.ID, Page: "schedules",
+			Title: "The schedule " + schedule.ID + " did not run", Detail: schedule.Missed,
 		})
 	})
 	b.engine.Gates.OnClose(func(tx *models.Tx, gate models.Gate) error {
@@ -54,6 +65,33 @@ func (b *bridge) reportTo(notifier *notify.Notifier) {
 			Title: "The CLI of " + profiles + " is signed out", Detail: gate.Message,
 		})
 	})
+}
+
+func endedByItself(status models.JobStatus) bool {
+	return status.Ended() && status != models.JobCanceled
+}
+
+// describeRun gives each step's outcome, and says where the work is.
+func describeRun(run *workflows.Run) string {
+	lines := []string{strings.TrimSpace(fmt.Sprintf("It is %s, of %s, from the template %s. %s", run.ID, run.Principal,
+		run.Template.ID, run.Error+denialsOf(run.Jobs...)))}
+	for _, step := range run.Template.Steps {
+		outcome := "not started"
+		if job := run.Job(step.ID); job != nil {
+			outcome = string(job.Status)
+			if job.ErrorCode != "" {
+				outcome += " (" + job.ErrorCode + ")"
+			}
+		}
+		lines = append(lines, "- "+step.ID+": "+outcome)
+	}
+	if work := run.WorkJob(); work != nil && work.Work == "" {
+		lines = append(lines, "Its work is on the branch "+work.Branch+", or in that branch's worktree, and is not merged.")
+	}
+	if work := run.WorkJob(); work != nil && len(work.Uncommitted) > 0 && work.Worktree != "" {
+		lines = append(lines, "Files that a branch cannot take remain in "+work.Worktree+", until you keep or discard them.")
+	}
+	return strings.Join(lines, "\n")
 }
 
 // denialsOf says how many of the agents' requests were denied, if any were. What they were for could be private.

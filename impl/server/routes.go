@@ -60,7 +60,7 @@ func (s *server) bridgeRoutes() []gateway.Routes {
 			KeepAlive: s.cfg.KeepAlive, Started: time.Now(),
 		},
 		audit.Handlers{Jobs: b.engine.Store, Journal: b.journal, KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping},
-		workflows.Handlers{Workflows: b.workflows, Stopping: s.stopping},
+		workflows.Handlers{Workflows: b.workflows, Schedules: b.schedules, Supervisor: b.supervisor, Stopping: s.stopping},
 		channel.Handlers{Engine: b.engine},
 		operations.Handlers{
 			DB: s.db, Workflows: b.workflows, Engine: b.engine, Journal: b.journal, Metrics: s.metrics,

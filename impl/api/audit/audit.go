@@ -35,6 +35,9 @@ func (h Handlers) Register(router gin.IRouter) {
 var coverage = map[models.Execution]api.AuditSummaryCoverage{
 	models.ExecutionAgent:     api.AuditSummaryCoverageNativeTools,
 	models.ExecutionInference: api.AuditSummaryCoverageClientFunctions,
+	models.ExecutionCommand:   api.AuditSummaryCoverageNativeTools,
+	models.ExecutionMerge:     api.AuditSummaryCoverageNativeTools,
+	models.ExecutionApproval:  api.AuditSummaryCoverageHostLifecycle,
 	models.ExecutionChannel:   api.AuditSummaryCoverageHostLifecycle,
 }
 

@@ -15,6 +15,9 @@ import (
 func shape(spec *jobs.Spec, request turn.Request, options api.BridgeOptions) error {
 	spec.Execution = cmp.Or(models.Execution(options.Execution), models.ExecutionInference)
 	spec.Background, spec.NativeModel = options.Background, request.Model
+	if !spec.Execution.UsesModel() && spec.Execution != models.ExecutionChannel {
+		return problem.Invalid("bridge.execution: only a workflow's step can be %s. Choose inference, agent or channel.", spec.Execution)
+	}
 	if spec.Execution != models.ExecutionAgent && (options.Folder != "" || options.Worktree || options.ReadOnly) {
 		return problem.Invalid("bridge: folder, worktree and readOnly need the execution agent.")
 	}

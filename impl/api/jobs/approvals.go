@@ -2,14 +2,12 @@ package jobs
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/jobsapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/platform/access"
-	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -47,21 +45,11 @@ func (h Handlers) DenyApproval(
 }
 
 func (h Handlers) decide(ctx context.Context, id string, verdict jobs.Verdict) (api.Approval, error) {
-	if err := h.refuseAgents(ctx); err != nil {
+	if err := gateway.RefuseAgents(ctx, h.Supervisor); err != nil {
 		return api.Approval{}, err
 	}
 	approval, err := h.Engine.Approvals.Decide(ctx, access.Caller(ctx), id, verdict)
 	return renderApproval(approval), err
-}
-
-// refuseAgents keeps an agent that has come by a token from granting anything, to itself or to another.
-func (h Handlers) refuseAgents(ctx context.Context) error {
-	isAgent, err := h.Supervisor.Connected(ctx, gateway.RequestOf(ctx).Peer)
-	if isAgent {
-		return problem.New(http.StatusForbidden, "person_needed",
-			"This call comes from a process that an agent started. Only a person can decide what agents may do.")
-	}
-	return err
 }
 
 func renderApproval(a models.Approval) api.Approval {

@@ -92,7 +92,7 @@ func (h Handlers) DiscardJobWork(
 func (h Handlers) MergeJobWork(
 	ctx context.Context, request jobsapi.MergeJobWorkRequestObject,
 ) (jobsapi.MergeJobWorkResponseObject, error) {
-	if err := h.refuseAgents(ctx); err != nil {
+	if err := gateway.RefuseAgents(ctx, h.Supervisor); err != nil {
 		return nil, err
 	}
 	job, err := h.Engine.MergeWork(ctx, access.Caller(ctx), request.ID)

@@ -60,7 +60,7 @@ func (h Handlers) CreateJob(
 		return nil, err
 	}
 	if len(body.Allow) > 0 {
-		if err := h.refuseAgents(ctx); err != nil {
+		if err := gateway.RefuseAgents(ctx, h.Supervisor); err != nil {
 			return nil, err
 		}
 	}

@@ -1,9 +1,13 @@
-// Package workflows serves the Workflows tag: templates and their runs. The rules are in bridge/workflows.
+// Package workflows serves the Workflows tag: templates, their runs and their schedules. The rules are in
+// bridge/workflows and bridge/schedules.
 package workflows
 
 import (
 	"context"
 	"time"
+
+	"github.com/switchboard/switchboard/impl/bridge/schedules"
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 
 	"github.com/gin-gonic/gin"
 
@@ -21,6 +25,9 @@ import (
 // Handlers implements the tag's generated interface.
 type Handlers struct {
 	Workflows *workflows.Runner
+	Schedules *schedules.Schedules
+	// Supervisor knows the processes that agents have started.
+	Supervisor *process.Supervisor
 	// Stopping ends long polls.
 	Stopping context.Context
 }
@@ -104,10 +111,14 @@ func renderRun(run *workflows.Run) api.WorkflowRun {
 		ID: run.ID, Principal: run.Principal, Template: renderTemplate(run.Template), Inputs: run.Inputs,
 		JobIds: run.JobIDs(),
 		Status: api.JobStatus(run.Status), PauseRequested: run.PauseRequested, CancelRequested: run.CancelRequested,
-		Blocked: run.Blocked(), Error: run.Error, CreatedAt: run.CreatedAt,
+		Blocked: run.Blocked(), Error: run.Error, ScheduleID: run.ScheduleID, CreatedAt: run.CreatedAt,
+	}
+	if job := run.WorkJob(); job != nil {
+		rendered.Outcome, rendered.Work = view.Outcome(job), api.WorkChoice(job.Work)
+		rendered.Outcome.Denials = nil
 	}
 	for i, step := range run.Template.Steps {
-		state := api.WorkflowStep{ID: step.ID, Needs: workflows.Needs(run.Template, i)}
+		state := api.WorkflowStep{ID: step.ID, Execution: api.Execution(step.Execution()), Needs: workflows.Needs(run.Template, i)}
 		if started := run.Step(step.ID); started != nil {
 			state.JobID, state.Status = started.JobID, api.JobStatus(started.Status)
 		}

@@ -1,13 +1,11 @@
 package workflows
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/workflowsapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/models"
@@ -31,12 +29,7 @@ func (h Handlers) PutTemplate(
 	}
 	template := models.Template{
 		ID: body.ID, Description: body.Description, Inputs: append([]string{}, body.Inputs...),
-		Steps: gateway.Each(body.Steps, func(s api.TemplateStep) models.Step {
-			return models.Step{
-				ID: s.ID, Prompt: s.Prompt, Profile: cmp.Or(s.Profile, profile.Default), Needs: s.Needs,
-				Folder: s.Folder, Worktree: s.Worktree, ReadOnly: s.ReadOnly,
-			}
-		}),
+		Worktree: body.Worktree, Steps: gateway.Each(body.Steps, readStep),
 	}
 	err := h.Workflows.PutTemplate(ctx, template, precondition.From(request.Params.IfMatch, request.Params.IfNoneMatch))
 	return workflowsapi.PutTemplate200JSONResponse{
@@ -63,14 +56,38 @@ func (h Handlers) DeleteTemplate(
 	return workflowsapi.DeleteTemplate200JSONResponse{Deleted: true}, h.Workflows.DeleteTemplate(ctx, request.TemplateID)
 }
 
+// ListTemplateStarters returns templates to start from.
+func (h Handlers) ListTemplateStarters(
+	context.Context, workflowsapi.ListTemplateStartersRequestObject,
+) (workflowsapi.ListTemplateStartersResponseObject, error) {
+	return workflowsapi.ListTemplateStarters200JSONResponse{Templates: gateway.Each(h.Workflows.Starters(), renderTemplate)}, nil
+}
+
+func readStep(s api.TemplateStep) models.Step {
+	step := models.Step{
+		ID: s.ID, Prompt: s.Prompt, Run: s.Run, Approval: s.Approval, Merge: s.Merge, Timeout: s.Timeout,
+		Profile: s.Profile, Needs: s.Needs, Folder: s.Folder, Worktree: s.Worktree, ReadOnly: s.ReadOnly,
+	}
+	if check := s.Check; check.Run != "" {
+		step.Check = &models.Check{Run: check.Run, Retries: gateway.Or(check.Retries, workflows.DefaultRetries), Timeout: check.Timeout}
+	}
+	return step
+}
+
 func renderTemplate(template models.Template) api.Template {
 	return api.Template{
-		ID: template.ID, Description: template.Description, Inputs: template.Inputs,
-		Steps: gateway.Each(template.Steps, func(s models.Step) api.TemplateStep {
-			return api.TemplateStep{
-				ID: s.ID, Prompt: s.Prompt, Profile: s.Profile, Needs: s.Needs, Folder: s.Folder, Worktree: s.Worktree,
-				ReadOnly: s.ReadOnly,
-			}
-		}),
+		ID: template.ID, Description: template.Description, Inputs: template.Inputs, Worktree: template.Worktree,
+		Steps: gateway.Each(template.Steps, renderStep),
 	}
+}
+
+func renderStep(s models.Step) api.TemplateStep {
+	step := api.TemplateStep{
+		ID: s.ID, Prompt: s.Prompt, Run: s.Run, Approval: s.Approval, Merge: s.Merge, Timeout: s.Timeout,
+		Profile: s.Profile, Needs: s.Needs, Folder: s.Folder, Worktree: s.Worktree, ReadOnly: s.ReadOnly,
+	}
+	if check := s.Check; check != nil {
+		step.Check = api.StepCheck{Run: check.Run, Retries: &check.Retries, Timeout: check.Timeout}
+	}
+	return step
 }

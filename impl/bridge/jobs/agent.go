@@ -3,13 +3,11 @@ package jobs
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
-	"github.com/switchboard/switchboard/impl/bridge/workspace"
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/models"
 )
@@ -31,13 +29,10 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
 	if err != nil {
 		return turn.Answer{}, err
 	}
-	if a.job.Branch != "" {
-		return a.runInWorktree(ctx, agent, request)
-	}
-	if !a.isReadOnly() {
-		defer a.watchFolder(request.Dir)()
-	}
-	return a.converse(ctx, agent, request)
+	return a.inFolder(ctx, a.isReadOnly(), func(dir string) (turn.Answer, error) {
+		request.Dir = dir
+		return a.converseUntilChecked(ctx, agent, request)
+	})
 }
 
 func (a *attempt) isReadOnly() bool {
@@ -65,10 +60,7 @@ func (a *attempt) agentRequest(ctx context.Context) (request worker.AgentRequest
 	if job.Asks {
 		request.Ask = a.ask
 	}
-	if request.Prompt, err = a.prompt(ctx); err != nil {
-		return request, err
-	}
-	request.Dir, err = a.enterFolder()
+	request.Prompt, err = a.prompt(ctx)
 	return request, err
 }
 
@@ -92,49 +84,6 @@ func (a *attempt) emitAgentText(event turn.Event) {
 	if emit := a.emitter(); emit != nil {
 		emit(event)
 	}
-}
-
-// enterFolder checks again what was checked at submission: the configuration, or a link, may have changed since.
-func (a *attempt) enterFolder() (string, error) {
-	if err := mayRunAgents(a.job.Principal, a.profile); err != nil {
-		return "", err
-	}
-	if a.job.Scratch {
-		return a.job.Folder, os.MkdirAll(a.job.Folder, 0o700)
-	}
-	return workspace.Resolve(a.profile.Config.Workspace, a.job.Folder)
-}
-
-// runInWorktree commits after a success. After anything else the worktree stays, to be resumed or looked into.
-func (a *attempt) runInWorktree(
-	ctx context.Context, agent worker.Agent, request worker.AgentRequest,
-) (answer turn.Answer, err error) {
-	tree := workspace.Worktree{Folder: request.Dir, Branch: a.job.Branch}
-	// The path is stored first, so that no crash can leave a worktree which no job names.
-	err = a.write(func(tx *models.Tx, job *models.Job) error {
-		job.Worktree, job.Uncommitted = tree.Path(), nil
-		return save(tx, job)
-	})
-	if err != nil {
-		return answer, err
-	}
-	if request.Dir, err = tree.Open(a.engine.preparation(ctx, a.profile, a.report)); err != nil {
-		return answer, worktreeRefusal("The job's worktree could not be opened", err)
-	}
-	defer a.recordWorktreeDiff(tree)
-	if answer, err = a.converse(ctx, agent, request); err != nil {
-		return answer, err
-	}
-	if a.uncommitted, err = tree.Commit(commitMessage(a.job)); err != nil {
-		return answer, worktreeRefusal("The agent's work is still in "+tree.Path()+", since it could not be committed", err)
-	}
-	a.committed = true
-	return answer, nil
-}
-
-func commitMessage(job *models.Job) string {
-	subject, _, _ := strings.Cut(strings.TrimSpace(job.Prompt), "\n")
-	return fmt.Sprintf("%.72s\n\nSwitchboard job %s", strings.ReplaceAll(subject, "\x00", ""), job.ID)
 }
 
 // promptFor returns the turn's request, with whatever the CLI's session does not know.

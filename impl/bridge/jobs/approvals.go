@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -92,6 +93,9 @@ func (s *Approvals) Decide(
 			return err
 		}
 		approval.Answer, approval.DecidedBy = strings.TrimSpace(verdict.Text), cmp.Or(verdict.By, caller.ID)
+		if approval.Kind == models.ApprovalStep {
+			return s.decideStep(tx, job, &approval, verdict.Allow)
+		}
 		if !verdict.Allow {
 			return s.conclude(tx, job, &approval, models.ApprovalDenied)
 		}
@@ -116,12 +120,21 @@ func checkVerdict(approval models.Approval, verdict Verdict, now time.Time) erro
 	case verdict.Allow && isQuestion && !hasText:
 		return problem.Invalid("answer: the agent has asked a question, which needs one.")
 	case verdict.Allow && !isQuestion && hasText:
-		return problem.Invalid("answer: the agent has asked for a permission, which takes none. To change what it does, " +
-			"deny the request with a reason.")
+		return problem.Invalid("answer: this request takes a yes or a no. To say more, deny it with a reason.")
 	case verdict.ForJob && len(approval.Covers) == 0:
 		return problem.Invalid("forJob: this request can be allowed only once.")
 	}
 	return nil
+}
+
+// draft returns a request of the job's current attempt, which has yet to say what it asks.
+func (s *Approvals) draft(job *models.Job, kind models.ApprovalKind, timeout time.Duration) models.Approval {
+	const idLength = 24
+	return models.Approval{
+		ID:    models.ApprovalPrefix + strings.ToLower(rand.Text()[:idLength]),
+		JobID: job.ID, AttemptID: job.AttemptID, Principal: job.Principal, Profile: job.Profile,
+		Kind: kind, Status: models.ApprovalWaiting, ExpiresAt: models.Stored(s.engine.clock.Now().Add(timeout)),
+	}
 }
 
 // open stores a request. It waits, unless a person has allowed its kind for the job.

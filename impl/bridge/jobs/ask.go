@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -80,14 +79,9 @@ func (a *attempt) awaitRow(wait context.Context, from string, argument any) (fou
 }
 
 func (a *attempt) newApproval(request worker.Request) models.Approval {
-	const idLength = 24
-	approval := models.Approval{
-		ID:    models.ApprovalPrefix + strings.ToLower(rand.Text()[:idLength]),
-		JobID: a.job.ID, AttemptID: a.job.AttemptID, Principal: a.job.Principal, Profile: a.job.Profile,
-		Kind: models.ApprovalPermission, Status: models.ApprovalWaiting, Tool: visible(request.Tool),
-		Summary: visible(journal.Subject(request.Input)), Detail: visible(describeInput(request.Input)),
-		ExpiresAt: models.Stored(a.engine.clock.Now().Add(a.profile.Config.ApprovalTimeout)),
-	}
+	approval := a.engine.Approvals.draft(a.job, models.ApprovalPermission, a.profile.Config.ApprovalTimeout)
+	approval.Tool, approval.Summary = visible(request.Tool), visible(journal.Subject(request.Input))
+	approval.Detail = visible(describeInput(request.Input))
 	for _, kind := range request.Covers {
 		approval.Covers = append(approval.Covers, visible(kind))
 	}

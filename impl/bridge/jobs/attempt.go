@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 var (
 	errStopRequested = errors.New("a pause or a cancel was asked for")
 	errShutdown      = errors.New("the server is stopping")
-	errTimeout       = errors.New("the profile's timeout has passed")
+	errTimeout       = errors.New("the job's timeout has passed")
 	errLeaseLost     = errors.New("this node's lease has ended")
 )
 
@@ -47,9 +48,6 @@ type attempt struct {
 
 	// overage is set once the CLI has reported that further calls would be paid for.
 	overage *turn.Failure
-	// committed is set once the job's worktree has been committed. uncommitted is then what only the worktree holds.
-	committed   bool
-	uncommitted []string
 }
 
 // beginAttempt runs a job whose claim has been committed.
@@ -75,17 +73,26 @@ func (a *attempt) run(ctx context.Context) (answer turn.Answer, err error) {
 		return answer, problem.New(http.StatusNotFound, codeNoProfile,
 			"The profile %s is no longer configured. Add it again, then retry the job.", a.job.Profile)
 	}
-	a.timeLimit = startTimeLimit(a.engine.clock, a.profile.Config.Timeout, func() { a.stop(errTimeout) })
+	a.timeLimit = startTimeLimit(a.engine.clock, a.timeout(), func() { a.stop(errTimeout) })
 	defer a.timeLimit.stop()
-	if a.job.Execution == models.ExecutionInference {
+	switch a.job.Execution {
+	case models.ExecutionInference:
 		answer, err = a.infer(ctx)
-	} else {
+	case models.ExecutionCommand:
+		answer, err = a.runCommand(ctx)
+	case models.ExecutionMerge:
+		answer, err = a.runMerge(ctx)
+	default:
 		answer, err = a.runAgent(ctx)
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	return answer, err
+}
+
+func (a *attempt) timeout() time.Duration {
+	return cmp.Or(a.job.Step.Timeout, a.profile.Config.Timeout)
 }
 
 func (a *attempt) infer(ctx context.Context) (turn.Answer, error) {

@@ -159,7 +159,7 @@ func (e *Engine) checkRestart(caller access.Principal, job *models.Job) error {
 
 // requeue queues a job again because someone asked. Nobody waits for its answer any more, so it becomes a background job.
 func (e *Engine) requeue(tx *models.Tx, job *models.Job, trigger Trigger) error {
-	if _, busy := e.discarding.Load(job.ID); busy {
+	if _, busy := e.discarding.Load(workKey(job)); busy {
 		return errWorkBusy
 	}
 	gone, err := e.node.isGone(tx.DB, job)
@@ -168,6 +168,9 @@ func (e *Engine) requeue(tx *models.Tx, job *models.Job, trigger Trigger) error 
 	}
 	if gone {
 		return nodeGone(job)
+	}
+	if trigger == TriggerRetry {
+		job.FailedChecks = 0
 	}
 	job.Background, job.AutoResumes = true, 0
 	return e.move(tx, job, trigger)

@@ -127,14 +127,14 @@ const maxAsking = 16
 // agentSlots is how many agents may work at once. One may work for hours, so they always leave a slot for other calls.
 func (d *dispatcher) agentSlots() int { return max(1, d.engine.cfg.Concurrency-1) }
 
-// countOwn counts this node's running jobs: the agents that work, those that wait for a person, and the rest.
+// countOwn counts this node's running jobs: the agents and commands that work, those that wait for a person, and the rest.
 func (d *dispatcher) countOwn(running []candidate) (working, asking, calls int) {
 	for _, job := range running {
 		switch {
 		case job.Node != d.engine.node.name:
 		case job.Asking:
 			asking++
-		case job.Execution == models.ExecutionAgent:
+		case job.Execution.WorksInFolder():
 			working++
 		default:
 			calls++
@@ -178,10 +178,14 @@ func (d *dispatcher) mayStart(job candidate, gates gateSet, running []candidate)
 	p := e.profiles.Named(job.Profile)
 	// A job that any node may take is left to one that has its profile.
 	isOurs := job.Node == e.node.name || (job.Node == "" && p != nil)
-	if !isOurs || gates.holding(p, job.NativeModel, job.Background) != nil {
+	held := gates.find(schedulerKey)
+	if job.Execution.UsesModel() {
+		held = gates.holding(p, job.NativeModel, job.Background)
+	}
+	if !isOurs || held != nil {
 		return false
 	}
-	if job.Execution != models.ExecutionAgent {
+	if !job.Execution.WorksInFolder() {
 		return true
 	}
 	working, asking, _ := d.countOwn(running)

@@ -50,7 +50,7 @@ type Engine struct {
 	node       *node
 	attempts   attemptTable
 	calls      callTable
-	// discarding holds the ids of the jobs whose work is being merged or deleted, which must not start meanwhile.
+	// discarding holds the workKey of each job whose work is being merged or deleted, and which must not start meanwhile.
 	discarding sync.Map
 
 	hooks []func(*models.Tx, Change) error
@@ -146,3 +146,6 @@ func (e *Engine) Close() {
 	e.running.Wait()
 	e.node.leave()
 }
+
+// Node is the name of this server among several. It is empty on SQLite.
+func (e *Engine) Node() string { return e.node.name }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
@@ -22,12 +24,30 @@ func (e *Engine) MergeWork(ctx context.Context, caller access.Principal, id stri
 		if err != nil {
 			return nil, err
 		}
-		// This comes last, so that a call which a crash cut short can be repeated.
-		if err := worktreeOf(job).DeleteMergedBranch(); err != nil {
-			return nil, worktreeRefusal("The work is merged, but its branch could not be deleted", err)
-		}
-		return job, nil
+		return job, deleteMergedBranch(job)
 	})
+}
+
+// runMerge runs a workflow's merge step. Nothing stops it once it has begun, since it changes the user's files.
+func (a *attempt) runMerge(ctx context.Context) (turn.Answer, error) {
+	if _, err := a.enterFolder(); err != nil {
+		return turn.Answer{}, err
+	}
+	job := a.job
+	if job.Work != models.WorkMerged { // an earlier attempt or a person may have done it
+		if _, err := a.engine.merge(context.WithoutCancel(ctx), job); err != nil {
+			return turn.Answer{}, err
+		}
+	}
+	return turn.Answer{Text: "Merged " + job.Branch + ".", Finish: turn.FinishStop}, deleteMergedBranch(job)
+}
+
+// deleteMergedBranch comes after the merge has been recorded, so that one which a crash cut short can be repeated.
+func deleteMergedBranch(job *models.Job) error {
+	if err := worktreeOf(job).DeleteMergedBranch(); err != nil {
+		return worktreeRefusal("The work is merged, but its branch could not be deleted", err)
+	}
+	return nil
 }
 
 func (e *Engine) checkMayMerge(ctx context.Context, caller access.Principal, job *models.Job) error {
@@ -61,6 +81,7 @@ func (e *Engine) merge(ctx context.Context, job *models.Job) (*models.Job, error
 	}
 
 	job, err = e.Control(ctx, access.Principal{ID: access.OwnerID}, job.ID, func(tx *models.Tx, job *models.Job) error {
+		job.Worktree = tree.Path()
 		noteCommit(job, uncommitted)
 		if refused != nil {
 			return saveWork(tx, job)

@@ -55,6 +55,9 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 	tx.PublishToOthers(topicJob, job.ID)
 	snapshot := *job
 	tx.AfterCommit(func() { e.announce(&snapshot, trigger) })
+	if job.Execution == models.ExecutionApproval {
+		return e.Approvals.stepMoved(tx, job)
+	}
 	return nil
 }
 
@@ -85,8 +88,8 @@ func store(tx *models.Tx, job *models.Job, trigger Trigger) error {
 // changingColumns are those that change in a job's life. Naming them spares the indexes on the others.
 var changingColumns = []string{
 	"background", "status", "node", "folder", "worktree", "work", "attempt_id", "session_id", "continues", "hold",
-	"retry_at",
-	"auto_resumes", "input_tokens", "cached_tokens", "output_tokens", "compactions", "error_code", "error", "updated_at",
+	"retry_at", "failed_checks", "auto_resumes",
+	"input_tokens", "cached_tokens", "output_tokens", "compactions", "error_code", "error", "updated_at",
 	"subagents", "denials", "uncommitted", "answer",
 }
 
@@ -113,14 +116,17 @@ func (e *Engine) claim(tx *models.Tx, job *models.Job, hostID string) (models.At
 	attempt := models.Attempt{
 		JobID: job.ID, Fence: uuid.NewString(), HostID: hostID, Profile: job.Profile, Status: models.JobRunning,
 	}
-	if p := e.profiles.Named(job.Profile); p != nil && hostID == "" {
+	if p := e.profiles.Named(job.Profile); p != nil && job.Execution.UsesModel() {
 		attempt.Model = modelOn(p, job.NativeModel)
 	}
 	attempt.ID, attempt.CreatedAt = models.NewID()
 	if err := tx.Create(&attempt).Error; err != nil {
 		return attempt, err
 	}
-	job.AttemptID, job.Work = attempt.ID, ""
+	job.AttemptID = attempt.ID
+	if job.Execution != models.ExecutionMerge { // any other job may make new work to decide on
+		job.Work = ""
+	}
 	return attempt, e.move(tx, job, TriggerClaim)
 }
 
@@ -161,9 +167,10 @@ func (e *Engine) signal(tx *models.Tx, jobID string) {
 }
 
 // endLost ends an attempt whose server has gone. An agent that was waiting for a person was in the middle of nothing, so
-// it goes on when the server is back, and asks again.
+// it goes on when the server is back, and asks again. A merge goes on too, since to repeat one changes nothing.
 func (e *Engine) endLost(tx *models.Tx, job *models.Job, why string) error {
-	if job.Asking && job.Status == models.JobRunning && job.SessionID != "" {
+	safe := job.Asking && job.SessionID != "" || job.Execution == models.ExecutionMerge
+	if safe && job.Status == models.JobRunning {
 		job.Hold = models.HoldShutdown
 		return e.move(tx, job, TriggerHold)
 	}

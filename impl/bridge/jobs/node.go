@@ -116,7 +116,7 @@ func (n *node) resumeAfterShutdown(tx *models.Tx) error {
 		return nil
 	}
 	return each(tx.Where(isPaused+" AND hold = ?", models.HoldShutdown), func(job *models.Job) error {
-		if job.Node != n.name && job.Execution == models.ExecutionAgent {
+		if job.Node != n.name && job.Execution.WorksInFolder() {
 			return nil
 		}
 		return n.engine.move(tx, job, TriggerResume)
@@ -226,14 +226,15 @@ func (n *node) jobsQueuedElsewhere(string) {
 // needsItsNode reports whether a job needs something on its node's disk: a CLI's session, or a folder that no profile
 // names.
 func (n *node) needsItsNode(job *models.Job) bool {
-	if job.Execution != models.ExecutionAgent {
+	if !job.Execution.WorksInFolder() {
 		return false
 	}
 	p := n.engine.profiles.Named(job.Profile)
 	if p == nil { // this node cannot tell, so the job stays as it is
 		return job.Node != ""
 	}
-	return job.SessionID != "" || job.Worktree != "" || (!job.Scratch && p.Config.Workspace == "")
+	return job.SessionID != "" || job.Worktree != "" || job.Step.SharesWorktree ||
+		(!job.Scratch && p.Config.Workspace == "")
 }
 
 // assign says which node may take a job from the queue. A waiting call runs where its caller is.

@@ -44,6 +44,13 @@ type Spec struct {
 	Files  []models.JobFile
 	RunID  string
 	StepID string
+	Step   models.StepTerms
+	// Branch is the one that the steps of a run share, if they do.
+	Branch string
+	// Node is the one to run the job, if it needs a certain node.
+	Node string
+	// Variables are given to the step's command.
+	Variables map[string]string
 
 	// Check may refuse a new job. It is not asked about one that an idempotency key has made before.
 	Check func(*models.Tx) error
@@ -110,7 +117,7 @@ func checkAbility(p *profile.Profile, spec Spec) error {
 	if strings.TrimSpace(spec.Prompt) == "" {
 		return problem.Invalid("The prompt is empty, so the agent would have nothing to do.")
 	}
-	if spec.Execution == models.ExecutionChannel { // its host runs it, not the worker
+	if spec.Execution != models.ExecutionAgent { // the worker has no part in it
 		return nil
 	}
 	if _, err := p.Agent(); err != nil {

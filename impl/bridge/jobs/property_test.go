@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/switchboard/switchboard/e2e/gittest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -53,11 +56,13 @@ func TestRandomControlCallsKeepEveryInvariant(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			s := &storm{
-				t: t, db: modelstest.Open(t), workspace: jobstest.Workspace(t), random: rand.New(rand.NewPCG(seed, 0)),
+				t: t, db: modelstest.Open(t), workspace: gittest.New(t), random: rand.New(rand.NewPCG(seed, 0)),
 				endings: make(chan error),
 			}
+			gittest.Shell(t, s.workspace, "git commit -qam Ready")
 			s.start()
 			require.NoError(t, s.rig.Flows.PutTemplate(t.Context(), diamond(), precondition.Condition{}))
+			require.NoError(t, s.rig.Flows.PutTemplate(t.Context(), guarded(), precondition.Condition{}))
 			for range 300 {
 				if refusal := s.step(); refusal != nil {
 					require.Equal(t, http.StatusConflict, problem.From(refusal).Status, "%v", refusal)
@@ -82,11 +87,23 @@ func diamond() models.Template {
 	}
 }
 
+// guarded has every kind of step. Its check fails every other time, and its command and its approval stand side by side.
+func guarded() models.Template {
+	const check = `if [ -f failed ]; then rm failed; else : > failed; exit 1; fi # name=check`
+	return models.Template{ID: "guarded", Inputs: []string{"name"}, Worktree: true, Steps: []models.Step{
+		{ID: "a", Prompt: "name={{input.name}}", Check: &models.Check{Run: check, Retries: 1}},
+		{ID: "b", Run: `echo made > "made-$INPUT_NAME"`},
+		{ID: "c", Approval: "Go on?", Needs: []string{"a"}, Timeout: "5m"},
+		{ID: "d", Merge: true, Needs: []string{"b", "c"}},
+	}}
+}
+
 func (s *storm) start() { s.rig = jobstest.Start(s.t, s.db, s.workspace, 4, s.work) }
 
 func (s *storm) work(ctx context.Context, prompt string) (turn.Answer, error) {
 	name := prompt[strings.LastIndex(prompt, "name="):]
 	_, twice := s.working.LoadOrStore(name, true)
+	twice = twice && !strings.HasPrefix(name, "name=check") // a check's complaint is the same in every run
 	assert.False(s.t, twice, "two live attempts of %s", name)
 	defer s.working.Delete(name)
 	select {
@@ -108,13 +125,16 @@ func (s *storm) step() (err error) {
 		_, err = e.Submit(ctx, agent("name="+name, ""), idempotency.Key{})
 	case roll < 11 || len(s.runs) == 0:
 		run, err := s.rig.Flows.Submit(ctx, workflows.Spec{
-			Principal: owner, TemplateID: "diamond", Inputs: map[string]string{"name": name},
+			Principal: owner, TemplateID: pick(s, []string{"diamond", "guarded"}),
+			Inputs: map[string]string{"name": name},
 		}, idempotency.Key{})
 		require.NoError(s.t, err)
 		s.runs = append(s.runs, run.ID)
 	case roll < 12:
 		s.rig.Stop(s.t)
 		s.start()
+	case roll < 17:
+		s.decide(roll > 12)
 	case roll < 40:
 		s.endAnAttempt()
 	case roll < 55:
@@ -155,6 +175,18 @@ func (s *storm) endAnAttempt() {
 	}
 }
 
+// decide answers every approval that waits. One may expire meanwhile.
+func (s *storm) decide(allow bool) {
+	approvals := s.rig.Engine.Approvals
+	waiting, _, err := approvals.List(s.t.Context(), owner, jobs.ApprovalFilter{Status: models.ApprovalWaiting, Limit: 200})
+	require.NoError(s.t, err)
+	for _, approval := range waiting {
+		if _, err := approvals.Decide(s.t.Context(), owner, approval.ID, jobs.Verdict{Allow: allow}); err != nil {
+			require.Equal(s.t, "approval_not_waiting", problem.From(err).Code)
+		}
+	}
+}
+
 func (s *storm) jobs() (jobs []*models.Job) {
 	require.NoError(s.t, s.db.Read(s.t.Context()).Order("id").Find(&jobs).Error)
 	return jobs
@@ -168,6 +200,7 @@ func (s *storm) checkEverythingCanFinish() {
 		require.True(s.t, time.Now().Before(deadline), "something is stuck")
 		done = true
 		s.rig.Clock.Advance(time.Second)
+		s.decide(true)
 		for _, id := range s.runs {
 			_, _ = s.rig.Flows.Resume(ctx, owner, id) // refused unless there is something to resume
 		}
@@ -225,9 +258,26 @@ func (s *storm) checkEventsReplayToTheStoredState() {
 		run, err := s.rig.Flows.Run(s.t.Context(), owner, id)
 		require.NoError(s.t, err)
 		assert.Equal(s.t, run.Status, replayed[id])
+		if run.Template.Worktree {
+			s.checkOnlyApprovedWorkIsMerged(run)
+		}
 		if !run.CancelRequested {
 			assert.Equal(s.t, models.JobSucceeded, run.Status)
 			assert.Len(s.t, run.Jobs, 4, "each step has one job")
 		}
+	}
+}
+
+func (s *storm) checkOnlyApprovedWorkIsMerged(run *workflows.Run) {
+	made := filepath.Join(s.workspace, "made-"+run.Inputs["name"])
+	if run.Status == models.JobSucceeded {
+		assert.FileExists(s.t, made)
+	}
+	if run.Step("d") == nil {
+		assert.NoFileExists(s.t, made)
+		return
+	}
+	for _, step := range []string{"a", "b", "c"} {
+		assert.Equal(s.t, models.JobSucceeded, run.Step(step).Status)
 	}
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// maxUncommitted is how many of a worktree's uncommitted paths a job lists.
-const maxUncommitted = 50
-
 // settle turns the end of an attempt into the job's next status.
 func (a *attempt) settle(tx *models.Tx, job *models.Job, answer turn.Answer, failure error) error {
 	e := a.engine
@@ -33,7 +30,9 @@ func (a *attempt) settle(tx *models.Tx, job *models.Job, answer turn.Answer, fai
 	case errors.Is(failure, models.ErrUnavailable):
 		return e.interrupt(tx, job, "The database was unavailable while the job ran. Retry the job.")
 	case errors.Is(failure, errTimeout):
-		return e.expire(tx, job, a.profile.Config.Timeout)
+		return e.expire(tx, job, a.timeout())
+	case errors.Is(failure, errShutdown) && job.Execution == models.ExecutionCommand: // it has no session to go on in
+		return e.interrupt(tx, job, "The server stopped while the command ran. Check what it did, then retry the job.")
 	case errors.Is(failure, errShutdown) && job.Background:
 		job.Hold = models.HoldShutdown
 		return e.move(tx, job, TriggerHold)
@@ -55,24 +54,13 @@ func (a *attempt) noteProgress(job *models.Job, answer turn.Answer) {
 	if job.Execution == models.ExecutionAgent && answer.Usage.Output > 0 {
 		job.AutoResumes = 0 // its session keeps the progress, so the back-off starts again
 	}
-	if a.committed {
-		noteCommit(job, a.uncommitted)
-	}
-}
-
-// noteCommit records what a worktree still holds after its commit. One that held nothing more has been removed.
-func noteCommit(job *models.Job, uncommitted []string) {
-	job.Uncommitted = uncommitted[:min(len(uncommitted), maxUncommitted)]
-	if len(uncommitted) == 0 {
-		job.Worktree = ""
-	}
 }
 
 // updateGates opens and closes gates as the attempt's end calls for. It returns the hold for a failure that time or the
 // owner can cure, and nil for any other end.
 func (a *attempt) updateGates(tx *models.Tx, job *models.Job, failure error) (*hold, error) {
 	e := a.engine
-	if failure == nil { // an answer proves that the sign-in works
+	if failure == nil && job.Execution.UsesModel() { // an answer proves that the sign-in works
 		if err := e.Gates.openSignIn(tx, a.profile.Account); err != nil {
 			return nil, err
 		}
@@ -119,6 +107,9 @@ func (e *Engine) expire(tx *models.Tx, job *models.Job, timeout time.Duration) e
 	job.Error = fmt.Sprintf(
 		`The job ran for longer than its profile's timeout of %s. Raise it, or retry the job with {"continue": true}.`,
 		timeout)
+	if job.Step.Timeout > 0 {
+		job.Error = fmt.Sprintf("The step was not over within its timeout of %s.", timeout)
+	}
 	return e.move(tx, job, TriggerExpire)
 }
 

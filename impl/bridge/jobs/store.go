@@ -19,8 +19,8 @@ import (
 const (
 	isQueued = "status = 'queued'"
 	isPaused = "status = 'paused'"
-	// onWorker leaves out channel jobs, which run in their hosts and take no slot here.
-	onWorker = "execution <> 'channel'"
+	// onWorker leaves out channel jobs, which run in their hosts, and approval steps. Neither has a process or a slot here.
+	onWorker = "execution NOT IN ('channel', 'approval')"
 )
 
 var (
@@ -166,4 +166,11 @@ func (s Store) RunningTimes(ctx context.Context, jobs ...*models.Job) (map[strin
 		}
 	}
 	return times, err
+}
+
+// BackgroundWorkGoesOn reports whether a job that nobody waits for is queued or at work. One that waits for a person is not.
+func BackgroundWorkGoesOn(tx *models.Tx) (busy bool, err error) {
+	err = tx.Raw("SELECT EXISTS (SELECT 1 FROM jobs WHERE " + isQueued + " AND background AND " + onWorker + ") OR " +
+		"EXISTS (SELECT 1 FROM jobs WHERE " + isLiveOnWorker + " AND background AND NOT asking)").Scan(&busy).Error
+	return busy, err
 }

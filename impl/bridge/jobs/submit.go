@@ -140,21 +140,12 @@ func (e *Engine) Enqueue(tx *models.Tx, p *Prepared) (*models.Job, error) {
 		return job, e.enqueueInference(tx, job, p)
 	}
 
-	job.Prompt, job.Folder, job.ReadOnly = spec.Prompt, spec.Folder, spec.ReadOnly
-	job.Asks, job.Allow = spec.Asks, spec.Allow
+	job.Prompt, job.ReadOnly, job.Asks, job.Allow = spec.Prompt, spec.ReadOnly, spec.Asks, spec.Allow
+	job.Step, job.Node = spec.Step, spec.Node
 	for _, file := range spec.Files {
 		job.Given = append(job.Given, file.Name)
 	}
-	switch {
-	case spec.Execution == models.ExecutionChannel:
-		// Its host decides where it works.
-	case spec.Folder == "":
-		job.Scratch, job.Folder = true, scratchFolder(e.cfg.DataDir, job.ID)
-	case spec.Worktree:
-		job.Branch = workspace.BranchFor(cmp.Or(spec.StepID, spec.Prompt), job.ID) // a step's prompt may quote a stranger
-	case !spec.ReadOnly && p.profile.Config.Permissions != config.PermissionsReadOnly:
-		job.WritesIn = job.Folder
-	}
+	e.place(job, p)
 	if err := e.move(tx, job, TriggerSubmit); err != nil {
 		return nil, err
 	}
@@ -164,7 +155,34 @@ func (e *Engine) Enqueue(tx *models.Tx, p *Prepared) (*models.Job, error) {
 			return nil, err
 		}
 	}
+	for name, value := range spec.Variables {
+		if err := tx.Create(&models.JobVariable{JobID: job.ID, Name: name, Value: []byte(value)}).Error; err != nil {
+			return nil, err
+		}
+	}
 	return job, tx.Create(newMessage(job, turn.RoleUser, spec.Prompt)).Error
+}
+
+// place says where a job works, and what it must have to itself meanwhile.
+func (e *Engine) place(job *models.Job, p *Prepared) {
+	spec := p.spec
+	job.Folder = spec.Folder
+	switch {
+	case !spec.Execution.WorksInFolder():
+	case spec.Execution == models.ExecutionMerge:
+		job.Branch, job.WritesIn = spec.Branch, job.Folder
+	case spec.Step.SharesWorktree:
+		// The worktree's own path would also keep out the jobs that write in the user's checkout, which lies above it.
+		// So the steps take turns on a path that lies in no folder.
+		job.Branch, job.WritesIn = spec.Branch, filepath.Join("/dev/null", spec.Branch)
+	case spec.Folder == "":
+		job.Scratch, job.Folder = true, scratchFolder(e.cfg.DataDir, job.ID)
+	case spec.Worktree:
+		job.Branch = workspace.BranchFor(cmp.Or(spec.StepID, spec.Prompt), job.ID) // a step's prompt may quote a stranger
+	case spec.Execution == models.ExecutionCommand,
+		!spec.ReadOnly && p.profile.Config.Permissions != config.PermissionsReadOnly:
+		job.WritesIn = job.Folder
+	}
 }
 
 func scratchFolder(dataDir, jobID string) string { return filepath.Join(dataDir, "scratch", jobID) }

@@ -73,6 +73,9 @@ func (s *sweeper) sweep() (time.Time, error) {
 		if err := e.Hosts.sweep(tx, timer); err != nil {
 			return err
 		}
+		if err := e.Approvals.expireSteps(tx, timer); err != nil {
+			return err
+		}
 		return s.resumeHeldJobs(tx, timer)
 	})
 	return timer.next, err

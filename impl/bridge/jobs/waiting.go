@@ -100,7 +100,7 @@ func (e *Engine) whyQueued(caller access.Principal, job *models.Job, gates gateS
 			Reason: WaitProfile, Message: fmt.Sprintf("It waits for a node that has the profile %s.", job.Profile),
 		}
 	}
-	if gate := gates.accountGate(p, job.NativeModel, job.Background); gate != nil {
+	if gate := gates.accountGate(p, job.NativeModel, job.Background); gate != nil && job.Execution.UsesModel() {
 		return Waiting{Reason: WaitReason(gate.Reason), Message: gate.Message, Until: gate.Until}
 	}
 	writer := writerIn(job.WritesIn, running)

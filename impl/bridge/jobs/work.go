@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func worktreeRefusal(what string, err error) *problem.Error {
 // KeepWork leaves an ended job's worktree to the user, so that the job can be deleted without it.
 func (e *Engine) KeepWork(ctx context.Context, caller access.Principal, id string) (*models.Job, error) {
 	return e.Control(ctx, caller, id, func(tx *models.Tx, job *models.Job) error {
-		if err := checkHasWork(job); err != nil {
+		if err := cmp.Or(checkHasWork(job), checkRunIsOver(tx, job)); err != nil {
 			return err
 		}
 		if job.WorkIsSettled() {
@@ -93,12 +94,12 @@ func (e *Engine) whileEnded(
 ) (*models.Job, error) {
 	var marked string
 	defer func() { e.discarding.Delete(marked) }()
-	job, err := e.Control(ctx, caller, id, func(_ *models.Tx, job *models.Job) error {
-		if _, taken := e.discarding.LoadOrStore(job.ID, true); taken {
+	job, err := e.Control(ctx, caller, id, func(tx *models.Tx, job *models.Job) error {
+		if _, taken := e.discarding.LoadOrStore(workKey(job), true); taken {
 			return errWorkBusy
 		}
-		marked = job.ID
-		return nil
+		marked = workKey(job)
+		return checkRunIsOver(tx, job)
 	})
 	if err != nil {
 		return nil, err
@@ -106,7 +107,29 @@ func (e *Engine) whileEnded(
 	return work(job)
 }
 
-var errWorkBusy = problem.New(http.StatusConflict, "work_busy", "The job's work is being merged or discarded. Try again in a moment.")
+// workKey is the same for the jobs that share a worktree, and for an approval that would let more of them start.
+func workKey(job *models.Job) string {
+	if job.Step.SharesWorktree || job.Execution == models.ExecutionApproval {
+		return job.RunID
+	}
+	return job.ID
+}
+
+// checkRunIsOver keeps a person's hands off a worktree that further steps may yet work in.
+func checkRunIsOver(tx *models.Tx, job *models.Job) error {
+	if !job.Step.SharesWorktree {
+		return nil
+	}
+	var run models.WorkflowRun
+	if err := tx.Select("status").Take(&run, "id = ?", job.RunID).Error; err != nil || run.Status.Ended() {
+		return err
+	}
+	return problem.New(http.StatusConflict, "not_ended",
+		"The worktree is the whole run's, which is %s. Cancel the run, or wait until it has ended.", run.Status)
+}
+
+var errWorkBusy = problem.New(http.StatusConflict, "work_busy",
+	"The job's work is being merged or discarded. Try again in a moment.")
 
 func checkHasWork(job *models.Job) error {
 	if job.Branch == "" && !job.Scratch {
@@ -158,9 +181,14 @@ func (e *Engine) recordChoice(tx *models.Tx, job *models.Job, choice models.Work
 	return saveWork(tx, job)
 }
 
-// saveWork leaves the time of the job's end as it is.
+// saveWork stores the state of a worktree in every job that has it, and leaves the times of their ends as they are.
 func saveWork(tx *models.Tx, job *models.Job) error {
-	return tx.Select("work", "worktree", "uncommitted").UpdateColumns(job).Error
+	having := tx.Model(&models.Job{}).Where("id = ?", job.ID)
+	if job.Step.SharesWorktree {
+		having = tx.Model(&models.Job{}).Where("run_id <> '' AND run_id = ? AND branch = ?", job.RunID, job.Branch)
+	}
+	work := models.Job{Work: job.Work, Worktree: job.Worktree, Uncommitted: job.Uncommitted}
+	return having.Select("work", "worktree", "uncommitted").UpdateColumns(&work).Error
 }
 
 func describe(contents workspace.Contents) string {

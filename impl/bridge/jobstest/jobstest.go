@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"testing"
 
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
@@ -63,6 +65,8 @@ type Rig struct {
 	Flows   *workflows.Runner
 	Journal *journal.Journal
 	Clock   *clock.Clock
+
+	supervisor *process.Supervisor
 }
 
 // Start runs an engine until Stop.
@@ -75,9 +79,12 @@ func Start(tb require.TestingT, db *models.DB, workspace string, concurrency int
 	settings.Workspace, settings.AgentAccess = workspace, config.AgentAccessPrincipals
 	profiles := profile.Set{profile.New(profile.Default, settings, w)}
 
-	r := &Rig{Journal: journal.New(db), Clock: new(clock.Clock)}
+	supervisor, err := process.NewSupervisor(nil)
+	require.NoError(tb, err)
+	r := &Rig{supervisor: supervisor, Journal: journal.New(db), Clock: new(clock.Clock)}
 	r.Engine = jobs.New(jobs.Parts{
 		DB: db, Journal: r.Journal, Profiles: profiles, Config: cfg, Clock: r.Clock, Log: slog.Default(),
+		Supervisor: supervisor,
 	})
 	r.Flows = workflows.New(db, r.Engine, r.Journal, profiles)
 	require.NoError(tb, r.Engine.Start(context.Background()))
@@ -88,6 +95,7 @@ func Start(tb require.TestingT, db *models.DB, workspace string, concurrency int
 func (r *Rig) Stop(tb require.TestingT) {
 	require.NoError(tb, r.Engine.Drain(context.Background()))
 	r.Engine.Close()
+	r.supervisor.Close()
 }
 
 // Workspace returns a new folder by its real path.

@@ -27,13 +27,14 @@ func (r *Runner) jobChanged(tx *models.Tx, change jobs.Change) error {
 	return tx.Save(&models.StepRun{RunID: job.RunID, StepID: job.StepID, JobID: job.ID, Status: job.Status}).Error
 }
 
-// checkRestart keeps a step's job from being started again while its run is paused or canceled.
+// checkRestart keeps a step's job from being started again while its run is paused or canceled, or has lost its work.
 func checkRestart(tx *models.Tx, job *models.Job) error {
-	var run models.WorkflowRun
-	if err := tx.Select("pause_requested", "cancel_requested").Take(&run, "id = ?", job.RunID).Error; err != nil {
-		return err
-	}
+	run, err := load(tx.DB, owner, job.RunID)
 	switch {
+	case err != nil:
+		return err
+	case run.workIsDiscarded():
+		return problem.New(http.StatusConflict, "invalid_retry", "The work of the job's run was discarded. Start a new run.")
 	case run.CancelRequested:
 		return problem.New(http.StatusConflict, "invalid_retry", "The job's workflow run was canceled. Start a new run.")
 	case run.PauseRequested:

@@ -32,6 +32,9 @@ func (r *Runner) Resume(ctx context.Context, caller access.Principal, id string)
 			return problem.New(http.StatusConflict, "invalid_resume",
 				"The run is %s. To carry a failed run on, retry the job that failed.", run.Status)
 		}
+		if run.workIsDiscarded() {
+			return problem.New(http.StatusConflict, "invalid_resume", "The run's work was discarded. Start a new run.")
+		}
 		// The token may have fewer rights than when it began the run.
 		for _, step := range run.Template.Steps {
 			if !caller.MayUse(step.Profile) {

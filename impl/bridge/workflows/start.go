@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/impl/platform/problem"
@@ -28,6 +26,8 @@ type Spec struct {
 	Folder     string
 	// ReadOnly lets no step change anything.
 	ReadOnly bool
+	// ScheduleID names the schedule that starts the run, if one does.
+	ScheduleID string
 }
 
 // Prepared is a run whose every step has been checked, so that none is refused hours later.
@@ -63,11 +63,18 @@ func (r *Runner) Prepare(ctx context.Context, spec Spec) (*Prepared, error) {
 		return nil, problem.New(http.StatusBadRequest, "invalid_inputs",
 			"The inputs must be exactly the template's: [%s].", strings.Join(template.Inputs, ", "))
 	}
+	if spec.ReadOnly {
+		if err := CheckReadOnly(template); err != nil {
+			return nil, err
+		}
+	}
 	run := models.WorkflowRun{
+		Node: r.engine.Node(), ScheduleID: spec.ScheduleID,
 		Principal: spec.Principal.ID, Origin: cmp.Or(spec.Origin, models.OriginAPI), Template: template,
 		Folder: spec.Folder, ReadOnly: spec.ReadOnly, Inputs: map[string]string{}, Folders: map[string]string{},
 	}
 	maps.Copy(run.Inputs, spec.Inputs)
+	run.ID, run.CreatedAt = models.NewID()
 
 	// No step has a result yet, so each is given some text in its place.
 	results := map[string]string{}
@@ -77,6 +84,9 @@ func (r *Runner) Prepare(ctx context.Context, spec Spec) (*Prepared, error) {
 	for _, step := range template.Steps {
 		if run.Folders[step.ID], err = r.checkStep(run, step, spec.Principal, results); err != nil {
 			return nil, inStep(step, err)
+		}
+		if template.Worktree { // the other steps work where the first does, whatever their own workspaces are
+			run.Folder = cmp.Or(run.Folders[step.ID], run.Folder)
 		}
 	}
 	return &Prepared{run}, nil
@@ -118,23 +128,6 @@ func (r *Runner) Start(tx *models.Tx, prepared *Prepared) (string, error) {
 	if err := r.engine.CheckRoom(tx, run.Principal); err != nil {
 		return "", err
 	}
-	run.ID, run.CreatedAt = models.NewID()
 	r.advanceAtEnd(tx, run.ID, "")
 	return run.ID, tx.Create(&run).Error
-}
-
-// jobSpec describes a step's job, given the results of the steps before it.
-func jobSpec(
-	run models.WorkflowRun, step models.Step, principal access.Principal, results map[string]string,
-) (jobs.Spec, error) {
-	prompt, err := expand(step.Prompt, run.Inputs, results)
-	folder := cmp.Or(run.Folders[step.ID], step.Folder)
-	if !filepath.IsAbs(folder) {
-		folder = filepath.Join(run.Folder, folder)
-	}
-	return jobs.Spec{
-		Principal: principal, Origin: models.OriginWorkflow, RunID: run.ID, StepID: step.ID,
-		Profile: step.Profile, Execution: models.ExecutionAgent, Background: true,
-		Prompt: prompt, Folder: folder, Worktree: step.Worktree, ReadOnly: step.ReadOnly || run.ReadOnly,
-	}, err
 }

@@ -1,11 +1,14 @@
 package workflows
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/impl/bridge/profile"
 
 	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/impl/platform/problem"
@@ -19,8 +22,10 @@ const maxPromptBytes = 4 << 20
 // Any other text in braces is left alone: a prompt may well be about a template language.
 var reference = regexp.MustCompile(`(?i)\{\{\s*(inputs?|steps?)\.([^{}]*?)\s*\}\}`)
 
-// PutTemplate checks and stores a template, if the one that it replaces meets the condition.
+// PutTemplate checks and stores a template, if the one that it replaces meets the condition. It fills in the profile of
+// each step that names none.
 func (r *Runner) PutTemplate(ctx context.Context, template models.Template, condition precondition.Condition) error {
+	chooseProfiles(template.Steps)
 	if err := r.check(template); err != nil {
 		return err
 	}
@@ -36,9 +41,31 @@ func (r *Runner) PutTemplate(ctx context.Context, template models.Template, cond
 	})
 }
 
+// chooseProfiles gives a step that needs no model the profile of the first agent, and so the same workspace.
+func chooseProfiles(steps []models.Step) {
+	firstAgents := ""
+	for i, step := range steps {
+		if step.Execution() == models.ExecutionAgent {
+			steps[i].Profile = cmp.Or(step.Profile, profile.Default)
+			firstAgents = cmp.Or(firstAgents, steps[i].Profile)
+		}
+	}
+	for i, step := range steps {
+		steps[i].Profile = cmp.Or(step.Profile, firstAgents, profile.Default)
+	}
+}
+
 // DeleteTemplate leaves the runs of the template as they are.
 func (r *Runner) DeleteTemplate(ctx context.Context, id string) error {
 	return r.db.Write(ctx, func(tx *models.Tx) error {
+		var schedules []string
+		if err := tx.Model(&models.Schedule{}).Where("template_id = ?", id).Order("id").Pluck("id", &schedules).Error; err != nil {
+			return err
+		}
+		if len(schedules) > 0 {
+			return problem.New(http.StatusConflict, "template_in_use", "Delete the schedules that run this template first: %s.",
+				strings.Join(schedules, ", "))
+		}
 		deleted := tx.Delete(&models.Template{}, "id = ?", id)
 		if deleted.Error == nil && deleted.RowsAffected == 0 {
 			return problem.NotFound("template")
@@ -76,50 +103,34 @@ func Needs(template models.Template, index int) []string {
 	}
 }
 
-func (r *Runner) check(template models.Template) error {
-	for i, input := range template.Inputs {
-		if slices.Contains(template.Inputs[:i], input) {
-			return InvalidTemplate("The input %s is listed twice.", input)
-		}
-	}
-	// before holds, for each step so far, every step that has succeeded by the time it starts.
+// earlierSteps lists, by step id, every step that has succeeded by the time that one starts.
+func earlierSteps(template models.Template) map[string][]string {
 	before := map[string][]string{}
 	for i, step := range template.Steps {
-		if _, taken := before[step.ID]; taken {
-			return InvalidTemplate("Two steps have the id %s.", step.ID)
-		}
-		if r.profiles.Named(step.Profile) == nil {
-			return InvalidTemplate("Step %s names the profile %s. The profiles are: %s.", step.ID, step.Profile,
-				strings.Join(r.profiles.Names(), ", "))
-		}
-		if strings.TrimSpace(step.Prompt) == "" {
-			return InvalidTemplate("Step %s has an empty prompt.", step.ID)
-		}
 		var done []string
 		for _, need := range Needs(template, i) {
-			earlier, exists := before[need]
-			if !exists {
-				return InvalidTemplate("Step %s needs %s, which must be a step listed before it.", step.ID, need)
-			}
-			done = slices.Concat(done, earlier, []string{need})
+			done = slices.Concat(done, before[need], []string{need})
 		}
 		before[step.ID] = slices.Compact(slices.Sorted(slices.Values(done)))
-		if err := checkPrompt(step, template.Inputs, before[step.ID]); err != nil {
-			return err
-		}
 	}
-	return nil
+	return before
 }
 
-func checkPrompt(step models.Step, inputs, done []string) error {
-	for _, match := range reference.FindAllStringSubmatch(step.Prompt, -1) {
-		switch text, kind, name := match[0], match[1], match[2]; {
-		case kind != "input" && kind != "steps":
-			return InvalidTemplate("Step %s has %.100s. Write {{input.name}} or {{steps.id}}.", step.ID, text)
-		case kind == "input" && !slices.Contains(inputs, name):
-			return InvalidTemplate("Step %s has %.100s, which is not among the template's inputs.", step.ID, text)
-		case kind == "steps" && !slices.Contains(done, name):
-			return InvalidTemplate("Step %s has %.100s, which is not a step that it comes after.", step.ID, text)
+// ResultStep returns the id of the step whose answer is a run's result: the last agent or command, if there is one.
+func ResultStep(template models.Template) string {
+	for _, step := range slices.Backward(template.Steps) {
+		if step.Prompt != "" || step.Run != "" {
+			return step.ID
+		}
+	}
+	return template.Steps[len(template.Steps)-1].ID
+}
+
+// CheckReadOnly refuses a template that would do more than ask agents which can change nothing.
+func CheckReadOnly(template models.Template) error {
+	for _, step := range template.Steps {
+		if step.Run != "" || step.Check != nil || step.Merge {
+			return problem.Invalid("handler.workflow: its step %s runs a command or merges, which needs allow_writes.", step.ID)
 		}
 	}
 	return nil

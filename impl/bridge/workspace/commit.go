@@ -13,6 +13,15 @@ import (
 // Commit puts what the agent left on the branch, and frees the branch for the user. It removes the checkout unless that
 // holds something which the branch could not take. Then it returns what that is.
 func (w Worktree) Commit(message string) (uncommitted []string, err error) {
+	return w.commitAndPark(message, false)
+}
+
+// Save is Commit for a checkout that will be wanted again, and so stays in any case.
+func (w Worktree) Save(message string) (uncommitted []string, err error) {
+	return w.commitAndPark(message, true)
+}
+
+func (w Worktree) commitAndPark(message string, keep bool) (uncommitted []string, err error) {
 	err = w.locked(func(c checkout) error {
 		if !exists(c.Path()) || exists(c.unpreparedMarker()) {
 			return c.remove()
@@ -26,7 +35,7 @@ func (w Worktree) Commit(message string) (uncommitted []string, err error) {
 		if uncommitted, err = c.uncommitted(); err != nil {
 			return err
 		}
-		if len(uncommitted) == 0 {
+		if len(uncommitted) == 0 && !keep {
 			return c.remove()
 		}
 		if err := os.WriteFile(c.parkedMarker(), nil, 0o644); err != nil {

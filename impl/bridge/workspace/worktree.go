@@ -35,8 +35,8 @@ func (w Worktree) ref() string { return "refs/heads/" + w.Branch }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// BranchFor names a job's branch after the first words of its subject, and the end of its id.
-func BranchFor(subject, jobID string) string {
+// BranchFor names the branch of a job or a run after the first words of its subject, and the end of its id.
+func BranchFor(subject, id string) string {
 	const longest = 40
 	name := ""
 	words := notInName.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.200s", subject)), " ")
@@ -46,7 +46,7 @@ func BranchFor(subject, jobID string) string {
 		}
 		name += word + "-"
 	}
-	return "switchboard/" + name + jobID[len(jobID)-8:]
+	return "switchboard/" + name + id[len(id)-8:]
 }
 
 // checkout is a Worktree whose repository is locked.

@@ -56,12 +56,12 @@ func (m *MailApprovals) invite(ctx context.Context, id string, letter *mail.Lett
 		letter.Text += "\nThe request is too long to show here, so it cannot be answered by mail.\n"
 		return true, nil
 	}
-	how := `Reply "yes" to allow it once, or "no" with a reason if you have one.`
+	how := `Reply "yes" to allow this one request, or "no" with a reason if you have one.`
 	if approval.Kind == models.ApprovalQuestion {
 		how = "Reply with your answer."
 	}
 	letter.Subject += ": " + approval.Summary
-	letter.Text += fmt.Sprintf("\n%s\n\nThe request, to %s:\n\n%s\n", how, approval.Tool, approval.Detail)
+	letter.Text += fmt.Sprintf("\n%s\n\nThe request, for %s:\n\n%s\n", how, approval.Tool, approval.Detail)
 
 	token := m.tokens.Of(approval.ID)
 	letter.ID = token + "@" + mail.Domain(m.mailbox.From.Address)

@@ -2,6 +2,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -41,17 +42,22 @@ type Notice struct {
 	About string
 	// ThrottleKey names a fault that may keep recurring. Notices of one event with the same key are sent once an hour.
 	ThrottleKey string
+	// Page is the path of its page below the console's, if it has one.
+	Page string
 }
 
 // Options are what a Notifier is built on.
 type Options struct {
 	Settings config.Notify
 	// SMTP may be nil when the settings name no mail address.
-	SMTP  *mail.Sender
-	From  netmail.Address
-	Tasks *tasks.Runner
-	Clock *clock.Clock
-	Log   *slog.Logger
+	SMTP *mail.Sender
+	DB   *models.DB
+	// OwnURL returns the address at which this server listens.
+	OwnURL func() string
+	From   netmail.Address
+	Tasks  *tasks.Runner
+	Clock  *clock.Clock
+	Log    *slog.Logger
 }
 
 // Notifier sends notices as the configuration says.
@@ -76,6 +82,7 @@ func New(opts Options) *Notifier {
 		limit += mail.SendTimeout
 	}
 	tasks.HandleWithin(opts.Tasks, limit, n.send)
+	tasks.Handle(opts.Tasks, n.sendDigest)
 	return n
 }
 
@@ -93,6 +100,19 @@ func (n *Notifier) Add(tx *models.Tx, notice Notice) error {
 		}
 		tx.AfterCommit(func() { n.lastSent.Add(key, now) })
 	}
+	notification := n.newNotification(notice)
+	if settings.Email != "" {
+		if err := n.mailOrGather(tx, notification); err != nil {
+			return err
+		}
+	}
+	if settings.URL != "" {
+		return n.queue(tx, sendTask{Notification: notification})
+	}
+	return nil
+}
+
+func (n *Notifier) newNotification(notice Notice) api.Notification {
 	// River keeps a task's arguments as jsonb, which cannot hold NUL.
 	notification := api.Notification{
 		ID:        "ntf_" + strings.ToLower(rand.Text()),
@@ -102,15 +122,15 @@ func (n *Notifier) Add(tx *models.Tx, notice Notice) error {
 		About:     notice.About,
 		CreatedAt: models.Now(),
 	}
-	if settings.Email != "" {
-		if err := n.queue(tx, sendTask{Notification: notification, ByMail: true}); err != nil {
-			return err
-		}
+	if notice.Page != "" {
+		notification.Link = strings.TrimRight(cmp.Or(n.opts.Settings.ServerURL, n.opts.OwnURL()), "/") + "/console/" + notice.Page
 	}
-	if settings.URL != "" {
-		return n.queue(tx, sendTask{Notification: notification})
-	}
-	return nil
+	return notification
+}
+
+// textOf is the body of a notification's mail.
+func textOf(notification api.Notification) string {
+	return strings.TrimSpace(notification.Title+"\n\n"+notification.Detail+"\n"+notification.Link) + "\n"
 }
 
 // sendTask sends a notification by mail, or else by webhook.
@@ -150,7 +170,7 @@ func (n *Notifier) sendMail(ctx context.Context, notification api.Notification) 
 		ID:      notification.ID + "@" + mail.Domain(n.opts.From.Address),
 		Date:    notification.CreatedAt,
 		Subject: "Switchboard: " + notification.Title,
-		Text:    notification.Title + "\n\n" + notification.Detail + "\n",
+		Text:    textOf(notification),
 	}
 	if n.approvals != nil && notification.Event == api.NotificationEventApprovalWaiting {
 		if waiting, err := n.approvals.invite(ctx, notification.About, &letter); !waiting {

@@ -13,6 +13,8 @@ type Notify struct {
 	Secret string `yaml:"secret"`
 	// Events narrows what is told. Empty is everything.
 	Events []string `yaml:"events"`
+	// ServerURL is where the reader of a notice reaches the console. Empty means where the server listens.
+	ServerURL string `yaml:"server_url"`
 	// AnswerByMail puts an agent's request into the mail about it, and lets a reply from Email decide it.
 	AnswerByMail bool `yaml:"answer_by_mail"`
 }
@@ -32,6 +34,7 @@ func (c *Config) checkInbox() error {
 	if n.Email != "" && c.Inbox.SMTP.URL == "" {
 		faults = append(faults, errors.New("notify.email: needs inbox.smtp"))
 	}
+	faults = append(faults, optionalURL("notify.server_url", n.ServerURL, "https", "http"))
 	if n.AnswerByMail && n.Email == "" {
 		faults = append(faults, errors.New("notify.answer_by_mail: needs notify.email"))
 	}
@@ -42,7 +45,7 @@ func (c *Config) checkInbox() error {
 	for i := range n.Events {
 		faults = append(faults, oneOf("notify.events", &n.Events[i],
 			"draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed",
-			"job_ended", "approval_waiting"))
+			"job_ended", "approval_waiting", "schedule_missed"))
 	}
 	return errors.Join(faults...)
 }

@@ -34,6 +34,8 @@ type Command struct {
 	Args []string
 	Env  []string
 	Dir  string
+	// Raw has Lines give the output as it comes, in pieces of any length, with nothing left out.
+	Raw bool
 	// SignInLock, if set, is a file or folder that exists while the program is renewing its sign-in.
 	SignInLock string
 	// Ended, if set, is called once the process has exited, and before End returns.
@@ -99,7 +101,11 @@ func start(command Command, mark marks, watchdog *watchdog) (*Process, error) {
 		p.write(stdin)
 		watchdog.tell(notice{Event: eventInputClosed, PID: p.PID()})
 	}()
-	go p.read(stdout)
+	next := readLine
+	if command.Raw {
+		next = readPiece
+	}
+	go p.read(stdout, next)
 	go func() {
 		p.wait()
 		watchdog.tell(notice{Event: eventExited, PID: p.PID()})
@@ -122,12 +128,12 @@ func (p *Process) write(stdin io.WriteCloser) {
 	}
 }
 
-func (p *Process) read(stdout io.ReadCloser) {
+func (p *Process) read(stdout io.ReadCloser, next func(*bufio.Reader) ([]byte, error)) {
 	defer close(p.lines)
 	defer stdout.Close()
 	reader := bufio.NewReaderSize(stdout, 64<<10)
 	for {
-		line, err := readLine(reader)
+		line, err := next(reader)
 		if errors.Is(err, ErrLineTooLong) {
 			p.readErr = err
 			return
@@ -143,6 +149,12 @@ func (p *Process) read(stdout io.ReadCloser) {
 			return
 		}
 	}
+}
+
+func readPiece(reader *bufio.Reader) ([]byte, error) {
+	piece := make([]byte, reader.Size())
+	n, err := reader.Read(piece)
+	return piece[:n], err
 }
 
 func readLine(reader *bufio.Reader) ([]byte, error) {

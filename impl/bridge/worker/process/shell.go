@@ -9,9 +9,9 @@ import (
 // maxShellOutput is how many bytes are kept of the end of a script's output.
 const maxShellOutput = 64 << 10
 
-// RunShell runs a script, and returns the end of all that it printed. Whatever the script leaves running is ended.
+// RunShell runs a script until a command of it fails, and returns the end of all that it printed. Whatever the script leaves running is ended.
 func (s *Supervisor) RunShell(ctx context.Context, script, dir string, env map[string]string) (output string, err error) {
-	command := Command{Path: "/bin/sh", Args: []string{"-c", "exec 2>&1\n" + script}, Dir: dir}
+	command := Command{Path: "/bin/sh", Args: []string{"-c", "exec 2>&1; set -e; " + script}, Dir: dir, Raw: true}
 	for name, value := range env {
 		command.Env = append(command.Env, name+"="+value)
 	}
@@ -24,10 +24,13 @@ func (s *Supervisor) RunShell(ctx context.Context, script, dir string, env map[s
 	p.CloseInput()
 
 	var kept []byte
-	for line := range p.Lines() {
-		kept = append(append(kept, line...), '\n')
-		kept = kept[max(0, len(kept)-maxShellOutput):]
+	for piece := range p.Lines() {
+		kept = append(kept, piece...)
+		if len(kept) > maxShellOutput {
+			kept, output = kept[len(kept)-maxShellOutput:], "[The start of the output is left out.]\n"
+		}
 	}
+	output += strings.ToValidUTF8(strings.TrimRight(string(kept), "\r\n"), "\uFFFD")
 	_, err = p.Exit()
-	return strings.ToValidUTF8(strings.TrimSpace(string(kept)), "\uFFFD"), cmp.Or(ctx.Err(), err)
+	return strings.ReplaceAll(output, "\x00", "\uFFFD"), cmp.Or(ctx.Err(), err)
 }

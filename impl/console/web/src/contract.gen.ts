@@ -1093,7 +1093,7 @@ export interface paths {
         post?: never;
         /**
          * Delete a template
-         * @description Runs that have started go on.
+         * @description Runs that have started go on. One that a schedule uses is a 409 `template_in_use`.
          */
         delete: operations["deleteTemplate"];
         options?: never;
@@ -1116,7 +1116,7 @@ export interface paths {
         put?: never;
         /**
          * Start a workflow
-         * @description Each step becomes a background agent job of the caller once the steps that it needs have succeeded.
+         * @description Each step becomes a background job of the caller once the steps that it needs have succeeded.
          */
         post: operations["startWorkflowRun"];
         delete?: never;
@@ -1203,6 +1203,214 @@ export interface paths {
          * @description Cancels its jobs. A canceled run cannot go on.
          */
         post: operations["cancelWorkflowRun"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/workflow-runs/{id}/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show what a run changed
+         * @description For a run of a template with `worktree`. It is the diff of any of its steps' jobs.
+         */
+        get: operations["getWorkflowRunDiff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/workflow-runs/{id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge a run's work
+         * @description As for a job, once the run has ended.
+         */
+        post: operations["mergeWorkflowRunWork"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/workflow-runs/{id}/discard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Discard a run's work
+         * @description Deletes the worktree and the branch of a run that has ended, with whatever they hold.
+         */
+        post: operations["discardWorkflowRunWork"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/workflow-runs/{id}/keep": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Keep a run's work
+         * @description Leaves the worktree and the branch of a run that has ended to the user, so that the run can be deleted.
+         */
+        post: operations["keepWorkflowRunWork"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/admin/template-starters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List templates to start from
+         * @description They use this server's profiles, and are not stored.
+         */
+        get: operations["listTemplateStarters"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/admin/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List schedules
+         * @description Each with its next time and its last run.
+         */
+        get: operations["listSchedules"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/admin/schedules/{scheduleId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a schedule
+         * @description With the `ETag` that makes a later save conditional.
+         */
+        get: operations["getSchedule"];
+        /**
+         * Create or replace a schedule
+         * @description Its runs are the owner's. It is checked now as a run would be. One that is paused stays so.
+         */
+        put: operations["putSchedule"];
+        post?: never;
+        /**
+         * Delete a schedule
+         * @description Runs that have started go on.
+         */
+        delete: operations["deleteSchedule"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/admin/schedules/{scheduleId}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pause a schedule
+         * @description Runs that have started go on.
+         */
+        post: operations["pauseSchedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/admin/schedules/{scheduleId}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume a schedule
+         * @description The times that passed while it was paused are not made up for.
+         */
+        post: operations["resumeSchedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/admin/schedules/{scheduleId}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run a schedule now
+         * @description Also one that is paused. While an earlier run of it has not ended, this is a 409 `schedule_busy`.
+         */
+        post: operations["runSchedule"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2475,10 +2683,10 @@ export interface components {
             readOnly?: boolean;
         };
         /**
-         * @description `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it.
+         * @description `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`.
          * @enum {string}
          */
-        Execution: "inference" | "agent" | "channel";
+        Execution: "inference" | "agent" | "channel" | "command" | "approval" | "merge";
         /** @description One message of a conversation. */
         ChatMessage: {
             /** @enum {string} */
@@ -3409,8 +3617,11 @@ export interface components {
             /** @description The job's. */
             principal: string;
             profile: string;
-            /** @enum {string} */
-            kind: "permission" | "question";
+            /**
+             * @description `step` is a workflow's, whose id is in `tool`.
+             * @enum {string}
+             */
+            kind: "permission" | "question" | "step";
             status: components["schemas"]["ApprovalStatus"];
             tool?: string;
             /** @description The first 300 characters of the command, the file's path or the question. */
@@ -3895,7 +4106,7 @@ export interface components {
             nextCursor: number | null;
         };
         /**
-         * @description Steps that run as agent jobs.
+         * @description Steps, each of which runs as a job.
          * @example {
          *       "id": "fix",
          *       "inputs": [
@@ -3920,13 +4131,25 @@ export interface components {
             id: components["schemas"]["Name"];
             description?: string;
             inputs?: components["schemas"]["Name"][];
+            /** @description Give each run one git worktree, in which its steps work one at a time. */
+            worktree?: boolean;
             steps: components["schemas"]["TemplateStep"][];
         };
-        /** @description One agent job. Its prompt may use `{{input.name}}`, and `{{steps.id}}` of a step that it comes after. */
+        /** @description One job. It has one of `prompt`, `run`, `approval` and `merge`. A prompt or a question may use `{{input.name}}`, and `{{steps.id}}` of a step that it comes after. A command gets those as `$INPUT_NAME` and `$STEP_ID`. */
         TemplateStep: {
             id: components["schemas"]["Name"];
-            prompt: string;
-            /** @description `default` when left out. */
+            /** @description The task for an agent. */
+            prompt?: string;
+            check?: components["schemas"]["StepCheck"];
+            /** @description A script for `sh`, which must exit with 0. */
+            run?: string;
+            /** @description A question, to which a person must say yes. */
+            approval?: string;
+            /** @description Merge the run's worktree into the branch that its folder has checked out. */
+            merge?: boolean;
+            /** @description Such as `90s` or `48h`. Left out, it is the profile's for an agent, an hour for a command, and a week for an approval. */
+            timeout?: string;
+            /** @description Left out, it is `default` for an agent, and the first agent's for any other step. */
             profile?: components["schemas"]["Name"];
             /** @description The earlier steps that must succeed first. Left out, it is the step before; empty, none. */
             needs?: components["schemas"]["Name"][];
@@ -3934,6 +4157,67 @@ export interface components {
             folder?: string;
             worktree?: boolean;
             readOnly?: boolean;
+        };
+        /** @description A command that must pass before an agent's step succeeds. Its output goes back to the agent when it fails. */
+        StepCheck: {
+            run: string;
+            /** @description How often the agent may try again. Left out it is 3. */
+            retries?: number;
+            /** @description For one run of the command. Left out it is an hour. */
+            timeout?: string;
+        };
+        /**
+         * @description When to run which template.
+         * @example {
+         *       "cron": "0 3 * * mon-fri",
+         *       "timezone": "Europe/Berlin",
+         *       "templateId": "fix",
+         *       "inputs": {
+         *         "task": "Update the dependencies."
+         *       }
+         *     }
+         */
+        ScheduleRequest: {
+            /** @description Minute, hour, day of the month, month and day of the week; or a word such as `@daily`. */
+            cron: string;
+            /** @description Such as `Europe/Berlin`. Left out, it is the server's. */
+            timezone?: string;
+            templateId: string;
+            inputs?: {
+                [key: string]: string;
+            };
+            folder?: string;
+        };
+        /** @description A template that runs at set times. */
+        Schedule: {
+            id: string;
+            cron: string;
+            timezone?: string;
+            templateId: string;
+            inputs: {
+                [key: string]: string;
+            };
+            folder?: string;
+            paused: boolean;
+            /**
+             * Format: date-time
+             * @description Absent while it is paused.
+             */
+            nextAt?: string;
+            lastRun?: components["schemas"]["ScheduledRun"];
+            /** @description Why no run began when it was last due, if none did. */
+            missed?: string;
+        };
+        /** @description The newest run of a schedule. */
+        ScheduledRun: {
+            id: components["schemas"]["UUID"];
+            status: components["schemas"]["JobStatus"];
+            /** Format: date-time */
+            createdAt: string;
+        };
+        /** @description Every schedule. */
+        ScheduleList: {
+            schedules: components["schemas"]["Schedule"][];
         };
         /** @description Every template. */
         TemplateList: {
@@ -3984,6 +4268,11 @@ export interface components {
             pauseRequested: boolean;
             /** @description A step ended badly or could not start, so no more will. */
             blocked: boolean;
+            /** @description The schedule that started it. */
+            scheduleId?: string;
+            /** @description The branch and the worktree that its steps share, once one has begun there. A listed run leaves it out. */
+            outcome?: components["schemas"]["AgentOutcome"];
+            work?: components["schemas"]["WorkChoice"];
             error?: string;
             /** Format: date-time */
             createdAt: string;
@@ -3992,6 +4281,7 @@ export interface components {
         WorkflowStep: {
             id: string;
             needs: string[];
+            execution?: components["schemas"]["Execution"];
             jobId?: components["schemas"]["UUID"];
             status?: components["schemas"]["JobStatus"];
             /** @description A listed run leaves it out. */
@@ -4258,12 +4548,14 @@ export interface components {
         Notification: {
             id: string;
             /** @enum {string} */
-            event: "draft_waiting" | "draft_failed" | "delivery_failed" | "reply_refused" | "mail_login_failed" | "sign_in_lapsed" | "job_ended" | "approval_waiting";
+            event: "draft_waiting" | "draft_failed" | "delivery_failed" | "reply_refused" | "mail_login_failed" | "sign_in_lapsed" | "job_ended" | "approval_waiting" | "schedule_missed";
             title: string;
             /** @description What to do about it. */
             detail: string;
-            /** @description The id of the message, job or approval, or the name of the profile. */
+            /** @description The id of the message, job or approval, or the name of the profile or schedule. */
             about?: string;
+            /** @description Its page in the console. */
+            link?: string;
             /** Format: date-time */
             created_at: string;
         };
@@ -4767,6 +5059,8 @@ export interface components {
         RunID: components["schemas"]["UUID"];
         /** @description The template's id. */
         TemplateID: string;
+        /** @description The schedule's id. */
+        ScheduleID: components["schemas"]["Name"];
         /** @description The approval's id. */
         ApprovalID: string;
         /** @description The most items in a page. */
@@ -6558,6 +6852,303 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getWorkflowRunDiff: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The run's id. */
+                id: components["parameters"]["RunID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The changed files. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Diff"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    mergeWorkflowRunWork: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The run's id. */
+                id: components["parameters"]["RunID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The run. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowRun"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    discardWorkflowRunWork: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The run's id. */
+                id: components["parameters"]["RunID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The run. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowRun"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    keepWorkflowRunWork: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The run's id. */
+                id: components["parameters"]["RunID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The run. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowRun"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listTemplateStarters: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The templates. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TemplateList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listSchedules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The schedules, by id. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The schedule's id. */
+                scheduleId: components["parameters"]["ScheduleID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The schedule. */
+            200: {
+                headers: {
+                    ETag: components["headers"]["Version"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    putSchedule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Save only if it still has this `ETag`. Otherwise the answer is a 412 `edit_conflict`, and nothing changes. */
+                "If-Match"?: components["parameters"]["IfMatch"];
+                /** @description With `*`, go ahead only if the name has not been taken. Otherwise the answer is a 412 `name_taken`. */
+                "If-None-Match"?: components["parameters"]["IfAbsent"];
+            };
+            path: {
+                /** @description The schedule's id. */
+                scheduleId: components["parameters"]["ScheduleID"];
+            };
+            cookie?: never;
+        };
+        /** @description When to run which template. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleRequest"];
+            };
+        };
+        responses: {
+            /** @description The schedule as stored. */
+            200: {
+                headers: {
+                    ETag: components["headers"]["Version"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The schedule's id. */
+                scheduleId: components["parameters"]["ScheduleID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The schedule is gone. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    pauseSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The schedule's id. */
+                scheduleId: components["parameters"]["ScheduleID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The schedule. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    resumeSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The schedule's id. */
+                scheduleId: components["parameters"]["ScheduleID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The schedule. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    runSchedule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                /** @description The schedule's id. */
+                scheduleId: components["parameters"]["ScheduleID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The run. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowRun"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     heartbeatHost: {
         parameters: {
             query?: never;
@@ -7916,7 +8507,7 @@ export const modelObjectValues: ReadonlyArray<FlattenedDeepRequired<components>[
 export const workerValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Worker"]> = ["claude", "codex"];
 export const imageInputStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ImageInput"]["status"]> = ["unverified", "verified"];
 export const imageInputDetailValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ImageInput"]["detail"]> = ["auto"];
-export const executionValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Execution"]> = ["inference", "agent", "channel"];
+export const executionValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Execution"]> = ["inference", "agent", "channel", "command", "approval", "merge"];
 export const chatMessageRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ChatMessage"]["role"]> = ["system", "developer", "user", "assistant", "tool"];
 export const chatToolCallTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ChatToolCall"]["type"]> = ["function"];
 export const chatToolTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ChatTool"]["type"]> = ["function"];
@@ -7966,7 +8557,7 @@ export const fileChangeStatusValues: ReadonlyArray<FlattenedDeepRequired<compone
 export const fileChangeOmittedValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["FileChange"]["omitted"]> = ["binary", "too_large"];
 export const approvalModeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ApprovalMode"]> = ["ask", "deny"];
 export const approvalStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ApprovalStatus"]> = ["waiting", "approved", "denied", "expired", "withdrawn"];
-export const approvalKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Approval"]["kind"]> = ["permission", "question"];
+export const approvalKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Approval"]["kind"]> = ["permission", "question", "step"];
 export const jobOriginValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobOrigin"]> = ["api", "workflow", "inbox", "probe"];
 export const orderValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Order"]> = ["asc", "desc"];
 export const jobModeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Job"]["mode"]> = ["cli", "channel"];
@@ -7983,7 +8574,7 @@ export const inboxPriorityValues: ReadonlyArray<FlattenedDeepRequired<components
 export const inboxStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxStatus"]> = ["received", "classifying", "routed", "failed", "responded"];
 export const inboxResponseStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxResponseStatus"]> = ["pending", "delivered", "failed"];
 export const inboxReceiptStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxReceipt"]["status"]> = ["routed", "failed"];
-export const notificationEventValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Notification"]["event"]> = ["draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended", "approval_waiting"];
+export const notificationEventValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Notification"]["event"]> = ["draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended", "approval_waiting", "schedule_missed"];
 export const inboxHandlerApproveValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxHandler"]["approve"]> = ["manual", "auto"];
 export const inboxMethodValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxMethod"]> = ["sender", "builtin", "model", "manual"];
 export const inboxDraftStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxDraftStatus"]> = ["writing", "waiting", "failed", "approved", "rejected"];

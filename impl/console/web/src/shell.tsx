@@ -1,5 +1,6 @@
 import {
   BookOpen,
+  CalendarClock,
   FilePen,
   Gauge,
   Inbox,
@@ -38,6 +39,7 @@ import { Caller, type Need, signOut, useHolds } from "./session";
 import { TokensPage } from "./tokens";
 import { Empty, Page } from "./ui/layout";
 import { RunPage } from "./workflows/run";
+import { NewSchedulePage, SchedulePage, SchedulesPage } from "./workflows/schedules";
 import { NewTemplatePage, TemplatePage } from "./workflows/template";
 import { WorkflowsPage } from "./workflows/workflows";
 
@@ -64,6 +66,8 @@ const sections: Section[] = [
   { group: "Bridge", name: "Approvals", icon: ShieldQuestion, path: "/approvals", needs: ["read"], page: ApprovalsPage, count: WaitingCount },
   { group: "Bridge", name: "Workflows", icon: Workflow, path: "/workflows", needs: ["read"], page: WorkflowsPage,
     below: { "runs/:id": RunPage }, ownersBelow: { new: NewTemplatePage, "templates/:id": TemplatePage } },
+  { group: "Bridge", name: "Schedules", icon: CalendarClock, path: "/schedules", needs: ["owner"], page: SchedulesPage,
+    below: { new: NewSchedulePage, "edit/:id": SchedulePage } },
   { group: "Inbox", name: "Messages", icon: Inbox, path: "/messages", needs: ["inbox:manage"], page: MessagesPage, below: { ":id": MessagePage } },
   { group: "Inbox", name: "Drafts", icon: FilePen, path: "/drafts", needs: ["inbox:manage"], page: DraftsPage },
   { group: "Inbox", name: "Deliveries", icon: Send, path: "/deliveries", needs: ["inbox:manage"], page: DeliveriesPage },

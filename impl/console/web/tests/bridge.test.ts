@@ -155,6 +155,43 @@ test("a template is written, run, and watched as a graph", async (t) => {
   await see(page, "Nothing has run yet.");
 });
 
+test("a starter is changed into other kinds of step, put on a schedule, and approved on its run's page", async (t) => {
+  const page = await signedIn(t, "/workflows/new");
+  await follow(page, "nightly-report");
+  await see(card(page, "Step 3"), "Prompt");
+  await fill(page, { Name: "report" });
+  await fill(card(page, "Step 1"), { Command: "echo {{steps.tests}}" });
+  await field(card(page, "Step 2"), "Kind").selectOption("approval");
+  await fill(card(page, "Step 2"), { Question: "Report on {{steps.commits}}?" });
+  await fill(card(page, "Step 3"), { Check: 'test -n "$STEP_COMMITS"' });
+  await press(page, "Save");
+  await see(page.getByRole("alert"), "Step commits has {{steps.tests}} in a command");
+  await fill(card(page, "Step 1"), { Command: "echo two commits", "Step name": "log" });
+  assert.equal(await field(card(page, "Step 3"), "Check").inputValue(), 'test -n "$STEP_LOG"');
+  await press(page, "Save");
+  await see(card(page, "report"), "log · tests · report");
+
+  await follow(page, "Schedules");
+  await follow(page, "New schedule");
+  await fill(page, { Name: "yearly", When: "0 3 30 2 *" });
+  await field(page, "Template").selectOption("report");
+  await press(page, "Save");
+  await see(page.getByRole("alert"), "never comes");
+  await fill(page, { When: "0 3 1 7 *" });
+  await press(page, "Save");
+  await press(card(page, "yearly"), "Pause");
+  await see(card(page, "yearly"), "paused");
+  await press(page, "Run now");
+  await see(page.locator("pre.request"), "Report on two commits?");
+  await press(page, "Approve");
+  await seeStatus(page, "succeeded");
+  await see(page, "by the schedule yearly");
+
+  await page.goto(`${server}/console/schedules/edit/yearly`);
+  await press(page, "Delete");
+  await see(page, "No schedules yet.");
+});
+
 test("a run whose step failed can be retried, but not once it is canceled", async (t) => {
   const steps = [
     { id: "sum", profile: "codex", prompt: "Summarise it" },

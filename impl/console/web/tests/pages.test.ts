@@ -8,7 +8,17 @@ import { addSamples, emptyTour, visit } from "./sample.ts";
 const markup = ` </textarea><img/src=x/onerror=alert(1)><marquee>"'&amp;</marquee>`;
 
 /** The pages that show nothing which anyone else wrote. */
-const unmarked = ["overview", "workflows-new", "actions-new", "tokens", "token-new", "reference"];
+const unmarked = [
+  "overview",
+  "workflows-new",
+  "template-starter",
+  "schedules",
+  "schedules-new",
+  "actions-new",
+  "tokens",
+  "token-new",
+  "reference",
+];
 
 const looks = [1280, 360].flatMap((width) => (["light", "dark"] as const).map((scheme) => [width, scheme] as const));
 

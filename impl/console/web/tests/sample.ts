@@ -21,7 +21,7 @@ const awaitJob = (id: string) => ok(owner.GET("/v1/bridge/jobs/{id}/result", { p
 export type Tour = Record<string, { path: string; act?: (page: Page) => Promise<unknown> }>;
 
 const fixedPaths =
-  "overview playground jobs approvals workflows workflows/new messages drafts deliveries ask actions actions/new settings tokens reference";
+  "overview playground jobs approvals workflows workflows/new schedules schedules/new messages drafts deliveries ask actions actions/new settings tokens reference";
 
 export const emptyTour: Tour = Object.fromEntries(fixedPaths.split(" ").map((path) => [path.replace("/", "-"), { path }]));
 emptyTour.reference!.act = (page) =>
@@ -58,6 +58,8 @@ export async function addSamples(mark: string): Promise<Tour> {
   ];
   const template = { id: "change", description: `Plan a change, make it, and review it.${mark}`, inputs: ["task"], steps };
   await ok(owner.PUT("/v1/bridge/admin/templates/{templateId}", { params: { path: { templateId: "change" } }, body: template }));
+  const schedule = { cron: "0 3 1 7 *", timezone: "Europe/Berlin", templateId: "change", inputs: { task: `the yearly prices${mark}` } };
+  await ok(owner.PUT("/v1/bridge/admin/schedules/{scheduleId}", { params: { path: { scheduleId: "prices" } }, body: schedule }));
   const run = await ok(
     owner.POST("/v1/bridge/workflow-runs", { body: { templateId: "change", inputs: { task: `prices in several currencies${mark}` } } }),
   );
@@ -88,6 +90,8 @@ export async function addSamples(mark: string): Promise<Tour> {
     "job-new": { path: "jobs", act: dialog("New agent job") },
     run: { path: `workflows/runs/${run.id}`, act: (page) => page.getByText("You said").waitFor() },
     "run-new": { path: "workflows", act: dialog("Run") },
+    schedule: { path: "schedules/edit/prices" },
+    "template-starter": { path: "workflows/new?from=fix-until-green" },
     template: { path: "workflows/templates/change" },
     message: { path: `messages/${message}` },
     "message-unfolded": { path: `messages/${message}`, act: unfold("Metadata") },

@@ -80,10 +80,20 @@ function Request({ asked, gone, withLink }: { asked: Approval; gone: boolean; wi
   const approval = ofJob?.approvals.find((other) => other.id === id) ?? asked;
   const job = useData(["job", jobId], () => ok(api.GET("/v1/bridge/jobs/{id}", byID(jobId))), { enabled: !!withLink }).data;
   return (
-    <Card title={kind === "question" ? "The agent has a question" : `The agent asks to use ${tool}`} tools={<Badge of={approval.status} />}>
+    <Card
+      title={{ question: "The agent has a question", permission: `The agent asks to use ${tool}`, step: `The step ${tool} asks` }[kind]}
+      tools={<Badge of={approval.status} />}
+    >
       <p class="muted clip">
         {approval.principal} on {approval.profile} · <Time at={approval.createdAt} />
-        {withLink && [" · ", <Link href={`/jobs/${jobId}`}>{job?.prompt.slice(0, 100) || "Open the job"}</Link>]}
+        {withLink && [
+          " · ",
+          job?.workflowRunId ? (
+            <Link href={`/workflows/runs/${job.workflowRunId}`}>Open the run and its changes</Link>
+          ) : (
+            <Link href={`/jobs/${jobId}`}>{job?.prompt.slice(0, 100) || "Open the job"}</Link>
+          ),
+        ]}
       </p>
       <pre class="request" dir="ltr">
         {asked.detail ?? asked.summary}
@@ -94,8 +104,8 @@ function Request({ asked, gone, withLink }: { asked: Approval; gone: boolean; wi
 }
 
 const unanswered: Partial<Record<Approval["status"], string>> = {
-  expired: "Nobody answered in time, so the agent was told no.",
-  withdrawn: "The agent was stopped while this waited. If it goes on, it asks again.",
+  expired: "Nobody answered in time, which counts as a no.",
+  withdrawn: "Its job was stopped while this waited. If it goes on, it asks again.",
 };
 
 function Decided({ approval: { status, decidedBy, forJob, answer } }: { approval: Approval }) {
@@ -132,12 +142,16 @@ function Decide({ approval: { id, kind, profile, options, covers, expiresAt } }:
   return (
     <>
       <div class="row">
-        <Do label="Allow once" run={() => approve({})} done="Allowed it." />
+        <Do label={kind === "step" ? "Approve" : "Allow once"} run={() => approve({})} done="Allowed it." />
         {covers && <Do label="Allow its kind for this job" run={() => approve({ forJob: true })} done="Allowed its kind." />}
         {covers && <code>{covers.join(", ")}</code>}
       </div>
       <Form keep={`approval.${id}`} submit="Deny" save={(fields) => deny(fields.optional("reason"))} done="Denied it." beside={deadline}>
-        <Input label="Reason to deny it" name="reason" hint="The agent is told this, and goes on." />
+        <Input
+          label="Reason to deny it"
+          name="reason"
+          hint={kind === "step" ? "The run then fails." : "The agent is told this, and goes on."}
+        />
       </Form>
     </>
   );

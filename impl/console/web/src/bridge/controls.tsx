@@ -20,7 +20,7 @@ export const useRun = (id = "") =>
 /** Whether the caller's token may still start this job. */
 export function useMayRun(job: Job) {
   const status = useStatus().data;
-  return !!(job.execution === "agent" ? status?.agentProfiles : status?.profiles)?.includes(job.profile);
+  return !!(["inference", "channel"].includes(job.execution) ? status?.profiles : status?.agentProfiles)?.includes(job.profile);
 }
 
 export function JobControls({ job }: { job: Job }) {
@@ -29,7 +29,7 @@ export function JobControls({ job }: { job: Job }) {
   const run = useRun(job.workflowRunId).data;
   const gate = useStatus().data?.scheduler.gates.find(({ reason, profiles }) => reason === "quota" && profiles.includes(job.profile));
   const runAllows = !job.workflowRunId || (run && !run.cancelRequested && !run.pauseRequested);
-  const mayStart = useMayRun(job) && runAllows;
+  const mayStart = useMayRun(job) && runAllows && run?.work !== "discarded";
   if (!holds("control")) return null;
 
   const control = (verb: "pause" | "resume" | "cancel") => () => ok<unknown>(api.POST(`/v1/bridge/jobs/{id}/${verb}`, byID(id)));

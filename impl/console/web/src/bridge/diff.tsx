@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { api, byID, ok, type Schema } from "../api";
-import { useData } from "../data";
+import { type Loading, useData } from "../data";
 import { count, plural } from "../format";
 import { Search } from "../ui/inputs";
 import { Card, Disclosure, Loaded } from "../ui/layout";
@@ -18,6 +18,21 @@ export function Changes({ job }: { job: Schema["Job"] }) {
     placeholderData: (earlier) => earlier,
     gcTime: 0,
   });
+  return <DiffCard query={query} />;
+}
+
+/** The same for the worktree that a run's steps share. */
+export function RunChanges({ run }: { run: Schema["WorkflowRun"] }) {
+  const key = ["diff", run.id, run.steps.map(({ status }) => status), run.work];
+  const query = useData(key, () => ok(api.GET("/v1/bridge/workflow-runs/{id}/diff", byID(run.id))), {
+    refetchInterval: run.steps.some(({ status, execution }) => status === "running" && execution !== "approval") && 5000,
+    placeholderData: (earlier) => earlier,
+    gcTime: 0,
+  });
+  return <DiffCard query={query} />;
+}
+
+function DiffCard({ query }: { query: Loading<Schema["Diff"]> }) {
   const diff = query.data;
   const changed = diff && new Set(diff.files.map(({ path }) => path)).size + (diff.more ?? 0);
   return (

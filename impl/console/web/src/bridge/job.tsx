@@ -10,7 +10,7 @@ import { Checkbox, TextArea } from "../ui/inputs";
 import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
 import { Badge, Elapsed, Json, Time } from "../ui/text";
 import { JobApprovals } from "./approvals";
-import { Delete, JobControls, useMayRun } from "./controls";
+import { Delete, JobControls, useMayRun, useRun } from "./controls";
 import { Changes } from "./diff";
 import { awaitsChoice, Outcome, Trouble, WorkControls } from "./outcome";
 import { Timeline } from "./timeline";
@@ -26,6 +26,7 @@ export const useJob = (id: string, whileRunningMs = 1000) =>
 export function JobPage({ id }: { id: string }) {
   const query = useJob(id);
   const job = query.data;
+  const run = useRun(job?.workflowRunId);
   return (
     <Page
       title={job?.prompt.trim().split("\n")[0]?.slice(0, 200) || "Job"}
@@ -44,7 +45,7 @@ export function JobPage({ id }: { id: string }) {
         job && (
           <>
             <JobControls job={job} />
-            <WorkControls job={job} />
+            {!run.data?.template.worktree && <WorkControls of="jobs" work={job} />}
             {!job.workflowRunId && !awaitsChoice(job) && <Delete of="jobs" id={id} status={job.status} />}
           </>
         )
@@ -54,12 +55,12 @@ export function JobPage({ id }: { id: string }) {
         {(job) => (
           <>
             <Trouble job={job} />
-            {job.approvals === "ask" && <JobApprovals jobID={id} />}
+            {(job.approvals === "ask" || job.execution === "approval") && <JobApprovals jobID={id} />}
             <Outcome of={job} />
             <div class="beside">
               <div class="stack">
                 <Conversation job={job} />
-                {job.execution === "agent" && <Changes job={job} />}
+                {["agent", "command", "merge"].includes(job.execution) && <Changes job={job} />}
                 <Timeline job={job} />
               </div>
               <div class="stack">

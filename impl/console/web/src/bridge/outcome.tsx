@@ -1,9 +1,10 @@
 import { Link } from "wouter-preact";
 import { api, byID, ok, type Schema } from "../api";
+import { useStatus } from "../data";
 import { useHolds } from "../session";
 import { Do } from "../ui/form";
 import { Time } from "../ui/text";
-import { hasEnded, useMayRun } from "./controls";
+import { hasEnded } from "./controls";
 
 /** Why a job is not running, or why it ended badly. */
 export function Trouble({ job: { waiting, error, status } }: { job: Schema["Job"] }) {
@@ -17,7 +18,7 @@ export function Trouble({ job: { waiting, error, status } }: { job: Schema["Job"
 }
 
 /** Whether the job's worktree holds work that nobody has kept or discarded. The server refuses to delete such a job. */
-export const awaitsChoice = (job: Schema["Job"]) => !!job.worktree && (!job.work || job.work === "merged");
+export const awaitsChoice = (job: Work) => !!job.worktree && (!job.work || job.work === "merged");
 
 /** What an agent was not allowed to do, and the work that only its worktree holds. */
 export function Outcome({ of: { denials = [], worktree } }: { of: Schema["AgentOutcome"] }) {
@@ -42,31 +43,33 @@ export function Outcome({ of: { denials = [], worktree } }: { of: Schema["AgentO
   );
 }
 
-/** What can be done with the work of a job that had a worktree. */
-export function WorkControls({ job }: { job: Schema["Job"] }) {
-  const [holds, mayRun] = [useHolds(), useMayRun(job)];
-  if (!(job.branch || job.worktree) || !hasEnded(job.status) || !holds("control")) return null;
-  const choose = (choice: "keep" | "merge" | "discard") => () => ok(api.POST(`/v1/bridge/jobs/{id}/${choice}`, byID(job.id)));
+type Work = Pick<Schema["Job"], "id" | "status" | "profile" | "branch" | "worktree" | "work">;
+
+/** What can be done with the work of a job or a run that had a worktree. */
+export function WorkControls({ of, work }: { of: "jobs" | "workflow-runs"; work: Work }) {
+  const [holds, mayRun] = [useHolds(), useStatus().data?.agentProfiles?.includes(work.profile)];
+  if (!(work.branch || work.worktree) || !hasEnded(work.status) || !holds("control")) return null;
+  const choose = (choice: "keep" | "merge" | "discard") => () => ok<unknown>(api.POST(`/v1/bridge/${of}/{id}/${choice}`, byID(work.id)));
   return (
     <>
-      {job.branch && mayRun && (
+      {work.branch && mayRun && (
         <Do
           label="Merge"
-          confirm={`Merge ${job.branch} into the branch that ${job.folder} has checked out?`}
+          confirm={`Merge ${work.branch} into the branch that its folder has checked out?`}
           run={choose("merge")}
           done="Merged the work."
         />
       )}
-      {awaitsChoice(job) && <Do label="Keep work" run={choose("keep")} done="The branch and its worktree are yours now." />}
+      {awaitsChoice(work) && <Do label="Keep work" run={choose("keep")} done="The branch and its worktree are yours now." />}
       <Do
-        label={job.branch ? "Discard work" : "Discard the rest"}
+        label={work.branch ? "Discard work" : "Discard the rest"}
         confirm={
-          job.branch
-            ? `Delete the branch ${job.branch} and its worktree, with whatever they hold?`
+          work.branch
+            ? `Delete the branch ${work.branch} and its worktree, with whatever they hold?`
             : "Delete the worktree, with whatever it holds?"
         }
         run={choose("discard")}
-        done={job.branch ? "Deleted the branch and its worktree." : "Deleted the worktree."}
+        done={work.branch ? "Deleted the branch and its worktree." : "Deleted the worktree."}
       />
     </>
   );

@@ -2,7 +2,14 @@ import { Link } from "wouter-preact";
 import type { Schema } from "../api";
 import { Badge, toneOf } from "../ui/text";
 
-export type Node = Schema["WorkflowStep"] & { profile?: string };
+export type Node = Schema["WorkflowStep"] & { does: string };
+
+/** What a step is, in a few words. */
+export function describe({ run, approval, merge, profile = "default", check }: Schema["TemplateStep"]) {
+  if (run !== undefined) return "command";
+  if (approval !== undefined) return "approval";
+  return merge ? "merge" : `${profile}${check ? ", checked" : ""}`;
+}
 
 const [width, height, across, down] = [176, 66, 224, 82];
 
@@ -33,15 +40,15 @@ export function Graph({ nodes, running }: { nodes: Node[]; running?: boolean }) 
         {placed.flatMap((to) => placed.filter(({ id, x }) => x < to.x && to.needs.includes(id)).map((from) => <path d={edge(from, to)} />))}
       </svg>
       <ol>
-        {placed.map(({ id, needs, profile, jobId, status, x, y }) => (
+        {placed.map(({ id, needs, does, execution, jobId, status, x, y }) => (
           <li class={toneOf(status ?? "")} style={{ left: x, top: y, width, height }}>
             <span class="strong clip" title={id}>
               {jobId ? <Link href={`/jobs/${jobId}`}>{id}</Link> : id}
             </span>
             {needs.length > 0 && <span class="unseen">after {needs.join(", ")}</span>}
             <span class="row spread">
-              <small class="clip">{profile ?? "default"}</small>
-              {running && <Badge of={status ?? "not_started"} />}
+              <small class="clip">{does}</small>
+              {running && <Badge of={execution === "approval" && status === "running" ? "waiting" : (status ?? "not_started")} />}
             </span>
           </li>
         ))}

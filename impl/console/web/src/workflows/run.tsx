@@ -2,13 +2,15 @@ import { Link } from "wouter-preact";
 import { api, byID, ok, type Schema } from "../api";
 import { Delete, endedBadly, hasEnded, useRun } from "../bridge/controls";
 import { useJob } from "../bridge/job";
-import { Outcome, Trouble } from "../bridge/outcome";
+import { JobApprovals } from "../bridge/approvals";
+import { RunChanges } from "../bridge/diff";
+import { Outcome, Trouble, WorkControls } from "../bridge/outcome";
 import { useStatus } from "../data";
 import { useHolds } from "../session";
 import { Do } from "../ui/form";
 import { Card, Facts, Loaded, Page } from "../ui/layout";
 import { Badge, Prose, Time } from "../ui/text";
-import { Graph } from "./graph";
+import { describe, Graph } from "./graph";
 import { StartRun } from "./start";
 
 type Run = Schema["WorkflowRun"];
@@ -26,7 +28,7 @@ export function RunPage({ id }: { id: string }) {
             <span role="status">
               <Badge of={run.status} />
             </span>
-            by {run.principal} · <Time at={run.createdAt} />
+            by {run.scheduleId ? `the schedule ${run.scheduleId}` : run.principal} · <Time at={run.createdAt} />
           </>
         )
       }
@@ -34,6 +36,7 @@ export function RunPage({ id }: { id: string }) {
         run && (
           <>
             <RunControls run={run} />
+            <WorkControls of="workflow-runs" work={{ ...run, ...run.outcome, profile: run.template.steps[0]!.profile ?? "default" }} />
             {hasEnded(run.status) && <StartRun label="Run again" templateID={run.template.id} given={run.inputs} />}
             <Delete of="workflow-runs" id={id} status={run.status} />
           </>
@@ -44,16 +47,15 @@ export function RunPage({ id }: { id: string }) {
         {({ error, steps, template, inputs }) => (
           <>
             {error && <p class="notice bad">{error}</p>}
+            <Outcome of={run!.outcome ?? {}} />
             <Card title="Steps">
-              <Graph
-                running
-                nodes={steps.map((step) => ({ ...step, profile: template.steps.find(({ id }) => id === step.id)?.profile }))}
-              />
+              <Graph running nodes={steps.map((step, index) => ({ ...step, does: describe(template.steps[index]!) }))} />
               <Facts of={Object.fromEntries(Object.entries(inputs).map(([name, value]) => [name, <Prose text={value} />]))} />
             </Card>
+            {template.worktree && <RunChanges run={run!} />}
             {steps.map((step) =>
               step.jobId ? (
-                <Started key={step.id} name={step.id} jobID={step.jobId} />
+                <Started key={step.id} name={step.id} jobID={step.jobId} shared={!!template.worktree} />
               ) : (
                 <NotStarted key={step.id} step={step} run={run!} />
               ),
@@ -85,7 +87,7 @@ function RunControls({ run }: { run: Run }) {
     <>
       {(status === "queued" || status === "running") && <Do label="Pause" run={control("pause")} done="Paused the run." />}
       {status === "paused" && mayStart && <Do label="Resume" run={control("resume")} done="Resumed the run." />}
-      {run.blocked && mayStart && status !== "pause_requested" && (
+      {run.blocked && mayStart && run.work !== "discarded" && status !== "pause_requested" && (
         <Do label="Retry" run={retry} done="The run goes on from the steps that failed." />
       )}
       {!hasEnded(status) && (
@@ -95,7 +97,7 @@ function RunControls({ run }: { run: Run }) {
   );
 }
 
-function Started({ name, jobID }: { name: string; jobID: string }) {
+function Started({ name, jobID, shared }: { name: string; jobID: string; shared: boolean }) {
   const query = useJob(jobID, 3000);
   return (
     <Card title={name} tools={<Link href={`/jobs/${jobID}`}>Open its job</Link>}>
@@ -103,11 +105,12 @@ function Started({ name, jobID }: { name: string; jobID: string }) {
         {(job) => (
           <>
             <div class="row">
-              <Badge of={job.status} /> {job.branch && <code>{job.branch}</code>}
+              <Badge of={job.status} /> {!shared && job.branch && <code>{job.branch}</code>}
             </div>
             <Trouble job={job} />
             <Prose text={job.writing ?? job.result ?? ""} />
-            <Outcome of={job} />
+            {job.execution === "approval" && <JobApprovals jobID={jobID} />}
+            <Outcome of={shared ? { denials: job.denials } : job} />
           </>
         )}
       </Loaded>

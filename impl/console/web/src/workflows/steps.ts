@@ -25,8 +25,27 @@ export const finished = (steps: Step[]) =>
 
 const referenceTo = (step: Step) => new RegExp(`\\{\\{\\s*steps\\.${step.knownAs}\\s*\\}\\}`, "g");
 
-/** The steps whose prompts use this one's answer. */
-export const usersOf = (steps: Step[], step: Step) => steps.filter(({ prompt }) => referenceTo(step).test(prompt));
+const variableOf = (id: string) => `STEP_${id.toUpperCase().replaceAll("-", "_")}`;
+
+const variableFor = (step: Step) => new RegExp(`\\b${variableOf(step.knownAs)}\\b`, "g");
+
+/** What the owner has written in a step. */
+export const textOf = ({ prompt, approval, run, check }: Step) => [prompt, approval, run, check?.run].filter(Boolean).join("\n");
+
+/** The steps that use this one's answer. */
+export const usersOf = (steps: Step[], step: Step) =>
+  steps.filter((other) => referenceTo(step).test(textOf(other)) || variableFor(step).test(textOf(other)));
+
+export type Kind = "prompt" | "run" | "approval" | "merge";
+
+export const kindOf = (step: Step): Kind => (["run", "approval", "merge"] as const).find((kind) => step[kind] !== undefined) ?? "prompt";
+
+/** The changes that turn a step into another kind. Its text goes with it, unless it becomes a merge. */
+export const asKind = (step: Step, kind: Kind): Partial<Step> => ({
+  ...{ prompt: undefined, run: undefined, approval: undefined, merge: undefined },
+  ...{ check: undefined, readOnly: undefined, timeout: undefined, folder: undefined, worktree: undefined },
+  [kind]: kind === "merge" || (step.prompt ?? step.run ?? step.approval ?? ""),
+});
 
 export const withChange = (steps: Step[], { key }: Step, changes: Partial<Step>) =>
   steps.map((step) => (step.key === key ? { ...step, ...changes } : step));
@@ -35,7 +54,15 @@ export const withChange = (steps: Step[], { key }: Step, changes: Partial<Step>)
 export function withName(steps: Step[], step: Step, id: string) {
   const usable = /^[\w-]+$/.test(id) && !steps.some((other) => other.key !== step.key && other.knownAs === id);
   if (!usable) return withChange(steps, step, { id });
-  const referring = steps.map((other) => ({ ...other, prompt: other.prompt.replace(referenceTo(step), `{{steps.${id}}}`) }));
+  const inText = (text?: string) => text?.replace(referenceTo(step), `{{steps.${id}}}`);
+  const inScript = (script?: string) => script?.replace(variableFor(step), variableOf(id));
+  const referring = steps.map((other) => ({
+    ...other,
+    prompt: inText(other.prompt),
+    approval: inText(other.approval),
+    run: inScript(other.run),
+    check: other.check && { ...other.check, run: inScript(other.check.run)! },
+  }));
   return withChange(referring, step, { id, knownAs: id });
 }
 

@@ -1,14 +1,15 @@
-import { useLocation } from "wouter-preact";
+import { Link, useLocation, useSearchParams } from "wouter-preact";
 import { api, ok, type Schema } from "../api";
 import { preferred } from "../bridge/overview";
-import { useStatus } from "../data";
+import { useData, useStatus } from "../data";
 import { type Condition, Editor, type Version, versionFrom } from "../ui/editor";
 import { type Fields, useField } from "../ui/entered";
 import { Do } from "../ui/form";
-import { Checkbox, Input, nameInput, Select, TextArea } from "../ui/inputs";
+import { Checkbox, Input, nameInput, TextArea } from "../ui/inputs";
 import { Card, Loaded, Page } from "../ui/layout";
-import { Graph } from "./graph";
-import { editable, finished, type Step, usersOf, withChange, withName, withNewStep, without } from "./steps";
+import { describe, Graph } from "./graph";
+import { StepFields } from "./step";
+import { editable, finished, type Step, withNewStep } from "./steps";
 
 type Template = Schema["Template"];
 
@@ -16,7 +17,11 @@ const route = "/v1/bridge/admin/templates/{templateId}";
 const up: [string, string] = ["Workflows", "/workflows"];
 
 export function NewTemplatePage() {
-  const starter = (profile: string): Template => ({
+  const from = useSearchParams()[0].get("from");
+  const starters = useData(["starters"], () => ok(api.GET("/v1/bridge/admin/template-starters")));
+  const status = useStatus();
+  const chosen = starters.data?.templates.find(({ id }) => id === from);
+  const plain = (profile: string): Template => ({
     id: "",
     inputs: ["task"],
     steps: [
@@ -26,8 +31,24 @@ export function NewTemplatePage() {
   });
   return (
     <Page title="New template" up={up}>
-      <Loaded query={useStatus()}>
-        {({ profiles }) => <TemplateEditor keep="template" load={async () => ({ value: starter(preferred(profiles)) })} />}
+      <Loaded query={starters.data ? status : { error: starters.error }}>
+        {({ profiles }) => (
+          <>
+            <div class="row">
+              Start from:
+              {starters.data?.templates.map(({ id, description }) => (
+                <Link class="button" href={`/workflows/new?from=${id}`} title={description}>
+                  {id}
+                </Link>
+              ))}
+            </div>
+            <TemplateEditor
+              key={from}
+              keep={chosen ? `template-from.${from}` : "template"}
+              load={async () => ({ value: chosen ? { ...chosen, id: "" } : plain(preferred(profiles)) })}
+            />
+          </>
+        )}
       </Loaded>
     </Page>
   );
@@ -48,6 +69,7 @@ const read = (fields: Fields, base: Template): Template => ({
   id: base.id || fields.text("id"),
   description: fields.text("description"),
   inputs: fields.list("inputs"),
+  worktree: fields.checked("worktree") || undefined,
   steps: finished(fields.edited<Step[]>("steps") ?? editable(base)),
 });
 
@@ -67,6 +89,7 @@ function TemplateEditor({ keep, load }: { keep: string; load: () => Promise<Vers
 
 function TemplateFields({ template }: { template: Template }) {
   const [steps, setSteps] = useField("steps", editable(template));
+  const [shared] = useField("worktree", !!template.worktree);
   return (
     <>
       <Card title="Template">
@@ -80,10 +103,16 @@ function TemplateFields({ template }: { template: Template }) {
           />
         </div>
         <TextArea label="Description" name="description" rows={1} defaultValue={template.description} />
-        <Graph nodes={finished(steps)} />
+        <Checkbox
+          label="One git worktree for the whole run"
+          name="worktree"
+          defaultChecked={!!template.worktree}
+          hint="Each step sees the work of those before it. A merge needs this."
+        />
+        <Graph nodes={finished(steps).map((step) => ({ ...step, does: describe(step) }))} />
       </Card>
       {steps.map((step, index) => (
-        <StepFields key={step.key} {...{ step, index, steps, setSteps }} />
+        <StepFields key={step.key} {...{ step, index, steps, setSteps, shared }} />
       ))}
       <div class="row">
         <button type="button" onClick={() => setSteps(withNewStep(steps))}>
@@ -91,66 +120,5 @@ function TemplateFields({ template }: { template: Template }) {
         </button>
       </div>
     </>
-  );
-}
-
-interface StepProps {
-  step: Step;
-  index: number;
-  steps: Step[];
-  setSteps: (steps: Step[]) => void;
-}
-
-function StepFields({ step, index, steps, setSteps }: StepProps) {
-  const profiles = useStatus().data?.profiles ?? [];
-  const title = `Step ${index + 1}`;
-  const change = (changes: Partial<Step>) => setSteps(withChange(steps, step, changes));
-  const named = (label: string, field: keyof Step) => ({ label, fullLabel: `${title}, ${label}`, name: `steps[${index}].${field}` });
-
-  function remove() {
-    const users = usersOf(steps, step).map(({ id }) => id);
-    const warning = users.length > 0 ? ` Its answer is used by ${users.join(" and ")}, which you will have to change.` : "";
-    if (!step.prompt || confirm(`Remove the step ${step.id}?${warning}`)) setSteps(without(steps, step));
-  }
-
-  return (
-    <Card
-      title={title}
-      tools={
-        <button type="button" class="quiet" disabled={steps.length === 1} onClick={remove}>
-          Remove
-        </button>
-      }
-    >
-      <div class="tiles">
-        <Input {...named("Step name", "id")} value={step.id} onText={(id) => setSteps(withName(steps, step, id))} {...nameInput} />
-        <Select
-          {...named("Profile", "profile")}
-          value={step.profile ?? "default"}
-          options={profiles}
-          onText={(profile) => change({ profile })}
-        />
-        <Input {...named("Folder", "folder")} placeholder="The run's" value={step.folder ?? ""} onText={(folder) => change({ folder })} />
-      </div>
-      <TextArea
-        {...named("Prompt", "prompt")}
-        required
-        value={step.prompt}
-        onText={(prompt) => change({ prompt })}
-        hint="{{input.name}} is an input, and {{steps.name}} the answer of a step that this one comes after."
-      />
-      <div class="row checks">
-        {steps.slice(0, index).map(({ key, id }) => (
-          <Checkbox
-            key={key}
-            label={`After ${id}`}
-            checked={step.needs.includes(key)}
-            onCheck={(after) => change({ needs: after ? [...step.needs, key] : step.needs.filter((other) => other !== key) })}
-          />
-        ))}
-        <Checkbox label="Read only" checked={!!step.readOnly} onCheck={(readOnly) => change({ readOnly })} />
-        <Checkbox label="In a git worktree" checked={!!step.worktree} onCheck={(worktree) => change({ worktree })} />
-      </div>
-    </Card>
   );
 }

@@ -46,7 +46,9 @@ export function WorkflowsPage() {
             </div>
           ) : (
             <Empty title="No templates yet.">
-              <p class="muted">A template chains agent jobs: one CLI writes a change, and the other reviews it.</p>
+              <p class="muted">
+                A template chains steps: one CLI writes a change, your tests check it, the other reviews it, and you merge it.
+              </p>
             </Empty>
           )
         }
