@@ -88,7 +88,8 @@ func TestAScheduledRunIsWrittenFixedReviewedApprovedAndMergedThroughAKillAtEachS
 			require.Equal(t, 202, b.post(jobs+"/"+run.JobIds[len(run.JobIds)-1]+"/retry", `{"continue": true}`).Status)
 		}
 		question := b.asked(b.stepJob(id, "ask"))
-		if _, sandboxless := harness.WorkingIn(t, reviewer, dir)["permissions"]; !sandboxless {
+		// A read-only agent runs no command on the scripted worker, nor on Codex where its sandbox cannot start.
+		if _, sandboxless := harness.WorkingIn(t, reviewer, dir)["permissions"]; !sandboxless && worker != scripted {
 			assert.Contains(t, question.Detail, "right", "the reviewer read what the writer wrote")
 		}
 		b.Kill()

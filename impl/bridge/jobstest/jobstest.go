@@ -5,6 +5,7 @@ package jobstest
 import (
 	"context"
 	"log/slog"
+	"os"
 	"testing"
 
 	"github.com/switchboard/switchboard/impl/bridge/worker/process"
@@ -69,6 +70,18 @@ type Rig struct {
 	supervisor *process.Supervisor
 }
 
+const watchdogArgument = "watchdog"
+
+// Main is the TestMain of a package that starts a Rig, whose watchdog is the test binary.
+func Main(m *testing.M) {
+	if len(os.Args) < 2 || os.Args[1] != watchdogArgument {
+		os.Exit(m.Run())
+	}
+	if process.Watch(os.Stdin) != nil {
+		os.Exit(1)
+	}
+}
+
 // Start runs an engine until Stop.
 func Start(tb require.TestingT, db *models.DB, workspace string, concurrency int, w Worker) *Rig {
 	cfg, settings := config.Default(), config.DefaultProfile("claude")
@@ -79,7 +92,7 @@ func Start(tb require.TestingT, db *models.DB, workspace string, concurrency int
 	settings.Workspace, settings.AgentAccess = workspace, config.AgentAccessPrincipals
 	profiles := profile.Set{profile.New(profile.Default, settings, w)}
 
-	supervisor, err := process.NewSupervisor(nil)
+	supervisor, err := process.NewSupervisor([]string{os.Args[0], watchdogArgument})
 	require.NoError(tb, err)
 	r := &Rig{supervisor: supervisor, Journal: journal.New(db), Clock: new(clock.Clock)}
 	r.Engine = jobs.New(jobs.Parts{
