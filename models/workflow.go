@@ -63,6 +63,8 @@ type StepTerms struct {
 	// checkout, so that it need not be set up again.
 	SharesWorktree bool `json:"sharesWorktree,omitempty"`
 	KeepsWorktree  bool `json:"keepsWorktree,omitempty"`
+	// MergesInto is the only branch that a merge step may change.
+	MergesInto string `json:"mergesInto,omitempty"`
 }
 
 // JobVariable is an input or an earlier result, as a step's command gets it.
@@ -85,6 +87,8 @@ type WorkflowRun struct {
 	Folder   string
 	// Node is the one that checked the folders, and has the worktree.
 	Node string
+	// BaseBranch is the one that the folder had checked out when the run began, if the run merges.
+	BaseBranch string
 	// ScheduleID is empty unless a schedule started the run.
 	ScheduleID string
 	// Error says why a step could not be started.

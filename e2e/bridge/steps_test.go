@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -206,9 +209,73 @@ steps: [{id: make, run: "echo one > made.txt"}, {id: merge, merge: true}, {id: a
 	merge := b.runEnded(id, api.JobStatusFailed).Steps[1].JobID
 	assert.Equal(t, "checkout_dirty", b.job(merge).ErrorCode)
 
-	gittest.Shell(t, dir, "git commit -qam Mine")
+	gittest.Shell(t, dir, "git commit -qam Mine; git checkout -q develop")
+	b.control(merge, "retry", 202)
+	b.runEnded(id, api.JobStatusFailed)
+	assert.Contains(t, b.job(merge).Error, "began on the branch main")
+	gittest.Shell(t, dir, "git checkout -q main")
 	b.control(merge, "retry", 202)
 	assert.Equal(t, dir+"\none", *b.job(b.runEnded(id, api.JobStatusSucceeded).Steps[2].JobID).Result)
+}
+
+func TestWorkThatWasEditedAndMergedByHandLetsTheRunGoOn(t *testing.T) {
+	t.Parallel()
+	dir := cleanRepository(t)
+	b, _ := serveScript(t, obeying, harness.Config{"workspace": dir, "worktree": harness.Config{"setup": "echo x > given.txt"}})
+	id := b.runTemplate(`
+worktree: true
+steps:
+  - {id: make, run: "exec > run.log 2>&1; sleep 1.5; touch given.txt; echo one > made.txt"}
+  - {id: ask, approval: "Good?"}
+  - {id: merge, merge: true}`, nil)
+	ask := b.stepJob(id, "ask")
+	b.decide(b.asked(ask), "deny", "")
+	plant(t, filepath.Join(b.runEnded(id, api.JobStatusFailed).Outcome.Worktree.Path, "made.txt"), "one\ntwo\n")
+	assert.Equal(t, []string{"made.txt added +2 -0"}, outlineOf(harness.Decode[api.Diff](t, b.get(runs+"/"+id+"/diff"), 200)))
+	assert.Equal(t, 200, b.post(runs+"/"+id+"/merge", "").Status)
+	assert.Equal(t, "one\ntwo\n", harness.FileText(t, dir, "made.txt"))
+
+	b.control(ask, "retry", 202)
+	b.decide(b.asked(ask), "approve", "")
+	assert.Equal(t, api.WorkChoiceMerged, b.runEnded(id, api.JobStatusSucceeded).Work)
+}
+
+func TestAFailureBesideAnApprovalEndsTheRunWhichCannotThenOverlapTheSchedulesNext(t *testing.T) {
+	t.Parallel()
+	dir := harness.Workspace(t)
+	b, _ := serveScript(t, obeying, harness.Config{"workspace": dir})
+	b.saveTemplate(`steps: [{id: ask, approval: "Go?"}, {id: test, needs: [], run: "test -f green"}]`)
+	b.putSchedule(api.ScheduleRequest{Cron: "0 0 29 2 *"})
+	runNow := func() string { return harness.Decode[api.WorkflowRun](t, b.post(nightly+"/run", ""), 202).ID }
+	first := runNow()
+	b.runEnded(first, api.JobStatusFailed)
+
+	plant(t, filepath.Join(dir, "green"), "")
+	second := runNow()
+	b.post(jobs+"/"+b.stepJob(first, "test")+"/retry", "").Refused(t, 409, "schedule_busy")
+	b.decide(b.asked(b.stepJob(second, "ask")), "approve", "")
+	b.runEnded(second, api.JobStatusSucceeded)
+	b.control(b.stepJob(first, "test"), "retry", 202)
+	b.decide(b.asked(b.stepJob(first, "ask")), "approve", "")
+	b.runEnded(first, api.JobStatusSucceeded)
+}
+
+func TestACommandDiesWithTheServerAndCannotStartAnother(t *testing.T) {
+	t.Parallel()
+	dir := harness.Workspace(t)
+	b, _ := serveModel(t, scripted, obeying, harness.Config{"workspace": dir})
+	script := fmt.Sprintf("%s workflows run t -d --data-dir %s 2> refusal || true; echo $$ > pid; sleep 600", b.Binary, b.DataDir)
+	b.runTemplate(harness.JSON(object{"steps": []object{{"id": "a", "run": script}}}), nil)
+	var pid int
+	harness.Eventually(t, "the command runs", func() bool {
+		text, _ := os.ReadFile(filepath.Join(dir, "pid"))
+		pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+		return pid > 0
+	})
+	assert.Contains(t, harness.FileText(t, dir, "refusal"), "Only a person")
+	b.Kill()
+	assert.Eventually(t, func() bool { return syscall.Kill(pid, 0) != nil }, process.SignInGrace/2, 10*time.Millisecond,
+		"it is not given the time that a CLI has to save its sign-in")
 }
 
 func TestAnApprovalStepWaitsForDaysWithNoSlotAndThenExpires(t *testing.T) {
@@ -248,6 +315,9 @@ func TestABadStepIsRefusedWhenItIsSavedByName(t *testing.T) {
 		`{inputs: [a-b, A_b], steps: [{id: bad, run: env}]}`:                                                 "one name",
 		`steps: [{id: bad, prompt: x, check: {run: "cat $STEP_BAD"}}]`:                                       "$STEP_BAD",
 		`steps: [{id: bad, run: x, check: {run: y}}]`:                                                        "no prompt",
+		`steps: [{id: bad, run: "make test &> log"}]`:                                                        "bash's own",
+		`steps: [{id: bad, prompt: x, check: {run: "if [[ -f a ]]; then exit 1; fi"}}]`:                      "bash's own",
+		`steps: [{id: bad, run: "cat <<< text"}]`:                                                            "cannot read",
 		`steps: [{id: bad, run: x, readOnly: true}]`:                                                         "readOnly",
 		`steps: [{id: bad, run: x, timeout: "10"}]`:                                                          "timeout",
 		`steps: [{id: bad, approval: "{{steps.later}}"}]`:                                                    "comes after",

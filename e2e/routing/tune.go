@@ -13,7 +13,8 @@ import (
 func trainingInboxes(data string) ([]inbox, error) {
 	banking, bankingErr := banking77(data, "train")
 	home, homeErr := hwu64(data)
-	if err := errors.Join(bankingErr, homeErr); err != nil {
+	clinc, clincErr := clinc150(data)
+	if err := errors.Join(bankingErr, homeErr, clincErr); err != nil {
 		return nil, err
 	}
 	// A third of HWU64's topics get no action, and so are off-topic. Its small talk is on no topic, and is left out.
@@ -29,6 +30,9 @@ func trainingInboxes(data string) ([]inbox, error) {
 	bankingMessages, banking := banking.split(20, 0)
 	homeMessages, home := home.split(20, 0)
 
+	// Many of these intents are small talk, which has no word of substance.
+	talkMessages, talk := clinc["train"].split(20, 0)
+
 	both, bothMessages := slices.Concat(banking, home), slices.Concat(bankingMessages, homeMessages)
 
 	letters := inbox{name: "one topic, in letters", draws: []draw{{
@@ -38,6 +42,7 @@ func trainingInboxes(data string) ([]inbox, error) {
 	return []inbox{
 		whole("one topic", banking, bankingMessages, offTopic, 10, 2),
 		whole("many topics", home, homeMessages, offTopic, 10, 3),
+		whole("with small talk", talk, talkMessages, slices.Concat(clinc["oos_train"], clinc["oos_val"]), 10, 2),
 		whole("both", both, bothMessages, offTopic, 10, 1),
 		whole("both, names only", both, bothMessages, offTopic, 0, 1),
 		three("3 of one topic", banking, bankingMessages, offTopic),
@@ -72,12 +77,13 @@ var knobs = []knob{
 	{"MeaningShare", func(s *router.Settings) *float64 { return &s.MeaningShare }, []float64{0.4, 0.6, 0.8, 1}, true},
 	{"NearestShare", func(s *router.Settings) *float64 { return &s.NearestShare }, []float64{0, 0.25, 0.5, 1}, true},
 	{"LeadPower", func(s *router.Settings) *float64 { return &s.LeadPower }, []float64{0, 0.1, 0.25, 0.5}, false},
+	{"WordingFit", func(s *router.Settings) *float64 { return &s.WordingFit }, []float64{0, 0.1, 0.2, 0.4, 0.8}, false},
 	{"ChanceFit", func(s *router.Settings) *float64 { return &s.ChanceFit }, []float64{0.1, 0.2, 0.35}, false},
 	{"StraysRefused", func(s *router.Settings) *float64 { return &s.StraysRefused }, []float64{0.9, 0.95, 0.98}, false},
 	{"UnlistedRefused", func(s *router.Settings) *float64 { return &s.UnlistedRefused }, []float64{0, 0.2, 0.5}, false},
 	{"UnlistedAlone", func(s *router.Settings) *float64 { return &s.UnlistedAlone }, []float64{0.2, 0.75, 0.9}, false},
 	{"LeastFit", func(s *router.Settings) *float64 { return &s.LeastFit }, []float64{0.035, 0.12}, false},
-	{"MaxLoss", func(s *router.Settings) *float64 { return &s.MaxLoss }, []float64{0.02, 0.03, 0.04}, false},
+	{"MaxLoss", func(s *router.Settings) *float64 { return &s.MaxLoss }, []float64{0.02, 0.03, 0.04, 0.05}, false},
 }
 
 // tune changes one setting at a time, and prints for each inbox the percentages that are right before the cut-off,

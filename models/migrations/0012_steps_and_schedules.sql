@@ -1,5 +1,6 @@
 ALTER TABLE templates ADD COLUMN worktree BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE workflow_runs ADD COLUMN node TEXT NOT NULL DEFAULT '';
+ALTER TABLE workflow_runs ADD COLUMN base_branch TEXT NOT NULL DEFAULT '';
 ALTER TABLE workflow_runs ADD COLUMN schedule_id TEXT NOT NULL DEFAULT '';
 CREATE INDEX workflow_runs_by_schedule ON workflow_runs (schedule_id, id) WHERE schedule_id <> '';
 

@@ -37,6 +37,9 @@ func (h Handlers) GetSchedule(
 func (h Handlers) PutSchedule(
 	ctx context.Context, request workflowsapi.PutScheduleRequestObject,
 ) (workflowsapi.PutScheduleResponseObject, error) {
+	if err := gateway.RefuseAgents(ctx, h.Supervisor); err != nil {
+		return nil, err
+	}
 	body := request.Body
 	wanted := models.Schedule{
 		ID: request.ScheduleID, Cron: body.Cron, Timezone: body.Timezone, TemplateID: body.TemplateID,
@@ -76,6 +79,9 @@ func (h Handlers) ResumeSchedule(
 func (h Handlers) RunSchedule(
 	ctx context.Context, request workflowsapi.RunScheduleRequestObject,
 ) (workflowsapi.RunScheduleResponseObject, error) {
+	if err := gateway.RefuseAgents(ctx, h.Supervisor); err != nil {
+		return nil, err
+	}
 	key, err := idempotency.NewKey(access.OwnerID, "runSchedule", gateway.Or(request.Params.IdempotencyKey, ""), request.ScheduleID)
 	if err != nil {
 		return nil, err

@@ -31,6 +31,9 @@ func (h Handlers) PutTemplate(
 		ID: body.ID, Description: body.Description, Inputs: append([]string{}, body.Inputs...),
 		Worktree: body.Worktree, Steps: gateway.Each(body.Steps, readStep),
 	}
+	if err := h.refuseAgentsIfUnconfined(ctx, template); err != nil {
+		return nil, err
+	}
 	err := h.Workflows.PutTemplate(ctx, template, precondition.From(request.Params.IfMatch, request.Params.IfNoneMatch))
 	return workflowsapi.PutTemplate200JSONResponse{
 		Body:    renderTemplate(template),
@@ -61,6 +64,14 @@ func (h Handlers) ListTemplateStarters(
 	context.Context, workflowsapi.ListTemplateStartersRequestObject,
 ) (workflowsapi.ListTemplateStartersResponseObject, error) {
 	return workflowsapi.ListTemplateStarters200JSONResponse{Templates: gateway.Each(h.Workflows.Starters(), renderTemplate)}, nil
+}
+
+// refuseAgentsIfUnconfined keeps an agent from getting a command or a merge by way of a workflow.
+func (h Handlers) refuseAgentsIfUnconfined(ctx context.Context, template models.Template) error {
+	if workflows.UnconfinedStep(template) == "" {
+		return nil
+	}
+	return gateway.RefuseAgents(ctx, h.Supervisor)
 }
 
 func readStep(s api.TemplateStep) models.Step {

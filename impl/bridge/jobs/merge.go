@@ -6,6 +6,8 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/switchboard/switchboard/impl/bridge/workspace"
+
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 
 	"github.com/switchboard/switchboard/impl/platform/access"
@@ -39,7 +41,7 @@ func (a *attempt) runMerge(ctx context.Context) (turn.Answer, error) {
 			return turn.Answer{}, err
 		}
 	}
-	return turn.Answer{Text: "Merged " + job.Branch + ".", Finish: turn.FinishStop}, deleteMergedBranch(job)
+	return turn.Answer{Text: "Merged " + job.Branch + " into " + workspace.CurrentBranch(job.Folder) + ".", Finish: turn.FinishStop}, deleteMergedBranch(job)
 }
 
 // deleteMergedBranch comes after the merge has been recorded, so that one which a crash cut short can be repeated.
@@ -72,7 +74,7 @@ func (e *Engine) merge(ctx context.Context, job *models.Job) (*models.Job, error
 		return nil, worktreeRefusal("The job's work could not be committed", err)
 	}
 	diff := tree.Diff()
-	into, refused := tree.Merge()
+	into, refused := tree.Merge(job.Step.MergesInto)
 	if _, worded := errors.AsType[*problem.Error](refused); refused != nil && !worded {
 		refused = worktreeRefusal("The job's branch could not be merged", refused)
 	}

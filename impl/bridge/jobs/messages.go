@@ -54,11 +54,11 @@ func (e *Engine) FollowUp(
 
 func checkFollowUp(tx *models.Tx, job *models.Job, text string) error {
 	switch {
+	case job.RunID != "":
+		return problem.New(http.StatusConflict, "workflow_message", "A workflow's step takes no follow-ups.")
 	case job.Execution != models.ExecutionAgent:
 		return problem.New(http.StatusConflict, "completion_history",
 			"Only an agent job takes follow-ups. Send a new completion with the whole history.")
-	case job.RunID != "":
-		return problem.New(http.StatusConflict, "workflow_message", "A workflow's step takes no follow-ups.")
 	case job.Status == models.JobPaused, job.Status == models.JobPauseRequested, job.Status == models.JobCancelRequested:
 		return problem.New(http.StatusConflict, codePaused, "The job is %s. Resume it, or wait until it has stopped.",
 			job.Status)

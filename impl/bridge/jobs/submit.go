@@ -146,6 +146,9 @@ func (e *Engine) Enqueue(tx *models.Tx, p *Prepared) (*models.Job, error) {
 		job.Given = append(job.Given, file.Name)
 	}
 	e.place(job, p)
+	if err := inheritWork(tx, job); err != nil {
+		return nil, err
+	}
 	if err := e.move(tx, job, TriggerSubmit); err != nil {
 		return nil, err
 	}

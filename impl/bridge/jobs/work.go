@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 
+	"gorm.io/gorm"
+
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/workspace"
 	"github.com/switchboard/switchboard/impl/platform/access"
@@ -181,11 +183,26 @@ func (e *Engine) recordChoice(tx *models.Tx, job *models.Job, choice models.Work
 	return saveWork(tx, job)
 }
 
+// inheritWork gives a new job the state of the worktree that it shares with earlier steps, if it does.
+func inheritWork(tx *models.Tx, job *models.Job) error {
+	if !job.Step.SharesWorktree {
+		return nil
+	}
+	var earlier models.Job
+	err := sharingWorktree(tx, job).Select("work", "worktree", "uncommitted").Limit(1).Find(&earlier).Error
+	job.Work, job.Worktree, job.Uncommitted = earlier.Work, earlier.Worktree, earlier.Uncommitted
+	return err
+}
+
+func sharingWorktree(tx *models.Tx, job *models.Job) *gorm.DB {
+	return tx.Model(&models.Job{}).Where("run_id <> '' AND run_id = ? AND branch = ?", job.RunID, job.Branch)
+}
+
 // saveWork stores the state of a worktree in every job that has it, and leaves the times of their ends as they are.
 func saveWork(tx *models.Tx, job *models.Job) error {
 	having := tx.Model(&models.Job{}).Where("id = ?", job.ID)
 	if job.Step.SharesWorktree {
-		having = tx.Model(&models.Job{}).Where("run_id <> '' AND run_id = ? AND branch = ?", job.RunID, job.Branch)
+		having = sharingWorktree(tx, job)
 	}
 	work := models.Job{Work: job.Work, Worktree: job.Worktree, Uncommitted: job.Uncommitted}
 	return having.Select("work", "worktree", "uncommitted").UpdateColumns(&work).Error

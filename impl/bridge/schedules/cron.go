@@ -3,6 +3,8 @@ package schedules
 import (
 	"cmp"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // a container may have no time zones of its own
@@ -18,8 +20,27 @@ type Times struct {
 	zone *time.Location
 }
 
-// sunday matches the two ways in which a last field names Sunday as 7, which the parser knows only as 0.
-var sunday = regexp.MustCompile(`(^|,)(?:(\d)-)?7(,|$)`)
+// toSunday matches an item of the last field that is Sunday as 7, or a range that ends on Sunday.
+var toSunday = regexp.MustCompile(`^(?:7|([1-7]|mon|tue|wed|thu|fri|sat)-(?:7|sun)(?:/([1-7]))?)$`)
+
+// withSundayAsZero rewrites the days of the week for the parser, whose week runs from 0 to 6.
+func withSundayAsZero(field string) string {
+	names := strings.Fields("sun mon tue wed thu fri sat")
+	var days []string
+	for item := range strings.SplitSeq(field, ",") {
+		found := toSunday.FindStringSubmatch(item)
+		if found == nil {
+			days = append(days, item)
+			continue
+		}
+		first, _ := strconv.Atoi(cmp.Or(found[1], "7"))
+		step, _ := strconv.Atoi(cmp.Or(found[2], "1"))
+		for day := max(first, slices.Index(names, found[1])); day <= 7; day += step {
+			days = append(days, names[day%7])
+		}
+	}
+	return strings.Join(days, ",")
+}
 
 // ParseTimes reads five fields, or a word such as @daily. An empty zone is the server's own.
 func ParseTimes(expression, zone string) (Times, error) {
@@ -29,9 +50,7 @@ func ParseTimes(expression, zone string) (Times, error) {
 	}
 	fields := strings.Fields(strings.ToLower(expression))
 	if len(fields) == 5 {
-		fields[4] = sunday.ReplaceAllStringFunc(fields[4], func(days string) string {
-			return strings.NewReplacer("7-7", "0", "-7", "-6,0", "7", "0").Replace(days)
-		})
+		fields[4] = withSundayAsZero(fields[4])
 	}
 	const advice = "Give minute, hour, day of the month, month and day of the week, as in \"0 3 * * mon-fri\", or a word such as @daily."
 	parsed, err := cron.ParseStandard(strings.Join(fields, " "))

@@ -62,7 +62,7 @@ func (s *Schedules) fire(ctx context.Context, seen models.Schedule) error {
 		if ETag(schedule) != ETag(seen) {
 			return errChanged // the task is tried again
 		}
-		if _, err = s.start(tx, schedule, prepared, refused); err != nil && problem.From(err).Status >= http.StatusInternalServerError {
+		if _, err = s.start(tx, prepared, refused); err != nil && problem.From(err).Status >= http.StatusInternalServerError {
 			return err
 		}
 		if schedule.Missed = ""; err != nil {
@@ -86,7 +86,7 @@ func (s *Schedules) RunNow(ctx context.Context, id string, key idempotency.Key) 
 	prepared, refused := s.prepare(ctx, schedule)
 	var runID string
 	err = s.db.Write(ctx, func(tx *models.Tx) (err error) {
-		runID, _, err = key.Once(tx, func() (string, error) { return s.start(tx, schedule, prepared, refused) })
+		runID, _, err = key.Once(tx, func() (string, error) { return s.start(tx, prepared, refused) })
 		return err
 	})
 	if err != nil {
@@ -102,17 +102,10 @@ func (s *Schedules) prepare(ctx context.Context, schedule models.Schedule) (*wor
 	})
 }
 
-// start takes the outcome of prepare, and begins the run unless an earlier one has not ended.
-func (s *Schedules) start(tx *models.Tx, schedule models.Schedule, prepared *workflows.Prepared, refused error) (string, error) {
+// start takes the outcome of prepare. The runner refuses a run while an earlier one of the schedule has not ended.
+func (s *Schedules) start(tx *models.Tx, prepared *workflows.Prepared, refused error) (string, error) {
 	if refused != nil {
 		return "", refused
-	}
-	var earlier models.WorkflowRun
-	if err := runsOf(tx.DB, schedule.ID).Not(models.EndedStatuses.SQL()).Limit(1).Find(&earlier).Error; err != nil {
-		return "", err
-	}
-	if earlier.ID != "" {
-		return "", problem.New(http.StatusConflict, "schedule_busy", "Its run %s had not ended: it was %s.", earlier.ID, earlier.Status)
 	}
 	return s.runner.Start(tx, prepared)
 }

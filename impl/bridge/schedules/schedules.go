@@ -76,17 +76,14 @@ func (s *Schedules) Get(ctx context.Context, id string) (Schedule, error) {
 
 func (s *Schedules) withLastRun(ctx context.Context, row models.Schedule) (Schedule, error) {
 	schedule := Schedule{Schedule: row}
-	err := runsOf(s.db.Read(ctx), row.ID).Order("id DESC").Limit(1).Find(&schedule.LastRun).Error
+	err := s.db.Read(ctx).Select("id", "status", "created_at").Where("schedule_id <> '' AND schedule_id = ?", row.ID).
+		Order("id DESC").Limit(1).Find(&schedule.LastRun).Error
 	return schedule, err
 }
 
 func load(db *gorm.DB, id string) (schedule models.Schedule, err error) {
 	err = db.Take(&schedule, "id = ?", id).Error
 	return schedule, problem.OrNotFound(err, "schedule")
-}
-
-func runsOf(db *gorm.DB, id string) *gorm.DB {
-	return db.Model(&models.WorkflowRun{}).Select("id", "status", "created_at").Where("schedule_id <> '' AND schedule_id = ?", id)
 }
 
 // Put checks and stores a schedule, if the one that it replaces meets the condition.

@@ -39,8 +39,21 @@ func checkRestart(tx *models.Tx, job *models.Job) error {
 		return problem.New(http.StatusConflict, "invalid_retry", "The job's workflow run was canceled. Start a new run.")
 	case run.PauseRequested:
 		return problem.New(http.StatusConflict, "workflow_paused", "The job's workflow run is paused. Resume the run.")
+	case run.ScheduleID != "" && run.Status.Ended():
+		return checkScheduleIsFree(tx, run.ScheduleID)
 	}
 	return nil
+}
+
+// checkScheduleIsFree keeps the runs of one schedule from overlapping.
+func checkScheduleIsFree(tx *models.Tx, scheduleID string) error {
+	var other models.WorkflowRun
+	err := tx.Select("id", "status").Where("schedule_id <> '' AND schedule_id = ?", scheduleID).
+		Not(models.EndedStatuses.SQL()).Limit(1).Find(&other).Error
+	if err != nil || other.ID == "" {
+		return err
+	}
+	return problem.New(http.StatusConflict, "schedule_busy", "The schedule's run %s had not ended: it was %s.", other.ID, other.Status)
 }
 
 type advanceKey string

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/switchboard/switchboard/impl/bridge/workspace"
+
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/impl/platform/problem"
@@ -89,6 +91,11 @@ func (r *Runner) Prepare(ctx context.Context, spec Spec) (*Prepared, error) {
 			run.Folder = cmp.Or(run.Folders[step.ID], run.Folder)
 		}
 	}
+	if mergeStep(template) != "" {
+		if run.BaseBranch = workspace.CurrentBranch(run.Folder); run.BaseBranch == "" {
+			return nil, problem.New(http.StatusConflict, "checkout_dirty", "%s is on no branch, so the run would have none to merge into.", run.Folder)
+		}
+	}
 	return &Prepared{run}, nil
 }
 
@@ -127,6 +134,11 @@ func (r *Runner) Start(tx *models.Tx, prepared *Prepared) (string, error) {
 	run := prepared.run
 	if err := r.engine.CheckRoom(tx, run.Principal); err != nil {
 		return "", err
+	}
+	if run.ScheduleID != "" {
+		if err := checkScheduleIsFree(tx, run.ScheduleID); err != nil {
+			return "", err
+		}
 	}
 	r.advanceAtEnd(tx, run.ID, "")
 	return run.ID, tx.Create(&run).Error

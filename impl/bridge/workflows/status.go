@@ -32,8 +32,25 @@ func (run *Run) haveSucceeded(stepIDs []string) bool {
 	return true
 }
 
-// derivedStatus follows from the run's steps and flags alone. A run has not ended while any of its steps has not.
+// withoutIdleApprovals leaves the approval steps out of a run that something else blocks. They go on waiting, for the
+// case that it is retried.
+func (run *Run) withoutIdleApprovals() *Run {
+	rest := Run{WorkflowRun: run.WorkflowRun}
+	for _, step := range run.Steps {
+		if job := run.Job(step.StepID); job == nil || job.Execution != models.ExecutionApproval {
+			rest.Steps = append(rest.Steps, step)
+		}
+	}
+	if rest.Blocked() && !run.PauseRequested {
+		return &rest
+	}
+	return run
+}
+
+// derivedStatus follows from the run's steps and flags alone. A run has not ended while any of its steps has not, but
+// for an approval that could only lead on to a failure.
 func (run *Run) derivedStatus() models.JobStatus {
+	run = run.withoutIdleApprovals()
 	var everyStep []string
 	for _, step := range run.Template.Steps {
 		everyStep = append(everyStep, step.ID)

@@ -45,7 +45,7 @@ func jobSpec(
 	case models.ExecutionCommand:
 		spec.Prompt = scriptOf(step)
 	case models.ExecutionMerge:
-		spec.Prompt = "Merge the work of " + run.Template.ID
+		spec.Prompt, spec.Step.MergesInto = "Merge the work of "+run.Template.ID+" into "+run.BaseBranch, run.BaseBranch
 	default:
 		spec.Prompt, err = expand(step.Prompt+step.Approval, run.Inputs, results)
 	}

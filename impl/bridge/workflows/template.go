@@ -128,12 +128,20 @@ func ResultStep(template models.Template) string {
 
 // CheckReadOnly refuses a template that would do more than ask agents which can change nothing.
 func CheckReadOnly(template models.Template) error {
-	for _, step := range template.Steps {
-		if step.Run != "" || step.Check != nil || step.Merge {
-			return problem.Invalid("handler.workflow: its step %s runs a command or merges, which needs allow_writes.", step.ID)
-		}
+	if step := UnconfinedStep(template); step != "" {
+		return problem.Invalid("handler.workflow: its step %s runs a command or merges, which needs allow_writes.", step)
 	}
 	return nil
+}
+
+// UnconfinedStep returns the id of a step that acts outside any CLI's permissions, with a command or a merge, or nothing.
+func UnconfinedStep(template models.Template) string {
+	for _, step := range template.Steps {
+		if step.Run != "" || step.Check != nil || step.Merge {
+			return step.ID
+		}
+	}
+	return ""
 }
 
 // expand fills in a prompt's references in one pass, so that what it puts in is never expanded.

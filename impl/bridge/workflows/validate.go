@@ -134,8 +134,8 @@ func checkScript(step models.Step, inputs, done []string) error {
 		return InvalidTemplate(`Step %s has %.100s in a command, where nothing is filled in. Write "$INPUT_NAME" for an `+
 			`input, and "$STEP_ID" for a result.`, step.ID, text)
 	}
-	if _, err := syntax.NewParser().Parse(strings.NewReader(script), ""); err != nil || strings.Contains(script, "\x00") {
-		return InvalidTemplate("Step %s has a command that a shell cannot read: %v.", step.ID, cmp.Or(err, errZeroByte))
+	if err := checkPOSIX(script); err != nil {
+		return InvalidTemplate("Step %s has a command that sh cannot read: %v. For bash, write bash -c '…'.", step.ID, err)
 	}
 	known := variableNames(inputs, done)
 	if len(slices.Compact(slices.Sorted(slices.Values(known)))) < len(known) {
@@ -154,7 +154,31 @@ func checkScript(step models.Step, inputs, done []string) error {
 	return nil
 }
 
-var errZeroByte = errors.New("it has a zero byte")
+// checkPOSIX also refuses the forms of bash's that sh reads as something else, and which would then let a failure pass.
+func checkPOSIX(script string) error {
+	if strings.Contains(script, "\x00") {
+		return errors.New("it has a zero byte")
+	}
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(script), "")
+	if err != nil {
+		return err
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.TestClause, *syntax.ArithmCmd:
+			err = errors.New("[[ ]] and (( )) are bash's own")
+		case *syntax.Redirect:
+			if node.Op == syntax.RdrAll || node.Op == syntax.AppAll {
+				err = errors.New("&> is bash's own")
+			}
+		}
+		return true
+	})
+	if err == nil {
+		_, err = syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(script), "")
+	}
+	return err
+}
 
 // checkMerge makes sure that a merge waits for all the work and every test. A step that ran beside it could fail too late.
 func checkMerge(template models.Template, before map[string][]string) error {

@@ -26,8 +26,7 @@ func (w Worktree) commitAndPark(message string, keep bool) (uncommitted []string
 		if !exists(c.Path()) || exists(c.unpreparedMarker()) {
 			return c.remove()
 		}
-		// A parked checkout was committed before, and the branch may have moved on since.
-		if !exists(c.parkedMarker()) {
+		if !c.isLeftBehind() {
 			if err := c.commit(message); err != nil {
 				return err
 			}

@@ -61,8 +61,7 @@ func (w Worktree) Diff() (diff Diff) {
 		if err != nil {
 			return err
 		}
-		// A parked checkout holds only what its branch could not take.
-		if !exists(c.Path()) || exists(c.parkedMarker()) || exists(c.unpreparedMarker()) {
+		if !exists(c.Path()) || c.isLeftBehind() || exists(c.unpreparedMarker()) {
 			diff, err = compareTrees(c.repository, base, c.ref())
 			return err
 		}

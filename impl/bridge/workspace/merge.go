@@ -9,14 +9,19 @@ import (
 )
 
 // Merge brings the branch into the one that the user has checked out, and returns the name of that. The merge is worked
-// out away from the user's files, which change only once it is known to succeed.
-func (w Worktree) Merge() (into string, err error) {
+// out away from the user's files, which change only once it is known to succeed. If expected is not empty, it is the only
+// branch that may be merged into.
+func (w Worktree) Merge(expected string) (into string, err error) {
 	err = w.locked(func(c checkout) error {
 		if !c.hasBranch() {
 			return refuseMerge("no_own_work", "The branch %s does not exist, so there is nothing to merge.", c.Branch)
 		}
 		if into, err = c.checkReadyToMerge(); err != nil {
 			return err
+		}
+		if expected != "" && into != expected {
+			return refuseMerge(codeDirty, "The work began on the branch %s, and %s is now on %s. Nothing was changed. "+
+				"Check out %[1]s, then merge again.", expected, c.Folder, into)
 		}
 		result, err := c.mergedCommit(into)
 		if err != nil {
@@ -29,6 +34,12 @@ func (w Worktree) Merge() (into string, err error) {
 		return err
 	})
 	return into, err
+}
+
+// CurrentBranch is empty unless the folder is in a checkout that is on a branch.
+func CurrentBranch(folder string) string {
+	current, _ := git{dir: folder}.run("branch", "--show-current")
+	return current
 }
 
 const codeDirty = "checkout_dirty"
@@ -82,7 +93,7 @@ func (c checkout) mergedCommit(into string) (string, error) {
 	switch {
 	case err != nil && len(fields) > 1:
 		return "", refuseMerge("merge_conflict", "The branch %s conflicts with %s, in %s. Nothing was changed. "+
-			"Resolve that with `git merge %[1]s`, or have the agent do it in a follow-up.", c.Branch, into, SomeOf(fields[1:]))
+			"Resolve that with `git merge %[1]s`, then merge here again to clear the branch away.", c.Branch, into, SomeOf(fields[1:]))
 	case err != nil:
 		return "", fmt.Errorf("this needs git 2.38 or later: %w", err)
 	}

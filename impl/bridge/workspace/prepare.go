@@ -181,10 +181,17 @@ func (c checkout) fingerprint(name string) string {
 			return err
 		}
 		info, err := entry.Info()
-		if err == nil {
-			fmt.Fprintln(sum, file, info.Size(), info.Mode(), info.ModTime().UnixNano())
+		if err != nil {
+			return err
 		}
-		return err
+		// A file that is named by itself may be committed, so only its content counts. A folder's could be too many to read.
+		if !strings.HasSuffix(name, "/") && info.Mode().IsRegular() && info.Size() <= maxTextFile {
+			content, err := os.ReadFile(file)
+			fmt.Fprintln(sum, info.Mode(), sha256.Sum256(content))
+			return err
+		}
+		fmt.Fprintln(sum, file, info.Size(), info.Mode(), info.ModTime().UnixNano())
+		return nil
 	})
 	if err != nil {
 		return ""

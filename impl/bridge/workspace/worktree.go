@@ -133,7 +133,8 @@ func (c checkout) create() error {
 	if err := os.MkdirAll(home, 0o755); err != nil {
 		return err
 	}
-	if ignore := filepath.Join(home, ".gitignore"); !exists(ignore) {
+	ignore := filepath.Join(home, ".gitignore")
+	if rules, _ := os.ReadFile(ignore); len(rules) == 0 { // a crash may have left it empty
 		if err := os.WriteFile(ignore, []byte("*\n"), 0o644); err != nil {
 			return err
 		}
@@ -185,6 +186,11 @@ func (c checkout) reopen() error {
 
 // parkedMarker exists while a kept checkout has let go of its branch, so that the user can check the branch out.
 func (c checkout) parkedMarker() string { return filepath.Join(c.gitDir, "switchboard-parked") }
+
+// isLeftBehind reports whether the checkout is parked, and its branch has since moved on or gone.
+func (c checkout) isLeftBehind() bool {
+	return exists(c.parkedMarker()) && !c.own.succeeds("merge-base", "--is-ancestor", c.ref(), "HEAD")
+}
 
 func (c checkout) hasBranch() bool { return c.repository.succeeds("rev-parse", "--verify", c.ref()) }
 

@@ -34,8 +34,9 @@ type Command struct {
 	Args []string
 	Env  []string
 	Dir  string
-	// Raw has Lines give the output as it comes, in pieces of any length, with nothing left out.
-	Raw bool
+	// Script marks a program that is no CLI. It has no sign-in to wait for, and Lines gives its output as it comes, in
+	// pieces of any length.
+	Script bool
 	// SignInLock, if set, is a file or folder that exists while the program is renewing its sign-in.
 	SignInLock string
 	// Ended, if set, is called once the process has exited, and before End returns.
@@ -95,14 +96,16 @@ func start(command Command, mark marks, watchdog *watchdog) (*Process, error) {
 		return nil, err
 	}
 	stamp(p.PID(), mark.First)
-	watchdog.started(p.PID(), command.SignInLock, stdin, stdout)
+	if !command.Script { // the watchdog knows a script only by its mark, and so ends it at once
+		watchdog.started(p.PID(), command.SignInLock, stdin, stdout)
+	}
 
 	go func() {
 		p.write(stdin)
 		watchdog.tell(notice{Event: eventInputClosed, PID: p.PID()})
 	}()
 	next := readLine
-	if command.Raw {
+	if command.Script {
 		next = readPiece
 	}
 	go p.read(stdout, next)

@@ -11,7 +11,7 @@ const maxShellOutput = 64 << 10
 
 // RunShell runs a script until a command of it fails, and returns the end of all that it printed. Whatever the script leaves running is ended.
 func (s *Supervisor) RunShell(ctx context.Context, script, dir string, env map[string]string) (output string, err error) {
-	command := Command{Path: "/bin/sh", Args: []string{"-c", "exec 2>&1; set -e; " + script}, Dir: dir, Raw: true}
+	command := Command{Path: "/bin/sh", Args: []string{"-c", "exec 2>&1; set -e; " + script}, Dir: dir, Script: true}
 	for name, value := range env {
 		command.Env = append(command.Env, name+"="+value)
 	}
@@ -31,6 +31,7 @@ func (s *Supervisor) RunShell(ctx context.Context, script, dir string, env map[s
 		}
 	}
 	output += strings.ToValidUTF8(strings.TrimRight(string(kept), "\r\n"), "\uFFFD")
+	<-p.exited // it may have sent its output elsewhere, and still be at work
 	_, err = p.Exit()
 	return strings.ReplaceAll(output, "\x00", "\uFFFD"), cmp.Or(ctx.Err(), err)
 }

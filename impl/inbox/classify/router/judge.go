@@ -13,19 +13,21 @@ const (
 	noFitPenalty  = 0.3 // for an action that has nothing of substance in common with the message
 	// usualSharpness turns a lead in score into odds, until an inbox's examples show better.
 	usualSharpness = 5
-	noAction       = -1
+	// chanceWording is what a text can have in common with an action by chance.
+	chanceWording = 0.25
+	noAction      = -1
 )
 
 // passage is a piece of a message with the evidence on it. Each list has a number for each action, or is nil.
 type passage struct {
 	text                                  string
-	wordMargins, wordFits                 []float32
+	wordMargins, wordFits, wordings       []float32
 	meaningMargins, meaningFits, nearests []float32
 }
 
 func (s scorer) readWords(text string) passage {
 	p := passage{text: strings.TrimSpace(text)}
-	p.wordMargins, p.wordFits = s.words.Read(p.text)
+	p.wordMargins, p.wordFits, p.wordings = s.words.Read(p.text)
 	return p
 }
 
@@ -46,7 +48,8 @@ func (p passage) weigh(s Settings, scores, fits []float64) bool {
 	clear(fits)
 	for a, margin := range p.wordMargins {
 		scores[a] = float64(margin) + s.WordFit*float64(p.wordFits[a])
-		fits[a] = (1 - s.MeaningShare) * float64(p.wordFits[a])
+		wording := max(0, float64(p.wordings[a])-chanceWording)
+		fits[a] = (1 - s.MeaningShare) * (float64(p.wordFits[a]) + s.WordingFit*wording)
 	}
 	for a, margin := range p.meaningMargins {
 		fit, nearest := float64(p.meaningFits[a]), float64(p.nearests[a])

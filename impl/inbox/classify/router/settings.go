@@ -10,6 +10,8 @@ type Settings struct {
 	MeaningShare float64
 	// NearestShare is the nearest example's part in the encoder's. The mean of the examples has the rest.
 	NearestShare float64
+	// WordingFit adds to the fit by words for a message that is worded like the action's examples. Small talk has only that.
+	WordingFit float64
 	// LeadPower is how much a small lead over the other actions lowers the fit.
 	LeadPower float64
 	// ChanceFit discounts a body's best passage by the number of passages, since one of many fits by chance.
@@ -27,8 +29,8 @@ type Settings struct {
 // The settings without and with an encoder.
 var (
 	ByWords = Settings{
-		WordFit: 0.5, LeadPower: 0.25, ChanceFit: 0.35,
-		StraysRefused: 0.9, UnlistedRefused: 0.2, UnlistedAlone: 0.75, MaxLoss: 0.04, LeastFit: 0.035,
+		WordFit: 0.5, WordingFit: 0.2, LeadPower: 0.25, ChanceFit: 0.35,
+		StraysRefused: 0.9, UnlistedRefused: 0.2, UnlistedAlone: 0.75, MaxLoss: 0.05, LeastFit: 0.035,
 	}
 	ByMeaning = Settings{
 		WordFit: 0.5, MeaningMargin: 2, MeaningFit: 3, Nearest: 3,

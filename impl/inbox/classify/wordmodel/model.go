@@ -5,6 +5,7 @@ package wordmodel
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/switchboard/switchboard/impl/inbox/classify/svm"
 )
@@ -53,19 +54,20 @@ func Train(ctx context.Context, texts []string, labels []svm.Label, actions int)
 	return m, nil
 }
 
-// Read gives two numbers for each action, or nil if the text has no word that the model knows. The margin says how
+// Read gives three numbers for each action, or nil if the text has no word that the model knows. The margin says how
 // likely the action is beside the others. The fit is the text's cosine with the action's texts, without filler words,
-// and says whether it belongs there at all.
-func (m *Model) Read(text string) (margins, fits []float32) {
+// and says whether it belongs there at all. The wording is the part of the margin that the text itself has earned.
+func (m *Model) Read(text string) (margins, fits, wordings []float32) {
 	v := m.vocabulary.vector(features(text))
 	if len(v.all) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	margins = m.separators.times(v.all, len(m.offsets))
+	wordings = slices.Clone(margins)
 	for action, offset := range m.offsets {
 		margins[action] += offset
 	}
-	return margins, m.centres.times(v.topical, len(m.offsets))
+	return margins, m.centres.times(v.topical, len(m.offsets)), wordings
 }
 
 // centre returns the direction of some vectors.
