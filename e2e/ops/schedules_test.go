@@ -18,7 +18,8 @@ func TestThreeNodesFireAScheduleOnceAndAnyOfThemTakesItsApproval(t *testing.T) {
 	t.Parallel()
 	nodes := startNodes(t, fakemodel.New(t, echo), config{}, config{}, config{})
 	const path = "/v1/bridge/admin/schedules/often"
-	nodes[0].must("PUT", "/v1/bridge/admin/templates/t", `{"id": "t", "steps": [{"id": "ask", "approval": "Go?"}, {"id": "do", "run": "true"}]}`)
+	nodes[0].must("PUT", "/v1/bridge/admin/templates/t",
+		`{"id": "t", "steps": [{"id": "ask", "approval": "Go?"}, {"id": "do", "run": "true"}]}`)
 	// Each change of its times adds a task, so several come due at the same moment, for any node to take.
 	var schedule api.Schedule
 	for i := range 9 {

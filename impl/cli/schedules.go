@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -96,10 +97,11 @@ func listSchedules(c *call, _ []string) error {
 		}
 		return []any{s.ID, s.Cron + " " + s.Timezone, s.TemplateID, nextTime(s), last}
 	})
+	var missed strings.Builder
 	for _, schedule := range list.Schedules {
 		if schedule.Missed != "" {
-			text += quoted(schedule.ID+" did not run when it was last due:", schedule.Missed)
+			missed.WriteString(quoted(schedule.ID+" did not run when it was last due:", schedule.Missed))
 		}
 	}
-	return c.show(list, text)
+	return c.show(list, text+missed.String())
 }

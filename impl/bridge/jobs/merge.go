@@ -41,7 +41,8 @@ func (a *attempt) runMerge(ctx context.Context) (turn.Answer, error) {
 			return turn.Answer{}, err
 		}
 	}
-	return turn.Answer{Text: "Merged " + job.Branch + " into " + workspace.CurrentBranch(job.Folder) + ".", Finish: turn.FinishStop}, deleteMergedBranch(job)
+	said := "Merged " + job.Branch + " into " + workspace.CurrentBranch(job.Folder) + "."
+	return turn.Answer{Text: said, Finish: turn.FinishStop}, deleteMergedBranch(job)
 }
 
 // deleteMergedBranch comes after the merge has been recorded, so that one which a crash cut short can be repeated.

@@ -93,7 +93,8 @@ func (r *Runner) Prepare(ctx context.Context, spec Spec) (*Prepared, error) {
 	}
 	if mergeStep(template) != "" {
 		if run.BaseBranch = workspace.CurrentBranch(run.Folder); run.BaseBranch == "" {
-			return nil, problem.New(http.StatusConflict, "checkout_dirty", "%s is on no branch, so the run would have none to merge into.", run.Folder)
+			return nil, problem.New(http.StatusConflict, "checkout_dirty",
+				"%s is on no branch, so the run would have none to merge into.", run.Folder)
 		}
 	}
 	return &Prepared{run}, nil

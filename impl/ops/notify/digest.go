@@ -107,7 +107,8 @@ func (n *Notifier) queueDigest(tx *models.Tx) error {
 		Event: api.NotificationEventJobEnded, Title: fmt.Sprintf("%d more job(s) or run(s) ended", len(gathered)),
 		Detail: text.String(), Page: "jobs",
 	})
-	err := tx.Model(&models.EndNotice{}).Where("NOT mailed").Select("mailed", "title", "text").Updates(&models.EndNotice{Mailed: true}).Error
+	err := tx.Model(&models.EndNotice{}).Where("NOT mailed").Select("mailed", "title", "text").
+		Updates(&models.EndNotice{Mailed: true}).Error
 	if err != nil {
 		return err
 	}

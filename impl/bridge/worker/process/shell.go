@@ -9,7 +9,8 @@ import (
 // maxShellOutput is how many bytes are kept of the end of a script's output.
 const maxShellOutput = 64 << 10
 
-// RunShell runs a script until a command of it fails, and returns the end of all that it printed. Whatever the script leaves running is ended.
+// RunShell runs a script until a command of it fails, and returns the end of all that it printed. Whatever the
+// script leaves running is ended.
 func (s *Supervisor) RunShell(ctx context.Context, script, dir string, env map[string]string) (output string, err error) {
 	command := Command{Path: "/bin/sh", Args: []string{"-c", "exec 2>&1; set -e; " + script}, Dir: dir, Script: true}
 	for name, value := range env {

@@ -33,8 +33,8 @@ var (
 		StraysRefused: 0.9, UnlistedRefused: 0.2, UnlistedAlone: 0.75, MaxLoss: 0.05, LeastFit: 0.035,
 	}
 	ByMeaning = Settings{
-		WordFit: 0.5, MeaningMargin: 2, MeaningFit: 3, Nearest: 3,
-		MeaningShare: 0.6, NearestShare: 0.25, LeadPower: 0.1, ChanceFit: 0.1,
-		StraysRefused: 0.95, UnlistedRefused: 0.2, UnlistedAlone: 0.75, MaxLoss: 0.02, LeastFit: 0.12,
+		WordFit: 0.5, MeaningMargin: 4, MeaningFit: 3, Nearest: 3,
+		MeaningShare: 0.8, NearestShare: 0.25, LeadPower: 0.1, ChanceFit: 0.1,
+		StraysRefused: 0.95, UnlistedRefused: 0.2, UnlistedAlone: 0.75, MaxLoss: 0.03, LeastFit: 0.12,
 	}
 )
