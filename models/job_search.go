@@ -8,6 +8,9 @@ import (
 
 var likeEscapes = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
 
+// shortestIDPart keeps a small number in a search from finding every job whose id happens to end in it.
+const shortestIDPart = 4
+
 // SearchJobs narrows a query on jobs to those in which every typed word and phrase occurs: at the start or end of the id,
 // or anywhere in the prompt or the principal's name. There is no index, so it reads jobs until its page is full.
 func SearchJobs(query *gorm.DB, typed string) *gorm.DB {
@@ -19,8 +22,12 @@ func SearchJobs(query *gorm.DB, typed string) *gorm.DB {
 		if text == term {
 			forms = append(wordForms(lower), text)
 		}
-		conditions := []string{`id LIKE ? ESCAPE '\'`, `id LIKE ? ESCAPE '\'`}
-		values := []any{likeEscapes.Replace(lower) + "%", "%" + likeEscapes.Replace(lower)}
+		var conditions []string
+		var values []any
+		if len(lower) >= shortestIDPart {
+			conditions = []string{`id LIKE ? ESCAPE '\'`, `id LIKE ? ESCAPE '\'`}
+			values = []any{likeEscapes.Replace(lower) + "%", "%" + likeEscapes.Replace(lower)}
+		}
 		for _, form := range forms {
 			conditions = append(conditions, `lower(principal || ' ' || prompt) LIKE ? ESCAPE '\'`)
 			values = append(values, "%"+likeEscapes.Replace(form)+"%")

@@ -39,3 +39,11 @@ func TestATimelineStartsAtItsEndAndNamesEachCommand(t *testing.T) {
 	assert.Equal(t, "job.queued", first.Rows[0].Entry.Type)
 	assert.Zero(t, first.Earlier)
 }
+
+func TestASmallNumberInASearchIsNoPartOfAnID(t *testing.T) {
+	t.Parallel()
+	b := serveIdle(t)
+	id := b.submit(ask("Hello", forHost))
+	assert.Empty(t, b.list(api.ListJobsParams{Q: new(id[33:])}).Jobs)
+	assert.Len(t, b.list(api.ListJobsParams{Q: new(id[32:])}).Jobs, 1)
+}

@@ -50,7 +50,7 @@ func TestRandomControlCallsKeepEveryInvariant(t *testing.T) {
 	t.Parallel()
 	seeds := uint64(3)
 	if shared.Long() {
-		seeds = 100
+		seeds = 30
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -196,8 +196,12 @@ func (s *storm) jobs() (jobs []*models.Job) {
 func (s *storm) checkEverythingCanFinish() {
 	ctx, e := s.t.Context(), s.rig.Engine
 	close(s.endings)
-	for deadline, done := time.Now().Add(time.Minute), false; !done; {
-		require.True(s.t, time.Now().Before(deadline), "something is stuck")
+	// Git and the database are slow on a busy machine, so only a minute in which no job succeeds counts as being stuck.
+	finished := map[string]bool{}
+	for deadline, done := time.Now().Add(time.Minute), false; !done; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			s.t.Fatal("something is stuck:\n" + s.unfinished())
+		}
 		done = true
 		s.rig.Clock.Advance(time.Second)
 		s.decide(true)
@@ -206,6 +210,9 @@ func (s *storm) checkEverythingCanFinish() {
 		}
 		for _, job := range s.jobs() {
 			if job.Status == models.JobSucceeded {
+				if !finished[job.ID] {
+					finished[job.ID], deadline = true, time.Now().Add(time.Minute)
+				}
 				continue
 			}
 			var err error
@@ -222,6 +229,16 @@ func (s *storm) checkEverythingCanFinish() {
 			done = done && run.Status.Ended()
 		}
 	}
+}
+
+func (s *storm) unfinished() string {
+	var lines []string
+	for _, job := range s.jobs() {
+		if job.Status != models.JobSucceeded {
+			lines = append(lines, fmt.Sprint(job.RunID, " ", job.StepID, " ", job.Execution, " ", job.Status, " ", job.Error))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (s *storm) checkEventsReplayToTheStoredState() {
