@@ -142,7 +142,7 @@ func TestActionsAndExamplesAreTakenUpToTheirLimits(t *testing.T) {
 	}
 	assert.Equal(t, http.StatusOK, examples(20_000).Status)
 	if shared.Long() {
-		assert.Equal(t, "a0", s.classify("19999").Nearest)
+		harness.Eventually(t, "the last example has been learnt", func() bool { return s.classify("19999").Nearest == "a0" })
 	}
 }
 

@@ -43,10 +43,12 @@ export async function signIn(pasted: string) {
 const signedOut = "";
 
 export async function signOut() {
+  const headers = { Authorization: `Bearer ${localStorage.getItem(sessionKey)}` };
+  // The other tabs hear of it first. One that met the ended session would take it for a lapse, and keep its text.
+  localStorage.setItem(sessionKey, signedOut);
   try {
-    await ok(api.DELETE("/v1/console/sessions/current"));
+    await ok(api.DELETE("/v1/console/sessions/current", { headers }));
   } finally {
-    localStorage.setItem(sessionKey, signedOut);
     forgetAllKept();
     location.assign("/console/");
   }
@@ -54,6 +56,7 @@ export async function signOut() {
 
 /** All of a browser's tabs share one session, so each follows when another signs in or out. */
 export function followOtherTabs() {
+  if (localStorage.getItem(sessionKey) === signedOut) forgetAllKept(); // this tab may have been loading at the time
   addEventListener("storage", ({ key, newValue }) => {
     if (key !== sessionKey) return;
     if (newValue === signedOut) forgetAllKept();
