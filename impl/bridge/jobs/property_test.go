@@ -203,7 +203,7 @@ func (s *storm) checkEverythingCanFinish() {
 			s.t.Fatal("something is stuck:\n" + s.unfinished())
 		}
 		done = true
-		s.rig.Clock.Advance(time.Second)
+		s.rig.Clock.Advance(time.Minute) // a quota's gate may stay closed for ten minutes
 		s.decide(true)
 		for _, id := range s.runs {
 			_, _ = s.rig.Flows.Resume(ctx, owner, id) // refused unless there is something to resume
