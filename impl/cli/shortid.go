@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/gen/api"
@@ -15,42 +16,47 @@ func shortID(id string) string { return id[max(0, len(id)-shortIDLength):] }
 
 var partOfID = regexp.MustCompile(`^[0-9a-f-]{4,35}$`)
 
-// jobID completes the start or the end of a job's id. Anything else is left for the server to judge.
-func (c *call) jobID(typed string) (string, error) {
+// completeID completes the start or the end of an id from among some candidates. Anything else is left for the server
+// to judge.
+func completeID(what, typed string, candidates func(part string) ([]string, error)) (string, error) {
 	part := strings.ToLower(strings.TrimSpace(typed))
 	if !partOfID.MatchString(part) {
 		return part, nil
 	}
-	page, err := body(c.ListJobsWithResponse(c.ctx, &api.ListJobsParams{Q: &part, Limit: new(200)}))
+	ids, err := candidates(part)
 	if err != nil {
 		return "", err
 	}
-	var ids []string
-	for _, job := range page.Jobs {
-		if strings.HasPrefix(job.ID, part) || strings.HasSuffix(job.ID, part) { // the search finds words of prompts too
-			ids = append(ids, job.ID)
-		}
-	}
-	return onlyOne("job", part, ids)
+	return onlyOne(what, part, slices.DeleteFunc(ids, func(id string) bool {
+		return !strings.HasPrefix(id, part) && !strings.HasSuffix(id, part)
+	}))
 }
 
-// runID is jobID for the newest runs.
+func (c *call) jobID(typed string) (string, error) {
+	return completeID("job", typed, func(part string) (ids []string, err error) {
+		page, err := body(c.ListJobsWithResponse(c.ctx, &api.ListJobsParams{Q: &part, Limit: new(200)}))
+		if err != nil {
+			return nil, err
+		}
+		for _, job := range page.Jobs {
+			ids = append(ids, job.ID)
+		}
+		return ids, nil
+	})
+}
+
+// runID knows only the newest runs, since runs cannot be searched.
 func (c *call) runID(typed string) (string, error) {
-	part := strings.ToLower(strings.TrimSpace(typed))
-	if !partOfID.MatchString(part) {
-		return part, nil
-	}
-	page, err := body(c.ListWorkflowRunsWithResponse(c.ctx, &api.ListWorkflowRunsParams{Limit: new(200)}))
-	if err != nil {
-		return "", err
-	}
-	var ids []string
-	for _, run := range page.Runs {
-		if strings.HasPrefix(run.ID, part) || strings.HasSuffix(run.ID, part) {
+	return completeID("recent run", typed, func(string) (ids []string, err error) {
+		page, err := body(c.ListWorkflowRunsWithResponse(c.ctx, &api.ListWorkflowRunsParams{Limit: new(200)}))
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range page.Runs {
 			ids = append(ids, run.ID)
 		}
-	}
-	return onlyOne("recent run", part, ids)
+		return ids, nil
+	})
 }
 
 var startOfApprovalID = regexp.MustCompile(`^(apr_)?([a-z2-7]{4,23})$`)

@@ -70,7 +70,7 @@ func (s *server) buildInbox() error {
 	s.bridge.reportDrafts(s.inbox.drafter)
 	s.bridge.reportTo(notifier)
 	if s.cfg.Notify.AnswerByMail {
-		s.inbox.receiver.Guest = notifier.AnswerByMail(s.db, s.bridge.engine.Approvals, mailbox, s.key)
+		s.inbox.receiver.Guest = notifier.AnswerByMail(s.bridge.engine.Approvals, mailbox, s.key)
 	}
 	return nil
 }

@@ -76,14 +76,8 @@ func (c Composer) message(ctx context.Context, d models.InboxDelivery, m models.
 	return letter, nil
 }
 
-// replyTo leaves out a token that would make the address too long to be valid. Then only the mail's id carries it.
 func (c Composer) replyTo(messageID string) string {
-	const maxLocalPart = 64
-	tagged := mail.Tagged(c.Mailbox.ReplyAddress, c.Tokens.Of(messageID))
-	if strings.LastIndexByte(tagged, '@') > maxLocalPart {
-		return c.Mailbox.ReplyAddress
-	}
-	return tagged
+	return c.Tokens.ReplyTo(c.Mailbox.ReplyAddress, messageID)
 }
 
 // mailID is the same on every try, and differs when a reroute sends the message again.

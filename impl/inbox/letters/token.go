@@ -46,6 +46,17 @@ func (t Tokens) Of(messageID string) string {
 	return strings.TrimPrefix(messageID, t.prefix()) + t.signature(messageID)
 }
 
+// ReplyTo tags an address with the token for an id. It leaves out a token that would make the address too long to be
+// valid. Then only the mail's id carries it.
+func (t Tokens) ReplyTo(address, id string) string {
+	const maxLocalPart = 64
+	tagged := mail.Tagged(address, t.Of(id))
+	if strings.LastIndexByte(tagged, '@') > maxLocalPart {
+		return address
+	}
+	return tagged
+}
+
 // Match is a valid token that was found in a mail.
 type Match struct {
 	MessageID string

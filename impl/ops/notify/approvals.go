@@ -29,16 +29,15 @@ const maxMailedRequest = 20_000
 // that one request, so it is worth nothing once the request is decided or has expired.
 type MailApprovals struct {
 	notifier  *Notifier
-	db        *models.DB
 	approvals *jobs.Approvals
 	mailbox   inbox.Mailbox
 	tokens    letters.Tokens
 }
 
 // AnswerByMail has the notices of approvals ask for a reply, and returns what takes those replies.
-func (n *Notifier) AnswerByMail(db *models.DB, approvals *jobs.Approvals, box inbox.Mailbox, key *secret.Key) *MailApprovals {
+func (n *Notifier) AnswerByMail(approvals *jobs.Approvals, box inbox.Mailbox, key *secret.Key) *MailApprovals {
 	n.approvals = &MailApprovals{
-		notifier: n, db: db, approvals: approvals, mailbox: box,
+		notifier: n, approvals: approvals, mailbox: box,
 		tokens: letters.Tokens{Key: key, Prefix: models.ApprovalPrefix},
 	}
 	return n.approvals
@@ -63,13 +62,8 @@ func (m *MailApprovals) invite(ctx context.Context, id string, letter *mail.Lett
 	letter.Subject += ": " + approval.Summary
 	letter.Text += fmt.Sprintf("\n%s\n\nThe request, for %s:\n\n%s\n", how, approval.Tool, approval.Detail)
 
-	token := m.tokens.Of(approval.ID)
-	letter.ID = token + "@" + mail.Domain(m.mailbox.From.Address)
-	letter.ReplyTo = m.mailbox.ReplyAddress
-	// An address with over 64 characters before its @ is not valid. Then only the mail's id carries the token.
-	if tagged := mail.Tagged(letter.ReplyTo, token); strings.LastIndexByte(tagged, '@') <= 64 {
-		letter.ReplyTo = tagged
-	}
+	letter.ID = m.tokens.Of(approval.ID) + "@" + mail.Domain(m.mailbox.From.Address)
+	letter.ReplyTo = m.tokens.ReplyTo(m.mailbox.ReplyAddress, approval.ID)
 	return true, nil
 }
 
@@ -101,7 +95,7 @@ func (m *MailApprovals) Take(ctx context.Context, incoming mail.Incoming) (refus
 	if refused == "" {
 		return "", err
 	}
-	return refused, m.db.Write(ctx, func(tx *models.Tx) error {
+	return refused, m.notifier.opts.DB.Write(ctx, func(tx *models.Tx) error {
 		return m.notifier.Add(tx, Notice{
 			Event: api.NotificationEventReplyRefused, About: token.MessageID, ThrottleKey: token.MessageID + refused,
 			Title: "A reply to an agent's request did not count", Detail: refused,
