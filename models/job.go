@@ -100,6 +100,8 @@ const (
 	HoldSignIn    Hold = "sign_in"
 	HoldShutdown  Hold = "shutdown"
 	HoldOperator  Hold = "operator"
+	HoldReserve   Hold = "reserve"
+	HoldBudget    Hold = "budget"
 )
 
 // WorkChoice says what became of an agent's worktree, branch or scratch folder.
@@ -128,6 +130,8 @@ type Job struct {
 	// AttemptID is the newest attempt.
 	AttemptID string
 	SessionID string
+	// SessionHome names the profile and the kind of worker that keep the session. It may be empty for the job's own.
+	SessionHome string
 	// Continues means that the session was stopped part-way through the current turn.
 	Continues bool
 
@@ -155,6 +159,9 @@ type Job struct {
 	Model string
 	// NativeModel is the CLI's own name for the model that the caller chose. It is empty when the profile chooses.
 	NativeModel string
+	Route       Route
+	// BudgetToken is the token whose budget the job draws on. It is zero if there is none.
+	BudgetToken int64
 	// Request is the hash under which an inference job's request is stored.
 	Request string
 
@@ -190,6 +197,9 @@ type Job struct {
 	Prompt string
 	// Answer is the newest turn's result, in the JSON form of turn.Answer.
 	Answer json.RawMessage
+
+	// Ending is stored with the attempt when the job's next change of status ends that.
+	Ending AttemptEnd `gorm:"-"`
 }
 
 // ResumesItself reports whether the server will take a paused job up again without being asked. It never does so for a
@@ -228,8 +238,17 @@ type Attempt struct {
 	Profile   string
 	Model     string
 	Status    JobStatus
+	End       AttemptEnd `gorm:"embedded"`
 	CreatedAt time.Time
 	UpdatedAt time.Time
+}
+
+// AttemptEnd is what an attempt used, and why it gave no answer if it gave none.
+type AttemptEnd struct {
+	ErrorCode    string
+	InputTokens  int
+	CachedTokens int
+	OutputTokens int
 }
 
 // JobMessage is one message of an agent job's conversation.
@@ -266,6 +285,8 @@ type Gate struct {
 	Model    string
 	// Overage narrows the gate to the profiles that do not allow paid usage.
 	Overage bool
+	// Used is how full a quota's window is. A gate of a reserve holds the profiles that keep more than is left.
+	Used float64
 
 	Reason  Hold
 	Message string

@@ -29,6 +29,7 @@ var inPostgres = strings.NewReplacer(
 	" BLOB", " BYTEA",
 	" DATETIME", " TIMESTAMPTZ",
 	" WITHOUT ROWID", "",
+	", 'auto')", " AT TIME ZONE 'UTC')", // so that date(x, 'auto') is the day in UTC on both
 )
 
 // migrate brings our tables and River's up to date, each migration in a transaction.

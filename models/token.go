@@ -12,9 +12,29 @@ type Token struct {
 	// Node is set for an owner's token: the node whose data folder holds it.
 	Node string
 	// Sealed is the token under the secret key. Only inbox tokens have it, because callbacks are signed with them.
-	Sealed    []byte
-	Revoked   bool
+	Sealed  []byte
+	Revoked bool
+	// ExpiresAt is nil for a token that never expires.
+	ExpiresAt *time.Time
+	Budget    Budget `gorm:"embedded;embeddedPrefix:budget_"`
+	Spent     Spent  `gorm:"embedded;embeddedPrefix:spent_"`
 	CreatedAt time.Time
+}
+
+// Budget is the most that a token may use in a period. A limit of zero is none, and the zero value is no budget.
+type Budget struct {
+	Calls  int64
+	Tokens int64
+	// Per is day, week or month.
+	Per string
+}
+
+// Spent is what a token has used of its budget.
+type Spent struct {
+	Calls  int64
+	Tokens int64
+	// Since names the period, by its length and its first day.
+	Since string
 }
 
 // SignIn is a one-time link to the console, or the session that one opened. It acts as the token that asked for it.

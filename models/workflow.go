@@ -28,6 +28,7 @@ type Step struct {
 	Folder   string   `json:"folder,omitempty"`
 	Worktree bool     `json:"worktree,omitempty"`
 	ReadOnly bool     `json:"readOnly,omitempty"`
+	Fallback bool     `json:"fallback,omitempty"`
 }
 
 // Execution says what runs the step's job.
@@ -89,6 +90,10 @@ type WorkflowRun struct {
 	Node string
 	// BaseBranch is the one that the folder had checked out when the run began, if the run merges.
 	BaseBranch string
+	// Profiles are those that the token which began the run may use, and so those to which a step may fall back.
+	Profiles []string `gorm:"serializer:json"`
+	// BudgetToken is the token whose budget the steps draw on. It is zero if there is none.
+	BudgetToken int64
 	// ScheduleID is empty unless a schedule started the run.
 	ScheduleID string
 	// Error says why a step could not be started.

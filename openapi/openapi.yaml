@@ -165,6 +165,27 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Revoked"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/admin/tokens/budget:
+    post:
+      operationId: setTokenBudget
+      tags: [Admin]
+      summary: Change a budget
+      description: Gives each live token of a principal this budget. What a token has spent in the period under way still counts, unless `per` changes.
+      security: [{token: [owner]}]
+      x-policy: {listener: main, errors: openai}
+      requestBody:
+        description: The principal, and its budget.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/BudgetRequest"}
+      responses:
+        "200":
+          description: The tokens that were changed.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TokenList"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/bridge/admin/pause:
     post:
       operationId: pauseScheduler
@@ -421,6 +442,7 @@ paths:
             X-Bridge-Denials:
               description: How many of an agent's requests were denied, if any were. The job's result lists them.
               schema: {type: integer, x-go-type-skip-optional-pointer: false}
+            X-Bridge-Profile: {$ref: "#/components/headers/Profile"}
             X-Bridge-Ignored: {$ref: "#/components/headers/Ignored"}
             Cache-Control: {$ref: "#/components/headers/CacheControl"}
             X-Accel-Buffering: {$ref: "#/components/headers/AccelBuffering"}
@@ -459,6 +481,7 @@ paths:
           description: The response or, with `stream`, events whose data is a `ResponseEvent` or a `ResponseToolSearchEvent`.
           headers:
             X-Bridge-Job-Id: {$ref: "#/components/headers/JobID"}
+            X-Bridge-Profile: {$ref: "#/components/headers/Profile"}
             X-Bridge-Ignored: {$ref: "#/components/headers/Ignored"}
             Cache-Control: {$ref: "#/components/headers/CacheControl"}
             X-Accel-Buffering: {$ref: "#/components/headers/AccelBuffering"}
@@ -544,6 +567,7 @@ paths:
             A failure after the stream has begun is one event whose data is an `AnthropicError`.
           headers:
             X-Bridge-Job-Id: {$ref: "#/components/headers/JobID"}
+            X-Bridge-Profile: {$ref: "#/components/headers/Profile"}
             X-Bridge-Ignored: {$ref: "#/components/headers/Ignored"}
             Cache-Control: {$ref: "#/components/headers/CacheControl"}
             X-Accel-Buffering: {$ref: "#/components/headers/AccelBuffering"}
@@ -565,8 +589,8 @@ paths:
       tags: [Embeddings]
       summary: Turn texts into vectors
       description: |
-        OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
-        Without an encoder the answer is 503.
+        OpenAI's Embeddings API, on the server's own encoder or on the endpoint of a profile with `worker: openai`.
+        It makes no job, and stores no text. With neither, the answer is 503.
       security: [{token: [read, submit]}]
       x-policy: {listener: main, errors: openai, maxBodyBytes: 8388608, nullIsAbsent: true, anyQuery: true}
       requestBody:
@@ -653,6 +677,29 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/JobStats"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/usage:
+    get:
+      operationId: getUsage
+      tags: [Jobs]
+      summary: Get usage
+      description: |
+        The sum over the attempts of the caller's jobs, or for the owner of everyone's. An attempt counts on the day, in UTC,
+        on which it ended. The figures stay when jobs are deleted.
+      security: [{token: [read]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: by, in: query, description: What a row stands for. The default is `principal`., schema: {$ref: "#/components/schemas/UsageGroup"}}
+        - {name: since, in: query, description: "The first day. Left out, there is none.", schema: {type: string, format: date}}
+        - {name: until, in: query, description: "The last day. Left out, there is none.", schema: {type: string, format: date}}
+        - {name: principal, in: query, description: Only this principal's usage., schema: {type: string, maxLength: 100}}
+        - {name: profile, in: query, description: Only what this profile served., schema: {type: string, maxLength: 100}}
+      responses:
+        "200":
+          description: The figures.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UsageReport"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/bridge/jobs:
     get:
@@ -1041,6 +1088,31 @@ paths:
       parameters:
         - $ref: "#/components/parameters/JobID"
       requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/bridge/jobs/{id}/move:
+    post:
+      operationId: moveJob
+      tags: [Jobs]
+      summary: Move a job to another profile
+      description: |
+        The job must not be running. One that is paused or has ended badly goes on at once, as a background job. An agent
+        stays in its folder, and the new one is given the conversation and a list of what the old one did.
+      security: [{token: [control, submit]}]
+      x-policy: {listener: main, errors: openai, rate: control}
+      parameters:
+        - $ref: "#/components/parameters/JobID"
+      requestBody:
+        description: Where to.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/MoveRequest"}
       responses:
         "200":
           description: The job.
@@ -2664,6 +2736,11 @@ components:
       description: The durable job behind this call.
       required: true
       schema: {type: string, format: uuid, x-go-type: string}
+    Profile:
+      description: >-
+        The profile that served, which is a fallback if the one that was asked for could not. It is absent while that is
+        still open: in the background, and on a stream that begins with a keep-alive.
+      schema: {type: string, x-go-type-skip-optional-pointer: false}
     Ignored:
       description: The request's options that had no effect, separated by commas.
       schema: {type: string, x-go-type-skip-optional-pointer: false}
@@ -2846,6 +2923,8 @@ components:
           type: array
           items: {type: string}
         scopes: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Scope"}}
+        budget: {$ref: "#/components/schemas/Budget"}
+        expiresAt: {type: string, format: date-time, description: "When the token stops working. Left out, it never does."}
       examples:
         - {id: editor, profiles: [default], scopes: [read, submit]}
     IssuedToken:
@@ -2873,7 +2952,43 @@ components:
         revoked: {type: boolean}
         profiles: {type: array, items: {type: string}}
         scopes: {type: array, items: {$ref: "#/components/schemas/Scope"}}
+        budget: {$ref: "#/components/schemas/Budget"}
+        spent: {$ref: "#/components/schemas/Spent"}
+        expiresAt: {type: string, format: date-time}
         createdAt: {type: string, format: date-time}
+    Budget:
+      description: >-
+        The most that a token may use of the bridge in a period, in calls, tokens or both. A period begins at midnight UTC,
+        and a week on Monday. Past either limit the answer is a 429 `budget_exhausted`.
+      type: object
+      required: [per]
+      additionalProperties: false
+      properties:
+        calls: {type: integer, format: int64, minimum: 1, maximum: 1000000000000, description: "Requests that start work for a model: new jobs, follow-ups, retries and resumptions. A workflow run is a call for each agent step."}
+        tokens: {type: integer, format: int64, minimum: 1, maximum: 1000000000000, description: "Input and output tokens. They are known when an attempt ends, so those under way may go past the limit."}
+        per: {$ref: "#/components/schemas/BudgetPeriod"}
+    BudgetPeriod:
+      description: How often a budget begins anew.
+      type: string
+      enum: [day, week, month]
+    Spent:
+      description: What a token has used of its budget in the period under way.
+      type: object
+      required: [calls, tokens, resetsAt]
+      properties:
+        calls: {type: integer, format: int64}
+        tokens: {type: integer, format: int64}
+        resetsAt: {type: string, format: date-time}
+    BudgetRequest:
+      description: A principal's new budget. Without one, its tokens have no limit.
+      type: object
+      required: [id]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/Name"}
+        budget: {$ref: "#/components/schemas/Budget"}
+      examples:
+        - {id: editor, budget: {calls: 500, per: day}}
     RevokeRequest:
       description: The principal whose tokens end.
       type: object
@@ -2996,9 +3111,9 @@ components:
         context_window: {type: integer, description: "How many tokens the model takes, if its CLI knows. It is given for one model, and not in the list, where some clients refuse a new field."}
         image_input: {$ref: "#/components/schemas/ImageInput"}
     Worker:
-      description: A CLI that Switchboard drives.
+      description: "A kind of worker: one of the two CLIs, an OpenAI-compatible endpoint, or an agent that speaks the Agent Client Protocol."
       type: string
-      enum: [claude, codex]
+      enum: [claude, codex, openai, acp]
     ImageInput:
       description: The pictures that a profile takes in one message, and whether a probe has shown that it sees them.
       type: object
@@ -3053,6 +3168,7 @@ components:
         folder: {type: string, maxLength: 4096, description: "Where an agent works: below the profile's workspace or, without one, an absolute path."}
         worktree: {type: boolean, description: "Give the agent a git worktree, and commit its changes to a branch of their own."}
         readOnly: {type: boolean, description: "Let the agent change nothing. It then shares its folder with other jobs."}
+        fallback: {type: boolean, description: "Let the agent's work go on with one of the profile's fallbacks, if the profile is held or out of order."}
     Execution:
       description: "`inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`."
       type: string
@@ -3807,9 +3923,9 @@ components:
       required: [input]
       properties:
         input: {$ref: "#/components/schemas/EmbeddingInput"}
-        model: {type: string, maxLength: 200, description: "Any name is taken, except that of an offered encoder which is not the installed one."}
+        model: {type: string, maxLength: 200, description: "`bridge/<profile>` or `bridge/<profile>/<model>` for an endpoint. Any other name means the encoder, except that of an offered encoder which is not the installed one."}
         encoding_format: {type: string, enum: [float, base64], description: The default is `float`.}
-        dimensions: {type: integer, minimum: 1, description: It must be the encoder's own number.}
+        dimensions: {type: integer, minimum: 1, description: "It must be the encoder's own number. An endpoint is given it as it is."}
       examples:
         - {model: english, input: [I was charged twice, "Where is my parcel?"]}
     EmbeddingInput:
@@ -3922,7 +4038,7 @@ components:
     Hold:
       description: Why the server itself paused a job or closed a gate.
       type: string
-      enum: [quota, rate_limit, provider, sign_in, shutdown]
+      enum: [quota, rate_limit, provider, sign_in, shutdown, reserve, budget]
     WorkChoice:
       description: What someone chose to do with an agent's work. It is forgotten when the job runs again.
       type: string
@@ -3938,7 +4054,7 @@ components:
             `scheduler` is the owner's pause, and `profile` a profile that is no longer configured. `approval` is a
             running job's wait for a person. The rest are the kinds of `Hold`.
           type: string
-          enum: [resume, approval, slot, folder, host, node, scheduler, profile, quota, rate_limit, provider, sign_in, shutdown]
+          enum: [resume, approval, slot, folder, host, node, scheduler, profile, quota, rate_limit, provider, sign_in, shutdown, reserve, budget]
         message: {type: string, description: "The reason in words, with what can be done about it."}
         until: {type: string, format: date-time, description: "When it is next tried without anyone's help. It is absent when no time is known."}
         jobId: {$ref: "#/components/schemas/UUID", description: "The job that has its folder, if the caller may see that job."}
@@ -4000,6 +4116,7 @@ components:
         folder: {type: string, maxLength: 4096, description: "Where the agent works: below the profile's workspace or, without one, an absolute path."}
         worktree: {type: boolean, description: "Give the agent a git worktree, and commit its changes to a branch of their own."}
         readOnly: {type: boolean, description: "Let the agent change nothing. It then shares its folder with other jobs."}
+        fallback: {type: boolean, description: "Let the agent's work go on with one of the profile's fallbacks, if the profile is held or out of order."}
         approvals: {$ref: "#/components/schemas/ApprovalMode"}
         allow: {type: array, maxItems: 100, items: {type: string, maxLength: 1000}, description: "Rules such as `Bash(go test:*)`, which this job has on top of its profile's."}
         images: {type: array, maxItems: 20, items: {type: string}, description: "Pictures for the model to see, each as a `data:` URL."}
@@ -4111,7 +4228,9 @@ components:
       properties:
         id: {$ref: "#/components/schemas/UUID"}
         principal: {type: string}
-        profile: {type: string}
+        profile: {type: string, description: The profile that runs it or ran it last.}
+        askedProfile: {type: string, description: "The profile that was asked for, if a fallback has taken its place."}
+        fallbacks: {type: array, items: {type: string}, description: "The profiles that may take the place of the one that was asked for, in order."}
         mode: {type: string, enum: [cli, channel]}
         execution: {$ref: "#/components/schemas/Execution"}
         background: {type: boolean}
@@ -4138,6 +4257,7 @@ components:
         allow: {type: array, items: {type: string}, description: The rules that it was given.}
         given: {type: array, items: {type: string}, description: The names of the pictures and files that came with the task.}
         sessionId: {$ref: "#/components/schemas/UUID", description: The CLI's native session.}
+        agentSession: {type: string, description: "The native session, if its id is not a UUID."}
         node: {type: string, description: "With several nodes, the one that ran the job last, or that must run it."}
         folder: {type: string}
         branch: {type: string, description: The git branch that holds a worktree job's changes.}
@@ -4216,6 +4336,10 @@ components:
         status: {$ref: "#/components/schemas/JobStatus"}
         profile: {type: string, description: The profile that ran it.}
         model: {type: string, description: The CLI's own name for the model. It is absent when the CLI chose.}
+        errorCode: {type: string, description: Why it gave no answer.}
+        inputTokens: {type: integer}
+        cachedTokens: {type: integer, description: Those of the input that were read from a cache.}
+        outputTokens: {type: integer}
         createdAt: {type: string, format: date-time}
         updatedAt: {type: string, format: date-time}
     AttemptList:
@@ -4251,6 +4375,39 @@ components:
         now: {type: boolean, description: "Do not wait for the running turn: stop what the agent is doing, tell it this, and let it go on."}
       examples:
         - {text: Now add a test for it.}
+    MoveRequest:
+      description: Where a job moves to.
+      type: object
+      required: [profile]
+      additionalProperties: false
+      properties:
+        profile: {type: string, minLength: 1, maxLength: 300, description: "A profile's name, or any name of a model that the model APIs take."}
+      examples:
+        - {profile: codex}
+    UsageGroup:
+      description: What usage is summed by. A model that the CLI chose has its profile's name, such as `bridge/default`.
+      type: string
+      enum: [principal, profile, model, day]
+    UsageRow:
+      description: What one principal, profile, model or day used.
+      type: object
+      required: [key, calls, failed, inputTokens, cachedTokens, outputTokens]
+      properties:
+        key: {type: string}
+        calls: {type: integer, format: int64, description: "Attempts. A call that fell back has one on each profile that it tried."}
+        failed: {type: integer, format: int64, description: Those of the calls that gave no answer.}
+        inputTokens: {type: integer, format: int64}
+        cachedTokens: {type: integer, format: int64, description: Those of the input that were read from a cache.}
+        outputTokens: {type: integer, format: int64}
+    UsageReport:
+      description: Days come in order, and other rows with the most tokens first.
+      type: object
+      required: [rows, total]
+      properties:
+        rows: {type: array, items: {$ref: "#/components/schemas/UsageRow"}}
+        total: {$ref: "#/components/schemas/UsageRow", description: "The sum of the rows, under the key `total`."}
+        budget: {$ref: "#/components/schemas/Budget", description: The budget of the caller's token.}
+        spent: {$ref: "#/components/schemas/Spent"}
     RetryRequest:
       description: How a retry starts.
       type: object
@@ -4341,8 +4498,9 @@ components:
       required: [worker, command, permissions, agentAccess]
       properties:
         worker: {$ref: "#/components/schemas/Worker"}
-        command: {type: string}
+        command: {type: string, description: "It is empty for an endpoint."}
         model: {type: string}
+        fallback: {type: array, items: {type: string}}
         aliases: {type: array, items: {type: string}}
         workspace: {type: string}
         permissions: {type: string}
@@ -4373,6 +4531,8 @@ components:
         attemptId: {type: string}
         sessionId: {type: string}
         worker: {type: string}
+        profile: {type: string, description: The profile that runs an attempt.}
+        fromProfile: {type: string, description: The profile that a job has left.}
         hostId: {type: string}
         role: {type: string}
         text: {type: string, description: "Cut at 16,000 characters."}
@@ -4502,6 +4662,7 @@ components:
         folder: {type: string, maxLength: 4096, description: "As for a job; a relative path starts from the run's folder."}
         worktree: {type: boolean}
         readOnly: {type: boolean}
+        fallback: {type: boolean, description: As for a job.}
     StepCheck:
       description: A command that must pass before an agent's step succeeds. Its output goes back to the agent when it fails.
       type: object
@@ -4892,7 +5053,7 @@ components:
       required: [id, event, title, detail, created_at]
       properties:
         id: {type: string}
-        event: {type: string, enum: [draft_waiting, draft_failed, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended, approval_waiting, schedule_missed]}
+        event: {type: string, enum: [draft_waiting, draft_failed, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended, approval_waiting, schedule_missed, budget_spent]}
         title: {type: string}
         detail: {type: string, description: What to do about it.}
         about: {type: string, description: "The id of the message, job or approval, or the name of the profile or schedule."}

@@ -78,8 +78,11 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 		if collection, rest, named := strings.Cut(path, "/{id}"); named && ids[collection] != "" && !ownersOnly {
 			private++
 			target, body := collection+"/"+ids[collection]+parameter.ReplaceAllString(rest, "1"), ""
-			if operation.OperationID == "sendJobMessage" {
+			switch operation.OperationID {
+			case "sendJobMessage":
 				body = `{"text":"x"}`
+			case "moveJob":
+				body = `{"profile":"default"}`
 			}
 			absent := b.Do(stranger, method,
 				strings.Replace(target, ids[collection], "00000000-0000-7000-8000-000000000000", 1), body)
@@ -87,7 +90,7 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 				Refused(t, 404, "not_found").Message)
 		}
 	})
-	assert.Equal(t, 26, private)
+	assert.Equal(t, 27, private)
 	assert.ElementsMatch(t, []string{
 		"/healthz", "/readyz", "/openapi.json", "/.well-known/agent.json", "/.well-known/agent-card.json",
 		"/.agent/register", "/v1/console/sessions",

@@ -86,7 +86,12 @@ func rpc(method string, params object) object {
 }
 
 var preparations = map[string]func(*world, *request){
-	"revokeTokens": func(w *world, _ *request) { w.Token("editor", "read") },
+	"revokeTokens":   func(w *world, _ *request) { w.Token("editor", "read") },
+	"setTokenBudget": func(w *world, _ *request) { w.Token("editor", "read") },
+	"moveJob": func(w *world, r *request) {
+		w.hold()
+		r.parameters["id"], r.body = w.submit("inference", "Hello"), object{"profile": "scratch"}
+	},
 	"getImageProbe": func(w *world, r *request) {
 		r.parameters["id"] = w.post("/v1/bridge/image-input/probes",
 			`{"profile": "default", "request_id": "7f1c2a52-7f0e-4a53-9d0b-3f5f1e8c2b10"}`).Get("job_id").Str

@@ -34,6 +34,9 @@ type ServerInterface interface {
 	// CreateToken Create a token
 	// (POST /v1/bridge/admin/tokens)
 	CreateToken(c *gin.Context, params CreateTokenParams)
+	// SetTokenBudget Change a budget
+	// (POST /v1/bridge/admin/tokens/budget)
+	SetTokenBudget(c *gin.Context)
 	// RevokeTokens Revoke a principal's tokens
 	// (POST /v1/bridge/admin/tokens/revoke)
 	RevokeTokens(c *gin.Context)
@@ -146,6 +149,19 @@ func (siw *ServerInterfaceWrapper) CreateToken(c *gin.Context) {
 	siw.Handler.CreateToken(c, params)
 }
 
+// SetTokenBudget operation middleware
+func (siw *ServerInterfaceWrapper) SetTokenBudget(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.SetTokenBudget(c)
+}
+
 // RevokeTokens operation middleware
 func (siw *ServerInterfaceWrapper) RevokeTokens(c *gin.Context) {
 
@@ -229,6 +245,7 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.POST(options.BaseURL+"/v1/bridge/admin/stop", wrapper.StopServer)
 	router.GET(options.BaseURL+"/v1/bridge/admin/tokens", wrapper.ListTokens)
 	router.POST(options.BaseURL+"/v1/bridge/admin/tokens", wrapper.CreateToken)
+	router.POST(options.BaseURL+"/v1/bridge/admin/tokens/budget", wrapper.SetTokenBudget)
 	router.POST(options.BaseURL+"/v1/bridge/admin/tokens/revoke", wrapper.RevokeTokens)
 	router.POST(options.BaseURL+"/v1/bridge/image-input/probes", wrapper.StartImageProbe)
 	router.GET(options.BaseURL+"/v1/bridge/image-input/probes/:id", wrapper.GetImageProbe)
@@ -520,6 +537,53 @@ func (response CreateTokendefaultJSONResponse) VisitCreateTokenResponse(w http.R
 	return err
 }
 
+type SetTokenBudgetRequestObject struct {
+	Body *SetTokenBudgetJSONRequestBody
+}
+
+type SetTokenBudgetResponseObject interface {
+	VisitSetTokenBudgetResponse(w http.ResponseWriter) error
+}
+
+type SetTokenBudget200JSONResponse TokenList
+
+func (response SetTokenBudget200JSONResponse) VisitSetTokenBudgetResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type SetTokenBudgetdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response SetTokenBudgetdefaultJSONResponse) VisitSetTokenBudgetResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type RevokeTokensRequestObject struct {
 	Body *RevokeTokensJSONRequestBody
 }
@@ -678,6 +742,9 @@ type StrictServerInterface interface {
 	// CreateToken Create a token
 	// (POST /v1/bridge/admin/tokens)
 	CreateToken(ctx context.Context, request CreateTokenRequestObject) (CreateTokenResponseObject, error)
+	// SetTokenBudget Change a budget
+	// (POST /v1/bridge/admin/tokens/budget)
+	SetTokenBudget(ctx context.Context, request SetTokenBudgetRequestObject) (SetTokenBudgetResponseObject, error)
 	// RevokeTokens Revoke a principal's tokens
 	// (POST /v1/bridge/admin/tokens/revoke)
 	RevokeTokens(ctx context.Context, request RevokeTokensRequestObject) (RevokeTokensResponseObject, error)
@@ -945,6 +1012,48 @@ func (sh *strictHandler) CreateToken(ctx *gin.Context, params CreateTokenParams)
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(CreateTokenResponseObject); ok {
 		if err := validResponse.VisitCreateTokenResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// SetTokenBudget operation middleware
+func (sh *strictHandler) SetTokenBudget(ctx *gin.Context) {
+	var request SetTokenBudgetRequestObject
+
+	var body SetTokenBudgetJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		sh.options.RequestErrorHandlerFunc(ctx, err)
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.SetTokenBudget(ctx, request.(SetTokenBudgetRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "SetTokenBudget")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(SetTokenBudgetResponseObject); ok {
+		if err := validResponse.VisitSetTokenBudgetResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

@@ -317,6 +317,27 @@ func (e AuditSummaryCoverage) Valid() bool {
 	}
 }
 
+// Defines values for BudgetPeriod.
+const (
+	BudgetPeriodDay   BudgetPeriod = "day"
+	BudgetPeriodMonth BudgetPeriod = "month"
+	BudgetPeriodWeek  BudgetPeriod = "week"
+)
+
+// Valid indicates whether the value is a known member of the BudgetPeriod enum.
+func (e BudgetPeriod) Valid() bool {
+	switch e {
+	case BudgetPeriodDay:
+		return true
+	case BudgetPeriodMonth:
+		return true
+	case BudgetPeriodWeek:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ChatAnswerRole.
 const (
 	ChatAnswerRoleAssistant ChatAnswerRole = "assistant"
@@ -823,9 +844,11 @@ func (e HealthStatus) Valid() bool {
 
 // Defines values for Hold.
 const (
+	HoldBudget    Hold = "budget"
 	HoldProvider  Hold = "provider"
 	HoldQuota     Hold = "quota"
 	HoldRateLimit Hold = "rate_limit"
+	HoldReserve   Hold = "reserve"
 	HoldShutdown  Hold = "shutdown"
 	HoldSignIn    Hold = "sign_in"
 )
@@ -833,11 +856,15 @@ const (
 // Valid indicates whether the value is a known member of the Hold enum.
 func (e Hold) Valid() bool {
 	switch e {
+	case HoldBudget:
+		return true
 	case HoldProvider:
 		return true
 	case HoldQuota:
 		return true
 	case HoldRateLimit:
+		return true
+	case HoldReserve:
 		return true
 	case HoldShutdown:
 		return true
@@ -1343,6 +1370,7 @@ func (e ModelsObject) Valid() bool {
 // Defines values for NotificationEvent.
 const (
 	NotificationEventApprovalWaiting NotificationEvent = "approval_waiting"
+	NotificationEventBudgetSpent     NotificationEvent = "budget_spent"
 	NotificationEventDeliveryFailed  NotificationEvent = "delivery_failed"
 	NotificationEventDraftFailed     NotificationEvent = "draft_failed"
 	NotificationEventDraftWaiting    NotificationEvent = "draft_waiting"
@@ -1357,6 +1385,8 @@ const (
 func (e NotificationEvent) Valid() bool {
 	switch e {
 	case NotificationEventApprovalWaiting:
+		return true
+	case NotificationEventBudgetSpent:
 		return true
 	case NotificationEventDeliveryFailed:
 		return true
@@ -1718,9 +1748,34 @@ func (e ToolObservationStatus) Valid() bool {
 	}
 }
 
+// Defines values for UsageGroup.
+const (
+	UsageGroupDay       UsageGroup = "day"
+	UsageGroupModel     UsageGroup = "model"
+	UsageGroupPrincipal UsageGroup = "principal"
+	UsageGroupProfile   UsageGroup = "profile"
+)
+
+// Valid indicates whether the value is a known member of the UsageGroup enum.
+func (e UsageGroup) Valid() bool {
+	switch e {
+	case UsageGroupDay:
+		return true
+	case UsageGroupModel:
+		return true
+	case UsageGroupPrincipal:
+		return true
+	case UsageGroupProfile:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for WaitingReason.
 const (
 	WaitingReasonApproval  WaitingReason = "approval"
+	WaitingReasonBudget    WaitingReason = "budget"
 	WaitingReasonFolder    WaitingReason = "folder"
 	WaitingReasonHost      WaitingReason = "host"
 	WaitingReasonNode      WaitingReason = "node"
@@ -1728,6 +1783,7 @@ const (
 	WaitingReasonProvider  WaitingReason = "provider"
 	WaitingReasonQuota     WaitingReason = "quota"
 	WaitingReasonRateLimit WaitingReason = "rate_limit"
+	WaitingReasonReserve   WaitingReason = "reserve"
 	WaitingReasonResume    WaitingReason = "resume"
 	WaitingReasonScheduler WaitingReason = "scheduler"
 	WaitingReasonShutdown  WaitingReason = "shutdown"
@@ -1739,6 +1795,8 @@ const (
 func (e WaitingReason) Valid() bool {
 	switch e {
 	case WaitingReasonApproval:
+		return true
+	case WaitingReasonBudget:
 		return true
 	case WaitingReasonFolder:
 		return true
@@ -1753,6 +1811,8 @@ func (e WaitingReason) Valid() bool {
 	case WaitingReasonQuota:
 		return true
 	case WaitingReasonRateLimit:
+		return true
+	case WaitingReasonReserve:
 		return true
 	case WaitingReasonResume:
 		return true
@@ -1792,16 +1852,22 @@ func (e WorkChoice) Valid() bool {
 
 // Defines values for Worker.
 const (
+	WorkerAcp    Worker = "acp"
 	WorkerClaude Worker = "claude"
 	WorkerCodex  Worker = "codex"
+	WorkerOpenai Worker = "openai"
 )
 
 // Valid indicates whether the value is a known member of the Worker enum.
 func (e Worker) Valid() bool {
 	switch e {
+	case WorkerAcp:
+		return true
 	case WorkerClaude:
 		return true
 	case WorkerCodex:
+		return true
+	case WorkerOpenai:
 		return true
 	default:
 		return false
@@ -2198,16 +2264,23 @@ type ApproveRequest struct {
 
 // Attempt One run of a job. Its status is `running`, or says how it ended.
 type Attempt struct {
-	CreatedAt time.Time `json:"createdAt"`
+	// CachedTokens Those of the input that were read from a cache.
+	CachedTokens int       `json:"cachedTokens,omitempty,omitzero"`
+	CreatedAt    time.Time `json:"createdAt"`
+
+	// ErrorCode Why it gave no answer.
+	ErrorCode string `json:"errorCode,omitempty,omitzero"`
 
 	// ID The id of a job, attempt or run.
-	ID UUID `json:"id"`
+	ID          UUID `json:"id"`
+	InputTokens int  `json:"inputTokens,omitempty,omitzero"`
 
 	// JobID The id of a job, attempt or run.
 	JobID UUID `json:"jobId"`
 
 	// Model The CLI's own name for the model. It is absent when the CLI chose.
-	Model string `json:"model,omitempty,omitzero"`
+	Model        string `json:"model,omitempty,omitzero"`
+	OutputTokens int    `json:"outputTokens,omitempty,omitzero"`
 
 	// Profile The profile that ran it.
 	Profile string `json:"profile,omitempty,omitzero"`
@@ -2277,6 +2350,9 @@ type BridgeOptions struct {
 	// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`.
 	Execution Execution `json:"execution,omitempty,omitzero"`
 
+	// Fallback Let the agent's work go on with one of the profile's fallbacks, if the profile is held or out of order.
+	Fallback bool `json:"fallback,omitempty,omitzero"`
+
 	// Folder Where an agent works: below the profile's workspace or, without one, an absolute path.
 	Folder string `json:"folder,omitempty,omitzero"`
 
@@ -2285,6 +2361,34 @@ type BridgeOptions struct {
 
 	// Worktree Give the agent a git worktree, and commit its changes to a branch of their own.
 	Worktree bool `json:"worktree,omitempty,omitzero"`
+}
+
+// Budget The most that a token may use of the bridge in a period, in calls, tokens or both. A period begins at midnight UTC, and a week on Monday. Past either limit the answer is a 429 `budget_exhausted`.
+type Budget struct {
+	// Calls Requests that start work for a model: new jobs, follow-ups, retries and resumptions. A workflow run is a call for each agent step.
+	Calls int64 `json:"calls,omitempty,omitzero"`
+
+	// Per How often a budget begins anew.
+	Per BudgetPeriod `json:"per"`
+
+	// Tokens Input and output tokens. They are known when an attempt ends, so those under way may go past the limit.
+	Tokens int64 `json:"tokens,omitempty,omitzero"`
+}
+
+// BudgetPeriod How often a budget begins anew.
+type BudgetPeriod string
+
+// BudgetRequest A principal's new budget. Without one, its tokens have no limit.
+//
+// Examples: {"budget":{"calls":500,"per":"day"},"id":"editor"}
+type BudgetRequest struct {
+	// Budget The most that a token may use of the bridge in a period, in calls, tokens or both. A period begins at midnight UTC, and a week on Monday. Past either limit the answer is a 429 `budget_exhausted`.
+	Budget Budget `json:"budget,omitempty,omitzero"`
+
+	// ID A name is 1 to 64 letters, digits, `_` or `-`.
+	//
+	// Examples: default
+	ID Name `json:"id"`
 }
 
 // ChatAllowedTools A part of `tools`.
@@ -2700,8 +2804,11 @@ type Detail struct {
 	ErrorCode string `json:"errorCode,omitempty,omitzero"`
 
 	// File What a tool does to a file.
-	File   FileUse `json:"file,omitempty,omitzero"`
-	HostID string  `json:"hostId,omitempty,omitzero"`
+	File FileUse `json:"file,omitempty,omitzero"`
+
+	// FromProfile The profile that a job has left.
+	FromProfile string `json:"fromProfile,omitempty,omitzero"`
+	HostID      string `json:"hostId,omitempty,omitzero"`
 
 	// Input In the audit, with `includePayloads`.
 	Input JSONValue `json:"input,omitempty,omitzero"`
@@ -2712,6 +2819,9 @@ type Detail struct {
 	// Output In the audit, with `includePayloads`.
 	Output          JSONValue `json:"output,omitempty,omitzero"`
 	ParentToolUseID string    `json:"parentToolUseId,omitempty,omitzero"`
+
+	// Profile The profile that runs an attempt.
+	Profile string `json:"profile,omitempty,omitzero"`
 
 	// Reason What caused a change of status.
 	Reason string `json:"reason,omitempty,omitzero"`
@@ -2868,7 +2978,7 @@ type EmbeddingListObject string
 //
 // Examples: {"input":["I was charged twice","Where is my parcel?"],"model":"english"}
 type EmbeddingRequest struct {
-	// Dimensions It must be the encoder's own number.
+	// Dimensions It must be the encoder's own number. An endpoint is given it as it is.
 	Dimensions int `json:"dimensions,omitempty,omitzero"`
 
 	// EncodingFormat The default is `float`.
@@ -2877,7 +2987,7 @@ type EmbeddingRequest struct {
 	// Input One text, or several.
 	Input EmbeddingInput `json:"input"`
 
-	// Model Any name is taken, except that of an offered encoder which is not the installed one.
+	// Model `bridge/<profile>` or `bridge/<profile>/<model>` for an endpoint. Any other name means the encoder, except that of an offered encoder which is not the installed one.
 	Model string `json:"model,omitempty,omitzero"`
 }
 
@@ -3855,12 +3965,18 @@ type JSONValue = json.RawMessage
 
 // Job One durable piece of work for a model.
 type Job struct {
+	// AgentSession The native session, if its id is not a UUID.
+	AgentSession string `json:"agentSession,omitempty,omitzero"`
+
 	// Allow The rules that it was given.
 	Allow []string `json:"allow,omitempty,omitzero"`
 
 	// Approvals What becomes of a permission request. `deny`, the default, refuses it at once. `ask` has it wait for a person, and lets the agent ask questions too.
-	Approvals  ApprovalMode `json:"approvals,omitempty,omitzero"`
-	Background bool         `json:"background"`
+	Approvals ApprovalMode `json:"approvals,omitempty,omitzero"`
+
+	// AskedProfile The profile that was asked for, if a fallback has taken its place.
+	AskedProfile string `json:"askedProfile,omitempty,omitzero"`
+	Background   bool   `json:"background"`
 
 	// Branch The git branch that holds a worktree job's changes.
 	Branch string `json:"branch,omitempty,omitzero"`
@@ -3882,7 +3998,10 @@ type Job struct {
 
 	// Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`.
 	Execution Execution `json:"execution"`
-	Folder    string    `json:"folder,omitempty,omitzero"`
+
+	// Fallbacks The profiles that may take the place of the one that was asked for, in order.
+	Fallbacks []string `json:"fallbacks,omitempty,omitzero"`
+	Folder    string   `json:"folder,omitempty,omitzero"`
 
 	// Given The names of the pictures and files that came with the task.
 	Given []string `json:"given,omitempty,omitzero"`
@@ -3902,7 +4021,9 @@ type Job struct {
 	Origin          JobOrigin    `json:"origin,omitempty,omitzero"`
 	PendingMessages []JobMessage `json:"pendingMessages"`
 	Principal       string       `json:"principal"`
-	Profile         string       `json:"profile"`
+
+	// Profile The profile that runs it or ran it last.
+	Profile string `json:"profile"`
 
 	// Prompt An agent's first prompt, or the first 1,000 characters of an inference job's last user message.
 	Prompt string `json:"prompt"`
@@ -4027,6 +4148,9 @@ type JobRequest struct {
 	// Approvals What becomes of a permission request. `deny`, the default, refuses it at once. `ask` has it wait for a person, and lets the agent ask questions too.
 	Approvals ApprovalMode `json:"approvals,omitempty,omitzero"`
 
+	// Fallback Let the agent's work go on with one of the profile's fallbacks, if the profile is held or out of order.
+	Fallback bool `json:"fallback,omitempty,omitzero"`
+
 	// Files Files for the agent to read. They are kept out of its folder.
 	Files []GivenFile `json:"files,omitempty,omitzero"`
 
@@ -4104,7 +4228,7 @@ type Model struct {
 	Object      ModelObject `json:"object"`
 	OwnedBy     string      `json:"owned_by"`
 
-	// Worker A CLI that Switchboard drives.
+	// Worker A kind of worker: one of the two CLIs, an OpenAI-compatible endpoint, or an agent that speaks the Agent Client Protocol.
 	Worker Worker `json:"worker"`
 }
 
@@ -4167,6 +4291,14 @@ type Models struct {
 // ModelsObject defines model for Models.Object.
 type ModelsObject string
 
+// MoveRequest Where a job moves to.
+//
+// Examples: {"profile":"codex"}
+type MoveRequest struct {
+	// Profile A profile's name, or any name of a model that the model APIs take.
+	Profile string `json:"profile"`
+}
+
 // Name A name is 1 to 64 letters, digits, `_` or `-`.
 //
 // Examples: default
@@ -4214,11 +4346,14 @@ type Principal struct {
 type ProfileConfiguration struct {
 	AgentAccess string   `json:"agentAccess"`
 	Aliases     []string `json:"aliases,omitempty,omitzero"`
+
+	// Command It is empty for an endpoint.
 	Command     string   `json:"command"`
+	Fallback    []string `json:"fallback,omitempty,omitzero"`
 	Model       string   `json:"model,omitempty,omitzero"`
 	Permissions string   `json:"permissions"`
 
-	// Worker A CLI that Switchboard drives.
+	// Worker A kind of worker: one of the two CLIs, an OpenAI-compatible endpoint, or an agent that speaks the Agent Client Protocol.
 	Worker    Worker `json:"worker"`
 	Workspace string `json:"workspace,omitempty,omitzero"`
 }
@@ -4239,7 +4374,7 @@ type ProfileReadiness struct {
 	Quota Quota `json:"quota,omitempty,omitzero"`
 	Ready bool  `json:"ready"`
 
-	// Worker A CLI that Switchboard drives.
+	// Worker A kind of worker: one of the two CLIs, an OpenAI-compatible endpoint, or an agent that speaks the Agent Client Protocol.
 	Worker Worker `json:"worker"`
 }
 
@@ -4791,6 +4926,13 @@ type SignInLink struct {
 	Path string `json:"path"`
 }
 
+// Spent What a token has used of its budget in the period under way.
+type Spent struct {
+	Calls    int64     `json:"calls"`
+	ResetsAt time.Time `json:"resetsAt"`
+	Tokens   int64     `json:"tokens"`
+}
+
 // Status The state of the bridge, as far as the caller may see it.
 type Status struct {
 	// Access What the caller's token holds.
@@ -4907,6 +5049,9 @@ type TemplateStep struct {
 	// Check A command that must pass before an agent's step succeeds. Its output goes back to the agent when it fails.
 	Check StepCheck `json:"check,omitempty,omitzero"`
 
+	// Fallback As for a job.
+	Fallback bool `json:"fallback,omitempty,omitzero"`
+
 	// Folder As for a job; a relative path starts from the run's folder.
 	Folder string `json:"folder,omitempty,omitzero"`
 
@@ -4959,7 +5104,10 @@ type TimelineRow struct {
 
 // TokenInfo What is known of one token.
 type TokenInfo struct {
+	// Budget The most that a token may use of the bridge in a period, in calls, tokens or both. A period begins at midnight UTC, and a week on Monday. Past either limit the answer is a 429 `budget_exhausted`.
+	Budget    Budget    `json:"budget,omitempty,omitzero"`
 	CreatedAt time.Time `json:"createdAt"`
+	ExpiresAt time.Time `json:"expiresAt,omitempty,omitzero"`
 
 	// ID The principal's id.
 	ID string `json:"id"`
@@ -4970,6 +5118,9 @@ type TokenInfo struct {
 	Profiles []string `json:"profiles"`
 	Revoked  bool     `json:"revoked"`
 	Scopes   []Scope  `json:"scopes"`
+
+	// Spent What a token has used of its budget in the period under way.
+	Spent Spent `json:"spent,omitempty,omitzero"`
 }
 
 // TokenList Every token that was made.
@@ -4981,6 +5132,12 @@ type TokenList struct {
 //
 // Examples: {"id":"editor","profiles":["default"],"scopes":["read","submit"]}
 type TokenRequest struct {
+	// Budget The most that a token may use of the bridge in a period, in calls, tokens or both. A period begins at midnight UTC, and a week on Monday. Past either limit the answer is a 429 `budget_exhausted`.
+	Budget Budget `json:"budget,omitempty,omitzero"`
+
+	// ExpiresAt When the token stops working. Left out, it never does.
+	ExpiresAt time.Time `json:"expiresAt,omitempty,omitzero"`
+
 	// ID A name is 1 to 64 letters, digits, `_` or `-`.
 	//
 	// Examples: default
@@ -5037,6 +5194,37 @@ type Usage struct {
 	TotalTokens      int `json:"total_tokens"`
 }
 
+// UsageGroup What usage is summed by. A model that the CLI chose has its profile's name, such as `bridge/default`.
+type UsageGroup string
+
+// UsageReport Days come in order, and other rows with the most tokens first.
+type UsageReport struct {
+	// Budget The budget of the caller's token.
+	Budget Budget     `json:"budget,omitempty,omitzero"`
+	Rows   []UsageRow `json:"rows"`
+
+	// Spent What a token has used of its budget in the period under way.
+	Spent Spent `json:"spent,omitempty,omitzero"`
+
+	// Total The sum of the rows, under the key `total`.
+	Total UsageRow `json:"total"`
+}
+
+// UsageRow What one principal, profile, model or day used.
+type UsageRow struct {
+	// CachedTokens Those of the input that were read from a cache.
+	CachedTokens int64 `json:"cachedTokens"`
+
+	// Calls Attempts. A call that fell back has one on each profile that it tried.
+	Calls int64 `json:"calls"`
+
+	// Failed Those of the calls that gave no answer.
+	Failed       int64  `json:"failed"`
+	InputTokens  int64  `json:"inputTokens"`
+	Key          string `json:"key"`
+	OutputTokens int64  `json:"outputTokens"`
+}
+
 // Waiting Why a queued or paused job is not running, or what a running one waits for.
 type Waiting struct {
 	// JobID The job that has its folder, if the caller may see that job.
@@ -5062,7 +5250,7 @@ type WaitingReason string
 // WorkChoice What someone chose to do with an agent's work. It is forgotten when the job runs again.
 type WorkChoice string
 
-// Worker A CLI that Switchboard drives.
+// Worker A kind of worker: one of the two CLIs, an OpenAI-compatible endpoint, or an agent that speaks the Agent Client Protocol.
 type Worker string
 
 // WorkflowRun One run of a template.
@@ -5407,6 +5595,24 @@ type GetJobStatsParams struct {
 	Count int `form:"count" json:"count"`
 }
 
+// GetUsageParams defines parameters for GetUsage.
+type GetUsageParams struct {
+	// By What a row stands for. The default is `principal`.
+	By *UsageGroup `form:"by,omitempty" json:"by,omitempty"`
+
+	// Since The first day. Left out, there is none.
+	Since *openapi_types.Date `form:"since,omitempty" json:"since,omitempty"`
+
+	// Until The last day. Left out, there is none.
+	Until *openapi_types.Date `form:"until,omitempty" json:"until,omitempty"`
+
+	// Principal Only this principal's usage.
+	Principal *string `form:"principal,omitempty" json:"principal,omitempty"`
+
+	// Profile Only what this profile served.
+	Profile *string `form:"profile,omitempty" json:"profile,omitempty"`
+}
+
 // ListWorkflowRunsParams defines parameters for ListWorkflowRuns.
 type ListWorkflowRunsParams struct {
 	// Limit The most items in a page.
@@ -5632,6 +5838,9 @@ type PutTemplateJSONRequestBody = Template
 // CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
 type CreateTokenJSONRequestBody = TokenRequest
 
+// SetTokenBudgetJSONRequestBody defines body for SetTokenBudget for application/json ContentType.
+type SetTokenBudgetJSONRequestBody = BudgetRequest
+
 // RevokeTokensJSONRequestBody defines body for RevokeTokens for application/json ContentType.
 type RevokeTokensJSONRequestBody = RevokeRequest
 
@@ -5682,6 +5891,9 @@ type MergeJobWorkJSONRequestBody = Empty
 
 // SendJobMessageJSONRequestBody defines body for SendJobMessage for application/json ContentType.
 type SendJobMessageJSONRequestBody = FollowUpRequest
+
+// MoveJobJSONRequestBody defines body for MoveJob for application/json ContentType.
+type MoveJobJSONRequestBody = MoveRequest
 
 // PauseJobJSONRequestBody defines body for PauseJob for application/json ContentType.
 type PauseJobJSONRequestBody = Empty

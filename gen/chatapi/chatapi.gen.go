@@ -494,6 +494,7 @@ type CreateChatCompletion200ResponseHeaders struct {
 	XBridgeDenials  *int
 	XBridgeIgnored  *string
 	XBridgeJobID    string
+	XBridgeProfile  *string
 }
 
 type CreateChatCompletion200JSONResponse struct {
@@ -550,6 +551,15 @@ func (response CreateChatCompletion200JSONResponse) VisitCreateChatCompletionRes
 			return fmt.Errorf("error styling response header X-Bridge-Job-Id: %w", err)
 		}
 		w.Header().Set("X-Bridge-Job-Id", v)
+	}
+	if response.Headers.XBridgeProfile != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "X-Bridge-Profile", *response.Headers.XBridgeProfile, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header X-Bridge-Profile: %w", err)
+			}
+			w.Header().Set("X-Bridge-Profile", v)
+		}
 	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
@@ -610,6 +620,15 @@ func (response CreateChatCompletion200TextEventStreamResponse) VisitCreateChatCo
 			return fmt.Errorf("error styling response header X-Bridge-Job-Id: %w", err)
 		}
 		w.Header().Set("X-Bridge-Job-Id", v)
+	}
+	if response.Headers.XBridgeProfile != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "X-Bridge-Profile", *response.Headers.XBridgeProfile, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header X-Bridge-Profile: %w", err)
+			}
+			w.Header().Set("X-Bridge-Profile", v)
+		}
 	}
 	w.WriteHeader(200)
 
@@ -720,6 +739,7 @@ type CreateAnthropicMessage200ResponseHeaders struct {
 	XAccelBuffering *string
 	XBridgeIgnored  *string
 	XBridgeJobID    string
+	XBridgeProfile  *string
 }
 
 type CreateAnthropicMessage200JSONResponse struct {
@@ -767,6 +787,15 @@ func (response CreateAnthropicMessage200JSONResponse) VisitCreateAnthropicMessag
 			return fmt.Errorf("error styling response header X-Bridge-Job-Id: %w", err)
 		}
 		w.Header().Set("X-Bridge-Job-Id", v)
+	}
+	if response.Headers.XBridgeProfile != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "X-Bridge-Profile", *response.Headers.XBridgeProfile, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header X-Bridge-Profile: %w", err)
+			}
+			w.Header().Set("X-Bridge-Profile", v)
+		}
 	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
@@ -818,6 +847,15 @@ func (response CreateAnthropicMessage200TextEventStreamResponse) VisitCreateAnth
 			return fmt.Errorf("error styling response header X-Bridge-Job-Id: %w", err)
 		}
 		w.Header().Set("X-Bridge-Job-Id", v)
+	}
+	if response.Headers.XBridgeProfile != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "X-Bridge-Profile", *response.Headers.XBridgeProfile, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header X-Bridge-Profile: %w", err)
+			}
+			w.Header().Set("X-Bridge-Profile", v)
+		}
 	}
 	w.WriteHeader(200)
 
@@ -1070,6 +1108,7 @@ type CreateResponse200ResponseHeaders struct {
 	XAccelBuffering *string
 	XBridgeIgnored  *string
 	XBridgeJobID    string
+	XBridgeProfile  *string
 }
 
 type CreateResponse200JSONResponse struct {
@@ -1117,6 +1156,15 @@ func (response CreateResponse200JSONResponse) VisitCreateResponseResponse(w http
 			return fmt.Errorf("error styling response header X-Bridge-Job-Id: %w", err)
 		}
 		w.Header().Set("X-Bridge-Job-Id", v)
+	}
+	if response.Headers.XBridgeProfile != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "X-Bridge-Profile", *response.Headers.XBridgeProfile, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header X-Bridge-Profile: %w", err)
+			}
+			w.Header().Set("X-Bridge-Profile", v)
+		}
 	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
@@ -1168,6 +1216,15 @@ func (response CreateResponse200TextEventStreamResponse) VisitCreateResponseResp
 			return fmt.Errorf("error styling response header X-Bridge-Job-Id: %w", err)
 		}
 		w.Header().Set("X-Bridge-Job-Id", v)
+	}
+	if response.Headers.XBridgeProfile != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "X-Bridge-Profile", *response.Headers.XBridgeProfile, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header X-Bridge-Profile: %w", err)
+			}
+			w.Header().Set("X-Bridge-Profile", v)
+		}
 	}
 	w.WriteHeader(200)
 

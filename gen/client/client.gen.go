@@ -449,6 +449,24 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/bridge/admin/tokens (the `CreateToken` operationId).
 	CreateToken(ctx context.Context, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// SetTokenBudgetWithBody Change a budget
+	//
+	// Gives each live token of a principal this budget. What a token has spent in the period under way still counts, unless `per` changes.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/bridge/admin/tokens/budget (the `SetTokenBudget` operationId).
+	SetTokenBudgetWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SetTokenBudget Change a budget
+	//
+	// Gives each live token of a principal this budget. What a token has spent in the period under way still counts, unless `per` changes.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/bridge/admin/tokens/budget (the `SetTokenBudget` operationId).
+	SetTokenBudget(ctx context.Context, body SetTokenBudgetJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// RevokeTokensWithBody Revoke a principal's tokens
 	//
 	// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
@@ -847,6 +865,26 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/bridge/jobs/{id}/messages (the `SendJobMessage` operationId).
 	SendJobMessage(ctx context.Context, id JobID, params *SendJobMessageParams, body SendJobMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// MoveJobWithBody Move a job to another profile
+	//
+	// The job must not be running. One that is paused or has ended badly goes on at once, as a background job. An agent
+	// stays in its folder, and the new one is given the conversation and a list of what the old one did.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/move (the `MoveJob` operationId).
+	MoveJobWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// MoveJob Move a job to another profile
+	//
+	// The job must not be running. One that is paused or has ended badly goes on at once, as a background job. An agent
+	// stays in its folder, and the new one is given the conversation and a list of what the old one did.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/move (the `MoveJob` operationId).
+	MoveJob(ctx context.Context, id JobID, body MoveJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// PauseJobWithBody Pause a job
 	//
 	// A running job is `pause_requested` until its process has stopped. A job that has ended does not change.
@@ -942,6 +980,14 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /v1/bridge/status (the `GetStatus` operationId).
 	GetStatus(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetUsage Get usage
+	//
+	// The sum over the attempts of the caller's jobs, or for the owner of everyone's. An attempt counts on the day, in UTC,
+	// on which it ended. The figures stay when jobs are deleted.
+	//
+	// Corresponds with GET /v1/bridge/usage (the `GetUsage` operationId).
+	GetUsage(ctx context.Context, params *GetUsageParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListWorkflowRuns List workflow runs
 	//
@@ -1168,8 +1214,8 @@ type ClientInterface interface {
 
 	// CreateEmbeddingsWithBody Turn texts into vectors
 	//
-	// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
-	// Without an encoder the answer is 503.
+	// OpenAI's Embeddings API, on the server's own encoder or on the endpoint of a profile with `worker: openai`.
+	// It makes no job, and stores no text. With neither, the answer is 503.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1178,8 +1224,8 @@ type ClientInterface interface {
 
 	// CreateEmbeddings Turn texts into vectors
 	//
-	// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
-	// Without an encoder the answer is 503.
+	// OpenAI's Embeddings API, on the server's own encoder or on the endpoint of a profile with `worker: openai`.
+	// It makes no job, and stores no text. With neither, the answer is 503.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -2400,6 +2446,44 @@ func (c *Client) CreateToken(ctx context.Context, body CreateTokenJSONRequestBod
 	return c.Client.Do(req)
 }
 
+// SetTokenBudgetWithBody Change a budget
+//
+// Gives each live token of a principal this budget. What a token has spent in the period under way still counts, unless `per` changes.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/bridge/admin/tokens/budget (the `SetTokenBudget` operationId).
+func (c *Client) SetTokenBudgetWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSetTokenBudgetRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SetTokenBudget Change a budget
+//
+// Gives each live token of a principal this budget. What a token has spent in the period under way still counts, unless `per` changes.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/bridge/admin/tokens/budget (the `SetTokenBudget` operationId).
+func (c *Client) SetTokenBudget(ctx context.Context, body SetTokenBudgetJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSetTokenBudgetRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // RevokeTokensWithBody Revoke a principal's tokens
 //
 // Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
@@ -3268,6 +3352,46 @@ func (c *Client) SendJobMessage(ctx context.Context, id JobID, params *SendJobMe
 	return c.Client.Do(req)
 }
 
+// MoveJobWithBody Move a job to another profile
+//
+// The job must not be running. One that is paused or has ended badly goes on at once, as a background job. An agent
+// stays in its folder, and the new one is given the conversation and a list of what the old one did.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/move (the `MoveJob` operationId).
+func (c *Client) MoveJobWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewMoveJobRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// MoveJob Move a job to another profile
+//
+// The job must not be running. One that is paused or has ended badly goes on at once, as a background job. An agent
+// stays in its folder, and the new one is given the conversation and a list of what the old one did.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/move (the `MoveJob` operationId).
+func (c *Client) MoveJob(ctx context.Context, id JobID, body MoveJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewMoveJobRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // PauseJobWithBody Pause a job
 //
 // A running job is `pause_requested` until its process has stopped. A job that has ended does not change.
@@ -3474,6 +3598,24 @@ func (c *Client) GetJobStats(ctx context.Context, params *GetJobStatsParams, req
 // Corresponds with GET /v1/bridge/status (the `GetStatus` operationId).
 func (c *Client) GetStatus(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetStatusRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetUsage Get usage
+//
+// The sum over the attempts of the caller's jobs, or for the owner of everyone's. An attempt counts on the day, in UTC,
+// on which it ended. The figures stay when jobs are deleted.
+//
+// Corresponds with GET /v1/bridge/usage (the `GetUsage` operationId).
+func (c *Client) GetUsage(ctx context.Context, params *GetUsageParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetUsageRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -3959,8 +4101,8 @@ func (c *Client) EndSession(ctx context.Context, reqEditors ...RequestEditorFn) 
 
 // CreateEmbeddingsWithBody Turn texts into vectors
 //
-// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
-// Without an encoder the answer is 503.
+// OpenAI's Embeddings API, on the server's own encoder or on the endpoint of a profile with `worker: openai`.
+// It makes no job, and stores no text. With neither, the answer is 503.
 //
 // Takes any type of body and a specified content type.
 //
@@ -3979,8 +4121,8 @@ func (c *Client) CreateEmbeddingsWithBody(ctx context.Context, contentType strin
 
 // CreateEmbeddings Turn texts into vectors
 //
-// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
-// Without an encoder the answer is 503.
+// OpenAI's Embeddings API, on the server's own encoder or on the endpoint of a profile with `worker: openai`.
+// It makes no job, and stores no text. With neither, the answer is 503.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -6131,6 +6273,46 @@ func NewCreateTokenRequestWithBody(server string, contentType string, body io.Re
 	return req, nil
 }
 
+// NewSetTokenBudgetRequest calls the generic SetTokenBudget builder with application/json body
+func NewSetTokenBudgetRequest(server string, body SetTokenBudgetJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewSetTokenBudgetRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewSetTokenBudgetRequestWithBody constructs an http.Request for the SetTokenBudget method, with any body, and a specified content type
+func NewSetTokenBudgetRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/admin/tokens/budget"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewRevokeTokensRequest calls the generic RevokeTokens builder with application/json body
 func NewRevokeTokensRequest(server string, body RevokeTokensJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -7607,6 +7789,53 @@ func NewSendJobMessageRequestWithBody(server string, id JobID, params *SendJobMe
 	return req, nil
 }
 
+// NewMoveJobRequest calls the generic MoveJob builder with application/json body
+func NewMoveJobRequest(server string, id JobID, body MoveJobJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewMoveJobRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewMoveJobRequestWithBody constructs an http.Request for the MoveJob method, with any body, and a specified content type
+func NewMoveJobRequestWithBody(server string, id JobID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/jobs/" + pathParam0 + "/move"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewPauseJobRequest calls the generic PauseJob builder with application/json body
 func NewPauseJobRequest(server string, id JobID, body PauseJobJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -8091,6 +8320,108 @@ func NewGetStatusRequest(server string) (*http.Request, error) {
 	queryURL, err := serverURL.Parse(operationPath)
 	if err != nil {
 		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetUsageRequest constructs an http.Request for the GetUsage method
+func NewGetUsageRequest(server string, params *GetUsageParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/bridge/usage"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.By != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "by", *params.By, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Since != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "since", *params.Since, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Until != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "until", *params.Until, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Principal != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "principal", *params.Principal, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Profile != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "profile", *params.Profile, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
@@ -11312,6 +11643,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/bridge/admin/tokens (the `CreateToken` operationId).
 	CreateTokenWithResponse(ctx context.Context, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateTokenResponse, error)
 
+	// SetTokenBudgetWithBodyWithResponse Change a budget
+	//
+	// Gives each live token of a principal this budget. What a token has spent in the period under way still counts, unless `per` changes.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/admin/tokens/budget (the `SetTokenBudget` operationId).
+	SetTokenBudgetWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SetTokenBudgetResponse, error)
+
+	// SetTokenBudgetWithResponse Change a budget
+	//
+	// Gives each live token of a principal this budget. What a token has spent in the period under way still counts, unless `per` changes.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/admin/tokens/budget (the `SetTokenBudget` operationId).
+	SetTokenBudgetWithResponse(ctx context.Context, body SetTokenBudgetJSONRequestBody, reqEditors ...RequestEditorFn) (*SetTokenBudgetResponse, error)
+
 	// RevokeTokensWithBodyWithResponse Revoke a principal's tokens
 	//
 	// Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
@@ -11736,6 +12085,26 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/bridge/jobs/{id}/messages (the `SendJobMessage` operationId).
 	SendJobMessageWithResponse(ctx context.Context, id JobID, params *SendJobMessageParams, body SendJobMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*SendJobMessageResponse, error)
 
+	// MoveJobWithBodyWithResponse Move a job to another profile
+	//
+	// The job must not be running. One that is paused or has ended badly goes on at once, as a background job. An agent
+	// stays in its folder, and the new one is given the conversation and a list of what the old one did.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/move (the `MoveJob` operationId).
+	MoveJobWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*MoveJobResponse, error)
+
+	// MoveJobWithResponse Move a job to another profile
+	//
+	// The job must not be running. One that is paused or has ended badly goes on at once, as a background job. An agent
+	// stays in its folder, and the new one is given the conversation and a list of what the old one did.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/bridge/jobs/{id}/move (the `MoveJob` operationId).
+	MoveJobWithResponse(ctx context.Context, id JobID, body MoveJobJSONRequestBody, reqEditors ...RequestEditorFn) (*MoveJobResponse, error)
+
 	// PauseJobWithBodyWithResponse Pause a job
 	//
 	// A running job is `pause_requested` until its process has stopped. A job that has ended does not change.
@@ -11843,6 +12212,16 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/bridge/status (the `GetStatus` operationId).
 	GetStatusWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetStatusResponse, error)
+
+	// GetUsageWithResponse Get usage
+	//
+	// The sum over the attempts of the caller's jobs, or for the owner of everyone's. An attempt counts on the day, in UTC,
+	// on which it ended. The figures stay when jobs are deleted.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/bridge/usage (the `GetUsage` operationId).
+	GetUsageWithResponse(ctx context.Context, params *GetUsageParams, reqEditors ...RequestEditorFn) (*GetUsageResponse, error)
 
 	// ListWorkflowRunsWithResponse List workflow runs
 	//
@@ -12079,8 +12458,8 @@ type ClientWithResponsesInterface interface {
 
 	// CreateEmbeddingsWithBodyWithResponse Turn texts into vectors
 	//
-	// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
-	// Without an encoder the answer is 503.
+	// OpenAI's Embeddings API, on the server's own encoder or on the endpoint of a profile with `worker: openai`.
+	// It makes no job, and stores no text. With neither, the answer is 503.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -12089,8 +12468,8 @@ type ClientWithResponsesInterface interface {
 
 	// CreateEmbeddingsWithResponse Turn texts into vectors
 	//
-	// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
-	// Without an encoder the answer is 503.
+	// OpenAI's Embeddings API, on the server's own encoder or on the endpoint of a profile with `worker: openai`.
+	// It makes no job, and stores no text. With neither, the answer is 503.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -14223,6 +14602,61 @@ func (r CreateTokenResponse) ContentType() string {
 	return ""
 }
 
+// SetTokenBudgetResponseDefaultHeaders the declared response headers of an HTTP default response for SetTokenBudget
+type SetTokenBudgetResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type SetTokenBudgetResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *TokenList
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *SetTokenBudgetResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r SetTokenBudgetResponse) GetJSON200() *TokenList {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r SetTokenBudgetResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r SetTokenBudgetResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r SetTokenBudgetResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r SetTokenBudgetResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r SetTokenBudgetResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // RevokeTokensResponseDefaultHeaders the declared response headers of an HTTP default response for RevokeTokens
 type RevokeTokensResponseDefaultHeaders struct {
 	RetryAfter int
@@ -15860,6 +16294,61 @@ func (r SendJobMessageResponse) ContentType() string {
 	return ""
 }
 
+// MoveJobResponseDefaultHeaders the declared response headers of an HTTP default response for MoveJob
+type MoveJobResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type MoveJobResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Job
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *MoveJobResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r MoveJobResponse) GetJSON200() *Job {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r MoveJobResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r MoveJobResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r MoveJobResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r MoveJobResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r MoveJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // PauseJobResponseDefaultHeaders the declared response headers of an HTTP default response for PauseJob
 type PauseJobResponseDefaultHeaders struct {
 	RetryAfter int
@@ -16356,6 +16845,61 @@ func (r GetStatusResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetStatusResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetUsageResponseDefaultHeaders the declared response headers of an HTTP default response for GetUsage
+type GetUsageResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetUsageResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UsageReport
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetUsageResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetUsageResponse) GetJSON200() *UsageReport {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetUsageResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetUsageResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetUsageResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetUsageResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetUsageResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -16967,6 +17511,7 @@ type CreateChatCompletionResponse200Headers struct {
 	XBridgeDenials  *int
 	XBridgeIgnored  *string
 	XBridgeJobID    string
+	XBridgeProfile  *string
 }
 
 // CreateChatCompletionResponse202Headers the declared response headers of an HTTP 202 response for CreateChatCompletion
@@ -19185,6 +19730,7 @@ type CreateAnthropicMessageResponse200Headers struct {
 	XAccelBuffering *string
 	XBridgeIgnored  *string
 	XBridgeJobID    string
+	XBridgeProfile  *string
 }
 
 type CreateAnthropicMessageResponse struct {
@@ -19463,6 +20009,7 @@ type CreateResponseResponse200Headers struct {
 	XAccelBuffering *string
 	XBridgeIgnored  *string
 	XBridgeJobID    string
+	XBridgeProfile  *string
 }
 
 // CreateResponseResponseDefaultHeaders the declared response headers of an HTTP default response for CreateResponse
@@ -20332,6 +20879,36 @@ func (c *ClientWithResponses) CreateTokenWithResponse(ctx context.Context, body 
 	return ParseCreateTokenResponse(rsp)
 }
 
+// SetTokenBudgetWithBodyWithResponse Change a budget
+//
+// Gives each live token of a principal this budget. What a token has spent in the period under way still counts, unless `per` changes.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/admin/tokens/budget (the `SetTokenBudget` operationId).
+func (c *ClientWithResponses) SetTokenBudgetWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SetTokenBudgetResponse, error) {
+	rsp, err := c.SetTokenBudgetWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSetTokenBudgetResponse(rsp)
+}
+
+// SetTokenBudgetWithResponse Change a budget
+//
+// Gives each live token of a principal this budget. What a token has spent in the period under way still counts, unless `per` changes.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/admin/tokens/budget (the `SetTokenBudget` operationId).
+func (c *ClientWithResponses) SetTokenBudgetWithResponse(ctx context.Context, body SetTokenBudgetJSONRequestBody, reqEditors ...RequestEditorFn) (*SetTokenBudgetResponse, error) {
+	rsp, err := c.SetTokenBudget(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSetTokenBudgetResponse(rsp)
+}
+
 // RevokeTokensWithBodyWithResponse Revoke a principal's tokens
 //
 // Ends every token of the id and closes its open requests. To replace the owner's token, delete `owner.token` and restart; with several nodes, name a `node` to end that one's.
@@ -21038,6 +21615,38 @@ func (c *ClientWithResponses) SendJobMessageWithResponse(ctx context.Context, id
 	return ParseSendJobMessageResponse(rsp)
 }
 
+// MoveJobWithBodyWithResponse Move a job to another profile
+//
+// The job must not be running. One that is paused or has ended badly goes on at once, as a background job. An agent
+// stays in its folder, and the new one is given the conversation and a list of what the old one did.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/move (the `MoveJob` operationId).
+func (c *ClientWithResponses) MoveJobWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*MoveJobResponse, error) {
+	rsp, err := c.MoveJobWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseMoveJobResponse(rsp)
+}
+
+// MoveJobWithResponse Move a job to another profile
+//
+// The job must not be running. One that is paused or has ended badly goes on at once, as a background job. An agent
+// stays in its folder, and the new one is given the conversation and a list of what the old one did.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/bridge/jobs/{id}/move (the `MoveJob` operationId).
+func (c *ClientWithResponses) MoveJobWithResponse(ctx context.Context, id JobID, body MoveJobJSONRequestBody, reqEditors ...RequestEditorFn) (*MoveJobResponse, error) {
+	rsp, err := c.MoveJob(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseMoveJobResponse(rsp)
+}
+
 // PauseJobWithBodyWithResponse Pause a job
 //
 // A running job is `pause_requested` until its process has stopped. A job that has ended does not change.
@@ -21216,6 +21825,22 @@ func (c *ClientWithResponses) GetStatusWithResponse(ctx context.Context, reqEdit
 		return nil, err
 	}
 	return ParseGetStatusResponse(rsp)
+}
+
+// GetUsageWithResponse Get usage
+//
+// The sum over the attempts of the caller's jobs, or for the owner of everyone's. An attempt counts on the day, in UTC,
+// on which it ended. The figures stay when jobs are deleted.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/bridge/usage (the `GetUsage` operationId).
+func (c *ClientWithResponses) GetUsageWithResponse(ctx context.Context, params *GetUsageParams, reqEditors ...RequestEditorFn) (*GetUsageResponse, error) {
+	rsp, err := c.GetUsage(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetUsageResponse(rsp)
 }
 
 // ListWorkflowRunsWithResponse List workflow runs
@@ -21603,8 +22228,8 @@ func (c *ClientWithResponses) EndSessionWithResponse(ctx context.Context, reqEdi
 
 // CreateEmbeddingsWithBodyWithResponse Turn texts into vectors
 //
-// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
-// Without an encoder the answer is 503.
+// OpenAI's Embeddings API, on the server's own encoder or on the endpoint of a profile with `worker: openai`.
+// It makes no job, and stores no text. With neither, the answer is 503.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -21619,8 +22244,8 @@ func (c *ClientWithResponses) CreateEmbeddingsWithBodyWithResponse(ctx context.C
 
 // CreateEmbeddingsWithResponse Turn texts into vectors
 //
-// OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
-// Without an encoder the answer is 503.
+// OpenAI's Embeddings API, on the server's own encoder or on the endpoint of a profile with `worker: openai`.
+// It makes no job, and stores no text. With neither, the answer is 503.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -23851,6 +24476,52 @@ func ParseCreateTokenResponse(rsp *http.Response) (*CreateTokenResponse, error) 
 	return response, nil
 }
 
+// ParseSetTokenBudgetResponse parses an HTTP response from a SetTokenBudgetWithResponse call
+func ParseSetTokenBudgetResponse(rsp *http.Response) (*SetTokenBudgetResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &SetTokenBudgetResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest TokenList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers SetTokenBudgetResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseRevokeTokensResponse parses an HTTP response from a RevokeTokensWithResponse call
 func ParseRevokeTokensResponse(rsp *http.Response) (*RevokeTokensResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -25230,6 +25901,52 @@ func ParseSendJobMessageResponse(rsp *http.Response) (*SendJobMessageResponse, e
 	return response, nil
 }
 
+// ParseMoveJobResponse parses an HTTP response from a MoveJobWithResponse call
+func ParseMoveJobResponse(rsp *http.Response) (*MoveJobResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &MoveJobResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Job
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers MoveJobResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParsePauseJobResponse parses an HTTP response from a PauseJobWithResponse call
 func ParsePauseJobResponse(rsp *http.Response) (*PauseJobResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -25638,6 +26355,52 @@ func ParseGetStatusResponse(rsp *http.Response) (*GetStatusResponse, error) {
 	switch {
 	case true:
 		var headers GetStatusResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetUsageResponse parses an HTTP response from a GetUsageWithResponse call
+func ParseGetUsageResponse(rsp *http.Response) (*GetUsageResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetUsageResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UsageReport
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetUsageResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -26230,6 +26993,13 @@ func ParseCreateChatCompletionResponse(rsp *http.Response) (*CreateChatCompletio
 				return nil, err
 			}
 			headers.XBridgeJobID = value
+		}
+		if values := rsp.Header.Values("X-Bridge-Profile"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Bridge-Profile", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XBridgeProfile = &value
 		}
 		response.Headers200 = &headers
 	case rsp.StatusCode == 202:
@@ -28139,6 +28909,13 @@ func ParseCreateAnthropicMessageResponse(rsp *http.Response) (*CreateAnthropicMe
 			}
 			headers.XBridgeJobID = value
 		}
+		if values := rsp.Header.Values("X-Bridge-Profile"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Bridge-Profile", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XBridgeProfile = &value
+		}
 		response.Headers200 = &headers
 	}
 
@@ -28392,6 +29169,13 @@ func ParseCreateResponseResponse(rsp *http.Response) (*CreateResponseResponse, e
 				return nil, err
 			}
 			headers.XBridgeJobID = value
+		}
+		if values := rsp.Header.Values("X-Bridge-Profile"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Bridge-Profile", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XBridgeProfile = &value
 		}
 		response.Headers200 = &headers
 	case true:

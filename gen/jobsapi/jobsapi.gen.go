@@ -67,6 +67,9 @@ type ServerInterface interface {
 	// SendJobMessage Follow up an agent job
 	// (POST /v1/bridge/jobs/{id}/messages)
 	SendJobMessage(c *gin.Context, id JobID, params SendJobMessageParams)
+	// MoveJob Move a job to another profile
+	// (POST /v1/bridge/jobs/{id}/move)
+	MoveJob(c *gin.Context, id JobID)
 	// PauseJob Pause a job
 	// (POST /v1/bridge/jobs/{id}/pause)
 	PauseJob(c *gin.Context, id JobID)
@@ -85,6 +88,9 @@ type ServerInterface interface {
 	// GetStatus Get the state of the bridge
 	// (GET /v1/bridge/status)
 	GetStatus(c *gin.Context)
+	// GetUsage Get usage
+	// (GET /v1/bridge/usage)
+	GetUsage(c *gin.Context, params GetUsageParams)
 }
 
 // ServerInterfaceWrapper converts contexts to parameters.
@@ -627,6 +633,31 @@ func (siw *ServerInterfaceWrapper) SendJobMessage(c *gin.Context) {
 	siw.Handler.SendJobMessage(c, id, params)
 }
 
+// MoveJob operation middleware
+func (siw *ServerInterfaceWrapper) MoveJob(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.MoveJob(c, id)
+}
+
 // PauseJob operation middleware
 func (siw *ServerInterfaceWrapper) PauseJob(c *gin.Context) {
 
@@ -794,6 +825,65 @@ func (siw *ServerInterfaceWrapper) GetStatus(c *gin.Context) {
 	siw.Handler.GetStatus(c)
 }
 
+// GetUsage operation middleware
+func (siw *ServerInterfaceWrapper) GetUsage(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetUsageParams
+
+	// ------------- Optional query parameter "by" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "by", c.Request.URL.Query(), &params.By, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter by: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "since" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "since", c.Request.URL.Query(), &params.Since, runtime.BindQueryParameterOptions{Type: "string", Format: "date"})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter since: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "until" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "until", c.Request.URL.Query(), &params.Until, runtime.BindQueryParameterOptions{Type: "string", Format: "date"})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter until: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "principal" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "principal", c.Request.URL.Query(), &params.Principal, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter principal: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "profile" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "profile", c.Request.URL.Query(), &params.Profile, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter profile: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetUsage(c, params)
+}
+
 // GinServerOptions provides options for the Gin server.
 type GinServerOptions struct {
 	BaseURL      string
@@ -837,12 +927,14 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/merge", wrapper.MergeJobWork)
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/messages", wrapper.ListJobMessages)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/messages", wrapper.SendJobMessage)
+	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/move", wrapper.MoveJob)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/pause", wrapper.PauseJob)
 	router.GET(options.BaseURL+"/v1/bridge/jobs/:id/result", wrapper.GetJobResult)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/resume", wrapper.ResumeJob)
 	router.POST(options.BaseURL+"/v1/bridge/jobs/:id/retry", wrapper.RetryJob)
 	router.GET(options.BaseURL+"/v1/bridge/stats", wrapper.GetJobStats)
 	router.GET(options.BaseURL+"/v1/bridge/status", wrapper.GetStatus)
+	router.GET(options.BaseURL+"/v1/bridge/usage", wrapper.GetUsage)
 }
 
 // WebhookReceiverInterface represents handlers for receiving inbound
@@ -1658,6 +1750,54 @@ func (response SendJobMessagedefaultJSONResponse) VisitSendJobMessageResponse(w 
 	return err
 }
 
+type MoveJobRequestObject struct {
+	ID   JobID `json:"id"`
+	Body *MoveJobJSONRequestBody
+}
+
+type MoveJobResponseObject interface {
+	VisitMoveJobResponse(w http.ResponseWriter) error
+}
+
+type MoveJob200JSONResponse Job
+
+func (response MoveJob200JSONResponse) VisitMoveJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type MoveJobdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response MoveJobdefaultJSONResponse) VisitMoveJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type PauseJobRequestObject struct {
 	ID   JobID `json:"id"`
 	Body *PauseJobJSONRequestBody
@@ -1957,6 +2097,53 @@ func (response GetStatusdefaultJSONResponse) VisitGetStatusResponse(w http.Respo
 	return err
 }
 
+type GetUsageRequestObject struct {
+	Params GetUsageParams
+}
+
+type GetUsageResponseObject interface {
+	VisitGetUsageResponse(w http.ResponseWriter) error
+}
+
+type GetUsage200JSONResponse UsageReport
+
+func (response GetUsage200JSONResponse) VisitGetUsageResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetUsagedefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response GetUsagedefaultJSONResponse) VisitGetUsageResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 // StrictServerInterface represents all server handlers.
 type StrictServerInterface interface {
 	// ListApprovals List what agents have asked
@@ -2007,6 +2194,9 @@ type StrictServerInterface interface {
 	// SendJobMessage Follow up an agent job
 	// (POST /v1/bridge/jobs/{id}/messages)
 	SendJobMessage(ctx context.Context, request SendJobMessageRequestObject) (SendJobMessageResponseObject, error)
+	// MoveJob Move a job to another profile
+	// (POST /v1/bridge/jobs/{id}/move)
+	MoveJob(ctx context.Context, request MoveJobRequestObject) (MoveJobResponseObject, error)
 	// PauseJob Pause a job
 	// (POST /v1/bridge/jobs/{id}/pause)
 	PauseJob(ctx context.Context, request PauseJobRequestObject) (PauseJobResponseObject, error)
@@ -2025,6 +2215,9 @@ type StrictServerInterface interface {
 	// GetStatus Get the state of the bridge
 	// (GET /v1/bridge/status)
 	GetStatus(ctx context.Context, request GetStatusRequestObject) (GetStatusResponseObject, error)
+	// GetUsage Get usage
+	// (GET /v1/bridge/usage)
+	GetUsage(ctx context.Context, request GetUsageRequestObject) (GetUsageResponseObject, error)
 }
 
 // StrictHandlerFunc and StrictMiddlewareFunc are type aliases rather than
@@ -2687,6 +2880,50 @@ func (sh *strictHandler) SendJobMessage(ctx *gin.Context, id JobID, params SendJ
 	}
 }
 
+// MoveJob operation middleware
+func (sh *strictHandler) MoveJob(ctx *gin.Context, id JobID) {
+	var request MoveJobRequestObject
+
+	request.ID = id
+
+	var body MoveJobJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		sh.options.RequestErrorHandlerFunc(ctx, err)
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.MoveJob(ctx, request.(MoveJobRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "MoveJob")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(MoveJobResponseObject); ok {
+		if err := validResponse.VisitMoveJobResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // PauseJob operation middleware
 func (sh *strictHandler) PauseJob(ctx *gin.Context, id JobID) {
 	var request PauseJobRequestObject
@@ -2898,6 +3135,32 @@ func (sh *strictHandler) GetStatus(ctx *gin.Context) {
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(GetStatusResponseObject); ok {
 		if err := validResponse.VisitGetStatusResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetUsage operation middleware
+func (sh *strictHandler) GetUsage(ctx *gin.Context, params GetUsageParams) {
+	var request GetUsageRequestObject
+
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetUsage(ctx, request.(GetUsageRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetUsage")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetUsageResponseObject); ok {
+		if err := validResponse.VisitGetUsageResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

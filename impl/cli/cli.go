@@ -56,8 +56,8 @@ Commands find the server through SWITCHBOARD_URL and SWITCHBOARD_TOKEN or, witho
 	addGroup(root, "The bridge", askCommand(), runCommand(), jobsCommand(), approvalsCommand(), workflowsCommand(),
 		schedulesCommand(), connectCommand(), mcpCommand())
 	addGroup(root, "The inbox", inboxCommand(), actionsCommand(), sendCommand())
-	addGroup(root, "The server", serveCommand(options), statusCommand(), openCommand(), tokensCommand(), initCommand(),
-		serviceCommand(), encoderCommand(), doctorCommand())
+	addGroup(root, "The server", serveCommand(options), statusCommand(), openCommand(), tokensCommand(), usageCommand(),
+		initCommand(), serviceCommand(), encoderCommand(), doctorCommand())
 	addGroup(root, "Its data", dataCommands()...)
 	root.AddCommand(versionCommand(), watchdogCommand())
 	return root

@@ -75,7 +75,11 @@ func (c *call) recipeValues(tool, profile string) (*strings.Replacer, error) {
 	if err != nil {
 		return nil, err
 	}
-	create := "switchboard tokens create " + tool + " --profile " + profile
+	profiles, err := c.withFallbacks(profile)
+	if err != nil {
+		return nil, err
+	}
+	create := "switchboard tokens create " + tool + " --profile " + strings.Join(profiles, ",")
 	if dataDir(c.command) != "" {
 		create += " --data-dir " + shellQuote(folder)
 	}

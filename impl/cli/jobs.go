@@ -40,6 +40,7 @@ func jobsCommand() *cobra.Command {
 			return c.showJobStatus(body(c.CancelJobWithResponse(c.ctx, id, api.Empty{})))
 		}),
 		jobsRetryCommand(),
+		jobsMoveCommand(),
 		jobsDiffCommand(),
 		onJob("merge", "Merge a job's branch into the one that its folder has checked out", mergeJob),
 		onJob("keep", "Leave a job's worktree and branch to you, so that the job can be deleted",
@@ -140,10 +141,11 @@ func showJob(c *call, id string) error {
 	tokens := fmt.Sprintf("%d in (%d cached), %d out", job.Usage.PromptTokens, job.CachedTokens, job.Usage.CompletionTokens)
 	text.WriteString(facts(
 		"ID", job.ID, "Status", string(job.Status), "Waiting", whyWaiting(job.Waiting), "Error", job.Error,
-		"Kind", string(job.Execution), "Profile", job.Profile, "Caller", job.Principal, "Made", when(job.CreatedAt),
+		"Kind", string(job.Execution), "Profile", job.Profile, "In place of", job.AskedProfile,
+		"Caller", job.Principal, "Made", when(job.CreatedAt),
 		"Folder", job.Folder, "Branch", job.Branch, "Worktree", job.Worktree.Path,
 		"Uncommitted", strings.Join(job.Worktree.Uncommitted, ", "),
-		"Session", job.SessionID, "Run", job.WorkflowRunID, "Tokens", tokens,
+		"Session", job.SessionID+job.AgentSession, "Run", job.WorkflowRunID, "Tokens", tokens,
 	))
 	if len(job.Denials) > 0 {
 		text.WriteString("\nDenied:\n" + listDenials(job.Denials) + "\n")
@@ -171,7 +173,7 @@ func showAudit(c *call, id string) error {
 				data := entry.Data
 				return []any{
 					entry.CreatedAt.Local().Format("2006-01-02 15:04:05"), entry.Type,
-					data.Name + " " + cmp.Or(subjectOf(data), data.Text, data.Error),
+					data.Name + " " + cmp.Or(subjectOf(data), data.Text, data.Error, data.ErrorCode, data.Profile),
 				}
 			}))
 		}
@@ -198,6 +200,18 @@ func jobsRetryCommand() *cobra.Command {
 		return c.showJobStatus(retried.JSON202, nil)
 	})
 	command.Flags().BoolVar(&request.Continue, "continue", false, "go on in its old session")
+	return command
+}
+
+func jobsMoveCommand() *cobra.Command {
+	var request api.MoveRequest
+	command := onJob("move", "Let a job that is not running go on with another profile", func(c *call, id string) error {
+		return c.showJobStatus(body(c.MoveJobWithResponse(c.ctx, id, request)))
+	})
+	command.Example += " --to codex"
+	command.Flags().StringVar(&request.Profile, "to", "", "the profile")
+	cobra.CheckErr(command.MarkFlagRequired("to"))
+	completeFlag(command, "to", fromServer(profileNames))
 	return command
 }
 

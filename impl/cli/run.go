@@ -66,6 +66,7 @@ In a terminal, you are asked about whatever the agent needs permission for.`,
 	command.Flags().BoolVar(&request.Worktree, "worktree", false,
 		"work in a git worktree, and commit the changes to a branch of their own")
 	command.Flags().BoolVar(&request.ReadOnly, "read-only", false, "let the agent change nothing")
+	command.Flags().BoolVar(&request.Fallback, "fallback", false, "go on with the profile's fallbacks if its quota runs out")
 	choiceFlag(command, &approvals, "approvals", "ApprovalMode",
 		"ask or deny: what becomes of a permission request (default: ask while you watch in a terminal)")
 	command.Flags().StringArrayVar(&request.Allow, "allow", nil, `approve ahead what a rule such as "Bash(go test:*)" covers`)

@@ -3,6 +3,7 @@ package cli
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,7 @@ func tokensCommand() *cobra.Command {
 			RunE: remote(listTokens),
 		},
 		tokensCreateCommand(),
+		tokensBudgetCommand(),
 		tokensRevokeCommand(),
 	)
 }
@@ -35,41 +37,59 @@ func listTokens(c *call, _ []string) error {
 	if err != nil {
 		return err
 	}
-	return c.show(list, table("NAME STATUS MADE PROFILES SCOPES", list.Tokens, func(t api.TokenInfo) []any {
+	return c.showTokens(list)
+}
+
+func (c *call) showTokens(list *api.TokenList) error {
+	return c.show(list, table("NAME STATUS MADE PROFILES SCOPES BUDGET", list.Tokens, func(t api.TokenInfo) []any {
 		status, profiles, scopes := "active", join(t.Profiles), join(t.Scopes)
-		if t.Revoked {
+		switch {
+		case t.Revoked:
 			status = "revoked"
+		case t.ExpiresAt.After(time.Now()):
+			status = "active until " + when(t.ExpiresAt)
+		case !t.ExpiresAt.IsZero():
+			status = "expired"
 		}
 		if t.Owner {
 			profiles, scopes = "all", "all"
 		}
-		return []any{tokenName(t.ID, t.Node), status, when(t.CreatedAt), profiles, scopes}
+		return []any{tokenName(t.ID, t.Node), status, when(t.CreatedAt), profiles, scopes, budgetCell(t.Budget, t.Spent)}
 	}))
 }
 
 func tokensCreateCommand() *cobra.Command {
 	var profiles []string
+	var limits budgetFlags
+	var expires string
 	scopes := choice[api.Scope]{many: true}
 	command := &cobra.Command{
 		Use:   "create NAME",
 		Short: "Print a new token. It is shown only this once",
 		Example: `  switchboard tokens create editor
+  switchboard tokens create script --calls 500 --per day --expires 30d
   switchboard tokens create shop --scope inbox:send
   switchboard tokens create support --scope inbox:manage`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: remote(func(c *call, args []string) error {
+		RunE: remote(func(c *call, args []string) (err error) {
 			request := api.TokenRequest{ID: args[0], Scopes: scopes.words, Profiles: profiles}
+			if request.Budget, err = limits.budget(c.command); err != nil {
+				return err
+			}
+			if c.command.Flags().Changed("expires") {
+				if request.ExpiresAt, err = expiry(expires, time.Now()); err != nil {
+					return err
+				}
+			}
 			if request.Scopes == nil {
 				request.Scopes = []api.Scope{api.ScopeRead, api.ScopeSubmit}
 			}
 			if profiles == nil &&
 				(slices.Contains(request.Scopes, api.ScopeSubmit) || slices.Contains(request.Scopes, api.ScopeWorkflows)) {
-				usual, err := c.model("")
-				if err != nil {
+				if request.Profiles, err = c.withFallbacks(""); err != nil {
 					return err
 				}
-				request.Profiles = []string{usual}
 			}
 			for i, name := range request.Profiles {
 				request.Profiles[i] = strings.TrimPrefix(strings.TrimSpace(name), "bridge/")
@@ -86,9 +106,32 @@ func tokensCreateCommand() *cobra.Command {
 	}
 	choiceFlag(command, &scopes, "scope", "Scope", "what it may do, with commas between (default: read,submit)")
 	command.Flags().StringSliceVarP(&profiles, "profile", "p", nil,
-		"the profiles that it may run (default: the one named default, else the first)")
+		"the profiles that it may run (default: the one named default, else the first, with its fallbacks)")
 	completeFlag(command, "profile", fromServer(profileNames))
+	limits.addTo(command)
+	command.Flags().StringVar(&expires, "expires", "", "after a length such as 12h or 30d, or after a day such as 2027-03-31")
 	return command
+}
+
+// withFallbacks names a profile, or the usual one, and its fallbacks, which serve only a token that may use them.
+func (c *call) withFallbacks(profile string) ([]string, error) {
+	first, err := c.model(profile)
+	if err != nil {
+		return nil, err
+	}
+	status, err := c.status()
+	if err != nil {
+		return nil, err
+	}
+	names := []string{strings.TrimPrefix(first, "bridge/")}
+	for i := 0; i < len(names); i++ {
+		for _, next := range status.Configuration.Profiles[names[i]].Fallback {
+			if !slices.Contains(names, next) {
+				names = append(names, next)
+			}
+		}
+	}
+	return names, nil
 }
 
 func tokensRevokeCommand() *cobra.Command {

@@ -181,6 +181,8 @@ func (p *progress) tell(entry api.AuditEntry) {
 		p.notef("  > subagent %s %s", data.Status, oneLine(data.Text, cellWidth))
 	case "job.paused":
 		p.notef("Paused. %s", cmp.Or(data.Error, "`switchboard jobs resume` goes on with it."))
+	case "job.moved":
+		p.notef("Moved from %s to %s.", data.FromProfile, data.Profile)
 	case "job.resumed":
 		p.notef("Resumed.")
 	}

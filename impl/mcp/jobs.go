@@ -22,6 +22,7 @@ type agentTask struct {
 	prompt
 	Folder   string `json:"folder,omitempty" jsonschema:"The absolute path of the folder to work in. The default is the profile's workspace or, without one, an empty folder."`
 	ReadOnly bool   `json:"read_only,omitempty" jsonschema:"Let the agent look and change nothing, as for a review."`
+	Fallback bool   `json:"fallback,omitempty" jsonschema:"Go on with the profile's fallbacks if its quota runs out."`
 	Worktree bool   `json:"worktree,omitempty" jsonschema:"Work in a git worktree, and commit the changes to a new branch."`
 }
 
@@ -100,6 +101,7 @@ func (s Server) ask(ctx context.Context, in prompt) (*api.JobResult, error) {
 func (s Server) runAgent(ctx context.Context, in agentTask) (*api.JobResult, error) {
 	made, err := s.api.CreateJobWithResponse(ctx, nil, api.JobRequest{
 		Prompt: in.Prompt, Profile: in.Model, Folder: in.Folder, ReadOnly: in.ReadOnly, Worktree: in.Worktree,
+		Fallback: in.Fallback,
 	})
 	if err != nil {
 		return nil, err

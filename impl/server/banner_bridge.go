@@ -20,7 +20,7 @@ func (s *server) printWorkers(out io.Writer, address net.Addr) {
 		health := p.Health(s.stopping)
 		var found []string
 		if health.Path != "" {
-			found = append(found, fmt.Sprintf("%s %s at %s", p.Config.Worker, health.Version, health.Path))
+			found = append(found, p.Describe(health))
 		}
 		if health.Problem != nil {
 			found = append(found, health.Problem.Message)

@@ -48,7 +48,7 @@ func (s *server) newBridge(options Options) (_ *bridge, err error) {
 		b.profiles = profile.NewSet(s.cfg.Profiles, runtime)
 		b.warm = b.profiles
 	} else {
-		b.profiles = profile.NewSet(profile.Detect(), runtime)
+		b.profiles = profile.Detect(s.stopping, runtime)
 		b.warm = profile.Set{b.profiles.Preferred()} // nobody asked for the others, and a warm CLI takes much memory
 	}
 	b.journal.Schedule(s.tasks)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/switchboard/switchboard/impl/bridge/usage"
+
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
@@ -11,8 +13,8 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// reportTo notifies of a lapsed sign-in, whatever waits for a person, a schedule that did not run, and background work
-// that ended by itself. A notice holds no prompt, command, output or answer.
+// reportTo notifies of a lapsed sign-in, a spent budget, whatever waits for a person, a schedule that did not run, and
+// background work that ended by itself. A notice holds no prompt, command, output or answer.
 func (b *bridge) reportTo(notifier *notify.Notifier) {
 	b.engine.OnChange(func(tx *models.Tx, change jobs.Change) error {
 		job := change.Job
@@ -53,6 +55,12 @@ func (b *bridge) reportTo(notifier *notify.Notifier) {
 		return notifier.Add(tx, notify.Notice{
 			Event: api.NotificationEventScheduleMissed, About: schedule.ID, ThrottleKey: schedule.ID, Page: "schedules",
 			Title: "The schedule " + schedule.ID + " did not run", Detail: schedule.Missed,
+		})
+	})
+	b.engine.Budgets.OnSpent(func(tx *models.Tx, standing usage.Standing) error {
+		return notifier.Add(tx, notify.Notice{
+			Event: api.NotificationEventBudgetSpent, About: standing.Principal, Page: "tokens",
+			Title: "The budget of " + standing.Principal + " is spent", Detail: standing.Exhausted(1),
 		})
 	})
 	b.engine.Gates.OnClose(func(tx *models.Tx, gate models.Gate) error {

@@ -40,7 +40,7 @@ func (s *server) handler() (http.Handler, error) {
 	api, err := s.gateway.Handler(append(slices.Concat(s.bridgeRoutes(), s.senderRoutes()),
 		system.Handlers{DB: s.db},
 		console.Handlers{Tokens: s.tokens},
-		embeddings.New(s.stopping, s.encoders),
+		embeddings.New(s.stopping, s.encoders, s.bridge.profiles, s.bridge.engine),
 		tools,
 		s.staffRoutes(operations),
 	)...)

@@ -66,6 +66,7 @@ func Run(ctx context.Context, cfg config.Config, options Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
+	s.tokens.Clock = s.clock
 
 	// Both addresses are taken first, so that a server which cannot listen starts no job.
 	listener, err := s.listen()

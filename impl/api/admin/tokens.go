@@ -3,6 +3,9 @@ package admin
 import (
 	"context"
 	"strings"
+	"time"
+
+	"github.com/switchboard/switchboard/impl/api/view"
 
 	"github.com/switchboard/switchboard/gen/adminapi"
 	"github.com/switchboard/switchboard/gen/api"
@@ -20,19 +23,29 @@ func (h Handlers) ListTokens(
 	if err != nil {
 		return nil, err
 	}
-	tokens := make([]api.TokenInfo, len(rows))
-	for i, row := range rows {
-		tokens[i] = api.TokenInfo{
-			ID:        row.Principal,
-			Owner:     row.Principal == access.OwnerID,
-			Node:      row.Node,
-			Revoked:   row.Revoked,
-			Profiles:  row.Profiles,
-			Scopes:    gateway.Strings[api.Scope](row.Scopes),
-			CreatedAt: row.CreatedAt,
-		}
+	return adminapi.ListTokens200JSONResponse{Tokens: gateway.Each(rows, h.tokenInfo)}, nil
+}
+
+func (h Handlers) tokenInfo(row models.Token) api.TokenInfo {
+	info := api.TokenInfo{
+		ID: row.Principal, Owner: row.Principal == access.OwnerID, Node: row.Node, Revoked: row.Revoked,
+		Profiles: row.Profiles, Scopes: gateway.Strings[api.Scope](row.Scopes),
+		ExpiresAt: gateway.Or(row.ExpiresAt, time.Time{}), CreatedAt: row.CreatedAt,
 	}
-	return adminapi.ListTokens200JSONResponse{Tokens: tokens}, nil
+	info.Budget, info.Spent = view.Budget(h.Engine.Budgets.StandingOf(row))
+	return info
+}
+
+// SetTokenBudget changes the budget of a principal's tokens.
+func (h Handlers) SetTokenBudget(
+	ctx context.Context, request adminapi.SetTokenBudgetRequestObject,
+) (adminapi.SetTokenBudgetResponseObject, error) {
+	rows, err := h.Engine.SetBudget(ctx, request.Body.ID, budgetOf(request.Body.Budget))
+	return adminapi.SetTokenBudget200JSONResponse{Tokens: gateway.Each(rows, h.tokenInfo)}, err
+}
+
+func budgetOf(b api.Budget) models.Budget {
+	return models.Budget{Calls: b.Calls, Tokens: b.Tokens, Per: string(b.Per)}
 }
 
 // CreateToken issues a token.
@@ -52,8 +65,10 @@ func (h Handlers) CreateToken(
 				return err
 			}
 		}
-		issued, err = h.Tokens.Issue(tx, wanted)
-		return err
+		if issued, err = h.Tokens.Issue(tx, wanted); err != nil {
+			return err
+		}
+		return h.Tokens.Limit(tx, issued, budgetOf(request.Body.Budget), request.Body.ExpiresAt)
 	})
 	if err != nil {
 		return nil, err

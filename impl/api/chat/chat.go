@@ -2,6 +2,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -14,7 +15,6 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/probe"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
-	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/models"
@@ -54,30 +54,40 @@ type call struct {
 	body      any
 }
 
-// submit makes the call's job. It also gives the value of X-Bridge-Ignored.
-func (h Handlers) submit(ctx context.Context, c call) (_ *jobs.Ticket, ignored *string, err error) {
+// accepted is a call that has its job.
+type accepted struct {
+	*jobs.Ticket
+	// headers gives the values of X-Bridge-Profile and X-Bridge-Ignored, which depend on who serves. So it is called as
+	// late as it can be.
+	headers func() (servedBy, ignored *string)
+}
+
+// submit makes the call's job.
+func (h Handlers) submit(ctx context.Context, c call) (*accepted, error) {
 	caller := access.Caller(ctx)
 	target, native, err := h.Profiles.Choose(ctx, caller, c.model)
 	if err != nil {
-		return nil, nil, err
-	}
-	if c.Request.MustSearch && c.Request.Search == turn.SearchCached && target.Ignores(turn.OptionCachedSearch) {
-		return nil, nil, dialect.Unsupported(
-			"tool_choice: it requires a search, and this profile has only a live one. Allow external_web_access.")
+		return nil, err
 	}
 	c.Request.Model = native
 	spec := jobs.Spec{Principal: caller, Profile: target.Name, Model: c.model, Streaming: c.streaming}
 	if err := shape(&spec, c.Request, c.options); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if c.imageRevision != "" {
 		spec.Check = probe.Demand(ctx, target, c.imageRevision)
 	}
 	key, err := idempotency.NewKey(caller.ID, c.operation, gateway.Or(c.key, ""), c.body, c.imageRevision)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	ticket, err := h.Engine.Submit(ctx, spec, key)
-	ignored = ignoredHeader(c.Dropped, gateway.UnknownFields(ctx), ignoredOptions(c.Options, spec.Execution, target))
-	return ticket, ignored, err
+	if err != nil {
+		return nil, err
+	}
+	return &accepted{ticket, func() (servedBy, ignored *string) {
+		name := ticket.ServedBy()
+		options := ignoredOptions(c.Options, spec.Execution, cmp.Or(h.Profiles.Named(name), target))
+		return gateway.OrNull(name), ignoredHeader(c.Dropped, gateway.UnknownFields(ctx), options)
+	}}, nil
 }

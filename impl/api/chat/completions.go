@@ -29,12 +29,13 @@ func (h Handlers) CreateChatCompletion(
 	if slices.ContainsFunc(decoded.Request.Messages, turn.Message.HasImage) {
 		c.imageRevision = gateway.Or(request.Params.XBridgeImageRevision, "")
 	}
-	ticket, ignored, err := h.submit(ctx, c)
+	ticket, err := h.submit(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	job := ticket.Job
 	if body.Bridge.Background {
+		_, ignored := ticket.headers()
 		receipt, err := view.Job(ctx, h.Engine, job)
 		return chatapi.CreateChatCompletion202JSONResponse{
 			Body: receipt, Headers: chatapi.CreateChatCompletion202ResponseHeaders{
@@ -43,17 +44,19 @@ func (h Handlers) CreateChatCompletion(
 		}, err
 	}
 
-	headers := chatapi.CreateChatCompletion200ResponseHeaders{XBridgeJobID: job.ID, XBridgeIgnored: ignored}
+	headers := chatapi.CreateChatCompletion200ResponseHeaders{XBridgeJobID: job.ID}
 	if body.Stream {
 		headers.CacheControl, headers.XAccelBuffering = sse.CacheControl, sse.AccelBuffering
 		out := &sse.Stream{}
 		err := h.stream(ctx, out, ticket, completionStream{
-			out, ticket, openai.Chunks{Job: job}, body.StreamOptions.IncludeUsage,
+			out, ticket.Ticket, openai.Chunks{Job: job}, body.StreamOptions.IncludeUsage,
 		})
+		headers.XBridgeProfile, headers.XBridgeIgnored = ticket.headers()
 		return chatapi.CreateChatCompletion200TextEventStreamResponse{Body: out, Headers: headers}, err
 	}
 	defer ticket.Close()
 	answer, err := ticket.Wait(ctx)
+	headers.XBridgeProfile, headers.XBridgeIgnored = ticket.headers()
 	headers.XBridgeDenials = gateway.OrNull(len(ticket.Job.Denials))
 	return chatapi.CreateChatCompletion200JSONResponse{Body: openai.Completion(job, answer), Headers: headers}, err
 }

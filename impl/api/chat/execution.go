@@ -38,6 +38,6 @@ func shape(spec *jobs.Spec, request turn.Request, options api.BridgeOptions) err
 		return problem.Invalid("bridge.background: a channel job waits for a host, so it must be true.")
 	}
 	spec.Prompt, spec.Folder = only.Text(), options.Folder
-	spec.Worktree, spec.ReadOnly = options.Worktree, options.ReadOnly
+	spec.Worktree, spec.ReadOnly, spec.Fallback = options.Worktree, options.ReadOnly, options.Fallback
 	return nil
 }

@@ -34,7 +34,7 @@ func (h Handlers) CreateAnthropicMessage(
 	if err != nil {
 		return nil, err
 	}
-	ticket, ignored, err := h.submit(ctx, call{
+	ticket, err := h.submit(ctx, call{
 		Decoded: decoded, model: body.Model, streaming: body.Stream, operation: "createAnthropicMessage",
 		key: request.Params.IdempotencyKey, body: body,
 	})
@@ -42,7 +42,7 @@ func (h Handlers) CreateAnthropicMessage(
 		return nil, err
 	}
 
-	headers := chatapi.CreateAnthropicMessage200ResponseHeaders{XBridgeJobID: ticket.Job.ID, XBridgeIgnored: ignored}
+	headers := chatapi.CreateAnthropicMessage200ResponseHeaders{XBridgeJobID: ticket.Job.ID}
 	if body.Stream {
 		headers.CacheControl, headers.XAccelBuffering = sse.CacheControl, sse.AccelBuffering
 		out := &sse.Stream{}
@@ -50,10 +50,12 @@ func (h Handlers) CreateAnthropicMessage(
 			out.Named(string(event.Type), event)
 		})
 		err := h.stream(ctx, out, ticket, messageStream{events, out})
+		headers.XBridgeProfile, headers.XBridgeIgnored = ticket.headers()
 		return chatapi.CreateAnthropicMessage200TextEventStreamResponse{Body: out, Headers: headers}, err
 	}
 	defer ticket.Close()
 	answer, err := ticket.Wait(ctx)
+	headers.XBridgeProfile, headers.XBridgeIgnored = ticket.headers()
 	return chatapi.CreateAnthropicMessage200JSONResponse{
 		Body: anthropic.Whole(ticket.Job, decoded.Request, answer), Headers: headers,
 	}, err

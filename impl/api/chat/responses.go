@@ -24,7 +24,7 @@ func (h Handlers) CreateResponse(
 	if err != nil {
 		return nil, err
 	}
-	ticket, ignored, err := h.submit(ctx, call{
+	ticket, err := h.submit(ctx, call{
 		Decoded: decoded, model: body.Model, options: api.BridgeOptions{Background: body.Background}, streaming: body.Stream,
 		operation: "createResponse", key: request.Params.IdempotencyKey, body: body,
 	})
@@ -39,7 +39,7 @@ func (h Handlers) CreateResponse(
 		}
 	}
 
-	headers := chatapi.CreateResponse200ResponseHeaders{XBridgeJobID: ticket.Job.ID, XBridgeIgnored: ignored}
+	headers := chatapi.CreateResponse200ResponseHeaders{XBridgeJobID: ticket.Job.ID}
 	switch {
 	case body.Stream:
 		headers.CacheControl, headers.XAccelBuffering = sse.CacheControl, sse.AccelBuffering
@@ -48,13 +48,16 @@ func (h Handlers) CreateResponse(
 			from = h.watch(ticket.Job.ID)
 		}
 		events, err := h.streamResponse(ctx, from, response, -1)
+		headers.XBridgeProfile, headers.XBridgeIgnored = ticket.headers()
 		return chatapi.CreateResponse200TextEventStreamResponse{Body: events, Headers: headers}, err
 	case body.Background:
 		queued, err := response.Current()
+		headers.XBridgeProfile, headers.XBridgeIgnored = ticket.headers()
 		return chatapi.CreateResponse200JSONResponse{Body: queued, Headers: headers}, err
 	}
 	defer ticket.Close()
 	answer, err := ticket.Wait(ctx)
+	headers.XBridgeProfile, headers.XBridgeIgnored = ticket.headers()
 	return chatapi.CreateResponse200JSONResponse{Body: response.Whole(answer), Headers: headers}, err
 }
 

@@ -5,6 +5,9 @@ import (
 	"encoding/base64"
 	"net/http"
 
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/platform/access"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/switchboard/switchboard/gen/api"
@@ -22,16 +25,12 @@ func (h Handlers) CreateEmbeddings(
 	if err != nil {
 		return nil, err
 	}
-	e, err := h.encoderFor(body)
-	if err != nil {
-		return nil, err
-	}
-	encodings, err := h.encodeAll(ctx, e, texts)
+	model, encodings, err := h.encode(ctx, body, texts)
 	if err != nil {
 		return nil, err
 	}
 
-	list := api.EmbeddingList{Object: api.EmbeddingListObjectList, Model: e.Name, Data: make([]api.Embedding, len(texts))}
+	list := api.EmbeddingList{Object: api.EmbeddingListObjectList, Model: model, Data: make([]api.Embedding, len(texts))}
 	for i, encoding := range encodings {
 		item := &list.Data[i]
 		item.Object, item.Index, item.Truncated = api.EmbeddingObjectEmbedding, i, encoding.Truncated
@@ -47,6 +46,46 @@ func (h Handlers) CreateEmbeddings(
 	}
 	list.Usage.TotalTokens = list.Usage.PromptTokens
 	return embeddingsapi.CreateEmbeddings200JSONResponse(list), nil
+}
+
+// encode uses the endpoint that the request names, or else the encoder.
+func (h Handlers) encode(
+	ctx context.Context, request *api.EmbeddingRequest, texts []string,
+) (model string, _ []encoder.Encoding, _ error) {
+	for _, p := range h.profiles {
+		if _, embeds := p.Worker.(worker.Embedder); !embeds {
+			continue
+		}
+		if named, _ := h.profiles.Resolve(access.Caller(ctx), request.Model); named == p || p.NativeIn(request.Model) != "" {
+			return h.encodeOnEndpoint(ctx, request, texts)
+		}
+	}
+	e, err := h.encoderFor(request)
+	if err != nil {
+		return "", nil, err
+	}
+	encodings, err := h.encodeAll(ctx, e, texts)
+	return e.Name, encodings, err
+}
+
+func (h Handlers) encodeOnEndpoint(
+	ctx context.Context, request *api.EmbeddingRequest, texts []string,
+) (model string, _ []encoder.Encoding, _ error) {
+	caller := access.Caller(ctx)
+	p, native, err := h.profiles.Choose(ctx, caller, request.Model)
+	if err != nil {
+		return "", nil, err
+	}
+	made, err := h.engine.Embed(ctx, caller, p, worker.EmbeddingRequest{Model: native, Texts: texts, Dimensions: request.Dimensions})
+	if err != nil {
+		return "", nil, err
+	}
+	encodings := make([]encoder.Encoding, len(texts))
+	for i, vector := range made.Vectors {
+		encodings[i].Vector = vector
+	}
+	encodings[0].Tokens = made.Tokens // an endpoint gives only the sum
+	return made.Model, encodings, nil
 }
 
 func inputTexts(input api.EmbeddingInput) ([]string, error) {

@@ -6,6 +6,9 @@ import (
 	"net/http"
 	"runtime"
 
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/profile"
+
 	"github.com/gin-gonic/gin"
 	"golang.org/x/sync/semaphore"
 
@@ -20,6 +23,8 @@ import (
 // Handlers implements the tag's generated interface.
 type Handlers struct {
 	encoders *encoder.Keeper
+	profiles profile.Set
+	engine   *jobs.Engine
 	// stopping ends when the server begins to stop. A download ends with it.
 	stopping context.Context
 	// cores leaves half of the machine's to the rest of the server, however many embeddings are asked for.
@@ -27,9 +32,9 @@ type Handlers struct {
 }
 
 // New makes the handlers.
-func New(stopping context.Context, encoders *encoder.Keeper) Handlers {
+func New(stopping context.Context, encoders *encoder.Keeper, profiles profile.Set, engine *jobs.Engine) Handlers {
 	cores := semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/2)))
-	return Handlers{encoders: encoders, stopping: stopping, cores: cores}
+	return Handlers{encoders: encoders, profiles: profiles, engine: engine, stopping: stopping, cores: cores}
 }
 
 // Register adds the tag's routes.

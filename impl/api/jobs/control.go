@@ -64,6 +64,21 @@ func (h Handlers) RetryJob(
 	return jobsapi.RetryJob202JSONResponse(rendered), err
 }
 
+// MoveJob puts a job on another profile.
+func (h Handlers) MoveJob(ctx context.Context, request jobsapi.MoveJobRequestObject) (jobsapi.MoveJobResponseObject, error) {
+	caller := access.Caller(ctx)
+	target, native, err := h.Profiles.Choose(ctx, caller, request.Body.Profile)
+	if err != nil {
+		return nil, err
+	}
+	job, err := h.Engine.Move(ctx, caller, request.ID, target, native)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := view.Job(ctx, h.Engine, job)
+	return jobsapi.MoveJob200JSONResponse(rendered), err
+}
+
 // KeepJobWork leaves a job's worktree to the user.
 func (h Handlers) KeepJobWork(
 	ctx context.Context, request jobsapi.KeepJobWorkRequestObject,

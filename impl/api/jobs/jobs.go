@@ -71,7 +71,7 @@ func (h Handlers) CreateJob(
 	ticket, err := h.Engine.Submit(ctx, jobs.Spec{
 		Principal: caller, Profile: target.Name, NativeModel: native, Execution: models.ExecutionAgent, Background: true,
 		Prompt: body.Prompt, Folder: body.Folder, Worktree: body.Worktree, ReadOnly: body.ReadOnly,
-		Asks: body.Approvals == api.ApprovalModeAsk, Allow: body.Allow, Files: files,
+		Asks: body.Approvals == api.ApprovalModeAsk, Allow: body.Allow, Files: files, Fallback: body.Fallback,
 	}, key)
 	if err != nil {
 		return nil, err
@@ -185,7 +185,8 @@ func (h Handlers) ListJobAttempts(
 	return jobsapi.ListJobAttempts200JSONResponse{Attempts: gateway.Each(attempts, func(a models.Attempt) api.Attempt {
 		return api.Attempt{
 			ID: a.ID, JobID: a.JobID, Status: api.JobStatus(a.Status), Profile: a.Profile, Model: a.Model,
-			CreatedAt: a.CreatedAt, UpdatedAt: a.UpdatedAt,
+			ErrorCode: a.End.ErrorCode, InputTokens: a.End.InputTokens, CachedTokens: a.End.CachedTokens,
+			OutputTokens: a.End.OutputTokens, CreatedAt: a.CreatedAt, UpdatedAt: a.UpdatedAt,
 		}
 	})}, err
 }

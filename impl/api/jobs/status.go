@@ -101,7 +101,7 @@ func (h Handlers) configuration() api.Configuration {
 	for _, p := range h.Profiles {
 		c := p.Config
 		rendered.Profiles[p.Name] = api.ProfileConfiguration{
-			Worker: api.Worker(c.Worker), Command: c.Program(), Model: c.Model, Aliases: c.Aliases,
+			Worker: api.Worker(c.Worker), Command: p.Program(), Model: c.Model, Aliases: c.Aliases, Fallback: c.Fallback,
 			Workspace: c.Workspace, Permissions: c.Permissions, AgentAccess: c.AgentAccess,
 		}
 	}

@@ -4,6 +4,8 @@ package view
 import (
 	"context"
 
+	"github.com/google/uuid"
+
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/api/chat/openai"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
@@ -55,11 +57,24 @@ func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
 		Messages: []api.JobMessage{}, PendingMessages: []api.JobMessage{},
 		Usage: openai.Usage(turn.Usage{Input: job.InputTokens, Output: job.OutputTokens}), CachedTokens: job.CachedTokens,
 		Error: job.Error, ErrorCode: job.ErrorCode, Hold: api.Hold(job.Hold),
-		SessionID: job.SessionID, Node: job.Node, Folder: job.Folder, Branch: outcome.Branch, Compactions: job.Compactions,
+		Node: job.Node, Folder: job.Folder, Branch: outcome.Branch, Compactions: job.Compactions,
 		Subagents: map[string]api.Subagent{}, Denials: outcome.Denials, Worktree: outcome.Worktree,
 		Work: api.WorkChoice(job.Work), Origin: api.JobOrigin(job.Origin),
 		Allow: job.Allow, Given: job.Given,
 		WorkflowRunID: job.RunID, StepID: job.StepID, CreatedAt: job.CreatedAt, UpdatedAt: job.UpdatedAt,
+	}
+	// The reference API says that sessionId is a UUID, and its clients may check that.
+	if uuid.Validate(job.SessionID) == nil {
+		rendered.SessionID = job.SessionID
+	} else {
+		rendered.AgentSession = job.SessionID
+	}
+	for i, choice := range job.Route {
+		if i > 0 {
+			rendered.Fallbacks = append(rendered.Fallbacks, choice.Profile)
+		} else if choice.Profile != job.Profile {
+			rendered.AskedProfile = choice.Profile
+		}
 	}
 	if job.Asks {
 		rendered.Approvals = api.ApprovalModeAsk

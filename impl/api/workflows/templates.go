@@ -78,6 +78,7 @@ func readStep(s api.TemplateStep) models.Step {
 	step := models.Step{
 		ID: s.ID, Prompt: s.Prompt, Run: s.Run, Approval: s.Approval, Merge: s.Merge, Timeout: s.Timeout,
 		Profile: s.Profile, Needs: s.Needs, Folder: s.Folder, Worktree: s.Worktree, ReadOnly: s.ReadOnly,
+		Fallback: s.Fallback,
 	}
 	if check := s.Check; check.Run != "" {
 		step.Check = &models.Check{Run: check.Run, Retries: gateway.Or(check.Retries, workflows.DefaultRetries), Timeout: check.Timeout}
@@ -96,6 +97,7 @@ func renderStep(s models.Step) api.TemplateStep {
 	step := api.TemplateStep{
 		ID: s.ID, Prompt: s.Prompt, Run: s.Run, Approval: s.Approval, Merge: s.Merge, Timeout: s.Timeout,
 		Profile: s.Profile, Needs: s.Needs, Folder: s.Folder, Worktree: s.Worktree, ReadOnly: s.ReadOnly,
+		Fallback: s.Fallback,
 	}
 	if check := s.Check; check != nil {
 		step.Check = api.StepCheck{Run: check.Run, Retries: &check.Retries, Timeout: check.Timeout}

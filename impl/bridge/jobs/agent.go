@@ -8,7 +8,6 @@ import (
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
-	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -24,7 +23,10 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
 	if err != nil {
 		return turn.Answer{}, err
 	}
-	removeFiles, err := a.handOverFiles(ctx, &request)
+	if err := a.profile.CheckTerms(a.job.ReadOnly); err != nil { // the configuration may have changed since
+		return turn.Answer{}, err
+	}
+	removeFiles, err := a.giveFiles(ctx, &request)
 	defer removeFiles()
 	if err != nil {
 		return turn.Answer{}, err
@@ -36,14 +38,14 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
 }
 
 func (a *attempt) isReadOnly() bool {
-	return a.job.ReadOnly || a.profile.Config.Permissions == config.PermissionsReadOnly
+	return a.job.ReadOnly || a.profile.ReadOnly()
 }
 
 func (a *attempt) agentRequest(ctx context.Context) (request worker.AgentRequest, err error) {
 	job, settings := a.job, a.profile.Config
 	request = worker.AgentRequest{
 		Model:    job.NativeModel,
-		Session:  job.SessionID,
+		Session:  sessionOn(job, a.profile),
 		ReadOnly: job.ReadOnly,
 		Limits: worker.Limits{
 			Turns: settings.MaxTurns, OutputBytes: settings.MaxOutputBytes, Subagents: settings.MaxSubagents,
@@ -73,10 +75,14 @@ func (a *attempt) prompt(ctx context.Context) (string, error) {
 		return "", err
 	}
 	var note string
-	if a.job.Asks && a.job.Continues {
+	session := sessionOn(a.job, a.profile)
+	switch {
+	case session != a.job.SessionID:
+		note, err = a.handOver(ctx)
+	case a.job.Asks && a.job.Continues:
 		note, err = a.unansweredNote(ctx)
 	}
-	return note + promptFor(a.job, conversation[a.job.ID]), err
+	return note + promptFor(conversation[a.job.ID], session != "", a.job.Continues), err
 }
 
 func (a *attempt) emitAgentText(event turn.Event) {
@@ -87,7 +93,7 @@ func (a *attempt) emitAgentText(event turn.Event) {
 }
 
 // promptFor returns the turn's request, with whatever the CLI's session does not know.
-func promptFor(job *models.Job, messages []models.JobMessage) string {
+func promptFor(messages []models.JobMessage, inSession, continues bool) string {
 	messages = slices.DeleteFunc(messages, func(m models.JobMessage) bool { return m.Pending })
 	start := len(messages) - 1
 	for start > 0 && messages[start].Steers && messages[start-1].Role == string(turn.RoleUser) {
@@ -95,11 +101,11 @@ func promptFor(job *models.Job, messages []models.JobMessage) string {
 	}
 	earlier, newest := messages[:start], joinTexts(messages[start:])
 	switch {
-	case job.SessionID != "" && job.Continues:
+	case inSession && continues:
 		// The request is repeated because the session may have been stopped before it had kept it.
 		return "You were stopped while working on the request below. " +
 			"Carry on from where you were, and do not redo what is done.\n\n" + newest
-	case job.SessionID != "" || len(earlier) == 0:
+	case inSession || len(earlier) == 0:
 		return newest
 	}
 	var prompt strings.Builder
@@ -116,6 +122,9 @@ func (a *attempt) report(activity worker.Activity) {
 		a.noteQuota(quota)
 		if quota.Overage && !a.profile.Config.AllowOverage {
 			a.stop(a.overage)
+		}
+		if a.job.Background && quota.Limit == "" && !quota.Exhausted && reachesReserve(a.profile, quota.Used()) {
+			a.stop(errReserve)
 		}
 		return
 	}

@@ -29,6 +29,8 @@ func (e *Engine) Attach(ctx context.Context, caller access.Principal, id string)
 			return nil, problem.New(http.StatusConflict, "not_ended", "The job is %s. Pause it first.", job.Status)
 		case p == nil:
 			return nil, problem.New(http.StatusNotFound, codeNoProfile, "There is no profile %.100q.", job.Profile)
+		case sessionOn(job, p) == "":
+			return nil, problem.New(http.StatusConflict, "session_not_found", "The job has no session on %s yet.", p.Name)
 		}
 		if err := e.checkWorkIsHere(job); err != nil {
 			return nil, err

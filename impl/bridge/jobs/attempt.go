@@ -48,6 +48,8 @@ type attempt struct {
 
 	// overage is set once the CLI has reported that further calls would be paid for.
 	overage *turn.Failure
+	// windows are those of the account's quota, as the CLI last reported them.
+	windows []worker.QuotaWindow
 }
 
 // beginAttempt runs a job whose claim has been committed.
@@ -100,6 +102,7 @@ func (a *attempt) infer(ctx context.Context) (turn.Answer, error) {
 	if err != nil {
 		return turn.Answer{}, err
 	}
+	request.Model = a.job.NativeModel // the model that was asked for may be another profile's
 	inferrer, err := a.profile.Inferrer()
 	if err != nil {
 		return turn.Answer{}, err
@@ -122,12 +125,15 @@ func (a *attempt) emitter() func(turn.Event) {
 	if a.call == nil || !a.call.spec.Streaming {
 		return nil
 	}
-	return a.call.emit
+	return func(event turn.Event) { a.call.emit(a.job.Profile, event) }
 }
 
 func (a *attempt) noteQuota(quota worker.Quota) {
 	for _, p := range a.engine.profiles.Sharing(a.profile.Account) {
 		p.NoteQuota(quota)
+	}
+	if quota.Limit == "" {
+		a.windows = quota.Windows
 	}
 	if quota.Overage {
 		a.overage = quota.OverageFailure(a.profile.Name)

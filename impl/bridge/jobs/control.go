@@ -74,7 +74,7 @@ func (e *Engine) Resume(ctx context.Context, caller access.Principal, id string)
 			return err
 		}
 		p, hold := e.profiles.Named(job.Profile), job.Hold
-		if gate := set.accountGate(p, job.NativeModel, false); gate != nil && hold == models.HoldQuota {
+		if gate := set.shut(afresh(job, hold == models.HoldReserve)); gate != nil && heldByGate(job) {
 			return resetPending(gate, set.now)
 		}
 		if err := e.requeue(tx, job, TriggerResume); err != nil {
@@ -85,6 +85,18 @@ func (e *Engine) Resume(ctx context.Context, caller access.Principal, id string)
 		}
 		return nil
 	})
+}
+
+// heldByGate reports whether a job's hold lasts for just as long as a gate is closed.
+func heldByGate(job *models.Job) bool {
+	return job.Hold == models.HoldQuota || job.Hold == models.HoldReserve
+}
+
+// afresh is where a paused job could run if it were queued again.
+func afresh(job *models.Job, background bool) routed {
+	routing := routingOf(job)
+	routing.Route, routing.Background = job.Route.Without(models.TroublePassing, models.TroubleLasting), background
+	return routing
 }
 
 func resetPending(gate *models.Gate, now time.Time) error {
@@ -137,7 +149,18 @@ func (e *Engine) restart(
 	if err := e.checkRestart(caller, job); err != nil {
 		return nil, err
 	}
-	return e.Control(ctx, caller, id, apply)
+	return e.Control(ctx, caller, id, func(tx *models.Tx, job *models.Job) error {
+		if err := e.takeOver(tx, caller, job); err != nil {
+			return err
+		}
+		return apply(tx, job)
+	})
+}
+
+// takeOver charges the caller who makes a job run again, and leaves the job no fallback that this caller may not use.
+func (e *Engine) takeOver(tx *models.Tx, caller access.Principal, job *models.Job) error {
+	job.Route = slices.DeleteFunc(job.Route, func(choice models.Choice) bool { return !caller.MayUse(choice.Profile) })
+	return e.Charge(tx, caller, job)
 }
 
 // checkRestart holds a caller to the rights that its token has now, which may be fewer than when it made the job. It

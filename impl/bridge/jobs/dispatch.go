@@ -23,19 +23,16 @@ type dispatcher struct {
 
 // candidate is what the dispatcher needs to know of a job.
 type candidate struct {
-	ID          string
-	Principal   string
-	Profile     string
-	NativeModel string
-	Execution   models.Execution
-	Background  bool
-	WritesIn    string
-	Node        string
-	Asking      bool
+	ID        string
+	Principal string
+	Routing   routed `gorm:"embedded"`
+	WritesIn  string
+	Node      string
+	Asking    bool
 }
 
 // queueKey lists the columns that decide whether a job may start. Jobs that agree in all of them start oldest first.
-const queueKey = "principal, profile, native_model, execution, background, writes_in, node"
+const queueKey = "principal, profile, native_model, route, execution, background, writes_in, node"
 
 // queueHeads finds the oldest queued job for each value of queueKey. It jumps through the index from one value to the
 // next, where GROUP BY would read the whole queue for every job that starts. SQLite makes the jump only for values that
@@ -45,7 +42,7 @@ const queueHeads = `WITH RECURSIVE heads (id) AS (
 	UNION ALL
 	SELECT (SELECT id FROM jobs WHERE ` + isQueued + `
 		AND (` + queueKey + `, id) > (
-			head.principal || '', head.profile || '', head.native_model || '', head.execution || '',
+			head.principal || '', head.profile || '', head.native_model || '', head.route || '', head.execution || '',
 			head.background, head.writes_in || '', head.node || '', '~')
 		ORDER BY ` + queueKey + `, id LIMIT 1)
 	FROM heads CROSS JOIN jobs AS head WHERE head.id = heads.id
@@ -80,16 +77,17 @@ func (d *dispatcher) run(tx *models.Tx) error {
 		return err
 	}
 	d.full.Store(false)
-	for d.hasFreeSlot(running) {
+	for d.hasAnySlot(running) {
 		next, err := d.next(tx, running)
+		if err != nil || next == nil {
+			return err
+		}
+		started, err := d.start(tx, *next)
 		if err != nil {
 			return err
 		}
-		if next == nil {
-			return nil
-		}
-		if err := d.start(tx, next.ID); err != nil {
-			return err
+		if !started {
+			continue
 		}
 		next.Node = e.node.name
 		running = append(running, *next)
@@ -104,53 +102,33 @@ func liveJobs(db *gorm.DB) (running []candidate, err error) {
 	return running, err
 }
 
-func (d *dispatcher) start(tx *models.Tx, id string) error {
+// start claims a job for the profile that was chosen, unless its budget holds it.
+func (d *dispatcher) start(tx *models.Tx, chosen candidate) (started bool, err error) {
 	e := d.engine
-	job, err := load(tx.DB, id)
+	job, err := load(tx.DB, chosen.ID)
 	if err != nil {
-		return err
+		return false, err
+	}
+	if held, err := e.holdIfSpent(tx, job); held || err != nil {
+		return false, err
+	}
+	if on := chosen.Routing; on.Profile != job.Profile {
+		if err := e.switchTo(tx, job, models.Choice{Profile: on.Profile, Model: on.NativeModel}, "fallback"); err != nil {
+			return false, err
+		}
 	}
 	job.Node = e.node.name
 	if job.Scratch { // it may have been submitted on another node
 		job.Folder = scratchFolder(e.cfg.DataDir, job.ID)
 	}
 	if _, err := e.claim(tx, job, ""); err != nil {
-		return err
+		return false, err
 	}
 	tx.AfterCommit(func() { beginAttempt(e, job) })
-	return nil
+	return true, nil
 }
 
-// maxAsking is how many agents may wait for a person without holding a slot. Each keeps a process.
-const maxAsking = 16
-
-// agentSlots is how many agents may work at once. One may work for hours, so they always leave a slot for other calls.
-func (d *dispatcher) agentSlots() int { return max(1, d.engine.cfg.Concurrency-1) }
-
-// countOwn counts this node's running jobs: the agents and commands that work, those that wait for a person, and the rest.
-func (d *dispatcher) countOwn(running []candidate) (working, asking, calls int) {
-	for _, job := range running {
-		switch {
-		case job.Node != d.engine.node.name:
-		case job.Asking:
-			asking++
-		case job.Execution.WorksInFolder():
-			working++
-		default:
-			calls++
-		}
-	}
-	return working, asking, calls
-}
-
-// hasFreeSlot does not count the agents beyond their share. There can be some, since one that gets its answer goes on at
-// once.
-func (d *dispatcher) hasFreeSlot(running []candidate) bool {
-	working, _, calls := d.countOwn(running)
-	return min(working, d.agentSlots())+calls < d.engine.cfg.Concurrency
-}
-
-// next returns the queued job that should start beside the running ones, or nil.
+// next returns the queued job that should start beside the running ones, with the profile to run it, or nil.
 func (d *dispatcher) next(tx *models.Tx, running []candidate) (*candidate, error) {
 	var heads []candidate
 	if err := tx.Raw(queueHeads).Scan(&heads).Error; err != nil {
@@ -163,33 +141,33 @@ func (d *dispatcher) next(tx *models.Tx, running []candidate) (*candidate, error
 	if err != nil {
 		return nil, err
 	}
-	heads = slices.DeleteFunc(heads, func(job candidate) bool { return !d.mayStart(job, gates, running) })
-	if len(heads) == 0 {
+	if gates.find(schedulerKey) != nil {
 		return nil, nil
 	}
-	next := d.fairest(heads, running)
+	var ready []candidate
+	for _, job := range heads {
+		if job.Routing.Execution.UsesModel() {
+			choice, _ := gates.choose(job.Routing)
+			job.Routing.Profile, job.Routing.NativeModel = choice.Profile, choice.Model
+		}
+		if job.Routing.Profile != "" && d.mayStart(job, running) {
+			ready = append(ready, job)
+		}
+	}
+	if len(ready) == 0 {
+		return nil, nil
+	}
+	next := d.fairest(ready, running)
 	d.starts++
 	d.lastServed[next.Principal] = d.starts
 	return &next, nil
 }
 
-func (d *dispatcher) mayStart(job candidate, gates gateSet, running []candidate) bool {
+func (d *dispatcher) mayStart(job candidate, running []candidate) bool {
 	e := d.engine
-	p := e.profiles.Named(job.Profile)
 	// A job that any node may take is left to one that has its profile.
-	isOurs := job.Node == e.node.name || (job.Node == "" && p != nil)
-	held := gates.find(schedulerKey)
-	if job.Execution.UsesModel() {
-		held = gates.holding(p, job.NativeModel, job.Background)
-	}
-	if !isOurs || held != nil {
-		return false
-	}
-	if !job.Execution.WorksInFolder() {
-		return true
-	}
-	working, asking, _ := d.countOwn(running)
-	return writerIn(job.WritesIn, running) == nil && working+max(0, asking-maxAsking) < d.agentSlots()
+	isOurs := job.Node == e.node.name || (job.Node == "" && e.profiles.Named(job.Routing.Profile) != nil)
+	return isOurs && d.hasSlotFor(job, running) && writerIn(job.WritesIn, running) == nil
 }
 
 // writerIn returns the running job that writes in, above or below a folder, or nil. Nodes may share their folders.
@@ -221,9 +199,9 @@ func (d *dispatcher) fairest(queued, running []candidate) candidate {
 
 func waitingCallFirst(a, b candidate) int {
 	switch {
-	case a.Background == b.Background:
+	case a.Routing.Background == b.Routing.Background:
 		return 0
-	case b.Background:
+	case b.Routing.Background:
 		return -1
 	default:
 		return 1

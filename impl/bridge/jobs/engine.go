@@ -15,6 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/switchboard/switchboard/impl/bridge/usage"
+
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/bridge/worker/process"
@@ -36,6 +38,7 @@ type Engine struct {
 	Gates     *Gates
 	Hosts     Hosts
 	Approvals *Approvals
+	Budgets   *usage.Budgets
 
 	db         *models.DB
 	journal    *journal.Journal
@@ -87,6 +90,7 @@ func New(parts Parts) *Engine {
 	e.alive, e.end = context.WithCancel(context.Background())
 	e.Gates = &Gates{engine: e}
 	e.Approvals = &Approvals{engine: e}
+	e.Budgets = &usage.Budgets{Clock: parts.Clock}
 	e.Hosts = Hosts{engine: e}
 	e.dispatcher = &dispatcher{engine: e, lastServed: map[string]uint64{}}
 	e.sweeper = &sweeper{engine: e}

@@ -34,12 +34,13 @@ func (g *Gates) OnClose(hook func(*models.Tx, models.Gate) error) { g.hooks = ap
 
 // gateSet is the stored gates at one moment, in the order of their keys.
 type gateSet struct {
-	now   time.Time
-	gates []models.Gate
+	now      time.Time
+	gates    []models.Gate
+	profiles profile.Set
 }
 
 func (g *Gates) load(db *gorm.DB) (gateSet, error) {
-	set := gateSet{now: g.engine.clock.Now()}
+	set := gateSet{now: g.engine.clock.Now(), profiles: g.engine.profiles}
 	err := db.Order("key").Find(&set.gates).Error
 	return set, err
 }
@@ -51,15 +52,15 @@ func (s gateSet) find(key string) *models.Gate {
 	return nil
 }
 
-// holding returns the gate that keeps a job from starting, or nil. The profile is nil if it is no longer configured.
-func (s gateSet) holding(p *profile.Profile, nativeModel string, background bool) *models.Gate {
-	if paused := s.find(schedulerKey); paused != nil {
-		return paused
-	}
-	return s.accountGate(p, nativeModel, background)
+// signedOut reports whether a profile's sign-in was found lapsed a short while ago.
+func (s gateSet) signedOut(p *profile.Profile) bool {
+	return slices.ContainsFunc(s.gates, func(gate models.Gate) bool {
+		return gate.Reason == models.HoldSignIn && covers(&gate, p, "") && s.isClosed(&gate, true)
+	})
 }
 
-// accountGate is holding without the scheduler's pause. Of several gates, it returns the last to open.
+// accountGate returns the gate that keeps a job from starting on a profile, or nil. Of several gates, it returns the last
+// to open. The profile is nil if it is no longer configured.
 func (s gateSet) accountGate(p *profile.Profile, nativeModel string, background bool) (last *models.Gate) {
 	for i := range s.gates {
 		gate := &s.gates[i]
@@ -90,7 +91,7 @@ func (s gateSet) isClosed(gate *models.Gate, background bool) bool {
 
 // Reaches reports whether a gate holds back any of a profile's jobs.
 func Reaches(gate *models.Gate, p *profile.Profile) bool {
-	if gate.Overage && p.Config.AllowOverage {
+	if gate.Overage && p.Config.AllowOverage || gate.Reason == models.HoldReserve && !reachesReserve(p, gate.Used) {
 		return false
 	}
 	return gate.Account == p.Account
@@ -104,7 +105,7 @@ func covers(gate *models.Gate, p *profile.Profile, nativeModel string) bool {
 }
 
 // admitCall refuses a waiting call that could not start, before any job is made for it.
-func (g *Gates) admitCall(tx *models.Tx, p *profile.Profile, nativeModel string) error {
+func (g *Gates) admitCall(tx *models.Tx, call routed) error {
 	e := g.engine
 	if !e.open.Load() {
 		return refusal(codeStopping, messageStopping)
@@ -117,15 +118,14 @@ func (g *Gates) admitCall(tx *models.Tx, p *profile.Profile, nativeModel string)
 	if err != nil {
 		return err
 	}
-	switch gate := set.holding(p, nativeModel, false); {
-	case gate == nil:
-		return nil
-	case gate.Key == schedulerKey:
+	if paused := set.find(schedulerKey); paused != nil {
 		return problem.New(http.StatusServiceUnavailable, "scheduler_paused",
-			"%s Try again later, or use bridge.background to queue the job.", gate.Message)
-	default:
+			"%s Try again later, or use bridge.background to queue the job.", paused.Message)
+	}
+	if gate := set.shut(call); gate != nil {
 		return refusalOf(&models.Job{ErrorCode: string(turn.FailQuota), Error: gate.Message, RetryAt: gate.Until}, set.now)
 	}
+	return nil
 }
 
 func (g *Gates) close(tx *models.Tx, gate models.Gate) error {
@@ -152,14 +152,23 @@ func (g *Gates) close(tx *models.Tx, gate models.Gate) error {
 		return nil
 	}
 	// Callers who are waiting in the queue should hear now, not at their deadline.
-	h := hold{reason: gate.Reason, code: turn.FailQuota, message: gate.Message, until: gate.Until}
+	after, err := g.load(tx.DB)
+	if err != nil {
+		return err
+	}
 	return each(tx.Where(isQueued+" AND NOT background"), func(job *models.Job) error {
-		if !covers(&gate, e.profiles.Named(job.Profile), job.NativeModel) {
-			return nil
+		if shut := after.shut(routingOf(job)); shut != nil {
+			return e.holdCall(tx, job, shut)
 		}
-		h.applyTo(job)
-		return e.move(tx, job, TriggerHold)
+		return nil
 	})
+}
+
+// holdCall pauses the queued job of a waiting call, which tells its caller of the quota.
+func (e *Engine) holdCall(tx *models.Tx, job *models.Job, gate *models.Gate) error {
+	h := hold{reason: gate.Reason, code: turn.FailQuota, message: gate.Message, until: gate.Until}
+	h.applyTo(job)
+	return e.move(tx, job, TriggerHold)
 }
 
 func (g *Gates) openSignIn(tx *models.Tx, account string) error {
@@ -178,6 +187,7 @@ func (g *Gates) open(tx *models.Tx, chosen *gorm.DB) error {
 			return err
 		}
 		e.dispatcher.runAtEnd(tx)
+		tx.AfterCommit(e.sweeper.wake) // a job that is held on another profile may have this one on its route
 		err := each(tx.Where(isPaused+" AND background AND hold = ?", gate.Reason), func(job *models.Job) error {
 			if !covers(&gate, e.profiles.Named(job.Profile), job.NativeModel) {
 				return nil
@@ -197,17 +207,18 @@ func (g *Gates) PauseScheduler(ctx context.Context) error {
 	return g.engine.db.Write(ctx, func(tx *models.Tx) error { return tx.Save(&gate).Error })
 }
 
-// ResumeScheduler ends the owner's pause and any hold on a lapsed sign-in and, if asked, opens the quota gates.
+// ResumeScheduler ends the owner's pause and any hold on a lapsed sign-in and, if asked, opens the gates of quotas
+// and reserves.
 func (g *Gates) ResumeScheduler(ctx context.Context, quotaToo bool) error {
 	return g.engine.db.Write(ctx, func(tx *models.Tx) error {
-		return g.open(tx, tx.Where("reason <> ? OR ?", models.HoldQuota, quotaToo))
+		return g.open(tx, tx.Where("reason NOT IN (?, ?) OR ?", models.HoldQuota, models.HoldReserve, quotaToo))
 	})
 }
 
 // Scheduler is what holds jobs back.
 type Scheduler struct {
 	Paused bool
-	// Gates are those of used-up quotas and lapsed sign-ins.
+	// Gates are those of used-up quotas, reserves and lapsed sign-ins.
 	Gates []models.Gate
 }
 
@@ -217,7 +228,7 @@ func (g *Gates) Scheduler(ctx context.Context) (state Scheduler, err error) {
 	for _, gate := range set.gates {
 		if gate.Key == schedulerKey {
 			state.Paused = true
-		} else if gate.Reason == models.HoldSignIn || set.isClosed(&gate, false) {
+		} else if gate.Reason == models.HoldSignIn || set.isClosed(&gate, gate.Reason == models.HoldReserve) {
 			state.Gates = append(state.Gates, gate)
 		}
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// handOverFiles adds the pictures and files that came with the task to a request. The files lie outside the job's folder,
+// giveFiles adds the pictures and files that came with the task to a request. The files lie outside the job's folder,
 // so they cannot be mistaken for its work, and only until the attempt ends.
-func (a *attempt) handOverFiles(ctx context.Context, request *worker.AgentRequest) (remove func(), err error) {
+func (a *attempt) giveFiles(ctx context.Context, request *worker.AgentRequest) (remove func(), err error) {
 	if len(a.job.Given) == 0 {
 		return func() {}, nil
 	}

@@ -25,6 +25,8 @@ const (
 	TriggerExpire   Trigger = "expire"
 	// TriggerStop confirms that the work has stopped as it was asked to.
 	TriggerStop Trigger = "stop"
+	// TriggerFallBack is a failure after which another profile gets its turn.
+	TriggerFallBack Trigger = "fall_back"
 	// TriggerHold is a pause by the server itself.
 	TriggerHold      Trigger = "hold"
 	TriggerInterrupt Trigger = "interrupt"
@@ -48,6 +50,7 @@ var Lifecycle = []Transition{
 
 	{models.JobRunning, TriggerSucceed, models.JobSucceeded},
 	{models.JobRunning, TriggerNextTurn, models.JobQueued},
+	{models.JobRunning, TriggerFallBack, models.JobQueued},
 	{models.JobRunning, TriggerFail, models.JobFailed},
 	{models.JobRunning, TriggerExpire, models.JobTimedOut},
 	{models.JobRunning, TriggerHold, models.JobPaused},

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"unicode/utf8"
@@ -43,7 +44,7 @@ func (e *Engine) FollowUp(
 			if refusal != nil {
 				return "", refusal
 			}
-			if err := checkFollowUp(tx, job, said.Text); err != nil {
+			if err := cmp.Or(checkFollowUp(tx, job, said.Text), e.takeOver(tx, caller, job)); err != nil {
 				return "", err
 			}
 			return job.ID, e.followUp(tx, job, caller.ID, said)

@@ -27,6 +27,9 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 	if to == models.JobQueued {
 		e.node.assign(job)
 	}
+	if to == models.JobQueued && trigger != TriggerFallBack {
+		job.Route = job.Route.Without(models.TroublePassing, models.TroubleLasting)
+	}
 	if attemptEnds {
 		markSubagentsUnknown(job)
 		job.Continues = to != models.JobSucceeded && trigger != TriggerNextTurn
@@ -40,7 +43,7 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 		return err
 	}
 	if attemptEnds {
-		if err := endAttempt(tx, job, trigger, recorded.ID); err != nil {
+		if err := e.endAttempt(tx, job, trigger, recorded.ID); err != nil {
 			return err
 		}
 	}
@@ -88,7 +91,7 @@ func store(tx *models.Tx, job *models.Job, trigger Trigger) error {
 // changingColumns are those that change in a job's life. Naming them spares the indexes on the others.
 var changingColumns = []string{
 	"background", "status", "node", "folder", "worktree", "work", "attempt_id", "session_id", "continues", "hold",
-	"retry_at", "failed_checks", "auto_resumes",
+	"retry_at", "failed_checks", "auto_resumes", "route", "session_home", "budget_token",
 	"input_tokens", "cached_tokens", "output_tokens", "compactions", "error_code", "error", "updated_at",
 	"subagents", "denials", "uncommitted", "answer",
 }
@@ -103,7 +106,10 @@ func changeEntry(job *models.Job, trigger Trigger) journal.Entry {
 		entry.Type = journal.JobResumed
 	}
 	if trigger == TriggerClaim {
-		entry.Detail.AttemptID = job.AttemptID
+		entry.Detail.AttemptID, entry.Detail.Profile = job.AttemptID, job.Profile
+	}
+	if trigger == TriggerFallBack {
+		entry.Detail.ErrorCode = job.Ending.ErrorCode
 	}
 	if job.ResumesItself() && job.RetryAt != nil {
 		entry.Detail.RetryAt = job.RetryAt.UnixMilli()
@@ -130,14 +136,23 @@ func (e *Engine) claim(tx *models.Tx, job *models.Job, hostID string) (models.At
 	return attempt, e.move(tx, job, TriggerClaim)
 }
 
-func endAttempt(tx *models.Tx, job *models.Job, trigger Trigger, entryID int64) error {
-	status := job.Status
-	if trigger == TriggerNextTurn {
-		status = models.JobSucceeded
+func (e *Engine) endAttempt(tx *models.Tx, job *models.Job, trigger Trigger, entryID int64) error {
+	ended := models.Attempt{ID: job.AttemptID, Status: job.Status, End: job.Ending}
+	switch trigger {
+	case TriggerNextTurn:
+		ended.Status = models.JobSucceeded
+	case TriggerFallBack:
+		ended.Status = models.JobFailed
+	default:
+		ended.End.ErrorCode = job.ErrorCode
 	}
-	if err := tx.Model(&models.Attempt{ID: job.AttemptID}).Update("status", status).Error; err != nil {
+	if err := tx.Updates(&ended).Error; err != nil {
 		return err
 	}
+	if err := e.countAttempt(tx, job, ended.Status == models.JobSucceeded); err != nil {
+		return err
+	}
+	job.Ending = models.AttemptEnd{}
 	return journal.AbandonTools(tx, job.AttemptID, entryID)
 }
 

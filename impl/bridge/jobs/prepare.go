@@ -38,6 +38,8 @@ type Spec struct {
 	Folder   string
 	Worktree bool
 	ReadOnly bool
+	// Fallback lets an agent go on with another profile. A model call always may.
+	Fallback bool
 	// Asks has the agent's requests wait for a person.
 	Asks   bool
 	Allow  []string
@@ -49,6 +51,8 @@ type Spec struct {
 	Branch string
 	// Node is the one to run the job, if it needs a certain node.
 	Node string
+	// BudgetToken is the token whose budget the job draws on, if its call has been charged already.
+	BudgetToken int64
 	// Variables are given to the step's command.
 	Variables map[string]string
 
@@ -108,8 +112,7 @@ func (e *Engine) PrepareStep(spec Spec) (*Prepared, error) {
 // checkAbility refuses a job that the profile's worker could not do, or may not do for this principal.
 func checkAbility(p *profile.Profile, spec Spec) error {
 	if spec.Execution == models.ExecutionInference {
-		_, err := p.Inferrer()
-		return err
+		return p.CheckRequest(spec.Request)
 	}
 	if err := mayRunAgents(spec.Principal.ID, p); err != nil {
 		return err
@@ -123,11 +126,11 @@ func checkAbility(p *profile.Profile, spec Spec) error {
 	if _, err := p.Agent(); err != nil {
 		return err
 	}
-	return cmp.Or(p.CheckPrompt(spec.Prompt), checkAllow(p, spec), checkFileNames(spec.Files))
+	return cmp.Or(p.CheckTerms(spec.ReadOnly), p.CheckPrompt(spec.Prompt), checkAllow(p, spec), checkFileNames(spec.Files))
 }
 
 func checkAllow(p *profile.Profile, spec Spec) error {
-	if len(spec.Allow) > 0 && (spec.ReadOnly || p.Config.Permissions == config.PermissionsReadOnly) {
+	if len(spec.Allow) > 0 && (spec.ReadOnly || p.ReadOnly()) {
 		return problem.Invalid("allow: the job may change nothing, so it takes no rules.")
 	}
 	for i, rule := range spec.Allow {

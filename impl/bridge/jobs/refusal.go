@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/switchboard/switchboard/impl/bridge/usage"
+
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
@@ -51,6 +53,7 @@ var responses = map[string]struct {
 	string(turn.FailSubagentLimit):   {http.StatusUnprocessableEntity, false},
 	string(turn.FailSessionNotFound): {http.StatusConflict, false},
 
+	usage.CodeExhausted:    {http.StatusTooManyRequests, false},
 	codeCanceled:           {http.StatusConflict, false},
 	codePaused:             {http.StatusConflict, false},
 	codeNoProfile:          {http.StatusNotFound, false},
@@ -104,6 +107,9 @@ func explain(err error) (code, message string, cause error) {
 	}
 	if errors.Is(err, errShutdown) {
 		return codeStopping, messageStopping, nil
+	}
+	if errors.Is(err, errReserve) {
+		return codeReserve, err.Error(), nil
 	}
 	if failure, ok := errors.AsType[*turn.Failure](err); ok {
 		return string(failure.Code), failure.Message, failure.Cause

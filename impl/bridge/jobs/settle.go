@@ -14,7 +14,7 @@ import (
 // settle turns the end of an attempt into the job's next status.
 func (a *attempt) settle(tx *models.Tx, job *models.Job, answer turn.Answer, failure error) error {
 	e := a.engine
-	a.noteProgress(job, answer)
+	a.noteProgress(job, answer, failure)
 	hold, err := a.updateGates(tx, job, failure)
 	if err != nil {
 		return err
@@ -36,18 +36,36 @@ func (a *attempt) settle(tx *models.Tx, job *models.Job, answer turn.Answer, fai
 	case errors.Is(failure, errShutdown) && job.Background:
 		job.Hold = models.HoldShutdown
 		return e.move(tx, job, TriggerHold)
-	// Only a quota holds a waiting call's job, since its caller is told how to take it up again.
-	case hold != nil && (job.Background || hold.reason == models.HoldQuota):
-		hold.applyTo(job)
-		return e.move(tx, job, TriggerHold)
 	default:
-		job.ErrorCode, job.Error, _ = explain(failure)
-		return e.move(tx, job, TriggerFail)
+		return a.settleFailure(tx, job, failure, hold)
 	}
 }
 
+// settleFailure has the job try another profile, wait for the cause to pass, or fail.
+func (a *attempt) settleFailure(tx *models.Tx, job *models.Job, failure error, cause *hold) error {
+	if queued, err := a.fallBack(tx, job, cause); queued || err != nil {
+		return err
+	}
+	trigger := TriggerFail
+	// Only a quota holds a waiting call's job, since its caller is told how to take it up again.
+	if cause != nil && (job.Background || cause.reason == models.HoldQuota) {
+		trigger = TriggerHold
+		cause.applyTo(job)
+	} else {
+		job.ErrorCode, job.Error, _ = explain(failure)
+	}
+	if isOnFallback(job) {
+		job.Error = fmt.Sprintf("On %s, the fallback of %s: %s", job.Profile, job.Route[0].Profile, job.Error)
+	}
+	return a.engine.move(tx, job, trigger)
+}
+
 // noteProgress adds to the job what the attempt got done, however it ended.
-func (a *attempt) noteProgress(job *models.Job, answer turn.Answer) {
+func (a *attempt) noteProgress(job *models.Job, answer turn.Answer, failure error) {
+	job.Ending = models.AttemptEnd{
+		InputTokens: answer.Usage.Input, CachedTokens: answer.Usage.Cached, OutputTokens: answer.Usage.Output,
+	}
+	job.Ending.ErrorCode, _, _ = explain(failure)
 	job.InputTokens += answer.Usage.Input
 	job.CachedTokens += answer.Usage.Cached
 	job.OutputTokens += answer.Usage.Output
@@ -64,6 +82,14 @@ func (a *attempt) updateGates(tx *models.Tx, job *models.Job, failure error) (*h
 		if err := e.Gates.openSignIn(tx, a.profile.Account); err != nil {
 			return nil, err
 		}
+	}
+	if len(a.windows) > 0 {
+		if err := e.Gates.updateReserve(tx, a.profile.Account, a.windows); err != nil {
+			return nil, err
+		}
+	}
+	if errors.Is(failure, errReserve) {
+		return a.reserveHold(tx, job)
 	}
 	refused, _ := errors.AsType[*turn.Failure](failure)
 	// An answer may come with the news that the next one would be paid for.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/workspace"
-	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
@@ -60,20 +59,26 @@ func (e *Engine) Submit(ctx context.Context, spec Spec, key idempotency.Key) (*T
 	return ticket, nil
 }
 
-// admit adds a job unless it could not start, or its principal's queue is full.
-func (e *Engine) admit(tx *models.Tx, p *Prepared) (*models.Job, error) {
+// admit adds a job unless it could not start, or its principal's queue is full or its budget spent.
+func (e *Engine) admit(tx *models.Tx, p *Prepared) (_ *models.Job, err error) {
 	if check := p.spec.Check; check != nil {
 		if err := check(tx); err != nil {
 			return nil, err
 		}
 	}
 	if !p.spec.Background {
-		if err := e.Gates.admitCall(tx, p.profile, p.spec.NativeModel); err != nil {
+		call := routed{p.spec.Profile, p.spec.NativeModel, e.routeFor(p.profile, p.spec), p.spec.Execution, false}
+		if err := e.Gates.admitCall(tx, call); err != nil {
 			return nil, err
 		}
 	}
 	if err := e.CheckRoom(tx, p.spec.Principal.ID); err != nil {
 		return nil, err
+	}
+	if p.spec.Execution.UsesModel() {
+		if p.spec.BudgetToken, err = e.Budgets.Charge(tx, p.spec.Principal, 1); err != nil {
+			return nil, err
+		}
 	}
 	return e.Enqueue(tx, p)
 }
@@ -98,14 +103,20 @@ func (e *Engine) runAgain(tx *models.Tx, job *models.Job, p *Prepared) error {
 	switch {
 	case job.Background:
 		return nil
-	case job.Hold == models.HoldQuota:
+	case job.Hold == models.HoldQuota, job.Hold == models.HoldBudget:
 		trigger = TriggerResume
 	case job.Status.Ended() && safeToRepeat(job):
 		trigger = TriggerRetry
 	default:
 		return nil
 	}
-	if err := e.Gates.admitCall(tx, p.profile, job.NativeModel); err != nil {
+	job.Route = e.routeFor(p.profile, p.spec) // this token may have other rights than the first had
+	if len(job.Route) == 0 && job.Profile != p.profile.Name {
+		if err := e.switchTo(tx, job, models.Choice{Profile: p.profile.Name, Model: p.spec.NativeModel}, "repeat"); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(e.Gates.admitCall(tx, routingOf(job)), e.Charge(tx, p.spec.Principal, job)); err != nil {
 		refusal := *problem.From(err)
 		refusal.JobID = job.ID
 		return &refusal
@@ -134,6 +145,7 @@ func (e *Engine) Enqueue(tx *models.Tx, p *Prepared) (*models.Job, error) {
 		Principal: spec.Principal.ID, Origin: cmp.Or(spec.Origin, models.OriginAPI),
 		Profile: spec.Profile, Model: cmp.Or(spec.Model, p.profile.Model()), NativeModel: spec.NativeModel,
 		Execution: spec.Execution, Background: spec.Background, RunID: spec.RunID, StepID: spec.StepID,
+		Route: e.routeFor(p.profile, spec), BudgetToken: spec.BudgetToken,
 	}
 	job.ID, job.CreatedAt = models.NewID()
 	if spec.Execution == models.ExecutionInference {
@@ -142,6 +154,9 @@ func (e *Engine) Enqueue(tx *models.Tx, p *Prepared) (*models.Job, error) {
 
 	job.Prompt, job.ReadOnly, job.Asks, job.Allow = spec.Prompt, spec.ReadOnly, spec.Asks, spec.Allow
 	job.Step, job.Node = spec.Step, spec.Node
+	if len(job.Route) > 0 && p.profile.ReadOnly() { // it stays so on any fallback
+		job.ReadOnly = true
+	}
 	for _, file := range spec.Files {
 		job.Given = append(job.Given, file.Name)
 	}
@@ -183,7 +198,7 @@ func (e *Engine) place(job *models.Job, p *Prepared) {
 	case spec.Worktree:
 		job.Branch = workspace.BranchFor(cmp.Or(spec.StepID, spec.Prompt), job.ID) // a step's prompt may quote a stranger
 	case spec.Execution == models.ExecutionCommand,
-		!spec.ReadOnly && p.profile.Config.Permissions != config.PermissionsReadOnly:
+		!spec.ReadOnly && !p.profile.ReadOnly():
 		job.WritesIn = job.Folder
 	}
 }

@@ -94,7 +94,7 @@ func (s *sweeper) resumeHeldJobs(tx *models.Tx, timer *alarm) error {
 	}
 
 	var held []*models.Job
-	err = tx.Select("id", "profile", "native_model", "hold", "retry_at").Order("id").
+	err = tx.Select("id", "profile", "native_model", "route", "execution", "hold", "retry_at").Order("id").
 		Find(&held, isPaused+" AND background AND hold NOT IN ('', ?)", models.HoldShutdown).Error
 	if err != nil {
 		return err
@@ -116,12 +116,12 @@ func (s *sweeper) resumeHeldJobs(tx *models.Tx, timer *alarm) error {
 }
 
 func (s *sweeper) holdIsOver(job *models.Job, set gateSet, timer *alarm) bool {
-	if job.Hold != models.HoldQuota {
+	if !heldByGate(job) {
 		return job.RetryAt != nil && timer.due(*job.RetryAt)
 	}
 	// A quota holds a job only while a gate does. A change of configuration, such as allow_overage, can end that early.
-	if p := s.engine.profiles.Named(job.Profile); p != nil {
-		return set.accountGate(p, job.NativeModel, true) == nil
+	if s.engine.profiles.Named(job.Profile) != nil {
+		return set.shut(afresh(job, true)) == nil
 	}
 	return job.RetryAt != nil && timer.due(job.RetryAt.Add(resetMargin))
 }

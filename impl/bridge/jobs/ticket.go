@@ -23,15 +23,24 @@ type call struct {
 
 	mu     sync.Mutex
 	events []turn.Event
+	// profile is the one that has written the events.
+	profile string
 	// ended is the job once there is nothing more to wait for.
 	ended *models.Job
 }
 
-func (c *call) emit(event turn.Event) {
+func (c *call) emit(profile string, event turn.Event) {
 	c.mu.Lock()
-	c.events = append(c.events, event)
+	c.events, c.profile = append(c.events, event), profile
 	c.mu.Unlock()
 	c.changed.Send()
+}
+
+// begun reports whether any of the answer has gone to the callers.
+func (c *call) begun() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.events) > 0
 }
 
 func (c *call) end(job *models.Job) {
@@ -124,6 +133,19 @@ func (t *Ticket) Next(ctx context.Context, idle <-chan time.Time) (events []turn
 			return nil, nil, context.Cause(ctx)
 		}
 	}
+}
+
+// ServedBy names the profile that serves the job. It is empty while a fallback could still take over.
+func (t *Ticket) ServedBy() string {
+	if t.call == nil { // a background job can be moved, too
+		return ""
+	}
+	if len(t.Job.Route) == 0 || t.Job.Status == models.JobSucceeded {
+		return t.Job.Profile
+	}
+	t.call.mu.Lock()
+	defer t.call.mu.Unlock()
+	return t.call.profile
 }
 
 // cutShort ends the wait for a reason of the server's. An agent may have begun, so an SDK must not repeat its call.

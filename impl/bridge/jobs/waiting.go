@@ -94,13 +94,12 @@ func (e *Engine) whyQueued(caller access.Principal, job *models.Job, gates gateS
 	if job.Execution == models.ExecutionChannel {
 		return Waiting{Reason: WaitHost, Message: "It waits for a host to claim it."}
 	}
-	p := e.profiles.Named(job.Profile)
-	if p == nil {
+	if e.profiles.Named(job.Profile) == nil {
 		return Waiting{
 			Reason: WaitProfile, Message: fmt.Sprintf("It waits for a node that has the profile %s.", job.Profile),
 		}
 	}
-	if gate := gates.accountGate(p, job.NativeModel, job.Background); gate != nil && job.Execution.UsesModel() {
+	if gate := gates.shut(routingOf(job)); gate != nil && job.Execution.UsesModel() {
 		return Waiting{Reason: WaitReason(gate.Reason), Message: gate.Message, Until: gate.Until}
 	}
 	writer := writerIn(job.WritesIn, running)

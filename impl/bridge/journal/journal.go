@@ -33,6 +33,9 @@ type Detail struct {
 	Worker    string `json:"worker,omitempty"`
 	HostID    string `json:"hostId,omitempty"`
 
+	Profile     string `json:"profile,omitempty"`
+	FromProfile string `json:"fromProfile,omitempty"`
+
 	Role string `json:"role,omitempty"`
 	Text string `json:"text,omitempty"`
 

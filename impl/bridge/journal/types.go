@@ -17,6 +17,7 @@ const (
 	JobCompaction Type = "job.compaction"
 	JobWork       Type = "job.work"
 	JobRateLimit  Type = "job.rate_limit"
+	JobMoved      Type = "job.moved"
 
 	ToolRequested       Type = "tool.requested"
 	ToolFinished        Type = "tool.finished"

@@ -45,13 +45,14 @@ type nativeModels struct {
 }
 
 // Natives lists the worker's own models. It asks only the first time, or after the CLI has been replaced.
-// A CLI that cannot be started has none, and is tried again after listRetry; its calls say why.
+// A CLI that cannot be started has none, and is tried again after listRetry; its calls say why. A server's list is
+// read again as often, since models come and go.
 func (p *Profile) Natives(ctx context.Context) worker.Models {
 	known := &p.natives
 	known.mu.Lock()
 	defer known.mu.Unlock()
-	program := identify(p.Config.Program())
-	retry := known.listed.Names == nil && time.Since(known.asked) > listRetry
+	program := identify(p.Program())
+	retry := (known.listed.Names == nil || p.kind.Remote) && time.Since(known.asked) > listRetry
 	if program != known.program || retry {
 		// Other callers wait for this list too, so it goes on if this one leaves.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)

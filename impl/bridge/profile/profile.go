@@ -1,12 +1,14 @@
 package profile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -31,6 +33,8 @@ type Profile struct {
 	Worker worker.Worker
 	// Account is the same for profiles that share a sign-in or key, and so a quota.
 	Account string
+	// Slots is how many of the profile's jobs a server runs at once. It is zero if they take the server's own slots.
+	Slots int
 
 	kind    worker.Kind
 	quotas  quotas
@@ -47,7 +51,11 @@ type Profile struct {
 func New(name string, settings config.Profile, w worker.Worker) *Profile {
 	kind := kindNamed(settings.Worker)
 	account := models.Hash(fmt.Appendf(nil, "%q %q", kind.Name, kind.Account(workerSettings(name, settings))))
-	return &Profile{Name: name, Config: settings, Worker: w, Account: account, kind: kind}
+	p := &Profile{Name: name, Config: settings, Worker: w, Account: account, kind: kind}
+	if kind.Slots != nil {
+		p.Slots = kind.Slots(workerSettings(name, settings))
+	}
+	return p
 }
 
 // Inferrer returns the worker if it can call a model alone, and else the refusal to give to the caller.
@@ -81,6 +89,36 @@ func (p *Profile) CheckPrompt(prompt string) error {
 		length, p.kind.Name, limit)
 }
 
+// CheckTerms refuses an agent job whose permissions the worker cannot enforce.
+func (p *Profile) CheckTerms(readOnly bool) error {
+	if p.kind.RefuseAgent == nil {
+		return nil
+	}
+	if err := p.kind.RefuseAgent(workerSettings(p.Name, p.Config).For(worker.AgentRequest{ReadOnly: readOnly})); err != nil {
+		return problem.New(http.StatusBadRequest, codeUnsupported, "The profile %s cannot run this job: %v.", p.Name, err)
+	}
+	return nil
+}
+
+// CheckRequest refuses a model call that needs what the worker does not have.
+func (p *Profile) CheckRequest(request turn.Request) error {
+	if _, err := p.Inferrer(); err != nil || !request.MustSearch {
+		return err
+	}
+	switch {
+	case p.Ignores(turn.OptionLiveSearch) && p.Ignores(turn.OptionCachedSearch):
+		return problem.New(http.StatusBadRequest, codeUnsupported,
+			"tool_choice: it requires a search, and the profile %s has none.", p.Name)
+	case request.Search == turn.SearchCached && p.Ignores(turn.OptionCachedSearch):
+		return problem.New(http.StatusBadRequest, codeUnsupported,
+			"tool_choice: it requires a search, and this profile has only a live one. Allow external_web_access.")
+	}
+	return nil
+}
+
+// ReadOnly reports whether the profile's agents may change nothing.
+func (p *Profile) ReadOnly() bool { return p.Config.Permissions == config.PermissionsReadOnly }
+
 // Ignores reports whether the profile's model calls go ahead without an option.
 func (p *Profile) Ignores(option turn.Option) bool {
 	inferrer, ok := p.Worker.(worker.Inferrer)
@@ -105,16 +143,30 @@ func (p *Profile) ResumeCommand(session, model string) ([]string, error) {
 	return append([]string{program}, p.kind.Resume(settings, session)...), nil
 }
 
+// Program is the command that starts the profile's CLI. It is empty if the worker calls a server.
+func (p *Profile) Program() string {
+	if p.kind.Remote {
+		return ""
+	}
+	return p.Config.Program()
+}
+
+// Describe says what a probe found, as in "claude 2.1.0 at /usr/bin/claude".
+func (p *Profile) Describe(health worker.Health) string {
+	return strings.TrimSpace(p.Config.Worker+" "+health.Version) + " at " + health.Path
+}
+
 // Model is the name by which callers ask for the profile.
 func (p *Profile) Model() string { return ModelPrefix + p.Name }
 
 // Health starts the CLI only the first time, after it has been replaced, or to see whether a problem has been put right.
+// A server can go away at any time, so it is asked again too.
 func (p *Profile) Health(ctx context.Context) worker.Health {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	program := identify(p.Config.Program())
-	mayBeMended := p.health.Problem != nil && time.Since(p.probed) > reprobeAfter
-	if p.probed.IsZero() || program != p.program || mayBeMended {
+	program := identify(p.Program())
+	mayHaveChanged := (p.health.Problem != nil || p.kind.Remote) && time.Since(p.probed) > reprobeAfter
+	if p.probed.IsZero() || program != p.program || mayHaveChanged {
 		// Other callers wait for this probe too, so it goes on if this one leaves.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
 		defer cancel()
@@ -138,7 +190,7 @@ func identify(command string) string {
 
 // Revision is a SHA-256 over what decides how the profile answers.
 func (p *Profile) Revision(ctx context.Context) string {
-	c := p.Config
-	return models.Hash(fmt.Appendf(nil, "%q %q %q %q %q %q %t", c.Worker, c.Program(), c.Model, p.Health(ctx).Version,
+	c, health := p.Config, p.Health(ctx)
+	return models.Hash(fmt.Appendf(nil, "%q %q %q %q %q %q %t", c.Worker, cmp.Or(p.Program(), health.Path), c.Model, health.Version,
 		c.Args, c.Env, !p.Ignores(turn.OptionTemperature)))
 }

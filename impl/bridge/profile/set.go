@@ -2,6 +2,7 @@
 package profile
 
 import (
+	"context"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -59,17 +60,45 @@ func NewSet(profiles map[string]config.Profile, runtime Runtime) Set {
 	return set
 }
 
-// Detect gives the profiles of a server that configures none: one named for each CLI on PATH, and the default, which
-// runs the first of them. With no CLI the default has the first kind, whose calls then say how to install it.
-func Detect() map[string]config.Profile {
-	profiles := map[string]config.Profile{Default: config.DefaultProfile(kinds[0].Name)}
-	for _, kind := range slices.Backward(kinds) {
+// Detect makes the profiles of a server that configures none: one named for each CLI on PATH, and the default, which
+// runs the first of them that is signed in. With no CLI the default has the first kind, whose calls then say how to
+// install it.
+func Detect(ctx context.Context, runtime Runtime) Set {
+	found := map[string]config.Profile{}
+	var order []string
+	for _, kind := range kinds {
 		if _, err := exec.LookPath(kind.Name); kind.OnPath && err == nil {
-			profiles[kind.Name] = config.DefaultProfile(kind.Name)
-			profiles[Default] = config.DefaultProfile(kind.Name)
+			found[kind.Name], order = config.DefaultProfile(kind.Name), append(order, kind.Name)
 		}
 	}
-	return profiles
+	set, usual := NewSet(found, runtime), kinds[0].Name
+	if len(order) > 0 {
+		usual = order[0]
+	}
+	if len(order) > 1 { // asking a CLI takes a moment, so it is asked only if there is a choice
+		if i := slices.IndexFunc(order, func(name string) bool { return set.Named(name).Health(ctx).Problem == nil }); i > 0 {
+			usual = order[i]
+		}
+	}
+	set = append(set, NewSet(map[string]config.Profile{Default: config.DefaultProfile(usual)}, runtime)...)
+	slices.SortFunc(set, func(a, b *Profile) int { return strings.Compare(a.Name, b.Name) })
+	return set
+}
+
+// Fallbacks returns the profiles that may take one's place, in order. Each is followed by its own fallbacks.
+func (s Set) Fallbacks(p *Profile) Set {
+	var found Set
+	var follow func(*Profile)
+	follow = func(from *Profile) {
+		for _, name := range from.Config.Fallback {
+			if next := s.Named(name); next != nil && next != p && !slices.Contains(found, next) {
+				found = append(found, next)
+				follow(next)
+			}
+		}
+	}
+	follow(p)
+	return found
 }
 
 // Named returns nil when there is no such profile.

@@ -4,6 +4,9 @@ import "slices"
 
 var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
+// IsEffort reports whether a word is one of the levels of Request.Effort.
+func IsEffort(word string) bool { return slices.Contains(efforts, word) }
+
 // NearestEffort returns the available level closest to wanted, and the lower of two that are
 // as close. It is empty when either is unknown, which leaves the choice to the CLI.
 func NearestEffort(wanted string, available []string) string {

@@ -160,6 +160,7 @@ const (
 	OptionMaxTokens    Option = "max_tokens"
 	OptionTemperature  Option = "temperature"
 	OptionTopP         Option = "top_p"
+	OptionEffort       Option = "effort"
 	OptionLiveSearch   Option = "live_search"
 	OptionCachedSearch Option = "cached_search"
 	// OptionPDF is passing a PDF on as it is. A worker that cannot is given the PDF's text.

@@ -14,6 +14,8 @@ type Kind struct {
 	// OnPath says that the kind runs a program of the same name. A server with no profiles looks for that program,
 	// and a profile of that name has this kind unless it names another.
 	OnPath bool
+	// Remote says that the kind starts no program, and calls a server.
+	Remote bool
 	// OwnSettings returns a pointer to a struct with the defaults of the profile keys that only this kind has, each
 	// with a yaml tag. If the struct has a method Check() error, it judges the values. OwnSettings may be nil.
 	OwnSettings func() any
@@ -29,6 +31,11 @@ type Kind struct {
 	Inherits func(variable string) bool
 	// Resume returns the arguments with which the kind's program opens a session in a terminal. It may be nil.
 	Resume func(settings Settings, session string) []string
+	// Slots is how many of a profile's jobs run at once, apart from the server's own slots. It is nil for a kind whose
+	// jobs take those.
+	Slots func(Settings) int
+	// RefuseAgent says why an agent cannot be held to the settings, or returns nil. It may be nil.
+	RefuseAgent func(Settings) error
 	// ModelPrefix begins the names of models that the worker takes even though it does not list them. It may be empty.
 	ModelPrefix string
 	// MaxPrompt is the most characters in an agent's prompt. Zero means that the worker has no limit of its own.

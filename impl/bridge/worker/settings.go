@@ -2,6 +2,8 @@ package worker
 
 import (
 	"cmp"
+	"net"
+	"net/url"
 	"slices"
 	"time"
 )
@@ -48,6 +50,25 @@ func (s Settings) For(request AgentRequest) Settings {
 		s.Permissions, s.Allow = PermissionsReadOnly, nil
 	}
 	return s
+}
+
+// IsOwnServer reports whether an address leads to this server. A worker that sent its calls there would make each wait
+// for another like it.
+func (s Settings) IsOwnServer(baseURL string) bool {
+	if baseURL == "" || s.ServerURL == nil {
+		return false
+	}
+	target, err := url.Parse(baseURL)
+	if err != nil {
+		return false
+	}
+	own, err := url.Parse(s.ServerURL())
+	if err != nil {
+		return false
+	}
+	host := target.Hostname()
+	local := host == own.Hostname() || host == "localhost" || net.ParseIP(host).IsLoopback()
+	return local && target.Port() == own.Port()
 }
 
 // Permissions is how much an agent job may do without asking.

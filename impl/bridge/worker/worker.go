@@ -48,6 +48,27 @@ type Agent interface {
 	RunAgent(ctx context.Context, request AgentRequest) (turn.Answer, error)
 }
 
+// Embedder is a worker that can turn texts into vectors.
+type Embedder interface {
+	Embed(ctx context.Context, request EmbeddingRequest) (Embeddings, error)
+}
+
+// EmbeddingRequest asks for a vector for each text.
+type EmbeddingRequest struct {
+	// Model is empty for the profile's.
+	Model string
+	Texts []string
+	// Dimensions is zero for the model's own number.
+	Dimensions int
+}
+
+// Embeddings are the vectors, in the order of the texts.
+type Embeddings struct {
+	Model   string
+	Vectors [][]float32
+	Tokens  int
+}
+
 // Inference is one call to the model alone.
 type Inference struct {
 	Request turn.Request
@@ -72,7 +93,7 @@ func (i Inference) ReportQuota(quota Quota) {
 
 // Health is what can be learnt of a CLI without calling a model.
 type Health struct {
-	// Path and Version are empty when the CLI was not found.
+	// Path is a program's, or a server's address. It and Version are empty when a CLI was not found.
 	Path    string
 	Version string
 	// Problem says what would make a call fail, and what to do. It is advice and blocks nothing.

@@ -141,7 +141,7 @@ func (r *Runner) startDueSteps(tx *models.Tx, run *Run) error {
 
 func (r *Runner) prepareStep(run *Run, step models.Step, results map[string]string) (*jobs.Prepared, error) {
 	// The token's right to each profile was checked when the run began.
-	principal := access.Principal{ID: run.Principal, Profiles: []string{step.Profile}}
+	principal := access.Principal{ID: run.Principal, Profiles: append([]string{step.Profile}, run.Profiles...)}
 	spec, err := jobSpec(run.WorkflowRun, step, principal, results)
 	if err != nil {
 		return nil, err

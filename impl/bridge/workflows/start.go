@@ -33,7 +33,10 @@ type Spec struct {
 }
 
 // Prepared is a run whose every step has been checked, so that none is refused hours later.
-type Prepared struct{ run models.WorkflowRun }
+type Prepared struct {
+	run    models.WorkflowRun
+	caller access.Principal
+}
 
 // Submit starts a run, or finds the one that the key has started.
 func (r *Runner) Submit(ctx context.Context, spec Spec, key idempotency.Key) (*Run, error) {
@@ -71,7 +74,7 @@ func (r *Runner) Prepare(ctx context.Context, spec Spec) (*Prepared, error) {
 		}
 	}
 	run := models.WorkflowRun{
-		Node: r.engine.Node(), ScheduleID: spec.ScheduleID,
+		Node: r.engine.Node(), ScheduleID: spec.ScheduleID, Profiles: r.profiles.For(spec.Principal).Names(),
 		Principal: spec.Principal.ID, Origin: cmp.Or(spec.Origin, models.OriginAPI), Template: template,
 		Folder: spec.Folder, ReadOnly: spec.ReadOnly, Inputs: map[string]string{}, Folders: map[string]string{},
 	}
@@ -97,7 +100,7 @@ func (r *Runner) Prepare(ctx context.Context, spec Spec) (*Prepared, error) {
 				"%s is on no branch, so the run would have none to merge into.", run.Folder)
 		}
 	}
-	return &Prepared{run}, nil
+	return &Prepared{run, spec.Principal}, nil
 }
 
 // checkStep returns the real path of the step's folder.
@@ -131,7 +134,7 @@ func cannotStart(stepID, why string) string {
 }
 
 // Start begins a run in the caller's transaction, and returns its id.
-func (r *Runner) Start(tx *models.Tx, prepared *Prepared) (string, error) {
+func (r *Runner) Start(tx *models.Tx, prepared *Prepared) (_ string, err error) {
 	run := prepared.run
 	if err := r.engine.CheckRoom(tx, run.Principal); err != nil {
 		return "", err
@@ -140,6 +143,15 @@ func (r *Runner) Start(tx *models.Tx, prepared *Prepared) (string, error) {
 		if err := checkScheduleIsFree(tx, run.ScheduleID); err != nil {
 			return "", err
 		}
+	}
+	var calls int64
+	for _, step := range run.Template.Steps {
+		if step.Execution().UsesModel() {
+			calls++
+		}
+	}
+	if run.BudgetToken, err = r.engine.Budgets.Charge(tx, prepared.caller, calls); err != nil {
+		return "", err
 	}
 	r.advanceAtEnd(tx, run.ID, "")
 	return run.ID, tx.Create(&run).Error

@@ -30,7 +30,7 @@ func jobSpec(
 		Principal: principal, Origin: models.OriginWorkflow, RunID: run.ID, StepID: step.ID, Node: run.Node,
 		Profile: step.Profile, Execution: step.Execution(), Background: true,
 		Folder: cmp.Or(run.Folders[step.ID], step.Folder), Worktree: step.Worktree, ReadOnly: step.ReadOnly || run.ReadOnly,
-		Step: termsOf(run.Template, step),
+		Step: termsOf(run.Template, step), Fallback: step.Fallback, BudgetToken: run.BudgetToken,
 	}
 	if !filepath.IsAbs(spec.Folder) {
 		spec.Folder = filepath.Join(run.Folder, spec.Folder)

@@ -64,6 +64,8 @@ func checkKind(step models.Step) error {
 		return InvalidTemplate("Step %s has a check, but no prompt for an agent who could mend a failure.", step.ID)
 	case step.ReadOnly && !isAgent:
 		return InvalidTemplate("Step %s has readOnly, which can hold only an agent.", step.ID)
+	case step.Fallback && !isAgent:
+		return InvalidTemplate("Step %s has fallback, but no prompt for an agent.", step.ID)
 	}
 	return nil
 }

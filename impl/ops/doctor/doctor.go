@@ -131,21 +131,21 @@ func (d Doctor) checkCLIs(ctx context.Context, cfg config.Config) (profile.Set, 
 	}
 	defer supervisor.Close()
 
-	settings := cfg.Profiles
-	if len(settings) == 0 {
-		settings = profile.Detect()
+	runtime := profile.Runtime{ScratchDir: scratch, Supervisor: supervisor, Log: slog.New(slog.DiscardHandler)}
+	profiles := profile.NewSet(cfg.Profiles, runtime)
+	if len(profiles) == 0 {
+		profiles = profile.Detect(ctx, runtime)
 	}
-	profiles := profile.NewSet(settings, profile.Runtime{
-		ScratchDir: scratch, Supervisor: supervisor, Log: slog.New(slog.DiscardHandler),
-	})
 	defer profiles.Close()
 	if err := cfg.Inbox.Classifier.CheckProfile(profiles.Names()); err != nil {
 		d.tell("classifier", Fail, "%v", err)
 	}
 	for _, p := range profiles {
 		switch health := p.Health(ctx); {
+		case health.Problem == nil && p.Program() == "":
+			d.tell(p.Model(), OK, "%s, which answers", p.Describe(health))
 		case health.Problem == nil:
-			d.tell(p.Model(), OK, "%s %s at %s, with a sign-in or key", p.Config.Worker, health.Version, health.Path)
+			d.tell(p.Model(), OK, "%s, with a sign-in or key", p.Describe(health))
 		case len(cfg.Profiles) == 0 && p.Name != profile.Default: // it is only on PATH; nobody asked for it
 			d.tell(p.Model(), Warn, "%s", health.Problem.Message)
 		default:

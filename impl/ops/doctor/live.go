@@ -56,7 +56,7 @@ func capabilitiesOf(p *profile.Profile) []capability {
 	if _, err := p.Inferrer(); err != nil {
 		return nil // every check is a completion
 	}
-	if p.Ignores(turn.OptionTemperature) {
+	if p.Ignores(turn.OptionTemperature) || p.Program() == "" { // an endpoint's own API has sampling
 		return capabilities
 	}
 	return append(slices.Clone(capabilities), sampling)
@@ -87,6 +87,10 @@ func (t liveCheck) complete(
 	completed, err := t.server.CreateChatCompletionWithResponse(ctx, nil, request)
 	if err != nil {
 		return "", nil, err
+	}
+	if served := completed.HTTPResponse.Header.Get("X-Bridge-Profile"); served != t.profile {
+		return "", nil, fmt.Errorf("its fallback %s answered; `switchboard jobs audit %s` says why", served,
+			completed.HTTPResponse.Header.Get("X-Bridge-Job-Id"))
 	}
 	answer := completed.JSON200.Choices[0].Message
 	return *cmp.Or(answer.Content, new("")), answer.ToolCalls, nil

@@ -3,6 +3,7 @@ package access
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
@@ -11,17 +12,18 @@ import (
 // ErrUnknownToken is the answer to a token that was never issued here.
 var ErrUnknownToken = problem.New(http.StatusUnauthorized, "invalid_token", "This token is not known here.")
 
-// Grant is what a valid token gives, for as long as it is not revoked.
+// Grant is what a valid token gives, for as long as it is neither revoked nor expired.
 type Grant struct {
 	Principal Principal
+	expiresAt *time.Time
 	alive     context.Context
-	revoke    context.CancelFunc
+	end       context.CancelCauseFunc
 }
 
-// Bind returns a request's context that carries the principal and ends if the token is revoked.
+// Bind returns a request's context that carries the principal and ends when the token does.
 func (g *Grant) Bind(ctx context.Context) (bound context.Context, release func()) {
 	bound, cancel := context.WithCancelCause(WithPrincipal(ctx, g.Principal))
-	unwatch := context.AfterFunc(g.alive, func() { cancel(ErrRevoked) })
+	unwatch := context.AfterFunc(g.alive, func() { cancel(context.Cause(g.alive)) })
 	return bound, func() {
 		unwatch()
 		cancel(nil)
@@ -43,6 +45,9 @@ func (t *Tokens) grant(ctx context.Context, key string) (*Grant, error) {
 		grant, revocations := t.grants[key], t.revocations
 		t.mu.RUnlock()
 		if grant != nil {
+			if at := grant.expiresAt; at != nil && t.Clock.Until(*at) <= 0 { // timers stand still while a laptop sleeps
+				return nil, expired(*at)
+			}
 			return grant, nil
 		}
 
@@ -63,9 +68,13 @@ func (t *Tokens) grant(ctx context.Context, key string) (*Grant, error) {
 func (t *Tokens) remember(row models.Token, revocationsBeforeRead int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.revocations == revocationsBeforeRead && t.grants[row.Hash] == nil {
-		alive, revoke := context.WithCancel(context.Background())
-		t.grants[row.Hash] = &Grant{Principal: principalOf(row), alive: alive, revoke: revoke}
+	if t.revocations != revocationsBeforeRead || t.grants[row.Hash] != nil {
+		return
+	}
+	alive, end := context.WithCancelCause(context.Background())
+	t.grants[row.Hash] = &Grant{Principal: principalOf(row), expiresAt: row.ExpiresAt, alive: alive, end: end}
+	if at := row.ExpiresAt; at != nil {
+		context.AfterFunc(alive, t.Clock.At(*at, func() { end(expired(*at)) }))
 	}
 }
 
@@ -75,7 +84,7 @@ func (t *Tokens) endGrants(chosen func(hash string, grant *Grant) bool) {
 	t.revocations++
 	for key, grant := range t.grants {
 		if chosen(key, grant) {
-			grant.revoke()
+			grant.end(ErrRevoked)
 			delete(t.grants, key)
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/switchboard/switchboard/impl/platform/clock"
+
 	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/platform/problem"
@@ -30,6 +32,8 @@ var tokenShape = regexp.MustCompile(`^ffb_[A-Za-z0-9_-]{43}$`)
 type Tokens struct {
 	db  *models.DB
 	key *secret.Key
+	// Clock decides when tokens expire. It may be replaced before the first is shown.
+	Clock *clock.Clock
 
 	mu sync.RWMutex
 	// grants holds the tokens that have been shown and are still good, by hash.
@@ -40,7 +44,7 @@ type Tokens struct {
 
 // NewTokens returns the tokens kept in db.
 func NewTokens(db *models.DB, key *secret.Key) *Tokens {
-	t := &Tokens{db: db, key: key, grants: map[string]*Grant{}}
+	t := &Tokens{db: db, key: key, Clock: new(clock.Clock), grants: map[string]*Grant{}}
 	db.Listen(topicRevoked, func(string) { go t.endRevokedGrants() })
 	return t
 }

@@ -38,6 +38,10 @@ type Profile struct {
 	Model        string            `yaml:"model"`
 	Aliases      []string          `yaml:"aliases"`
 	AllowOverage bool              `yaml:"allow_overage"`
+	// Fallback names the profiles that take this one's place, in order, when it cannot serve.
+	Fallback []string `yaml:"fallback"`
+	// Reserve is the share of each quota window that background jobs leave alone.
+	Reserve Share `yaml:"reserve"`
 
 	Spares       int           `yaml:"spares"`
 	IdleTimeout  time.Duration `yaml:"idle_timeout"`
@@ -127,14 +131,16 @@ func (c *Config) checkProfiles() error {
 			aliased[strings.ToLower(alias)] = name
 		}
 		faults = append(faults, profile.check(key), profile.checkWorkspace(key, c.DataDir))
+		faults = append(faults, c.spellFallbacks(key, profile.Fallback))
 		c.Profiles[name] = profile
 	}
-	return errors.Join(faults...)
+	return errors.Join(append(faults, c.checkFallbackCycles())...)
 }
 
 func (p *Profile) check(key string) error {
 	faults := []error{
 		oneOf(key+".worker", &p.Worker, workerNames()...),
+		p.checkForeignKeys(key),
 		oneOf(key+".agent_access", &p.AgentAccess, AgentAccessOwner, AgentAccessPrincipals),
 		oneOf(key+".permissions", &p.Permissions, PermissionsReadOnly, "edit", "bypass"),
 		positive(key+".idle_timeout", p.IdleTimeout),

@@ -82,6 +82,23 @@ func (p *Profile) decodeWorkerSettings(values map[string]yaml.Node) error {
 	return nil
 }
 
+// checkForeignKeys refuses the keys of a kind that a profile gets only by asking for it. A profile with a base_url and no
+// worker would otherwise send its calls to the default CLI.
+func (p *Profile) checkForeignKeys(key string) error {
+	for _, kind := range workerKinds {
+		if kind.NamesProfile || kind.Settings == nil || kind.Name == p.Worker || p.byKind[kind.Name] == nil {
+			continue
+		}
+		defaults := reflect.ValueOf(kind.Settings()).Elem()
+		for field, member := range reflect.ValueOf(p.byKind[kind.Name]).Elem().Fields() {
+			if !reflect.DeepEqual(member.Interface(), defaults.FieldByIndex(field.Index).Interface()) {
+				return fmt.Errorf("%s.%s: it needs worker: %s", key, field.Tag.Get("yaml"), kind.Name)
+			}
+		}
+	}
+	return nil
+}
+
 // overrideWorkerSettings applies the variables of the keys that the kinds declare.
 func (c *Config) overrideWorkerSettings(getenv func(string) string) error {
 	for name, profile := range c.Profiles {

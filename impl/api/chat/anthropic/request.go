@@ -27,6 +27,7 @@ func Decode(body *api.AnthropicRequest, earlier *dialect.Earlier) (*dialect.Deco
 	}
 	d.NoteOption("max_tokens", body.MaxTokens > 0, turn.OptionMaxTokens)
 	d.NoteOption("temperature", body.Temperature != nil, turn.OptionTemperature)
+	d.NoteOption("output_config.effort", body.OutputConfig.Effort != "", turn.OptionEffort)
 	d.NoteOption("top_p", body.TopP != nil, turn.OptionTopP)
 	if body.Thinking.BudgetTokens > 0 {
 		d.Drop("thinking.budget_tokens")

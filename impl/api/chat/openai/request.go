@@ -33,7 +33,7 @@ func Decode(body *api.ChatRequest) (*dialect.Decoded, error) {
 	d.NoteOption("temperature", body.Temperature != nil, turn.OptionTemperature)
 	d.NoteOption("top_p", body.TopP != nil, turn.OptionTopP)
 	d.NoteOption("stop", body.Stop != nil, "")
-	d.NoteOption("reasoning_effort", body.ReasoningEffort != "", "")
+	d.NoteOption("reasoning_effort", body.ReasoningEffort != "", turn.OptionEffort)
 	if body.Stream && body.Bridge.Background {
 		d.Drop("stream")
 	}

@@ -35,6 +35,7 @@ func Decode(ctx context.Context, body *api.ResponseRequest, store Store) (*diale
 	}
 	d.NoteOption("max_output_tokens", body.MaxOutputTokens > 0, turn.OptionMaxTokens)
 	d.NoteOption("temperature", body.Temperature != nil, turn.OptionTemperature)
+	d.NoteOption("reasoning.effort", body.Reasoning.Effort != "", turn.OptionEffort)
 	d.NoteOption("top_p", body.TopP != nil, turn.OptionTopP)
 	if len(body.Include) > 0 {
 		d.Drop("include")

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -61,7 +59,7 @@ func (w *Worker) readUserSettings() userSettings {
 	user := userSettings{file: file, env: file.variables(), overruled: map[string]string{}}
 	user.file.Env = nil
 	profile := w.settings.Env
-	if user.conflictsWith(profile) || w.isThisServer(user.env[baseURLVariable]) {
+	if user.conflictsWith(profile) || w.settings.IsOwnServer(user.env[baseURLVariable]) {
 		user.dropProvider()
 		for name, value := range profile {
 			if choosesProvider(name) {
@@ -89,25 +87,6 @@ func (u userSettings) conflictsWith(profile map[string]string) bool {
 	profilePays := hasKey(profile) || usesCloud(profile)
 	userURL, profileURL := u.env[baseURLVariable], profile[baseURLVariable]
 	return userPays && profilePays || profileURL != "" && (usesCloud(u.env) || userURL != "" && userURL != profileURL)
-}
-
-// isThisServer is true when the user's CLI is a client of this server. Following it would make each call wait for
-// another like it.
-func (w *Worker) isThisServer(baseURL string) bool {
-	if baseURL == "" || w.settings.ServerURL == nil {
-		return false
-	}
-	target, err := url.Parse(baseURL)
-	if err != nil {
-		return false
-	}
-	own, err := url.Parse(w.settings.ServerURL())
-	if err != nil {
-		return false
-	}
-	host := target.Hostname()
-	local := host == own.Hostname() || host == "localhost" || net.ParseIP(host).IsLoopback()
-	return local && target.Port() == own.Port()
 }
 
 // dropProvider leaves out the user's provider, with its names for models.

@@ -106,7 +106,8 @@ func (p *Program) Crashed(ended *process.Process) *turn.Failure {
 // Some refusals can be told from an ordinary bad request, or from passing trouble, only by their words.
 var (
 	saysTooLong = regexp.MustCompile(
-		`(?i)prompt is too long|context_length_exceeded|exceeds? (the )?context (window|limit)|request too large`)
+		`(?i)prompt is too long|context_length_exceeded|exceeds? (the )?(available )?context (window|limit|size|length)|` +
+			`request too large|maximum context length`)
 	saysThirdParty = regexp.MustCompile(`(?i)third.party app|out of extra usage|only authorized for use with Claude Code`)
 	saysNoCredit   = regexp.MustCompile(`(?i)credit balance is too low|insufficient_quota`)
 	saysPaidModel  = regexp.MustCompile(`(?i)(extra usage|usage credits) (is|are) required|requires usage credits`)
@@ -122,12 +123,13 @@ var (
 // Background jobs wait out FailProvider and FailRateLimited for as long as it takes, so those two are given only for
 // what is known to pass.
 func (p *Program) Refused(status int, text string) *turn.Failure {
-	failure := p.Fail(classify(status, text), text)
+	failure := p.Fail(Classify(status, text), text)
 	failure.ModelOnly = failure.Code == turn.FailQuota && saysPaidModel.MatchString(text)
 	return failure
 }
 
-func classify(status int, text string) turn.FailureCode {
+// Classify names the kind of a provider's refusal, from its words and its HTTP status, which may be zero.
+func Classify(status int, text string) turn.FailureCode {
 	switch {
 	case saysTooLong.MatchString(text), status == http.StatusRequestEntityTooLarge:
 		return turn.FailContextLength

@@ -108,6 +108,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/bridge/admin/tokens/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Change a budget
+         * @description Gives each live token of a principal this budget. What a token has spent in the period under way still counts, unless `per` changes.
+         */
+        post: operations["setTokenBudget"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/bridge/admin/pause": {
         parameters: {
             query?: never;
@@ -490,8 +510,8 @@ export interface paths {
         put?: never;
         /**
          * Turn texts into vectors
-         * @description OpenAI's Embeddings API, on the server's own encoder. It makes no job, and stores nothing.
-         *     Without an encoder the answer is 503.
+         * @description OpenAI's Embeddings API, on the server's own encoder or on the endpoint of a profile with `worker: openai`.
+         *     It makes no job, and stores no text. With neither, the answer is 503.
          */
         post: operations["createEmbeddings"];
         delete?: never;
@@ -572,6 +592,27 @@ export interface paths {
          * @description The caller's jobs, or for the owner everyone's, counted by when they were made.
          */
         get: operations["getJobStats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get usage
+         * @description The sum over the attempts of the caller's jobs, or for the owner of everyone's. An attempt counts on the day, in UTC,
+         *     on which it ended. The figures stay when jobs are deleted.
+         */
+        get: operations["getUsage"];
         put?: never;
         post?: never;
         delete?: never;
@@ -907,6 +948,27 @@ export interface paths {
          * @description A running job is `cancel_requested` until its process has stopped. A job that has ended does not change.
          */
         post: operations["cancelJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bridge/jobs/{id}/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move a job to another profile
+         * @description The job must not be running. One that is paused or has ended badly goes on at once, as a background job. An agent
+         *     stays in its folder, and the new one is given the conversation and a list of what the old one did.
+         */
+        post: operations["moveJob"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2453,6 +2515,12 @@ export interface components {
             /** @description The profiles that it may run. The `submit` and `workflows` scopes need at least one. */
             profiles?: string[];
             scopes: components["schemas"]["Scope"][];
+            budget?: components["schemas"]["Budget"];
+            /**
+             * Format: date-time
+             * @description When the token stops working. Left out, it never does.
+             */
+            expiresAt?: string;
         };
         /** @description A new token, shown this once. */
         IssuedToken: {
@@ -2475,8 +2543,54 @@ export interface components {
             revoked: boolean;
             profiles: string[];
             scopes: components["schemas"]["Scope"][];
+            budget?: components["schemas"]["Budget"];
+            spent?: components["schemas"]["Spent"];
+            /** Format: date-time */
+            expiresAt?: string;
             /** Format: date-time */
             createdAt: string;
+        };
+        /** @description The most that a token may use of the bridge in a period, in calls, tokens or both. A period begins at midnight UTC, and a week on Monday. Past either limit the answer is a 429 `budget_exhausted`. */
+        Budget: {
+            /**
+             * Format: int64
+             * @description Requests that start work for a model: new jobs, follow-ups, retries and resumptions. A workflow run is a call for each agent step.
+             */
+            calls?: number;
+            /**
+             * Format: int64
+             * @description Input and output tokens. They are known when an attempt ends, so those under way may go past the limit.
+             */
+            tokens?: number;
+            per: components["schemas"]["BudgetPeriod"];
+        };
+        /**
+         * @description How often a budget begins anew.
+         * @enum {string}
+         */
+        BudgetPeriod: "day" | "week" | "month";
+        /** @description What a token has used of its budget in the period under way. */
+        Spent: {
+            /** Format: int64 */
+            calls: number;
+            /** Format: int64 */
+            tokens: number;
+            /** Format: date-time */
+            resetsAt: string;
+        };
+        /**
+         * @description A principal's new budget. Without one, its tokens have no limit.
+         * @example {
+         *       "id": "editor",
+         *       "budget": {
+         *         "calls": 500,
+         *         "per": "day"
+         *       }
+         *     }
+         */
+        BudgetRequest: {
+            id: components["schemas"]["Name"];
+            budget?: components["schemas"]["Budget"];
         };
         /**
          * @description The principal whose tokens end.
@@ -2592,10 +2706,10 @@ export interface components {
             image_input: components["schemas"]["ImageInput"];
         };
         /**
-         * @description A CLI that Switchboard drives.
+         * @description A kind of worker: one of the two CLIs, an OpenAI-compatible endpoint, or an agent that speaks the Agent Client Protocol.
          * @enum {string}
          */
-        Worker: "claude" | "codex";
+        Worker: "claude" | "codex" | "openai" | "acp";
         /** @description The pictures that a profile takes in one message, and whether a probe has shown that it sees them. */
         ImageInput: {
             /** @enum {string} */
@@ -2681,6 +2795,8 @@ export interface components {
             worktree?: boolean;
             /** @description Let the agent change nothing. It then shares its folder with other jobs. */
             readOnly?: boolean;
+            /** @description Let the agent's work go on with one of the profile's fallbacks, if the profile is held or out of order. */
+            fallback?: boolean;
         };
         /**
          * @description `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`.
@@ -3390,14 +3506,14 @@ export interface components {
          */
         EmbeddingRequest: {
             input: components["schemas"]["EmbeddingInput"];
-            /** @description Any name is taken, except that of an offered encoder which is not the installed one. */
+            /** @description `bridge/<profile>` or `bridge/<profile>/<model>` for an endpoint. Any other name means the encoder, except that of an offered encoder which is not the installed one. */
             model?: string;
             /**
              * @description The default is `float`.
              * @enum {string}
              */
             encoding_format?: "float" | "base64";
-            /** @description It must be the encoder's own number. */
+            /** @description It must be the encoder's own number. An endpoint is given it as it is. */
             dimensions?: number;
         };
         /** @description One text, or several. */
@@ -3496,7 +3612,7 @@ export interface components {
          * @description Why the server itself paused a job or closed a gate.
          * @enum {string}
          */
-        Hold: "quota" | "rate_limit" | "provider" | "sign_in" | "shutdown";
+        Hold: "quota" | "rate_limit" | "provider" | "sign_in" | "shutdown" | "reserve" | "budget";
         /**
          * @description What someone chose to do with an agent's work. It is forgotten when the job runs again.
          * @enum {string}
@@ -3510,7 +3626,7 @@ export interface components {
              *     running job's wait for a person. The rest are the kinds of `Hold`.
              * @enum {string}
              */
-            reason: "resume" | "approval" | "slot" | "folder" | "host" | "node" | "scheduler" | "profile" | "quota" | "rate_limit" | "provider" | "sign_in" | "shutdown";
+            reason: "resume" | "approval" | "slot" | "folder" | "host" | "node" | "scheduler" | "profile" | "quota" | "rate_limit" | "provider" | "sign_in" | "shutdown" | "reserve" | "budget";
             /** @description The reason in words, with what can be done about it. */
             message: string;
             /**
@@ -3585,6 +3701,8 @@ export interface components {
             worktree?: boolean;
             /** @description Let the agent change nothing. It then shares its folder with other jobs. */
             readOnly?: boolean;
+            /** @description Let the agent's work go on with one of the profile's fallbacks, if the profile is held or out of order. */
+            fallback?: boolean;
             approvals?: components["schemas"]["ApprovalMode"];
             /** @description Rules such as `Bash(go test:*)`, which this job has on top of its profile's. */
             allow?: string[];
@@ -3711,7 +3829,12 @@ export interface components {
         Job: {
             id: components["schemas"]["UUID"];
             principal: string;
+            /** @description The profile that runs it or ran it last. */
             profile: string;
+            /** @description The profile that was asked for, if a fallback has taken its place. */
+            askedProfile?: string;
+            /** @description The profiles that may take the place of the one that was asked for, in order. */
+            fallbacks?: string[];
             /** @enum {string} */
             mode: "cli" | "channel";
             execution: components["schemas"]["Execution"];
@@ -3755,6 +3878,8 @@ export interface components {
             given?: string[];
             /** @description The CLI's native session. */
             sessionId?: components["schemas"]["UUID"];
+            /** @description The native session, if its id is not a UUID. */
+            agentSession?: string;
             /** @description With several nodes, the one that ran the job last, or that must run it. */
             node?: string;
             folder?: string;
@@ -3846,6 +3971,12 @@ export interface components {
             profile?: string;
             /** @description The CLI's own name for the model. It is absent when the CLI chose. */
             model?: string;
+            /** @description Why it gave no answer. */
+            errorCode?: string;
+            inputTokens?: number;
+            /** @description Those of the input that were read from a cache. */
+            cachedTokens?: number;
+            outputTokens?: number;
             /** Format: date-time */
             createdAt: string;
             /** Format: date-time */
@@ -3881,6 +4012,53 @@ export interface components {
             text: string;
             /** @description Do not wait for the running turn: stop what the agent is doing, tell it this, and let it go on. */
             now?: boolean;
+        };
+        /**
+         * @description Where a job moves to.
+         * @example {
+         *       "profile": "codex"
+         *     }
+         */
+        MoveRequest: {
+            /** @description A profile's name, or any name of a model that the model APIs take. */
+            profile: string;
+        };
+        /**
+         * @description What usage is summed by. A model that the CLI chose has its profile's name, such as `bridge/default`.
+         * @enum {string}
+         */
+        UsageGroup: "principal" | "profile" | "model" | "day";
+        /** @description What one principal, profile, model or day used. */
+        UsageRow: {
+            key: string;
+            /**
+             * Format: int64
+             * @description Attempts. A call that fell back has one on each profile that it tried.
+             */
+            calls: number;
+            /**
+             * Format: int64
+             * @description Those of the calls that gave no answer.
+             */
+            failed: number;
+            /** Format: int64 */
+            inputTokens: number;
+            /**
+             * Format: int64
+             * @description Those of the input that were read from a cache.
+             */
+            cachedTokens: number;
+            /** Format: int64 */
+            outputTokens: number;
+        };
+        /** @description Days come in order, and other rows with the most tokens first. */
+        UsageReport: {
+            rows: components["schemas"]["UsageRow"][];
+            /** @description The sum of the rows, under the key `total`. */
+            total: components["schemas"]["UsageRow"];
+            /** @description The budget of the caller's token. */
+            budget?: components["schemas"]["Budget"];
+            spent?: components["schemas"]["Spent"];
         };
         /** @description How a retry starts. */
         RetryRequest: {
@@ -3979,8 +4157,10 @@ export interface components {
         /** @description One profile's settings. */
         ProfileConfiguration: {
             worker: components["schemas"]["Worker"];
+            /** @description It is empty for an endpoint. */
             command: string;
             model?: string;
+            fallback?: string[];
             aliases?: string[];
             workspace?: string;
             permissions: string;
@@ -4015,6 +4195,10 @@ export interface components {
             attemptId?: string;
             sessionId?: string;
             worker?: string;
+            /** @description The profile that runs an attempt. */
+            profile?: string;
+            /** @description The profile that a job has left. */
+            fromProfile?: string;
             hostId?: string;
             role?: string;
             /** @description Cut at 16,000 characters. */
@@ -4157,6 +4341,8 @@ export interface components {
             folder?: string;
             worktree?: boolean;
             readOnly?: boolean;
+            /** @description As for a job. */
+            fallback?: boolean;
         };
         /** @description A command that must pass before an agent's step succeeds. Its output goes back to the agent when it fails. */
         StepCheck: {
@@ -4548,7 +4734,7 @@ export interface components {
         Notification: {
             id: string;
             /** @enum {string} */
-            event: "draft_waiting" | "draft_failed" | "delivery_failed" | "reply_refused" | "mail_login_failed" | "sign_in_lapsed" | "job_ended" | "approval_waiting" | "schedule_missed";
+            event: "draft_waiting" | "draft_failed" | "delivery_failed" | "reply_refused" | "mail_login_failed" | "sign_in_lapsed" | "job_ended" | "approval_waiting" | "schedule_missed" | "budget_spent";
             title: string;
             /** @description What to do about it. */
             detail: string;
@@ -5103,6 +5289,8 @@ export interface components {
     headers: {
         /** @description The durable job behind this call. */
         JobID: string;
+        /** @description The profile that served, which is a fallback if the one that was asked for could not. It is absent while that is still open: in the background, and on a stream that begins with a keep-alive. */
+        Profile: string;
         /** @description The request's options that had no effect, separated by commas. */
         Ignored: string;
         /** @description Names this version, for `If-Match`. */
@@ -5250,6 +5438,32 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Revoked"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    setTokenBudget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The principal, and its budget. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BudgetRequest"];
+            };
+        };
+        responses: {
+            /** @description The tokens that were changed. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenList"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -5559,6 +5773,7 @@ export interface operations {
                     "X-Bridge-Job-Id": components["headers"]["JobID"];
                     /** @description How many of an agent's requests were denied, if any were. The job's result lists them. */
                     "X-Bridge-Denials"?: number;
+                    "X-Bridge-Profile": components["headers"]["Profile"];
                     "X-Bridge-Ignored": components["headers"]["Ignored"];
                     "Cache-Control": components["headers"]["CacheControl"];
                     "X-Accel-Buffering": components["headers"]["AccelBuffering"];
@@ -5604,6 +5819,7 @@ export interface operations {
             200: {
                 headers: {
                     "X-Bridge-Job-Id": components["headers"]["JobID"];
+                    "X-Bridge-Profile": components["headers"]["Profile"];
                     "X-Bridge-Ignored": components["headers"]["Ignored"];
                     "Cache-Control": components["headers"]["CacheControl"];
                     "X-Accel-Buffering": components["headers"]["AccelBuffering"];
@@ -5719,6 +5935,7 @@ export interface operations {
             200: {
                 headers: {
                     "X-Bridge-Job-Id": components["headers"]["JobID"];
+                    "X-Bridge-Profile": components["headers"]["Profile"];
                     "X-Bridge-Ignored": components["headers"]["Ignored"];
                     "Cache-Control": components["headers"]["CacheControl"];
                     "X-Accel-Buffering": components["headers"]["AccelBuffering"];
@@ -5857,6 +6074,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["JobStats"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getUsage: {
+        parameters: {
+            query?: {
+                /** @description What a row stands for. The default is `principal`. */
+                by?: components["schemas"]["UsageGroup"];
+                /** @description The first day. Left out, there is none. */
+                since?: string;
+                /** @description The last day. Left out, there is none. */
+                until?: string;
+                /** @description Only this principal's usage. */
+                principal?: string;
+                /** @description Only what this profile served. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The figures. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageReport"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -6360,6 +6609,35 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: components["requestBodies"]["Nothing"];
+        responses: {
+            /** @description The job. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    moveJob: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: components["parameters"]["JobID"];
+            };
+            cookie?: never;
+        };
+        /** @description Where to. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MoveRequest"];
+            };
+        };
         responses: {
             /** @description The job. */
             200: {
@@ -8501,10 +8779,11 @@ type ReadonlyArray<T> = [
 export const pathsMcpPostParametersQueryToolsValues: ReadonlyArray<FlattenedDeepRequired<paths>["/mcp"]["post"]["parameters"]["query"]["tools"]> = ["jobs", "inbox"];
 export const healthStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Health"]["status"]> = ["ok"];
 export const scopeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Scope"]> = ["read", "submit", "control", "workflows", "host", "inbox:send", "inbox:respond", "inbox:manage", "metrics"];
+export const budgetPeriodValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["BudgetPeriod"]> = ["day", "week", "month"];
 export const imageProbeStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ImageProbe"]["status"]> = ["pending", "verified", "failed"];
 export const modelsObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Models"]["object"]> = ["list"];
 export const modelObjectValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Model"]["object"]> = ["model"];
-export const workerValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Worker"]> = ["claude", "codex"];
+export const workerValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Worker"]> = ["claude", "codex", "openai", "acp"];
 export const imageInputStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ImageInput"]["status"]> = ["unverified", "verified"];
 export const imageInputDetailValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ImageInput"]["detail"]> = ["auto"];
 export const executionValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Execution"]> = ["inference", "agent", "channel", "command", "approval", "merge"];
@@ -8550,9 +8829,9 @@ export const embeddingObjectValues: ReadonlyArray<FlattenedDeepRequired<componen
 export const encoderStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Encoder"]["status"]> = ["absent", "ready", "broken"];
 export const encoderChoiceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["EncoderChoice"]> = ["english", "multilingual"];
 export const jobStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobStatus"]> = ["queued", "running", "pause_requested", "paused", "cancel_requested", "succeeded", "failed", "canceled", "interrupted", "timed_out"];
-export const holdValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Hold"]> = ["quota", "rate_limit", "provider", "sign_in", "shutdown"];
+export const holdValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Hold"]> = ["quota", "rate_limit", "provider", "sign_in", "shutdown", "reserve", "budget"];
 export const workChoiceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["WorkChoice"]> = ["kept", "merged", "discarded"];
-export const waitingReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Waiting"]["reason"]> = ["resume", "approval", "slot", "folder", "host", "node", "scheduler", "profile", "quota", "rate_limit", "provider", "sign_in", "shutdown"];
+export const waitingReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Waiting"]["reason"]> = ["resume", "approval", "slot", "folder", "host", "node", "scheduler", "profile", "quota", "rate_limit", "provider", "sign_in", "shutdown", "reserve", "budget"];
 export const fileChangeStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["FileChange"]["status"]> = ["added", "modified", "deleted"];
 export const fileChangeOmittedValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["FileChange"]["omitted"]> = ["binary", "too_large"];
 export const approvalModeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["ApprovalMode"]> = ["ask", "deny"];
@@ -8562,6 +8841,7 @@ export const jobOriginValues: ReadonlyArray<FlattenedDeepRequired<components>["s
 export const orderValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Order"]> = ["asc", "desc"];
 export const jobModeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Job"]["mode"]> = ["cli", "channel"];
 export const jobMessageRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["JobMessage"]["role"]> = ["user", "assistant"];
+export const usageGroupValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["UsageGroup"]> = ["principal", "profile", "model", "day"];
 export const fileUseOperationValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["FileUse"]["operation"]> = ["read", "write", "edit"];
 export const auditEntrySourceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AuditEntry"]["source"]> = ["claude", "bridge", "client"];
 export const auditSummaryCoverageValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["AuditSummary"]["coverage"]> = ["native_tools", "client_functions", "host_lifecycle"];
@@ -8574,7 +8854,7 @@ export const inboxPriorityValues: ReadonlyArray<FlattenedDeepRequired<components
 export const inboxStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxStatus"]> = ["received", "classifying", "routed", "failed", "responded"];
 export const inboxResponseStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxResponseStatus"]> = ["pending", "delivered", "failed"];
 export const inboxReceiptStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxReceipt"]["status"]> = ["routed", "failed"];
-export const notificationEventValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Notification"]["event"]> = ["draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended", "approval_waiting", "schedule_missed"];
+export const notificationEventValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Notification"]["event"]> = ["draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended", "approval_waiting", "schedule_missed", "budget_spent"];
 export const inboxHandlerApproveValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxHandler"]["approve"]> = ["manual", "auto"];
 export const inboxMethodValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxMethod"]> = ["sender", "builtin", "model", "manual"];
 export const inboxDraftStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxDraftStatus"]> = ["writing", "waiting", "failed", "approved", "rejected"];

@@ -1,6 +1,7 @@
 import {
   BookOpen,
   CalendarClock,
+  ChartColumn,
   FilePen,
   Gauge,
   Inbox,
@@ -25,6 +26,7 @@ import { JobPage } from "./bridge/job";
 import { JobsPage } from "./bridge/jobs";
 import { OverviewPage } from "./bridge/overview";
 import { PlaygroundPage } from "./bridge/playground";
+import { UsagePage } from "./bridge/usage";
 import { ActionPage, NewActionPage } from "./inbox/action";
 import { ActionsPage } from "./inbox/actions";
 import { AskPage } from "./inbox/ask";
@@ -68,6 +70,7 @@ const sections: Section[] = [
     below: { "runs/:id": RunPage }, ownersBelow: { new: NewTemplatePage, "templates/:id": TemplatePage } },
   { group: "Bridge", name: "Schedules", icon: CalendarClock, path: "/schedules", needs: ["owner"], page: SchedulesPage,
     below: { new: NewSchedulePage, "edit/:id": SchedulePage } },
+  { group: "Bridge", name: "Usage", icon: ChartColumn, path: "/usage", needs: ["read"], page: UsagePage },
   { group: "Inbox", name: "Messages", icon: Inbox, path: "/messages", needs: ["inbox:manage"], page: MessagesPage, below: { ":id": MessagePage } },
   { group: "Inbox", name: "Drafts", icon: FilePen, path: "/drafts", needs: ["inbox:manage"], page: DraftsPage },
   { group: "Inbox", name: "Deliveries", icon: Send, path: "/deliveries", needs: ["inbox:manage"], page: DeliveriesPage },

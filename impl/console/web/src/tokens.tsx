@@ -1,11 +1,12 @@
 import { useState } from "preact/hooks";
 import { api, ok, type Schema } from "./api";
 import { preferred } from "./bridge/overview";
+import { Spending } from "./bridge/usage";
 import { scopeValues } from "./contract.gen";
 import { useData, useStatus } from "./data";
 import { type Fields, useField } from "./ui/entered";
 import { Do, Form } from "./ui/form";
-import { Checkbox, Input, nameInput } from "./ui/inputs";
+import { Checkbox, Input, nameInput, Select } from "./ui/inputs";
 import { DialogButton, Loaded, Page } from "./ui/layout";
 import { type Column, Table } from "./ui/table";
 import { Badge, Code, Time } from "./ui/text";
@@ -24,8 +25,10 @@ const meanings: Record<Schema["Scope"], string> = {
 
 const revoke = (id: string) => () => ok(api.POST("/v1/bridge/admin/tokens/revoke", { body: { id } }));
 
+const hasExpired = ({ expiresAt }: Schema["TokenInfo"]) => !!expiresAt && Date.parse(expiresAt) <= Date.now();
+
 const columns: Column<Schema["TokenInfo"]>[] = [
-  { name: "Status", cell: (token) => <Badge of={token.revoked ? "revoked" : "active"} /> },
+  { name: "Status", cell: (token) => <Badge of={token.revoked ? "revoked" : hasExpired(token) ? "expired" : "active"} /> },
   {
     name: "Name and scopes",
     kind: "main",
@@ -33,17 +36,52 @@ const columns: Column<Schema["TokenInfo"]>[] = [
       <>
         <p class="strong">{token.node ? `${token.id} on ${token.node}` : token.id}</p>
         <p class="muted">{token.owner ? "everything" : token.scopes.join(", ")}</p>
+        {token.budget && token.spent && !token.revoked && <Spending budget={token.budget} spent={token.spent} />}
       </>
     ),
   },
   { name: "Profiles", kind: "extra", cell: (token) => (token.owner ? "all" : token.profiles.join(", ")) },
   { name: "Made", kind: "extra", cell: (token) => <Time at={token.createdAt} /> },
+  { name: "Expires", kind: "extra", cell: (token) => token.expiresAt && <Time at={token.expiresAt} /> },
   {
     name: "",
-    cell: ({ id, owner, revoked }) =>
-      !owner && !revoked && <Do label="Revoke" confirm={`End every token of ${id}?`} run={revoke(id)} done={`Revoked ${id}.`} />,
+    cell: ({ id, owner, revoked, profiles, budget }) =>
+      !owner &&
+      !revoked && (
+        <div class="row">
+          {profiles.length > 0 && <ChangeBudget {...{ id, budget }} />}
+          <Do label="Revoke" confirm={`End every token of ${id}?`} run={revoke(id)} done={`Revoked ${id}.`} />
+        </div>
+      ),
   },
 ];
+
+function budgetOf(fields: Fields): Schema["Budget"] | undefined {
+  const [calls, tokens] = [fields.number("calls"), fields.number("tokens")];
+  return calls || tokens ? { calls, tokens, per: fields.text("per") as Schema["BudgetPeriod"] } : undefined;
+}
+
+function BudgetFields({ budget }: { budget?: Schema["Budget"] }) {
+  return (
+    <fieldset>
+      <legend>Budget. Left empty, there is none</legend>
+      <Input label="Most calls" name="calls" type="number" min={1} defaultValue={String(budget?.calls ?? "")} />
+      <Input label="Most tokens" name="tokens" type="number" min={1} defaultValue={String(budget?.tokens ?? "")} />
+      <Select label="In each" name="per" options={["day", "week", "month"]} defaultValue={budget?.per ?? "day"} />
+    </fieldset>
+  );
+}
+
+function ChangeBudget({ id, budget }: { id: string; budget?: Schema["Budget"] }) {
+  const save = (fields: Fields) => ok(api.POST("/v1/bridge/admin/tokens/budget", { body: { id, budget: budgetOf(fields) } }));
+  return (
+    <DialogButton label="Budget" title={`The budget of ${id}`}>
+      <Form keep={`budget.${id}`} submit="Save" save={save} done="Saved the budget.">
+        <BudgetFields budget={budget} />
+      </Form>
+    </DialogButton>
+  );
+}
 
 export function TokensPage() {
   const query = useData(["tokens"], () => ok(api.GET("/v1/bridge/admin/tokens")));
@@ -67,7 +105,14 @@ export function TokensPage() {
 function NewToken({ taken }: { taken: string[] }) {
   const [issued, setIssued] = useState<Schema["IssuedToken"]>();
   async function save(fields: Fields) {
-    const body = { id: fields.text("name"), scopes: fields.chosen<Schema["Scope"]>("scopes"), profiles: fields.chosen("profiles") };
+    const lastDay = fields.optional("lastDay");
+    const body = {
+      id: fields.text("name"),
+      scopes: fields.chosen<Schema["Scope"]>("scopes"),
+      profiles: fields.chosen("profiles"),
+      budget: budgetOf(fields),
+      expiresAt: lastDay && new Date(`${lastDay}T23:59:59`).toISOString(),
+    };
     if (body.scopes.length === 0) throw new Error("Tick at least one scope.");
     const header = fields.checked("sameCaller") ? {} : { "If-None-Match": "*" };
     setIssued(await ok(api.POST("/v1/bridge/admin/tokens", { params: { header }, body })));
@@ -92,7 +137,8 @@ function NewToken({ taken }: { taken: string[] }) {
 
 /** Nothing is ticked at first, so a token has only the rights that were chosen for it. */
 function TokenFields({ taken }: { taken: string[] }) {
-  const profiles = useStatus().data?.profiles ?? [];
+  const { profiles = [], configuration } = useStatus().data ?? {};
+  const usual = [preferred(profiles), ...(configuration?.profiles[preferred(profiles)]?.fallback ?? [])];
   const [name] = useField("name", "");
   const [scopes, setScopes] = useField<Schema["Scope"][]>("scopes", []);
   const runsJobs = scopes.includes("submit") || scopes.includes("workflows");
@@ -124,16 +170,12 @@ function TokenFields({ taken }: { taken: string[] }) {
         <fieldset>
           <legend>Profiles that it may run</legend>
           {profiles.map((profile) => (
-            <Checkbox
-              key={profile}
-              label={profile}
-              name="profiles"
-              value={profile}
-              defaultChecked={runsJobs && profile === preferred(profiles)}
-            />
+            <Checkbox key={profile} label={profile} name="profiles" value={profile} defaultChecked={runsJobs && usual.includes(profile)} />
           ))}
         </fieldset>
       )}
+      {runsJobs && <BudgetFields />}
+      <Input label="Last day" name="lastDay" type="date" hint="Left empty, it never expires." />
     </>
   );
 }

@@ -14,6 +14,7 @@ const unmarked = [
   "template-starter",
   "schedules",
   "schedules-new",
+  "usage",
   "actions-new",
   "tokens",
   "token-new",

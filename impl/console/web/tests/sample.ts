@@ -21,7 +21,7 @@ const awaitJob = (id: string) => ok(owner.GET("/v1/bridge/jobs/{id}/result", { p
 export type Tour = Record<string, { path: string; act?: (page: Page) => Promise<unknown> }>;
 
 const fixedPaths =
-  "overview playground jobs approvals workflows workflows/new schedules schedules/new messages drafts deliveries ask actions actions/new settings tokens reference";
+  "overview playground jobs approvals workflows workflows/new schedules schedules/new usage messages drafts deliveries ask actions actions/new settings tokens reference";
 
 export const emptyTour: Tour = Object.fromEntries(fixedPaths.split(" ").map((path) => [path.replace("/", "-"), { path }]));
 emptyTour.reference!.act = (page) =>

@@ -1,7 +1,7 @@
 import { Link } from "wouter-preact";
 import { api, byID, ok, type Once, type Schema } from "../api";
 import { useData } from "../data";
-import { between, count, duration } from "../format";
+import { between, count, duration, words } from "../format";
 import { useHolds } from "../session";
 import { Bubble } from "../ui/chat";
 import type { Fields } from "../ui/entered";
@@ -10,7 +10,7 @@ import { Checkbox, TextArea } from "../ui/inputs";
 import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
 import { Badge, Elapsed, Json, Time } from "../ui/text";
 import { JobApprovals } from "./approvals";
-import { Delete, JobControls, useMayRun, useRun } from "./controls";
+import { Delete, JobControls, sessionOf, useMayRun, useRun } from "./controls";
 import { Changes } from "./diff";
 import { awaitsChoice, Outcome, Trouble, WorkControls } from "./outcome";
 import { Timeline } from "./timeline";
@@ -37,7 +37,8 @@ export function JobPage({ id }: { id: string }) {
             <span role="status">
               <Badge of={job.status} />
             </span>
-            {job.execution} on {job.profile} · <Time at={job.createdAt} />
+            {job.execution} on {job.profile}
+            {job.askedProfile && `, in place of ${job.askedProfile}`} · <Time at={job.createdAt} />
           </>
         )
       }
@@ -150,7 +151,8 @@ function Details({ job }: { job: Job }) {
           Work: job.work,
           Given: job.given?.join(", "),
           Allowed: job.allow && <code>{job.allow.join(", ")}</code>,
-          Session: job.sessionId && <code>{job.sessionId}</code>,
+          Fallbacks: job.fallbacks?.join(", "),
+          Session: sessionOf(job) && <code>{sessionOf(job)}</code>,
           Workflow: job.workflowRunId && <Link href={`/workflows/runs/${job.workflowRunId}`}>step {job.stepId}</Link>,
           Compactions: job.compactions,
           Subagents:
@@ -168,10 +170,10 @@ function Attempts({ jobID }: { jobID: string }) {
       <Loaded query={query}>
         {({ attempts }) =>
           attempts.length ? (
-            attempts.map(({ id, status, createdAt, updatedAt }, index) => (
+            attempts.map(({ id, status, profile, errorCode, createdAt, updatedAt }, index) => (
               <div key={id} class="row spread">
                 <span>
-                  {index + 1}. <Badge of={status} />
+                  {index + 1}. <Badge of={status} /> {profile} {errorCode && <span class="muted">{words(errorCode)}</span>}
                 </span>
                 <span class="muted">
                   {status === "running" ? <Elapsed since={createdAt} /> : between(createdAt, updatedAt)} · <Time at={createdAt} />

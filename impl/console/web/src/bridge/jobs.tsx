@@ -103,6 +103,7 @@ function NewJob({ profiles }: { profiles: string[] }) {
             folder: fields.optional("folder"),
             worktree: fields.checked("worktree"),
             readOnly: fields.checked("readOnly"),
+            fallback: fields.checked("fallback"),
             approvals: fields.checked("ask") ? "ask" : "deny",
             images: given.filter(isPicture).map(({ url }) => url),
             files: given.filter((one) => !isPicture(one)).map(({ file, url }) => ({ name: file.name, data: base64Of(url) })),
@@ -116,6 +117,7 @@ function NewJob({ profiles }: { profiles: string[] }) {
         <Input label="Folder" name="folder" hint={folderHint} />
         <Checkbox label="Work in a git worktree" name="worktree" hint="Its changes go to a branch of their own." />
         <Checkbox label="Read only" name="readOnly" />
+        <Checkbox label="Fall back" name="fallback" hint="If the profile's quota runs out, one of its fallbacks takes over." />
         <Checkbox label="Ask me" name="ask" defaultChecked hint="Otherwise whatever needs a permission is denied." />
       </Form>
     </DialogButton>

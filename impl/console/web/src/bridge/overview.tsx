@@ -82,13 +82,14 @@ function Queue({ status: { activeJobs, queuedJobs, pausedJobs = 0, scheduler, co
 
 function Worker({ profile, status }: { profile: Schema["ProfileReadiness"]; status: Schema["Status"] }) {
   const gate = status.scheduler.gates.find((gate) => gate.profiles.includes(profile.profile));
-  const model = status.configuration?.profiles[profile.profile]?.model;
+  const { model, fallback } = status.configuration?.profiles[profile.profile] ?? {};
   return (
     <Card title={`bridge/${profile.profile}`} tools={<Badge of={gate ? "held" : profile.ready ? "ready" : "not_ready"} />}>
       <p class="muted">
         {profile.worker} {profile.cliVersion} {model && `· ${model}`} {profile.quota?.overage && "· on paid usage"}
         {profile.ready && !profile.quota && "· no quota reported yet"}
       </p>
+      {fallback && <p class="muted">Falls back to {fallback.join(", ")}.</p>}
       {profile.message && <p>{profile.message}</p>}
       {gate && (
         <p>
@@ -96,7 +97,7 @@ function Worker({ profile, status }: { profile: Schema["ProfileReadiness"]; stat
           {gate.message} {gate.retryAt > 0 && ["Next try: ", <Time at={gate.retryAt} />, "."]}
         </p>
       )}
-      {gate?.reason === "quota" && (
+      {(gate?.reason === "quota" || gate?.reason === "reserve") && (
         <div class="row">
           <LiftHold />
         </div>

@@ -56,9 +56,10 @@ const happenings: Record<string, string> = {
 
 function Entry({ entry: { type, data } }: { entry: Schema["AuditEntry"] }) {
   if (type === "job.progress") return <Prose text={data.text ?? ""} />;
+  if (type === "job.moved") return <p class="muted">{`moved from ${data.fromProfile} to ${data.profile}`}</p>;
   const what = happenings[type] ?? (type.startsWith("job.") ? statusName(type.slice("job.".length)) : words(type.replace(".", " ")));
   const state = (type === "job.approval" || type === "job.work") && [data.status, data.by].filter(Boolean).join(" by ");
-  return <p class="muted">{[what, state, data.name, data.text, data.error].filter(Boolean).join(": ")}</p>;
+  return <p class="muted">{[what, state, data.name, data.text, data.error ?? words(data.errorCode ?? "")].filter(Boolean).join(": ")}</p>;
 }
 
 function ToolUse({ tool, subject }: { tool: Tool; subject?: string }) {

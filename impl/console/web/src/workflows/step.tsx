@@ -116,6 +116,7 @@ export function StepFields({ step, index, steps, setSteps, shared }: StepProps) 
           />
         ))}
         {kind === "prompt" && <Checkbox label="Read only" checked={!!step.readOnly} onCheck={(readOnly) => change({ readOnly })} />}
+        {kind === "prompt" && <Checkbox label="Fall back" checked={!!step.fallback} onCheck={(fallback) => change({ fallback })} />}
         {hasOwnPlace && <Checkbox label="In a git worktree" checked={!!step.worktree} onCheck={(worktree) => change({ worktree })} />}
       </div>
     </Card>

@@ -43,7 +43,7 @@ export const kindOf = (step: Step): Kind => (["run", "approval", "merge"] as con
 /** The changes that turn a step into another kind. Its text goes with it, unless it becomes a merge. */
 export const asKind = (step: Step, kind: Kind): Partial<Step> => ({
   ...{ prompt: undefined, run: undefined, approval: undefined, merge: undefined },
-  ...{ check: undefined, readOnly: undefined, timeout: undefined, folder: undefined, worktree: undefined },
+  ...{ check: undefined, readOnly: undefined, fallback: undefined, timeout: undefined, folder: undefined, worktree: undefined },
   [kind]: kind === "merge" || (step.prompt ?? step.run ?? step.approval ?? ""),
 });
 

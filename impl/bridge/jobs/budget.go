@@ -1,0 +1,67 @@
+package jobs
+
+import (
+	"context"
+
+	"github.com/switchboard/switchboard/impl/bridge/usage"
+	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/models"
+)
+
+// Charge counts a request that makes a job run again against its caller's budget, or refuses it.
+func (e *Engine) Charge(tx *models.Tx, caller access.Principal, job *models.Job) error {
+	if !job.Execution.UsesModel() {
+		return nil
+	}
+	token, err := e.Budgets.Charge(tx, caller, 1)
+	if token != 0 {
+		job.BudgetToken = token
+	}
+	return err
+}
+
+// holdIfSpent keeps a job from starting whose token has used up its tokens while the job was queued.
+func (e *Engine) holdIfSpent(tx *models.Tx, job *models.Job) (held bool, err error) {
+	if job.BudgetToken == 0 || !job.Execution.UsesModel() {
+		return false, nil
+	}
+	standing, err := e.Budgets.Standing(tx.DB, job.BudgetToken)
+	why := standing.Exhausted(0)
+	if err != nil || why == "" {
+		return false, err
+	}
+	h := hold{reason: models.HoldBudget, code: usage.CodeExhausted, message: why, until: &standing.ResetsAt}
+	h.applyTo(job)
+	return true, e.move(tx, job, TriggerHold)
+}
+
+// countAttempt adds an attempt that has ended to the usage, and to its token's spending.
+func (e *Engine) countAttempt(tx *models.Tx, job *models.Job, succeeded bool) error {
+	if !job.Execution.UsesModel() {
+		return nil
+	}
+	end := job.Ending
+	use := usage.Use{
+		Principal: job.Principal, Profile: job.Profile, Model: job.NativeModel, Failed: !succeeded,
+		Input: end.InputTokens, Cached: end.CachedTokens, Output: end.OutputTokens,
+	}
+	if p := e.profiles.Named(job.Profile); p != nil {
+		use.Model = modelOn(p, job.NativeModel)
+	}
+	if err := usage.Add(tx, e.clock.Now(), use); err != nil {
+		return err
+	}
+	return e.Budgets.Spend(tx, job.BudgetToken, use.Input+use.Output)
+}
+
+// SetBudget changes the budget of a principal's tokens, and lets the jobs that the old one held try again.
+func (e *Engine) SetBudget(ctx context.Context, principal string, budget models.Budget) (tokens []models.Token, err error) {
+	err = e.db.Write(ctx, func(tx *models.Tx) error {
+		if tokens, err = access.SetBudget(tx, principal, budget); err != nil {
+			return err
+		}
+		held := tx.Where(isPaused+" AND background AND hold = ? AND principal = ?", models.HoldBudget, principal)
+		return each(held, func(job *models.Job) error { return e.move(tx, job, TriggerResume) })
+	})
+	return tokens, err
+}

@@ -1,0 +1,102 @@
+package endpoint
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/worker/program"
+)
+
+// wording says for each failure what the server did, and what to do.
+var wording = map[turn.FailureCode]struct{ what, remedy string }{
+	turn.FailCLIError:      {"is not an OpenAI-compatible API that can be used", "Check {profile}.base_url, which usually ends in /v1."},
+	turn.FailCLIHung:       {"did not respond", "If its model is slow to load or to begin, raise {profile}.stall_timeout."},
+	turn.FailSignedOut:     {"wants a key, or refused this one", "Set {profile}.api_key."},
+	turn.FailQuota:         {"says that the account's quota or credit is used up", "Add credit, or use another profile."},
+	turn.FailRateLimited:   {"is limiting requests", "Wait a little, or lower {profile}.concurrency."},
+	turn.FailContextLength: {"finds the prompt too long for the model", "Shorten or compact the conversation."},
+	turn.FailModelNotFound: {"does not have the model", "Install it there, or set {profile}.model to one that it has."},
+	turn.FailRejected:      {"rejected the request", "Change the request; the same one will fail again."},
+	turn.FailProvider:      {"gave no complete answer", "Check that it is running, and try again."},
+}
+
+// fail words a failure. The detail may be the server's own text, so the key is taken out of it.
+func (w *Worker) fail(code turn.FailureCode, detail string) *turn.Failure {
+	if _, worded := wording[code]; !worded {
+		code = turn.FailRejected
+	}
+	if w.settings.APIKey != "" {
+		detail = strings.ReplaceAll(detail, w.settings.APIKey, "the key")
+	}
+	remedy := strings.ReplaceAll(wording[code].remedy, "{profile}", "profiles."+w.profile.Profile)
+	return &turn.Failure{Code: code, Message: fmt.Sprintf("The server at %s %s (%.600s). %s",
+		w.settings.BaseURL, wording[code].what, strings.Join(strings.Fields(detail), " "), remedy)}
+}
+
+func (w *Worker) silent(limit time.Duration) *turn.Failure {
+	return w.fail(turn.FailCLIHung, fmt.Sprint("it said nothing for ", limit))
+}
+
+// broken is the error for a connection that failed, or that was ended from this side.
+func (w *Worker) broken(ctx context.Context, err error) error {
+	if failure, ok := errors.AsType[*turn.Failure](context.Cause(ctx)); ok {
+		return failure
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
+		return w.fail(turn.FailCLIError, err.Error())
+	}
+	return w.fail(turn.FailProvider, err.Error())
+}
+
+func (w *Worker) refused(response *http.Response) *turn.Failure {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status says enough without it
+	status, text := response.StatusCode, errorText(body)
+	if status < http.StatusBadRequest || status == http.StatusMethodNotAllowed ||
+		status == http.StatusNotFound && !strings.Contains(strings.ToLower(text), "model") {
+		return w.fail(turn.FailCLIError, "it answered "+response.Status)
+	}
+	failure := w.judge(status, cmp.Or(text, response.Status))
+	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 20); err == nil {
+		failure.RetryAt = time.Now().Add(time.Duration(seconds) * time.Second)
+	}
+	return failure
+}
+
+func (w *Worker) judge(status int, text string) *turn.Failure {
+	code := program.Classify(status, text)
+	// llama.cpp reports what a model cannot do as an error of its own, which no wait would cure.
+	if code == turn.FailProvider && (strings.Contains(text, "not supported") || strings.Contains(text, "requires --")) {
+		code = turn.FailRejected
+	}
+	return w.fail(code, text)
+}
+
+// errorText finds the message in the shapes of error that servers use, and adds the code if there is one.
+func errorText(body []byte) string {
+	var text string
+	for _, path := range []string{"error.message", "error", "0.error.message", "message", "detail"} {
+		text = cmp.Or(text, gjson.GetBytes(body, path).Str)
+	}
+	if code := gjson.GetBytes(body, "error.code").Str; code != "" {
+		text += " [" + code + "]"
+	}
+	return text
+}

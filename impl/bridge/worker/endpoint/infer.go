@@ -1,0 +1,119 @@
+package endpoint
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"github.com/tmaxmax/go-sse"
+
+	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+)
+
+// drainTimeout is how long the end of a finished stream is waited for, so that its connection can be used again.
+const drainTimeout = 100 * time.Millisecond
+
+var eventLimit = &sse.ReadConfig{MaxEventSize: 32 << 20}
+
+// Ignores lists what Chat Completions has no common way to ask for.
+func (w *Worker) Ignores() []turn.Option {
+	ignored := []turn.Option{turn.OptionPDF, turn.OptionLiveSearch, turn.OptionCachedSearch}
+	if len(w.settings.Efforts) == 0 {
+		ignored = append(ignored, turn.OptionEffort)
+	}
+	return ignored
+}
+
+// Infer always streams, so that a slow answer can be told from a server that has hung.
+func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer, error) {
+	model, err := w.model(ctx, call.Request.Model)
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	ctx, hangUp := context.WithCancelCause(ctx)
+	defer hangUp(nil)
+	stall := time.AfterFunc(w.profile.StallTimeout, func() { hangUp(w.silent(w.profile.StallTimeout)) })
+	defer stall.Stop()
+
+	response, err := w.send(ctx, chatPath, w.chatRequest(call.Request, model))
+	if err != nil {
+		return turn.Answer{}, err
+	}
+	defer response.Body.Close()
+	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		return turn.Answer{}, w.fail(turn.FailCLIError, "it did not answer with a stream of events")
+	}
+	r := &reply{tools: call.Request.Tools, out: turn.AnswerBuilder{Emit: call.Emit}}
+	for event, err := range sse.Read(io.LimitReader(response.Body, maxBody), eventLimit) {
+		if err != nil {
+			return turn.Answer{Usage: r.usage}, w.broken(ctx, err)
+		}
+		if event.Data == "[DONE]" {
+			stall.Reset(drainTimeout)
+			_, _ = io.Copy(io.Discard, response.Body)
+			break
+		}
+		stall.Reset(w.profile.StallTimeout)
+		if err := w.take(r, event.Data); err != nil {
+			return turn.Answer{Usage: r.usage}, err
+		}
+	}
+	if r.finish == "" {
+		return turn.Answer{Usage: r.usage}, w.fail(turn.FailProvider, "its stream ended before the answer did")
+	}
+	return r.answer(), nil
+}
+
+type chunk struct {
+	Choices []struct {
+		Delta struct {
+			Content string `json:"content"`
+			Refusal string `json:"refusal"`
+			// Servers differ in what they call the reasoning.
+			Reasoning        string     `json:"reasoning"`
+			ReasoningContent string     `json:"reasoning_content"`
+			Calls            []toolCall `json:"tool_calls"`
+		} `json:"delta"`
+		FinishReason string `json:"finish_reason"`
+	} `json:"choices"`
+	Usage *struct {
+		Input   int `json:"prompt_tokens"`
+		Output  int `json:"completion_tokens"`
+		Details struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
+	} `json:"usage"`
+	Error any `json:"error"`
+}
+
+func (w *Worker) take(r *reply, data string) error {
+	var c chunk
+	if err := json.Unmarshal([]byte(cmp.Or(data, "{}")), &c); err != nil {
+		return w.fail(turn.FailCLIError, "an event in its stream is not a chunk of a chat completion")
+	}
+	if c.Error != nil {
+		return w.judge(cmp.Or(int(gjson.Get(data, "error.code").Int()), http.StatusBadGateway), errorText([]byte(data)))
+	}
+	if u := c.Usage; u != nil {
+		r.usage = turn.Usage{Input: max(u.Input, 0), Cached: max(u.Details.Cached, 0), Output: max(u.Output, 0)}
+	}
+	for _, choice := range c.Choices {
+		delta := choice.Delta
+		r.out.Add(turn.Event{Kind: turn.EventReasoning, Text: cmp.Or(delta.ReasoningContent, delta.Reasoning)})
+		r.out.Add(turn.Event{Kind: turn.EventText, Text: delta.Content + delta.Refusal})
+		for _, fragment := range delta.Calls {
+			r.addFragment(fragment)
+		}
+		r.finish = cmp.Or(choice.FinishReason, r.finish)
+	}
+	if r.finish == "content_filter" {
+		return w.fail(turn.FailRejected, "its content filter stopped the answer")
+	}
+	return nil
+}
