@@ -58,7 +58,7 @@ func (b bridge) decide(approval api.Approval, verb, body string) {
 
 func TestAPersonAllowsOnceDeniesWithAReasonAndAllowsAKind(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
 		dir := markingFolder(t)
 		b, model := serveKind(t, worker, fakemodel.Sequence(
 			mark("one"), mark("two"), mark("three"), mark("four"), mark("five; echo $HOME > home"), fakemodel.Say("Done."),
@@ -135,7 +135,7 @@ func TestAPersonSeesTheWholeOfAChangeOutsideTheFolder(t *testing.T) {
 
 func TestAJobsOwnRulesApproveAheadAndTheRestIsDeniedUnasked(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
 		dir := markingFolder(t)
 		b, _ := serveKind(t, worker, fakemodel.Sequence(mark("one"), mark("two"), fakemodel.Say("Done.")))
 		id := b.startAgent(api.JobRequest{Prompt: "Mark it.", Folder: dir, Allow: []string{"Bash(./mark one)"}})
@@ -170,7 +170,7 @@ func TestAWaitTakesNoSlotAndNoneOfTheJobsTimeAndEndsInADenial(t *testing.T) {
 
 func TestAStoppedAgentAsksAgainAndNothingRunsTwice(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
 		dir := markingFolder(t)
 		b, model := serveModel(t, worker, fakemodel.Sequence(
 			mark("one"), mark("two"), mark("two"), mark("two"), mark("two"), fakemodel.Say("Done."),

@@ -22,7 +22,7 @@ func serveAgent(t *testing.T, worker, dir string, script fakemodel.Script) (brid
 
 func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
 		dir := harness.Workspace(t)
 		note := filepath.Join(dir, "note.txt")
 		b, model := serveAgent(t, worker, dir, fakemodel.Sequence(
@@ -55,13 +55,13 @@ func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 		assert.Contains(t, string(command.Input), "cat note.txt")
 		assert.Contains(t, string(command.Output), "kettle on")
 
-		session := b.job(id).SessionID
+		session := b.job(id).SessionID + b.job(id).AgentSession
 		for range 2 {
 			require.Equal(t, 202, b.post(jobs+"/"+id+"/messages", `{"text":"Is it there?"}`, "Idempotency-Key", "k").Status)
 		}
 		assert.Equal(t, "Still there.", *b.ended(id, api.JobStatusSucceeded).Result)
 		assert.True(t, model.Last().Contains("kettle on"), "the follow-up sees the first turn's tools")
-		assert.Equal(t, session, b.job(id).SessionID)
+		assert.Equal(t, session, b.job(id).SessionID+b.job(id).AgentSession)
 		assert.Len(t, harness.Decode[api.JobMessageList](t, b.get(jobs+"/"+id+"/messages"), 200).Messages, 4)
 		assert.Equal(t, audit, b.audit(id, fmt.Sprint("?through=", audit.Through)), "a pinned export never changes")
 	})
@@ -69,7 +69,7 @@ func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 
 func TestAnAgentPausedMidTurnResumesWithItsContext(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
 		dir := harness.Workspace(t)
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "clue.txt"), []byte("marmalade"), 0o600))
 		b, model := serveAgent(t, worker, dir, fakemodel.Sequence(
@@ -115,7 +115,7 @@ func TestAReadOnlyAgentChangesNothing(t *testing.T) {
 
 func TestALostSessionIsNamed(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
 		model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("Done.")))
 		cli := model.CLI(worker)
 		b := serveOn(t, worker, harness.Config{"default": harness.Profile(cli)})
@@ -126,7 +126,8 @@ func TestALostSessionIsNamed(t *testing.T) {
 		assert.Equal(t, 2*fakemodel.DefaultUsage.Output, b.job(id).Usage.CompletionTokens,
 			"a resumed session's old usage is not counted again")
 
-		for _, sessions := range []string{".claude/projects", ".codex/sessions", b.job(id).SessionID + ".json"} {
+		for _, sessions := range []string{".claude/projects", ".codex/sessions", ".gemini/tmp", ".local/share/opencode",
+			b.job(id).SessionID + ".json"} {
 			require.NoError(t, os.RemoveAll(filepath.Join(cli.Env["HOME"], sessions)))
 		}
 		b.post(jobs+"/"+id+"/messages", `{"text":"Third."}`)
@@ -139,7 +140,7 @@ func TestALostSessionIsNamed(t *testing.T) {
 
 func TestAWorktreeJobRunsBesideAWriterAndNamesItsBranch(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
 		dir := harness.Workspace(t)
 		require.NoError(t, os.Mkdir(filepath.Join(dir, "shop"), 0o700))
 		git(t, dir, "init")
@@ -166,7 +167,7 @@ func TestAWorktreeJobRunsBesideAWriterAndNamesItsBranch(t *testing.T) {
 
 func TestACommandInTheBackgroundFinishesBeforeItsJob(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
 		dir := harness.Workspace(t)
 		script := fakemodel.Sequence(fakemodel.ShellInBackground("sleep 2; echo ok > built.txt"), fakemodel.Say("Started."))
 		b, model := serveKind(t, worker, script, harness.Config{"workspace": dir, "permissions": "bypass"})

@@ -51,7 +51,7 @@ func thenAgain(message object) []object {
 func TestDocumentsReachTheModel(t *testing.T) {
 	t.Parallel()
 	bill := fakemodel.PDF("The total is 41 euros.", "Pay by Friday.")
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		b, model := serveKind(t, worker, fakemodel.Always(fakemodel.Say("Read.")))
 		for route := range dialects {
 			files := sending(filePart(route, "bill.pdf", bill), filePart(route, "note.txt", []byte("Zoë has paid.")))
@@ -125,7 +125,7 @@ func TestWhatCannotBeCarriedIsRefusedWhenNewAndNotedWhenOld(t *testing.T) {
 
 func TestAnOldPictureThatTheProviderRefusesIsLeftOut(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		b, model := serveKind(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			if len(request.Turns[0].Images) > 0 {
 				return fakemodel.Refuse(400, "Invalid image: it is too odd")
@@ -140,7 +140,7 @@ func TestAnOldPictureThatTheProviderRefusesIsLeftOut(t *testing.T) {
 
 func TestALateSystemMessageStaysWhereItStands(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		b, model := serveKind(t, worker, fakemodel.Always(fakemodel.Say("Oui.")))
 		for route := range dialects {
 			reply := b.post(route, talk(route, from("system", "Be brief."), from("user", "First."),

@@ -61,7 +61,7 @@ func (b bridge) withOurIDs(body string, next *atomic.Value) string {
 func TestRequestsCapturedFromRealSDKsAreAnswered(t *testing.T) {
 	t.Parallel()
 	all := captures(t)
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		var next atomic.Value
 		b, _ := serveKind(t, worker, func(*fakemodel.Request) fakemodel.Reply { return next.Load().(fakemodel.Reply) })
 		for _, one := range all {

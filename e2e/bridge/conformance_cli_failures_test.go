@@ -55,6 +55,10 @@ func TestWithNoConfigTheCLIsOnPathAreFound(t *testing.T) {
 	assert.Regexp(t, `bridge/codex +codex 0\.169\.0`, b.Banner())
 	assert.Contains(t, b.Banner(), "owner.token")
 	assert.Equal(t, []string{"claude", "codex", "default"}, b.status().Profiles)
+
+	s.Env = append(s.Env, "CODEX_HOME="+model.CLI("codex").Env["CODEX_HOME"])
+	s.Restart()
+	assert.Equal(t, api.WorkerCodex, b.status().Worker, "the default is the CLI that is signed in")
 }
 
 func TestFailuresKeepTheirStatus(t *testing.T) {

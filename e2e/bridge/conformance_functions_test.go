@@ -33,7 +33,7 @@ func (b bridge) called(body string) (names []string) {
 
 func TestStreamedCalls(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		parallel := fakemodel.Reply{Reasoning: "Two boxes.", Text: []string{"One moment"}, Stop: fakemodel.StopEndTurn,
 			Calls: []fakemodel.Call{
 				{ID: "c1", Name: "weigh", Arguments: `{"box":"Ærø 雪 🦊"}`},
@@ -69,7 +69,7 @@ func TestStreamedCalls(t *testing.T) {
 
 func TestAFunctionOfAnyNameComesBackUnderIt(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		b, _ := serveKind(t, worker, callingAll)
 		names := strings.Fields(`getWeather files.read files_read mcp__github__search 天気 Bash Read Agent Task Skill
 			ToolSearch StructuredOutput exec exec_command shell shell_command write_stdin apply_patch wait update_plan
@@ -80,7 +80,7 @@ func TestAFunctionOfAnyNameComesBackUnderIt(t *testing.T) {
 
 func TestNothingOfASchemaIsLost(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		b, model := serveKind(t, worker, callingAll)
 		field := func(schema object) object { return object{"type": "object", "properties": object{"a": schema}} }
 		for mark, schema := range map[string]object{
@@ -106,7 +106,7 @@ func TestNothingOfASchemaIsLost(t *testing.T) {
 
 func TestEveryToolChoice(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		// This model calls nothing until it has been corrected, or is told to.
 		b, _ := serveKind(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			if len(request.Tools) > 0 && (len(request.Turns) > 1 || request.Last().Text() == "Call.") {
@@ -130,7 +130,7 @@ func TestEveryToolChoice(t *testing.T) {
 
 func TestALongHistoryAndALargeResultArriveWhole(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		b, model := serveKind(t, worker, fakemodel.Always(fakemodel.Say("ok")))
 		large := strings.Repeat("row 雪\n", 30_000) + "end"
 		for _, exchanges := range []int{2, 60} {
@@ -152,14 +152,15 @@ func TestALongHistoryAndALargeResultArriveWhole(t *testing.T) {
 			require.Len(t, sent.Turns, len(history))
 			require.Len(t, sent.Last().Results, 1)
 			assert.True(t, strings.HasPrefix(sent.Last().Results[0].Text, large))
-			assert.Equal(t, []string{fakemodel.Picture}, sent.Last().Results[0].Images)
+			// Chat Completions has no place for a picture in a result, so there it follows.
+			assert.Equal(t, []string{fakemodel.Picture}, append(sent.Last().Results[0].Images, sent.Last().Images...))
 		}
 	})
 }
 
 func TestALongNumberKeepsItsDigits(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		const id, longer = "1850000000000000123", "98765432109876543210987"
 		b, model := serveKind(t, worker, fakemodel.Sequence(fakemodel.Use("fetch", `{"id":`+id+`}`), fakemodel.Say("ok")))
 		schema := json.RawMessage(`{"type":"object","properties":{"id":{"enum":[` + id + `,` + longer + `]}}}`)

@@ -19,7 +19,7 @@ import (
 
 func TestRequestShapes(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		b, model := serveKind(t, worker, fakemodel.Always(fakemodel.Say("left#", "#right")))
 		parts := func(first, second string) []object {
 			return []object{{"type": "text", "text": first}, {"type": "text", "text": second}}
@@ -56,7 +56,7 @@ func TestRequestShapes(t *testing.T) {
 
 func TestStreamedAndWholeAnswersAreEqualInEveryDialect(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		b, _ := serveKind(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			seed, _ := strconv.ParseUint(regexp.MustCompile(`Case (\d+)`).FindStringSubmatch(request.Last().Text())[1],
 				10, 64)
@@ -83,7 +83,7 @@ func TestStreamedAndWholeAnswersAreEqualInEveryDialect(t *testing.T) {
 
 func TestAliasesAndTheCLIsOwnModelsWorkInEveryDialect(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		b, model := serveKind(t, worker, fakemodel.Always(fakemodel.Say("Hello.")), aliased)
 		listed := harness.Decode[api.Models](t, b.get("/v1/models"), 200).Data
 		native := listed[len(listed)-1]
@@ -106,7 +106,7 @@ func TestAliasesAndTheCLIsOwnModelsWorkInEveryDialect(t *testing.T) {
 
 func TestCallsAtOnceAreNotMixed(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachInferrer(t, func(t *testing.T, worker string) {
 		b, _ := serveKind(t, worker, func(request *fakemodel.Request) fakemodel.Reply {
 			return fakemodel.Say("echo ", request.Last().Text())
 		}, harness.Config{"spares": 2})

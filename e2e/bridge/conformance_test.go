@@ -19,7 +19,7 @@ import (
 // serveOn starts a server for a kind of worker: in this process for the scripted one, and else as a process of its own.
 func serveOn(t *testing.T, worker string, profiles harness.Config) bridge {
 	t.Helper()
-	if worker == scripted {
+	if worker == scripted || worker == fakemodel.Endpoint {
 		return serveHere(t, profiles)
 	}
 	return serve(t, profiles)

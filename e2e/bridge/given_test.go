@@ -14,7 +14,7 @@ import (
 
 func TestAnAgentSeesThePictureAndReadsTheFileThatCameWithItsTask(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
 		dir := harness.Workspace(t)
 		path := regexp.MustCompile(`(?m)^/.*/crash report\.log$`)
 		b, model := serveAgent(t, worker, dir, func(request *fakemodel.Request) fakemodel.Reply {

@@ -18,7 +18,7 @@ import (
 
 func TestAFollowUpThatCannotWaitStopsACommandAndThenAnAnswer(t *testing.T) {
 	t.Parallel()
-	harness.OnEachKind(t, func(t *testing.T, worker string) {
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
 		dir := harness.Workspace(t)
 		plant(t, filepath.Join(dir, "wait.sh"), "echo $$ > pid; exec sleep 3600")
 		b, model := serveKind(t, worker,

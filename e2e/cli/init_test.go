@@ -24,6 +24,6 @@ func TestTheStartingConfigIsValidWithEveryExampleTurnedOn(t *testing.T) {
 
 	loaded, err := config.Load(config.Flags{DataDir: folder}, func(string) string { return "" })
 	require.NoError(t, err)
-	assert.Len(t, loaded.Profiles, 3)
+	assert.Len(t, loaded.Profiles, 4)
 	assert.Equal(t, "you@example.com", loaded.Notify.Email)
 }

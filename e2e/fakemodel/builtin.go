@@ -94,6 +94,8 @@ func builtin(claude, codex Call) Reply {
 		_, direct := r.Tool(codex.Name)
 		_, scripted := r.Tool("exec")
 		switch {
+		case r.Dialect == Chat || r.Dialect == Gemini:
+			return forACP(r.Dialect, claude)
 		case r.Dialect != Responses:
 			return claude
 		case direct || !scripted:
@@ -107,4 +109,13 @@ func builtin(claude, codex Call) Reply {
 		script := fmt.Sprintf("// @exec: {\"yield_time_ms\": 120000}\ntext(await tools.%s(%s))", codex.Name, argument)
 		return Call{Name: "exec", Arguments: script, freeform: true}
 	}}}}
+}
+
+// forACP turns a call of Claude Code's Bash or Write into OpenCode's or Gemini CLI's.
+func forACP(dialect Dialect, claude Call) Call {
+	if dialect == Gemini {
+		claude.Name = map[string]string{"Bash": "run_shell_command", "Write": "write_file"}[claude.Name]
+		return claude
+	}
+	return Call{Name: strings.ToLower(claude.Name), Arguments: strings.Replace(claude.Arguments, `"file_path"`, `"filePath"`, 1)}
 }

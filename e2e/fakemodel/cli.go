@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/switchboard/switchboard/e2e/shared"
@@ -13,6 +14,9 @@ import (
 
 // Workers names the pinned CLIs, for a test to range over.
 var Workers = []string{"claude", "codex"}
+
+// Endpoint names the worker that calls the model itself, as an OpenAI-compatible server.
+const Endpoint = "endpoint"
 
 // Key is the dummy key that the CLIs send.
 const Key = "dummy-key-for-the-fake-model"
@@ -27,10 +31,12 @@ type CLI struct {
 	Args    []string
 	// Env gives the CLI an empty HOME and a PATH of its own.
 	Env map[string]string
+	// Keys are further keys of the profile.
+	Keys map[string]any
 }
 
-// CLI sets up "claude" or "codex", signed in with a made-up subscription. Call it before starting what runs the CLI, so
-// that the CLI has ended by the time its HOME is removed.
+// CLI sets up a worker. Claude Code and Codex are signed in with a made-up subscription. Call it before starting what
+// runs the CLI, so that the CLI has ended by the time its HOME is removed.
 func (m *Model) CLI(worker string) CLI {
 	m.tb.Helper()
 	if worker == ScriptedWorker {
@@ -38,7 +44,14 @@ func (m *Model) CLI(worker string) CLI {
 		env := map[string]string{URLVariable: m.URL, "HOME": m.tb.TempDir(), "PATH": m.linkPrograms()}
 		return CLI{Worker: "claude", Command: ScriptedWorker, Env: env}
 	}
+	if worker == Endpoint {
+		keys := object{"base_url": m.URL + EndpointPath, "api_key": Key + "-" + rand.Text(), "model": EndpointModels[0]}
+		return CLI{Worker: "openai", Keys: keys}
+	}
 	cli := CLI{Worker: worker, Command: filepath.Join(shared.Root(), "tools", "bin", worker)}
+	if worker == "opencode" {
+		cli.Command = m.openCode()
+	}
 	if _, err := os.Stat(cli.Command); err != nil {
 		m.tb.Fatalf("the pinned CLI is not installed; run `make tools`: %v", err)
 	}
@@ -50,6 +63,9 @@ func (m *Model) CLI(worker string) CLI {
 		"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1",
 	}
 	home := cli.Env["HOME"]
+	if slices.Contains(ACPAgents, worker) {
+		return m.acpAgent(cli)
+	}
 	if worker == "codex" {
 		cli.Env["CODEX_HOME"] = m.mkdir(home, ".codex")
 		cli.Args = []string{

@@ -1,5 +1,5 @@
-// Package fakemodel is a scriptable model on loopback for the real CLIs to call. It speaks the
-// Anthropic Messages and OpenAI Responses streams, and one script serves both:
+// Package fakemodel is a scriptable model on loopback for the real CLIs to call. It speaks the streams of Anthropic
+// Messages, OpenAI Responses, Chat Completions and Gemini, and one script serves them all:
 //
 //	model := fakemodel.New(t, fakemodel.Sequence(
 //		fakemodel.Use("weigh", `{"box":"a"}`),
@@ -17,6 +17,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -129,12 +130,19 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	request := &Request{Host: r.Host, Header: r.Header, aborted: make(chan struct{})}
 	parse, answer := parseMessages, answerMessages
 	switch {
-	case r.Header.Get("Authorization") == "" && r.Header.Get("X-Api-Key") == "":
+	case r.Header.Get("Authorization") == "" && r.Header.Get("X-Api-Key")+r.Header.Get("X-Goog-Api-Key") == "":
 		http.Error(w, `{"error": {"message": "Missing bearer authentication in header"}}`, http.StatusUnauthorized)
 		return
 	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/messages"):
 	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/responses"):
 		parse, answer = parseResponses, answerResponses
+	case serveEndpoint(w, r):
+		return
+	case r.Method == http.MethodPost && r.URL.Path == EndpointPath+"/chat/completions":
+		parse, answer = parseChat, answerChat
+	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, ":streamGenerateContent"):
+		request.Model = strings.TrimSuffix(path.Base(r.URL.Path), ":streamGenerateContent")
+		parse, answer = parseGemini, answerGemini
 	case r.URL.Path == ScriptedPath:
 		parse, answer = parseScripted, answerScripted
 	case r.Header.Get("Upgrade") == "websocket" && r.TLS != nil:

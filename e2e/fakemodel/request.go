@@ -10,8 +10,10 @@ import (
 // Dialect is the API that a CLI speaks.
 type Dialect string
 
-// The dialects: Claude Code speaks Messages, and Codex speaks Responses.
+// The dialects: Claude Code speaks Messages, and Codex speaks Responses. The endpoint worker and OpenCode speak Chat.
 const (
+	Chat      Dialect = "chat"
+	Gemini    Dialect = "gemini"
 	Messages  Dialect = "messages"
 	Responses Dialect = "responses"
 	// Scripted is the scripted worker's, which sends a Request as it is.

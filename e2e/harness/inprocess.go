@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/switchboard/switchboard/impl/bridge/worker/endpoint"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
@@ -19,7 +21,7 @@ import (
 )
 
 // Serve returns a server that runs inside the test's own process, on a Clock that the test can advance. Every profile
-// gets the scripted worker, so no CLI is ever started. A test that needs a real CLI or a signal uses Start instead.
+// but an endpoint's gets the scripted worker, so no CLI is ever started. A test that needs a real CLI or a signal uses Start instead.
 func Serve(tb testing.TB, config Config) *Server {
 	tb.Helper()
 	s := New(tb, config)
@@ -42,7 +44,7 @@ func (s *Server) runInProcess(log *os.File, banner io.WriteCloser) {
 	s.terminate, s.exited = stop, exited
 	options := server.Options{
 		Log:    slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: cfg.Log.Level})),
-		Banner: banner, Watchdog: []string{s.Binary, "watchdog"}, Clock: s.Clock, NewWorker: scripted.New,
+		Banner: banner, Watchdog: []string{s.Binary, "watchdog"}, Clock: s.Clock, NewWorker: scriptedUnlessEndpoint,
 	}
 	go func() {
 		defer banner.Close()
@@ -61,4 +63,11 @@ func scriptedIfNamed(settings worker.Settings) worker.Worker {
 		return scripted.New(settings)
 	}
 	return nil
+}
+
+func scriptedUnlessEndpoint(settings worker.Settings) worker.Worker {
+	if _, isEndpoint := settings.Own.(*endpoint.Settings); isEndpoint {
+		return nil
+	}
+	return scripted.New(settings)
 }

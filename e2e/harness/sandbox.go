@@ -11,6 +11,9 @@ import (
 func WorkingIn(tb testing.TB, cli fakemodel.CLI, dir string) Config {
 	tb.Helper()
 	keys := Config{"workspace": dir}
+	if cli.Worker == "acp" { // OpenCode asks before any command
+		keys["allow"] = []string{"Bash(cat:*)"}
+	}
 	if cli.Worker != "codex" {
 		return keys
 	}

@@ -22,8 +22,14 @@
 #    workspace: ~/code               # agent jobs stay below this folder
 #    permissions: edit               # or read-only, or bypass
 #    allow: ["Bash(go test:*)"]      # commands that an agent may run unasked
+#    fallback: [codex, local]        # these serve when its quota runs out
+#    reserve: 20%                    # background jobs leave this much of the quota
 #  codex:
 #    worker: codex
+#  local:                            # Ollama, llama.cpp, or a vendor's API with api_key
+#    worker: openai
+#    base_url: http://127.0.0.1:11434/v1
+#    model: qwen3
 #  team:                             # a subscription is for its holder alone, so others get a profile with a key
 #    worker: claude
 #    env: {ANTHROPIC_API_KEY: your-key}

@@ -3,6 +3,8 @@ package profile
 import (
 	"slices"
 
+	"github.com/switchboard/switchboard/impl/bridge/worker/acp"
+
 	"github.com/switchboard/switchboard/impl/bridge/worker/endpoint"
 
 	"github.com/switchboard/switchboard/impl/bridge/worker"
@@ -12,7 +14,7 @@ import (
 )
 
 // kinds are the kinds of worker, and this is the only place that lists them. The first is the default.
-var kinds = []worker.Kind{claude.Kind, codex.Kind, endpoint.Kind}
+var kinds = []worker.Kind{claude.Kind, codex.Kind, endpoint.Kind, acp.Kind}
 
 // The config package lies below the workers, so it is told of them here.
 func init() {

@@ -29,10 +29,12 @@ func (s *Share) UnmarshalText(text []byte) error {
 func (c *Config) spellFallbacks(key string, fallbacks []string) error {
 	names := slices.Sorted(maps.Keys(c.Profiles))
 	for i, written := range fallbacks {
-		name := strings.TrimPrefix(strings.TrimSpace(written), "bridge/")
-		found := slices.Index(names, name)
+		name := strings.TrimSpace(written)
+		found := slices.Index(names, strings.TrimPrefix(name, "bridge/"))
 		if found < 0 {
-			found = slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+			found = slices.IndexFunc(names, func(other string) bool {
+				return strings.EqualFold(other, name) || strings.EqualFold("bridge/"+other, name)
+			})
 		}
 		if found < 0 {
 			return fmt.Errorf("%s.fallback: there is no profile %q; add it, or choose from %s",

@@ -20,7 +20,7 @@ type agent struct {
 	tracker *worker.Tracker
 	asker   *worker.Asker
 	dir     string
-	allow   allowList
+	allow   worker.AllowList
 	limits  limits
 
 	// spawners maps a subagent's thread to the tool use that started it.
@@ -52,7 +52,7 @@ func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (tur
 	}
 	defer c.Finish()
 	a := &agent{
-		thread: c.open(true), tracker: worker.NewTracker(request), dir: request.Dir, allow: newAllowList(settings.Allow),
+		thread: c.open(true), tracker: worker.NewTracker(request), dir: request.Dir, allow: worker.NewAllowList(settings.Allow),
 		spawners: map[string]string{}, changes: map[string][]fileChange{}, commands: map[string]item{},
 	}
 	a.asker = worker.NewAsker(ctx, request)

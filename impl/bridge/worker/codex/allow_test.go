@@ -5,12 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+
 	"github.com/stretchr/testify/assert"
 )
 
 func TestTheAllowListApprovesOnlyWhatItNames(t *testing.T) {
 	t.Parallel()
-	list := newAllowList([]string{
+	list := worker.NewAllowList([]string{
 		"Bash(go test:*)", "Bash(make lint)", "Bash(git * main)", "Read", "WebFetch(domain:example.com)",
 	})
 	for script, want := range map[string]bool{
@@ -36,15 +38,15 @@ func TestTheAllowListApprovesOnlyWhatItNames(t *testing.T) {
 		`for f in a; do go test; done`:    false,
 		`go test ./... || git reset main`: true,
 	} {
-		assert.Equal(t, want, list.approves(`/bin/bash -lc '`+script+`'`), script)
+		assert.Equal(t, want, list.Approves(commandsIn(`/bin/bash -lc '`+script+`'`)), script)
 	}
-	assert.False(t, list.approves(`python -c 'go test'`))
-	assert.False(t, newAllowList(nil).approves(`/bin/bash -c ls`))
-	assert.True(t, newAllowList([]string{"Bash"}).approves(`/bin/bash -c ls`))
+	assert.False(t, list.Approves(commandsIn(`python -c 'go test'`)))
+	assert.False(t, worker.NewAllowList(nil).Approves(commandsIn(`/bin/bash -c ls`)))
+	assert.True(t, worker.NewAllowList([]string{"Bash"}).Approves(commandsIn(`/bin/bash -c ls`)))
 }
 
 func FuzzTheAllowListApprovesOnlyPlainScripts(f *testing.F) {
-	list := newAllowList([]string{"Bash(go test:*)"})
+	list := worker.NewAllowList([]string{"Bash(go test:*)"})
 	for _, seed := range []string{
 		"go test ./... && go test -v 2>&1", "go test {1..999999999}{1..999999999}", "go test $(ls) <(ls) `ls` $A >b",
 	} {
@@ -52,7 +54,7 @@ func FuzzTheAllowListApprovesOnlyPlainScripts(f *testing.F) {
 	}
 	beyondChaining := regexp.MustCompile("[`(<]|\\$\\w|>[^&]")
 	f.Fuzz(func(t *testing.T, script string) {
-		if list.approves(`bash -c '`+script+`'`) && !strings.ContainsAny(script, `'"\#`) {
+		if list.Approves(commandsIn(`bash -c '`+script+`'`)) && !strings.ContainsAny(script, `'"\#`) {
 			assert.NotRegexp(t, beyondChaining, script)
 		}
 	})

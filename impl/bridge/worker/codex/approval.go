@@ -39,7 +39,7 @@ func (a *agent) decide(request *message) {
 	switch {
 	case !known:
 		a.conn.refuse(request)
-	case asked.Tool == commandTool && a.isInFolder(p.Dir) && a.allow.approves(p.Command):
+	case asked.Tool == commandTool && a.isInFolder(p.Dir) && a.allow.Approves(commandsIn(p.Command)):
 		reply(true)
 	case !a.asker.Attended() || !asked.grantable:
 		reply(false)

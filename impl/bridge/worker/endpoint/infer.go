@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,7 +69,28 @@ func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer,
 	if r.finish == "" {
 		return turn.Answer{Usage: r.usage}, w.fail(turn.FailProvider, "its stream ended before the answer did")
 	}
+	if r.fromOllama && r.usage.Input > 0 && r.usage.Input < countWords(call.Request) {
+		return turn.Answer{Usage: r.usage}, w.fail(turn.FailContextLength,
+			fmt.Sprintf("Ollama kept only %d of its tokens; OLLAMA_CONTEXT_LENGTH gives it more room", r.usage.Input))
+	}
 	return r.answer(), nil
+}
+
+// countWords gives a number that a prompt's tokens cannot be below. Ollama drops what does not fit its context without
+// saying so, and this is the only sign of it. A chat template may shorten the model's own turns, so those do not count.
+func countWords(request turn.Request) (words int) {
+	texts := slices.Clone(request.System)
+	for _, message := range request.Messages {
+		if message.Role != turn.RoleAssistant {
+			texts = append(texts, message.Text())
+		}
+	}
+	for _, text := range texts {
+		for range strings.FieldsSeq(text) {
+			words++
+		}
+	}
+	return words
 }
 
 type chunk struct {
@@ -89,7 +112,8 @@ type chunk struct {
 			Cached int `json:"cached_tokens"`
 		} `json:"prompt_tokens_details"`
 	} `json:"usage"`
-	Error any `json:"error"`
+	Error       any    `json:"error"`
+	Fingerprint string `json:"system_fingerprint"`
 }
 
 func (w *Worker) take(r *reply, data string) error {
@@ -100,6 +124,7 @@ func (w *Worker) take(r *reply, data string) error {
 	if c.Error != nil {
 		return w.judge(cmp.Or(int(gjson.Get(data, "error.code").Int()), http.StatusBadGateway), errorText([]byte(data)))
 	}
+	r.fromOllama = r.fromOllama || c.Fingerprint == "fp_ollama"
 	if u := c.Usage; u != nil {
 		r.usage = turn.Usage{Input: max(u.Input, 0), Cached: max(u.Details.Cached, 0), Output: max(u.Output, 0)}
 	}

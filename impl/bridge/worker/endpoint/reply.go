@@ -10,10 +10,11 @@ import (
 
 // reply puts an answer together from its chunks.
 type reply struct {
-	tools  []turn.Tool
-	out    turn.AnswerBuilder
-	usage  turn.Usage
-	finish string
+	tools      []turn.Tool
+	out        turn.AnswerBuilder
+	usage      turn.Usage
+	finish     string
+	fromOllama bool
 
 	calls []*partialCall
 	// streaming says that the first call has been opened in out.

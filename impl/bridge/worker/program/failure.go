@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -71,7 +72,8 @@ func (p *Program) Fail(code turn.FailureCode, detail string) *turn.Failure {
 	if detail = p.clean(detail); detail != "" {
 		message += fmt.Sprintf(" (%.*s)", maxDetail, detail)
 	}
-	return &turn.Failure{Code: code, Message: message + ". " + fill.Replace(wording[code].remedy)}
+	remedy := cmp.Or(p.product.Remedies[code], wording[code].remedy)
+	return &turn.Failure{Code: code, Message: message + ". " + fill.Replace(remedy)}
 }
 
 var (

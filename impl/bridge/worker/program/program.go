@@ -29,10 +29,12 @@ type Product struct {
 	Title string
 	// Command is the usual name of its program.
 	Command string
-	// Oldest is the oldest version that the conformance suite has passed on.
+	// Oldest is the oldest version that the conformance suite has passed on. If it is empty, the version is not asked.
 	Oldest string
 	// Install and SignIn are commands for the user to run.
 	Install, SignIn string
+	// Remedies replace the usual advice for some failures.
+	Remedies map[turn.FailureCode]string
 	// KeyVariable is where it looks for an API key.
 	KeyVariable string
 	// HomeVariable names the folder of its settings and sign-in.
@@ -183,6 +185,9 @@ func (p *Program) Locate(ctx context.Context) (path, version string, err error) 
 	}
 	if err != nil {
 		return "", "", p.Fail(turn.FailCLIMissing, fmt.Sprintf("there is no program %q", p.settings.Command))
+	}
+	if p.product.Oldest == "" {
+		return path, "", nil
 	}
 	select {
 	case p.checking <- struct{}{}:
