@@ -12,6 +12,11 @@ type InboxSettings struct {
 	DefaultRepliers  []string `gorm:"serializer:json"`
 	ContactURL       string
 	Registration     InboxRegistration `gorm:"serializer:json"`
+
+	DefaultHandler      InboxHandler `gorm:"serializer:json"`
+	DefaultAnswerWithin string
+	DefaultEscalateTo   string
+	DefaultWebhookURL   string
 }
 
 // InboxRegistration says whether, and how often, senders may get a token by themselves.
@@ -34,6 +39,10 @@ type InboxAction struct {
 	Handler        InboxHandler `gorm:"serializer:json"`
 	UpdatedAt      time.Time
 	Examples       []string `gorm:"serializer:json"`
+	// AnswerWithin is a length of time as its author wrote it, or empty.
+	AnswerWithin string
+	EscalateTo   string
+	WebhookURL   string
 }
 
 // InboxHandler is the profile or workflow that drafts an action's responses. The zero value is none.
@@ -57,6 +66,18 @@ type InboxSender struct {
 	Contact   string
 	Address   string
 	CreatedAt time.Time
+	// Blocked is read only where senders are listed.
+	Blocked bool `gorm:"->"`
+}
+
+// InboxHook takes another service's signed webhooks as messages.
+type InboxHook struct {
+	Name      string `gorm:"primaryKey"`
+	Action    string
+	Signature string
+	// Events are the only ones that it takes. With none, it takes all.
+	Events       []string `gorm:"serializer:json"`
+	SealedSecret []byte
 }
 
 // InboxModelCall counts the model calls that a principal caused on one day.

@@ -20,6 +20,8 @@ const (
 	MethodBuiltIn = "builtin"
 	MethodModel   = "model"
 	MethodManual  = "manual"
+	MethodThread  = "thread"
+	MethodHook    = "hook"
 )
 
 // InboxMessage is what a sender sent, and where it went. Parameters and Metadata are JSON objects.
@@ -46,6 +48,23 @@ type InboxMessage struct {
 	Body        string
 	Parameters  string
 	Metadata    string
+
+	// Open is set while the message waits for staff.
+	Open     bool
+	Assignee string
+	// Follows is the id of the message that this one follows up. It is empty for a request of its own, even in a thread.
+	Follows string
+	// AnsweredIn is the id of the follow-up whose response took this message out of the queue.
+	AnsweredIn string
+	DueAt      *time.Time
+	ClosedAt   *time.Time
+	ClosedBy   string
+	// Canceled is set if the sender closed it, which is final.
+	Canceled        bool
+	AttachmentCount int
+
+	// Attachments are read only where they are needed.
+	Attachments []InboxAttachment `gorm:"-"`
 }
 
 // InboxResponse is one answer to a message. StructuredData is a JSON object.
@@ -59,6 +78,10 @@ type InboxResponse struct {
 	UpdatedAt      time.Time
 	Body           string
 	StructuredData string
+	// Author is who staff see as having answered. Unlike RespondedBy, it names the token if the request named nobody.
+	Author string
+
+	Attachments []InboxAttachment `gorm:"-"`
 }
 
 // InboxReroute is a correction of a message's action.
@@ -97,6 +120,9 @@ type InboxReply struct {
 	CreatedAt   time.Time
 	Subject     string
 	Body        string
+
+	// Files are those of its attachments that are kept.
+	Files []InboxAttachment `gorm:"-"`
 }
 
 // DraftStatus is where a draft stands.

@@ -16,6 +16,7 @@ info:
     | `errors` | the shape of its errors; `openai` is the `Error` schema, and `anthropic` is `AnthropicError` |
     | `rate` | the allowance that it draws on: `ordinary` (the default), `control`, `lease`, `sender` or `none` |
     | `maxBodyBytes` | the largest request body; 1 MiB by default |
+    | `carriesFiles` | a body over 1 MiB waits on disk for its turn, so that many at once take little memory |
     | `nullIsAbsent` | a field that is `null` counts as left out |
     | `anyQuery` | unknown query parameters are ignored, as other vendors' clients need |
     | `anyOrigin` | a page from any origin may read it |
@@ -54,7 +55,7 @@ tags:
   - name: MCP
     description: Jobs, workflows and the inbox as tools of the Model Context Protocol.
   - name: A2A
-    description: The inbox in the Agent2Agent protocol, version 1.0.
+    description: The inbox in the Agent2Agent protocol, versions 1.0 and 0.3.
   - name: Operations
     description: Metrics, exports, and deleting for good.
 
@@ -1876,11 +1877,11 @@ paths:
       summary: Send a message
       description: The message is stored, given an action if it names none, and mailed to that action's address.
       security: [{token: ["inbox:send"]}]
-      x-policy: {listener: public, errors: openai, rate: sender, nullIsAbsent: true, anyQuery: true}
+      x-policy: {listener: public, errors: openai, rate: sender, nullIsAbsent: true, anyQuery: true, maxBodyBytes: 25165824, carriesFiles: true}
       parameters:
         - {$ref: "#/components/parameters/IdempotencyKey"}
       requestBody:
-        description: The message. It needs `action` or `subject`.
+        description: The message. It needs `action` or `subject`, unless it continues a thread.
         required: true
         content:
           application/json:
@@ -1923,12 +1924,12 @@ paths:
       summary: Respond to a message
       description: A message can have many responses. Each goes to the sender's callback, if it gave one.
       security: [{token: ["inbox:respond"]}, {token: ["inbox:manage"]}]
-      x-policy: {listener: main, errors: openai, nullIsAbsent: true, anyQuery: true}
+      x-policy: {listener: main, errors: openai, nullIsAbsent: true, anyQuery: true, maxBodyBytes: 25165824, carriesFiles: true}
       parameters:
         - {$ref: "#/components/parameters/InboxID"}
         - {$ref: "#/components/parameters/IdempotencyKey"}
       requestBody:
-        description: The response. It needs `body` or `structured_data`.
+        description: The response. It needs `body`, `structured_data` or `attachments`.
         required: true
         content:
           application/json:
@@ -1940,12 +1941,63 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/InboxResponseRecord"}
         default: {$ref: "#/components/responses/Problem"}
+  /.agent/inbox/{id}/attachments/{attachment}:
+    get:
+      operationId: getAttachment
+      tags: [Inbox]
+      summary: Download an attachment
+      description: A sender gets only those of its own messages and their responses. The answer is always a download of plain bytes, whatever the file's own type.
+      security: [{token: ["inbox:send"]}, {token: ["inbox:respond"]}, {token: ["inbox:manage"]}]
+      x-policy: {listener: public, errors: openai, rate: sender, anyQuery: true}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+        - {name: attachment, in: path, required: true, description: The attachment's id., schema: {type: string}}
+      responses:
+        "200":
+          description: The file, byte for byte.
+          headers:
+            Content-Disposition: {description: "`attachment`, with the file's name.", required: true, schema: {type: string}}
+            Content-Security-Policy: {description: Keeps a browser from running the file., required: true, schema: {type: string}}
+            Cache-Control: {$ref: "#/components/headers/CacheControl"}
+          content:
+            application/octet-stream:
+              schema: {type: string, format: binary}
+        default: {$ref: "#/components/responses/Problem"}
+  /.agent/hooks/{name}:
+    post:
+      operationId: receiveHook
+      tags: [Inbox]
+      summary: Post a signed webhook
+      description: For GitHub, or a service that signs as Standard Webhooks describes. Each delivery becomes one message, however often it comes.
+      security: []
+      x-policy: {listener: public, errors: openai, anyQuery: true}
+      parameters:
+        - {$ref: "#/components/parameters/InboxHookName"}
+        - {name: X-Hub-Signature-256, in: header, description: "GitHub's signature.", schema: {type: string, maxLength: 200}}
+        - {name: X-GitHub-Delivery, in: header, description: "GitHub's id of the delivery.", schema: {type: string, maxLength: 200}}
+        - {name: X-GitHub-Event, in: header, description: "GitHub's kind of event.", schema: {type: string, maxLength: 200}}
+        - {name: webhook-id, in: header, description: "The id of a Standard Webhooks delivery.", schema: {type: string, maxLength: 200}}
+        - {name: webhook-timestamp, in: header, description: "When it was signed, in Unix seconds.", schema: {type: string, maxLength: 200}}
+        - {name: webhook-signature, in: header, description: "Its signatures.", schema: {type: string, maxLength: 2000}}
+      requestBody:
+        description: The bytes that were signed, under any `Content-Type`. They are JSON, GitHub's form with the field `payload`, or text.
+        required: true
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        "200":
+          description: The delivery is stored, or is one that the hook leaves out.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxHookReceipt"}
+        default: {$ref: "#/components/responses/Problem"}
   /.agent/register:
     post:
       operationId: registerSender
       tags: [Inbox]
       summary: Get a token to send with
-      description: A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+      description: A 403 unless the owner has turned registration on, or from the address of a blocked sender, and a 429 past its daily caps.
       security: []
       x-policy: {listener: public, errors: openai, anyQuery: true}
       requestBody:
@@ -2187,6 +2239,10 @@ paths:
         - {name: priority, in: query, description: "Only this priority.", schema: {$ref: "#/components/schemas/InboxPriority"}}
         - {name: sender, in: query, description: "Only this principal's.", schema: {type: string}}
         - {name: thread_id, in: query, description: "Only this thread. Give `sender` too, since each sender has its own.", schema: {type: string}}
+        - {name: assignee, in: query, description: "Only this person's. `me` is the caller, and `none` is nobody.", schema: {type: string, maxLength: 254}}
+        - {name: open, in: query, description: "Only those that wait for staff or, with `false`, those that do not.", schema: {type: boolean}}
+        - {name: overdue, in: query, description: "Only open ones past their time to answer or, with `false`, all others.", schema: {type: boolean}}
+        - {name: order, in: query, description: "Which come first. The default is `newest`.", schema: {$ref: "#/components/schemas/InboxOrder"}}
         - {name: since, in: query, description: "Received at or after this time.", schema: {type: string, format: date-time}}
         - {name: until, in: query, description: "Received before this time.", schema: {type: string, format: date-time}}
         - {$ref: "#/components/parameters/InboxCursor"}
@@ -2198,7 +2254,49 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/InboxMessageList"}
         default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: changeInboxMessages
+      tags: [InboxAdmin]
+      summary: Assign, close or reopen many messages
+      description: It changes all of them or, if one is refused, none.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      requestBody:
+        description: The messages and the change.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxBulkChange"}
+      responses:
+        "200":
+          description: The messages as they are now.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxMessageList"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/inbox/messages/{id}:
+    patch:
+      operationId: changeInboxMessage
+      tags: [InboxAdmin]
+      summary: Assign, close or reopen a message
+      description: The assignee is given to every message of the thread that has the same action. Closing also closes the earlier messages that this one follows up.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      requestBody:
+        description: What to change.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxChange"}
+      responses:
+        "200":
+          description: The message.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxMessageDetail"}
+        default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: getInboxMessage
       tags: [InboxAdmin]
@@ -2227,6 +2325,47 @@ paths:
       responses:
         "204":
           description: It is gone.
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/messages/{id}/conversation:
+    get:
+      operationId: getInboxConversation
+      tags: [InboxAdmin]
+      summary: Read a message's conversation
+      description: The messages, responses and notes of its thread in the order of their times, for up to 25 messages before it and 25 after.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+      responses:
+        "200":
+          description: The turns.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxConversation"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/messages/{id}/notes:
+    post:
+      operationId: addInboxNote
+      tags: [InboxAdmin]
+      summary: Add a private note
+      description: Only staff see it. It is in no mail or webhook, and no handler is given it.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxID"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        description: The note.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxNoteRequest"}
+      responses:
+        "201":
+          description: The note.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxNote"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/inbox/messages/{id}/mail:
     get:
@@ -2406,7 +2545,7 @@ paths:
       operationId: listInboxDeliveries
       tags: [InboxAdmin]
       summary: List deliveries
-      description: The log of mail and callbacks.
+      description: The log of mail, callbacks and webhooks.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -2467,7 +2606,7 @@ paths:
       summary: Hand in a mail
       description: For a mail server or service that can forward replies. The same mail twice counts once.
       security: [{token: ["inbox:respond"]}, {token: ["inbox:manage"]}]
-      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432}
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, carriesFiles: true}
       requestBody:
         description: One whole mail.
         required: true
@@ -2522,7 +2661,7 @@ paths:
       operationId: listInboxSenders
       tags: [InboxAdmin]
       summary: List self-registered senders
-      description: The owner revokes one like any other principal.
+      description: Staff can block one, and the owner revokes one like any other principal.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -2534,6 +2673,141 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/InboxSenderList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/senders/{id}/block:
+    post:
+      operationId: blockInboxSender
+      tags: [InboxAdmin]
+      summary: Block a sender
+      description: Its messages are refused, and its open ones closed. If it registered itself, nobody can register from its address.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxSenderID"}
+      responses:
+        "200":
+          description: The block.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxBlock"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: unblockInboxSender
+      tags: [InboxAdmin]
+      summary: Lift a block
+      description: The messages that the block closed stay closed.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxSenderID"}
+      responses:
+        "204":
+          description: The sender may write again.
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/blocks:
+    get:
+      operationId: listInboxBlocks
+      tags: [InboxAdmin]
+      summary: List blocked senders
+      description: Newest first.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxCursor"}
+        - {$ref: "#/components/parameters/InboxLimit"}
+      responses:
+        "200":
+          description: The blocks.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxBlockList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/queue:
+    get:
+      operationId: getInboxQueue
+      tags: [InboxAdmin]
+      summary: Count the open messages
+      description: It also names the people whom a message can be given to.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The counts.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxQueue"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/hooks:
+    get:
+      operationId: listInboxHooks
+      tags: [InboxAdmin]
+      summary: List incoming webhooks
+      description: Without their secrets.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      responses:
+        "200":
+          description: The hooks.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxHookList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/hooks/{name}:
+    put:
+      operationId: putInboxHook
+      tags: [InboxAdmin]
+      summary: Create or replace an incoming webhook
+      description: A hook keeps its secret unless `new_secret` is given. Only the owner can point one at an action that has a handler.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxHookName"}
+      requestBody:
+        description: The hook.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxHookRequest"}
+      responses:
+        "200":
+          description: The hook, with its secret.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/InboxHook"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteInboxHook
+      tags: [InboxAdmin]
+      summary: Delete an incoming webhook
+      description: Its messages stay.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {$ref: "#/components/parameters/InboxHookName"}
+      responses:
+        "204":
+          description: It is gone.
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/events:
+    get:
+      operationId: streamInboxEvents
+      tags: [InboxAdmin]
+      summary: Follow the inbox's events
+      description: What happens to messages, in order and without their text. The newest 100,000 events can be replayed; an older cursor is a 409.
+      security: [{token: ["inbox:manage"]}]
+      x-policy: {listener: main, errors: openai}
+      parameters:
+        - {name: Last-Event-ID, in: header, description: Go on after this event. Without it the stream starts at the oldest event that is kept., schema: {type: integer, format: int64, minimum: 0}}
+        - {name: only_new, in: query, description: "Without `Last-Event-ID`, start at the next event.", schema: {type: boolean}}
+      responses:
+        "200":
+          description: Events whose `id` is the cursor and whose data is an `InboxEvent`.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/CacheControl"}
+            X-Accel-Buffering: {$ref: "#/components/headers/AccelBuffering"}
+          content:
+            text/event-stream:
+              schema: {$ref: "#/components/schemas/InboxEvent"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/inbox/stats:
     get:
@@ -2596,12 +2870,18 @@ paths:
       operationId: callA2A
       tags: [A2A]
       summary: Call an A2A method
-      description: "`SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender."
+      description: Any method of A2A 1.0 or 0.3, by JSON-RPC. A task is an inbox message, and is private to its sender.
       security: [{token: ["inbox:send"]}]
-      x-policy: {listener: public, errors: openai, rate: sender, anyQuery: true}
+      x-policy: {listener: public, errors: openai, rate: sender, anyQuery: true, maxBodyBytes: 25165824, carriesFiles: true}
       requestBody: {$ref: "#/components/requestBodies/RPCMessage"}
       responses:
-        "200": {$ref: "#/components/responses/RPCResult"}
+        "200":
+          description: A JSON-RPC result or error or, for a method that streams, events that each hold one.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JSONObject"}
+            text/event-stream:
+              schema: {$ref: "#/components/schemas/JSONObject"}
         default: {$ref: "#/components/responses/Problem"}
 
   # ── Operations ──────────────────────────────────────────────────────────────
@@ -2643,7 +2923,7 @@ paths:
       operationId: exportInboxMessages
       tags: [Operations]
       summary: Export messages
-      description: One line for each message, with its whole history.
+      description: One line for each message, with its whole history, followed by one for each of its attachments.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai}
       parameters:
@@ -2673,11 +2953,26 @@ webhooks:
       responses:
         "200":
           description: Any 2xx accepts it, and 410 refuses it for good. Anything else is tried again for 28 hours.
+  message:
+    post:
+      operationId: deliverMessage
+      summary: A message, posted to its action's webhook
+      description: Sent to the action's `webhook_url`, under its `webhook_secret`.
+      security: []
+      requestBody:
+        description: Signed as Standard Webhooks describes, in `webhook-id`, `webhook-timestamp` and `webhook-signature`.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InboxMessagePost"}
+      responses:
+        "200":
+          description: Any 2xx accepts it, and 410 refuses it for good. Anything else is tried again for 28 hours.
   notification:
     post:
       operationId: deliverNotification
       summary: A notification, posted to the owner
-      description: Sent to `notify.url`, under `notify.secret`.
+      description: Sent to `notify.url`, under `notify.secret` if there is one.
       security: []
       requestBody:
         description: Signed as Standard Webhooks describes, in `webhook-id`, `webhook-timestamp` and `webhook-signature`.
@@ -2823,6 +3118,8 @@ components:
       schema: {type: string, maxLength: 128}
     InboxID: {name: id, in: path, required: true, description: The id that it was given., schema: {type: string}}
     InboxActionName: {name: name, in: path, required: true, description: The action's name., schema: {$ref: "#/components/schemas/Name"}}
+    InboxHookName: {name: name, in: path, required: true, description: The hook's name., schema: {$ref: "#/components/schemas/Name"}}
+    InboxSenderID: {name: id, in: path, required: true, description: "The sender's principal, as a message's `sender` gives it.", schema: {type: string}}
     InboxCursor: {name: cursor, in: query, description: The `next_cursor` of the page before., schema: {type: string, pattern: "^[0-9]{1,18}$"}}
     InboxLimit: {name: limit, in: query, description: The most to return. The default is 50., schema: {type: integer, minimum: 1, maximum: 200}}
 
@@ -4946,7 +5243,7 @@ components:
         on_behalf_of: {type: string, maxLength: 500, description: The person that the agent acts for.}
         callback_url: {type: string, maxLength: 4096, description: Where responses are posted. It must lead to a public address. Staff see it with its secrets masked.}
     InboxSendRequest:
-      description: A structured message, with `action`, or a free-form one, with `subject`. Unknown fields are ignored.
+      description: A structured message, with `action`, a free-form one, with `subject`, or the next of a thread. Unknown fields are ignored.
       type: object
       required: [from]
       properties:
@@ -4956,11 +5253,64 @@ components:
         subject: {type: string, maxLength: 2000}
         body: {type: string, maxLength: 50000}
         priority: {$ref: "#/components/schemas/InboxPriority"}
-        thread_id: {type: string, maxLength: 500, description: Joins this sender's messages into one conversation.}
+        thread_id: {type: string, maxLength: 500, description: Joins this sender's messages into one conversation. A later one keeps the action unless it names another.}
         metadata: {$ref: "#/components/schemas/JSONObject"}
+        reply_to: {type: string, maxLength: 500, description: "The id of an earlier message of this sender, whose conversation this one continues."}
+        attachments: {$ref: "#/components/schemas/InboxFiles"}
       examples:
         - {from: {agent: shop-assistant}, action: request_quote, parameters: {quantity: 40}}
         - {from: {agent: shop-assistant}, subject: Charged twice, body: Order 1042 appears twice on the statement.}
+    InboxFiles:
+      description: Up to 20 files, of 15 MiB in all. More is a 413, as is a message that would take its sender past its quota.
+      type: array
+      items: {$ref: "#/components/schemas/InboxFile"}
+    InboxFile:
+      description: A file to attach.
+      type: object
+      required: [name, data]
+      properties:
+        name: {type: string, maxLength: 1000, description: Folders and control characters are taken out of it.}
+        content_type: {type: string, maxLength: 255, description: "Without it, the type is told from the name or the content."}
+        data: {type: string, x-go-type: "[]byte", description: "Its bytes in base64, with padding. Line breaks are ignored."}
+    InboxAttachment:
+      description: A stored file.
+      type: object
+      required: [id, name, content_type, size, sha256, url]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        content_type: {type: string, description: What its author says that it is.}
+        size: {type: integer, format: int64, description: In bytes.}
+        sha256: {type: string, description: In hex.}
+        url: {type: string, description: "Where to get it, with your token. On the staff's routes it is a path on the same server."}
+    InboxHookReceipt:
+      description: What became of a webhook's delivery.
+      type: object
+      required: [message]
+      properties:
+        id: {type: string, description: The message's. Absent if the hook leaves this event out.}
+        message: {type: string, description: The outcome in words.}
+    InboxMessagePost:
+      description: The body that is posted to an action's `webhook_url`.
+      type: object
+      required: [type, id, action, sender, from, subject, body, parameters, metadata, priority, attachments, received_at, respond_url, link]
+      properties:
+        type: {type: string, enum: [message.received]}
+        id: {type: string, description: The message's.}
+        action: {type: string}
+        sender: {type: string, description: The principal that sent it.}
+        from: {$ref: "#/components/schemas/InboxFrom"}
+        subject: {type: string}
+        body: {type: string}
+        parameters: {$ref: "#/components/schemas/JSONObject"}
+        metadata: {$ref: "#/components/schemas/JSONObject"}
+        priority: {$ref: "#/components/schemas/InboxPriority"}
+        thread_id: {type: string}
+        follows: {type: string, description: The earlier message that this one follows up.}
+        attachments: {type: array, items: {$ref: "#/components/schemas/InboxAttachment"}}
+        received_at: {type: string, format: date-time}
+        respond_url: {type: string, description: "Where to post the response, with a token that has `inbox:respond`."}
+        link: {type: string, description: Its page in the console.}
     InboxReceipt:
       description: What became of a message that was just sent.
       type: object
@@ -4987,6 +5337,10 @@ components:
           anyOf: [{$ref: "#/components/schemas/InboxAnswer"}, {type: "null"}]
           x-go-type-skip-optional-pointer: false
         responses: {type: array, description: Oldest first., items: {$ref: "#/components/schemas/InboxAnswer"}}
+        thread_id: {type: string}
+        closed: {type: boolean, description: "Staff have closed it, or it has been canceled. No response is to be expected."}
+        answered_in: {type: string, description: The later message of its thread whose response answers this one too.}
+        attachments: {type: array, description: The message's own., items: {$ref: "#/components/schemas/InboxAttachment"}}
     InboxAnswer:
       description: A response as the sender sees it.
       type: object
@@ -4996,6 +5350,7 @@ components:
         body: {type: [string, "null"], x-go-type-skip-optional-pointer: false}
         structured_data: {$ref: "#/components/schemas/JSONObject"}
         responded_at: {type: string, format: date-time}
+        attachments: {type: array, items: {$ref: "#/components/schemas/InboxAttachment"}}
     InboxRespondRequest:
       description: A response. `structured_data` must fit the action's `response_schema`. Unknown fields are ignored.
       type: object
@@ -5003,6 +5358,10 @@ components:
         body: {type: string, maxLength: 50000}
         structured_data: {$ref: "#/components/schemas/JSONObject"}
         responded_by: {type: string, maxLength: 500, description: The default is `api`.}
+        attachments: {$ref: "#/components/schemas/InboxFiles"}
+        if_unanswered:
+          type: boolean
+          description: Refuses with a 409 `already_answered` if the newest answer is someone else's, or the sender has canceled the message.
       examples:
         - {body: The second charge is refunded., structured_data: {refunded: true}}
     InboxResponseRecord:
@@ -5018,6 +5377,7 @@ components:
         respondedBy: {type: string}
         createdAt: {type: string, format: date-time}
         updatedAt: {type: string, format: date-time}
+        attachments: {type: array, items: {$ref: "#/components/schemas/InboxAttachment"}}
     InboxCallback:
       description: The body that is posted to a sender's `callback_url`.
       type: object
@@ -5029,6 +5389,7 @@ components:
         structured_data: {$ref: "#/components/schemas/JSONObject"}
         responded_by: {type: string, description: "The name that the responder gave, or `email` for a reply by mail."}
         responded_at: {type: string, format: date-time}
+        attachments: {type: array, items: {$ref: "#/components/schemas/InboxAttachment"}}
     InboxRegisterRequest:
       description: A sender's account of itself, for the owner to read.
       type: object
@@ -5053,16 +5414,18 @@ components:
       required: [id, event, title, detail, created_at]
       properties:
         id: {type: string}
-        event: {type: string, enum: [draft_waiting, draft_failed, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended, approval_waiting, schedule_missed, budget_spent]}
+        event: {type: string, enum: [draft_waiting, draft_failed, delivery_failed, reply_refused, mail_login_failed, sign_in_lapsed, job_ended, approval_waiting, schedule_missed, message_due_soon, message_overdue, budget_spent]}
         title: {type: string}
-        detail: {type: string, description: What to do about it.}
+        detail: {type: string, description: "What happened, with the text that it concerns."}
         about: {type: string, description: "The id of the message, job or approval, or the name of the profile or schedule."}
         link: {type: string, description: Its page in the console.}
         created_at: {type: string, format: date-time}
+        text: {type: string, description: "The title, detail and link for a chat service, with `&`, `<` and `>` escaped as Slack asks."}
+        mrkdwn: {type: boolean, x-go-type-skip-optional-pointer: false, description: "Always false, so that a chat service shows `text` as it is."}
 
     # ── InboxAdmin ────────────────────────────────────────────────────────────
     ExportLine:
-      description: One line of an export. It has one of `job`, `audit` and `message`, but for the last, which has `complete` or `error`.
+      description: One line of an export. It has one of `job`, `audit`, `message` and `attachment`, but for the last, which has `complete` or `error`.
       type: object
       properties:
         job: {$ref: "#/components/schemas/Job", x-go-type-skip-optional-pointer: false}
@@ -5072,6 +5435,7 @@ components:
         message: {$ref: "#/components/schemas/InboxMessageDetail", x-go-type-skip-optional-pointer: false}
         complete: {type: boolean, description: Nothing is missing.}
         error: {$ref: "#/components/schemas/ErrorDetail", x-go-type-skip-optional-pointer: false}
+        attachment: {$ref: "#/components/schemas/InboxExportedFile", x-go-type-skip-optional-pointer: false}
     InboxSettings:
       description: The inbox's identity, and what happens to a message that fits no action.
       type: object
@@ -5084,6 +5448,11 @@ components:
         default_repliers: {$ref: "#/components/schemas/InboxRepliers"}
         contact_url: {type: string, maxLength: 2000, description: "Where a sender asks for a token: an http, https or mailto URL. It is published."}
         registration: {$ref: "#/components/schemas/InboxRegistration"}
+        default_handler: {$ref: "#/components/schemas/InboxHandler"}
+        default_answer_within: {$ref: "#/components/schemas/InboxAnswerWithin"}
+        default_escalate_to: {type: string, maxLength: 254, description: Who is mailed when a `general` message is overdue.}
+        default_webhook_url: {type: string, maxLength: 4096, description: Where each `general` message is posted.}
+        default_webhook_secret: {type: string, description: "Signs those posts. The server makes it, and ignores it in a request."}
       examples:
         - {name: Example Shop, description: Orders and billing., default_email: hello@example.com}
     InboxRegistration:
@@ -5125,17 +5494,20 @@ components:
     InboxActionRequest:
       description: An action. `parameters` and `response_schema` are JSON Schemas.
       type: object
-      required: [description, email]
+      required: [description]
       additionalProperties: false
       properties:
         description: {type: string, minLength: 1, maxLength: 2000, description: "Published, and learnt by the classifier."}
-        email: {type: string, maxLength: 254}
+        email: {type: string, maxLength: 254, description: Where its messages are mailed. It is needed unless there is a `webhook_url`.}
         auto_reply: {type: string, maxLength: 5000, description: Given to the sender at once.}
         repliers: {$ref: "#/components/schemas/InboxRepliers"}
         parameters: {$ref: "#/components/schemas/JSONObject"}
         response_schema: {$ref: "#/components/schemas/JSONObject"}
         handler: {$ref: "#/components/schemas/InboxHandler"}
         examples: {type: array, description: Messages that belong here. Never published., maxItems: 20000, items: {type: string, maxLength: 50000}}
+        answer_within: {$ref: "#/components/schemas/InboxAnswerWithin"}
+        escalate_to: {type: string, maxLength: 254, description: Who is mailed when a message is overdue.}
+        webhook_url: {type: string, maxLength: 4096, description: "Where each message is posted. It must lead to a public address, or one in `inbox.callbacks.allow_networks`."}
       examples:
         - description: Invoices, payments and refunds
           email: billing@example.com
@@ -5155,6 +5527,10 @@ components:
         handler: {$ref: "#/components/schemas/InboxHandler"}
         examples: {type: array, items: {type: string}}
         updated_at: {type: string, format: date-time}
+        answer_within: {$ref: "#/components/schemas/InboxAnswerWithin"}
+        escalate_to: {type: string}
+        webhook_url: {type: string, description: "In a list, its secrets are masked."}
+        webhook_secret: {type: string, description: "The Standard Webhooks secret that signs its posts. It changes when the URL does, and a list leaves it out."}
     InboxActionList:
       description: Every action, by name.
       type: object
@@ -5186,9 +5562,9 @@ components:
       examples:
         - {subject: I was charged twice}
     InboxMethod:
-      description: Who chose the action. `manual` is a reroute.
+      description: Who chose the action. `manual` is a reroute, `thread` an earlier message of the conversation, and `hook` an incoming webhook.
       type: string
-      enum: [sender, builtin, model, manual]
+      enum: [sender, builtin, model, manual, thread, hook]
     InboxClassification:
       description: Where a message would go.
       type: object
@@ -5201,7 +5577,7 @@ components:
     InboxMessageSummary:
       description: A message in a list.
       type: object
-      required: [id, sender, agent, subject, preview, priority, status, action, method, confidence, received_at]
+      required: [id, sender, agent, subject, preview, priority, status, action, method, confidence, received_at, open, closed]
       properties:
         id: {type: string}
         sender: {type: string, description: The principal of the token that sent it.}
@@ -5216,8 +5592,16 @@ components:
         confidence: {type: number, format: double}
         routed_to: {type: string}
         received_at: {type: string, format: date-time}
+        open: {type: boolean, description: "It waits for staff: it has been neither answered nor closed, or has been reopened."}
+        closed: {type: boolean}
+        closed_by: {type: string}
+        canceled: {type: boolean, description: Its sender closed it.}
+        answered_in: {type: string, description: The later message of its thread whose response answers this one too.}
+        assignee: {type: string}
+        due_at: {type: string, format: date-time, description: When its time to answer ends. An open message is overdue from then on.}
+        attachment_count: {type: integer}
     InboxMessageList:
-      description: A page of messages, newest first.
+      description: A page of messages.
       type: object
       required: [messages]
       properties:
@@ -5240,6 +5624,187 @@ components:
         reroutes: {type: array, items: {$ref: "#/components/schemas/InboxReroute"}}
         drafts: {type: array, items: {$ref: "#/components/schemas/InboxDraft"}}
         thread: {type: array, description: The newest 100 messages of its thread., items: {$ref: "#/components/schemas/InboxMessageSummary"}}
+        attachments: {type: array, items: {$ref: "#/components/schemas/InboxAttachment"}}
+        notes: {type: array, items: {$ref: "#/components/schemas/InboxNote"}}
+        sender_blocked: {type: boolean}
+    InboxOrder:
+      description: Which messages a list has first.
+      type: string
+      enum: [newest, oldest]
+    InboxAnswerWithin:
+      description: The time to answer, such as `30m`, `4h` or `2 days`. Staff are reminded after three quarters of it. Empty is none.
+      type: string
+      maxLength: 50
+    InboxChange:
+      description: A change to a message. A field that is left out stays.
+      type: object
+      additionalProperties: false
+      properties:
+        assignee:
+          description: A colleague's name, such as that of their token. `me` is the caller; `none`, empty text and null are nobody.
+          type: [string, "null"]
+          maxLength: 254
+          x-go-type: nullable.Nullable[string]
+          x-go-type-import: {path: github.com/oapi-codegen/nullable}
+        closed: {type: boolean, x-go-type-skip-optional-pointer: false, description: "`true` takes it out of the queue with no answer, and `false` puts it back."}
+        if_unassigned: {type: boolean, description: Refuses with a 409 `already_assigned` if someone else has it.}
+      examples:
+        - {assignee: me}
+    InboxBulkChange:
+      description: One change to many messages.
+      type: object
+      required: [ids]
+      additionalProperties: false
+      properties:
+        ids: {type: array, minItems: 1, maxItems: 200, items: {type: string}}
+        assignee:
+          description: A colleague's name, such as that of their token. `me` is the caller; `none`, empty text and null are nobody.
+          type: [string, "null"]
+          maxLength: 254
+          x-go-type: nullable.Nullable[string]
+          x-go-type-import: {path: github.com/oapi-codegen/nullable}
+        closed: {type: boolean, x-go-type-skip-optional-pointer: false, description: "`true` takes it out of the queue with no answer, and `false` puts it back."}
+        if_unassigned: {type: boolean, description: Refuses with a 409 `already_assigned` if someone else has it.}
+      examples:
+        - {ids: [msg_5xk2v7qwnd3hbc6yfjr4tmza], closed: true}
+    InboxQueue:
+      description: The open messages in figures.
+      type: object
+      required: [open, mine, unassigned, overdue, staff]
+      properties:
+        open: {type: integer, format: int64}
+        mine: {type: integer, format: int64}
+        unassigned: {type: integer, format: int64}
+        overdue: {type: integer, format: int64}
+        staff: {type: array, description: "The owner, and every principal with the scope `inbox:manage`.", items: {type: string}}
+    InboxNoteRequest:
+      description: A note for colleagues.
+      type: object
+      required: [text]
+      additionalProperties: false
+      properties:
+        text: {type: string, minLength: 1, maxLength: 50000}
+      examples:
+        - {text: The bank has confirmed the second charge.}
+    InboxNote:
+      description: A private note on a message.
+      type: object
+      required: [id, author, text, created_at]
+      properties:
+        id: {type: string}
+        author: {type: string}
+        text: {type: string}
+        created_at: {type: string, format: date-time}
+    InboxConversation:
+      description: What was said in a thread, oldest first.
+      type: object
+      required: [turns]
+      properties:
+        turns: {type: array, items: {$ref: "#/components/schemas/InboxTurn"}}
+    InboxTurn:
+      description: A message, a response or a note.
+      type: object
+      required: [kind, id, message_id, author, body, created_at]
+      properties:
+        kind: {type: string, enum: [message, response, note]}
+        id: {type: string}
+        message_id: {type: string}
+        author: {type: string}
+        subject: {type: string, description: "A message's, unless it is the same as the one before."}
+        body: {type: string}
+        data: {$ref: "#/components/schemas/JSONObject", description: "A message's parameters, or a response's structured data."}
+        attachments: {type: array, items: {$ref: "#/components/schemas/InboxAttachment"}}
+        created_at: {type: string, format: date-time}
+    InboxExportedFile:
+      description: The content of an attachment that the message before it lists.
+      type: object
+      required: [id, message_id, name, content_type, data]
+      properties:
+        id: {type: string}
+        message_id: {type: string}
+        name: {type: string}
+        content_type: {type: string}
+        data: {type: string, x-go-type: "[]byte", description: In base64.}
+    InboxBlock:
+      description: A sender whose messages are refused.
+      type: object
+      required: [sender, blocked_by, created_at]
+      properties:
+        sender: {type: string}
+        address: {type: string, description: "The IP address or network that it registered from, where nobody can register now."}
+        blocked_by: {type: string}
+        created_at: {type: string, format: date-time}
+    InboxBlockList:
+      description: A page of blocks, newest first.
+      type: object
+      required: [blocks]
+      properties:
+        blocks: {type: array, items: {$ref: "#/components/schemas/InboxBlock"}}
+        next_cursor: {type: string, description: Absent on the last page.}
+    InboxHookSignature:
+      description: How the other service signs. `standard` is Standard Webhooks.
+      type: string
+      enum: [github, standard]
+    InboxHookRequest:
+      description: An incoming webhook.
+      type: object
+      required: [action, signature]
+      additionalProperties: false
+      properties:
+        action: {type: string, maxLength: 64, description: "The action of its messages, or `general`."}
+        signature: {$ref: "#/components/schemas/InboxHookSignature"}
+        events:
+          description: The only events to take, such as `issues.opened`, or `issues` for all that start so. The default is every event.
+          type: array
+          maxItems: 100
+          items: {type: string, minLength: 1, maxLength: 200}
+        secret: {type: string, maxLength: 500, description: "The secret, for a service that makes its own. The default is one that the server makes."}
+        new_secret: {type: boolean, description: Replaces the secret with a new one. The old one stops working at once.}
+      examples:
+        - {action: general, signature: github, events: [issues.opened]}
+    InboxHook:
+      description: An incoming webhook as it is stored.
+      type: object
+      required: [name, action, signature, url, sender]
+      properties:
+        name: {type: string}
+        action: {type: string}
+        signature: {$ref: "#/components/schemas/InboxHookSignature"}
+        events: {type: array, items: {type: string}}
+        url: {type: string, description: Where the other service posts.}
+        sender: {type: string, description: The principal of its messages.}
+        secret: {type: string, description: Given only when the hook is saved.}
+    InboxHookList:
+      description: Every incoming webhook, by name.
+      type: object
+      required: [hooks]
+      properties:
+        hooks: {type: array, items: {$ref: "#/components/schemas/InboxHook"}}
+    InboxEvent:
+      description: Something that happened in the inbox.
+      type: object
+      required: [id, type, created_at]
+      properties:
+        id: {type: integer, format: int64}
+        type:
+          type: string
+          enum:
+            [received, classified, rerouted, responded, assigned, closed, reopened, canceled, noted, deleted, message_due_soon, message_overdue,
+             draft_waiting, draft_failed, delivery_failed, reply_refused, mail_login_failed, sender_blocked, sender_unblocked]
+        message_id: {type: string}
+        by: {type: string, description: "Who did it, if anyone did."}
+        detail: {type: string, description: "The action, the assignee, the blocked sender, or the id of the response or note."}
+        created_at: {type: string, format: date-time}
+    InboxResponderCounts:
+      description: One person's or program's responses, by the day on which they were given.
+      type: object
+      required: [name, responses, first_responses, late]
+      properties:
+        name: {type: string, description: "The `responded_by` that was given, else the token's name; or the address of a reply by mail."}
+        responses: {type: integer, format: int64}
+        first_responses: {type: integer, format: int64, description: Those that were the first to their message.}
+        late: {type: integer, format: int64, description: First responses that came after the time to answer.}
+        mean_response_seconds: {type: number, format: double, description: From a message to its first response.}
     InboxLetter:
       description: The mail that a message is sent as.
       type: object
@@ -5309,9 +5874,12 @@ components:
         drafts: {type: array, items: {$ref: "#/components/schemas/InboxDraft"}}
         next_cursor: {type: string, description: Absent on the last page.}
     InboxDeliveryKind:
-      description: "`mail` carries a message to staff, `callback` a response to the sender, and `notice` tells a person why their reply was refused."
+      description: |
+        `mail` carries a message to staff, and `webhook` to its action's URL. `callback` carries a response to the sender, and `push` an A2A task.
+        The others are mail to staff: `notice` says what of a reply was not passed on, `warning` that two people have answered,
+        `reminder` and `escalation` that time is running out or has, and `cancellation` that the sender has withdrawn the message.
       type: string
-      enum: [mail, callback, notice]
+      enum: [mail, callback, notice, webhook, push, warning, reminder, escalation, cancellation]
     InboxDeliveryStatus:
       description: "`failed` has given up or bounced. `canceled` was overtaken by a reroute."
       type: string
@@ -5376,14 +5944,15 @@ components:
           description: Why it was refused.
           type: string
           enum: [no_token, own_mail, bounce, automatic, not_a_reply, forged, not_allowed, empty, too_long]
-        detail: {type: string, description: The reason in words.}
+        detail: {type: string, description: "The reason in words or, for an accepted mail, which of its files were left out."}
         message_id: {type: string}
         response_id: {type: string}
         from: {type: string}
         subject: {type: string}
         body: {type: string, description: Without quotes or signature.}
-        attachments: {type: integer, description: How many it had. They are not kept.}
+        attachments: {type: integer, description: "How many it had, not counting the pictures of its signature."}
         created_at: {type: string, format: date-time}
+        files: {type: array, description: The attachments that are kept., items: {$ref: "#/components/schemas/InboxAttachment"}}
     InboxReplyList:
       description: A page of incoming mail, newest first.
       type: object
@@ -5401,6 +5970,7 @@ components:
         contact: {type: string}
         address: {type: string, description: The IP address or network that it came from.}
         created_at: {type: string, format: date-time}
+        blocked: {type: boolean}
     InboxSenderList:
       description: A page of self-registered senders, newest first.
       type: object
@@ -5472,3 +6042,4 @@ components:
         total: {$ref: "#/components/schemas/InboxCounts"}
         days: {type: array, items: {$ref: "#/components/schemas/InboxCounts"}}
         actions: {type: array, items: {$ref: "#/components/schemas/InboxCounts"}}
+        responders: {type: array, description: "Who answered in those days, the busiest first.", items: {$ref: "#/components/schemas/InboxResponderCounts"}}

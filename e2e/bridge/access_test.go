@@ -93,7 +93,7 @@ func TestEveryOperationRefusesTheWrongCaller(t *testing.T) {
 	assert.Equal(t, 27, private)
 	assert.ElementsMatch(t, []string{
 		"/healthz", "/readyz", "/openapi.json", "/.well-known/agent.json", "/.well-known/agent-card.json",
-		"/.agent/register", "/v1/console/sessions",
+		"/.agent/register", "/.agent/hooks/{name}", "/v1/console/sessions",
 	}, open)
 	assert.Equal(t, api.JobStatusQueued, harness.Decode[api.Job](t, b.Do(maker, "GET", jobs+"/"+ids[jobs], ""), 200).Status)
 	assert.Empty(t, harness.Decode[api.WorkflowRunList](t, b.Do(stranger, "GET", runs, ""), 200).Runs)

@@ -20,8 +20,10 @@ type shop struct {
 	sender, staff string
 }
 
-func newShop(t *testing.T) shop {
-	server := harness.Serve(t, nil)
+func newShop(t *testing.T) shop { return newShopWith(t, nil) }
+
+func newShopWith(t *testing.T, inbox harness.Config) shop {
+	server := harness.Serve(t, harness.Config{"inbox": inbox})
 	quote := api.InboxActionRequest{
 		Description: "Ask for a price", Email: "sales@example.com", AutoReply: "We answer within a day.",
 		Parameters: json.RawMessage(
@@ -61,8 +63,8 @@ func TestA2ATasksArePrivateAndRefusalsAreTheProtocols(t *testing.T) {
 	task := s.rpc(s.sender, "SendMessage", hello).Result.Task
 	assert.Equal(t, task.ID, s.rpc(s.sender, "SendMessage", hello).Result.Task.ID, "the same message is the same task")
 
-	const invalid, notFound, notCancelable = -32602, -32001, -32002
-	const noPush, unsupported, badContent, badVersion = -32003, -32004, -32005, -32009
+	const invalid, notFound = -32602, -32001
+	const unsupported, badContent, badVersion = -32004, -32005, -32009
 	for name, c := range map[string]struct {
 		reply rpcReply
 		code  int
@@ -71,18 +73,23 @@ func TestA2ATasksArePrivateAndRefusalsAreTheProtocols(t *testing.T) {
 		"another sender's task": {
 			s.rpc(s.Token("rival", api.ScopeInboxSend), "GetTask", object{"id": task.ID}), notFound, "",
 		},
-		"the owner asks": {s.rpc(s.OwnerToken, "GetTask", object{"id": task.ID}), notFound, ""},
-		"cancel":         {s.rpc(s.sender, "CancelTask", object{"id": task.ID}), notCancelable, "called back"},
-		"push": {
-			s.rpc(s.sender, "CreateTaskPushNotificationConfig", object{"taskId": task.ID, "url": s.URL}), noPush, "",
+		"the owner asks":    {s.rpc(s.OwnerToken, "GetTask", object{"id": task.ID}), notFound, ""},
+		"the owner cancels": {s.rpc(s.OwnerToken, "CancelTask", object{"id": task.ID}), notFound, ""},
+		"the owner lists its pushes": {
+			s.rpc(s.OwnerToken, "ListTaskPushNotificationConfigs", object{"taskId": task.ID}), notFound, "",
+		},
+		"a push to this machine": {
+			s.rpc(s.sender, "CreateTaskPushNotificationConfig", object{"taskId": task.ID, "url": s.URL}), invalid, "not public",
 		},
 		"an extended card": {s.rpc(s.sender, "GetExtendedAgentCard", object{}), unsupported, ""},
-		"an old version": {
-			s.rpc(s.sender, "GetTask", object{"id": task.ID}, "A2A-Version", "0.3"), badVersion, "1.0",
+		"another version": {
+			s.rpc(s.sender, "GetTask", object{"id": task.ID}, "A2A-Version", "2.0"), badVersion, "1.0",
 		},
-		"a file": {
-			s.rpc(s.sender, "SendMessage", sending("m2", object{"raw": "aGk="}, nil)), badContent, "no files",
+		"a file by its URL": {
+			s.rpc(s.sender, "SendMessage", sending("m2", object{"url": s.URL}, nil)), badContent, "fetches no URL",
 		},
+		"a damaged file":  {s.rpc(s.sender, "SendMessage", sending("m2", object{"raw": "%%"}, nil)), invalid, "base64"},
+		"a misspelt file": {s.rpc(s.sender, "SendMessage", sending("m2", object{"Raw": "aGk="}, nil)), invalid, "spell"},
 		"wrong parameters": {
 			s.rpc(s.sender, "SendMessage",
 				sending("m3", object{"data": object{"quantity": "few"}}, object{"action": "quote"})), invalid, "quantity",
@@ -97,7 +104,7 @@ func TestA2ATasksArePrivateAndRefusalsAreTheProtocols(t *testing.T) {
 	}
 
 	card := harness.Decode[a2a.AgentCard](t, s.Do("", "GET", "/.well-known/agent-card.json", ""), 200)
-	assert.Equal(t, a2a.AgentCapabilities{}, card.Capabilities)
+	assert.Equal(t, a2a.AgentCapabilities{Streaming: true, PushNotifications: true}, card.Capabilities)
 }
 
 func TestA2AKeepsNumbersWholeAndAddsNoEmptyPart(t *testing.T) {

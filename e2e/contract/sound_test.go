@@ -1,7 +1,10 @@
 package contract_test
 
 import (
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -42,6 +45,7 @@ var subjects = map[string]func(*world) string{
 	"/v1/inbox/messages/{id}":       (*world).plainMessage,
 	"/v1/inbox/drafts/{id}":         (*world).draft,
 	"/v1/inbox/precedents/{id}":     (*world).answer,
+	"/v1/inbox/senders/{id}":        (*world).sender,
 	"/v1/inbox/deliveries/{id}":     (*world).delivery,
 }
 
@@ -183,6 +187,24 @@ var preparations = map[string]func(*world, *request){
 	},
 	"importInboxExamples": func(w *world, r *request) {
 		r.body = "text,action\r\n\"Charged twice\"," + w.action("billing", object{}) + "\r\n"
+	},
+	"getAttachment": func(w *world, r *request) {
+		id := w.post("/.agent/inbox", `{"from": {"agent": "a"}, "subject": "A file", "attachments": [{"name": "a", "data": "aGk="}]}`).
+			Get("id").Str
+		r.parameters = object{"id": id, "attachment": w.get("/.agent/inbox/" + id).Get("attachments.0.id").Str}
+	},
+	"changeInboxMessages": func(w *world, r *request) { r.body = object{"ids": []any{w.plainMessage()}, "closed": true} },
+	"unblockInboxSender": func(w *world, r *request) {
+		r.parameters["id"] = w.post("/v1/inbox/senders/"+w.sender()+"/block", "").Get("sender").Str
+	},
+	"putInboxHook":    func(_ *world, r *request) { r.parameters["name"] = "github" },
+	"deleteInboxHook": func(w *world, r *request) { w.hook(r) },
+	"receiveHook": func(w *world, r *request) {
+		const payload = `{"action": "opened", "issue": {"number": 1, "title": "It crashes"}}`
+		mac := hmac.New(sha256.New, []byte(w.hook(r)))
+		mac.Write([]byte(payload))
+		r.body, r.parameters["X-Hub-Signature-256"] = payload, fmt.Sprintf("sha256=%x", mac.Sum(nil))
+		r.parameters["X-GitHub-Event"], r.parameters["X-GitHub-Delivery"] = "issues", rand.Text()
 	},
 	"receiveInboxMail": func(w *world, r *request) { r.body = w.mail("billing@example.com") },
 	"acceptInboxReply": func(w *world, r *request) {

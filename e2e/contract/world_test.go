@@ -1,6 +1,7 @@
 package contract_test
 
 import (
+	"crypto/rand"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -229,4 +230,16 @@ func (w *world) mail(from string) string {
 	to := w.get("/v1/inbox/messages/" + w.plainMessage() + "/mail").Get("reply_to").Str
 	return "From: " + from + "\r\nTo: " + to +
 		"\r\nSubject: Re: Charged twice\r\nContent-Type: text/plain; charset=utf-8\r\n\r\nIt is refunded.\r\n"
+}
+
+func (w *world) sender() string {
+	id := rand.Text()
+	w.Token(id, "inbox:send")
+	return id
+}
+
+// hook points a request at an incoming webhook, and returns its secret.
+func (w *world) hook(r *request) string {
+	r.parameters["name"] = "github"
+	return w.do(http.MethodPut, "/v1/inbox/hooks/github", `{"action": "general", "signature": "github"}`).Get("secret").Str
 }

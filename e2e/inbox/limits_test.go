@@ -97,7 +97,7 @@ func TestABodyIsTakenUpToItsLimitAndAnEndlessOneIsCutOff(t *testing.T) {
 		limit                    int64
 		long                     bool
 	}{
-		{"/.agent/inbox", "application/json", `{"from":{"agent":"a"},"subject":"s"}`, ' ', 1 << 20, false},
+		{"/.agent/inbox", "application/json", `{"from":{"agent":"a"},"subject":"s"}`, ' ', 24 << 20, true},
 		{"/v1/inbox/import/actions", "application/yaml", "actions: {}\n#", 'x', 8 << 20, true},
 		{"/v1/inbox/examples", "text/csv", "text,action\n", ' ', 8 << 20, true},
 		{"/v1/inbox/mail", "message/rfc822", "From: a@example.com\n\n", '\n', 32 << 20, true},

@@ -31,6 +31,7 @@ func TestThePublicListenerServesOnlyWhatSendersNeed(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil, publicListener)
 	public := s.public()
+	s.putHook("x", api.InboxHookRequest{Action: "billing", Signature: api.InboxHookSignatureGithub})
 	document, err := spec.GetSpec()
 	require.NoError(t, err)
 	var served []string
@@ -47,6 +48,7 @@ func TestThePublicListenerServesOnlyWhatSendersNeed(t *testing.T) {
 	}
 	assert.ElementsMatch(t, []string{
 		"getHealth", "getDiscovery", "sendMessage", "pollMessage", "registerSender", "getAgentCard", "callA2A",
+		"getAttachment", "receiveHook",
 	}, served)
 
 	message := api.InboxSendRequest{From: from, Subject: "Refund"}

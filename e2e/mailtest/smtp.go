@@ -31,6 +31,9 @@ type SMTP struct {
 	Address string
 	// Down makes it turn every mail away, as a server does that is being restarted.
 	Down atomic.Bool
+	// Discard makes it count mail in Discarded, in place of keeping it.
+	Discard   atomic.Bool
+	Discarded atomic.Int64
 
 	mu    sync.Mutex
 	mails []Mail
@@ -126,6 +129,11 @@ func (s *session) Rcpt(address string, _ *smtp.RcptOptions) error {
 }
 
 func (s *session) Data(content io.Reader) error {
+	if s.server.Discard.Load() {
+		defer s.server.Discarded.Add(1)
+		_, err := io.Copy(io.Discard, content)
+		return err
+	}
 	raw, err := io.ReadAll(content)
 	if err != nil {
 		return err

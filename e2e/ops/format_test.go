@@ -61,6 +61,8 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 				newest := harness.Decode[api.JobList](t, n.get("/v1/bridge/jobs?order=desc&limit=1"), 200).Jobs[0]
 				assert.Equal(t, new("Echo: Still queued"), n.ended(newest.ID).Result)
 				assert.Equal(t, fakemodel.DefaultUsage.Cached, n.job(newest.ID).CachedTokens)
+				assert.Equal(t, int64(3), harness.Decode[api.InboxQueue](t, n.get("/v1/inbox/queue"), 200).Open)
+				assert.Len(t, harness.Decode[api.InboxStats](t, n.get("/v1/inbox/stats?days=3660"), 200).Responders, 2)
 				n.respond(n.send(letter("Years later")), "Still here.")
 			})
 		}

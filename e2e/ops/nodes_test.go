@@ -131,6 +131,11 @@ func TestWhatIsDoneOnOneNodeTakesEffectOnAnother(t *testing.T) {
 	a, b := nodes[0], nodes[1]
 	assert.Equal(t, 200, b.Do(a.OwnerToken, "GET", "/v1/me", "").Status, "an owner's token works on every node")
 
+	inboxEvents := b.Open(b.OwnerToken, "GET", "/v1/inbox/events", "")
+	withFile := a.send(letterWith([]byte("\x00\xff")))
+	assert.Contains(t, inboxEvents.Event().Data, withFile)
+	assert.Equal(t, "\x00\xff", b.fileOf(withFile))
+
 	events := b.Open(b.OwnerToken, "GET", eventsPath, "")
 	job, request := a.hold(model, "until the cancel")
 	assert.Contains(t, events.Event().Data, job)

@@ -70,7 +70,11 @@ func (n node) sampleInbox(w *world) (paths []string) {
 		fmt.Sprintf(
 			`{"from":{"agent":"a"},"action":"billing","priority":"urgent","thread_id":"t","body":%s,`+
 				`"parameters":{"z":9007199254740993123,"a":1.10}}`, quote(awkward)))
-	n.must("POST", messages+send(letter("Where is my parcel"))+"/reroute", `{"action":"billing"}`)
+	moved := send(letterWith([]byte(awkward)))
+	n.must("POST", messages+moved+"/reroute", `{"action":"billing"}`)
+	n.must("PATCH", messages+moved, `{"assignee":"me"}`)
+	n.must("POST", messages+moved+"/notes", `{"text":`+quote(awkward)+`}`)
+	n.must("PUT", "/v1/inbox/hooks/github", `{"action":"billing","signature":"github","events":["issues"]}`)
 	send(`{"from":{"agent":"a"},"action":"hours","body":"When are you open?"}`)
 	mailed := send(w.letter("I was charged twice for the crème brûlée"))
 	replyTo := regexp.MustCompile(`inbox\+[^@]+@example.com`).FindString(n.get(messages + mailed + "/mail").Body)
@@ -88,7 +92,7 @@ func (n node) sampleInbox(w *world) (paths []string) {
 	})
 
 	for path := range strings.FieldsSeq(
-		`settings actions drafts deliveries replies senders export/messages messages messages?limit=2 messages?priority=urgent
+		`settings actions queue drafts deliveries replies senders export/messages messages messages?limit=2 messages?priority=urgent
 		messages?q=creme messages?q=refund* messages?q=%E6%97%A5%E6%9C%AC messages?q=%22charged+twice%22`) {
 		paths = append(paths, "/v1/inbox/"+path)
 	}

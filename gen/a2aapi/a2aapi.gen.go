@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
@@ -97,12 +98,27 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 // webhook gin.HandlerFunc returned by {Op}WebhookHandler at
 // whatever URL path they advertise to senders.
 type WebhookReceiverInterface interface {
+	// A message, posted to its action's webhook
+	// HandleDeliverMessageWebhook handles the POST webhook for message.
+	HandleDeliverMessageWebhook(c *gin.Context)
 	// A notification, posted to the owner
 	// HandleDeliverNotificationWebhook handles the POST webhook for notification.
 	HandleDeliverNotificationWebhook(c *gin.Context)
 	// A response, posted to the sender
 	// HandleDeliverResponseWebhook handles the POST webhook for response.
 	HandleDeliverResponseWebhook(c *gin.Context)
+}
+
+// DeliverMessageWebhookHandler returns the gin.HandlerFunc for the message webhook.
+// Mount this at the URL path advertised to webhook senders.
+// Parameter-binding errors abort the request with 400 and a JSON body
+// of the form {"error": "..."}. Engine-level middleware can be applied
+// via gin.Engine.Use(); per-handler middleware is not generated here
+// (gin's idiom prefers route-group / engine .Use composition).
+func DeliverMessageWebhookHandler(si WebhookReceiverInterface) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		si.HandleDeliverMessageWebhook(c)
+	}
 }
 
 // DeliverNotificationWebhookHandler returns the gin.HandlerFunc for the notification webhook.
@@ -150,18 +166,61 @@ type CallA2AResponseObject interface {
 	VisitCallA2AResponse(w http.ResponseWriter) error
 }
 
-type CallA2A200JSONResponse struct{ RPCResultJSONResponse }
+type CallA2A200JSONResponse JSONObject
 
 func (response CallA2A200JSONResponse) VisitCallA2AResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.RPCResultJSONResponse); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
+}
+
+type CallA2A200TextEventStreamResponse struct {
+	Body          io.Reader
+	ContentLength int64
+}
+
+func (response CallA2A200TextEventStreamResponse) VisitCallA2AResponse(w http.ResponseWriter) error {
+
+	w.Header().Set("Content-Type", "text/event-stream")
+	if response.ContentLength != 0 {
+		w.Header().Set("Content-Length", fmt.Sprint(response.ContentLength))
+	}
+	w.WriteHeader(200)
+
+	if closer, ok := response.Body.(io.ReadCloser); ok {
+		defer closer.Close()
+	}
+	flusher, ok := w.(http.Flusher)
+	if !ok {
+		// If w doesn't support flushing, fall back to io.Copy.
+		_, err := io.Copy(w, response.Body)
+		return err
+	}
+	// text/event-stream messages are typically small; use a
+	// modest buffer and flush after each chunk so clients see
+	// events immediately instead of waiting on OS buffering.
+	buf := make([]byte, 4096)
+	for {
+		n, err := response.Body.Read(buf)
+		if n > 0 {
+			if _, writeErr := w.Write(buf[:n]); writeErr != nil {
+				return writeErr
+			}
+			flusher.Flush()
+		}
+		if err != nil {
+			if err == io.EOF {
+				return nil
+			}
+			return err
+		}
+	}
 }
 
 type CallA2AdefaultJSONResponse struct {

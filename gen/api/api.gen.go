@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/oapi-codegen/nullable"
 	"github.com/oapi-codegen/runtime"
 	openapi_types "github.com/oapi-codegen/runtime/types"
 )
@@ -931,9 +932,15 @@ func (e ImageProbeStatus) Valid() bool {
 
 // Defines values for InboxDeliveryKind.
 const (
-	InboxDeliveryKindCallback InboxDeliveryKind = "callback"
-	InboxDeliveryKindMail     InboxDeliveryKind = "mail"
-	InboxDeliveryKindNotice   InboxDeliveryKind = "notice"
+	InboxDeliveryKindCallback     InboxDeliveryKind = "callback"
+	InboxDeliveryKindCancellation InboxDeliveryKind = "cancellation"
+	InboxDeliveryKindEscalation   InboxDeliveryKind = "escalation"
+	InboxDeliveryKindMail         InboxDeliveryKind = "mail"
+	InboxDeliveryKindNotice       InboxDeliveryKind = "notice"
+	InboxDeliveryKindPush         InboxDeliveryKind = "push"
+	InboxDeliveryKindReminder     InboxDeliveryKind = "reminder"
+	InboxDeliveryKindWarning      InboxDeliveryKind = "warning"
+	InboxDeliveryKindWebhook      InboxDeliveryKind = "webhook"
 )
 
 // Valid indicates whether the value is a known member of the InboxDeliveryKind enum.
@@ -941,9 +948,21 @@ func (e InboxDeliveryKind) Valid() bool {
 	switch e {
 	case InboxDeliveryKindCallback:
 		return true
+	case InboxDeliveryKindCancellation:
+		return true
+	case InboxDeliveryKindEscalation:
+		return true
 	case InboxDeliveryKindMail:
 		return true
 	case InboxDeliveryKindNotice:
+		return true
+	case InboxDeliveryKindPush:
+		return true
+	case InboxDeliveryKindReminder:
+		return true
+	case InboxDeliveryKindWarning:
+		return true
+	case InboxDeliveryKindWebhook:
 		return true
 	default:
 		return false
@@ -1001,6 +1020,75 @@ func (e InboxDraftStatus) Valid() bool {
 	}
 }
 
+// Defines values for InboxEventType.
+const (
+	InboxEventTypeAssigned        InboxEventType = "assigned"
+	InboxEventTypeCanceled        InboxEventType = "canceled"
+	InboxEventTypeClassified      InboxEventType = "classified"
+	InboxEventTypeClosed          InboxEventType = "closed"
+	InboxEventTypeDeleted         InboxEventType = "deleted"
+	InboxEventTypeDeliveryFailed  InboxEventType = "delivery_failed"
+	InboxEventTypeDraftFailed     InboxEventType = "draft_failed"
+	InboxEventTypeDraftWaiting    InboxEventType = "draft_waiting"
+	InboxEventTypeMailLoginFailed InboxEventType = "mail_login_failed"
+	InboxEventTypeMessageDueSoon  InboxEventType = "message_due_soon"
+	InboxEventTypeMessageOverdue  InboxEventType = "message_overdue"
+	InboxEventTypeNoted           InboxEventType = "noted"
+	InboxEventTypeReceived        InboxEventType = "received"
+	InboxEventTypeReopened        InboxEventType = "reopened"
+	InboxEventTypeReplyRefused    InboxEventType = "reply_refused"
+	InboxEventTypeRerouted        InboxEventType = "rerouted"
+	InboxEventTypeResponded       InboxEventType = "responded"
+	InboxEventTypeSenderBlocked   InboxEventType = "sender_blocked"
+	InboxEventTypeSenderUnblocked InboxEventType = "sender_unblocked"
+)
+
+// Valid indicates whether the value is a known member of the InboxEventType enum.
+func (e InboxEventType) Valid() bool {
+	switch e {
+	case InboxEventTypeAssigned:
+		return true
+	case InboxEventTypeCanceled:
+		return true
+	case InboxEventTypeClassified:
+		return true
+	case InboxEventTypeClosed:
+		return true
+	case InboxEventTypeDeleted:
+		return true
+	case InboxEventTypeDeliveryFailed:
+		return true
+	case InboxEventTypeDraftFailed:
+		return true
+	case InboxEventTypeDraftWaiting:
+		return true
+	case InboxEventTypeMailLoginFailed:
+		return true
+	case InboxEventTypeMessageDueSoon:
+		return true
+	case InboxEventTypeMessageOverdue:
+		return true
+	case InboxEventTypeNoted:
+		return true
+	case InboxEventTypeReceived:
+		return true
+	case InboxEventTypeReopened:
+		return true
+	case InboxEventTypeReplyRefused:
+		return true
+	case InboxEventTypeRerouted:
+		return true
+	case InboxEventTypeResponded:
+		return true
+	case InboxEventTypeSenderBlocked:
+		return true
+	case InboxEventTypeSenderUnblocked:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for InboxHandlerApprove.
 const (
 	InboxHandlerApproveAuto   InboxHandlerApprove = "auto"
@@ -1019,12 +1107,47 @@ func (e InboxHandlerApprove) Valid() bool {
 	}
 }
 
+// Defines values for InboxHookSignature.
+const (
+	InboxHookSignatureGithub   InboxHookSignature = "github"
+	InboxHookSignatureStandard InboxHookSignature = "standard"
+)
+
+// Valid indicates whether the value is a known member of the InboxHookSignature enum.
+func (e InboxHookSignature) Valid() bool {
+	switch e {
+	case InboxHookSignatureGithub:
+		return true
+	case InboxHookSignatureStandard:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxMessagePostType.
+const (
+	InboxMessagePostTypeMessageReceived InboxMessagePostType = "message.received"
+)
+
+// Valid indicates whether the value is a known member of the InboxMessagePostType enum.
+func (e InboxMessagePostType) Valid() bool {
+	switch e {
+	case InboxMessagePostTypeMessageReceived:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for InboxMethod.
 const (
 	InboxMethodBuiltin InboxMethod = "builtin"
+	InboxMethodHook    InboxMethod = "hook"
 	InboxMethodManual  InboxMethod = "manual"
 	InboxMethodModel   InboxMethod = "model"
 	InboxMethodSender  InboxMethod = "sender"
+	InboxMethodThread  InboxMethod = "thread"
 )
 
 // Valid indicates whether the value is a known member of the InboxMethod enum.
@@ -1032,11 +1155,33 @@ func (e InboxMethod) Valid() bool {
 	switch e {
 	case InboxMethodBuiltin:
 		return true
+	case InboxMethodHook:
+		return true
 	case InboxMethodManual:
 		return true
 	case InboxMethodModel:
 		return true
 	case InboxMethodSender:
+		return true
+	case InboxMethodThread:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxOrder.
+const (
+	InboxOrderNewest InboxOrder = "newest"
+	InboxOrderOldest InboxOrder = "oldest"
+)
+
+// Valid indicates whether the value is a known member of the InboxOrder enum.
+func (e InboxOrder) Valid() bool {
+	switch e {
+	case InboxOrderNewest:
+		return true
+	case InboxOrderOldest:
 		return true
 	default:
 		return false
@@ -1184,6 +1329,27 @@ func (e InboxStatus) Valid() bool {
 	case InboxStatusResponded:
 		return true
 	case InboxStatusRouted:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for InboxTurnKind.
+const (
+	InboxTurnKindMessage  InboxTurnKind = "message"
+	InboxTurnKindNote     InboxTurnKind = "note"
+	InboxTurnKindResponse InboxTurnKind = "response"
+)
+
+// Valid indicates whether the value is a known member of the InboxTurnKind enum.
+func (e InboxTurnKind) Valid() bool {
+	switch e {
+	case InboxTurnKindMessage:
+		return true
+	case InboxTurnKindNote:
+		return true
+	case InboxTurnKindResponse:
 		return true
 	default:
 		return false
@@ -1376,6 +1542,8 @@ const (
 	NotificationEventDraftWaiting    NotificationEvent = "draft_waiting"
 	NotificationEventJobEnded        NotificationEvent = "job_ended"
 	NotificationEventMailLoginFailed NotificationEvent = "mail_login_failed"
+	NotificationEventMessageDueSoon  NotificationEvent = "message_due_soon"
+	NotificationEventMessageOverdue  NotificationEvent = "message_overdue"
 	NotificationEventReplyRefused    NotificationEvent = "reply_refused"
 	NotificationEventScheduleMissed  NotificationEvent = "schedule_missed"
 	NotificationEventSignInLapsed    NotificationEvent = "sign_in_lapsed"
@@ -1397,6 +1565,10 @@ func (e NotificationEvent) Valid() bool {
 	case NotificationEventJobEnded:
 		return true
 	case NotificationEventMailLoginFailed:
+		return true
+	case NotificationEventMessageDueSoon:
+		return true
+	case NotificationEventMessageOverdue:
 		return true
 	case NotificationEventReplyRefused:
 		return true
@@ -3115,10 +3287,13 @@ type Event struct {
 // Execution `inference` is the model alone; `agent` is the CLI with its tools; `channel` waits for a host to claim it. Only a workflow's step can be a `command`, an `approval` or a `merge`.
 type Execution string
 
-// ExportLine One line of an export. It has one of `job`, `audit` and `message`, but for the last, which has `complete` or `error`.
+// ExportLine One line of an export. It has one of `job`, `audit`, `message` and `attachment`, but for the last, which has `complete` or `error`.
 type ExportLine struct {
 	// Answer Beside a job, its newest answer as it is stored, function calls included.
 	Answer JSONObject `json:"answer,omitempty,omitzero"`
+
+	// Attachment The content of an attachment that the message before it lists.
+	Attachment *InboxExportedFile `json:"attachment,omitempty"`
 
 	// Audit One line of a job's record.
 	Audit *AuditEntry `json:"audit,omitempty"`
@@ -3293,10 +3468,13 @@ type ImageProbeRequest struct {
 
 // InboxAction An action as it is stored.
 type InboxAction struct {
-	AutoReply   string   `json:"auto_reply,omitempty,omitzero"`
-	Description string   `json:"description"`
-	Email       string   `json:"email"`
-	Examples    []string `json:"examples"`
+	// AnswerWithin The time to answer, such as `30m`, `4h` or `2 days`. Staff are reminded after three quarters of it. Empty is none.
+	AnswerWithin InboxAnswerWithin `json:"answer_within,omitempty,omitzero"`
+	AutoReply    string            `json:"auto_reply,omitempty,omitzero"`
+	Description  string            `json:"description"`
+	Email        string            `json:"email"`
+	EscalateTo   string            `json:"escalate_to,omitempty,omitzero"`
+	Examples     []string          `json:"examples"`
 
 	// Handler What drafts an action's responses. It names a profile or a workflow, and only the owner can set or change it.
 	Handler InboxHandler `json:"handler,omitempty,omitzero"`
@@ -3312,6 +3490,12 @@ type InboxAction struct {
 	// ResponseSchema Any JSON object. Its key order and numbers are kept as written.
 	ResponseSchema JSONObject `json:"response_schema,omitempty,omitzero"`
 	UpdatedAt      time.Time  `json:"updated_at"`
+
+	// WebhookSecret The Standard Webhooks secret that signs its posts. It changes when the URL does, and a list leaves it out.
+	WebhookSecret string `json:"webhook_secret,omitempty,omitzero"`
+
+	// WebhookURL In a list, its secrets are masked.
+	WebhookURL string `json:"webhook_url,omitempty,omitzero"`
 }
 
 // InboxActionList Every action, by name.
@@ -3323,12 +3507,20 @@ type InboxActionList struct {
 //
 // Examples: {"description":"Invoices, payments and refunds","email":"billing@example.com","examples":["I was charged twice"]}
 type InboxActionRequest struct {
+	// AnswerWithin The time to answer, such as `30m`, `4h` or `2 days`. Staff are reminded after three quarters of it. Empty is none.
+	AnswerWithin InboxAnswerWithin `json:"answer_within,omitempty,omitzero"`
+
 	// AutoReply Given to the sender at once.
 	AutoReply string `json:"auto_reply,omitempty,omitzero"`
 
 	// Description Published, and learnt by the classifier.
 	Description string `json:"description"`
-	Email       string `json:"email"`
+
+	// Email Where its messages are mailed. It is needed unless there is a `webhook_url`.
+	Email string `json:"email,omitempty,omitzero"`
+
+	// EscalateTo Who is mailed when a message is overdue.
+	EscalateTo string `json:"escalate_to,omitempty,omitzero"`
 
 	// Examples Messages that belong here. Never published.
 	Examples []string `json:"examples,omitempty,omitzero"`
@@ -3345,23 +3537,80 @@ type InboxActionRequest struct {
 
 	// ResponseSchema Any JSON object. Its key order and numbers are kept as written.
 	ResponseSchema JSONObject `json:"response_schema,omitempty,omitzero"`
+
+	// WebhookURL Where each message is posted. It must lead to a public address, or one in `inbox.callbacks.allow_networks`.
+	WebhookURL string `json:"webhook_url,omitempty,omitzero"`
 }
 
 // InboxAnswer A response as the sender sees it.
 type InboxAnswer struct {
-	Body        *string   `json:"body"`
-	ID          string    `json:"id"`
-	RespondedAt time.Time `json:"responded_at"`
+	Attachments []InboxAttachment `json:"attachments,omitempty,omitzero"`
+	Body        *string           `json:"body"`
+	ID          string            `json:"id"`
+	RespondedAt time.Time         `json:"responded_at"`
 
 	// StructuredData Any JSON object. Its key order and numbers are kept as written.
 	StructuredData JSONObject `json:"structured_data"`
 }
 
+// InboxAnswerWithin The time to answer, such as `30m`, `4h` or `2 days`. Staff are reminded after three quarters of it. Empty is none.
+type InboxAnswerWithin = string
+
+// InboxAttachment A stored file.
+type InboxAttachment struct {
+	// ContentType What its author says that it is.
+	ContentType string `json:"content_type"`
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+
+	// Sha256 In hex.
+	Sha256 string `json:"sha256"`
+
+	// Size In bytes.
+	Size int64 `json:"size"`
+
+	// URL Where to get it, with your token. On the staff's routes it is a path on the same server.
+	URL string `json:"url"`
+}
+
+// InboxBlock A sender whose messages are refused.
+type InboxBlock struct {
+	// Address The IP address or network that it registered from, where nobody can register now.
+	Address   string    `json:"address,omitempty,omitzero"`
+	BlockedBy string    `json:"blocked_by"`
+	CreatedAt time.Time `json:"created_at"`
+	Sender    string    `json:"sender"`
+}
+
+// InboxBlockList A page of blocks, newest first.
+type InboxBlockList struct {
+	Blocks []InboxBlock `json:"blocks"`
+
+	// NextCursor Absent on the last page.
+	NextCursor string `json:"next_cursor,omitempty,omitzero"`
+}
+
+// InboxBulkChange One change to many messages.
+//
+// Examples: {"closed":true,"ids":["msg_5xk2v7qwnd3hbc6yfjr4tmza"]}
+type InboxBulkChange struct {
+	// Assignee A colleague's name, such as that of their token. `me` is the caller; `none`, empty text and null are nobody.
+	Assignee nullable.Nullable[string] `json:"assignee,omitzero"`
+
+	// Closed `true` takes it out of the queue with no answer, and `false` puts it back.
+	Closed *bool    `json:"closed,omitempty"`
+	Ids    []string `json:"ids"`
+
+	// IfUnassigned Refuses with a 409 `already_assigned` if someone else has it.
+	IfUnassigned bool `json:"if_unassigned,omitempty,omitzero"`
+}
+
 // InboxCallback The body that is posted to a sender's `callback_url`.
 type InboxCallback struct {
-	Body        *string   `json:"body"`
-	MessageID   string    `json:"message_id"`
-	RespondedAt time.Time `json:"responded_at"`
+	Attachments []InboxAttachment `json:"attachments,omitempty,omitzero"`
+	Body        *string           `json:"body"`
+	MessageID   string            `json:"message_id"`
+	RespondedAt time.Time         `json:"responded_at"`
 
 	// RespondedBy The name that the responder gave, or `email` for a reply by mail.
 	RespondedBy string `json:"responded_by"`
@@ -3369,6 +3618,20 @@ type InboxCallback struct {
 
 	// StructuredData Any JSON object. Its key order and numbers are kept as written.
 	StructuredData JSONObject `json:"structured_data"`
+}
+
+// InboxChange A change to a message. A field that is left out stays.
+//
+// Examples: {"assignee":"me"}
+type InboxChange struct {
+	// Assignee A colleague's name, such as that of their token. `me` is the caller; `none`, empty text and null are nobody.
+	Assignee nullable.Nullable[string] `json:"assignee,omitzero"`
+
+	// Closed `true` takes it out of the queue with no answer, and `false` puts it back.
+	Closed *bool `json:"closed,omitempty"`
+
+	// IfUnassigned Refuses with a 409 `already_assigned` if someone else has it.
+	IfUnassigned bool `json:"if_unassigned,omitempty,omitzero"`
 }
 
 // InboxClassification Where a message would go.
@@ -3379,7 +3642,7 @@ type InboxClassification struct {
 	// Confidence From 0 to 1.
 	Confidence float64 `json:"confidence"`
 
-	// Method Who chose the action. `manual` is a reroute.
+	// Method Who chose the action. `manual` is a reroute, `thread` an earlier message of the conversation, and `hook` an incoming webhook.
 	Method InboxMethod `json:"method"`
 
 	// Nearest The built-in classifier's best guess, before the cut-off.
@@ -3407,6 +3670,11 @@ type InboxClassifier struct {
 type InboxClassifyRequest struct {
 	Body    string `json:"body,omitempty,omitzero"`
 	Subject string `json:"subject"`
+}
+
+// InboxConversation What was said in a thread, oldest first.
+type InboxConversation struct {
+	Turns []InboxTurn `json:"turns"`
 }
 
 // InboxCounts Messages counted by the day on which they came, in UTC, and by their present action.
@@ -3438,7 +3706,9 @@ type InboxDelivery struct {
 	CreatedAt time.Time `json:"created_at"`
 	ID        string    `json:"id"`
 
-	// Kind `mail` carries a message to staff, `callback` a response to the sender, and `notice` tells a person why their reply was refused.
+	// Kind `mail` carries a message to staff, and `webhook` to its action's URL. `callback` carries a response to the sender, and `push` an A2A task.
+	// The others are mail to staff: `notice` says what of a reply was not passed on, `warning` that two people have answered,
+	// `reminder` and `escalation` that time is running out or has, and `cancellation` that the sender has withdrawn the message.
 	Kind       InboxDeliveryKind `json:"kind"`
 	MessageID  string            `json:"message_id"`
 	NextTryAt  time.Time         `json:"next_try_at,omitempty,omitzero"`
@@ -3458,7 +3728,9 @@ type InboxDelivery struct {
 	Tries  []InboxTry `json:"tries"`
 }
 
-// InboxDeliveryKind `mail` carries a message to staff, `callback` a response to the sender, and `notice` tells a person why their reply was refused.
+// InboxDeliveryKind `mail` carries a message to staff, and `webhook` to its action's URL. `callback` carries a response to the sender, and `push` an A2A task.
+// The others are mail to staff: `notice` says what of a reply was not passed on, `warning` that two people have answered,
+// `reminder` and `escalation` that time is running out or has, and `cancellation` that the sender has withdrawn the message.
 type InboxDeliveryKind string
 
 // InboxDeliveryList A page of deliveries, newest first.
@@ -3537,11 +3809,53 @@ type InboxDraftOutcomes struct {
 // InboxDraftStatus `writing` becomes `waiting` or `failed`, and those become `approved` or `rejected`. A draft that is withdrawn becomes `rejected`.
 type InboxDraftStatus string
 
+// InboxEvent Something that happened in the inbox.
+type InboxEvent struct {
+	// By Who did it, if anyone did.
+	By        string    `json:"by,omitempty,omitzero"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// Detail The action, the assignee, the blocked sender, or the id of the response or note.
+	Detail    string         `json:"detail,omitempty,omitzero"`
+	ID        int64          `json:"id"`
+	MessageID string         `json:"message_id,omitempty,omitzero"`
+	Type      InboxEventType `json:"type"`
+}
+
+// InboxEventType defines model for InboxEvent.Type.
+type InboxEventType string
+
 // InboxExamplesImport How many rows became examples.
 type InboxExamplesImport struct {
 	Added        int `json:"added"`
 	AlreadyKnown int `json:"already_known"`
 }
+
+// InboxExportedFile The content of an attachment that the message before it lists.
+type InboxExportedFile struct {
+	ContentType string `json:"content_type"`
+
+	// Data In base64.
+	Data      []byte `json:"data"`
+	ID        string `json:"id"`
+	MessageID string `json:"message_id"`
+	Name      string `json:"name"`
+}
+
+// InboxFile A file to attach.
+type InboxFile struct {
+	// ContentType Without it, the type is told from the name or the content.
+	ContentType string `json:"content_type,omitempty,omitzero"`
+
+	// Data Its bytes in base64, with padding. Line breaks are ignored.
+	Data []byte `json:"data"`
+
+	// Name Folders and control characters are taken out of it.
+	Name string `json:"name"`
+}
+
+// InboxFiles Up to 20 files, of 15 MiB in all. More is a 413, as is a message that would take its sender past its quota.
+type InboxFiles = []InboxFile
 
 // InboxFrom Who is writing, in their own words.
 type InboxFrom struct {
@@ -3580,6 +3894,62 @@ type InboxHandler struct {
 // InboxHandlerApprove `auto` sends a draft unread. The default is `manual`.
 type InboxHandlerApprove string
 
+// InboxHook An incoming webhook as it is stored.
+type InboxHook struct {
+	Action string   `json:"action"`
+	Events []string `json:"events,omitempty,omitzero"`
+	Name   string   `json:"name"`
+
+	// Secret Given only when the hook is saved.
+	Secret string `json:"secret,omitempty,omitzero"`
+
+	// Sender The principal of its messages.
+	Sender string `json:"sender"`
+
+	// Signature How the other service signs. `standard` is Standard Webhooks.
+	Signature InboxHookSignature `json:"signature"`
+
+	// URL Where the other service posts.
+	URL string `json:"url"`
+}
+
+// InboxHookList Every incoming webhook, by name.
+type InboxHookList struct {
+	Hooks []InboxHook `json:"hooks"`
+}
+
+// InboxHookReceipt What became of a webhook's delivery.
+type InboxHookReceipt struct {
+	// ID The message's. Absent if the hook leaves this event out.
+	ID string `json:"id,omitempty,omitzero"`
+
+	// Message The outcome in words.
+	Message string `json:"message"`
+}
+
+// InboxHookRequest An incoming webhook.
+//
+// Examples: {"action":"general","events":["issues.opened"],"signature":"github"}
+type InboxHookRequest struct {
+	// Action The action of its messages, or `general`.
+	Action string `json:"action"`
+
+	// Events The only events to take, such as `issues.opened`, or `issues` for all that start so. The default is every event.
+	Events []string `json:"events,omitempty,omitzero"`
+
+	// NewSecret Replaces the secret with a new one. The old one stops working at once.
+	NewSecret bool `json:"new_secret,omitempty,omitzero"`
+
+	// Secret The secret, for a service that makes its own. The default is one that the server makes.
+	Secret string `json:"secret,omitempty,omitzero"`
+
+	// Signature How the other service signs. `standard` is Standard Webhooks.
+	Signature InboxHookSignature `json:"signature"`
+}
+
+// InboxHookSignature How the other service signs. `standard` is Standard Webhooks.
+type InboxHookSignature string
+
 // InboxImport The names of the actions that an import touched.
 type InboxImport struct {
 	Deleted []string `json:"deleted"`
@@ -3599,10 +3969,11 @@ type InboxLetter struct {
 
 // InboxMessageDetail A message and all that happened to it. Each list is oldest first.
 type InboxMessageDetail struct {
-	AutoReply  string          `json:"auto_reply,omitempty,omitzero"`
-	Body       string          `json:"body"`
-	Deliveries []InboxDelivery `json:"deliveries"`
-	Drafts     []InboxDraft    `json:"drafts"`
+	Attachments []InboxAttachment `json:"attachments,omitempty,omitzero"`
+	AutoReply   string            `json:"auto_reply,omitempty,omitzero"`
+	Body        string            `json:"body"`
+	Deliveries  []InboxDelivery   `json:"deliveries"`
+	Drafts      []InboxDraft      `json:"drafts"`
 
 	// From Who is writing, in their own words.
 	From InboxFrom `json:"from"`
@@ -3611,19 +3982,21 @@ type InboxMessageDetail struct {
 	Message InboxMessageSummary `json:"message"`
 
 	// Metadata Any JSON object. Its key order and numbers are kept as written.
-	Metadata JSONObject `json:"metadata"`
+	Metadata JSONObject  `json:"metadata"`
+	Notes    []InboxNote `json:"notes,omitempty,omitzero"`
 
 	// Parameters Any JSON object. Its key order and numbers are kept as written.
-	Parameters JSONObject            `json:"parameters"`
-	Replies    []InboxReply          `json:"replies"`
-	Reroutes   []InboxReroute        `json:"reroutes"`
-	Responses  []InboxResponseRecord `json:"responses"`
+	Parameters    JSONObject            `json:"parameters"`
+	Replies       []InboxReply          `json:"replies"`
+	Reroutes      []InboxReroute        `json:"reroutes"`
+	Responses     []InboxResponseRecord `json:"responses"`
+	SenderBlocked bool                  `json:"sender_blocked,omitempty,omitzero"`
 
 	// Thread The newest 100 messages of its thread.
 	Thread []InboxMessageSummary `json:"thread"`
 }
 
-// InboxMessageList A page of messages, newest first.
+// InboxMessageList A page of messages.
 type InboxMessageList struct {
 	Messages []InboxMessageSummary `json:"messages"`
 
@@ -3631,15 +4004,72 @@ type InboxMessageList struct {
 	NextCursor string `json:"next_cursor,omitempty,omitzero"`
 }
 
+// InboxMessagePost The body that is posted to an action's `webhook_url`.
+type InboxMessagePost struct {
+	Action      string            `json:"action"`
+	Attachments []InboxAttachment `json:"attachments"`
+	Body        string            `json:"body"`
+
+	// Follows The earlier message that this one follows up.
+	Follows string `json:"follows,omitempty,omitzero"`
+
+	// From Who is writing, in their own words.
+	From InboxFrom `json:"from"`
+
+	// ID The message's.
+	ID string `json:"id"`
+
+	// Link Its page in the console.
+	Link string `json:"link"`
+
+	// Metadata Any JSON object. Its key order and numbers are kept as written.
+	Metadata JSONObject `json:"metadata"`
+
+	// Parameters Any JSON object. Its key order and numbers are kept as written.
+	Parameters JSONObject `json:"parameters"`
+
+	// Priority How urgent the sender says that a message is. The default is `normal`.
+	Priority   InboxPriority `json:"priority"`
+	ReceivedAt time.Time     `json:"received_at"`
+
+	// RespondURL Where to post the response, with a token that has `inbox:respond`.
+	RespondURL string `json:"respond_url"`
+
+	// Sender The principal that sent it.
+	Sender   string               `json:"sender"`
+	Subject  string               `json:"subject"`
+	ThreadID string               `json:"thread_id,omitempty,omitzero"`
+	Type     InboxMessagePostType `json:"type"`
+}
+
+// InboxMessagePostType defines model for InboxMessagePost.Type.
+type InboxMessagePostType string
+
 // InboxMessageSummary A message in a list.
 type InboxMessageSummary struct {
-	Action     string  `json:"action"`
-	Agent      string  `json:"agent"`
-	Confidence float64 `json:"confidence"`
-	ID         string  `json:"id"`
+	Action string `json:"action"`
+	Agent  string `json:"agent"`
 
-	// Method Who chose the action. `manual` is a reroute.
+	// AnsweredIn The later message of its thread whose response answers this one too.
+	AnsweredIn      string `json:"answered_in,omitempty,omitzero"`
+	Assignee        string `json:"assignee,omitempty,omitzero"`
+	AttachmentCount int    `json:"attachment_count,omitempty,omitzero"`
+
+	// Canceled Its sender closed it.
+	Canceled   bool    `json:"canceled,omitempty,omitzero"`
+	Closed     bool    `json:"closed"`
+	ClosedBy   string  `json:"closed_by,omitempty,omitzero"`
+	Confidence float64 `json:"confidence"`
+
+	// DueAt When its time to answer ends. An open message is overdue from then on.
+	DueAt time.Time `json:"due_at,omitempty,omitzero"`
+	ID    string    `json:"id"`
+
+	// Method Who chose the action. `manual` is a reroute, `thread` an earlier message of the conversation, and `hook` an incoming webhook.
 	Method InboxMethod `json:"method"`
+
+	// Open It waits for staff: it has been neither answered nor closed, or has been reopened.
+	Open bool `json:"open"`
 
 	// Preview The first 200 characters of the body.
 	Preview string `json:"preview"`
@@ -3658,13 +4088,40 @@ type InboxMessageSummary struct {
 	ThreadID string      `json:"thread_id,omitempty,omitzero"`
 }
 
-// InboxMethod Who chose the action. `manual` is a reroute.
+// InboxMethod Who chose the action. `manual` is a reroute, `thread` an earlier message of the conversation, and `hook` an incoming webhook.
 type InboxMethod string
+
+// InboxNote A private note on a message.
+type InboxNote struct {
+	Author    string    `json:"author"`
+	CreatedAt time.Time `json:"created_at"`
+	ID        string    `json:"id"`
+	Text      string    `json:"text"`
+}
+
+// InboxNoteRequest A note for colleagues.
+//
+// Examples: {"text":"The bank has confirmed the second charge."}
+type InboxNoteRequest struct {
+	Text string `json:"text"`
+}
+
+// InboxOrder Which messages a list has first.
+type InboxOrder string
 
 // InboxPoll A message as its sender sees it.
 type InboxPoll struct {
-	Action     *string   `json:"action"`
-	AutoReply  *string   `json:"auto_reply"`
+	Action *string `json:"action"`
+
+	// AnsweredIn The later message of its thread whose response answers this one too.
+	AnsweredIn string `json:"answered_in,omitempty,omitzero"`
+
+	// Attachments The message's own.
+	Attachments []InboxAttachment `json:"attachments,omitempty,omitzero"`
+	AutoReply   *string           `json:"auto_reply"`
+
+	// Closed Staff have closed it, or it has been canceled. No response is to be expected.
+	Closed     bool      `json:"closed,omitempty,omitzero"`
 	ID         string    `json:"id"`
 	ReceivedAt time.Time `json:"received_at"`
 
@@ -3676,7 +4133,8 @@ type InboxPoll struct {
 	RoutedTo  *string       `json:"routed_to"`
 
 	// Status Where a message stands. `failed` means that its mail has not gone; it may yet become `routed`. `responded` is final.
-	Status InboxStatus `json:"status"`
+	Status   InboxStatus `json:"status"`
+	ThreadID string      `json:"thread_id,omitempty,omitzero"`
 }
 
 // InboxPrecedent An answer that staff have approved for reuse.
@@ -3712,6 +4170,17 @@ type InboxPrecedentRequest struct {
 
 // InboxPriority How urgent the sender says that a message is. The default is `normal`.
 type InboxPriority string
+
+// InboxQueue The open messages in figures.
+type InboxQueue struct {
+	Mine    int64 `json:"mine"`
+	Open    int64 `json:"open"`
+	Overdue int64 `json:"overdue"`
+
+	// Staff The owner, and every principal with the scope `inbox:manage`.
+	Staff      []string `json:"staff"`
+	Unassigned int64    `json:"unassigned"`
+}
 
 // InboxReceipt What became of a message that was just sent.
 type InboxReceipt struct {
@@ -3755,7 +4224,9 @@ type InboxRegistration struct {
 type InboxReplayRequest struct {
 	Ids []string `json:"ids,omitempty,omitzero"`
 
-	// Kind `mail` carries a message to staff, `callback` a response to the sender, and `notice` tells a person why their reply was refused.
+	// Kind `mail` carries a message to staff, and `webhook` to its action's URL. `callback` carries a response to the sender, and `push` an A2A task.
+	// The others are mail to staff: `notice` says what of a reply was not passed on, `warning` that two people have answered,
+	// `reminder` and `escalation` that time is running out or has, and `cancellation` that the sender has withdrawn the message.
 	Kind InboxDeliveryKind `json:"kind,omitempty,omitzero"`
 }
 
@@ -3770,18 +4241,21 @@ type InboxRepliers = []string
 
 // InboxReply A mail that came in.
 type InboxReply struct {
-	// Attachments How many it had. They are not kept.
+	// Attachments How many it had, not counting the pictures of its signature.
 	Attachments int `json:"attachments"`
 
 	// Body Without quotes or signature.
 	Body      string    `json:"body"`
 	CreatedAt time.Time `json:"created_at"`
 
-	// Detail The reason in words.
-	Detail    string `json:"detail,omitempty,omitzero"`
-	From      string `json:"from"`
-	ID        string `json:"id"`
-	MessageID string `json:"message_id,omitempty,omitzero"`
+	// Detail The reason in words or, for an accepted mail, which of its files were left out.
+	Detail string `json:"detail,omitempty,omitzero"`
+
+	// Files The attachments that are kept.
+	Files     []InboxAttachment `json:"files,omitempty,omitzero"`
+	From      string            `json:"from"`
+	ID        string            `json:"id"`
+	MessageID string            `json:"message_id,omitempty,omitzero"`
 
 	// Reason Why it was refused.
 	Reason     InboxReplyReason `json:"reason,omitempty,omitzero"`
@@ -3831,7 +4305,12 @@ type InboxRerouteRequest struct {
 //
 // Examples: {"body":"The second charge is refunded.","structured_data":{"refunded":true}}
 type InboxRespondRequest struct {
-	Body string `json:"body,omitempty,omitzero"`
+	// Attachments Up to 20 files, of 15 MiB in all. More is a 413, as is a message that would take its sender past its quota.
+	Attachments InboxFiles `json:"attachments,omitempty,omitzero"`
+	Body        string     `json:"body,omitempty,omitzero"`
+
+	// IfUnanswered Refuses with a 409 `already_answered` if the newest answer is someone else's, or the sender has canceled the message.
+	IfUnanswered bool `json:"if_unanswered,omitempty,omitzero"`
 
 	// RespondedBy The default is `api`.
 	RespondedBy string `json:"responded_by,omitempty,omitzero"`
@@ -3840,13 +4319,30 @@ type InboxRespondRequest struct {
 	StructuredData JSONObject `json:"structured_data,omitempty,omitzero"`
 }
 
+// InboxResponderCounts One person's or program's responses, by the day on which they were given.
+type InboxResponderCounts struct {
+	// FirstResponses Those that were the first to their message.
+	FirstResponses int64 `json:"first_responses"`
+
+	// Late First responses that came after the time to answer.
+	Late int64 `json:"late"`
+
+	// MeanResponseSeconds From a message to its first response.
+	MeanResponseSeconds float64 `json:"mean_response_seconds,omitempty,omitzero"`
+
+	// Name The `responded_by` that was given, else the token's name; or the address of a reply by mail.
+	Name      string `json:"name"`
+	Responses int64  `json:"responses"`
+}
+
 // InboxResponseRecord A response as it is stored.
 type InboxResponseRecord struct {
-	Body        *string   `json:"body"`
-	CreatedAt   time.Time `json:"createdAt"`
-	ID          string    `json:"id"`
-	MessageID   string    `json:"messageId"`
-	RespondedBy string    `json:"respondedBy"`
+	Attachments []InboxAttachment `json:"attachments,omitempty,omitzero"`
+	Body        *string           `json:"body"`
+	CreatedAt   time.Time         `json:"createdAt"`
+	ID          string            `json:"id"`
+	MessageID   string            `json:"messageId"`
+	RespondedBy string            `json:"respondedBy"`
 
 	// Status `delivered` once the sender has polled or accepted a callback. `failed` means that the callback gave up; a poll still delivers.
 	Status InboxResponseStatus `json:"status"`
@@ -3859,13 +4355,16 @@ type InboxResponseRecord struct {
 // InboxResponseStatus `delivered` once the sender has polled or accepted a callback. `failed` means that the callback gave up; a poll still delivers.
 type InboxResponseStatus string
 
-// InboxSendRequest A structured message, with `action`, or a free-form one, with `subject`. Unknown fields are ignored.
+// InboxSendRequest A structured message, with `action`, a free-form one, with `subject`, or the next of a thread. Unknown fields are ignored.
 //
 // Examples: {"action":"request_quote","from":{"agent":"shop-assistant"},"parameters":{"quantity":40}}, {"body":"Order 1042 appears twice on the statement.","from":{"agent":"shop-assistant"},"subject":"Charged twice"}
 type InboxSendRequest struct {
 	// Action One of the discovery document's actions.
 	Action string `json:"action,omitempty,omitzero"`
-	Body   string `json:"body,omitempty,omitzero"`
+
+	// Attachments Up to 20 files, of 15 MiB in all. More is a 413, as is a message that would take its sender past its quota.
+	Attachments InboxFiles `json:"attachments,omitempty,omitzero"`
+	Body        string     `json:"body,omitempty,omitzero"`
 
 	// From Who is writing, in their own words.
 	From InboxFrom `json:"from"`
@@ -3878,9 +4377,12 @@ type InboxSendRequest struct {
 
 	// Priority How urgent the sender says that a message is. The default is `normal`.
 	Priority InboxPriority `json:"priority,omitempty,omitzero"`
-	Subject  string        `json:"subject,omitempty,omitzero"`
 
-	// ThreadID Joins this sender's messages into one conversation.
+	// ReplyTo The id of an earlier message of this sender, whose conversation this one continues.
+	ReplyTo string `json:"reply_to,omitempty,omitzero"`
+	Subject string `json:"subject,omitempty,omitzero"`
+
+	// ThreadID Joins this sender's messages into one conversation. A later one keeps the action unless it names another.
 	ThreadID string `json:"thread_id,omitempty,omitzero"`
 }
 
@@ -3889,6 +4391,7 @@ type InboxSender struct {
 	// Address The IP address or network that it came from.
 	Address   string    `json:"address"`
 	Agent     string    `json:"agent"`
+	Blocked   bool      `json:"blocked,omitempty,omitzero"`
 	Contact   string    `json:"contact,omitempty,omitzero"`
 	CreatedAt time.Time `json:"created_at"`
 
@@ -3908,17 +4411,32 @@ type InboxSenderList struct {
 // Examples: {"default_email":"hello@example.com","description":"Orders and billing.","name":"Example Shop"}
 type InboxSettings struct {
 	// ContactURL Where a sender asks for a token: an http, https or mailto URL. It is published.
-	ContactURL       string `json:"contact_url,omitempty,omitzero"`
-	DefaultAutoReply string `json:"default_auto_reply,omitempty,omitzero"`
+	ContactURL string `json:"contact_url,omitempty,omitzero"`
+
+	// DefaultAnswerWithin The time to answer, such as `30m`, `4h` or `2 days`. Staff are reminded after three quarters of it. Empty is none.
+	DefaultAnswerWithin InboxAnswerWithin `json:"default_answer_within,omitempty,omitzero"`
+	DefaultAutoReply    string            `json:"default_auto_reply,omitempty,omitzero"`
 
 	// DefaultEmail Where `general` messages go. Without it, to `inbox.smtp.from`.
 	DefaultEmail string `json:"default_email,omitempty,omitzero"`
 
+	// DefaultEscalateTo Who is mailed when a `general` message is overdue.
+	DefaultEscalateTo string `json:"default_escalate_to,omitempty,omitzero"`
+
+	// DefaultHandler What drafts an action's responses. It names a profile or a workflow, and only the owner can set or change it.
+	DefaultHandler InboxHandler `json:"default_handler,omitempty,omitzero"`
+
 	// DefaultRepliers Whose mailed replies count, beside the address that was written to: addresses and `@domain`s.
 	// The default is that address's domain, unless it is a public mail provider's.
 	DefaultRepliers InboxRepliers `json:"default_repliers,omitempty,omitzero"`
-	Description     string        `json:"description,omitempty,omitzero"`
-	Name            string        `json:"name,omitempty,omitzero"`
+
+	// DefaultWebhookSecret Signs those posts. The server makes it, and ignores it in a request.
+	DefaultWebhookSecret string `json:"default_webhook_secret,omitempty,omitzero"`
+
+	// DefaultWebhookURL Where each `general` message is posted.
+	DefaultWebhookURL string `json:"default_webhook_url,omitempty,omitzero"`
+	Description       string `json:"description,omitempty,omitzero"`
+	Name              string `json:"name,omitempty,omitzero"`
 
 	// Registration Whether senders may get a token by themselves. The caps count the last 24 hours.
 	Registration InboxRegistration `json:"registration,omitempty,omitzero"`
@@ -3929,6 +4447,9 @@ type InboxStats struct {
 	Actions []InboxCounts        `json:"actions"`
 	Days    []InboxCounts        `json:"days"`
 	Drafts  []InboxDraftOutcomes `json:"drafts"`
+
+	// Responders Who answered in those days, the busiest first.
+	Responders []InboxResponderCounts `json:"responders,omitempty,omitzero"`
 
 	// Total Messages counted by the day on which they came, in UTC, and by their present action.
 	Total InboxCounts `json:"total"`
@@ -3946,6 +4467,26 @@ type InboxTry struct {
 	Error      string `json:"error,omitempty,omitzero"`
 	HTTPStatus int    `json:"http_status,omitempty,omitzero"`
 }
+
+// InboxTurn A message, a response or a note.
+type InboxTurn struct {
+	Attachments []InboxAttachment `json:"attachments,omitempty,omitzero"`
+	Author      string            `json:"author"`
+	Body        string            `json:"body"`
+	CreatedAt   time.Time         `json:"created_at"`
+
+	// Data A message's parameters, or a response's structured data.
+	Data      JSONObject    `json:"data,omitempty,omitzero"`
+	ID        string        `json:"id"`
+	Kind      InboxTurnKind `json:"kind"`
+	MessageID string        `json:"message_id"`
+
+	// Subject A message's, unless it is the same as the one before.
+	Subject string `json:"subject,omitempty,omitzero"`
+}
+
+// InboxTurnKind defines model for InboxTurn.Kind.
+type InboxTurnKind string
 
 // IssuedToken A new token, shown this once.
 type IssuedToken struct {
@@ -4310,13 +4851,19 @@ type Notification struct {
 	About     string    `json:"about,omitempty,omitzero"`
 	CreatedAt time.Time `json:"created_at"`
 
-	// Detail What to do about it.
+	// Detail What happened, with the text that it concerns.
 	Detail string            `json:"detail"`
 	Event  NotificationEvent `json:"event"`
 	ID     string            `json:"id"`
 
 	// Link Its page in the console.
-	Link  string `json:"link,omitempty,omitzero"`
+	Link string `json:"link,omitempty,omitzero"`
+
+	// Mrkdwn Always false, so that a chat service shows `text` as it is.
+	Mrkdwn *bool `json:"mrkdwn,omitempty"`
+
+	// Text The title, detail and link for a chat service, with `&`, `<` and `>` escaped as Slack asks.
+	Text  string `json:"text,omitempty,omitzero"`
 	Title string `json:"title"`
 }
 
@@ -5357,11 +5904,19 @@ type InboxActionName = Name
 // InboxCursor defines model for InboxCursor.
 type InboxCursor = string
 
+// InboxHookName A name is 1 to 64 letters, digits, `_` or `-`.
+//
+// Examples: default
+type InboxHookName = Name
+
 // InboxID defines model for InboxID.
 type InboxID = string
 
 // InboxLimit defines model for InboxLimit.
 type InboxLimit = int
+
+// InboxSenderID defines model for InboxSenderID.
+type InboxSenderID = string
 
 // JobID The id of a job, attempt or run.
 type JobID = UUID
@@ -5402,6 +5957,27 @@ type Nothing = Empty
 
 // RPCMessage Any JSON object. Its key order and numbers are kept as written.
 type RPCMessage = JSONObject
+
+// ReceiveHookParams defines parameters for ReceiveHook.
+type ReceiveHookParams struct {
+	// XHubSignature256 GitHub's signature.
+	XHubSignature256 *string `json:"X-Hub-Signature-256,omitempty"`
+
+	// XGitHubDelivery GitHub's id of the delivery.
+	XGitHubDelivery *string `json:"X-GitHub-Delivery,omitempty"`
+
+	// XGitHubEvent GitHub's kind of event.
+	XGitHubEvent *string `json:"X-GitHub-Event,omitempty"`
+
+	// WebhookID The id of a Standard Webhooks delivery.
+	WebhookID *string `json:"webhook-id,omitempty"`
+
+	// WebhookTimestamp When it was signed, in Unix seconds.
+	WebhookTimestamp *string `json:"webhook-timestamp,omitempty"`
+
+	// WebhookSignature Its signatures.
+	WebhookSignature *string `json:"webhook-signature,omitempty"`
+}
 
 // SendMessageParams defines parameters for SendMessage.
 type SendMessageParams struct {
@@ -5652,6 +6228,15 @@ type PutInboxActionParams struct {
 	IfNoneMatch *IfAbsent `json:"If-None-Match,omitempty"`
 }
 
+// ListInboxBlocksParams defines parameters for ListInboxBlocks.
+type ListInboxBlocksParams struct {
+	// Cursor The `next_cursor` of the page before.
+	Cursor *InboxCursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit The most to return. The default is 50.
+	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
 // ListInboxDeliveriesParams defines parameters for ListInboxDeliveries.
 type ListInboxDeliveriesParams struct {
 	// Status Only this status.
@@ -5680,6 +6265,15 @@ type ListInboxDraftsParams struct {
 
 	// Limit The most to return. The default is 50.
 	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// StreamInboxEventsParams defines parameters for StreamInboxEvents.
+type StreamInboxEventsParams struct {
+	// OnlyNew Without `Last-Event-ID`, start at the next event.
+	OnlyNew *bool `form:"only_new,omitempty" json:"only_new,omitempty"`
+
+	// LastEventID Go on after this event. Without it the stream starts at the oldest event that is kept.
+	LastEventID *int64 `json:"Last-Event-ID,omitempty"`
 }
 
 // ExportInboxMessagesParams defines parameters for ExportInboxMessages.
@@ -5717,6 +6311,18 @@ type ListInboxMessagesParams struct {
 	// ThreadID Only this thread. Give `sender` too, since each sender has its own.
 	ThreadID *string `form:"thread_id,omitempty" json:"thread_id,omitempty"`
 
+	// Assignee Only this person's. `me` is the caller, and `none` is nobody.
+	Assignee *string `form:"assignee,omitempty" json:"assignee,omitempty"`
+
+	// Open Only those that wait for staff or, with `false`, those that do not.
+	Open *bool `form:"open,omitempty" json:"open,omitempty"`
+
+	// Overdue Only open ones past their time to answer or, with `false`, all others.
+	Overdue *bool `form:"overdue,omitempty" json:"overdue,omitempty"`
+
+	// Order Which come first. The default is `newest`.
+	Order *InboxOrder `form:"order,omitempty" json:"order,omitempty"`
+
 	// Since Received at or after this time.
 	Since *time.Time `form:"since,omitempty" json:"since,omitempty"`
 
@@ -5728,6 +6334,12 @@ type ListInboxMessagesParams struct {
 
 	// Limit The most to return. The default is 50.
 	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// AddInboxNoteParams defines parameters for AddInboxNote.
+type AddInboxNoteParams struct {
+	// IdempotencyKey Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
 
 // ListInboxPrecedentsParams defines parameters for ListInboxPrecedents.
@@ -5952,6 +6564,18 @@ type ReplayInboxDeliveriesJSONRequestBody = InboxReplayRequest
 // ApproveInboxDraftJSONRequestBody defines body for ApproveInboxDraft for application/json ContentType.
 type ApproveInboxDraftJSONRequestBody = InboxDraftEdit
 
+// PutInboxHookJSONRequestBody defines body for PutInboxHook for application/json ContentType.
+type PutInboxHookJSONRequestBody = InboxHookRequest
+
+// ChangeInboxMessagesJSONRequestBody defines body for ChangeInboxMessages for application/json ContentType.
+type ChangeInboxMessagesJSONRequestBody = InboxBulkChange
+
+// ChangeInboxMessageJSONRequestBody defines body for ChangeInboxMessage for application/json ContentType.
+type ChangeInboxMessageJSONRequestBody = InboxChange
+
+// AddInboxNoteJSONRequestBody defines body for AddInboxNote for application/json ContentType.
+type AddInboxNoteJSONRequestBody = InboxNoteRequest
+
 // RerouteInboxMessageJSONRequestBody defines body for RerouteInboxMessage for application/json ContentType.
 type RerouteInboxMessageJSONRequestBody = InboxRerouteRequest
 
@@ -5966,6 +6590,9 @@ type CreateAnthropicMessageJSONRequestBody = AnthropicRequest
 
 // CreateResponseJSONRequestBody defines body for CreateResponse for application/json ContentType.
 type CreateResponseJSONRequestBody = ResponseRequest
+
+// DeliverMessageJSONRequestBody defines body for DeliverMessage for application/json ContentType.
+type DeliverMessageJSONRequestBody = InboxMessagePost
 
 // DeliverNotificationJSONRequestBody defines body for DeliverNotification for application/json ContentType.
 type DeliverNotificationJSONRequestBody = Notification

@@ -182,12 +182,27 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 // webhook gin.HandlerFunc returned by {Op}WebhookHandler at
 // whatever URL path they advertise to senders.
 type WebhookReceiverInterface interface {
+	// A message, posted to its action's webhook
+	// HandleDeliverMessageWebhook handles the POST webhook for message.
+	HandleDeliverMessageWebhook(c *gin.Context)
 	// A notification, posted to the owner
 	// HandleDeliverNotificationWebhook handles the POST webhook for notification.
 	HandleDeliverNotificationWebhook(c *gin.Context)
 	// A response, posted to the sender
 	// HandleDeliverResponseWebhook handles the POST webhook for response.
 	HandleDeliverResponseWebhook(c *gin.Context)
+}
+
+// DeliverMessageWebhookHandler returns the gin.HandlerFunc for the message webhook.
+// Mount this at the URL path advertised to webhook senders.
+// Parameter-binding errors abort the request with 400 and a JSON body
+// of the form {"error": "..."}. Engine-level middleware can be applied
+// via gin.Engine.Use(); per-handler middleware is not generated here
+// (gin's idiom prefers route-group / engine .Use composition).
+func DeliverMessageWebhookHandler(si WebhookReceiverInterface) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		si.HandleDeliverMessageWebhook(c)
+	}
 }
 
 // DeliverNotificationWebhookHandler returns the gin.HandlerFunc for the notification webhook.

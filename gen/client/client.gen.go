@@ -94,7 +94,7 @@ type ClientInterface interface {
 
 	// CallA2AWithBody Call an A2A method
 	//
-	// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+	// Any method of A2A 1.0 or 0.3, by JSON-RPC. A task is an inbox message, and is private to its sender.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -103,12 +103,21 @@ type ClientInterface interface {
 
 	// CallA2A Call an A2A method
 	//
-	// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+	// Any method of A2A 1.0 or 0.3, by JSON-RPC. A task is an inbox message, and is private to its sender.
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
 	CallA2A(ctx context.Context, body CallA2AJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReceiveHookWithBody Post a signed webhook
+	//
+	// For GitHub, or a service that signs as Standard Webhooks describes. Each delivery becomes one message, however often it comes.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /.agent/hooks/{name} (the `ReceiveHook` operationId).
+	ReceiveHookWithBody(ctx context.Context, name InboxHookName, params *ReceiveHookParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// SendMessageWithBody Send a message
 	//
@@ -135,6 +144,13 @@ type ClientInterface interface {
 	// Corresponds with GET /.agent/inbox/{id} (the `PollMessage` operationId).
 	PollMessage(ctx context.Context, id InboxID, params *PollMessageParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetAttachment Download an attachment
+	//
+	// A sender gets only those of its own messages and their responses. The answer is always a download of plain bytes, whatever the file's own type.
+	//
+	// Corresponds with GET /.agent/inbox/{id}/attachments/{attachment} (the `GetAttachment` operationId).
+	GetAttachment(ctx context.Context, id InboxID, attachment string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// RespondToMessageWithBody Respond to a message
 	//
 	// A message can have many responses. Each goes to the sender's callback, if it gave one.
@@ -155,7 +171,7 @@ type ClientInterface interface {
 
 	// RegisterSenderWithBody Get a token to send with
 	//
-	// A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+	// A 403 unless the owner has turned registration on, or from the address of a blocked sender, and a 429 past its daily caps.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -164,7 +180,7 @@ type ClientInterface interface {
 
 	// RegisterSender Get a token to send with
 	//
-	// A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+	// A 403 unless the owner has turned registration on, or from the address of a blocked sender, and a 429 past its daily caps.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1296,6 +1312,13 @@ type ClientInterface interface {
 	// Corresponds with PUT /v1/inbox/actions/{name} (the `PutInboxAction` operationId).
 	PutInboxAction(ctx context.Context, name InboxActionName, body PutInboxActionJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListInboxBlocks List blocked senders
+	//
+	// Newest first.
+	//
+	// Corresponds with GET /v1/inbox/blocks (the `ListInboxBlocks` operationId).
+	ListInboxBlocks(ctx context.Context, params *ListInboxBlocksParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetInboxClassifier See what the classifier has learnt
 	//
 	// It learns in the background, on each node, and routes by what it knew before until it is done.
@@ -1323,7 +1346,7 @@ type ClientInterface interface {
 
 	// ListInboxDeliveries List deliveries
 	//
-	// The log of mail and callbacks.
+	// The log of mail, callbacks and webhooks.
 	//
 	// Corresponds with GET /v1/inbox/deliveries (the `ListInboxDeliveries` operationId).
 	ListInboxDeliveries(ctx context.Context, params *ListInboxDeliveriesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1385,6 +1408,13 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/inbox/drafts/{id}/reject (the `RejectInboxDraft` operationId).
 	RejectInboxDraft(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// StreamInboxEvents Follow the inbox's events
+	//
+	// What happens to messages, in order and without their text. The newest 100,000 events can be replayed; an older cursor is a 409.
+	//
+	// Corresponds with GET /v1/inbox/events (the `StreamInboxEvents` operationId).
+	StreamInboxEvents(ctx context.Context, params *StreamInboxEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ImportInboxExamplesWithBody Add examples from CSV
 	//
 	// Adds every row to its action or, if one is wrong, none.
@@ -1403,10 +1433,42 @@ type ClientInterface interface {
 
 	// ExportInboxMessages Export messages
 	//
-	// One line for each message, with its whole history.
+	// One line for each message, with its whole history, followed by one for each of its attachments.
 	//
 	// Corresponds with GET /v1/inbox/export/messages (the `ExportInboxMessages` operationId).
 	ExportInboxMessages(ctx context.Context, params *ExportInboxMessagesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListInboxHooks List incoming webhooks
+	//
+	// Without their secrets.
+	//
+	// Corresponds with GET /v1/inbox/hooks (the `ListInboxHooks` operationId).
+	ListInboxHooks(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteInboxHook Delete an incoming webhook
+	//
+	// Its messages stay.
+	//
+	// Corresponds with DELETE /v1/inbox/hooks/{name} (the `DeleteInboxHook` operationId).
+	DeleteInboxHook(ctx context.Context, name InboxHookName, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PutInboxHookWithBody Create or replace an incoming webhook
+	//
+	// A hook keeps its secret unless `new_secret` is given. Only the owner can point one at an action that has a handler.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PUT /v1/inbox/hooks/{name} (the `PutInboxHook` operationId).
+	PutInboxHookWithBody(ctx context.Context, name InboxHookName, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PutInboxHook Create or replace an incoming webhook
+	//
+	// A hook keeps its secret unless `new_secret` is given. Only the owner can point one at an action that has a handler.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PUT /v1/inbox/hooks/{name} (the `PutInboxHook` operationId).
+	PutInboxHook(ctx context.Context, name InboxHookName, body PutInboxHookJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ImportInboxActionsWithBody Import actions from YAML
 	//
@@ -1433,6 +1495,24 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/inbox/messages (the `ListInboxMessages` operationId).
 	ListInboxMessages(ctx context.Context, params *ListInboxMessagesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ChangeInboxMessagesWithBody Assign, close or reopen many messages
+	//
+	// It changes all of them or, if one is refused, none.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PATCH /v1/inbox/messages (the `ChangeInboxMessages` operationId).
+	ChangeInboxMessagesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ChangeInboxMessages Assign, close or reopen many messages
+	//
+	// It changes all of them or, if one is refused, none.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PATCH /v1/inbox/messages (the `ChangeInboxMessages` operationId).
+	ChangeInboxMessages(ctx context.Context, body ChangeInboxMessagesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// DeleteInboxMessage Delete a message for good
 	//
 	// With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
@@ -1447,12 +1527,55 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/inbox/messages/{id} (the `GetInboxMessage` operationId).
 	GetInboxMessage(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ChangeInboxMessageWithBody Assign, close or reopen a message
+	//
+	// The assignee is given to every message of the thread that has the same action. Closing also closes the earlier messages that this one follows up.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PATCH /v1/inbox/messages/{id} (the `ChangeInboxMessage` operationId).
+	ChangeInboxMessageWithBody(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ChangeInboxMessage Assign, close or reopen a message
+	//
+	// The assignee is given to every message of the thread that has the same action. Closing also closes the earlier messages that this one follows up.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PATCH /v1/inbox/messages/{id} (the `ChangeInboxMessage` operationId).
+	ChangeInboxMessage(ctx context.Context, id InboxID, body ChangeInboxMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetInboxConversation Read a message's conversation
+	//
+	// The messages, responses and notes of its thread in the order of their times, for up to 25 messages before it and 25 after.
+	//
+	// Corresponds with GET /v1/inbox/messages/{id}/conversation (the `GetInboxConversation` operationId).
+	GetInboxConversation(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetInboxLetter Get a message's mail
 	//
 	// With no mail server, this is the mailbox.
 	//
 	// Corresponds with GET /v1/inbox/messages/{id}/mail (the `GetInboxLetter` operationId).
 	GetInboxLetter(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AddInboxNoteWithBody Add a private note
+	//
+	// Only staff see it. It is in no mail or webhook, and no handler is given it.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/inbox/messages/{id}/notes (the `AddInboxNote` operationId).
+	AddInboxNoteWithBody(ctx context.Context, id InboxID, params *AddInboxNoteParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AddInboxNote Add a private note
+	//
+	// Only staff see it. It is in no mail or webhook, and no handler is given it.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/inbox/messages/{id}/notes (the `AddInboxNote` operationId).
+	AddInboxNote(ctx context.Context, id InboxID, params *AddInboxNoteParams, body AddInboxNoteJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// FindInboxPrecedents Find the answers that suit a message
 	//
@@ -1513,6 +1636,13 @@ type ClientInterface interface {
 	// Corresponds with PUT /v1/inbox/precedents/{id} (the `PutInboxPrecedent` operationId).
 	PutInboxPrecedent(ctx context.Context, id InboxID, body PutInboxPrecedentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetInboxQueue Count the open messages
+	//
+	// It also names the people whom a message can be given to.
+	//
+	// Corresponds with GET /v1/inbox/queue (the `GetInboxQueue` operationId).
+	GetInboxQueue(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListInboxReplies List incoming mail
 	//
 	// Refused replies are kept here with the reason.
@@ -1529,10 +1659,24 @@ type ClientInterface interface {
 
 	// ListInboxSenders List self-registered senders
 	//
-	// The owner revokes one like any other principal.
+	// Staff can block one, and the owner revokes one like any other principal.
 	//
 	// Corresponds with GET /v1/inbox/senders (the `ListInboxSenders` operationId).
 	ListInboxSenders(ctx context.Context, params *ListInboxSendersParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// UnblockInboxSender Lift a block
+	//
+	// The messages that the block closed stay closed.
+	//
+	// Corresponds with DELETE /v1/inbox/senders/{id}/block (the `UnblockInboxSender` operationId).
+	UnblockInboxSender(ctx context.Context, id InboxSenderID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// BlockInboxSender Block a sender
+	//
+	// Its messages are refused, and its open ones closed. If it registered itself, nobody can register from its address.
+	//
+	// Corresponds with POST /v1/inbox/senders/{id}/block (the `BlockInboxSender` operationId).
+	BlockInboxSender(ctx context.Context, id InboxSenderID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetInboxSettings Get the settings
 	//
@@ -1661,7 +1805,7 @@ type ClientInterface interface {
 
 // CallA2AWithBody Call an A2A method
 //
-// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+// Any method of A2A 1.0 or 0.3, by JSON-RPC. A task is an inbox message, and is private to its sender.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1680,13 +1824,32 @@ func (c *Client) CallA2AWithBody(ctx context.Context, contentType string, body i
 
 // CallA2A Call an A2A method
 //
-// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+// Any method of A2A 1.0 or 0.3, by JSON-RPC. A task is an inbox message, and is private to its sender.
 //
 // Takes a body of the `application/json` content type.
 //
 // Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
 func (c *Client) CallA2A(ctx context.Context, body CallA2AJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCallA2ARequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReceiveHookWithBody Post a signed webhook
+//
+// For GitHub, or a service that signs as Standard Webhooks describes. Each delivery becomes one message, however often it comes.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /.agent/hooks/{name} (the `ReceiveHook` operationId).
+func (c *Client) ReceiveHookWithBody(ctx context.Context, name InboxHookName, params *ReceiveHookParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReceiveHookRequestWithBody(c.Server, name, params, contentType, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1752,6 +1915,23 @@ func (c *Client) PollMessage(ctx context.Context, id InboxID, params *PollMessag
 	return c.Client.Do(req)
 }
 
+// GetAttachment Download an attachment
+//
+// A sender gets only those of its own messages and their responses. The answer is always a download of plain bytes, whatever the file's own type.
+//
+// Corresponds with GET /.agent/inbox/{id}/attachments/{attachment} (the `GetAttachment` operationId).
+func (c *Client) GetAttachment(ctx context.Context, id InboxID, attachment string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetAttachmentRequest(c.Server, id, attachment)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // RespondToMessageWithBody Respond to a message
 //
 // A message can have many responses. Each goes to the sender's callback, if it gave one.
@@ -1792,7 +1972,7 @@ func (c *Client) RespondToMessage(ctx context.Context, id InboxID, params *Respo
 
 // RegisterSenderWithBody Get a token to send with
 //
-// A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+// A 403 unless the owner has turned registration on, or from the address of a blocked sender, and a 429 past its daily caps.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1811,7 +1991,7 @@ func (c *Client) RegisterSenderWithBody(ctx context.Context, contentType string,
 
 // RegisterSender Get a token to send with
 //
-// A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+// A 403 unless the owner has turned registration on, or from the address of a blocked sender, and a 429 past its daily caps.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -4283,6 +4463,23 @@ func (c *Client) PutInboxAction(ctx context.Context, name InboxActionName, body 
 	return c.Client.Do(req)
 }
 
+// ListInboxBlocks List blocked senders
+//
+// Newest first.
+//
+// Corresponds with GET /v1/inbox/blocks (the `ListInboxBlocks` operationId).
+func (c *Client) ListInboxBlocks(ctx context.Context, params *ListInboxBlocksParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListInboxBlocksRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetInboxClassifier See what the classifier has learnt
 //
 // It learns in the background, on each node, and routes by what it knew before until it is done.
@@ -4340,7 +4537,7 @@ func (c *Client) ClassifyInboxMessage(ctx context.Context, body ClassifyInboxMes
 
 // ListInboxDeliveries List deliveries
 //
-// The log of mail and callbacks.
+// The log of mail, callbacks and webhooks.
 //
 // Corresponds with GET /v1/inbox/deliveries (the `ListInboxDeliveries` operationId).
 func (c *Client) ListInboxDeliveries(ctx context.Context, params *ListInboxDeliveriesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -4482,6 +4679,23 @@ func (c *Client) RejectInboxDraft(ctx context.Context, id InboxID, reqEditors ..
 	return c.Client.Do(req)
 }
 
+// StreamInboxEvents Follow the inbox's events
+//
+// What happens to messages, in order and without their text. The newest 100,000 events can be replayed; an older cursor is a 409.
+//
+// Corresponds with GET /v1/inbox/events (the `StreamInboxEvents` operationId).
+func (c *Client) StreamInboxEvents(ctx context.Context, params *StreamInboxEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStreamInboxEventsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ImportInboxExamplesWithBody Add examples from CSV
 //
 // Adds every row to its action or, if one is wrong, none.
@@ -4520,11 +4734,83 @@ func (c *Client) ExportInboxActions(ctx context.Context, reqEditors ...RequestEd
 
 // ExportInboxMessages Export messages
 //
-// One line for each message, with its whole history.
+// One line for each message, with its whole history, followed by one for each of its attachments.
 //
 // Corresponds with GET /v1/inbox/export/messages (the `ExportInboxMessages` operationId).
 func (c *Client) ExportInboxMessages(ctx context.Context, params *ExportInboxMessagesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewExportInboxMessagesRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListInboxHooks List incoming webhooks
+//
+// Without their secrets.
+//
+// Corresponds with GET /v1/inbox/hooks (the `ListInboxHooks` operationId).
+func (c *Client) ListInboxHooks(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListInboxHooksRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteInboxHook Delete an incoming webhook
+//
+// Its messages stay.
+//
+// Corresponds with DELETE /v1/inbox/hooks/{name} (the `DeleteInboxHook` operationId).
+func (c *Client) DeleteInboxHook(ctx context.Context, name InboxHookName, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteInboxHookRequest(c.Server, name)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PutInboxHookWithBody Create or replace an incoming webhook
+//
+// A hook keeps its secret unless `new_secret` is given. Only the owner can point one at an action that has a handler.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PUT /v1/inbox/hooks/{name} (the `PutInboxHook` operationId).
+func (c *Client) PutInboxHookWithBody(ctx context.Context, name InboxHookName, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPutInboxHookRequestWithBody(c.Server, name, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PutInboxHook Create or replace an incoming webhook
+//
+// A hook keeps its secret unless `new_secret` is given. Only the owner can point one at an action that has a handler.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PUT /v1/inbox/hooks/{name} (the `PutInboxHook` operationId).
+func (c *Client) PutInboxHook(ctx context.Context, name InboxHookName, body PutInboxHookJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPutInboxHookRequest(c.Server, name, body)
 	if err != nil {
 		return nil, err
 	}
@@ -4590,6 +4876,44 @@ func (c *Client) ListInboxMessages(ctx context.Context, params *ListInboxMessage
 	return c.Client.Do(req)
 }
 
+// ChangeInboxMessagesWithBody Assign, close or reopen many messages
+//
+// It changes all of them or, if one is refused, none.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PATCH /v1/inbox/messages (the `ChangeInboxMessages` operationId).
+func (c *Client) ChangeInboxMessagesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewChangeInboxMessagesRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ChangeInboxMessages Assign, close or reopen many messages
+//
+// It changes all of them or, if one is refused, none.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PATCH /v1/inbox/messages (the `ChangeInboxMessages` operationId).
+func (c *Client) ChangeInboxMessages(ctx context.Context, body ChangeInboxMessagesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewChangeInboxMessagesRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // DeleteInboxMessage Delete a message for good
 //
 // With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
@@ -4624,6 +4948,61 @@ func (c *Client) GetInboxMessage(ctx context.Context, id InboxID, reqEditors ...
 	return c.Client.Do(req)
 }
 
+// ChangeInboxMessageWithBody Assign, close or reopen a message
+//
+// The assignee is given to every message of the thread that has the same action. Closing also closes the earlier messages that this one follows up.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PATCH /v1/inbox/messages/{id} (the `ChangeInboxMessage` operationId).
+func (c *Client) ChangeInboxMessageWithBody(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewChangeInboxMessageRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ChangeInboxMessage Assign, close or reopen a message
+//
+// The assignee is given to every message of the thread that has the same action. Closing also closes the earlier messages that this one follows up.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PATCH /v1/inbox/messages/{id} (the `ChangeInboxMessage` operationId).
+func (c *Client) ChangeInboxMessage(ctx context.Context, id InboxID, body ChangeInboxMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewChangeInboxMessageRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetInboxConversation Read a message's conversation
+//
+// The messages, responses and notes of its thread in the order of their times, for up to 25 messages before it and 25 after.
+//
+// Corresponds with GET /v1/inbox/messages/{id}/conversation (the `GetInboxConversation` operationId).
+func (c *Client) GetInboxConversation(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetInboxConversationRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetInboxLetter Get a message's mail
 //
 // With no mail server, this is the mailbox.
@@ -4631,6 +5010,44 @@ func (c *Client) GetInboxMessage(ctx context.Context, id InboxID, reqEditors ...
 // Corresponds with GET /v1/inbox/messages/{id}/mail (the `GetInboxLetter` operationId).
 func (c *Client) GetInboxLetter(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetInboxLetterRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AddInboxNoteWithBody Add a private note
+//
+// Only staff see it. It is in no mail or webhook, and no handler is given it.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/inbox/messages/{id}/notes (the `AddInboxNote` operationId).
+func (c *Client) AddInboxNoteWithBody(ctx context.Context, id InboxID, params *AddInboxNoteParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAddInboxNoteRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AddInboxNote Add a private note
+//
+// Only staff see it. It is in no mail or webhook, and no handler is given it.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/inbox/messages/{id}/notes (the `AddInboxNote` operationId).
+func (c *Client) AddInboxNote(ctx context.Context, id InboxID, params *AddInboxNoteParams, body AddInboxNoteJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAddInboxNoteRequest(c.Server, id, params, body)
 	if err != nil {
 		return nil, err
 	}
@@ -4770,6 +5187,23 @@ func (c *Client) PutInboxPrecedent(ctx context.Context, id InboxID, body PutInbo
 	return c.Client.Do(req)
 }
 
+// GetInboxQueue Count the open messages
+//
+// It also names the people whom a message can be given to.
+//
+// Corresponds with GET /v1/inbox/queue (the `GetInboxQueue` operationId).
+func (c *Client) GetInboxQueue(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetInboxQueueRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListInboxReplies List incoming mail
 //
 // Refused replies are kept here with the reason.
@@ -4806,11 +5240,45 @@ func (c *Client) AcceptInboxReply(ctx context.Context, id InboxID, reqEditors ..
 
 // ListInboxSenders List self-registered senders
 //
-// The owner revokes one like any other principal.
+// Staff can block one, and the owner revokes one like any other principal.
 //
 // Corresponds with GET /v1/inbox/senders (the `ListInboxSenders` operationId).
 func (c *Client) ListInboxSenders(ctx context.Context, params *ListInboxSendersParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListInboxSendersRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// UnblockInboxSender Lift a block
+//
+// The messages that the block closed stay closed.
+//
+// Corresponds with DELETE /v1/inbox/senders/{id}/block (the `UnblockInboxSender` operationId).
+func (c *Client) UnblockInboxSender(ctx context.Context, id InboxSenderID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUnblockInboxSenderRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// BlockInboxSender Block a sender
+//
+// Its messages are refused, and its open ones closed. If it registered itself, nobody can register from its address.
+//
+// Corresponds with POST /v1/inbox/senders/{id}/block (the `BlockInboxSender` operationId).
+func (c *Client) BlockInboxSender(ctx context.Context, id InboxSenderID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewBlockInboxSenderRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -5145,6 +5613,112 @@ func NewCallA2ARequestWithBody(server string, contentType string, body io.Reader
 	return req, nil
 }
 
+// NewReceiveHookRequestWithBody constructs an http.Request for the ReceiveHook method, with any body, and a specified content type
+func NewReceiveHookRequestWithBody(server string, name InboxHookName, params *ReceiveHookParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "name", name, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/.agent/hooks/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		if params.XHubSignature256 != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "X-Hub-Signature-256", *params.XHubSignature256, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("X-Hub-Signature-256", headerParam0)
+		}
+
+		if params.XGitHubDelivery != nil {
+			var headerParam1 string
+
+			headerParam1, err = runtime.StyleParamWithOptions("simple", false, "X-GitHub-Delivery", *params.XGitHubDelivery, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("X-GitHub-Delivery", headerParam1)
+		}
+
+		if params.XGitHubEvent != nil {
+			var headerParam2 string
+
+			headerParam2, err = runtime.StyleParamWithOptions("simple", false, "X-GitHub-Event", *params.XGitHubEvent, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("X-GitHub-Event", headerParam2)
+		}
+
+		if params.WebhookID != nil {
+			var headerParam3 string
+
+			headerParam3, err = runtime.StyleParamWithOptions("simple", false, "webhook-id", *params.WebhookID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("webhook-id", headerParam3)
+		}
+
+		if params.WebhookTimestamp != nil {
+			var headerParam4 string
+
+			headerParam4, err = runtime.StyleParamWithOptions("simple", false, "webhook-timestamp", *params.WebhookTimestamp, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("webhook-timestamp", headerParam4)
+		}
+
+		if params.WebhookSignature != nil {
+			var headerParam5 string
+
+			headerParam5, err = runtime.StyleParamWithOptions("simple", false, "webhook-signature", *params.WebhookSignature, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("webhook-signature", headerParam5)
+		}
+
+	}
+
+	return req, nil
+}
+
 // NewSendMessageRequest calls the generic SendMessage builder with application/json body
 func NewSendMessageRequest(server string, params *SendMessageParams, body SendMessageJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -5263,6 +5837,47 @@ func NewPollMessageRequest(server string, id InboxID, params *PollMessageParams)
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
 		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetAttachmentRequest constructs an http.Request for the GetAttachment method
+func NewGetAttachmentRequest(server string, id InboxID, attachment string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	var pathParam1 string
+
+	pathParam1, err = runtime.StyleParamWithOptions("simple", false, "attachment", attachment, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/.agent/inbox/" + pathParam0 + "/attachments/" + pathParam1
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
@@ -9386,6 +10001,72 @@ func NewPutInboxActionRequestWithBody(server string, name InboxActionName, conte
 	return req, nil
 }
 
+// NewListInboxBlocksRequest constructs an http.Request for the ListInboxBlocks method
+func NewListInboxBlocksRequest(server string, params *ListInboxBlocksParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/blocks"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetInboxClassifierRequest constructs an http.Request for the GetInboxClassifier method
 func NewGetInboxClassifierRequest(server string) (*http.Request, error) {
 	var err error
@@ -9788,6 +10469,75 @@ func NewRejectInboxDraftRequest(server string, id InboxID) (*http.Request, error
 	return req, nil
 }
 
+// NewStreamInboxEventsRequest constructs an http.Request for the StreamInboxEvents method
+func NewStreamInboxEventsRequest(server string, params *StreamInboxEventsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/events"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.OnlyNew != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "only_new", *params.OnlyNew, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+
+		if params.LastEventID != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Last-Event-ID", *params.LastEventID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: "int64"})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Last-Event-ID", headerParam0)
+		}
+
+	}
+
+	return req, nil
+}
+
 // NewImportInboxExamplesRequestWithBody constructs an http.Request for the ImportInboxExamples method, with any body, and a specified content type
 func NewImportInboxExamplesRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
 	var err error
@@ -9906,6 +10656,114 @@ func NewExportInboxMessagesRequest(server string, params *ExportInboxMessagesPar
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewListInboxHooksRequest constructs an http.Request for the ListInboxHooks method
+func NewListInboxHooksRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/hooks"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewDeleteInboxHookRequest constructs an http.Request for the DeleteInboxHook method
+func NewDeleteInboxHookRequest(server string, name InboxHookName) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "name", name, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/hooks/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPutInboxHookRequest calls the generic PutInboxHook builder with application/json body
+func NewPutInboxHookRequest(server string, name InboxHookName, body PutInboxHookJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPutInboxHookRequestWithBody(server, name, "application/json", bodyReader)
+}
+
+// NewPutInboxHookRequestWithBody constructs an http.Request for the PutInboxHook method, with any body, and a specified content type
+func NewPutInboxHookRequestWithBody(server string, name InboxHookName, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "name", name, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/hooks/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPut, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -10095,6 +10953,54 @@ func NewListInboxMessagesRequest(server string, params *ListInboxMessagesParams)
 
 		}
 
+		if params.Assignee != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "assignee", *params.Assignee, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Open != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "open", *params.Open, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Overdue != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "overdue", *params.Overdue, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Order != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "order", *params.Order, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Since != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "since", *params.Since, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
@@ -10153,6 +11059,46 @@ func NewListInboxMessagesRequest(server string, params *ListInboxMessagesParams)
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewChangeInboxMessagesRequest calls the generic ChangeInboxMessages builder with application/json body
+func NewChangeInboxMessagesRequest(server string, body ChangeInboxMessagesJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewChangeInboxMessagesRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewChangeInboxMessagesRequestWithBody constructs an http.Request for the ChangeInboxMessages method, with any body, and a specified content type
+func NewChangeInboxMessagesRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/messages"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPatch, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -10225,6 +11171,87 @@ func NewGetInboxMessageRequest(server string, id InboxID) (*http.Request, error)
 	return req, nil
 }
 
+// NewChangeInboxMessageRequest calls the generic ChangeInboxMessage builder with application/json body
+func NewChangeInboxMessageRequest(server string, id InboxID, body ChangeInboxMessageJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewChangeInboxMessageRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewChangeInboxMessageRequestWithBody constructs an http.Request for the ChangeInboxMessage method, with any body, and a specified content type
+func NewChangeInboxMessageRequestWithBody(server string, id InboxID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/messages/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPatch, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetInboxConversationRequest constructs an http.Request for the GetInboxConversation method
+func NewGetInboxConversationRequest(server string, id InboxID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/messages/" + pathParam0 + "/conversation"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetInboxLetterRequest constructs an http.Request for the GetInboxLetter method
 func NewGetInboxLetterRequest(server string, id InboxID) (*http.Request, error) {
 	var err error
@@ -10254,6 +11281,68 @@ func NewGetInboxLetterRequest(server string, id InboxID) (*http.Request, error) 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewAddInboxNoteRequest calls the generic AddInboxNote builder with application/json body
+func NewAddInboxNoteRequest(server string, id InboxID, params *AddInboxNoteParams, body AddInboxNoteJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewAddInboxNoteRequestWithBody(server, id, params, "application/json", bodyReader)
+}
+
+// NewAddInboxNoteRequestWithBody constructs an http.Request for the AddInboxNote method, with any body, and a specified content type
+func NewAddInboxNoteRequestWithBody(server string, id InboxID, params *AddInboxNoteParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/messages/" + pathParam0 + "/notes"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		if params.IdempotencyKey != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", *params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Idempotency-Key", headerParam0)
+		}
+
 	}
 
 	return req, nil
@@ -10499,6 +11588,33 @@ func NewPutInboxPrecedentRequestWithBody(server string, id InboxID, contentType 
 	return req, nil
 }
 
+// NewGetInboxQueueRequest constructs an http.Request for the GetInboxQueue method
+func NewGetInboxQueueRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/queue"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListInboxRepliesRequest constructs an http.Request for the ListInboxReplies method
 func NewListInboxRepliesRequest(server string, params *ListInboxRepliesParams) (*http.Request, error) {
 	var err error
@@ -10670,6 +11786,74 @@ func NewListInboxSendersRequest(server string, params *ListInboxSendersParams) (
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewUnblockInboxSenderRequest constructs an http.Request for the UnblockInboxSender method
+func NewUnblockInboxSenderRequest(server string, id InboxSenderID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/senders/" + pathParam0 + "/block"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewBlockInboxSenderRequest constructs an http.Request for the BlockInboxSender method
+func NewBlockInboxSenderRequest(server string, id InboxSenderID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/inbox/senders/" + pathParam0 + "/block"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -11258,7 +12442,7 @@ type ClientWithResponsesInterface interface {
 
 	// CallA2AWithBodyWithResponse Call an A2A method
 	//
-	// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+	// Any method of A2A 1.0 or 0.3, by JSON-RPC. A task is an inbox message, and is private to its sender.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -11267,12 +12451,21 @@ type ClientWithResponsesInterface interface {
 
 	// CallA2AWithResponse Call an A2A method
 	//
-	// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+	// Any method of A2A 1.0 or 0.3, by JSON-RPC. A task is an inbox message, and is private to its sender.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /.agent/a2a (the `CallA2A` operationId).
 	CallA2AWithResponse(ctx context.Context, body CallA2AJSONRequestBody, reqEditors ...RequestEditorFn) (*CallA2AResponse, error)
+
+	// ReceiveHookWithBodyWithResponse Post a signed webhook
+	//
+	// For GitHub, or a service that signs as Standard Webhooks describes. Each delivery becomes one message, however often it comes.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /.agent/hooks/{name} (the `ReceiveHook` operationId).
+	ReceiveHookWithBodyWithResponse(ctx context.Context, name InboxHookName, params *ReceiveHookParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReceiveHookResponse, error)
 
 	// SendMessageWithBodyWithResponse Send a message
 	//
@@ -11301,6 +12494,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /.agent/inbox/{id} (the `PollMessage` operationId).
 	PollMessageWithResponse(ctx context.Context, id InboxID, params *PollMessageParams, reqEditors ...RequestEditorFn) (*PollMessageResponse, error)
 
+	// GetAttachmentWithResponse Download an attachment
+	//
+	// A sender gets only those of its own messages and their responses. The answer is always a download of plain bytes, whatever the file's own type.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /.agent/inbox/{id}/attachments/{attachment} (the `GetAttachment` operationId).
+	GetAttachmentWithResponse(ctx context.Context, id InboxID, attachment string, reqEditors ...RequestEditorFn) (*GetAttachmentResponse, error)
+
 	// RespondToMessageWithBodyWithResponse Respond to a message
 	//
 	// A message can have many responses. Each goes to the sender's callback, if it gave one.
@@ -11321,7 +12523,7 @@ type ClientWithResponsesInterface interface {
 
 	// RegisterSenderWithBodyWithResponse Get a token to send with
 	//
-	// A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+	// A 403 unless the owner has turned registration on, or from the address of a blocked sender, and a 429 past its daily caps.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -11330,7 +12532,7 @@ type ClientWithResponsesInterface interface {
 
 	// RegisterSenderWithResponse Get a token to send with
 	//
-	// A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+	// A 403 unless the owner has turned registration on, or from the address of a blocked sender, and a 429 past its daily caps.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -12548,6 +13750,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with PUT /v1/inbox/actions/{name} (the `PutInboxAction` operationId).
 	PutInboxActionWithResponse(ctx context.Context, name InboxActionName, body PutInboxActionJSONRequestBody, reqEditors ...RequestEditorFn) (*PutInboxActionResponse, error)
 
+	// ListInboxBlocksWithResponse List blocked senders
+	//
+	// Newest first.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/inbox/blocks (the `ListInboxBlocks` operationId).
+	ListInboxBlocksWithResponse(ctx context.Context, params *ListInboxBlocksParams, reqEditors ...RequestEditorFn) (*ListInboxBlocksResponse, error)
+
 	// GetInboxClassifierWithResponse See what the classifier has learnt
 	//
 	// It learns in the background, on each node, and routes by what it knew before until it is done.
@@ -12577,7 +13788,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListInboxDeliveriesWithResponse List deliveries
 	//
-	// The log of mail and callbacks.
+	// The log of mail, callbacks and webhooks.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -12647,6 +13858,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/inbox/drafts/{id}/reject (the `RejectInboxDraft` operationId).
 	RejectInboxDraftWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*RejectInboxDraftResponse, error)
 
+	// StreamInboxEventsWithResponse Follow the inbox's events
+	//
+	// What happens to messages, in order and without their text. The newest 100,000 events can be replayed; an older cursor is a 409.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/inbox/events (the `StreamInboxEvents` operationId).
+	StreamInboxEventsWithResponse(ctx context.Context, params *StreamInboxEventsParams, reqEditors ...RequestEditorFn) (*StreamInboxEventsResponse, error)
+
 	// ImportInboxExamplesWithBodyWithResponse Add examples from CSV
 	//
 	// Adds every row to its action or, if one is wrong, none.
@@ -12667,12 +13887,48 @@ type ClientWithResponsesInterface interface {
 
 	// ExportInboxMessagesWithResponse Export messages
 	//
-	// One line for each message, with its whole history.
+	// One line for each message, with its whole history, followed by one for each of its attachments.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/inbox/export/messages (the `ExportInboxMessages` operationId).
 	ExportInboxMessagesWithResponse(ctx context.Context, params *ExportInboxMessagesParams, reqEditors ...RequestEditorFn) (*ExportInboxMessagesResponse, error)
+
+	// ListInboxHooksWithResponse List incoming webhooks
+	//
+	// Without their secrets.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/inbox/hooks (the `ListInboxHooks` operationId).
+	ListInboxHooksWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListInboxHooksResponse, error)
+
+	// DeleteInboxHookWithResponse Delete an incoming webhook
+	//
+	// Its messages stay.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/inbox/hooks/{name} (the `DeleteInboxHook` operationId).
+	DeleteInboxHookWithResponse(ctx context.Context, name InboxHookName, reqEditors ...RequestEditorFn) (*DeleteInboxHookResponse, error)
+
+	// PutInboxHookWithBodyWithResponse Create or replace an incoming webhook
+	//
+	// A hook keeps its secret unless `new_secret` is given. Only the owner can point one at an action that has a handler.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /v1/inbox/hooks/{name} (the `PutInboxHook` operationId).
+	PutInboxHookWithBodyWithResponse(ctx context.Context, name InboxHookName, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PutInboxHookResponse, error)
+
+	// PutInboxHookWithResponse Create or replace an incoming webhook
+	//
+	// A hook keeps its secret unless `new_secret` is given. Only the owner can point one at an action that has a handler.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /v1/inbox/hooks/{name} (the `PutInboxHook` operationId).
+	PutInboxHookWithResponse(ctx context.Context, name InboxHookName, body PutInboxHookJSONRequestBody, reqEditors ...RequestEditorFn) (*PutInboxHookResponse, error)
 
 	// ImportInboxActionsWithBodyWithResponse Import actions from YAML
 	//
@@ -12701,6 +13957,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/inbox/messages (the `ListInboxMessages` operationId).
 	ListInboxMessagesWithResponse(ctx context.Context, params *ListInboxMessagesParams, reqEditors ...RequestEditorFn) (*ListInboxMessagesResponse, error)
 
+	// ChangeInboxMessagesWithBodyWithResponse Assign, close or reopen many messages
+	//
+	// It changes all of them or, if one is refused, none.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /v1/inbox/messages (the `ChangeInboxMessages` operationId).
+	ChangeInboxMessagesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ChangeInboxMessagesResponse, error)
+
+	// ChangeInboxMessagesWithResponse Assign, close or reopen many messages
+	//
+	// It changes all of them or, if one is refused, none.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /v1/inbox/messages (the `ChangeInboxMessages` operationId).
+	ChangeInboxMessagesWithResponse(ctx context.Context, body ChangeInboxMessagesJSONRequestBody, reqEditors ...RequestEditorFn) (*ChangeInboxMessagesResponse, error)
+
 	// DeleteInboxMessageWithResponse Delete a message for good
 	//
 	// With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
@@ -12719,6 +13993,33 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/inbox/messages/{id} (the `GetInboxMessage` operationId).
 	GetInboxMessageWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*GetInboxMessageResponse, error)
 
+	// ChangeInboxMessageWithBodyWithResponse Assign, close or reopen a message
+	//
+	// The assignee is given to every message of the thread that has the same action. Closing also closes the earlier messages that this one follows up.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /v1/inbox/messages/{id} (the `ChangeInboxMessage` operationId).
+	ChangeInboxMessageWithBodyWithResponse(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ChangeInboxMessageResponse, error)
+
+	// ChangeInboxMessageWithResponse Assign, close or reopen a message
+	//
+	// The assignee is given to every message of the thread that has the same action. Closing also closes the earlier messages that this one follows up.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /v1/inbox/messages/{id} (the `ChangeInboxMessage` operationId).
+	ChangeInboxMessageWithResponse(ctx context.Context, id InboxID, body ChangeInboxMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*ChangeInboxMessageResponse, error)
+
+	// GetInboxConversationWithResponse Read a message's conversation
+	//
+	// The messages, responses and notes of its thread in the order of their times, for up to 25 messages before it and 25 after.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/inbox/messages/{id}/conversation (the `GetInboxConversation` operationId).
+	GetInboxConversationWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*GetInboxConversationResponse, error)
+
 	// GetInboxLetterWithResponse Get a message's mail
 	//
 	// With no mail server, this is the mailbox.
@@ -12727,6 +14028,24 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/inbox/messages/{id}/mail (the `GetInboxLetter` operationId).
 	GetInboxLetterWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*GetInboxLetterResponse, error)
+
+	// AddInboxNoteWithBodyWithResponse Add a private note
+	//
+	// Only staff see it. It is in no mail or webhook, and no handler is given it.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/inbox/messages/{id}/notes (the `AddInboxNote` operationId).
+	AddInboxNoteWithBodyWithResponse(ctx context.Context, id InboxID, params *AddInboxNoteParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AddInboxNoteResponse, error)
+
+	// AddInboxNoteWithResponse Add a private note
+	//
+	// Only staff see it. It is in no mail or webhook, and no handler is given it.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/inbox/messages/{id}/notes (the `AddInboxNote` operationId).
+	AddInboxNoteWithResponse(ctx context.Context, id InboxID, params *AddInboxNoteParams, body AddInboxNoteJSONRequestBody, reqEditors ...RequestEditorFn) (*AddInboxNoteResponse, error)
 
 	// FindInboxPrecedentsWithResponse Find the answers that suit a message
 	//
@@ -12793,6 +14112,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with PUT /v1/inbox/precedents/{id} (the `PutInboxPrecedent` operationId).
 	PutInboxPrecedentWithResponse(ctx context.Context, id InboxID, body PutInboxPrecedentJSONRequestBody, reqEditors ...RequestEditorFn) (*PutInboxPrecedentResponse, error)
 
+	// GetInboxQueueWithResponse Count the open messages
+	//
+	// It also names the people whom a message can be given to.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/inbox/queue (the `GetInboxQueue` operationId).
+	GetInboxQueueWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetInboxQueueResponse, error)
+
 	// ListInboxRepliesWithResponse List incoming mail
 	//
 	// Refused replies are kept here with the reason.
@@ -12813,12 +14141,30 @@ type ClientWithResponsesInterface interface {
 
 	// ListInboxSendersWithResponse List self-registered senders
 	//
-	// The owner revokes one like any other principal.
+	// Staff can block one, and the owner revokes one like any other principal.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/inbox/senders (the `ListInboxSenders` operationId).
 	ListInboxSendersWithResponse(ctx context.Context, params *ListInboxSendersParams, reqEditors ...RequestEditorFn) (*ListInboxSendersResponse, error)
+
+	// UnblockInboxSenderWithResponse Lift a block
+	//
+	// The messages that the block closed stay closed.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/inbox/senders/{id}/block (the `UnblockInboxSender` operationId).
+	UnblockInboxSenderWithResponse(ctx context.Context, id InboxSenderID, reqEditors ...RequestEditorFn) (*UnblockInboxSenderResponse, error)
+
+	// BlockInboxSenderWithResponse Block a sender
+	//
+	// Its messages are refused, and its open ones closed. If it registered itself, nobody can register from its address.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/inbox/senders/{id}/block (the `BlockInboxSender` operationId).
+	BlockInboxSenderWithResponse(ctx context.Context, id InboxSenderID, reqEditors ...RequestEditorFn) (*BlockInboxSenderResponse, error)
 
 	// GetInboxSettingsWithResponse Get the settings
 	//
@@ -12974,7 +14320,7 @@ type CallA2AResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
 	// JSON200 the response for an HTTP 200 `application/json` response
-	JSON200 *RPCResult
+	JSON200 *JSONObject
 	// JSONDefault the response for an HTTP default `application/json` response
 	JSONDefault *Problem
 	// HeadersDefault the parsed response headers for an HTTP default response
@@ -12982,7 +14328,7 @@ type CallA2AResponse struct {
 }
 
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
-func (r CallA2AResponse) GetJSON200() *RPCResult {
+func (r CallA2AResponse) GetJSON200() *JSONObject {
 	return r.JSON200
 }
 
@@ -13014,6 +14360,61 @@ func (r CallA2AResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CallA2AResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ReceiveHookResponseDefaultHeaders the declared response headers of an HTTP default response for ReceiveHook
+type ReceiveHookResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ReceiveHookResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxHookReceipt
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ReceiveHookResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ReceiveHookResponse) GetJSON200() *InboxHookReceipt {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ReceiveHookResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ReceiveHookResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ReceiveHookResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ReceiveHookResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ReceiveHookResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -13131,6 +14532,63 @@ func (r PollMessageResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r PollMessageResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetAttachmentResponse200Headers the declared response headers of an HTTP 200 response for GetAttachment
+type GetAttachmentResponse200Headers struct {
+	CacheControl          *string
+	ContentDisposition    string
+	ContentSecurityPolicy string
+}
+
+// GetAttachmentResponseDefaultHeaders the declared response headers of an HTTP default response for GetAttachment
+type GetAttachmentResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetAttachmentResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetAttachmentResponse200Headers
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetAttachmentResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetAttachmentResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetAttachmentResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetAttachmentResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetAttachmentResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetAttachmentResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -18136,6 +19594,61 @@ func (r PutInboxActionResponse) ContentType() string {
 	return ""
 }
 
+// ListInboxBlocksResponseDefaultHeaders the declared response headers of an HTTP default response for ListInboxBlocks
+type ListInboxBlocksResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ListInboxBlocksResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxBlockList
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ListInboxBlocksResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListInboxBlocksResponse) GetJSON200() *InboxBlockList {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ListInboxBlocksResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListInboxBlocksResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListInboxBlocksResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListInboxBlocksResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListInboxBlocksResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // GetInboxClassifierResponseDefaultHeaders the declared response headers of an HTTP default response for GetInboxClassifier
 type GetInboxClassifierResponseDefaultHeaders struct {
 	RetryAfter int
@@ -18576,6 +20089,62 @@ func (r RejectInboxDraftResponse) ContentType() string {
 	return ""
 }
 
+// StreamInboxEventsResponse200Headers the declared response headers of an HTTP 200 response for StreamInboxEvents
+type StreamInboxEventsResponse200Headers struct {
+	CacheControl    *string
+	XAccelBuffering *string
+}
+
+// StreamInboxEventsResponseDefaultHeaders the declared response headers of an HTTP default response for StreamInboxEvents
+type StreamInboxEventsResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type StreamInboxEventsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *StreamInboxEventsResponse200Headers
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *StreamInboxEventsResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r StreamInboxEventsResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r StreamInboxEventsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r StreamInboxEventsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r StreamInboxEventsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r StreamInboxEventsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // ImportInboxExamplesResponseDefaultHeaders the declared response headers of an HTTP default response for ImportInboxExamples
 type ImportInboxExamplesResponseDefaultHeaders struct {
 	RetryAfter int
@@ -18728,6 +20297,164 @@ func (r ExportInboxMessagesResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ExportInboxMessagesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ListInboxHooksResponseDefaultHeaders the declared response headers of an HTTP default response for ListInboxHooks
+type ListInboxHooksResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ListInboxHooksResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxHookList
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ListInboxHooksResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListInboxHooksResponse) GetJSON200() *InboxHookList {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ListInboxHooksResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListInboxHooksResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListInboxHooksResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListInboxHooksResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListInboxHooksResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// DeleteInboxHookResponseDefaultHeaders the declared response headers of an HTTP default response for DeleteInboxHook
+type DeleteInboxHookResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type DeleteInboxHookResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *DeleteInboxHookResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r DeleteInboxHookResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeleteInboxHookResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeleteInboxHookResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeleteInboxHookResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeleteInboxHookResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// PutInboxHookResponseDefaultHeaders the declared response headers of an HTTP default response for PutInboxHook
+type PutInboxHookResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type PutInboxHookResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxHook
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *PutInboxHookResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PutInboxHookResponse) GetJSON200() *InboxHook {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r PutInboxHookResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PutInboxHookResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PutInboxHookResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PutInboxHookResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PutInboxHookResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -18899,6 +20626,61 @@ func (r ListInboxMessagesResponse) ContentType() string {
 	return ""
 }
 
+// ChangeInboxMessagesResponseDefaultHeaders the declared response headers of an HTTP default response for ChangeInboxMessages
+type ChangeInboxMessagesResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ChangeInboxMessagesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxMessageList
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ChangeInboxMessagesResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ChangeInboxMessagesResponse) GetJSON200() *InboxMessageList {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ChangeInboxMessagesResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ChangeInboxMessagesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ChangeInboxMessagesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ChangeInboxMessagesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ChangeInboxMessagesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // DeleteInboxMessageResponseDefaultHeaders the declared response headers of an HTTP default response for DeleteInboxMessage
 type DeleteInboxMessageResponseDefaultHeaders struct {
 	RetryAfter int
@@ -19002,6 +20784,116 @@ func (r GetInboxMessageResponse) ContentType() string {
 	return ""
 }
 
+// ChangeInboxMessageResponseDefaultHeaders the declared response headers of an HTTP default response for ChangeInboxMessage
+type ChangeInboxMessageResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type ChangeInboxMessageResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxMessageDetail
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ChangeInboxMessageResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ChangeInboxMessageResponse) GetJSON200() *InboxMessageDetail {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ChangeInboxMessageResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ChangeInboxMessageResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ChangeInboxMessageResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ChangeInboxMessageResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ChangeInboxMessageResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetInboxConversationResponseDefaultHeaders the declared response headers of an HTTP default response for GetInboxConversation
+type GetInboxConversationResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetInboxConversationResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxConversation
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetInboxConversationResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetInboxConversationResponse) GetJSON200() *InboxConversation {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetInboxConversationResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetInboxConversationResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetInboxConversationResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetInboxConversationResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetInboxConversationResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // GetInboxLetterResponseDefaultHeaders the declared response headers of an HTTP default response for GetInboxLetter
 type GetInboxLetterResponseDefaultHeaders struct {
 	RetryAfter int
@@ -19051,6 +20943,61 @@ func (r GetInboxLetterResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetInboxLetterResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// AddInboxNoteResponseDefaultHeaders the declared response headers of an HTTP default response for AddInboxNote
+type AddInboxNoteResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type AddInboxNoteResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *InboxNote
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *AddInboxNoteResponseDefaultHeaders
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r AddInboxNoteResponse) GetJSON201() *InboxNote {
+	return r.JSON201
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r AddInboxNoteResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AddInboxNoteResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AddInboxNoteResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AddInboxNoteResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AddInboxNoteResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -19325,6 +21272,61 @@ func (r PutInboxPrecedentResponse) ContentType() string {
 	return ""
 }
 
+// GetInboxQueueResponseDefaultHeaders the declared response headers of an HTTP default response for GetInboxQueue
+type GetInboxQueueResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type GetInboxQueueResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxQueue
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetInboxQueueResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetInboxQueueResponse) GetJSON200() *InboxQueue {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetInboxQueueResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetInboxQueueResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetInboxQueueResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetInboxQueueResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetInboxQueueResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // ListInboxRepliesResponseDefaultHeaders the declared response headers of an HTTP default response for ListInboxReplies
 type ListInboxRepliesResponseDefaultHeaders struct {
 	RetryAfter int
@@ -19484,6 +21486,109 @@ func (r ListInboxSendersResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListInboxSendersResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// UnblockInboxSenderResponseDefaultHeaders the declared response headers of an HTTP default response for UnblockInboxSender
+type UnblockInboxSenderResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type UnblockInboxSenderResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *UnblockInboxSenderResponseDefaultHeaders
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r UnblockInboxSenderResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r UnblockInboxSenderResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r UnblockInboxSenderResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r UnblockInboxSenderResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r UnblockInboxSenderResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// BlockInboxSenderResponseDefaultHeaders the declared response headers of an HTTP default response for BlockInboxSender
+type BlockInboxSenderResponseDefaultHeaders struct {
+	RetryAfter int
+}
+
+type BlockInboxSenderResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *InboxBlock
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Problem
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *BlockInboxSenderResponseDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r BlockInboxSenderResponse) GetJSON200() *InboxBlock {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r BlockInboxSenderResponse) GetJSONDefault() *Problem {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r BlockInboxSenderResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r BlockInboxSenderResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r BlockInboxSenderResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r BlockInboxSenderResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -20236,7 +22341,7 @@ func (r CancelResponseResponse) ContentType() string {
 
 // CallA2AWithBodyWithResponse Call an A2A method
 //
-// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+// Any method of A2A 1.0 or 0.3, by JSON-RPC. A task is an inbox message, and is private to its sender.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -20251,7 +22356,7 @@ func (c *ClientWithResponses) CallA2AWithBodyWithResponse(ctx context.Context, c
 
 // CallA2AWithResponse Call an A2A method
 //
-// `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+// Any method of A2A 1.0 or 0.3, by JSON-RPC. A task is an inbox message, and is private to its sender.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -20262,6 +22367,21 @@ func (c *ClientWithResponses) CallA2AWithResponse(ctx context.Context, body Call
 		return nil, err
 	}
 	return ParseCallA2AResponse(rsp)
+}
+
+// ReceiveHookWithBodyWithResponse Post a signed webhook
+//
+// For GitHub, or a service that signs as Standard Webhooks describes. Each delivery becomes one message, however often it comes.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /.agent/hooks/{name} (the `ReceiveHook` operationId).
+func (c *ClientWithResponses) ReceiveHookWithBodyWithResponse(ctx context.Context, name InboxHookName, params *ReceiveHookParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReceiveHookResponse, error) {
+	rsp, err := c.ReceiveHookWithBody(ctx, name, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReceiveHookResponse(rsp)
 }
 
 // SendMessageWithBodyWithResponse Send a message
@@ -20309,6 +22429,21 @@ func (c *ClientWithResponses) PollMessageWithResponse(ctx context.Context, id In
 	return ParsePollMessageResponse(rsp)
 }
 
+// GetAttachmentWithResponse Download an attachment
+//
+// A sender gets only those of its own messages and their responses. The answer is always a download of plain bytes, whatever the file's own type.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /.agent/inbox/{id}/attachments/{attachment} (the `GetAttachment` operationId).
+func (c *ClientWithResponses) GetAttachmentWithResponse(ctx context.Context, id InboxID, attachment string, reqEditors ...RequestEditorFn) (*GetAttachmentResponse, error) {
+	rsp, err := c.GetAttachment(ctx, id, attachment, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetAttachmentResponse(rsp)
+}
+
 // RespondToMessageWithBodyWithResponse Respond to a message
 //
 // A message can have many responses. Each goes to the sender's callback, if it gave one.
@@ -20341,7 +22476,7 @@ func (c *ClientWithResponses) RespondToMessageWithResponse(ctx context.Context, 
 
 // RegisterSenderWithBodyWithResponse Get a token to send with
 //
-// A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+// A 403 unless the owner has turned registration on, or from the address of a blocked sender, and a 429 past its daily caps.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -20356,7 +22491,7 @@ func (c *ClientWithResponses) RegisterSenderWithBodyWithResponse(ctx context.Con
 
 // RegisterSenderWithResponse Get a token to send with
 //
-// A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+// A 403 unless the owner has turned registration on, or from the address of a blocked sender, and a 429 past its daily caps.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -22378,6 +24513,21 @@ func (c *ClientWithResponses) PutInboxActionWithResponse(ctx context.Context, na
 	return ParsePutInboxActionResponse(rsp)
 }
 
+// ListInboxBlocksWithResponse List blocked senders
+//
+// Newest first.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/inbox/blocks (the `ListInboxBlocks` operationId).
+func (c *ClientWithResponses) ListInboxBlocksWithResponse(ctx context.Context, params *ListInboxBlocksParams, reqEditors ...RequestEditorFn) (*ListInboxBlocksResponse, error) {
+	rsp, err := c.ListInboxBlocks(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListInboxBlocksResponse(rsp)
+}
+
 // GetInboxClassifierWithResponse See what the classifier has learnt
 //
 // It learns in the background, on each node, and routes by what it knew before until it is done.
@@ -22425,7 +24575,7 @@ func (c *ClientWithResponses) ClassifyInboxMessageWithResponse(ctx context.Conte
 
 // ListInboxDeliveriesWithResponse List deliveries
 //
-// The log of mail and callbacks.
+// The log of mail, callbacks and webhooks.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -22543,6 +24693,21 @@ func (c *ClientWithResponses) RejectInboxDraftWithResponse(ctx context.Context, 
 	return ParseRejectInboxDraftResponse(rsp)
 }
 
+// StreamInboxEventsWithResponse Follow the inbox's events
+//
+// What happens to messages, in order and without their text. The newest 100,000 events can be replayed; an older cursor is a 409.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/inbox/events (the `StreamInboxEvents` operationId).
+func (c *ClientWithResponses) StreamInboxEventsWithResponse(ctx context.Context, params *StreamInboxEventsParams, reqEditors ...RequestEditorFn) (*StreamInboxEventsResponse, error) {
+	rsp, err := c.StreamInboxEvents(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStreamInboxEventsResponse(rsp)
+}
+
 // ImportInboxExamplesWithBodyWithResponse Add examples from CSV
 //
 // Adds every row to its action or, if one is wrong, none.
@@ -22575,7 +24740,7 @@ func (c *ClientWithResponses) ExportInboxActionsWithResponse(ctx context.Context
 
 // ExportInboxMessagesWithResponse Export messages
 //
-// One line for each message, with its whole history.
+// One line for each message, with its whole history, followed by one for each of its attachments.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -22586,6 +24751,66 @@ func (c *ClientWithResponses) ExportInboxMessagesWithResponse(ctx context.Contex
 		return nil, err
 	}
 	return ParseExportInboxMessagesResponse(rsp)
+}
+
+// ListInboxHooksWithResponse List incoming webhooks
+//
+// Without their secrets.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/inbox/hooks (the `ListInboxHooks` operationId).
+func (c *ClientWithResponses) ListInboxHooksWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListInboxHooksResponse, error) {
+	rsp, err := c.ListInboxHooks(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListInboxHooksResponse(rsp)
+}
+
+// DeleteInboxHookWithResponse Delete an incoming webhook
+//
+// Its messages stay.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/inbox/hooks/{name} (the `DeleteInboxHook` operationId).
+func (c *ClientWithResponses) DeleteInboxHookWithResponse(ctx context.Context, name InboxHookName, reqEditors ...RequestEditorFn) (*DeleteInboxHookResponse, error) {
+	rsp, err := c.DeleteInboxHook(ctx, name, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeleteInboxHookResponse(rsp)
+}
+
+// PutInboxHookWithBodyWithResponse Create or replace an incoming webhook
+//
+// A hook keeps its secret unless `new_secret` is given. Only the owner can point one at an action that has a handler.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /v1/inbox/hooks/{name} (the `PutInboxHook` operationId).
+func (c *ClientWithResponses) PutInboxHookWithBodyWithResponse(ctx context.Context, name InboxHookName, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PutInboxHookResponse, error) {
+	rsp, err := c.PutInboxHookWithBody(ctx, name, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePutInboxHookResponse(rsp)
+}
+
+// PutInboxHookWithResponse Create or replace an incoming webhook
+//
+// A hook keeps its secret unless `new_secret` is given. Only the owner can point one at an action that has a handler.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /v1/inbox/hooks/{name} (the `PutInboxHook` operationId).
+func (c *ClientWithResponses) PutInboxHookWithResponse(ctx context.Context, name InboxHookName, body PutInboxHookJSONRequestBody, reqEditors ...RequestEditorFn) (*PutInboxHookResponse, error) {
+	rsp, err := c.PutInboxHook(ctx, name, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePutInboxHookResponse(rsp)
 }
 
 // ImportInboxActionsWithBodyWithResponse Import actions from YAML
@@ -22633,6 +24858,36 @@ func (c *ClientWithResponses) ListInboxMessagesWithResponse(ctx context.Context,
 	return ParseListInboxMessagesResponse(rsp)
 }
 
+// ChangeInboxMessagesWithBodyWithResponse Assign, close or reopen many messages
+//
+// It changes all of them or, if one is refused, none.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /v1/inbox/messages (the `ChangeInboxMessages` operationId).
+func (c *ClientWithResponses) ChangeInboxMessagesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ChangeInboxMessagesResponse, error) {
+	rsp, err := c.ChangeInboxMessagesWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseChangeInboxMessagesResponse(rsp)
+}
+
+// ChangeInboxMessagesWithResponse Assign, close or reopen many messages
+//
+// It changes all of them or, if one is refused, none.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /v1/inbox/messages (the `ChangeInboxMessages` operationId).
+func (c *ClientWithResponses) ChangeInboxMessagesWithResponse(ctx context.Context, body ChangeInboxMessagesJSONRequestBody, reqEditors ...RequestEditorFn) (*ChangeInboxMessagesResponse, error) {
+	rsp, err := c.ChangeInboxMessages(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseChangeInboxMessagesResponse(rsp)
+}
+
 // DeleteInboxMessageWithResponse Delete a message for good
 //
 // With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
@@ -22663,6 +24918,51 @@ func (c *ClientWithResponses) GetInboxMessageWithResponse(ctx context.Context, i
 	return ParseGetInboxMessageResponse(rsp)
 }
 
+// ChangeInboxMessageWithBodyWithResponse Assign, close or reopen a message
+//
+// The assignee is given to every message of the thread that has the same action. Closing also closes the earlier messages that this one follows up.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /v1/inbox/messages/{id} (the `ChangeInboxMessage` operationId).
+func (c *ClientWithResponses) ChangeInboxMessageWithBodyWithResponse(ctx context.Context, id InboxID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ChangeInboxMessageResponse, error) {
+	rsp, err := c.ChangeInboxMessageWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseChangeInboxMessageResponse(rsp)
+}
+
+// ChangeInboxMessageWithResponse Assign, close or reopen a message
+//
+// The assignee is given to every message of the thread that has the same action. Closing also closes the earlier messages that this one follows up.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /v1/inbox/messages/{id} (the `ChangeInboxMessage` operationId).
+func (c *ClientWithResponses) ChangeInboxMessageWithResponse(ctx context.Context, id InboxID, body ChangeInboxMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*ChangeInboxMessageResponse, error) {
+	rsp, err := c.ChangeInboxMessage(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseChangeInboxMessageResponse(rsp)
+}
+
+// GetInboxConversationWithResponse Read a message's conversation
+//
+// The messages, responses and notes of its thread in the order of their times, for up to 25 messages before it and 25 after.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/inbox/messages/{id}/conversation (the `GetInboxConversation` operationId).
+func (c *ClientWithResponses) GetInboxConversationWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*GetInboxConversationResponse, error) {
+	rsp, err := c.GetInboxConversation(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetInboxConversationResponse(rsp)
+}
+
 // GetInboxLetterWithResponse Get a message's mail
 //
 // With no mail server, this is the mailbox.
@@ -22676,6 +24976,36 @@ func (c *ClientWithResponses) GetInboxLetterWithResponse(ctx context.Context, id
 		return nil, err
 	}
 	return ParseGetInboxLetterResponse(rsp)
+}
+
+// AddInboxNoteWithBodyWithResponse Add a private note
+//
+// Only staff see it. It is in no mail or webhook, and no handler is given it.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/inbox/messages/{id}/notes (the `AddInboxNote` operationId).
+func (c *ClientWithResponses) AddInboxNoteWithBodyWithResponse(ctx context.Context, id InboxID, params *AddInboxNoteParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AddInboxNoteResponse, error) {
+	rsp, err := c.AddInboxNoteWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAddInboxNoteResponse(rsp)
+}
+
+// AddInboxNoteWithResponse Add a private note
+//
+// Only staff see it. It is in no mail or webhook, and no handler is given it.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/inbox/messages/{id}/notes (the `AddInboxNote` operationId).
+func (c *ClientWithResponses) AddInboxNoteWithResponse(ctx context.Context, id InboxID, params *AddInboxNoteParams, body AddInboxNoteJSONRequestBody, reqEditors ...RequestEditorFn) (*AddInboxNoteResponse, error) {
+	rsp, err := c.AddInboxNote(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAddInboxNoteResponse(rsp)
 }
 
 // FindInboxPrecedentsWithResponse Find the answers that suit a message
@@ -22785,6 +25115,21 @@ func (c *ClientWithResponses) PutInboxPrecedentWithResponse(ctx context.Context,
 	return ParsePutInboxPrecedentResponse(rsp)
 }
 
+// GetInboxQueueWithResponse Count the open messages
+//
+// It also names the people whom a message can be given to.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/inbox/queue (the `GetInboxQueue` operationId).
+func (c *ClientWithResponses) GetInboxQueueWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetInboxQueueResponse, error) {
+	rsp, err := c.GetInboxQueue(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetInboxQueueResponse(rsp)
+}
+
 // ListInboxRepliesWithResponse List incoming mail
 //
 // Refused replies are kept here with the reason.
@@ -22817,7 +25162,7 @@ func (c *ClientWithResponses) AcceptInboxReplyWithResponse(ctx context.Context, 
 
 // ListInboxSendersWithResponse List self-registered senders
 //
-// The owner revokes one like any other principal.
+// Staff can block one, and the owner revokes one like any other principal.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -22828,6 +25173,36 @@ func (c *ClientWithResponses) ListInboxSendersWithResponse(ctx context.Context, 
 		return nil, err
 	}
 	return ParseListInboxSendersResponse(rsp)
+}
+
+// UnblockInboxSenderWithResponse Lift a block
+//
+// The messages that the block closed stay closed.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/inbox/senders/{id}/block (the `UnblockInboxSender` operationId).
+func (c *ClientWithResponses) UnblockInboxSenderWithResponse(ctx context.Context, id InboxSenderID, reqEditors ...RequestEditorFn) (*UnblockInboxSenderResponse, error) {
+	rsp, err := c.UnblockInboxSender(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUnblockInboxSenderResponse(rsp)
+}
+
+// BlockInboxSenderWithResponse Block a sender
+//
+// Its messages are refused, and its open ones closed. If it registered itself, nobody can register from its address.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/inbox/senders/{id}/block (the `BlockInboxSender` operationId).
+func (c *ClientWithResponses) BlockInboxSenderWithResponse(ctx context.Context, id InboxSenderID, reqEditors ...RequestEditorFn) (*BlockInboxSenderResponse, error) {
+	rsp, err := c.BlockInboxSender(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseBlockInboxSenderResponse(rsp)
 }
 
 // GetInboxSettingsWithResponse Get the settings
@@ -23085,7 +25460,56 @@ func ParseCallA2AResponse(rsp *http.Response) (*CallA2AResponse, error) {
 
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
-		var dest RPCResult
+		var dest JSONObject
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	case rsp.StatusCode == 200:
+		// Content-type (text/event-stream) unsupported
+
+	}
+
+	switch {
+	case true:
+		var headers CallA2AResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseReceiveHookResponse parses an HTTP response from a ReceiveHookWithResponse call
+func ParseReceiveHookResponse(rsp *http.Response) (*ReceiveHookResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ReceiveHookResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxHookReceipt
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
@@ -23102,7 +25526,7 @@ func ParseCallA2AResponse(rsp *http.Response) (*CallA2AResponse, error) {
 
 	switch {
 	case true:
-		var headers CallA2AResponseDefaultHeaders
+		var headers ReceiveHookResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -23202,6 +25626,69 @@ func ParsePollMessageResponse(rsp *http.Response) (*PollMessageResponse, error) 
 	switch {
 	case true:
 		var headers PollMessageResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetAttachmentResponse parses an HTTP response from a GetAttachmentWithResponse call
+func ParseGetAttachmentResponse(rsp *http.Response) (*GetAttachmentResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetAttachmentResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers GetAttachmentResponse200Headers
+		if values := rsp.Header.Values("Cache-Control"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Cache-Control", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.CacheControl = &value
+		}
+		if values := rsp.Header.Values("Content-Disposition"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Content-Disposition", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ContentDisposition = value
+		}
+		if values := rsp.Header.Values("Content-Security-Policy"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Content-Security-Policy", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ContentSecurityPolicy = value
+		}
+		response.Headers200 = &headers
+	case true:
+		var headers GetAttachmentResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -27506,6 +29993,52 @@ func ParsePutInboxActionResponse(rsp *http.Response) (*PutInboxActionResponse, e
 	return response, nil
 }
 
+// ParseListInboxBlocksResponse parses an HTTP response from a ListInboxBlocksWithResponse call
+func ParseListInboxBlocksResponse(rsp *http.Response) (*ListInboxBlocksResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListInboxBlocksResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxBlockList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ListInboxBlocksResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseGetInboxClassifierResponse parses an HTTP response from a GetInboxClassifierWithResponse call
 func ParseGetInboxClassifierResponse(rsp *http.Response) (*GetInboxClassifierResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -27874,6 +30407,62 @@ func ParseRejectInboxDraftResponse(rsp *http.Response) (*RejectInboxDraftRespons
 	return response, nil
 }
 
+// ParseStreamInboxEventsResponse parses an HTTP response from a StreamInboxEventsWithResponse call
+func ParseStreamInboxEventsResponse(rsp *http.Response) (*StreamInboxEventsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &StreamInboxEventsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers StreamInboxEventsResponse200Headers
+		if values := rsp.Header.Values("Cache-Control"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Cache-Control", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.CacheControl = &value
+		}
+		if values := rsp.Header.Values("X-Accel-Buffering"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Accel-Buffering", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XAccelBuffering = &value
+		}
+		response.Headers200 = &headers
+	case true:
+		var headers StreamInboxEventsResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseImportInboxExamplesResponse parses an HTTP response from a ImportInboxExamplesWithResponse call
 func ParseImportInboxExamplesResponse(rsp *http.Response) (*ImportInboxExamplesResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -27992,6 +30581,140 @@ func ParseExportInboxMessagesResponse(rsp *http.Response) (*ExportInboxMessagesR
 	switch {
 	case true:
 		var headers ExportInboxMessagesResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseListInboxHooksResponse parses an HTTP response from a ListInboxHooksWithResponse call
+func ParseListInboxHooksResponse(rsp *http.Response) (*ListInboxHooksResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListInboxHooksResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxHookList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ListInboxHooksResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseDeleteInboxHookResponse parses an HTTP response from a DeleteInboxHookWithResponse call
+func ParseDeleteInboxHookResponse(rsp *http.Response) (*DeleteInboxHookResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeleteInboxHookResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers DeleteInboxHookResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParsePutInboxHookResponse parses an HTTP response from a PutInboxHookWithResponse call
+func ParsePutInboxHookResponse(rsp *http.Response) (*PutInboxHookResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PutInboxHookResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxHook
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers PutInboxHookResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -28143,6 +30866,52 @@ func ParseListInboxMessagesResponse(rsp *http.Response) (*ListInboxMessagesRespo
 	return response, nil
 }
 
+// ParseChangeInboxMessagesResponse parses an HTTP response from a ChangeInboxMessagesWithResponse call
+func ParseChangeInboxMessagesResponse(rsp *http.Response) (*ChangeInboxMessagesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ChangeInboxMessagesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxMessageList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ChangeInboxMessagesResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseDeleteInboxMessageResponse parses an HTTP response from a DeleteInboxMessageWithResponse call
 func ParseDeleteInboxMessageResponse(rsp *http.Response) (*DeleteInboxMessageResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -28231,6 +31000,98 @@ func ParseGetInboxMessageResponse(rsp *http.Response) (*GetInboxMessageResponse,
 	return response, nil
 }
 
+// ParseChangeInboxMessageResponse parses an HTTP response from a ChangeInboxMessageWithResponse call
+func ParseChangeInboxMessageResponse(rsp *http.Response) (*ChangeInboxMessageResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ChangeInboxMessageResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxMessageDetail
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ChangeInboxMessageResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetInboxConversationResponse parses an HTTP response from a GetInboxConversationWithResponse call
+func ParseGetInboxConversationResponse(rsp *http.Response) (*GetInboxConversationResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetInboxConversationResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxConversation
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetInboxConversationResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseGetInboxLetterResponse parses an HTTP response from a GetInboxLetterWithResponse call
 func ParseGetInboxLetterResponse(rsp *http.Response) (*GetInboxLetterResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -28264,6 +31125,52 @@ func ParseGetInboxLetterResponse(rsp *http.Response) (*GetInboxLetterResponse, e
 	switch {
 	case true:
 		var headers GetInboxLetterResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseAddInboxNoteResponse parses an HTTP response from a AddInboxNoteWithResponse call
+func ParseAddInboxNoteResponse(rsp *http.Response) (*AddInboxNoteResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AddInboxNoteResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest InboxNote
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers AddInboxNoteResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -28503,6 +31410,52 @@ func ParsePutInboxPrecedentResponse(rsp *http.Response) (*PutInboxPrecedentRespo
 	return response, nil
 }
 
+// ParseGetInboxQueueResponse parses an HTTP response from a GetInboxQueueWithResponse call
+func ParseGetInboxQueueResponse(rsp *http.Response) (*GetInboxQueueResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetInboxQueueResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxQueue
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetInboxQueueResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseListInboxRepliesResponse parses an HTTP response from a ListInboxRepliesWithResponse call
 func ParseListInboxRepliesResponse(rsp *http.Response) (*ListInboxRepliesResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -28628,6 +31581,94 @@ func ParseListInboxSendersResponse(rsp *http.Response) (*ListInboxSendersRespons
 	switch {
 	case true:
 		var headers ListInboxSendersResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseUnblockInboxSenderResponse parses an HTTP response from a UnblockInboxSenderWithResponse call
+func ParseUnblockInboxSenderResponse(rsp *http.Response) (*UnblockInboxSenderResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &UnblockInboxSenderResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers UnblockInboxSenderResponseDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseBlockInboxSenderResponse parses an HTTP response from a BlockInboxSenderWithResponse call
+func ParseBlockInboxSenderResponse(rsp *http.Response) (*BlockInboxSenderResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &BlockInboxSenderResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest InboxBlock
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers BlockInboxSenderResponseDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -29400,6 +32441,11 @@ func (p *WebhookInitiator) applyWebhookEditors(ctx context.Context, req *http.Re
 
 // WebhookInitiatorInterface is the interface specification for the webhook initiator.
 type WebhookInitiatorInterface interface {
+	// DeliverMessageWithBody fires the message webhook with any body
+	DeliverMessageWithBody(ctx context.Context, targetURL string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	DeliverMessage(ctx context.Context, targetURL string, body DeliverMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// DeliverNotificationWithBody fires the notification webhook with any body
 	DeliverNotificationWithBody(ctx context.Context, targetURL string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
@@ -29409,6 +32455,30 @@ type WebhookInitiatorInterface interface {
 	DeliverResponseWithBody(ctx context.Context, targetURL string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	DeliverResponse(ctx context.Context, targetURL string, body DeliverResponseJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+}
+
+func (p *WebhookInitiator) DeliverMessageWithBody(ctx context.Context, targetURL string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeliverMessageWebhookRequestWithBody(targetURL, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := p.applyWebhookEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return p.Client.Do(req)
+}
+
+func (p *WebhookInitiator) DeliverMessage(ctx context.Context, targetURL string, body DeliverMessageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeliverMessageWebhookRequest(targetURL, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := p.applyWebhookEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return p.Client.Do(req)
 }
 
 func (p *WebhookInitiator) DeliverNotificationWithBody(ctx context.Context, targetURL string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -29457,6 +32527,37 @@ func (p *WebhookInitiator) DeliverResponse(ctx context.Context, targetURL string
 		return nil, err
 	}
 	return p.Client.Do(req)
+}
+
+// NewDeliverMessageWebhookRequest builds a application/json POST request for the message webhook
+func NewDeliverMessageWebhookRequest(targetURL string, body DeliverMessageJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewDeliverMessageWebhookRequestWithBody(targetURL, "application/json", bodyReader)
+}
+
+// NewDeliverMessageWebhookRequestWithBody builds a POST request for the message webhook with any body
+func NewDeliverMessageWebhookRequestWithBody(targetURL string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+	_ = err
+
+	reqURL, err := url.Parse(targetURL)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, reqURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
 }
 
 // NewDeliverNotificationWebhookRequest builds a application/json POST request for the notification webhook

@@ -31,6 +31,9 @@ type ServerInterface interface {
 	// PutInboxAction Create or replace an action
 	// (PUT /v1/inbox/actions/{name})
 	PutInboxAction(c *gin.Context, name InboxActionName, params PutInboxActionParams)
+	// ListInboxBlocks List blocked senders
+	// (GET /v1/inbox/blocks)
+	ListInboxBlocks(c *gin.Context, params ListInboxBlocksParams)
 	// GetInboxClassifier See what the classifier has learnt
 	// (GET /v1/inbox/classifier)
 	GetInboxClassifier(c *gin.Context)
@@ -55,12 +58,24 @@ type ServerInterface interface {
 	// RejectInboxDraft Reject a draft
 	// (POST /v1/inbox/drafts/{id}/reject)
 	RejectInboxDraft(c *gin.Context, id InboxID)
+	// StreamInboxEvents Follow the inbox's events
+	// (GET /v1/inbox/events)
+	StreamInboxEvents(c *gin.Context, params StreamInboxEventsParams)
 	// ImportInboxExamples Add examples from CSV
 	// (POST /v1/inbox/examples)
 	ImportInboxExamples(c *gin.Context)
 	// ExportInboxActions Export the actions as YAML
 	// (GET /v1/inbox/export/actions)
 	ExportInboxActions(c *gin.Context)
+	// ListInboxHooks List incoming webhooks
+	// (GET /v1/inbox/hooks)
+	ListInboxHooks(c *gin.Context)
+	// DeleteInboxHook Delete an incoming webhook
+	// (DELETE /v1/inbox/hooks/{name})
+	DeleteInboxHook(c *gin.Context, name InboxHookName)
+	// PutInboxHook Create or replace an incoming webhook
+	// (PUT /v1/inbox/hooks/{name})
+	PutInboxHook(c *gin.Context, name InboxHookName)
 	// ImportInboxActions Import actions from YAML
 	// (POST /v1/inbox/import/actions)
 	ImportInboxActions(c *gin.Context, params ImportInboxActionsParams)
@@ -70,12 +85,24 @@ type ServerInterface interface {
 	// ListInboxMessages List or search messages
 	// (GET /v1/inbox/messages)
 	ListInboxMessages(c *gin.Context, params ListInboxMessagesParams)
+	// ChangeInboxMessages Assign, close or reopen many messages
+	// (PATCH /v1/inbox/messages)
+	ChangeInboxMessages(c *gin.Context)
 	// GetInboxMessage Get a message and its history
 	// (GET /v1/inbox/messages/{id})
 	GetInboxMessage(c *gin.Context, id InboxID)
+	// ChangeInboxMessage Assign, close or reopen a message
+	// (PATCH /v1/inbox/messages/{id})
+	ChangeInboxMessage(c *gin.Context, id InboxID)
+	// GetInboxConversation Read a message's conversation
+	// (GET /v1/inbox/messages/{id}/conversation)
+	GetInboxConversation(c *gin.Context, id InboxID)
 	// GetInboxLetter Get a message's mail
 	// (GET /v1/inbox/messages/{id}/mail)
 	GetInboxLetter(c *gin.Context, id InboxID)
+	// AddInboxNote Add a private note
+	// (POST /v1/inbox/messages/{id}/notes)
+	AddInboxNote(c *gin.Context, id InboxID, params AddInboxNoteParams)
 	// FindInboxPrecedents Find the answers that suit a message
 	// (GET /v1/inbox/messages/{id}/precedents)
 	FindInboxPrecedents(c *gin.Context, id InboxID)
@@ -91,6 +118,9 @@ type ServerInterface interface {
 	// PutInboxPrecedent Approve a response for reuse
 	// (PUT /v1/inbox/precedents/{id})
 	PutInboxPrecedent(c *gin.Context, id InboxID)
+	// GetInboxQueue Count the open messages
+	// (GET /v1/inbox/queue)
+	GetInboxQueue(c *gin.Context)
 	// ListInboxReplies List incoming mail
 	// (GET /v1/inbox/replies)
 	ListInboxReplies(c *gin.Context, params ListInboxRepliesParams)
@@ -100,6 +130,12 @@ type ServerInterface interface {
 	// ListInboxSenders List self-registered senders
 	// (GET /v1/inbox/senders)
 	ListInboxSenders(c *gin.Context, params ListInboxSendersParams)
+	// UnblockInboxSender Lift a block
+	// (DELETE /v1/inbox/senders/{id}/block)
+	UnblockInboxSender(c *gin.Context, id InboxSenderID)
+	// BlockInboxSender Block a sender
+	// (POST /v1/inbox/senders/{id}/block)
+	BlockInboxSender(c *gin.Context, id InboxSenderID)
 	// GetInboxSettings Get the settings
 	// (GET /v1/inbox/settings)
 	GetInboxSettings(c *gin.Context)
@@ -249,6 +285,41 @@ func (siw *ServerInterfaceWrapper) PutInboxAction(c *gin.Context) {
 	}
 
 	siw.Handler.PutInboxAction(c, name, params)
+}
+
+// ListInboxBlocks operation middleware
+func (siw *ServerInterfaceWrapper) ListInboxBlocks(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListInboxBlocksParams
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter cursor: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ListInboxBlocks(c, params)
 }
 
 // GetInboxClassifier operation middleware
@@ -467,6 +538,54 @@ func (siw *ServerInterfaceWrapper) RejectInboxDraft(c *gin.Context) {
 	siw.Handler.RejectInboxDraft(c, id)
 }
 
+// StreamInboxEvents operation middleware
+func (siw *ServerInterfaceWrapper) StreamInboxEvents(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params StreamInboxEventsParams
+
+	// ------------- Optional query parameter "only_new" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "only_new", c.Request.URL.Query(), &params.OnlyNew, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter only_new: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	headers := c.Request.Header
+
+	// ------------- Optional header parameter "Last-Event-ID" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Last-Event-ID")]; found {
+		var LastEventID int64
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandler(c, fmt.Errorf("Expected one value for Last-Event-ID, got %d", n), http.StatusBadRequest)
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Last-Event-ID", valueList[0], &LastEventID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: "int64"})
+		if err != nil {
+			siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter Last-Event-ID: %w", err), http.StatusBadRequest)
+			return
+		}
+
+		params.LastEventID = &LastEventID
+
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.StreamInboxEvents(c, params)
+}
+
 // ImportInboxExamples operation middleware
 func (siw *ServerInterfaceWrapper) ImportInboxExamples(c *gin.Context) {
 
@@ -491,6 +610,69 @@ func (siw *ServerInterfaceWrapper) ExportInboxActions(c *gin.Context) {
 	}
 
 	siw.Handler.ExportInboxActions(c)
+}
+
+// ListInboxHooks operation middleware
+func (siw *ServerInterfaceWrapper) ListInboxHooks(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ListInboxHooks(c)
+}
+
+// DeleteInboxHook operation middleware
+func (siw *ServerInterfaceWrapper) DeleteInboxHook(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name InboxHookName
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Param("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter name: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.DeleteInboxHook(c, name)
+}
+
+// PutInboxHook operation middleware
+func (siw *ServerInterfaceWrapper) PutInboxHook(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name InboxHookName
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Param("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter name: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.PutInboxHook(c, name)
 }
 
 // ImportInboxActions operation middleware
@@ -590,6 +772,38 @@ func (siw *ServerInterfaceWrapper) ListInboxMessages(c *gin.Context) {
 		return
 	}
 
+	// ------------- Optional query parameter "assignee" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "assignee", c.Request.URL.Query(), &params.Assignee, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter assignee: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "open" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "open", c.Request.URL.Query(), &params.Open, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter open: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "overdue" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "overdue", c.Request.URL.Query(), &params.Overdue, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter overdue: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "order" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "order", c.Request.URL.Query(), &params.Order, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter order: %w", err), http.StatusBadRequest)
+		return
+	}
+
 	// ------------- Optional query parameter "since" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "since", c.Request.URL.Query(), &params.Since, runtime.BindQueryParameterOptions{Type: "string", Format: "date-time"})
@@ -632,6 +846,19 @@ func (siw *ServerInterfaceWrapper) ListInboxMessages(c *gin.Context) {
 	siw.Handler.ListInboxMessages(c, params)
 }
 
+// ChangeInboxMessages operation middleware
+func (siw *ServerInterfaceWrapper) ChangeInboxMessages(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ChangeInboxMessages(c)
+}
+
 // GetInboxMessage operation middleware
 func (siw *ServerInterfaceWrapper) GetInboxMessage(c *gin.Context) {
 
@@ -657,6 +884,56 @@ func (siw *ServerInterfaceWrapper) GetInboxMessage(c *gin.Context) {
 	siw.Handler.GetInboxMessage(c, id)
 }
 
+// ChangeInboxMessage operation middleware
+func (siw *ServerInterfaceWrapper) ChangeInboxMessage(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id InboxID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ChangeInboxMessage(c, id)
+}
+
+// GetInboxConversation operation middleware
+func (siw *ServerInterfaceWrapper) GetInboxConversation(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id InboxID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetInboxConversation(c, id)
+}
+
 // GetInboxLetter operation middleware
 func (siw *ServerInterfaceWrapper) GetInboxLetter(c *gin.Context) {
 
@@ -680,6 +957,55 @@ func (siw *ServerInterfaceWrapper) GetInboxLetter(c *gin.Context) {
 	}
 
 	siw.Handler.GetInboxLetter(c, id)
+}
+
+// AddInboxNote operation middleware
+func (siw *ServerInterfaceWrapper) AddInboxNote(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id InboxID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params AddInboxNoteParams
+
+	headers := c.Request.Header
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandler(c, fmt.Errorf("Expected one value for Idempotency-Key, got %d", n), http.StatusBadRequest)
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter Idempotency-Key: %w", err), http.StatusBadRequest)
+			return
+		}
+
+		params.IdempotencyKey = &IdempotencyKey
+
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.AddInboxNote(c, id, params)
 }
 
 // FindInboxPrecedents operation middleware
@@ -825,6 +1151,19 @@ func (siw *ServerInterfaceWrapper) PutInboxPrecedent(c *gin.Context) {
 	siw.Handler.PutInboxPrecedent(c, id)
 }
 
+// GetInboxQueue operation middleware
+func (siw *ServerInterfaceWrapper) GetInboxQueue(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetInboxQueue(c)
+}
+
 // ListInboxReplies operation middleware
 func (siw *ServerInterfaceWrapper) ListInboxReplies(c *gin.Context) {
 
@@ -926,6 +1265,56 @@ func (siw *ServerInterfaceWrapper) ListInboxSenders(c *gin.Context) {
 	}
 
 	siw.Handler.ListInboxSenders(c, params)
+}
+
+// UnblockInboxSender operation middleware
+func (siw *ServerInterfaceWrapper) UnblockInboxSender(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id InboxSenderID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.UnblockInboxSender(c, id)
+}
+
+// BlockInboxSender operation middleware
+func (siw *ServerInterfaceWrapper) BlockInboxSender(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id InboxSenderID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.BlockInboxSender(c, id)
 }
 
 // GetInboxSettings operation middleware
@@ -1039,6 +1428,7 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.DELETE(options.BaseURL+"/v1/inbox/actions/:name", wrapper.DeleteInboxAction)
 	router.GET(options.BaseURL+"/v1/inbox/actions/:name", wrapper.GetInboxAction)
 	router.PUT(options.BaseURL+"/v1/inbox/actions/:name", wrapper.PutInboxAction)
+	router.GET(options.BaseURL+"/v1/inbox/blocks", wrapper.ListInboxBlocks)
 	router.GET(options.BaseURL+"/v1/inbox/classifier", wrapper.GetInboxClassifier)
 	router.POST(options.BaseURL+"/v1/inbox/classify", wrapper.ClassifyInboxMessage)
 	router.GET(options.BaseURL+"/v1/inbox/deliveries", wrapper.ListInboxDeliveries)
@@ -1047,21 +1437,32 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.GET(options.BaseURL+"/v1/inbox/drafts", wrapper.ListInboxDrafts)
 	router.POST(options.BaseURL+"/v1/inbox/drafts/:id/approve", wrapper.ApproveInboxDraft)
 	router.POST(options.BaseURL+"/v1/inbox/drafts/:id/reject", wrapper.RejectInboxDraft)
+	router.GET(options.BaseURL+"/v1/inbox/events", wrapper.StreamInboxEvents)
 	router.POST(options.BaseURL+"/v1/inbox/examples", wrapper.ImportInboxExamples)
 	router.GET(options.BaseURL+"/v1/inbox/export/actions", wrapper.ExportInboxActions)
+	router.GET(options.BaseURL+"/v1/inbox/hooks", wrapper.ListInboxHooks)
+	router.DELETE(options.BaseURL+"/v1/inbox/hooks/:name", wrapper.DeleteInboxHook)
+	router.PUT(options.BaseURL+"/v1/inbox/hooks/:name", wrapper.PutInboxHook)
 	router.POST(options.BaseURL+"/v1/inbox/import/actions", wrapper.ImportInboxActions)
 	router.POST(options.BaseURL+"/v1/inbox/mail", wrapper.ReceiveInboxMail)
 	router.GET(options.BaseURL+"/v1/inbox/messages", wrapper.ListInboxMessages)
+	router.PATCH(options.BaseURL+"/v1/inbox/messages", wrapper.ChangeInboxMessages)
 	router.GET(options.BaseURL+"/v1/inbox/messages/:id", wrapper.GetInboxMessage)
+	router.PATCH(options.BaseURL+"/v1/inbox/messages/:id", wrapper.ChangeInboxMessage)
+	router.GET(options.BaseURL+"/v1/inbox/messages/:id/conversation", wrapper.GetInboxConversation)
 	router.GET(options.BaseURL+"/v1/inbox/messages/:id/mail", wrapper.GetInboxLetter)
+	router.POST(options.BaseURL+"/v1/inbox/messages/:id/notes", wrapper.AddInboxNote)
 	router.GET(options.BaseURL+"/v1/inbox/messages/:id/precedents", wrapper.FindInboxPrecedents)
 	router.POST(options.BaseURL+"/v1/inbox/messages/:id/reroute", wrapper.RerouteInboxMessage)
 	router.GET(options.BaseURL+"/v1/inbox/precedents", wrapper.ListInboxPrecedents)
 	router.DELETE(options.BaseURL+"/v1/inbox/precedents/:id", wrapper.DeleteInboxPrecedent)
 	router.PUT(options.BaseURL+"/v1/inbox/precedents/:id", wrapper.PutInboxPrecedent)
+	router.GET(options.BaseURL+"/v1/inbox/queue", wrapper.GetInboxQueue)
 	router.GET(options.BaseURL+"/v1/inbox/replies", wrapper.ListInboxReplies)
 	router.POST(options.BaseURL+"/v1/inbox/replies/:id/accept", wrapper.AcceptInboxReply)
 	router.GET(options.BaseURL+"/v1/inbox/senders", wrapper.ListInboxSenders)
+	router.DELETE(options.BaseURL+"/v1/inbox/senders/:id/block", wrapper.UnblockInboxSender)
+	router.POST(options.BaseURL+"/v1/inbox/senders/:id/block", wrapper.BlockInboxSender)
 	router.GET(options.BaseURL+"/v1/inbox/settings", wrapper.GetInboxSettings)
 	router.PUT(options.BaseURL+"/v1/inbox/settings", wrapper.PutInboxSettings)
 	router.GET(options.BaseURL+"/v1/inbox/stats", wrapper.GetInboxStats)
@@ -1073,12 +1474,27 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 // webhook gin.HandlerFunc returned by {Op}WebhookHandler at
 // whatever URL path they advertise to senders.
 type WebhookReceiverInterface interface {
+	// A message, posted to its action's webhook
+	// HandleDeliverMessageWebhook handles the POST webhook for message.
+	HandleDeliverMessageWebhook(c *gin.Context)
 	// A notification, posted to the owner
 	// HandleDeliverNotificationWebhook handles the POST webhook for notification.
 	HandleDeliverNotificationWebhook(c *gin.Context)
 	// A response, posted to the sender
 	// HandleDeliverResponseWebhook handles the POST webhook for response.
 	HandleDeliverResponseWebhook(c *gin.Context)
+}
+
+// DeliverMessageWebhookHandler returns the gin.HandlerFunc for the message webhook.
+// Mount this at the URL path advertised to webhook senders.
+// Parameter-binding errors abort the request with 400 and a JSON body
+// of the form {"error": "..."}. Engine-level middleware can be applied
+// via gin.Engine.Use(); per-handler middleware is not generated here
+// (gin's idiom prefers route-group / engine .Use composition).
+func DeliverMessageWebhookHandler(si WebhookReceiverInterface) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		si.HandleDeliverMessageWebhook(c)
+	}
 }
 
 // DeliverNotificationWebhookHandler returns the gin.HandlerFunc for the notification webhook.
@@ -1311,6 +1727,53 @@ type PutInboxActiondefaultJSONResponse struct {
 }
 
 func (response PutInboxActiondefaultJSONResponse) VisitPutInboxActionResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListInboxBlocksRequestObject struct {
+	Params ListInboxBlocksParams
+}
+
+type ListInboxBlocksResponseObject interface {
+	VisitListInboxBlocksResponse(w http.ResponseWriter) error
+}
+
+type ListInboxBlocks200JSONResponse InboxBlockList
+
+func (response ListInboxBlocks200JSONResponse) VisitListInboxBlocksResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListInboxBlocksdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response ListInboxBlocksdefaultJSONResponse) VisitListInboxBlocksResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -1705,6 +2168,106 @@ func (response RejectInboxDraftdefaultJSONResponse) VisitRejectInboxDraftRespons
 	return err
 }
 
+type StreamInboxEventsRequestObject struct {
+	Params StreamInboxEventsParams
+}
+
+type StreamInboxEventsResponseObject interface {
+	VisitStreamInboxEventsResponse(w http.ResponseWriter) error
+}
+
+type StreamInboxEvents200ResponseHeaders struct {
+	CacheControl    *string
+	XAccelBuffering *string
+}
+
+type StreamInboxEvents200TextEventStreamResponse struct {
+	Body          io.Reader
+	Headers       StreamInboxEvents200ResponseHeaders
+	ContentLength int64
+}
+
+func (response StreamInboxEvents200TextEventStreamResponse) VisitStreamInboxEventsResponse(w http.ResponseWriter) error {
+
+	w.Header().Set("Content-Type", "text/event-stream")
+	if response.ContentLength != 0 {
+		w.Header().Set("Content-Length", fmt.Sprint(response.ContentLength))
+	}
+	if response.Headers.CacheControl != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "Cache-Control", *response.Headers.CacheControl, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header Cache-Control: %w", err)
+			}
+			w.Header().Set("Cache-Control", v)
+		}
+	}
+	if response.Headers.XAccelBuffering != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "X-Accel-Buffering", *response.Headers.XAccelBuffering, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header X-Accel-Buffering: %w", err)
+			}
+			w.Header().Set("X-Accel-Buffering", v)
+		}
+	}
+	w.WriteHeader(200)
+
+	if closer, ok := response.Body.(io.ReadCloser); ok {
+		defer closer.Close()
+	}
+	flusher, ok := w.(http.Flusher)
+	if !ok {
+		// If w doesn't support flushing, fall back to io.Copy.
+		_, err := io.Copy(w, response.Body)
+		return err
+	}
+	// text/event-stream messages are typically small; use a
+	// modest buffer and flush after each chunk so clients see
+	// events immediately instead of waiting on OS buffering.
+	buf := make([]byte, 4096)
+	for {
+		n, err := response.Body.Read(buf)
+		if n > 0 {
+			if _, writeErr := w.Write(buf[:n]); writeErr != nil {
+				return writeErr
+			}
+			flusher.Flush()
+		}
+		if err != nil {
+			if err == io.EOF {
+				return nil
+			}
+			return err
+		}
+	}
+}
+
+type StreamInboxEventsdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response StreamInboxEventsdefaultJSONResponse) VisitStreamInboxEventsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ImportInboxExamplesRequestObject struct {
 	Body io.Reader
 }
@@ -1786,6 +2349,141 @@ type ExportInboxActionsdefaultJSONResponse struct {
 }
 
 func (response ExportInboxActionsdefaultJSONResponse) VisitExportInboxActionsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListInboxHooksRequestObject struct {
+}
+
+type ListInboxHooksResponseObject interface {
+	VisitListInboxHooksResponse(w http.ResponseWriter) error
+}
+
+type ListInboxHooks200JSONResponse InboxHookList
+
+func (response ListInboxHooks200JSONResponse) VisitListInboxHooksResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListInboxHooksdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response ListInboxHooksdefaultJSONResponse) VisitListInboxHooksResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type DeleteInboxHookRequestObject struct {
+	Name InboxHookName `json:"name"`
+}
+
+type DeleteInboxHookResponseObject interface {
+	VisitDeleteInboxHookResponse(w http.ResponseWriter) error
+}
+
+type DeleteInboxHook204Response struct {
+}
+
+func (response DeleteInboxHook204Response) VisitDeleteInboxHookResponse(w http.ResponseWriter) error {
+	w.WriteHeader(204)
+	return nil
+}
+
+type DeleteInboxHookdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response DeleteInboxHookdefaultJSONResponse) VisitDeleteInboxHookResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PutInboxHookRequestObject struct {
+	Name InboxHookName `json:"name"`
+	Body *PutInboxHookJSONRequestBody
+}
+
+type PutInboxHookResponseObject interface {
+	VisitPutInboxHookResponse(w http.ResponseWriter) error
+}
+
+type PutInboxHook200JSONResponse InboxHook
+
+func (response PutInboxHook200JSONResponse) VisitPutInboxHookResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PutInboxHookdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response PutInboxHookdefaultJSONResponse) VisitPutInboxHookResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -1946,6 +2644,53 @@ func (response ListInboxMessagesdefaultJSONResponse) VisitListInboxMessagesRespo
 	return err
 }
 
+type ChangeInboxMessagesRequestObject struct {
+	Body *ChangeInboxMessagesJSONRequestBody
+}
+
+type ChangeInboxMessagesResponseObject interface {
+	VisitChangeInboxMessagesResponse(w http.ResponseWriter) error
+}
+
+type ChangeInboxMessages200JSONResponse InboxMessageList
+
+func (response ChangeInboxMessages200JSONResponse) VisitChangeInboxMessagesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ChangeInboxMessagesdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response ChangeInboxMessagesdefaultJSONResponse) VisitChangeInboxMessagesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type GetInboxMessageRequestObject struct {
 	ID InboxID `json:"id"`
 }
@@ -1993,6 +2738,101 @@ func (response GetInboxMessagedefaultJSONResponse) VisitGetInboxMessageResponse(
 	return err
 }
 
+type ChangeInboxMessageRequestObject struct {
+	ID   InboxID `json:"id"`
+	Body *ChangeInboxMessageJSONRequestBody
+}
+
+type ChangeInboxMessageResponseObject interface {
+	VisitChangeInboxMessageResponse(w http.ResponseWriter) error
+}
+
+type ChangeInboxMessage200JSONResponse InboxMessageDetail
+
+func (response ChangeInboxMessage200JSONResponse) VisitChangeInboxMessageResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ChangeInboxMessagedefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response ChangeInboxMessagedefaultJSONResponse) VisitChangeInboxMessageResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetInboxConversationRequestObject struct {
+	ID InboxID `json:"id"`
+}
+
+type GetInboxConversationResponseObject interface {
+	VisitGetInboxConversationResponse(w http.ResponseWriter) error
+}
+
+type GetInboxConversation200JSONResponse InboxConversation
+
+func (response GetInboxConversation200JSONResponse) VisitGetInboxConversationResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetInboxConversationdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response GetInboxConversationdefaultJSONResponse) VisitGetInboxConversationResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type GetInboxLetterRequestObject struct {
 	ID InboxID `json:"id"`
 }
@@ -2022,6 +2862,55 @@ type GetInboxLetterdefaultJSONResponse struct {
 }
 
 func (response GetInboxLetterdefaultJSONResponse) VisitGetInboxLetterResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type AddInboxNoteRequestObject struct {
+	ID     InboxID `json:"id"`
+	Params AddInboxNoteParams
+	Body   *AddInboxNoteJSONRequestBody
+}
+
+type AddInboxNoteResponseObject interface {
+	VisitAddInboxNoteResponse(w http.ResponseWriter) error
+}
+
+type AddInboxNote201JSONResponse InboxNote
+
+func (response AddInboxNote201JSONResponse) VisitAddInboxNoteResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(201)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type AddInboxNotedefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response AddInboxNotedefaultJSONResponse) VisitAddInboxNoteResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -2271,6 +3160,52 @@ func (response PutInboxPrecedentdefaultJSONResponse) VisitPutInboxPrecedentRespo
 	return err
 }
 
+type GetInboxQueueRequestObject struct {
+}
+
+type GetInboxQueueResponseObject interface {
+	VisitGetInboxQueueResponse(w http.ResponseWriter) error
+}
+
+type GetInboxQueue200JSONResponse InboxQueue
+
+func (response GetInboxQueue200JSONResponse) VisitGetInboxQueueResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetInboxQueuedefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response GetInboxQueuedefaultJSONResponse) VisitGetInboxQueueResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ListInboxRepliesRequestObject struct {
 	Params ListInboxRepliesParams
 }
@@ -2394,6 +3329,94 @@ type ListInboxSendersdefaultJSONResponse struct {
 }
 
 func (response ListInboxSendersdefaultJSONResponse) VisitListInboxSendersResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type UnblockInboxSenderRequestObject struct {
+	ID InboxSenderID `json:"id"`
+}
+
+type UnblockInboxSenderResponseObject interface {
+	VisitUnblockInboxSenderResponse(w http.ResponseWriter) error
+}
+
+type UnblockInboxSender204Response struct {
+}
+
+func (response UnblockInboxSender204Response) VisitUnblockInboxSenderResponse(w http.ResponseWriter) error {
+	w.WriteHeader(204)
+	return nil
+}
+
+type UnblockInboxSenderdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response UnblockInboxSenderdefaultJSONResponse) VisitUnblockInboxSenderResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "Retry-After", response.Headers.RetryAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header Retry-After: %w", err)
+		}
+		w.Header().Set("Retry-After", v)
+	}
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type BlockInboxSenderRequestObject struct {
+	ID InboxSenderID `json:"id"`
+}
+
+type BlockInboxSenderResponseObject interface {
+	VisitBlockInboxSenderResponse(w http.ResponseWriter) error
+}
+
+type BlockInboxSender200JSONResponse InboxBlock
+
+func (response BlockInboxSender200JSONResponse) VisitBlockInboxSenderResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type BlockInboxSenderdefaultJSONResponse struct {
+	Body       Error
+	Headers    ProblemResponseHeaders
+	StatusCode int
+}
+
+func (response BlockInboxSenderdefaultJSONResponse) VisitBlockInboxSenderResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -2595,6 +3618,9 @@ type StrictServerInterface interface {
 	// PutInboxAction Create or replace an action
 	// (PUT /v1/inbox/actions/{name})
 	PutInboxAction(ctx context.Context, request PutInboxActionRequestObject) (PutInboxActionResponseObject, error)
+	// ListInboxBlocks List blocked senders
+	// (GET /v1/inbox/blocks)
+	ListInboxBlocks(ctx context.Context, request ListInboxBlocksRequestObject) (ListInboxBlocksResponseObject, error)
 	// GetInboxClassifier See what the classifier has learnt
 	// (GET /v1/inbox/classifier)
 	GetInboxClassifier(ctx context.Context, request GetInboxClassifierRequestObject) (GetInboxClassifierResponseObject, error)
@@ -2619,12 +3645,24 @@ type StrictServerInterface interface {
 	// RejectInboxDraft Reject a draft
 	// (POST /v1/inbox/drafts/{id}/reject)
 	RejectInboxDraft(ctx context.Context, request RejectInboxDraftRequestObject) (RejectInboxDraftResponseObject, error)
+	// StreamInboxEvents Follow the inbox's events
+	// (GET /v1/inbox/events)
+	StreamInboxEvents(ctx context.Context, request StreamInboxEventsRequestObject) (StreamInboxEventsResponseObject, error)
 	// ImportInboxExamples Add examples from CSV
 	// (POST /v1/inbox/examples)
 	ImportInboxExamples(ctx context.Context, request ImportInboxExamplesRequestObject) (ImportInboxExamplesResponseObject, error)
 	// ExportInboxActions Export the actions as YAML
 	// (GET /v1/inbox/export/actions)
 	ExportInboxActions(ctx context.Context, request ExportInboxActionsRequestObject) (ExportInboxActionsResponseObject, error)
+	// ListInboxHooks List incoming webhooks
+	// (GET /v1/inbox/hooks)
+	ListInboxHooks(ctx context.Context, request ListInboxHooksRequestObject) (ListInboxHooksResponseObject, error)
+	// DeleteInboxHook Delete an incoming webhook
+	// (DELETE /v1/inbox/hooks/{name})
+	DeleteInboxHook(ctx context.Context, request DeleteInboxHookRequestObject) (DeleteInboxHookResponseObject, error)
+	// PutInboxHook Create or replace an incoming webhook
+	// (PUT /v1/inbox/hooks/{name})
+	PutInboxHook(ctx context.Context, request PutInboxHookRequestObject) (PutInboxHookResponseObject, error)
 	// ImportInboxActions Import actions from YAML
 	// (POST /v1/inbox/import/actions)
 	ImportInboxActions(ctx context.Context, request ImportInboxActionsRequestObject) (ImportInboxActionsResponseObject, error)
@@ -2634,12 +3672,24 @@ type StrictServerInterface interface {
 	// ListInboxMessages List or search messages
 	// (GET /v1/inbox/messages)
 	ListInboxMessages(ctx context.Context, request ListInboxMessagesRequestObject) (ListInboxMessagesResponseObject, error)
+	// ChangeInboxMessages Assign, close or reopen many messages
+	// (PATCH /v1/inbox/messages)
+	ChangeInboxMessages(ctx context.Context, request ChangeInboxMessagesRequestObject) (ChangeInboxMessagesResponseObject, error)
 	// GetInboxMessage Get a message and its history
 	// (GET /v1/inbox/messages/{id})
 	GetInboxMessage(ctx context.Context, request GetInboxMessageRequestObject) (GetInboxMessageResponseObject, error)
+	// ChangeInboxMessage Assign, close or reopen a message
+	// (PATCH /v1/inbox/messages/{id})
+	ChangeInboxMessage(ctx context.Context, request ChangeInboxMessageRequestObject) (ChangeInboxMessageResponseObject, error)
+	// GetInboxConversation Read a message's conversation
+	// (GET /v1/inbox/messages/{id}/conversation)
+	GetInboxConversation(ctx context.Context, request GetInboxConversationRequestObject) (GetInboxConversationResponseObject, error)
 	// GetInboxLetter Get a message's mail
 	// (GET /v1/inbox/messages/{id}/mail)
 	GetInboxLetter(ctx context.Context, request GetInboxLetterRequestObject) (GetInboxLetterResponseObject, error)
+	// AddInboxNote Add a private note
+	// (POST /v1/inbox/messages/{id}/notes)
+	AddInboxNote(ctx context.Context, request AddInboxNoteRequestObject) (AddInboxNoteResponseObject, error)
 	// FindInboxPrecedents Find the answers that suit a message
 	// (GET /v1/inbox/messages/{id}/precedents)
 	FindInboxPrecedents(ctx context.Context, request FindInboxPrecedentsRequestObject) (FindInboxPrecedentsResponseObject, error)
@@ -2655,6 +3705,9 @@ type StrictServerInterface interface {
 	// PutInboxPrecedent Approve a response for reuse
 	// (PUT /v1/inbox/precedents/{id})
 	PutInboxPrecedent(ctx context.Context, request PutInboxPrecedentRequestObject) (PutInboxPrecedentResponseObject, error)
+	// GetInboxQueue Count the open messages
+	// (GET /v1/inbox/queue)
+	GetInboxQueue(ctx context.Context, request GetInboxQueueRequestObject) (GetInboxQueueResponseObject, error)
 	// ListInboxReplies List incoming mail
 	// (GET /v1/inbox/replies)
 	ListInboxReplies(ctx context.Context, request ListInboxRepliesRequestObject) (ListInboxRepliesResponseObject, error)
@@ -2664,6 +3717,12 @@ type StrictServerInterface interface {
 	// ListInboxSenders List self-registered senders
 	// (GET /v1/inbox/senders)
 	ListInboxSenders(ctx context.Context, request ListInboxSendersRequestObject) (ListInboxSendersResponseObject, error)
+	// UnblockInboxSender Lift a block
+	// (DELETE /v1/inbox/senders/{id}/block)
+	UnblockInboxSender(ctx context.Context, request UnblockInboxSenderRequestObject) (UnblockInboxSenderResponseObject, error)
+	// BlockInboxSender Block a sender
+	// (POST /v1/inbox/senders/{id}/block)
+	BlockInboxSender(ctx context.Context, request BlockInboxSenderRequestObject) (BlockInboxSenderResponseObject, error)
 	// GetInboxSettings Get the settings
 	// (GET /v1/inbox/settings)
 	GetInboxSettings(ctx context.Context, request GetInboxSettingsRequestObject) (GetInboxSettingsResponseObject, error)
@@ -2849,6 +3908,32 @@ func (sh *strictHandler) PutInboxAction(ctx *gin.Context, name InboxActionName, 
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(PutInboxActionResponseObject); ok {
 		if err := validResponse.VisitPutInboxActionResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListInboxBlocks operation middleware
+func (sh *strictHandler) ListInboxBlocks(ctx *gin.Context, params ListInboxBlocksParams) {
+	var request ListInboxBlocksRequestObject
+
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ListInboxBlocks(ctx, request.(ListInboxBlocksRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListInboxBlocks")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ListInboxBlocksResponseObject); ok {
+		if err := validResponse.VisitListInboxBlocksResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {
@@ -3115,6 +4200,32 @@ func (sh *strictHandler) RejectInboxDraft(ctx *gin.Context, id InboxID) {
 	}
 }
 
+// StreamInboxEvents operation middleware
+func (sh *strictHandler) StreamInboxEvents(ctx *gin.Context, params StreamInboxEventsParams) {
+	var request StreamInboxEventsRequestObject
+
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.StreamInboxEvents(ctx, request.(StreamInboxEventsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "StreamInboxEvents")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(StreamInboxEventsResponseObject); ok {
+		if err := validResponse.VisitStreamInboxEventsResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // ImportInboxExamples operation middleware
 func (sh *strictHandler) ImportInboxExamples(ctx *gin.Context) {
 	var request ImportInboxExamplesRequestObject
@@ -3158,6 +4269,100 @@ func (sh *strictHandler) ExportInboxActions(ctx *gin.Context) {
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(ExportInboxActionsResponseObject); ok {
 		if err := validResponse.VisitExportInboxActionsResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListInboxHooks operation middleware
+func (sh *strictHandler) ListInboxHooks(ctx *gin.Context) {
+	var request ListInboxHooksRequestObject
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ListInboxHooks(ctx, request.(ListInboxHooksRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListInboxHooks")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ListInboxHooksResponseObject); ok {
+		if err := validResponse.VisitListInboxHooksResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// DeleteInboxHook operation middleware
+func (sh *strictHandler) DeleteInboxHook(ctx *gin.Context, name InboxHookName) {
+	var request DeleteInboxHookRequestObject
+
+	request.Name = name
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.DeleteInboxHook(ctx, request.(DeleteInboxHookRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "DeleteInboxHook")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(DeleteInboxHookResponseObject); ok {
+		if err := validResponse.VisitDeleteInboxHookResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// PutInboxHook operation middleware
+func (sh *strictHandler) PutInboxHook(ctx *gin.Context, name InboxHookName) {
+	var request PutInboxHookRequestObject
+
+	request.Name = name
+
+	var body PutInboxHookJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		sh.options.RequestErrorHandlerFunc(ctx, err)
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.PutInboxHook(ctx, request.(PutInboxHookRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PutInboxHook")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(PutInboxHookResponseObject); ok {
+		if err := validResponse.VisitPutInboxHookResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {
@@ -3245,6 +4450,48 @@ func (sh *strictHandler) ListInboxMessages(ctx *gin.Context, params ListInboxMes
 	}
 }
 
+// ChangeInboxMessages operation middleware
+func (sh *strictHandler) ChangeInboxMessages(ctx *gin.Context) {
+	var request ChangeInboxMessagesRequestObject
+
+	var body ChangeInboxMessagesJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		sh.options.RequestErrorHandlerFunc(ctx, err)
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ChangeInboxMessages(ctx, request.(ChangeInboxMessagesRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ChangeInboxMessages")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ChangeInboxMessagesResponseObject); ok {
+		if err := validResponse.VisitChangeInboxMessagesResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // GetInboxMessage operation middleware
 func (sh *strictHandler) GetInboxMessage(ctx *gin.Context, id InboxID) {
 	var request GetInboxMessageRequestObject
@@ -3271,6 +4518,76 @@ func (sh *strictHandler) GetInboxMessage(ctx *gin.Context, id InboxID) {
 	}
 }
 
+// ChangeInboxMessage operation middleware
+func (sh *strictHandler) ChangeInboxMessage(ctx *gin.Context, id InboxID) {
+	var request ChangeInboxMessageRequestObject
+
+	request.ID = id
+
+	var body ChangeInboxMessageJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		sh.options.RequestErrorHandlerFunc(ctx, err)
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ChangeInboxMessage(ctx, request.(ChangeInboxMessageRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ChangeInboxMessage")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ChangeInboxMessageResponseObject); ok {
+		if err := validResponse.VisitChangeInboxMessageResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetInboxConversation operation middleware
+func (sh *strictHandler) GetInboxConversation(ctx *gin.Context, id InboxID) {
+	var request GetInboxConversationRequestObject
+
+	request.ID = id
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetInboxConversation(ctx, request.(GetInboxConversationRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetInboxConversation")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetInboxConversationResponseObject); ok {
+		if err := validResponse.VisitGetInboxConversationResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // GetInboxLetter operation middleware
 func (sh *strictHandler) GetInboxLetter(ctx *gin.Context, id InboxID) {
 	var request GetInboxLetterRequestObject
@@ -3290,6 +4607,51 @@ func (sh *strictHandler) GetInboxLetter(ctx *gin.Context, id InboxID) {
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(GetInboxLetterResponseObject); ok {
 		if err := validResponse.VisitGetInboxLetterResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// AddInboxNote operation middleware
+func (sh *strictHandler) AddInboxNote(ctx *gin.Context, id InboxID, params AddInboxNoteParams) {
+	var request AddInboxNoteRequestObject
+
+	request.ID = id
+	request.Params = params
+
+	var body AddInboxNoteJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		sh.options.RequestErrorHandlerFunc(ctx, err)
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.AddInboxNote(ctx, request.(AddInboxNoteRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "AddInboxNote")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(AddInboxNoteResponseObject); ok {
+		if err := validResponse.VisitAddInboxNoteResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {
@@ -3466,6 +4828,30 @@ func (sh *strictHandler) PutInboxPrecedent(ctx *gin.Context, id InboxID) {
 	}
 }
 
+// GetInboxQueue operation middleware
+func (sh *strictHandler) GetInboxQueue(ctx *gin.Context) {
+	var request GetInboxQueueRequestObject
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetInboxQueue(ctx, request.(GetInboxQueueRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetInboxQueue")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetInboxQueueResponseObject); ok {
+		if err := validResponse.VisitGetInboxQueueResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // ListInboxReplies operation middleware
 func (sh *strictHandler) ListInboxReplies(ctx *gin.Context, params ListInboxRepliesParams) {
 	var request ListInboxRepliesRequestObject
@@ -3537,6 +4923,58 @@ func (sh *strictHandler) ListInboxSenders(ctx *gin.Context, params ListInboxSend
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(ListInboxSendersResponseObject); ok {
 		if err := validResponse.VisitListInboxSendersResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// UnblockInboxSender operation middleware
+func (sh *strictHandler) UnblockInboxSender(ctx *gin.Context, id InboxSenderID) {
+	var request UnblockInboxSenderRequestObject
+
+	request.ID = id
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.UnblockInboxSender(ctx, request.(UnblockInboxSenderRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "UnblockInboxSender")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(UnblockInboxSenderResponseObject); ok {
+		if err := validResponse.VisitUnblockInboxSenderResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// BlockInboxSender operation middleware
+func (sh *strictHandler) BlockInboxSender(ctx *gin.Context, id InboxSenderID) {
+	var request BlockInboxSenderRequestObject
+
+	request.ID = id
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.BlockInboxSender(ctx, request.(BlockInboxSenderRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "BlockInboxSender")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(BlockInboxSenderResponseObject); ok {
+		if err := validResponse.VisitBlockInboxSenderResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

@@ -42,7 +42,9 @@ type Quoted struct {
 	Subject    string          `json:"subject,omitempty"`
 	Body       string          `json:"body,omitempty"`
 	Parameters json.RawMessage `json:"parameters,omitempty"`
-	Earlier    []Exchange      `json:"earlier_in_this_thread,omitempty"`
+	// Attachments are the names of its files. A model is not given their content.
+	Attachments []string   `json:"attached_files_not_shown,omitempty"`
+	Earlier     []Exchange `json:"earlier_in_this_thread,omitempty"`
 	// Precedents are the texts of reusable answers, without the messages that they answered.
 	Precedents []string `json:"our_answers_to_similar_messages,omitempty"`
 }

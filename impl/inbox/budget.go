@@ -12,6 +12,9 @@ import (
 // SelfRegisteredPrefix starts the id of a sender that registered itself. The owner cannot make an id with a dot.
 const SelfRegisteredPrefix = "self."
 
+// HookPrefix and the name of an incoming webhook make the principal of its messages.
+const HookPrefix = "hook."
+
 // MayUseModels is false for a sender that registered itself, unless the owner has said otherwise.
 func MayUseModels(principal string, settings models.InboxSettings) bool {
 	return !strings.HasPrefix(principal, SelfRegisteredPrefix) || settings.Registration.AllowModels

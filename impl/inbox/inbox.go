@@ -3,13 +3,17 @@
 //
 //   - catalog: the actions that senders can ask for, and the inbox's settings
 //   - intake: stores a new message and gives it its action
+//   - hooks: makes messages of other services' signed webhooks
+//   - attachments: stores and reads the files of messages and responses
 //   - classify: chooses the action of a free-form message
 //   - precedents: finds the reusable answers that suit a message
 //   - drafts: has a model propose a response
 //   - letters: the mail that staff get, its reply token, and the answer inside a reply to it
-//   - delivery: sends mail and callbacks, and goes on trying
+//   - delivery: sends mail, callbacks and webhooks, and goes on trying
 //   - replies: judges incoming mail
 //   - responses: stores answers and hands them to the sender
+//   - queue: who has a message, whether it is open, and when it is due; notes and blocks
+//   - events: what has happened, for staff to follow
 //   - messages: reads and changes stored messages for all of these
 //   - learning: the background work of classify and precedents
 //
@@ -20,6 +24,8 @@ package inbox
 import (
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,6 +51,31 @@ type Notice struct {
 	About string
 	// ThrottleKey names a fault that may keep recurring. Notices of one event with the same key are sent once an hour.
 	ThrottleKey string
+}
+
+// maxExcerpt is how many characters of someone's text a notice carries.
+const maxExcerpt = 1500
+
+// Excerpt sets the start of someone's text apart from a notice's own words.
+func Excerpt(texts ...string) string {
+	whole := strings.TrimSpace(strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n"))
+	return "> " + strings.ReplaceAll(Shorten(whole, maxExcerpt), "\n", "\n> ")
+}
+
+// ExcerptOf is Excerpt for all that a message says.
+func ExcerptOf(m models.InboxMessage) string {
+	if m.Parameters == EmptyObject {
+		return Excerpt(m.Subject, m.Body)
+	}
+	return Excerpt(m.Subject, m.Body, m.Parameters)
+}
+
+// Shorten cuts a text after so many characters, and shows that it has.
+func Shorten(text string, characters int) string {
+	if start := fmt.Sprintf("%.*s", characters, text); len(start) < len(text) {
+		return start + "…"
+	}
+	return text
 }
 
 // IDLength is the length of an id's random part, which gives 120 bits.

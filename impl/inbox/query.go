@@ -23,11 +23,13 @@ func WhereEqual[Text ~string](column string, value Text) func(*gorm.DB) *gorm.DB
 	}
 }
 
-// Paging asks for one page of a list that has the newest rows first.
+// Paging asks for one page of a list.
 type Paging struct {
-	// Before is the Next of the page before this one. It is nil for the first page.
-	Before *int64
+	// Cursor is the Next of the page before this one. It is nil for the first page.
+	Cursor *int64
 	Limit  int
+	// OldestFirst reverses the usual order.
+	OldestFirst bool
 }
 
 // Page is one page of a list.
@@ -39,10 +41,14 @@ type Page[Row any] struct {
 
 // ReadPage orders a query by the column that holds its rows' sequence numbers, which seq reads from a row.
 func ReadPage[Row any](query *gorm.DB, column string, paging Paging, seq func(Row) int64) (Page[Row], error) {
-	if paging.Before != nil {
-		query = query.Where(column+" < ?", *paging.Before)
+	beyond, direction := " < ?", " DESC"
+	if paging.OldestFirst {
+		beyond, direction = " > ?", " ASC"
 	}
-	rows, more, err := models.Page[Row](query.Order(column+" DESC"), paging.Limit)
+	if paging.Cursor != nil {
+		query = query.Where(column+beyond, *paging.Cursor)
+	}
+	rows, more, err := models.Page[Row](query.Order(column+direction), paging.Limit)
 	page := Page[Row]{Rows: rows}
 	if more {
 		page.Next = seq(rows[len(rows)-1])

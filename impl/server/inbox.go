@@ -5,6 +5,13 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/inbox/events"
+	"github.com/switchboard/switchboard/impl/inbox/hooks"
+	"github.com/switchboard/switchboard/impl/inbox/queue"
+	"github.com/switchboard/switchboard/impl/platform/access"
+
 	"github.com/switchboard/switchboard/impl/api/a2a"
 	"github.com/switchboard/switchboard/impl/api/contract"
 	"github.com/switchboard/switchboard/impl/api/gateway"
@@ -30,27 +37,54 @@ import (
 
 // inboxParts holds the parts of the inbox.
 type inboxParts struct {
-	catalog    *catalog.Catalog
-	messages   *messages.Store
-	learner    *classify.Learner
-	classifier *classify.Classifier
-	precedents *precedents.Library
-	composer   letters.Composer
-	deliverer  *delivery.Deliverer
-	responder  *responses.Responder
-	drafter    *drafts.Drafter
-	receiver   *replies.Receiver
-	intake     *intake.Intake
-	registrar  intake.Registrar
+	catalog     *catalog.Catalog
+	messages    *messages.Store
+	learner     *classify.Learner
+	classifier  *classify.Classifier
+	precedents  *precedents.Library
+	composer    letters.Composer
+	deliverer   *delivery.Deliverer
+	responder   *responses.Responder
+	drafter     *drafts.Drafter
+	receiver    *replies.Receiver
+	intake      *intake.Intake
+	registrar   intake.Registrar
+	attachments *attachments.Store
+	queue       *queue.Queue
+	hooks       *hooks.Hooks
+	links       inbox.Links
+	streams     a2a.Streams
 }
 
-// inboxNotifier is the notifier as the inbox sees it.
+// inboxNotifier is the notifier as the inbox sees it. Each notice is also an event, and links to its message.
 type inboxNotifier struct{ notifier *notify.Notifier }
 
 func (n inboxNotifier) Notify(tx *models.Tx, notice inbox.Notice) error {
+	if err := events.Add(tx, api.InboxEventType(notice.Event), notice.About, "", ""); err != nil {
+		return err
+	}
+	page := "deliveries"
+	if notice.About != "" {
+		page = "messages/" + notice.About
+	}
 	return n.notifier.Add(tx, notify.Notice{
 		Event: notice.Event, Title: notice.Title, Detail: notice.Detail, About: notice.About, ThrottleKey: notice.ThrottleKey,
+		Page: page,
 	})
+}
+
+// publicURL is where senders reach the server, as far as that can be known without a request of theirs.
+func (s *server) publicURL() string {
+	switch {
+	case s.cfg.Inbox.PublicURL != "":
+		return s.cfg.Inbox.PublicURL
+	case s.publicListener == nil:
+		return s.ownURL()
+	case s.cfg.PublicTLS.CertFile != "":
+		return "https://" + s.publicListener.Addr().String()
+	default:
+		return "http://" + s.publicListener.Addr().String()
+	}
 }
 
 // buildInbox comes before the tasks are opened.
@@ -66,7 +100,7 @@ func (s *server) buildInbox() error {
 		Settings: s.cfg.Notify, SMTP: mailbox.SMTP, From: mailbox.From, Tasks: s.tasks, Clock: s.clock, Log: s.log,
 		DB: s.db, OwnURL: s.ownURL,
 	})
-	s.inbox = s.newInboxParts(mailbox, inboxNotifier{notifier})
+	s.inbox = s.newInboxParts(mailbox, inboxNotifier{notifier}, inbox.Links{ForSenders: s.publicURL, ForStaff: notifier.ServerURL})
 	s.bridge.reportDrafts(s.inbox.drafter)
 	s.bridge.reportTo(notifier)
 	if s.cfg.Notify.AnswerByMail {
@@ -75,7 +109,7 @@ func (s *server) buildInbox() error {
 	return nil
 }
 
-func (s *server) newInboxParts(mailbox inbox.Mailbox, notifier inbox.Notifier) *inboxParts {
+func (s *server) newInboxParts(mailbox inbox.Mailbox, notifier inbox.Notifier, links inbox.Links) *inboxParts {
 	cfg := s.cfg.Inbox
 	bridge := inboxBridge{s.bridge}
 	budget := inbox.Budget{Limits: cfg.ModelCalls, Clock: s.clock}
@@ -85,10 +119,10 @@ func (s *server) newInboxParts(mailbox inbox.Mailbox, notifier inbox.Notifier) *
 		guard.Allow = append(guard.Allow, network.Prefix)
 	}
 
-	p := &inboxParts{}
+	p := &inboxParts{links: links, attachments: &attachments.Store{DB: s.db, Quotas: cfg.Attachments}}
 	p.catalog = catalog.New(s.db, cfg, mailbox, drafts.HandlerRules{Bridge: bridge})
 	p.messages = messages.NewStore(s.stopping, s.db, s.clock, s.log)
-	p.composer = letters.Composer{DB: s.db, Mailbox: mailbox, Tokens: replyTokens}
+	p.composer = letters.Composer{DB: s.db, Mailbox: mailbox, Tokens: replyTokens, Links: links, Attachments: p.attachments}
 	p.registrar = intake.Registrar{DB: s.db, Catalog: p.catalog, Tokens: s.tokens, Clock: s.clock}
 	p.learner = classify.NewLearner(s.db, p.catalog, s.encoders, s.clock, s.log)
 	p.precedents = precedents.New(s.db, s.encoders, s.clock, s.log)
@@ -98,23 +132,31 @@ func (s *server) newInboxParts(mailbox inbox.Mailbox, notifier inbox.Notifier) *
 	}
 	p.deliverer = delivery.New(delivery.Options{
 		DB: s.db, Tasks: s.tasks, Catalog: p.catalog, Composer: p.composer, SMTP: mailbox.SMTP,
-		Tokens: s.tokens, Guard: guard, Notifier: notifier, Clock: s.clock, Log: s.log,
+		Tokens: s.tokens, Key: s.key, RenderPush: a2a.RenderPush, Links: links, Guard: guard,
+		Notifier: notifier, Clock: s.clock, Log: s.log,
 	})
 	p.responder = &responses.Responder{
-		DB: s.db, Catalog: p.catalog, Messages: p.messages, Deliverer: p.deliverer, Log: s.log,
+		DB: s.db, Catalog: p.catalog, Messages: p.messages, Deliverer: p.deliverer, Clock: s.clock, Log: s.log,
 	}
 	p.drafter = drafts.New(drafts.Options{
 		DB: s.db, Tasks: s.tasks, Catalog: p.catalog, Responder: p.responder, Bridge: bridge, Budget: budget,
 		Precedents: p.precedents, Notifier: notifier,
 	})
+	p.queue = queue.New(queue.Options{
+		DB: s.db, Tasks: s.tasks, Catalog: p.catalog, Responder: p.responder, Drafter: p.drafter, Deliverer: p.deliverer,
+		Notifier: notifier, Clock: s.clock,
+	})
 	p.receiver = &replies.Receiver{
 		DB: s.db, Catalog: p.catalog, Mailbox: mailbox, Tokens: replyTokens, Responder: p.responder,
-		Deliverer: p.deliverer, Notifier: notifier, Clock: s.clock, Log: s.log,
+		Composer: p.composer, Attachments: p.attachments, Deliverer: p.deliverer, Notifier: notifier, Clock: s.clock, Log: s.log,
 	}
 	p.intake = intake.New(intake.Options{
 		DB: s.db, Tasks: s.tasks, Catalog: p.catalog, Messages: p.messages, Classifier: p.classifier,
-		Drafter: p.drafter, Deliverer: p.deliverer, Budget: budget, Clock: s.clock,
+		Drafter: p.drafter, Deliverer: p.deliverer, Queue: p.queue, Budget: budget, Clock: s.clock,
 	})
+	p.hooks = &hooks.Hooks{
+		DB: s.db, Key: s.key, Catalog: p.catalog, Intake: p.intake, Limiter: access.NewLimiter(cfg.RequestsPerMinute),
+	}
 	return p
 }
 
@@ -122,9 +164,13 @@ func (s *server) newInboxParts(mailbox inbox.Mailbox, notifier inbox.Notifier) *
 func (s *server) senderRoutes() []gateway.Routes {
 	p := s.inbox
 	return []gateway.Routes{
-		inboxroutes.Handlers{Catalog: p.catalog, Intake: p.intake, Registrar: p.registrar, Responder: p.responder},
+		inboxroutes.Handlers{
+			Catalog: p.catalog, Intake: p.intake, Registrar: p.registrar, Responder: p.responder,
+			Attachments: p.attachments, Hooks: p.hooks,
+		},
 		a2a.Handlers{
 			Catalog: p.catalog, Intake: p.intake, Messages: p.messages, Responder: p.responder, Log: s.log,
+			Attachments: p.attachments, Queue: p.queue, Deliverer: p.deliverer, Streams: &p.streams, KeepAlive: s.cfg.KeepAlive,
 			Send: s.gateway.Operation("POST /.agent/inbox"),
 		},
 	}
@@ -135,7 +181,8 @@ func (s *server) staffRoutes(operations contract.Contract) gateway.Routes {
 	return inboxadmin.Handlers{
 		Catalog: p.catalog, Classifier: p.classifier, Intake: p.intake, Registrar: p.registrar, Messages: p.messages,
 		Composer: p.composer, Deliverer: p.deliverer, Receiver: p.receiver, Drafter: p.drafter, Contract: operations,
-		Learner: p.learner, Precedents: p.precedents,
+		Learner: p.learner, Precedents: p.precedents, Queue: p.queue, Hooks: p.hooks, Links: p.links,
+		Events: events.NewLog(s.db), KeepAlive: s.cfg.KeepAlive, Stopping: s.stopping,
 	}
 }
 

@@ -64,7 +64,7 @@ func (s *server) bridgeRoutes() []gateway.Routes {
 		channel.Handlers{Engine: b.engine},
 		operations.Handlers{
 			DB: s.db, Workflows: b.workflows, Engine: b.engine, Journal: b.journal, Metrics: s.metrics,
-			Messages: s.inbox.messages, Retention: s.retention,
+			Messages: s.inbox.messages, Attachments: s.inbox.attachments, Retention: s.retention,
 		},
 		admin.Handlers{DB: s.db, Tokens: s.tokens, Engine: b.engine, Prober: b.prober, Profiles: b.profiles, Stop: s.stop},
 	}

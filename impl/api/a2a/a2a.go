@@ -6,6 +6,16 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"strings"
+	"time"
+
+	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
+	"github.com/tidwall/gjson"
+
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/inbox/delivery"
+	"github.com/switchboard/switchboard/impl/inbox/queue"
+	"github.com/switchboard/switchboard/impl/platform/access"
 
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 	"github.com/gin-gonic/gin"
@@ -21,10 +31,16 @@ import (
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
-	Catalog   *catalog.Catalog
-	Intake    *intake.Intake
-	Messages  *messages.Store
-	Responder *responses.Responder
+	Catalog     *catalog.Catalog
+	Intake      *intake.Intake
+	Messages    *messages.Store
+	Responder   *responses.Responder
+	Attachments *attachments.Store
+	Queue       *queue.Queue
+	Deliverer   *delivery.Deliverer
+	Streams     *Streams
+	// KeepAlive is how often a quiet stream is written to.
+	KeepAlive time.Duration
 	Log       *slog.Logger
 	// Send is the inbox's own route for a message, whose limits hold here too.
 	Send *contract.Operation
@@ -44,7 +60,7 @@ func (h Handlers) GetAgentCard(
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := json.Marshal(card(discovery))
+	encoded, err := encodeCard(card(discovery))
 	if err != nil {
 		return nil, err
 	}
@@ -53,9 +69,28 @@ func (h Handlers) GetAgentCard(
 	return fields, err
 }
 
-// CallA2A leaves the request to the protocol's SDK.
+// CallA2A stores a message's files, and leaves the rest of the request to the protocol's SDK. The SDK would keep several
+// copies of them in memory for as long as the call waits.
 func (h Handlers) CallA2A(ctx context.Context, request a2aapi.CallA2ARequestObject) (a2aapi.CallA2AResponseObject, error) {
-	return exchange{tasks{Handlers: h, call: *request.Body}, gateway.Original(ctx, *request.Body)}, nil
+	call, files, fault := takeFiles(*request.Body)
+	if err := gateway.CheckSmall(call); err != nil {
+		return nil, err
+	}
+	upload, err := h.Attachments.FromSender(ctx, access.Caller(ctx).ID, files)
+	if err != nil {
+		return nil, err
+	}
+	*request.Body = nil
+	gateway.ReleaseBody(ctx)
+
+	original := gateway.Original(ctx, call)
+	return exchange{request: original, tasks: tasks{
+		Handlers: h, call: call, files: upload, filesFault: fault,
+		version: original.Header.Get("A2A-Version"),
+		// The methods of 0.3 are such as message/send, and those of 1.0 such as SendMessage.
+		legacy:  strings.Contains(gjson.GetBytes(call, "method").Str, "/"),
+		baseURL: h.Catalog.PublicURL(gateway.RequestOf(ctx).BaseURL),
+	}}, nil
 }
 
 // exchange is the response to a call, which the SDK writes itself.
@@ -65,7 +100,12 @@ type exchange struct {
 }
 
 func (e exchange) VisitCallA2AResponse(w http.ResponseWriter) error {
-	e.tasks.version = e.request.Header.Get("A2A-Version")
-	a2asrv.NewJSONRPCHandler(e.tasks).ServeHTTP(w, e.request)
+	defer e.tasks.files.Close(e.request.Context())
+	newHandler := a2asrv.NewJSONRPCHandler
+	if e.tasks.legacy {
+		newHandler = a2av0.NewJSONRPCHandler
+		w.Header().Set("Content-Type", "application/json") // that handler leaves it out of an error
+	}
+	newHandler(e.tasks, a2asrv.WithTransportKeepAlive(e.tasks.KeepAlive)).ServeHTTP(w, e.request)
 	return nil
 }

@@ -8,11 +8,9 @@ import (
 	"strings"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
-	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -32,12 +30,13 @@ func readVerbatim(call []byte) (verbatim, error) {
 }
 
 // toInbox reads text parts as the message, a data part as its parameters, and metadata.action as its action.
-func toInbox(sender string, message *a2a.Message, call []byte) (request api.InboxSendRequest, err error) {
+func toInbox(sender string, message *a2a.Message, call []byte, files []models.InboxAttachment) (request api.InboxSendRequest, err error) {
 	sent, err := readVerbatim(call)
 	if err != nil || len(sent.Parts) != len(message.Parts) { // a name that is given twice can make them differ
 		return request, a2a.ErrInvalidParams
 	}
 	var texts []string
+	rawParts := 0
 	for i, part := range message.Parts {
 		switch content := gateway.Or(part, a2a.Part{}).Content.(type) {
 		case a2a.Text:
@@ -47,9 +46,15 @@ func toInbox(sender string, message *a2a.Message, call []byte) (request api.Inbo
 				return request, a2a.NewError(a2a.ErrInvalidParams, "A message takes one data part.")
 			}
 			request.Parameters = sent.Parts[i].Data
+		case a2a.Raw:
+			rawParts++
 		default:
-			return request, a2a.NewError(a2a.ErrUnsupportedContentType, "This inbox takes text and data, and no files.")
+			return request, a2a.NewError(a2a.ErrUnsupportedContentType,
+				"This inbox fetches no URL. Send the file's bytes, or its link in a text part.")
 		}
+	}
+	if rawParts != len(files) { // the SDK also reads names in another letter case, whose files would be lost
+		return request, a2a.NewError(a2a.ErrInvalidParams, "A file's part must spell its fields as the protocol does.")
 	}
 	text := strings.TrimSpace(strings.Join(texts, "\n\n"))
 	firstLine, _, _ := strings.Cut(text, "\n")
@@ -68,34 +73,14 @@ func toInbox(sender string, message *a2a.Message, call []byte) (request api.Inbo
 	request.From.Agent = cmp.Or(metadata("agent"), sender)
 	// A new context is made of the message's id, so that the same message sent again is the same request.
 	request.ThreadID = cmp.Or(message.ContextID, "ctx_"+models.Hash([]byte(message.ID))[:24])
+	if message.ContextID == "" && len(message.ReferenceTasks) > 0 && strings.HasPrefix(string(message.ReferenceTasks[0]), "msg_") {
+		request.ThreadID, request.ReplyTo = "", string(message.ReferenceTasks[0])
+	}
+	if text == "" && len(files) > 0 && request.Action == "" {
+		request.Subject = files[0].Name
+	}
 	if message.Metadata != nil {
 		request.Metadata = sent.Metadata
 	}
 	return request, nil
-}
-
-// toTask is complete at the first response. Each response is an artifact.
-func toTask(m models.InboxMessage, responses []models.InboxResponse) *a2a.Task {
-	task := &a2a.Task{
-		ID: a2a.TaskID(m.ID), ContextID: cmp.Or(m.ThreadID, m.ID), Metadata: map[string]any{"action": m.Action},
-		Status: a2a.TaskStatus{State: a2a.TaskStateWorking, Timestamp: &m.ReceivedAt},
-	}
-	if m.RespondedAt != nil {
-		task.Status = a2a.TaskStatus{State: a2a.TaskStateCompleted, Timestamp: m.RespondedAt}
-	} else if m.AutoReply != "" {
-		task.Status.Message = a2a.NewMessageForTask(a2a.MessageRoleAgent, task, a2a.NewTextPart(m.AutoReply))
-		task.Status.Message.ID = m.ID + "_auto_reply"
-	}
-	for _, response := range responses {
-		artifact := &a2a.Artifact{ID: a2a.ArtifactID(response.ID), Name: "response"}
-		if response.Body != "" {
-			artifact.Parts = append(artifact.Parts, a2a.NewTextPart(response.Body))
-		}
-		// Absent data is stored as an empty object. An artifact needs at least one part.
-		if len(gjson.Parse(response.StructuredData).Map()) > 0 || response.Body == "" {
-			artifact.Parts = append(artifact.Parts, a2a.NewDataPart(inbox.RawJSON(response.StructuredData)))
-		}
-		task.Artifacts = append(task.Artifacts, artifact)
-	}
-	return task
 }

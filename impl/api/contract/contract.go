@@ -43,6 +43,7 @@ type Policy struct {
 	Errors       string `json:"errors"`
 	Rate         string `json:"rate"`
 	MaxBodyBytes int64  `json:"maxBodyBytes"`
+	CarriesFiles bool   `json:"carriesFiles"`
 	NullIsAbsent bool   `json:"nullIsAbsent"`
 	AnyQuery     bool   `json:"anyQuery"`
 	AnyOrigin    bool   `json:"anyOrigin"`

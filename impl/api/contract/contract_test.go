@@ -120,6 +120,8 @@ func TestOurValidatorAgreesWithAFullOne(t *testing.T) {
 	operations, err := contract.New(document)
 	require.NoError(t, err)
 	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat() // as ours does, but for a UUID, which we leave to the handler's "not found"
+	compiler.RegisterFormat(&jsonschema.Format{Name: "uuid", Validate: func(any) error { return nil }})
 	require.NoError(t, compiler.AddResource("mem:///contract.json", loose))
 
 	verdicts := map[bool]int{}

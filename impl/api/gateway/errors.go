@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"math"
@@ -43,6 +44,10 @@ func FailParameter(c *gin.Context, err error, _ int) {
 func failBody(c *gin.Context, err error) {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		fail(c, problem.Invalid("%s: the value does not fit the type %s.", mismatch.Field, mismatch.Type))
+		return
+	}
+	if offset, ok := errors.AsType[base64.CorruptInputError](err); ok {
+		fail(c, problem.Invalid("attachments: a file's data is not base64 with padding, at its character %d.", int64(offset)+1))
 		return
 	}
 	fail(c, problem.Invalid("The body does not fit the contract: %.200s.", err))

@@ -38,6 +38,7 @@ type Gateway struct {
 	proxies     []string
 	public      bool
 	bodyTimeout time.Duration
+	spool       *spool
 }
 
 // New returns the gateway to the operations of a contract.
@@ -51,6 +52,7 @@ func New(operations contract.Contract, tokens *access.Tokens, cfg config.Config,
 	return &Gateway{
 		proxies:     proxies,
 		bodyTimeout: bodyTimeout,
+		spool:       newSpool(cfg.DataDir),
 		contract:    operations,
 		tokens:      tokens,
 		log:         log,

@@ -11,7 +11,8 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )
 
-// PublicReadTimeout is how long a client of the public listener may take to send its whole request.
+// PublicReadTimeout is how long a client of the public listener may take to send its whole request. A body with
+// files earns more time as it arrives.
 const PublicReadTimeout = 20 * time.Second
 
 var (

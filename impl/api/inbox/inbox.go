@@ -10,6 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/inbox/hooks"
+	"github.com/switchboard/switchboard/impl/platform/access"
+
 	"github.com/gin-gonic/gin"
 
 	"github.com/switchboard/switchboard/gen/api"
@@ -25,10 +29,12 @@ import (
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
-	Catalog   *catalog.Catalog
-	Intake    *intake.Intake
-	Registrar intake.Registrar
-	Responder *responses.Responder
+	Catalog     *catalog.Catalog
+	Intake      *intake.Intake
+	Registrar   intake.Registrar
+	Responder   *responses.Responder
+	Attachments *attachments.Store
+	Hooks       *hooks.Hooks
 }
 
 // Register adds the tag's routes.
@@ -62,7 +68,21 @@ func (h Handlers) GetDiscovery(
 func (h Handlers) SendMessage(
 	ctx context.Context, request inboxapi.SendMessageRequestObject,
 ) (inboxapi.SendMessageResponseObject, error) {
-	m, err := h.Intake.Send(ctx, *request.Body, gateway.Or(request.Params.IdempotencyKey, ""))
+	given := request.Body
+	if err := gateway.CheckSmall(given.Parameters, given.Metadata); err != nil {
+		return nil, err
+	}
+	files, err := h.Attachments.FromSender(ctx, access.Caller(ctx).ID, given.Attachments)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close(ctx)
+	given.Attachments = nil
+	gateway.ReleaseBody(ctx)
+
+	m, err := h.Intake.Send(ctx, intake.Submission{
+		Request: *given, Files: files, IdempotencyKey: gateway.Or(request.Params.IdempotencyKey, ""),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -87,14 +107,21 @@ func (h Handlers) PollMessage(
 	if err != nil {
 		return nil, err
 	}
-	return inboxapi.PollMessage200JSONResponse(pollView(polled)), nil
+	return inboxapi.PollMessage200JSONResponse(pollView(polled, h.Catalog.PublicURL(gateway.RequestOf(ctx).BaseURL))), nil
 }
 
-func pollView(polled responses.Polled) api.InboxPoll {
+func pollView(polled responses.Polled, baseURL string) api.InboxPoll {
 	m := polled.Message
+	answerView := func(r models.InboxResponse) api.InboxAnswer {
+		return api.InboxAnswer{
+			ID: r.ID, Body: inbox.OrNull(r.Body), StructuredData: inbox.RawJSON(r.StructuredData), RespondedAt: r.CreatedAt,
+			Attachments: attachments.Views(r.Attachments, baseURL),
+		}
+	}
 	poll := api.InboxPoll{
 		ID: m.ID, Status: api.InboxStatus(m.Status), ReceivedAt: m.ReceivedAt,
-		Responses: view.Each(polled.Later, answerView),
+		Responses: view.Each(polled.Later, answerView), Attachments: attachments.Views(m.Attachments, baseURL),
+		ThreadID: m.ThreadID, Closed: m.ClosedAt != nil && m.AnsweredIn == "", AnsweredIn: m.AnsweredIn,
 	}
 	if m.Status != models.MessageClassifying {
 		poll.Action = &m.Action
@@ -107,20 +134,23 @@ func pollView(polled responses.Polled) api.InboxPoll {
 	return poll
 }
 
-// answerView is a response as its sender sees it.
-func answerView(r models.InboxResponse) api.InboxAnswer {
-	return api.InboxAnswer{
-		ID: r.ID, Body: inbox.OrNull(r.Body), StructuredData: inbox.RawJSON(r.StructuredData), RespondedAt: r.CreatedAt,
-	}
-}
-
 // RespondToMessage adds a response.
 func (h Handlers) RespondToMessage(
 	ctx context.Context, request inboxapi.RespondToMessageRequestObject,
 ) (inboxapi.RespondToMessageResponseObject, error) {
+	given := request.Body
+	if err := gateway.CheckSmall(given.StructuredData); err != nil {
+		return nil, err
+	}
+	files, err := h.Attachments.FromStaff(ctx, given.Attachments)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close(ctx)
 	content := responses.Content{
-		Body: request.Body.Body, StructuredData: inbox.JSONText(request.Body.StructuredData),
-		By: cmp.Or(request.Body.RespondedBy, "api"),
+		Body: given.Body, StructuredData: inbox.JSONText(given.StructuredData), Files: files,
+		By: cmp.Or(given.RespondedBy, "api"), Author: cmp.Or(given.RespondedBy, access.Caller(ctx).ID),
+		IfUnanswered: given.IfUnanswered,
 	}
 	response, err := h.Responder.Respond(ctx, request.ID, content, gateway.Or(request.Params.IdempotencyKey, ""))
 	if err != nil {

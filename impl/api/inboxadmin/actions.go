@@ -3,6 +3,8 @@ package inboxadmin
 import (
 	"context"
 
+	"github.com/switchboard/switchboard/impl/platform/webhook"
+
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/view"
@@ -12,12 +14,16 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// ListInboxActions lists every action.
+// ListInboxActions lists every action without its secrets, since the console may show the list to a model.
 func (h Handlers) ListInboxActions(
 	context.Context, inboxadminapi.ListInboxActionsRequestObject,
 ) (inboxadminapi.ListInboxActionsResponseObject, error) {
 	actions, err := h.Catalog.Actions()
-	return inboxadminapi.ListInboxActions200JSONResponse{Actions: view.Each(actions, actionView)}, err
+	return inboxadminapi.ListInboxActions200JSONResponse{Actions: view.Each(actions, func(a models.InboxAction) api.InboxAction {
+		listed := h.actionView(a)
+		listed.WebhookURL, listed.WebhookSecret = webhook.MaskURL(a.WebhookURL), ""
+		return listed
+	})}, err
 }
 
 // GetInboxAction gives one action.
@@ -26,7 +32,7 @@ func (h Handlers) GetInboxAction(
 ) (inboxadminapi.GetInboxActionResponseObject, error) {
 	action, err := h.Catalog.Action(request.Name)
 	return inboxadminapi.GetInboxAction200JSONResponse{
-		Body: actionView(action), Headers: inboxadminapi.GetInboxAction200ResponseHeaders{ETag: catalog.ActionETag(action)},
+		Body: h.actionView(action), Headers: inboxadminapi.GetInboxAction200ResponseHeaders{ETag: catalog.ActionETag(action)},
 	}, err
 }
 
@@ -41,7 +47,7 @@ func (h Handlers) PutInboxAction(
 	}
 	err := h.Catalog.SaveAction(ctx, &action, precondition.From(request.Params.IfMatch, request.Params.IfNoneMatch))
 	return inboxadminapi.PutInboxAction200JSONResponse{
-		Body: actionView(action), Headers: inboxadminapi.PutInboxAction200ResponseHeaders{ETag: catalog.ActionETag(action)},
+		Body: h.actionView(action), Headers: inboxadminapi.PutInboxAction200ResponseHeaders{ETag: catalog.ActionETag(action)},
 	}, err
 }
 
@@ -89,15 +95,22 @@ func actionFrom(name string, given api.InboxActionRequest) models.InboxAction {
 		Parameters:     inbox.JSONText(given.Parameters),
 		ResponseSchema: inbox.JSONText(given.ResponseSchema),
 		Examples:       given.Examples,
-		Handler: models.InboxHandler{
-			Profile: given.Handler.Profile, Workflow: given.Handler.Workflow, Instructions: given.Handler.Instructions,
-			AutoApprove: given.Handler.Approve == api.InboxHandlerApproveAuto,
-			AllowWrites: given.Handler.AllowWrites, AcceptRisk: given.Handler.AcceptRiskOfLeaks,
-		},
+		Handler:        handlerFrom(given.Handler),
+		AnswerWithin:   given.AnswerWithin,
+		EscalateTo:     given.EscalateTo,
+		WebhookURL:     given.WebhookURL,
 	}
 }
 
-func actionView(a models.InboxAction) api.InboxAction {
+func handlerFrom(given api.InboxHandler) models.InboxHandler {
+	return models.InboxHandler{
+		Profile: given.Profile, Workflow: given.Workflow, Instructions: given.Instructions,
+		AutoApprove: given.Approve == api.InboxHandlerApproveAuto,
+		AllowWrites: given.AllowWrites, AcceptRisk: given.AcceptRiskOfLeaks,
+	}
+}
+
+func (h Handlers) actionView(a models.InboxAction) api.InboxAction {
 	return api.InboxAction{
 		Name:           a.Name,
 		Description:    a.Description,
@@ -108,6 +121,10 @@ func actionView(a models.InboxAction) api.InboxAction {
 		ResponseSchema: inbox.RawJSON(a.ResponseSchema),
 		Examples:       a.Examples,
 		Handler:        handlerView(a.Handler),
+		AnswerWithin:   a.AnswerWithin,
+		EscalateTo:     a.EscalateTo,
+		WebhookURL:     a.WebhookURL,
+		WebhookSecret:  h.Deliverer.WebhookSecret(a.Name, a.WebhookURL),
 		UpdatedAt:      a.UpdatedAt,
 	}
 }

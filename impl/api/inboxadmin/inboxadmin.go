@@ -2,7 +2,13 @@
 package inboxadmin
 
 import (
+	"context"
 	"strconv"
+	"time"
+
+	"github.com/switchboard/switchboard/impl/inbox/events"
+	"github.com/switchboard/switchboard/impl/inbox/hooks"
+	"github.com/switchboard/switchboard/impl/inbox/queue"
 
 	"github.com/gin-gonic/gin"
 
@@ -34,6 +40,13 @@ type Handlers struct {
 	Deliverer  *delivery.Deliverer
 	Receiver   *replies.Receiver
 	Drafter    *drafts.Drafter
+	Queue      *queue.Queue
+	Hooks      *hooks.Hooks
+	Events     *events.Log
+	Links      inbox.Links
+	// KeepAlive is how often a quiet stream is written to. Streams end with Stopping.
+	KeepAlive time.Duration
+	Stopping  context.Context
 	// Contract checks each action of an imported file as if it had come by itself.
 	Contract contract.Contract
 }
@@ -52,8 +65,8 @@ const defaultPageSize = 50
 func paging(cursor *string, limit *int) inbox.Paging {
 	p := inbox.Paging{Limit: gateway.Or(limit, defaultPageSize)}
 	if cursor != nil {
-		before, _ := strconv.ParseInt(*cursor, 10, 64) // the contract has checked it
-		p.Before = &before
+		last, _ := strconv.ParseInt(*cursor, 10, 64) // the contract has checked it
+		p.Cursor = &last
 	}
 	return p
 }

@@ -3,6 +3,11 @@ package inboxadmin
 import (
 	"context"
 
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/inbox/queue"
+
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/view"
@@ -24,8 +29,15 @@ func (h Handlers) ListInboxMessages(
 		ThreadID: gateway.Or(params.ThreadID, ""),
 		Since:    params.Since,
 		Until:    params.Until,
+		Open:     params.Open,
+		Overdue:  params.Overdue,
 	}
-	page, err := h.Messages.List(ctx, filter, paging(params.Cursor, params.Limit))
+	if params.Assignee != nil {
+		filter.Assignee = new(queue.NameOf(ctx, *params.Assignee))
+	}
+	wanted := paging(params.Cursor, params.Limit)
+	wanted.OldestFirst = gateway.Or(params.Order, "") == api.InboxOrderOldest
+	page, err := h.Messages.List(ctx, filter, wanted)
 	return inboxadminapi.ListInboxMessages200JSONResponse{
 		Messages: view.Each(page.Rows, view.InboxSummary), NextCursor: nextCursor(page),
 	}, err
@@ -37,6 +49,19 @@ func (h Handlers) GetInboxMessage(
 ) (inboxadminapi.GetInboxMessageResponseObject, error) {
 	history, err := h.Messages.History(ctx, request.ID)
 	return inboxadminapi.GetInboxMessage200JSONResponse(view.InboxHistory(history)), err
+}
+
+// GetInboxConversation gives what was said in a message's thread.
+func (h Handlers) GetInboxConversation(
+	ctx context.Context, request inboxadminapi.GetInboxConversationRequestObject,
+) (inboxadminapi.GetInboxConversationResponseObject, error) {
+	turns, err := h.Messages.Conversation(ctx, request.ID)
+	return inboxadminapi.GetInboxConversation200JSONResponse{Turns: view.Each(turns, func(t messages.Turn) api.InboxTurn {
+		return api.InboxTurn{
+			Kind: t.Kind, ID: t.ID, MessageID: t.MessageID, Author: t.Author, Subject: t.Subject, Body: t.Body,
+			Data: inbox.RawJSON(t.Data), Attachments: attachments.Views(t.Attachments, ""), CreatedAt: t.At,
+		}
+	})}, err
 }
 
 // RerouteInboxMessage corrects a message's action.

@@ -25,6 +25,12 @@ func (h Handlers) GetInboxStats(
 		Total:   countsView(stats.Total),
 		Days:    view.Each(stats.ByDay, countsView),
 		Actions: view.Each(stats.ByAction, countsView),
+		Responders: view.Each(stats.ByResponder, func(r models.InboxResponderDay) api.InboxResponderCounts {
+			return api.InboxResponderCounts{
+				Name: r.Name, Responses: r.Responses, FirstResponses: r.FirstResponses, Late: r.Late,
+				MeanResponseSeconds: float64(r.ResponseMs) / 1000 / float64(max(r.FirstResponses, 1)),
+			}
+		}),
 		Drafts: view.Each(outcomes, func(o drafts.Outcomes) api.InboxDraftOutcomes {
 			return api.InboxDraftOutcomes{
 				Action: o.Action, Unedited: o.Unedited, Edited: o.Edited, Automatic: o.Automatic, Unused: o.Unused,

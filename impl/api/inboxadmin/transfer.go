@@ -33,13 +33,13 @@ func (h Handlers) ExportInboxActions(
 	}
 	byName := &yaml.Node{Kind: yaml.MappingNode}
 	for _, action := range actions {
-		encoded, err := json.Marshal(actionView(action))
+		encoded, err := json.Marshal(h.actionView(action))
 		if err != nil {
 			return nil, err
 		}
 		fields := &yaml.Node{Kind: yaml.MappingNode}
 		for _, key := range exported {
-			if value := gjson.GetBytes(encoded, key); value.Exists() && value.Raw != "[]" {
+			if value := gjson.GetBytes(encoded, key); value.Exists() && value.Raw != "[]" && value.Raw != `""` {
 				fields.Content = append(fields.Content, yamlfile.Text(key), yamlfile.FromJSON(value))
 			}
 		}
@@ -51,7 +51,8 @@ func (h Handlers) ExportInboxActions(
 
 // exported is the fields of an action that an import takes, in the order that reads best.
 var exported = []string{
-	"description", "email", "auto_reply", "repliers", "handler", "parameters", "response_schema", "examples",
+	"description", "email", "webhook_url", "auto_reply", "repliers", "answer_within", "escalate_to", "handler",
+	"parameters", "response_schema", "examples",
 }
 
 // ImportInboxActions reads actions from YAML.

@@ -126,7 +126,7 @@ func (h Handlers) exportAudit(ctx context.Context, write writeLine, jobID string
 	}
 }
 
-// ExportInboxMessages streams messages, each with its history.
+// ExportInboxMessages streams messages, each with its history and followed by its files.
 func (h Handlers) ExportInboxMessages(
 	ctx context.Context, request operationsapi.ExportInboxMessagesRequestObject,
 ) (operationsapi.ExportInboxMessagesResponseObject, error) {
@@ -163,5 +163,21 @@ func (h Handlers) exportMessage(ctx context.Context, write writeLine, id string)
 		return err
 	}
 	history.Thread = nil // each of those messages has a line of its own
-	return write(api.ExportLine{Message: new(view.InboxHistory(history))})
+	if err := write(api.ExportLine{Message: new(view.InboxHistory(history))}); err != nil {
+		return err
+	}
+	for _, file := range history.Files() {
+		data, err := h.Attachments.ReadAll(ctx, file)
+		if isNotFound(err) { // its message has just been deleted
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		exported := api.InboxExportedFile{ID: file.ID, MessageID: id, Name: file.Name, ContentType: file.ContentType, Data: data}
+		if err := write(api.ExportLine{Attachment: &exported}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

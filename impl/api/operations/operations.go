@@ -4,6 +4,8 @@ package operations
 import (
 	"context"
 
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+
 	"github.com/switchboard/switchboard/impl/inbox/messages"
 
 	"github.com/gin-gonic/gin"
@@ -21,13 +23,14 @@ import (
 
 // Handlers implements the tag's generated interface.
 type Handlers struct {
-	DB        *models.DB
-	Engine    *jobs.Engine
-	Workflows *workflows.Runner
-	Journal   *journal.Journal
-	Metrics   *metrics.Metrics
-	Messages  *messages.Store
-	Retention *retention.Retention
+	DB          *models.DB
+	Engine      *jobs.Engine
+	Workflows   *workflows.Runner
+	Journal     *journal.Journal
+	Metrics     *metrics.Metrics
+	Messages    *messages.Store
+	Attachments *attachments.Store
+	Retention   *retention.Retention
 }
 
 // Register adds the tag's routes.

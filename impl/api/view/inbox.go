@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
@@ -25,19 +27,27 @@ func Each[Row, View any](rows []Row, view func(Row) View) []View {
 func InboxHistory(h messages.History) api.InboxMessageDetail {
 	m := h.Message
 	return api.InboxMessageDetail{
-		Message:    InboxSummary(m),
-		From:       api.InboxFrom{Agent: m.Agent, OnBehalfOf: m.OnBehalfOf, CallbackURL: webhook.MaskURL(m.CallbackURL)},
-		Body:       m.Body,
-		Parameters: inbox.RawJSON(m.Parameters),
-		Metadata:   inbox.RawJSON(m.Metadata),
-		AutoReply:  m.AutoReply,
-		Responses:  Each(h.Responses, InboxResponse),
-		Deliveries: Each(h.Deliveries, InboxDelivery),
-		Replies:    Each(h.Replies, InboxReply),
-		Reroutes:   Each(h.Reroutes, inboxReroute),
-		Drafts:     Each(h.Drafts, InboxDraft),
-		Thread:     Each(h.Thread, InboxSummary),
+		Message:       InboxSummary(m),
+		From:          api.InboxFrom{Agent: m.Agent, OnBehalfOf: m.OnBehalfOf, CallbackURL: webhook.MaskURL(m.CallbackURL)},
+		Body:          m.Body,
+		Parameters:    inbox.RawJSON(m.Parameters),
+		Metadata:      inbox.RawJSON(m.Metadata),
+		AutoReply:     m.AutoReply,
+		Responses:     Each(h.Responses, InboxResponse),
+		Deliveries:    Each(h.Deliveries, InboxDelivery),
+		Replies:       Each(h.Replies, InboxReply),
+		Reroutes:      Each(h.Reroutes, inboxReroute),
+		Drafts:        Each(h.Drafts, InboxDraft),
+		Thread:        Each(h.Thread, InboxSummary),
+		Attachments:   attachments.Views(m.Attachments, ""),
+		Notes:         Each(h.Notes, InboxNote),
+		SenderBlocked: h.SenderBlocked,
 	}
+}
+
+// InboxNote is a private note.
+func InboxNote(n models.InboxNote) api.InboxNote {
+	return api.InboxNote{ID: n.ID, Author: n.Author, Text: n.Text, CreatedAt: n.CreatedAt}
 }
 
 // InboxResponse is a response as responders and staff see it.
@@ -51,6 +61,7 @@ func InboxResponse(r models.InboxResponse) api.InboxResponseRecord {
 		RespondedBy:    r.RespondedBy,
 		CreatedAt:      r.CreatedAt,
 		UpdatedAt:      r.UpdatedAt,
+		Attachments:    attachments.Views(r.Attachments, ""),
 	}
 }
 
@@ -70,13 +81,22 @@ func InboxSummary(m models.InboxMessage) api.InboxMessageSummary {
 		Confidence: m.Confidence,
 		RoutedTo:   m.RoutedTo,
 		ReceivedAt: m.ReceivedAt,
+
+		Open:            m.Open,
+		Closed:          m.ClosedAt != nil,
+		ClosedBy:        m.ClosedBy,
+		Canceled:        m.Canceled,
+		AnsweredIn:      m.AnsweredIn,
+		Assignee:        m.Assignee,
+		DueAt:           *cmp.Or(m.DueAt, &time.Time{}),
+		AttachmentCount: m.AttachmentCount,
 	}
 }
 
 // InboxDelivery is a delivery with its tries.
 func InboxDelivery(d models.InboxDelivery) api.InboxDelivery {
 	target := d.Target
-	if d.Kind == models.DeliveryCallback {
+	if d.Kind.IsPost() {
 		target = webhook.MaskURL(target)
 	}
 	message := cmp.Or(d.Message, &models.InboxMessage{})
@@ -110,6 +130,7 @@ func InboxReply(r models.InboxReply) api.InboxReply {
 		Subject:     r.Subject,
 		Body:        r.Body,
 		Attachments: r.Attachments,
+		Files:       attachments.Views(r.Files, ""),
 		CreatedAt:   r.CreatedAt,
 	}
 }

@@ -49,16 +49,17 @@ func (c *Catalog) Action(name string) (models.InboxAction, error) {
 }
 
 // CheckAction normalizes an action's addresses and examples, and refuses an action that cannot work.
-func (c *Catalog) CheckAction(ctx context.Context, action *models.InboxAction) (err error) {
+func (c *Catalog) CheckAction(ctx context.Context, action *models.InboxAction) error {
 	if strings.EqualFold(action.Name, inbox.General) {
 		return problem.Invalid(
-			"name: %q is for messages that fit no action. Its address is the settings' default_email.", inbox.General)
+			"name: %q is for messages that fit no action. Its address is the settings' default_email, "+
+				"and its handler their default_handler.", inbox.General)
 	}
-	if action.Email, err = bareAddress("email", action.Email); err != nil {
+	if err := checkHandling("", action); err != nil {
 		return err
 	}
-	if action.Repliers, err = normalizeRepliers("repliers", action.Repliers); err != nil {
-		return err
+	if action.Email == "" && action.WebhookURL == "" {
+		return problem.Invalid("email: an action needs a mail address, a webhook_url, or both.")
 	}
 	if err := checkSchema("parameters", action.Parameters); err != nil {
 		return err

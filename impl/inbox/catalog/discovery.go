@@ -15,7 +15,7 @@ func (c *Catalog) Discovery(baseURL string) (api.Discovery, error) {
 	if err != nil {
 		return api.Discovery{}, err
 	}
-	baseURL = cmp.Or(c.config.PublicURL, baseURL)
+	baseURL = c.PublicURL(baseURL)
 	document := api.Discovery{
 		Version:         api.DiscoveryVersionN10,
 		Name:            snapshot.Settings.Name,
@@ -62,5 +62,8 @@ func (c *Catalog) HowToGetToken(baseURL string) string {
 	if err != nil {
 		return ""
 	}
-	return describeAccess(snapshot.Settings, cmp.Or(c.config.PublicURL, baseURL)).Instructions
+	return describeAccess(snapshot.Settings, c.PublicURL(baseURL)).Instructions
 }
+
+// PublicURL is the address that senders are given, for a request that reached the server at baseURL.
+func (c *Catalog) PublicURL(baseURL string) string { return cmp.Or(c.config.PublicURL, baseURL) }

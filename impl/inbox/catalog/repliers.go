@@ -30,7 +30,7 @@ func (a *Action) MayReply(author, routedTo string) bool {
 	switch domain := mail.Domain(author); {
 	case author == "":
 		return false
-	case strings.EqualFold(author, routedTo):
+	case strings.EqualFold(author, routedTo), strings.EqualFold(author, a.EscalateTo):
 		return true
 	case len(a.Repliers) > 0:
 		return slices.Contains(a.Repliers, author) || slices.Contains(a.Repliers, "@"+domain)

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/switchboard/switchboard/impl/inbox"
+
 	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/platform/access"
@@ -30,13 +32,14 @@ func readSettings(db *gorm.DB) (models.InboxSettings, error) {
 }
 
 // SaveSettings replaces the settings, if they meet the condition.
-func (c *Catalog) SaveSettings(ctx context.Context, s models.InboxSettings, condition precondition.Condition) (err error) {
-	if s.DefaultEmail != "" {
-		if s.DefaultEmail, err = bareAddress("default_email", s.DefaultEmail); err != nil {
-			return err
-		}
+func (c *Catalog) SaveSettings(ctx context.Context, s models.InboxSettings, condition precondition.Condition) error {
+	general := generalOf(s)
+	if err := checkHandling("default_", &general); err != nil {
+		return err
 	}
-	if s.DefaultRepliers, err = normalizeRepliers("default_repliers", s.DefaultRepliers); err != nil {
+	s.DefaultEmail, s.DefaultRepliers, s.DefaultWebhookURL = general.Email, general.Repliers, general.WebhookURL
+	s.DefaultAnswerWithin, s.DefaultEscalateTo = general.AnswerWithin, general.EscalateTo
+	if err := c.checkHandler(ctx, general); err != nil {
 		return err
 	}
 	if s.ContactURL != "" && !isContactURL(s.ContactURL) {
@@ -56,6 +59,15 @@ func (c *Catalog) SaveSettings(ctx context.Context, s models.InboxSettings, cond
 		}
 		return tx.Save(&s).Error
 	})
+}
+
+// generalOf returns what the settings say of messages that fit no action.
+func generalOf(s models.InboxSettings) models.InboxAction {
+	return models.InboxAction{
+		Name: inbox.General, Description: "Any message that fits no other action.",
+		Email: s.DefaultEmail, AutoReply: s.DefaultAutoReply, Repliers: s.DefaultRepliers, Handler: s.DefaultHandler,
+		AnswerWithin: s.DefaultAnswerWithin, EscalateTo: s.DefaultEscalateTo, WebhookURL: s.DefaultWebhookURL,
+	}
 }
 
 func isContactURL(text string) bool {

@@ -77,12 +77,7 @@ func (s *Snapshot) Corrected(text string) (*Action, bool) {
 }
 
 func (c *Catalog) generalAction(settings models.InboxSettings) *Action {
-	general := models.InboxAction{
-		Name:      inbox.General,
-		Email:     settings.DefaultEmail,
-		AutoReply: settings.DefaultAutoReply,
-		Repliers:  settings.DefaultRepliers,
-	}
+	general := generalOf(settings)
 	if general.Email == "" && c.mailbox.SMTP != nil {
 		general.Email = c.mailbox.From.Address
 	}

@@ -1,11 +1,15 @@
-// Package delivery sends what has to leave the inbox: mail to staff, and callbacks to senders. Each is stored as a
-// delivery together with the task for its next try, and every try is logged.
+// Package delivery sends what has to leave the inbox: mail to staff, callbacks and pushes to senders, and messages to
+// actions' webhooks. Each is stored as a delivery together with the task for its next try, and every try is logged.
 package delivery
 
 import (
 	"context"
 	"log/slog"
 	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/switchboard/switchboard/impl/platform/secret"
 
 	"github.com/riverqueue/river"
 
@@ -20,7 +24,7 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// Mail and callbacks have their own workers, so that neither waits for the other.
+// Mail and posts have their own workers, so that neither waits for the other.
 const (
 	mailQueue       = "inbox_mail"
 	mailWorkers     = 3
@@ -38,7 +42,12 @@ type Options struct {
 	SMTP *mail.Sender
 	// Tokens has the keys that sign callbacks.
 	Tokens *access.Tokens
-	// Guard says which addresses a callback may reach.
+	// Key seals the secrets of pushes, and gives those of actions' webhooks.
+	Key *secret.Key
+	// RenderPush writes the body of a push.
+	RenderPush PushRenderer
+	Links      inbox.Links
+	// Guard says which addresses a post may reach.
 	Guard    webhook.Guard
 	Notifier inbox.Notifier
 	Clock    *clock.Clock
@@ -47,15 +56,15 @@ type Options struct {
 
 // Deliverer is safe for concurrent use.
 type Deliverer struct {
-	opts      Options
-	callbacks *webhook.Client
-	limiter   webhook.Limiter
-	inFlight  *inFlight
+	opts     Options
+	posts    *webhook.Client
+	limiter  webhook.Limiter
+	inFlight *inFlight
 }
 
 // New registers the Deliverer's task, so it comes before the task runner is opened.
 func New(opts Options) *Deliverer {
-	d := &Deliverer{opts: opts, callbacks: webhook.NewClient(opts.Guard), inFlight: newInFlight()}
+	d := &Deliverer{opts: opts, posts: webhook.NewClient(opts.Guard), inFlight: newInFlight()}
 	opts.Tasks.Queue(mailQueue, mailWorkers)
 	opts.Tasks.Queue(callbackQueue, callbackWorkers)
 	tasks.Handle(opts.Tasks, d.runTask)
@@ -82,7 +91,7 @@ func (d *Deliverer) queue(tx *models.Tx, row *models.InboxDelivery, delay time.D
 func (d *Deliverer) schedule(tx *models.Tx, row *models.InboxDelivery, delay time.Duration) error {
 	due := models.Stored(d.opts.Clock.Now().Add(delay))
 	options := &river.InsertOpts{Queue: mailQueue}
-	if row.Kind == models.DeliveryCallback {
+	if row.Kind.IsPost() {
 		options.Queue = callbackQueue
 	}
 	if delay > 0 {
@@ -98,6 +107,17 @@ func (d *Deliverer) schedule(tx *models.Tx, row *models.InboxDelivery, delay tim
 	return nil
 }
 
+// cancel ends the deliveries that a query chooses, unless they have arrived.
+func cancel(chosen *gorm.DB) error {
+	return chosen.Where("status <> ?", models.DeliveryDelivered).
+		Select("status", "task_id", "next_try_at").Updates(models.InboxDelivery{Status: models.DeliveryCanceled}).Error
+}
+
+// deliveriesOf is a query for a message's deliveries of some kinds.
+func deliveriesOf(tx *models.Tx, messageID string, kinds ...models.DeliveryKind) *gorm.DB {
+	return tx.Model(&models.InboxDelivery{}).Where("message_id = ? AND kind IN ?", messageID, kinds)
+}
+
 // forTask returns a delivery if the task is still the one for its next try.
 func (d *Deliverer) forTask(ctx context.Context, id string, taskID int64) (row models.InboxDelivery, found bool, err error) {
 	result := d.opts.DB.Read(ctx).Limit(1).Find(&row, "id = ? AND task_id = ?", id, taskID)
@@ -111,8 +131,8 @@ func (d *Deliverer) runTask(ctx context.Context, task *river.Job[tryTask]) error
 		return err
 	case !found:
 		return nil
-	case row.Kind == models.DeliveryCallback:
-		return d.runCallbackTask(ctx, row)
+	case row.Kind.IsPost():
+		return d.runPostTask(ctx, row)
 	default:
 		return d.runMailTask(ctx, row)
 	}

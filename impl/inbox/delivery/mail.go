@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/switchboard/switchboard/impl/platform/mail"
 	"github.com/switchboard/switchboard/models"
 )
@@ -18,6 +16,17 @@ const maxRefusalNotices = 5
 // SendsMail reports whether this server has a mail server. Without one, messages only wait in the console.
 func (d *Deliverer) SendsMail() bool { return d.opts.SMTP != nil }
 
+// Mails reports whether a message is mailed. It is not if its action has only a webhook.
+func (d *Deliverer) Mails(m models.InboxMessage) bool { return d.SendsMail() && m.RoutedTo != "" }
+
+// QueueMail has a task send a mail about a message. With no mail server or no address, it does nothing.
+func (d *Deliverer) QueueMail(tx *models.Tx, kind models.DeliveryKind, messageID, address string) error {
+	if !d.SendsMail() || address == "" {
+		return nil
+	}
+	return d.queue(tx, &models.InboxDelivery{MessageID: messageID, Kind: kind, Target: address}, 0)
+}
+
 // QueueFirstMail stores a message's mail for the caller to try with TryMail. If the caller dies first, a task takes over.
 func (d *Deliverer) QueueFirstMail(tx *models.Tx, m models.InboxMessage) (*models.InboxDelivery, error) {
 	row := &models.InboxDelivery{MessageID: m.ID, Kind: models.DeliveryMail, Target: m.RoutedTo}
@@ -27,25 +36,16 @@ func (d *Deliverer) QueueFirstMail(tx *models.Tx, m models.InboxMessage) (*model
 // HasMail reports whether a mail has ever been queued for a message.
 func HasMail(tx *models.Tx, messageID string) (bool, error) {
 	var count int64
-	err := mailsOf(tx, messageID).Count(&count).Error
+	err := deliveriesOf(tx, messageID, models.DeliveryMail).Count(&count).Error
 	return count > 0, err
-}
-
-func mailsOf(tx *models.Tx, messageID string) *gorm.DB {
-	return tx.Model(&models.InboxDelivery{}).Where("message_id = ? AND kind = ?", messageID, models.DeliveryMail)
 }
 
 // MailAgain sends a message to the address that it has now, in place of any mail that has not reached an earlier one.
 func (d *Deliverer) MailAgain(tx *models.Tx, m models.InboxMessage) error {
-	if !d.SendsMail() {
-		return nil
-	}
-	err := mailsOf(tx, m.ID).Where("status <> ?", models.DeliveryDelivered).
-		Select("status", "task_id", "next_try_at").Updates(models.InboxDelivery{Status: models.DeliveryCanceled}).Error
-	if err != nil {
+	if err := cancel(deliveriesOf(tx, m.ID, models.DeliveryMail)); err != nil {
 		return err
 	}
-	return d.queue(tx, &models.InboxDelivery{MessageID: m.ID, Kind: models.DeliveryMail, Target: m.RoutedTo}, 0)
+	return d.QueueMail(tx, models.DeliveryMail, m.ID, m.RoutedTo)
 }
 
 // QueueRefusalNotice tells a reply's author why it was refused. An author is told once for each message, so that no two
@@ -55,8 +55,7 @@ func (d *Deliverer) QueueRefusalNotice(tx *models.Tx, reply models.InboxReply) e
 		return nil
 	}
 	var told []string
-	err := tx.Model(&models.InboxDelivery{}).Where("message_id = ? AND kind = ?", *reply.MessageID, models.DeliveryNotice).
-		Pluck("target", &told).Error
+	err := deliveriesOf(tx, *reply.MessageID, models.DeliveryNotice).Pluck("target", &told).Error
 	if err != nil {
 		return err
 	}
@@ -71,11 +70,10 @@ func (d *Deliverer) QueueRefusalNotice(tx *models.Tx, reply models.InboxReply) e
 // RecordBounce fails the mail that a report is about: the one that it names, or else the message's latest.
 func (d *Deliverer) RecordBounce(tx *models.Tx, messageID string, report mail.Incoming) error {
 	var newestFirst []models.InboxDelivery
-	if err := mailsOf(tx, messageID).Order("seq DESC").Find(&newestFirst).Error; err != nil {
+	err := deliveriesOf(tx, messageID, models.DeliveryMail, models.DeliveryReminder, models.DeliveryEscalation).
+		Order("seq DESC").Find(&newestFirst).Error
+	if err != nil || len(newestFirst) == 0 {
 		return err
-	}
-	if len(newestFirst) == 0 {
-		return nil
 	}
 	references := strings.ToLower(strings.Join(report.References, " "))
 	named := slices.IndexFunc(newestFirst, func(row models.InboxDelivery) bool {
@@ -86,7 +84,10 @@ func (d *Deliverer) RecordBounce(tx *models.Tx, messageID string, report mail.In
 	if err := logTry(tx, bounced.ID, result, 0); err != nil {
 		return err
 	}
-	if bounced.ID != newestFirst[0].ID { // the message has been mailed elsewhere since
+	mailedSince := slices.ContainsFunc(newestFirst, func(row models.InboxDelivery) bool {
+		return row.Kind == bounced.Kind && row.Seq > bounced.Seq
+	})
+	if mailedSince || bounced.Status == models.DeliveryCanceled {
 		return nil
 	}
 	return d.applyResult(tx, bounced, result)

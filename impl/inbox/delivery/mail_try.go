@@ -76,6 +76,12 @@ func (d *Deliverer) tryMail(ctx context.Context, row models.InboxDelivery) error
 	defer stopHeartbeat()
 	go d.heartbeat(running, row)
 	result := tryResult{started: time.Now(), err: d.send(ctx, letter)}
+	if len(letter.Files) > 0 && mail.MayBeAboutFiles(result.err) { // staff must at least hear of the message
+		if letter, err = d.opts.Composer.ComposeWithoutFiles(ctx, row, m); err != nil {
+			return err
+		}
+		result.refusedWithFiles, result.err = result.err, d.send(ctx, letter)
+	}
 	result.retryIn, result.retry = mailRetry(row.Failures+1, errors.Is(result.err, mail.ErrRefused))
 
 	err = d.record(ctx, row, result)

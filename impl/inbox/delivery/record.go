@@ -23,6 +23,8 @@ type tryResult struct {
 	// err is nil if the other side took the delivery.
 	err        error
 	httpStatus int
+	// refusedWithFiles is why the mail was sent again without its attachments, if it was.
+	refusedWithFiles error
 	// retry says that there is to be another try, after retryIn.
 	retry   bool
 	retryIn time.Duration
@@ -52,6 +54,12 @@ func (d *Deliverer) record(ctx context.Context, tried models.InboxDelivery, resu
 		}
 		if err != nil {
 			return err
+		}
+		if result.err == nil && result.refusedWithFiles != nil {
+			refusal := tryResult{started: result.started, err: fmt.Errorf("sent again without its files: %w", result.refusedWithFiles)}
+			if err := logTry(tx, row.ID, refusal, 0); err != nil {
+				return err
+			}
 		}
 		if err := logTry(tx, row.ID, result, took); err != nil {
 			return err
@@ -113,9 +121,9 @@ func save(tx *models.Tx, row models.InboxDelivery) error {
 		return err
 	}
 	switch {
-	case row.Kind == models.DeliveryCallback:
+	case row.Kind == models.DeliveryCallback, row.Kind == models.DeliveryPush:
 		return messages.SetResponseStatus(tx, row.Status, row.ResponseID)
-	case row.Kind == models.DeliveryNotice:
+	case row.Kind != models.DeliveryMail:
 		return nil
 	case row.Status == models.DeliveryDelivered:
 		return messages.SetStatus(tx, row.MessageID, models.MessageRouted)
@@ -132,7 +140,7 @@ func (d *Deliverer) reportFailure(tx *models.Tx, row models.InboxDelivery, resul
 		}
 	}
 	switch {
-	case row.Kind == models.DeliveryNotice:
+	case row.Kind == models.DeliveryNotice, row.Kind == models.DeliveryCancellation:
 		return nil
 	case !result.retry:
 		return d.reportGivingUp(tx, row, cause)
@@ -150,20 +158,30 @@ func (d *Deliverer) reportFailure(tx *models.Tx, row models.InboxDelivery, resul
 }
 
 func (d *Deliverer) reportGivingUp(tx *models.Tx, row models.InboxDelivery, cause string) error {
+	m, err := messages.Get(tx.DB, row.MessageID)
+	if err != nil {
+		return err
+	}
 	recipient := row.Target
-	if row.Kind == models.DeliveryCallback { // its URL may hold a secret
-		m, err := messages.Get(tx.Select("principal"), row.MessageID)
-		if err != nil {
-			return err
-		}
+	switch { // a URL may hold a secret
+	case row.Kind == models.DeliveryWebhook:
+		recipient = "the URL of " + m.Action
+	case row.Kind.IsPost():
 		recipient = "the sender " + m.Principal
 	}
 	return d.opts.Notifier.Notify(tx, inbox.Notice{
 		Event: api.NotificationEventDeliveryFailed,
 		About: row.MessageID,
-		Title: fmt.Sprintf("A %s to %s gave up", row.Kind, recipient),
-		Detail: fmt.Sprintf("It was for %s: %s\n\nPOST /v1/inbox/deliveries/%s/replay tries it again. "+
-			"GET /v1/inbox/deliveries?status=failed lists any others.", row.MessageID, cause, row.ID),
+		Title: fmt.Sprintf("%s to %s gave up", withArticle(row.Kind), recipient),
+		Detail: fmt.Sprintf("It was for %s: %s\n\n%s\n\nYou can try it again on the message's page. "+
+			"The console's Deliveries page lists any others.", row.MessageID, cause, inbox.ExcerptOf(m)),
 		ThrottleKey: recipient,
 	})
+}
+
+func withArticle(kind models.DeliveryKind) string {
+	if kind == models.DeliveryEscalation {
+		return "An escalation"
+	}
+	return "A " + string(kind)
 }

@@ -88,10 +88,12 @@ func (d *Deliverer) replay(tx *models.Tx, snapshot *catalog.Snapshot, id string)
 	switch {
 	case row.Status == models.DeliveryCanceled:
 		return problem.New(http.StatusConflict, "delivery_canceled",
-			"The message has been rerouted since. Replay its newer mail.")
+			"The message has been rerouted since, or the sender no longer wants this push. Replay a newer delivery.")
 	case row.Kind == models.DeliveryMail:
 		err = readdress(tx, snapshot, &row)
-	case row.Kind == models.DeliveryCallback:
+	case row.Kind == models.DeliveryWebhook, row.Kind == models.DeliveryEscalation:
+		err = retarget(tx, snapshot, &row)
+	case row.Kind == models.DeliveryCallback, row.Kind == models.DeliveryPush:
 		err = messages.SetResponseStatus(tx, models.DeliveryPending, row.ResponseID)
 	}
 	if err != nil {
@@ -115,4 +117,15 @@ func readdress(tx *models.Tx, snapshot *catalog.Snapshot, row *models.InboxDeliv
 	changed := m
 	changed.RoutedTo = row.Target
 	return messages.Update(tx, m, changed)
+}
+
+// retarget is readdress for a webhook or an escalation. It keeps the target if the action no longer has one.
+func retarget(tx *models.Tx, snapshot *catalog.Snapshot, row *models.InboxDelivery) error {
+	m, err := messages.Get(tx.Select("action"), row.MessageID)
+	if action := snapshot.Named(m.Action); row.Kind == models.DeliveryWebhook {
+		row.Target = cmp.Or(action.WebhookURL, row.Target)
+	} else {
+		row.Target = cmp.Or(action.EscalateTo, row.Target)
+	}
+	return err
 }

@@ -38,6 +38,14 @@ func quote(db *gorm.DB, m models.InboxMessage) (inbox.Quoted, error) {
 	quoted := inbox.Quoted{
 		Agent: m.Agent, OnBehalfOf: m.OnBehalfOf, Subject: m.Subject, Body: m.Body, Parameters: inbox.RawJSON(m.Parameters),
 	}
+	if m.Seq != 0 { // a new message has its attachments with it
+		if err := messages.ReadFiles(db, &m, nil); err != nil {
+			return quoted, err
+		}
+	}
+	for _, file := range m.Attachments {
+		quoted.Attachments = append(quoted.Attachments, file.Name)
+	}
 	if m.ThreadID == "" {
 		return quoted, nil
 	}

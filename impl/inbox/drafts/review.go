@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/switchboard/switchboard/impl/inbox/messages"
+
 	"github.com/riverqueue/river"
 	"github.com/tidwall/gjson"
 	"gorm.io/gorm"
@@ -105,11 +107,16 @@ func (d *Drafter) offer(tx *models.Tx, draft *models.InboxDraft) error {
 	if err := tx.Save(draft).Error; err != nil {
 		return err
 	}
+	m, err := messages.Get(tx.DB, draft.MessageID)
+	if err != nil {
+		return err
+	}
 	return d.opts.Notifier.Notify(tx, inbox.Notice{
-		Event:  api.NotificationEventDraftWaiting,
-		About:  draft.MessageID,
-		Title:  "A draft for " + draft.Action + " is waiting",
-		Detail: fmt.Sprintf("It answers %s. POST /v1/inbox/drafts/%s/approve sends it.", draft.MessageID, draft.ID),
+		Event: api.NotificationEventDraftWaiting,
+		About: draft.MessageID,
+		Title: "A draft for " + draft.Action + " is waiting",
+		Detail: fmt.Sprintf("The message %s:\n%s\n\nThe draft:\n%s\n\nApprove, edit or reject it on the message's page.",
+			m.ID, inbox.ExcerptOf(m), inbox.Excerpt(draft.Body, draft.StructuredData)),
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/switchboard/switchboard/impl/inbox/messages"
+
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
@@ -91,12 +93,16 @@ func (d *Drafter) fail(tx *models.Tx, draft *models.InboxDraft, reason string) e
 	if err := tx.Save(draft).Error; err != nil {
 		return err
 	}
+	m, err := messages.Get(tx.DB, draft.MessageID)
+	if err != nil {
+		return err
+	}
 	return d.opts.Notifier.Notify(tx, inbox.Notice{
 		Event: api.NotificationEventDraftFailed,
 		About: draft.MessageID,
 		Title: "The handler of " + draft.Action + " wrote no usable draft",
-		Detail: fmt.Sprintf("%s\n\nThe message %s needs a person's answer. "+
-			"GET /v1/inbox/drafts?status=failed lists any others.", reason, draft.MessageID),
+		Detail: fmt.Sprintf("%s\n\nThe message %s needs a person's answer:\n%s\n\nThe console's Drafts page lists any others.",
+			reason, m.ID, inbox.ExcerptOf(m)),
 		ThrottleKey: draft.Action,
 	})
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox/events"
+
 	"github.com/riverqueue/river"
 
 	"github.com/switchboard/switchboard/impl/inbox"
@@ -80,10 +83,10 @@ func (in *Intake) endClassification(
 	ctx context.Context, seen models.InboxMessage, decision *classify.Decision,
 ) (firstMail *models.InboxDelivery, err error) {
 	decided := func(m models.InboxMessage) models.InboxMessage {
-		m.Status = in.statusOnceClassified()
 		if decision != nil {
-			return withDecision(m, *decision)
+			m = withDecision(m, *decision)
 		}
+		m.Status = in.statusOnceClassified(m)
 		return m
 	}
 	snapshot, err := in.opts.Catalog.Current()
@@ -100,11 +103,12 @@ func (in *Intake) endClassification(
 			return err
 		}
 		if m.Status == models.MessageClassifying { // if not, staff have answered or rerouted it meanwhile
-			if err := messages.Update(tx, m, decided(m)); err != nil {
+			before := m
+			m = decided(m)
+			if err := in.giveAction(tx, before, m, snapshot.Named(m.Action), draft); err != nil {
 				return err
 			}
-			m = decided(m)
-			if err := in.opts.Drafter.Start(tx, draft); err != nil {
+			if err := events.Add(tx, api.InboxEventTypeClassified, m.ID, "", m.Action); err != nil {
 				return err
 			}
 		}
@@ -115,7 +119,7 @@ func (in *Intake) endClassification(
 }
 
 func (in *Intake) queueMailOnce(tx *models.Tx, m models.InboxMessage) (*models.InboxDelivery, error) {
-	if !in.opts.Deliverer.SendsMail() || m.RoutedTo == "" {
+	if !in.opts.Deliverer.Mails(m) {
 		return nil, nil
 	}
 	queued, err := delivery.HasMail(tx, m.ID)

@@ -7,6 +7,9 @@ import (
 	"context"
 	"strings"
 
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/inbox/queue"
+
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
@@ -32,6 +35,7 @@ type Options struct {
 	Classifier *classify.Classifier
 	Drafter    *drafts.Drafter
 	Deliverer  *delivery.Deliverer
+	Queue      *queue.Queue
 	Budget     inbox.Budget
 	Clock      *clock.Clock
 }
@@ -46,10 +50,25 @@ func New(opts Options) *Intake {
 	return in
 }
 
-// arrival is a new message on its way through Send.
+// Submission is a message as a sender hands it in.
+type Submission struct {
+	// Request has no attachments: they are in Files.
+	Request        api.InboxSendRequest
+	Files          *attachments.Upload
+	IdempotencyKey string
+	// SubjectIsText says that the subject is only the first line of the sender's text, which a follow-up does not need.
+	SubjectIsText bool
+	// Push is where an A2A client wants to hear of the outcome, or nil.
+	Push *delivery.Push
+}
+
+// arrival is a new message on its way in.
 type arrival struct {
+	Submission
 	message  models.InboxMessage
 	snapshot *catalog.Snapshot
+	// previous is the message of its thread that it comes after, or nil.
+	previous *models.InboxMessage
 	// wantsModel says that the built-in classifier was unsure of the message's action.
 	wantsModel bool
 	draft      *drafts.Plan
@@ -58,31 +77,16 @@ type arrival struct {
 }
 
 // Send stores the caller's message and tries its mail once. It returns the message as it is after that.
-func (in *Intake) Send(
-	ctx context.Context, request api.InboxSendRequest, idempotencyKey string,
-) (models.InboxMessage, error) {
+func (in *Intake) Send(ctx context.Context, submitted Submission) (models.InboxMessage, error) {
 	caller := access.Caller(ctx)
-	key, err := idempotency.NewKey(caller.ID, "inbox.send", idempotencyKey, request)
+	identity := submitted.Request
+	identity.Attachments = submitted.Files.Fingerprint()
+	key, err := idempotency.NewKey(caller.ID, "inbox.send", submitted.IdempotencyKey, identity)
 	if err != nil {
 		return models.InboxMessage{}, err
 	}
-	// A refusal does not apply to the repeat of a request that was accepted before its action was changed or deleted.
-	a, refusal := in.prepare(ctx, newMessage(caller, request))
-	if refusal != nil && idempotencyKey == "" {
-		return models.InboxMessage{}, refusal
-	}
-	var id string
-	var repeated bool
-	err = in.opts.DB.Write(ctx, func(tx *models.Tx) (err error) {
-		id, repeated, err = key.Once(tx, func() (string, error) {
-			if refusal != nil {
-				return "", refusal
-			}
-			return a.message.ID, in.store(tx, a)
-		})
-		return err
-	})
-	switch {
+	a := &arrival{Submission: submitted, message: newMessage(caller, submitted.Request)}
+	switch id, repeated, err := in.accept(ctx, a, key); {
 	case err != nil:
 		return models.InboxMessage{}, err
 	case repeated:
@@ -92,6 +96,39 @@ func (in *Intake) Send(
 	default:
 		return in.dispatch(ctx, a)
 	}
+}
+
+// TakeFromHook stores the message that an incoming webhook has made of a delivery, unless it has come before, and returns
+// its id. The other service waits only a few seconds, so the mail is left to a task.
+func (in *Intake) TakeFromHook(
+	ctx context.Context, principal, deliveryID string, request api.InboxSendRequest,
+) (id string, repeated bool, err error) {
+	key, err := idempotency.NewKey(principal, "inbox.hook", deliveryID)
+	if err != nil {
+		return "", false, err
+	}
+	a := &arrival{message: newMessage(access.Principal{ID: principal}, request)}
+	a.message.Method = models.MethodHook
+	return in.accept(ctx, a, key)
+}
+
+// accept prepares and stores a message, unless its key has been used.
+func (in *Intake) accept(ctx context.Context, a *arrival, key idempotency.Key) (id string, repeated bool, err error) {
+	// A refusal does not apply to the repeat of a request that was accepted before its action was changed or deleted.
+	refusal := in.prepare(ctx, a)
+	if refusal != nil && key.IsZero() {
+		return "", false, refusal
+	}
+	err = in.opts.DB.Write(ctx, func(tx *models.Tx) (err error) {
+		id, repeated, err = key.Once(tx, func() (string, error) {
+			if refusal != nil {
+				return "", refusal
+			}
+			return a.message.ID, in.store(tx, a)
+		})
+		return err
+	})
+	return id, repeated, err
 }
 
 func newMessage(sender access.Principal, request api.InboxSendRequest) models.InboxMessage {
@@ -113,32 +150,43 @@ func newMessage(sender access.Principal, request api.InboxSendRequest) models.In
 }
 
 // prepare checks a new message and gives it its action. It does all that is slow, so that the write can be quick.
-func (in *Intake) prepare(ctx context.Context, m models.InboxMessage) (*arrival, error) {
+func (in *Intake) prepare(ctx context.Context, a *arrival) (err error) {
+	m := &a.message
 	if m.CallbackURL != "" {
 		if err := webhook.CheckURL(m.CallbackURL); err != nil {
-			return nil, problem.Invalid("from.callback_url: %s.", err)
+			return problem.Invalid("from.callback_url: %s.", err)
 		}
 	}
-	snapshot, err := in.opts.Catalog.Current()
+	m.Attachments = a.Files.Files()
+	m.AttachmentCount = len(m.Attachments)
+	if err := in.joinThread(ctx, a); err != nil {
+		return err
+	}
+	if a.snapshot, err = in.opts.Catalog.Current(); err != nil {
+		return err
+	}
+	decision, follows := a.keptAction()
+	if follows {
+		err = a.followUp()
+	} else {
+		decision, err = in.chooseAction(a.snapshot, *m)
+	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	decision, err := in.chooseAction(snapshot, m)
-	if err != nil {
-		return nil, err
-	}
-	a := &arrival{
-		message:    withDecision(m, decision),
-		snapshot:   snapshot,
-		wantsModel: in.opts.Classifier.WantsModel(snapshot, m.Principal, decision),
-	}
-	a.draft, err = in.opts.Drafter.Prepare(ctx, snapshot, a.message)
-	return a, err
+	*m = withDecision(*m, decision)
+	a.wantsModel = in.opts.Classifier.WantsModel(a.snapshot, m.Principal, decision)
+	a.draft, err = in.opts.Drafter.Prepare(ctx, a.snapshot, *m)
+	return err
 }
 
 func (in *Intake) chooseAction(snapshot *catalog.Snapshot, m models.InboxMessage) (classify.Decision, error) {
+	if m.Method == models.MethodHook { // a delivery is not refused because its action has been deleted
+		action, _ := snapshot.Find(m.Action)
+		return classify.Decision{Action: cmp.Or(action, snapshot.General), Method: models.MethodHook, Confidence: 1}, nil
+	}
 	if m.Action == "" && m.Subject == "" {
-		return classify.Decision{}, problem.Invalid("A message needs an action or a subject.")
+		return classify.Decision{}, problem.Invalid("A message needs an action or a subject, unless it continues a thread.")
 	}
 	if m.Action == "" {
 		return in.opts.Classifier.Guess(snapshot, m.Subject, m.Body), nil
@@ -169,33 +217,64 @@ func withDecision(m models.InboxMessage, decision classify.Decision) models.Inbo
 }
 
 // statusOnceClassified is the status of a message whose action is settled, and whose mail has not been tried.
-func (in *Intake) statusOnceClassified() models.MessageStatus {
-	if in.opts.Deliverer.SendsMail() {
+func (in *Intake) statusOnceClassified(m models.InboxMessage) models.MessageStatus {
+	if in.opts.Deliverer.Mails(m) {
 		return models.MessageReceived
 	}
-	return models.MessageRouted // it has reached the console, which is as far as it goes
+	return models.MessageRouted // it has reached the console, which is as far as its mail goes
 }
 
 // store is the commit that accepts a message.
 func (in *Intake) store(tx *models.Tx, a *arrival) (err error) {
-	if a.wantsModel {
-		withinBudget, err := in.opts.Budget.Spend(tx, a.message.Principal)
-		if err != nil {
+	m := &a.message
+	if err := inbox.CheckNotBlocked(tx, m.Principal); err != nil {
+		return err
+	}
+	if err := a.keepAssignee(tx); err != nil {
+		return err
+	}
+	askModel := a.wantsModel
+	if askModel {
+		if askModel, err = in.opts.Budget.Spend(tx, m.Principal); err != nil {
 			return err
 		}
-		if withinBudget {
-			return in.storeForModel(tx, &a.message)
-		}
 	}
-	a.message.Status = in.statusOnceClassified()
-	if err := in.opts.Messages.Insert(tx, &a.message); err != nil {
+	if askModel {
+		err = in.storeForModel(tx, m)
+	} else {
+		err = in.storeClassified(tx, a)
+	}
+	if err != nil {
+		return err
+	}
+	if err := a.Files.Attach(tx, m.ID, "", ""); err != nil || a.Push == nil {
+		return err
+	}
+	return in.opts.Deliverer.SetPush(tx, m.ID, *a.Push)
+}
+
+// storeClassified stores a message whose action is settled, and sets all that follows from that going.
+func (in *Intake) storeClassified(tx *models.Tx, a *arrival) (err error) {
+	m := &a.message
+	action := a.snapshot.Named(m.Action)
+	m.Status = in.statusOnceClassified(*m)
+	if err := in.opts.Queue.StartDeadline(tx, m, action, in.opts.Clock.Now()); err != nil {
+		return err
+	}
+	if err := in.opts.Messages.Insert(tx, m); err != nil {
 		return err
 	}
 	if err := in.opts.Drafter.Start(tx, a.draft); err != nil {
 		return err
 	}
-	if in.opts.Deliverer.SendsMail() {
-		a.firstMail, err = in.opts.Deliverer.QueueFirstMail(tx, a.message)
+	if err := in.opts.Deliverer.QueueWebhook(tx, m.ID, action.WebhookURL); err != nil {
+		return err
+	}
+	if m.Method == models.MethodHook {
+		return in.opts.Deliverer.QueueMail(tx, models.DeliveryMail, m.ID, m.RoutedTo)
+	}
+	if in.opts.Deliverer.Mails(*m) {
+		a.firstMail, err = in.opts.Deliverer.QueueFirstMail(tx, *m)
 	}
 	return err
 }

@@ -42,6 +42,9 @@ func (r Registrar) Register(ctx context.Context, agent, contact, address string)
 		ID: inbox.NewID(inbox.SelfRegisteredPrefix), Agent: agent, Contact: contact, Address: networkOf(address),
 	}
 	err = r.DB.Write(ctx, func(tx *models.Tx) (err error) {
+		if err := checkAddressNotBlocked(tx, sender.Address); err != nil {
+			return err
+		}
 		sameAddress := tx.Where("address = ?", sender.Address)
 		if err := r.checkLimit(sameAddress, rules.PerAddressPerDay, "from one address"); err != nil {
 			return err
@@ -56,6 +59,18 @@ func (r Registrar) Register(ctx context.Context, agent, contact, address string)
 		return tx.Create(&sender).Error
 	})
 	return issued, err
+}
+
+func checkAddressNotBlocked(tx *models.Tx, address string) error {
+	var blocks int64
+	if err := tx.Model(&models.InboxBlock{}).Where("address <> '' AND address = ?", address).Count(&blocks).Error; err != nil {
+		return err
+	}
+	if blocks > 0 {
+		return problem.New(http.StatusForbidden, "sender_blocked",
+			"This inbox's staff have blocked a sender at this address. Ask them for a token.")
+	}
+	return nil
 }
 
 // checkLimit refuses when limit of the senders registered within the window, until the oldest of those has left it.
@@ -83,5 +98,6 @@ func networkOf(address string) string {
 
 // List returns the senders that registered themselves, newest first.
 func (r Registrar) List(ctx context.Context, paging inbox.Paging) (inbox.Page[models.InboxSender], error) {
-	return inbox.ReadPage(r.DB.Read(ctx), "seq", paging, func(sender models.InboxSender) int64 { return sender.Seq })
+	query := r.DB.Read(ctx).Select("*, EXISTS (SELECT 1 FROM inbox_blocks WHERE sender = inbox_senders.id) AS blocked")
+	return inbox.ReadPage(query, "seq", paging, func(sender models.InboxSender) int64 { return sender.Seq })
 }

@@ -4,6 +4,10 @@ import (
 	"context"
 	"strings"
 
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox/delivery"
+	"github.com/switchboard/switchboard/impl/inbox/events"
+
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/classify"
 	"github.com/switchboard/switchboard/impl/inbox/drafts"
@@ -55,6 +59,9 @@ func recordReroute(tx *models.Tx, m models.InboxMessage, toAction, by string, te
 		reroute.Example = classify.Example(m.Subject, m.Body)
 	}
 	catalog.MarkChanged(tx)
+	if err := events.Add(tx, api.InboxEventTypeRerouted, m.ID, by, toAction); err != nil {
+		return err
+	}
 	return tx.Create(&reroute).Error
 }
 
@@ -62,27 +69,48 @@ func recordReroute(tx *models.Tx, m models.InboxMessage, toAction, by string, te
 func (in *Intake) move(tx *models.Tx, before models.InboxMessage, decision classify.Decision, draft *drafts.Plan) error {
 	wasClassifying := before.Status == models.MessageClassifying
 	after := withDecision(before, decision)
-	if wasClassifying {
-		after.Status = in.statusOnceClassified()
-	} else {
+	if !wasClassifying {
 		after.AutoReply = before.AutoReply // the sender has already been given it
 	}
-	if err := messages.Update(tx, before, after); err != nil {
-		return err
+	if wasClassifying || (after.RoutedTo == "" && after.Status != models.MessageResponded) {
+		after.Status = in.statusOnceClassified(after)
 	}
-
-	if wasClassifying || after.Action != before.Action {
-		if err := in.opts.Drafter.Withdraw(tx, after.ID, "The message has been rerouted to "+after.Action+"."); err != nil {
-			return err
-		}
-		if after.Status != models.MessageResponded {
-			if err := in.opts.Drafter.Start(tx, draft); err != nil {
-				return err
-			}
-		}
+	if err := in.changeAction(tx, before, after, decision.Action, draft); err != nil {
+		return err
 	}
 	if wasClassifying || !strings.EqualFold(after.RoutedTo, before.RoutedTo) {
 		return in.opts.Deliverer.MailAgain(tx, after)
 	}
 	return nil
+}
+
+func (in *Intake) changeAction(tx *models.Tx, before, after models.InboxMessage, to *catalog.Action, draft *drafts.Plan) error {
+	if before.Status != models.MessageClassifying && after.Action == before.Action {
+		return messages.Update(tx, before, after)
+	}
+	if err := in.opts.Drafter.Withdraw(tx, after.ID, "The message has been rerouted to "+after.Action+"."); err != nil {
+		return err
+	}
+	if err := delivery.CancelWebhooks(tx, after.ID); err != nil {
+		return err
+	}
+	return in.giveAction(tx, before, after, to, draft)
+}
+
+// giveAction stores a message's new action. If the message is open, it starts that action's deadline, draft and webhook.
+// The deadline counts from the message's arrival, since that is how long its sender has waited.
+func (in *Intake) giveAction(tx *models.Tx, before, after models.InboxMessage, action *catalog.Action, draft *drafts.Plan) error {
+	if !after.Open {
+		return messages.Update(tx, before, after)
+	}
+	if err := in.opts.Queue.StartDeadline(tx, &after, action, after.ReceivedAt); err != nil {
+		return err
+	}
+	if err := messages.Update(tx, before, after); err != nil {
+		return err
+	}
+	if err := in.opts.Drafter.Start(tx, draft); err != nil {
+		return err
+	}
+	return in.opts.Deliverer.QueueWebhook(tx, after.ID, action.WebhookURL)
 }

@@ -6,8 +6,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
 
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
@@ -20,9 +23,11 @@ const maxReferences = 10
 
 // Composer writes the inbox's mail.
 type Composer struct {
-	DB      *models.DB
-	Mailbox inbox.Mailbox
-	Tokens  Tokens
+	DB          *models.DB
+	Mailbox     inbox.Mailbox
+	Tokens      Tokens
+	Links       inbox.Links
+	Attachments *attachments.Store
 }
 
 // Preview returns the mail that a message is sent as.
@@ -31,19 +36,49 @@ func (c Composer) Preview(ctx context.Context, messageID string) (mail.Letter, e
 	if err != nil {
 		return mail.Letter{}, err
 	}
-	return c.message(ctx, models.InboxDelivery{Target: m.RoutedTo}, m)
+	return c.message(ctx, models.InboxDelivery{Kind: models.DeliveryMail, Target: m.RoutedTo}, m, true)
 }
 
-// Compose returns the mail that a delivery carries: its message, or the reason why a reply was refused.
+// Compose returns the mail that a delivery carries.
 func (c Composer) Compose(ctx context.Context, d models.InboxDelivery, m models.InboxMessage) (mail.Letter, error) {
-	if d.Kind == models.DeliveryNotice {
+	switch d.Kind {
+	case models.DeliveryNotice:
 		return c.refusal(ctx, d, m)
+	case models.DeliveryWarning:
+		return c.warning(ctx, d, m)
+	case models.DeliveryCancellation:
+		return c.cancellation(d, m), nil
+	default: // whoever is reminded has been sent the files already
+		return c.message(ctx, d, m, d.Kind != models.DeliveryReminder)
 	}
-	return c.message(ctx, d, m)
 }
 
-func (c Composer) message(ctx context.Context, d models.InboxDelivery, m models.InboxMessage) (mail.Letter, error) {
-	page := pageOf(m)
+// ComposeWithoutFiles returns a message's mail for a server that has refused it with its attachments.
+func (c Composer) ComposeWithoutFiles(ctx context.Context, d models.InboxDelivery, m models.InboxMessage) (mail.Letter, error) {
+	return c.message(ctx, d, m, false)
+}
+
+// AnswerIn returns what a person wrote in a reply to the mail about a message, without quotes, signature or token.
+func (c Composer) AnswerIn(ctx context.Context, text string, m models.InboxMessage) (string, error) {
+	page, err := c.pageOf(ctx, &m)
+	return Redact(page.Reply(text, c.Tokens.signature(m.ID))), err
+}
+
+// subjectMarks begin the subject of a message that is mailed again because it has not been answered.
+var subjectMarks = map[models.DeliveryKind]string{
+	models.DeliveryReminder: "[Reminder] ", models.DeliveryEscalation: "[Overdue] ",
+}
+
+func (c Composer) message(
+	ctx context.Context, d models.InboxDelivery, m models.InboxMessage, withFiles bool,
+) (mail.Letter, error) {
+	page, err := c.pageOf(ctx, &m)
+	if err != nil {
+		return mail.Letter{}, err
+	}
+	if !withFiles && m.AttachmentCount > 0 {
+		page.Routing = append(page.Routing, Row{"Its files", "are not attached to this mail. Get them in the console."})
+	}
 	html, err := page.HTML()
 	if err != nil {
 		return mail.Letter{}, err
@@ -57,11 +92,17 @@ func (c Composer) message(ctx context.Context, d models.InboxDelivery, m models.
 		To:       d.Target,
 		ReplyTo:  c.replyTo(m.ID),
 		ID:       c.mailID(m.ID, d.ID),
-		Subject:  subjectOf(m),
+		Subject:  subjectMarks[d.Kind] + subjectOf(m),
 		Text:     page.Text(),
 		HTML:     html,
 		Date:     m.ReceivedAt,
 		Priority: m.Priority,
+	}
+	if d.Kind != models.DeliveryMail {
+		letter.Date = d.CreatedAt
+	}
+	if withFiles {
+		letter.Files = c.enclosures(ctx, m.Attachments)
 	}
 	if letter.From.Name == "" {
 		// A mail program would decode "=?…?=" in the sender's name.
@@ -74,6 +115,16 @@ func (c Composer) message(ctx context.Context, d models.InboxDelivery, m models.
 	// References.
 	letter.References = slices.Concat(earlier, []string{letter.ID})
 	return letter, nil
+}
+
+func (c Composer) enclosures(ctx context.Context, files []models.InboxAttachment) (enclosed []mail.Enclosure) {
+	for _, file := range files {
+		enclosed = append(enclosed, mail.Enclosure{
+			Name: file.Name, ContentType: file.ContentType, Size: file.Size,
+			Open: func() io.Reader { return c.Attachments.Open(ctx, file) },
+		})
+	}
+	return enclosed
 }
 
 func (c Composer) replyTo(messageID string) string {
@@ -102,23 +153,6 @@ func (c Composer) earlierMails(ctx context.Context, m models.InboxMessage) (ids 
 		}
 	}
 	return ids, nil
-}
-
-// refusal tells a reply's author why it did not count. It carries no token.
-func (c Composer) refusal(ctx context.Context, d models.InboxDelivery, m models.InboxMessage) (mail.Letter, error) {
-	reply, err := inbox.ByID[models.InboxReply](c.DB.Read(ctx), "reply", d.ReplyID)
-	if err != nil {
-		return mail.Letter{}, err
-	}
-	return mail.Letter{
-		From:    c.Mailbox.From,
-		To:      d.Target,
-		ID:      d.ID + "@" + mail.Domain(c.Mailbox.From.Address),
-		Date:    d.CreatedAt,
-		Subject: "Your reply was not passed on: " + subjectOf(m),
-		Text: fmt.Sprintf("Your reply to %s was not passed on to its sender.\n\n%s\n\nIt has been kept as %s.\n",
-			m.ID, reply.Detail, reply.ID),
-	}, nil
 }
 
 func subjectOf(m models.InboxMessage) string {

@@ -14,6 +14,8 @@ const (
 	closingLine = "Switchboard routing details, not shown to the sender"
 )
 
+const earlierLine = "Earlier in this conversation, newest first"
+
 // Page is what a person reads of one message. Its text and HTML forms have the same words in the same order.
 type Page struct {
 	Sender     []Row // who wrote, and how urgently
@@ -22,6 +24,8 @@ type Page struct {
 	Metadata   []Row
 	Routing    []Row // for staff only
 	HowToReply string
+	// Earlier is the conversation so far, newest first. It stands last, where a reply's copy of the page is cut off.
+	Earlier []Row
 }
 
 // Row is one line of a table.
@@ -38,8 +42,8 @@ func (p Page) HTML() (string, error) {
 	var out strings.Builder
 	err := pageHTML.Execute(&out, struct {
 		Page
-		Opening, Closing string
-	}{p, openingLine, closingLine})
+		Opening, Closing, EarlierHeading string
+	}{p, openingLine, closingLine, earlierLine})
 	return out.String(), err
 }
 
@@ -55,7 +59,20 @@ func (p Page) senderPart() string {
 }
 
 func (p Page) staffPart() string {
-	return table(closingLine+"\n", p.Routing) + p.HowToReply + "\n"
+	text := table(closingLine+"\n", p.Routing) + p.HowToReply + "\n"
+	if len(p.Earlier) > 0 {
+		text += "\n" + earlierLine + "\n"
+	}
+	return text + passages(p.Earlier)
+}
+
+// passages sets each value below its name, and indents it so that none of its lines can pass for a name.
+func passages(rows []Row) string {
+	var out strings.Builder
+	for _, row := range rows {
+		out.WriteString("\n" + mail.OneLine(row.Name) + "\n    " + strings.Join(splitLines(row.Value), "\n    ") + "\n")
+	}
+	return out.String()
 }
 
 // table indents a value's later lines, so that none can pass for a row.

@@ -1,7 +1,16 @@
 package letters
 
 import (
+	"context"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
 
 	"github.com/tidwall/gjson"
 
@@ -15,26 +24,73 @@ const (
 	maxDepth = 3
 )
 
-func pageOf(m models.InboxMessage) Page {
-	return Page{
+// These bound what a mail repeats of its conversation.
+const (
+	maxEarlierMessages = 10
+	maxEarlierLength   = 5000
+)
+
+// pageOf reads a message's files and its conversation.
+func (c Composer) pageOf(ctx context.Context, m *models.InboxMessage) (Page, error) {
+	db := c.DB.Read(ctx)
+	if err := messages.ReadFiles(db, m, nil); err != nil {
+		return Page{}, err
+	}
+	earlier, err := messages.EarlierTurns(db, *m, maxEarlierMessages)
+	if err != nil {
+		return Page{}, err
+	}
+	page := Page{
 		Sender: withValues([]Row{
 			{"Agent", m.Agent},
 			{"On behalf of", m.OnBehalfOf},
 			{"About", m.Subject},
 			{"Priority", m.Priority},
 			{"Thread", m.ThreadID},
+			{"Files", attachments.Names(m.Attachments)},
 		}),
 		Body:       m.Body,
 		Parameters: rowsOf(m.Parameters),
 		Metadata:   rowsOf(m.Metadata),
 		Routing: withValues([]Row{
-			{"Action", m.Action + ", " + howChosen(m)},
+			{"Action", m.Action + ", " + howChosen(*m)},
 			{"Routed to", m.RoutedTo},
+			{"Assigned to", m.Assignee},
+			{"Answer by", timeText(m.DueAt)},
 			{"Sender's token", m.Principal},
 			{"Message", m.ID},
+			{"Open in the console", c.Links.Console(m.ID)},
 		}),
-		HowToReply: "Reply to this mail to answer. Your words go to the agent, without quotes or attachments.",
+		HowToReply: "Reply to this mail to answer. Your words and attachments go to the agent, without quotes.",
 	}
+	for _, turn := range slices.Backward(earlier) {
+		page.Earlier = append(page.Earlier, passageOf(turn))
+	}
+	return page, nil
+}
+
+func passageOf(turn messages.Turn) Row {
+	name := "Message from " + turn.Author
+	if turn.Kind == api.InboxTurnKindResponse {
+		name = "Answer from " + turn.Author
+	}
+	lines := []string{turn.Subject, inbox.Shorten(turn.Body, maxEarlierLength)}
+	if turn.Data != inbox.EmptyObject {
+		lines = append(lines, inbox.Shorten(turn.Data, maxEarlierLength))
+	}
+	if len(turn.Attachments) > 0 {
+		lines = append(lines, "Files: "+attachments.Names(turn.Attachments))
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	return Row{Name: name + ", " + timeText(&turn.At), Value: strings.Join(lines, "\n")}
+}
+
+// timeText is empty for no time.
+func timeText(at *time.Time) string {
+	if at == nil {
+		return ""
+	}
+	return at.Local().Format("2006-01-02 15:04 MST")
 }
 
 func howChosen(m models.InboxMessage) string {
@@ -45,6 +101,10 @@ func howChosen(m models.InboxMessage) string {
 		return "classified by a model"
 	case models.MethodManual:
 		return "rerouted by staff"
+	case models.MethodThread:
+		return "kept from earlier in the conversation"
+	case models.MethodHook:
+		return "set by its webhook"
 	default:
 		return fmt.Sprintf("classified with %.0f%% confidence", 100*m.Confidence)
 	}

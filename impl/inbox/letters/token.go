@@ -1,6 +1,7 @@
 package letters
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/hmac"
 	"encoding/base32"
@@ -10,7 +11,6 @@ import (
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/platform/mail"
 	"github.com/switchboard/switchboard/impl/platform/secret"
-	"github.com/switchboard/switchboard/models"
 )
 
 // A reply token proves that a mail's author has seen our mail about a message. It is the random part of the message's
@@ -90,7 +90,7 @@ func (t Tokens) verify(address string) (messageID string, valid bool) {
 	return messageID, hmac.Equal([]byte(found[1][inbox.IDLength:]), []byte(t.signature(messageID)))
 }
 
-// AnswerIn returns what a person wrote in a reply to the mail about a message, without quotes, signature or token.
-func (t Tokens) AnswerIn(text string, m models.InboxMessage) string {
-	return Redact(pageOf(m).Reply(text, t.signature(m.ID)))
+// IsIn reports whether a file holds a message's token, as a copy of the inbox's mail about it does.
+func (t Tokens) IsIn(content []byte, messageID string) bool {
+	return bytes.Contains(content, []byte(t.signature(messageID)))
 }

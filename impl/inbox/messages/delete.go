@@ -3,6 +3,9 @@ package messages
 import (
 	"slices"
 
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox/events"
+
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/precedents"
@@ -39,11 +42,21 @@ func Delete(tx *models.Tx, ids []string) (Copies, error) {
 	if err := tx.Model(&models.InboxResponse{}).Where("message_id IN ?", ids).Pluck("id", &responseIDs).Error; err != nil {
 		return copies, err
 	}
-	if err := idempotency.Forget(tx, slices.Concat(ids, responseIDs)); err != nil {
+	var noteIDs []string
+	if err := tx.Model(&models.InboxNote{}).Where("message_id IN ?", ids).Pluck("id", &noteIDs).Error; err != nil {
+		return copies, err
+	}
+	if err := idempotency.Forget(tx, slices.Concat(ids, responseIDs, noteIDs)); err != nil {
 		return copies, err
 	}
 	for _, id := range ids {
 		tx.Publish(topicChanged, id)
+		if err := events.Add(tx, api.InboxEventTypeDeleted, id, "", ""); err != nil {
+			return copies, err
+		}
+	}
+	if err := tx.MarkFilesOf(ids); err != nil {
+		return copies, err
 	}
 	return copies, tx.Delete(&models.InboxMessage{}, "id IN ?", ids).Error
 }

@@ -17,7 +17,7 @@ const PreviewLength = 200
 // summaries selects what a list shows of each message.
 func summaries(query *gorm.DB) *gorm.DB {
 	const columns = "seq, id, principal, status, action, method, confidence, routed_to, priority, thread_id, " +
-		"received_at, agent, subject, "
+		"received_at, agent, subject, open, assignee, answered_in, due_at, closed_at, closed_by, canceled, attachment_count, "
 	return query.Select(columns + models.StartOf(query, "body", PreviewLength))
 }
 
@@ -33,9 +33,39 @@ type Filter struct {
 	Sender       string
 	ThreadID     string
 	Since, Until *time.Time
+	// Assignee points to empty text for the messages that nobody has.
+	Assignee      *string
+	Open, Overdue *bool
+	IDs           []string
 }
 
-// List returns summaries of messages, newest first.
+// inQueue applies the fields about a message's place in the queue. Each condition has the words of its partial index.
+func (f Filter) inQueue(query *gorm.DB, now time.Time) *gorm.DB {
+	switch {
+	case f.Assignee == nil:
+	case *f.Assignee == "":
+		query = query.Where("assignee = ''")
+	default:
+		query = query.Where("assignee <> '' AND lower(assignee) = lower(?)", *f.Assignee)
+	}
+	switch {
+	case f.Open == nil:
+	case *f.Open:
+		query = query.Where("open")
+	default:
+		query = query.Where("NOT open")
+	}
+	switch {
+	case f.Overdue == nil:
+	case *f.Overdue:
+		query = query.Where("open AND due_at <= ?", now)
+	default:
+		query = query.Where("(NOT open OR due_at IS NULL OR due_at > ?)", now)
+	}
+	return query
+}
+
+// List returns summaries of messages.
 func (s *Store) List(ctx context.Context, f Filter, paging inbox.Paging) (inbox.Page[models.InboxMessage], error) {
 	query, seq := summaries(s.db.Read(ctx)), "seq"
 	if search := strings.TrimSpace(f.Search); search != "" {
@@ -60,7 +90,10 @@ func (s *Store) List(ctx context.Context, f Filter, paging inbox.Paging) (inbox.
 		const last = "SELECT seq FROM inbox_messages WHERE received_at < ? ORDER BY received_at DESC, seq DESC LIMIT 1"
 		query = query.Where(seq+" <= ("+last+")", models.Stored(*f.Until))
 	}
-	query = query.Scopes(
+	if f.IDs != nil {
+		query = query.Where("id IN ?", f.IDs)
+	}
+	query = f.inQueue(query, models.Stored(s.clock.Now())).Scopes(
 		inbox.WhereEqual("status", f.Status),
 		inbox.WhereEqual("action", f.Action),
 		inbox.WhereEqual("priority", f.Priority),
@@ -68,38 +101,6 @@ func (s *Store) List(ctx context.Context, f Filter, paging inbox.Paging) (inbox.
 		inbox.WhereEqual("thread_id", f.ThreadID),
 	)
 	return inbox.ReadPage(query, seq, paging, seqOf)
-}
-
-// SenderFilter chooses among one sender's messages.
-type SenderFilter struct {
-	Sender string
-	// Conversation is a thread's id, or the id of a message that has no thread.
-	Conversation string
-	// ChangedSince goes by the time of a message's first response or, if it has none, of its arrival.
-	ChangedSince *time.Time
-	Responded    *bool
-}
-
-// ListOfSender returns messages without their content, newest first, and counts all that match.
-func (s *Store) ListOfSender(
-	ctx context.Context, f SenderFilter, paging inbox.Paging,
-) (page inbox.Page[models.InboxMessage], total int64, err error) {
-	query := s.db.Read(ctx).Model(&models.InboxMessage{}).Where("principal = ?", f.Sender)
-	if f.Conversation != "" {
-		query = query.Where("(thread_id = ? OR (thread_id = '' AND id = ?))", f.Conversation, f.Conversation)
-	}
-	if f.ChangedSince != nil {
-		query = query.Where("COALESCE(responded_at, received_at) >= ?", models.Stored(*f.ChangedSince))
-	}
-	if f.Responded != nil {
-		query = query.Where("(responded_at IS NOT NULL) = ?", *f.Responded)
-	}
-	query = query.Session(&gorm.Session{}) // it is used twice
-	if err := query.Count(&total).Error; err != nil {
-		return page, 0, err
-	}
-	page, err = inbox.ReadPage(WithoutContent(query), "seq", paging, seqOf)
-	return page, total, err
 }
 
 // ReceivedAfter returns the ids and times of the messages that follow one, oldest first, and whether there are more.

@@ -7,6 +7,9 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox/events"
+
 	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/inbox"
@@ -16,7 +19,7 @@ import (
 )
 
 const (
-	// topicChanged is published with a message's id when its status has changed or it has got a response.
+	// topicChanged is published with a message's id when it has changed or has got a response.
 	topicChanged models.Topic = "message"
 	// indexDelay lets a burst of new messages gather, since the search index takes them faster in batches.
 	indexDelay = time.Second
@@ -58,7 +61,11 @@ func Thread(db *gorm.DB, m models.InboxMessage) *gorm.DB {
 // Insert stores a new message.
 func (s *Store) Insert(tx *models.Tx, m *models.InboxMessage) error {
 	m.ReceivedAt = models.Now() // inside the write, so that times are in the order of sequence numbers
+	m.Open = true
 	if err := tx.Create(m).Error; err != nil {
+		return err
+	}
+	if err := events.Add(tx, api.InboxEventTypeReceived, m.ID, m.Principal, m.Action); err != nil {
 		return err
 	}
 	tx.AfterCommit(s.added.Send)
@@ -68,6 +75,7 @@ func (s *Store) Insert(tx *models.Tx, m *models.InboxMessage) error {
 // changeable are the columns that Update writes.
 var changeable = []string{
 	"status", "action", "method", "confidence", "job_id", "routed_to", "responded_at", "auto_reply", "parameters",
+	"due_at",
 }
 
 // Update replaces a message, as the same transaction has read it, with a changed copy.
@@ -80,6 +88,17 @@ func Update(tx *models.Tx, before, after models.InboxMessage) error {
 	}
 	tx.Publish(topicChanged, after.ID)
 	return addToStatistics(tx, after, 1)
+}
+
+// SavePlace stores where a message stands in the queue. The message may have been read without its content.
+func SavePlace(tx *models.Tx, m models.InboxMessage) error {
+	tx.Publish(topicChanged, m.ID)
+	return tx.Select("open", "assignee", "answered_in", "due_at", "closed_at", "closed_by", "canceled").Updates(&m).Error
+}
+
+// StartThread makes a message that has no thread the first of one.
+func StartThread(tx *models.Tx, id, threadID string) error {
+	return tx.Model(&models.InboxMessage{}).Where("id = ? AND thread_id = ''", id).Update("thread_id", threadID).Error
 }
 
 // SetStatus leaves a responded message as it is.

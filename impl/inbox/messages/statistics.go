@@ -2,6 +2,7 @@ package messages
 
 import (
 	"context"
+	"time"
 
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/models"
@@ -22,11 +23,35 @@ func addToStatistics(tx *models.Tx, m models.InboxMessage, sign int64) error {
 		inbox.Day(m.ReceivedAt), m.Action, sign, sign*responded, sign*responseMs).Error
 }
 
+// CountResponse adds a new response to its author's totals. The message is as it was before the response.
+func CountResponse(tx *models.Tx, m models.InboxMessage, response models.InboxResponse, now time.Time) error {
+	var first, late, responseMs int64
+	if m.RespondedAt == nil {
+		first, responseMs = 1, response.CreatedAt.Sub(m.ReceivedAt).Milliseconds()
+		if m.DueAt != nil && now.After(*m.DueAt) {
+			late = 1
+		}
+	}
+	return tx.Exec(`INSERT INTO inbox_responder_days (day, name, responses, first_responses, late, response_ms)
+		VALUES (?, ?, 1, ?, ?, ?)
+		ON CONFLICT (day, name) DO UPDATE SET
+			responses = inbox_responder_days.responses + 1,
+			first_responses = inbox_responder_days.first_responses + excluded.first_responses,
+			late = inbox_responder_days.late + excluded.late,
+			response_ms = inbox_responder_days.response_ms + excluded.response_ms`,
+		inbox.Day(response.CreatedAt), response.Author, first, late, responseMs).Error
+}
+
+// maxResponders bounds a list of names that responders choose themselves.
+const maxResponders = 200
+
 // Statistics are the counts of messages and responses over some days.
 type Statistics struct {
 	Total    models.InboxDay
 	ByDay    []models.InboxDay
 	ByAction []models.InboxDay
+	// ByResponder has the busiest first.
+	ByResponder []models.InboxResponderDay
 }
 
 // Statistics covers so many days, up to and including today.
@@ -49,5 +74,9 @@ func (s *Store) Statistics(ctx context.Context, days int) (stats Statistics, err
 		stats.Total.Responded += day.Responded
 		stats.Total.ResponseMs += day.ResponseMs
 	}
-	return stats, nil
+	const sums = "name, sum(responses) AS responses, sum(first_responses) AS first_responses, sum(late) AS late, " +
+		"sum(response_ms) AS response_ms"
+	err = s.db.Read(ctx).Select(sums).Where("day >= ?", firstDay).Group("name").Order("sum(responses) DESC, name").
+		Limit(maxResponders).Find(&stats.ByResponder).Error
+	return stats, err
 }

@@ -2,7 +2,11 @@ package replies
 
 import (
 	"fmt"
+	"strings"
 	"unicode/utf8"
+
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
@@ -23,6 +27,9 @@ type received struct {
 	toInbox bool
 	// answer is what the author wrote, without quotes or signature.
 	answer string
+	// files are those that may go to the sender. leftOut says why any others may not.
+	files   []api.InboxFile
+	leftOut string
 }
 
 // audience is who hears that a mail was refused.
@@ -45,7 +52,7 @@ type refusal struct {
 
 // judge returns nil for a mail that becomes a response.
 func (r received) judge() *refusal {
-	for _, check := range []func() *refusal{r.checkKind, r.checkThread, r.checkAuthor, r.checkText} {
+	for _, check := range []func() *refusal{r.checkKind, r.checkThread, r.checkAuthor, r.checkText, r.checkFiles} {
 		if refused := check(); refused != nil {
 			return refused
 		}
@@ -112,15 +119,24 @@ func (r received) checkText() *refusal {
 	case r.Encrypted:
 		const detail = "It is encrypted, and the inbox has no key. Send it again without encryption."
 		return &refusal{api.InboxReplyReasonEmpty, detail, staffAndAuthor}
-	case r.answer == "":
-		const detail = "It has no text of its own. Write above the quoted mail; attachments are not passed on."
+	case r.answer == "" && len(r.files) == 0:
+		detail := strings.TrimSpace("It has no text or attachment of its own. Write above the quoted mail.\n" + r.leftOut)
 		return &refusal{api.InboxReplyReasonEmpty, detail, staffAndAuthor}
 	case utf8.RuneCountInString(r.answer) > responses.MaxBody:
 		detail := fmt.Sprintf("It is too long: the limit is %d characters.", responses.MaxBody)
 		return &refusal{api.InboxReplyReasonTooLong, detail, staffAndAuthor}
 	case r.Incomplete:
 		detail := fmt.Sprintf("Only a part of it could be read: it is damaged, or larger than %d MiB. "+
-			"Send the text again without pictures or files.", mail.MaxSize>>20)
+			"Send it again with fewer or smaller files.", mail.MaxSize>>20)
+		return &refusal{api.InboxReplyReasonTooLong, detail, staffAndAuthor}
+	}
+	return nil
+}
+
+// checkFiles refuses the whole reply, since its text would promise files that the sender does not get.
+func (r received) checkFiles() *refusal {
+	if err := attachments.CheckLimits(r.files); err != nil {
+		detail := problem.From(err).Message + " Send them in several replies."
 		return &refusal{api.InboxReplyReasonTooLong, detail, staffAndAuthor}
 	}
 	return nil

@@ -13,6 +13,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
+
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
@@ -27,15 +30,17 @@ import (
 
 // Receiver is safe for concurrent use.
 type Receiver struct {
-	DB        *models.DB
-	Catalog   *catalog.Catalog
-	Mailbox   inbox.Mailbox
-	Tokens    letters.Tokens
-	Responder *responses.Responder
-	Deliverer *delivery.Deliverer
-	Notifier  inbox.Notifier
-	Clock     *clock.Clock
-	Log       *slog.Logger
+	DB          *models.DB
+	Catalog     *catalog.Catalog
+	Mailbox     inbox.Mailbox
+	Tokens      letters.Tokens
+	Composer    letters.Composer
+	Attachments *attachments.Store
+	Responder   *responses.Responder
+	Deliverer   *delivery.Deliverer
+	Notifier    inbox.Notifier
+	Clock       *clock.Clock
+	Log         *slog.Logger
 	// Guest may be nil.
 	Guest Guest
 }
@@ -93,13 +98,17 @@ func (rc *Receiver) examine(ctx context.Context, incoming mail.Incoming) (receiv
 		return r, err
 	}
 	r.action = snapshot.Named(r.message.Action)
-	r.answer = rc.Tokens.AnswerIn(incoming.Text, r.message)
-	return r, nil
+	r.files, r.leftOut = rc.chooseFiles(incoming.Files, r.message.ID)
+	r.answer, err = rc.Composer.AnswerIn(ctx, incoming.Text, r.message)
+	return r, err
 }
 
 // row returns the record of a mail that has not been accepted yet.
 func (r received) row(refused *refusal) models.InboxReply {
 	identity := fmt.Appendf(nil, "%q", []string{r.message.ID, r.ID, r.From, r.Text})
+	for _, file := range r.files {
+		identity = fmt.Appendf(identity, "%x", sha256.Sum256(file.Data))
+	}
 	reply := models.InboxReply{
 		ID:          inbox.NewID("rpl_"),
 		Fingerprint: fmt.Sprintf("%x", sha256.Sum256(identity)),
@@ -108,7 +117,7 @@ func (r received) row(refused *refusal) models.InboxReply {
 		Author:      letters.Redact(r.From),
 		Subject:     fmt.Sprintf("%.500s", letters.Redact(r.Subject)),
 		Body:        r.answer,
-		Attachments: r.Attachments,
+		Attachments: len(r.Files),
 	}
 	if r.ID != "" {
 		reply.MailID = models.Hash([]byte(r.ID))
@@ -124,7 +133,12 @@ func (r received) row(refused *refusal) models.InboxReply {
 // passes, as it may after its author has been added to the repliers.
 func (rc *Receiver) keep(ctx context.Context, r received, refused *refusal) (models.InboxReply, error) {
 	reply := r.row(refused)
-	err := rc.DB.Write(ctx, func(tx *models.Tx) error {
+	files, err := rc.storeFiles(ctx, r, refused)
+	if err != nil {
+		return reply, err
+	}
+	defer files.Close(ctx)
+	err = rc.DB.Write(ctx, func(tx *models.Tx) error {
 		earlier, err := findEarlierCopy(tx, reply)
 		if err != nil {
 			return err
@@ -132,16 +146,20 @@ func (rc *Receiver) keep(ctx context.Context, r received, refused *refusal) (mod
 		if earlier != nil {
 			reply = *earlier
 			if refused == nil && reply.Status == models.ReplyRefused {
-				return rc.accept(tx, &reply)
+				return rc.accept(tx, &reply, r.leftOut)
 			}
 			return nil
 		}
 		if err := tx.Create(&reply).Error; err != nil {
 			return err
 		}
+		if err := files.Attach(tx, r.message.ID, "", reply.ID); err != nil {
+			return err
+		}
+		reply.Files = files.Files()
 		switch {
 		case refused == nil:
-			return rc.accept(tx, &reply)
+			return rc.accept(tx, &reply, r.leftOut)
 		case refused.reason == api.InboxReplyReasonBounce:
 			return rc.Deliverer.RecordBounce(tx, r.message.ID, r.Incoming)
 		default:
@@ -177,14 +195,19 @@ func findEarlierCopy(tx *models.Tx, reply models.InboxReply) (*models.InboxReply
 	return nil, nil
 }
 
-func (rc *Receiver) accept(tx *models.Tx, reply *models.InboxReply) error {
-	responseID, err := rc.Responder.Add(tx, *reply.MessageID, responses.Content{Body: reply.Body, By: reply.Author})
+// accept makes a reply a response. If any of its files were left out, leftOut says which, and its author is told.
+func (rc *Receiver) accept(tx *models.Tx, reply *models.InboxReply, leftOut string) error {
+	content := responses.Content{Body: reply.Body, By: reply.Author, ReplyID: reply.ID}
+	responseID, err := rc.Responder.Add(tx, *reply.MessageID, content)
 	if err != nil {
 		return err
 	}
 	reply.Status, reply.ResponseID = models.ReplyAccepted, responseID
-	reply.Reason, reply.Detail = "", ""
-	return tx.Save(reply).Error
+	reply.Reason, reply.Detail = "", leftOut
+	if err := tx.Save(reply).Error; err != nil || leftOut == "" {
+		return err
+	}
+	return rc.Deliverer.QueueRefusalNotice(tx, *reply)
 }
 
 // report tells of a refused reply. One without a message is one whose headers could not be read.
@@ -202,7 +225,8 @@ func (rc *Receiver) report(tx *models.Tx, reply models.InboxReply, to audience) 
 	}
 	notice.ThrottleKey = notice.About + " " + reply.Author + " " + reply.Reason
 	if isUsable(reply) {
-		notice.Detail += "\n\nPOST /v1/inbox/replies/" + reply.ID + "/accept passes it on after all."
+		notice.Detail += "\n\n" + inbox.Excerpt(reply.Body, attachments.Names(reply.Files)) +
+			"\n\nYou can pass it on after all, on the message's page."
 	}
 	if err := rc.Notifier.Notify(tx, notice); err != nil {
 		return err
@@ -213,16 +237,22 @@ func (rc *Receiver) report(tx *models.Tx, reply models.InboxReply, to audience) 
 	return nil
 }
 
-// isUsable reports whether a reply could be made a response.
+// isUsable reports whether a reply, read with its files, could be made a response.
 func isUsable(reply models.InboxReply) bool {
-	return reply.MessageID != nil && reply.Body != "" && utf8.RuneCountInString(reply.Body) <= responses.MaxBody
+	return reply.MessageID != nil && (reply.Body != "" || len(reply.Files) > 0) &&
+		utf8.RuneCountInString(reply.Body) <= responses.MaxBody
 }
 
 // Accept overrules a refusal.
 func (rc *Receiver) Accept(ctx context.Context, id string) (reply models.InboxReply, err error) {
 	err = rc.DB.Write(ctx, func(tx *models.Tx) (err error) {
 		reply, err = inbox.ByID[models.InboxReply](tx.DB, "reply", id)
-		switch {
+		if err != nil {
+			return err
+		}
+		withFiles := []models.InboxReply{reply}
+		err = messages.ReadReplyFiles(tx.DB, withFiles)
+		switch reply = withFiles[0]; {
 		case err != nil:
 			return err
 		case reply.Status == models.ReplyAccepted:
@@ -231,7 +261,7 @@ func (rc *Receiver) Accept(ctx context.Context, id string) (reply models.InboxRe
 			return problem.New(http.StatusConflict, "reply_unusable",
 				"This mail belongs to no message, or its text is empty or too long. Respond to the message directly.")
 		}
-		return rc.accept(tx, &reply)
+		return rc.accept(tx, &reply, "")
 	})
 	return reply, err
 }
@@ -239,5 +269,9 @@ func (rc *Receiver) Accept(ctx context.Context, id string) (reply models.InboxRe
 // List returns incoming mail, newest first. An empty status means any.
 func (rc *Receiver) List(ctx context.Context, status string, paging inbox.Paging) (inbox.Page[models.InboxReply], error) {
 	query := rc.DB.Read(ctx).Scopes(inbox.WhereEqual("status", status))
-	return inbox.ReadPage(query, "seq", paging, func(reply models.InboxReply) int64 { return reply.Seq })
+	page, err := inbox.ReadPage(query, "seq", paging, func(reply models.InboxReply) int64 { return reply.Seq })
+	if err != nil {
+		return page, err
+	}
+	return page, messages.ReadReplyFiles(rc.DB.Read(ctx), page.Rows)
 }

@@ -20,12 +20,16 @@ type Polled struct {
 	Later []models.InboxResponse
 }
 
-// Poll waits up to wait for a response later than after, or for any when after is empty. When the caller is the message's
-// sender, the responses count as delivered.
+// Poll waits up to wait for a response later than after, or for any when after is empty. The wait also ends if the message
+// is closed meanwhile. When the caller is the message's sender, the responses count as delivered.
 func (r *Responder) Poll(ctx context.Context, messageID, after string, wait time.Duration) (polled Polled, err error) {
+	// A poll of a message that was closed already waits all the same, or a sender's loop would never pause.
+	var wasUnclosed bool
 	err = r.Messages.Await(ctx, messageID, wait, func() (done bool, err error) {
 		polled, err = r.read(ctx, messageID, after)
-		return len(polled.Later) > 0, err
+		closed := polled.Message.ClosedAt != nil
+		wasUnclosed = wasUnclosed || !closed
+		return len(polled.Later) > 0 || (closed && wasUnclosed), err
 	})
 	if err != nil {
 		return Polled{}, err
@@ -41,6 +45,22 @@ func (r *Responder) Poll(ctx context.Context, messageID, after string, wait time
 	return polled, err
 }
 
+// Collect is Poll without a wait, for a sender that cannot be sent on to another message. If a follow-up was answered in the
+// message's place, the responses are that one's.
+func (r *Responder) Collect(ctx context.Context, messageID string) (Polled, error) {
+	polled, err := r.Poll(ctx, messageID, "", 0)
+	if err != nil {
+		return polled, err
+	}
+	answering, err := messages.Answering(r.DB.Read(ctx), polled.Message)
+	if err != nil || answering.ID == messageID {
+		return polled, err
+	}
+	later, err := r.Poll(ctx, answering.ID, "", 0)
+	later.Message = polled.Message
+	return later, err
+}
+
 func (r *Responder) read(ctx context.Context, messageID, after string) (Polled, error) {
 	// The content is left out, since thousands of waiting polls may each be holding their message.
 	m, err := messages.Get(messages.WithoutContent(r.DB.Read(ctx)), messageID)
@@ -51,11 +71,9 @@ func (r *Responder) read(ctx context.Context, messageID, after string) (Polled, 
 	if caller.ID != m.Principal && !caller.Has(access.ScopeInboxRespond) && !caller.Has(access.ScopeInboxManage) {
 		return Polled{}, problem.NotFound("message")
 	}
-	var all []models.InboxResponse
-	if m.Status == models.MessageResponded {
-		if err := r.DB.Read(ctx).Order("seq").Find(&all, "message_id = ?", messageID).Error; err != nil {
-			return Polled{}, err
-		}
+	all, err := messages.ReadResponses(r.DB.Read(ctx), &m)
+	if err != nil {
+		return Polled{}, err
 	}
 	if after == "" {
 		return Polled{Message: m, Responses: all, Later: all}, nil

@@ -8,6 +8,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/inbox/events"
+	"github.com/switchboard/switchboard/impl/platform/clock"
+
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/delivery"
@@ -25,7 +30,13 @@ const MaxBody = 50_000
 type Content struct {
 	Body           string
 	StructuredData string
-	By             string
+	// By is the name that the sender may be shown, and Author the one for staff. An empty Author is the same as By.
+	By, Author string
+	Files      *attachments.Upload
+	// ReplyID names the mail that it was made of, whose files become its own.
+	ReplyID string
+	// IfUnanswered refuses the response if it would cross a colleague's.
+	IfUnanswered bool
 }
 
 // Check holds the content to an action's response_schema. That may be slow, so do not call it inside a write.
@@ -33,8 +44,8 @@ func (c Content) Check(action *catalog.Action) error {
 	switch {
 	case utf8.RuneCountInString(c.Body) > MaxBody:
 		return problem.Invalid("body: the limit is %d characters.", MaxBody)
-	case c.StructuredData == "" && strings.TrimSpace(c.Body) == "":
-		return problem.Invalid("A response needs body or structured_data.")
+	case c.StructuredData == "" && strings.TrimSpace(c.Body) == "" && len(c.Files.Files()) == 0:
+		return problem.Invalid("A response needs body or structured_data, or an attachment.")
 	case c.StructuredData == "":
 		return nil
 	}
@@ -50,6 +61,7 @@ type Responder struct {
 	Catalog   *catalog.Catalog
 	Messages  *messages.Store
 	Deliverer *delivery.Deliverer
+	Clock     *clock.Clock
 	Log       *slog.Logger
 
 	hooks []func(tx *models.Tx, messageID string) error
@@ -77,8 +89,11 @@ func (r *Responder) Check(ctx context.Context, messageID string, content Content
 func (r *Responder) Respond(
 	ctx context.Context, messageID string, content Content, idempotencyKey string,
 ) (response models.InboxResponse, err error) {
-	key, err := idempotency.NewKey(access.Caller(ctx).ID, "inbox.respond", idempotencyKey,
-		messageID, content.Body, inbox.RawJSON(content.StructuredData), content.By)
+	request := []any{messageID, content.Body, inbox.RawJSON(content.StructuredData), content.By}
+	for _, file := range content.Files.Fingerprint() {
+		request = append(request, file)
+	}
+	key, err := idempotency.NewKey(access.Caller(ctx).ID, "inbox.respond", idempotencyKey, request...)
 	if err != nil {
 		return response, err
 	}
@@ -97,8 +112,10 @@ func (r *Responder) Respond(
 		if err != nil {
 			return err
 		}
-		response, err = inbox.ByID[models.InboxResponse](tx.DB, "response", id)
-		return err
+		if response, err = inbox.ByID[models.InboxResponse](tx.DB, "response", id); err != nil || content.Files == nil {
+			return err
+		}
+		return tx.Order("seq").Find(&response.Attachments, "message_id = ? AND response_id = ?", messageID, id).Error
 	})
 	return response, err
 }
@@ -115,21 +132,20 @@ func (r *Responder) Add(tx *models.Tx, messageID string, content Content) (strin
 		MessageID:      m.ID,
 		Status:         models.DeliveryPending,
 		RespondedBy:    content.By,
+		Author:         cmp.Or(content.Author, content.By),
 		Body:           content.Body,
 		StructuredData: cmp.Or(content.StructuredData, inbox.EmptyObject),
+	}
+	if err := r.guardAgainstCrossing(tx, m, response.Author, content); err != nil {
+		return "", err
 	}
 	if err := tx.Create(&response).Error; err != nil {
 		return "", err
 	}
-	responded := m
-	responded.Status = models.MessageResponded
-	if responded.RespondedAt == nil {
-		responded.RespondedAt = &response.CreatedAt
-	}
-	if err := messages.Update(tx, m, responded); err != nil {
+	if err := attachFiles(tx, response, content); err != nil {
 		return "", err
 	}
-	if err := tx.IndexResponse(m, response); err != nil {
+	if err := r.markResponded(tx, m, response); err != nil {
 		return "", err
 	}
 	for _, hook := range r.hooks {
@@ -137,5 +153,34 @@ func (r *Responder) Add(tx *models.Tx, messageID string, content Content) (strin
 			return "", err
 		}
 	}
+	if err := r.Deliverer.QueuePushes(tx, m.ID, response.ID); err != nil {
+		return "", err
+	}
 	return response.ID, r.Deliverer.QueueCallback(tx, m, response.ID)
+}
+
+func attachFiles(tx *models.Tx, response models.InboxResponse, content Content) error {
+	if content.ReplyID == "" {
+		return content.Files.Attach(tx, response.MessageID, response.ID, "")
+	}
+	return tx.Model(&models.InboxAttachment{}).Where("message_id = ? AND reply_id = ?", response.MessageID, content.ReplyID).
+		Update("response_id", response.ID).Error
+}
+
+func (r *Responder) markResponded(tx *models.Tx, m models.InboxMessage, response models.InboxResponse) error {
+	responded := m
+	responded.Status = models.MessageResponded
+	if responded.RespondedAt == nil {
+		responded.RespondedAt = &response.CreatedAt
+	}
+	if err := messages.Update(tx, m, responded); err != nil {
+		return err
+	}
+	if err := messages.CountResponse(tx, m, response, r.Clock.Now()); err != nil {
+		return err
+	}
+	if err := events.Add(tx, api.InboxEventTypeResponded, m.ID, response.Author, response.ID); err != nil {
+		return err
+	}
+	return tx.IndexResponse(m, response)
 }

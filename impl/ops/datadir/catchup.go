@@ -16,7 +16,7 @@ import (
 )
 
 // A backup does not know what has happened since it was taken. This file keeps a restored database from undoing or
-// repeating what must not be: revocations, mail that has gone, and the work of agents.
+// repeating what must not be: revocations, blocks, mail that has gone, and the work of agents.
 
 // catchUp applies what the folder's present and replaced databases know to a backup's. It returns notes for the user.
 func catchUp(ctx context.Context, backup, dir string) (notes []string, err error) {
@@ -58,6 +58,7 @@ type laterFacts struct {
 	revokedHashes []string
 	deliveredIDs  []string
 	mailGrants    []models.MailGrant
+	blocks        []models.InboxBlock
 }
 
 // readLaterDatabases never fails, since a damaged database is the usual reason for a restore. Its notes say what could
@@ -86,7 +87,8 @@ func readLaterDatabases(ctx context.Context, dir string, pendingDeliveries []str
 	return known, notes
 }
 
-// read adds what one database knows. Only the newest has the refresh tokens that still work.
+// read adds what one database knows. Only the newest has the refresh tokens that still work, and the blocks that
+// still stand.
 func (f *laterFacts) read(ctx context.Context, file string, pendingDeliveries []string, newest bool) error {
 	db, err := models.OpenWithoutMigrating(ctx, file)
 	if err != nil {
@@ -107,6 +109,11 @@ func (f *laterFacts) read(ctx context.Context, file string, pendingDeliveries []
 		}
 		f.deliveredIDs = append(f.deliveredIDs, delivered...)
 	}
+	if newest && db.Read(ctx).Migrator().HasTable(&models.InboxBlock{}) {
+		if err := db.Read(ctx).Omit("seq").Order("seq").Find(&f.blocks).Error; err != nil {
+			return err
+		}
+	}
 	if newest && db.Read(ctx).Migrator().HasTable(&models.MailGrant{}) {
 		return db.Read(ctx).Find(&f.mailGrants).Error
 	}
@@ -123,6 +130,9 @@ func (f *laterFacts) applyTo(tx *models.Tx) error {
 		if err := delivery.MarkDelivered(tx, id); err != nil {
 			return err
 		}
+	}
+	if err := models.InsertMissing(tx, f.blocks); err != nil {
+		return err
 	}
 	if len(f.mailGrants) == 0 {
 		return nil

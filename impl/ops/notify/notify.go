@@ -1,4 +1,4 @@
-// Package notify tells the owner, by mail or signed webhook, of what would otherwise go unseen.
+// Package notify tells the owner, by mail or webhook, of what would otherwise go unseen.
 package notify
 
 import (
@@ -123,9 +123,14 @@ func (n *Notifier) newNotification(notice Notice) api.Notification {
 		CreatedAt: models.Now(),
 	}
 	if notice.Page != "" {
-		notification.Link = strings.TrimRight(cmp.Or(n.opts.Settings.ServerURL, n.opts.OwnURL()), "/") + "/console/" + notice.Page
+		notification.Link = n.ServerURL() + "/console/" + notice.Page
 	}
 	return notification
+}
+
+// ServerURL is where the reader of a notice reaches the server.
+func (n *Notifier) ServerURL() string {
+	return strings.TrimRight(cmp.Or(n.opts.Settings.ServerURL, n.opts.OwnURL()), "/")
 }
 
 // textOf is the body of a notification's mail.
@@ -181,7 +186,7 @@ func (n *Notifier) sendMail(ctx context.Context, notification api.Notification) 
 }
 
 func (n *Notifier) post(ctx context.Context, notification api.Notification) error {
-	body, err := json.Marshal(notification)
+	body, err := n.bodyOf(notification)
 	if err != nil {
 		return err
 	}
@@ -192,4 +197,13 @@ func (n *Notifier) post(ctx context.Context, notification api.Notification) erro
 		return river.JobCancel(result.Err)
 	}
 	return result.Err
+}
+
+// bodyOf gives Slack only its own fields. Any other URL gets them too, since many chat services take Slack's form.
+func (n *Notifier) bodyOf(notification api.Notification) ([]byte, error) {
+	if webhook.IsSlack(n.opts.Settings.URL) {
+		return webhook.SlackBody(textOf(notification))
+	}
+	notification.Text, notification.Mrkdwn = webhook.EscapeForSlack(textOf(notification)), new(false)
+	return json.Marshal(notification)
 }

@@ -73,11 +73,19 @@ func deleteForGood(ctx context.Context, db *models.DB, deletion func(*models.Tx)
 			return err
 		}
 		ctx := context.WithoutCancel(ctx)
-		if err := db.CollectOrphans(ctx); err != nil {
+		if err := collect(ctx, db); err != nil {
 			return err
 		}
 		return db.Write(ctx, func(tx *models.Tx) error { return tx.RequestErasure(false) })
 	})
+}
+
+// collect deletes the content and the files that nothing refers to.
+func collect(ctx context.Context, db *models.DB) error {
+	if err := db.CollectOrphans(ctx); err != nil {
+		return err
+	}
+	return db.CollectFiles(ctx)
 }
 
 func deleteJobs(tx *models.Tx, ids []string) error {

@@ -44,7 +44,7 @@ func (r *Retention) Sweep(ctx context.Context, rules config.Retention, now time.
 			return err
 		}
 	}
-	return r.DB.CollectOrphans(ctx)
+	return collect(ctx, r.DB)
 }
 
 var errNothingLeft = errors.New("nothing is left to delete")
@@ -109,13 +109,14 @@ func dropOldPayloads(tx *models.Tx, before time.Time) (bool, error) {
 	return journal.DropPayloads(tx, before, sweepBatch)
 }
 
-// deleteOldMessages counts from a message's last response, and keeps one that something still has to be done for.
+// deleteOldMessages counts from a message's last response or note, and keeps one that something still has to be done for.
 func (r *Retention) deleteOldMessages(tx *models.Tx, before time.Time) (bool, error) {
 	const none = "NOT EXISTS (SELECT 1 FROM %s AS other WHERE message_id = inbox_messages.id AND %s)"
 	old := tx.Model(&models.InboxMessage{}).Order("received_at").
 		Where("received_at < ? AND status <> ?", before, models.MessageClassifying).
 		Where(fmt.Sprintf(none, "inbox_drafts", "other.status = ?"), models.DraftWriting).
 		Where(fmt.Sprintf(none, "inbox_responses", "other.created_at >= ?"), before).
+		Where(fmt.Sprintf(none, "inbox_notes", "other.created_at >= ?"), before).
 		Where(fmt.Sprintf(none, "inbox_deliveries", "other.status = ?"), models.DeliveryPending)
 	return deleteBatch(tx, old, func(tx *models.Tx, ids []string) error {
 		_, err := r.deleteMessages(tx, ids)

@@ -25,6 +25,14 @@ type Inbox struct {
 	IMAP              IMAP        `yaml:"imap"`
 	ReplyAddress      string      `yaml:"reply_address"`
 	Callbacks         Callbacks   `yaml:"callbacks"`
+	Attachments       Attachments `yaml:"attachments"`
+}
+
+// Attachments says how much each sender's stored files may come to.
+type Attachments struct {
+	QuotaMiB int `yaml:"quota_mib"`
+	// RegisteredQuotaMiB is for a sender that registered itself.
+	RegisteredQuotaMiB int `yaml:"registered_quota_mib"`
 }
 
 // Classifier says how free-form messages get their action.
@@ -48,7 +56,7 @@ type ModelBudget struct {
 	PerSenderPerDay int `yaml:"per_sender_per_day"`
 }
 
-// Callbacks says where responses may be posted, beside public addresses.
+// Callbacks says where callbacks, pushes and actions' webhooks may be posted, beside public addresses.
 type Callbacks struct {
 	AllowNetworks []Network `yaml:"allow_networks"`
 }
@@ -74,6 +82,7 @@ func defaultInbox() Inbox {
 		Classifier:        Classifier{Timeout: 20 * time.Second, Cutoff: 0.3},
 		ModelCalls:        ModelBudget{PerDay: 200, PerSenderPerDay: 50},
 		IMAP:              IMAP{Folder: "INBOX"},
+		Attachments:       Attachments{QuotaMiB: 500, RegisteredQuotaMiB: 50},
 	}
 }
 
@@ -92,6 +101,9 @@ func (i *Inbox) check() error {
 	if i.SMTP.URL != "" {
 		i.SMTP.From = cmp.Or(i.SMTP.From, i.SMTP.Username)
 		faults = append(faults, mailbox("inbox.smtp.from", i.SMTP.From))
+	}
+	if i.Attachments.QuotaMiB < 0 || i.Attachments.RegisteredQuotaMiB < 0 {
+		faults = append(faults, errors.New("inbox.attachments: a quota cannot be negative; 0 refuses all files"))
 	}
 	if i.IMAP.URL != "" && i.IMAP.Username == "" {
 		faults = append(faults, errors.New("inbox.imap.username: is needed"))

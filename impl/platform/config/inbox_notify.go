@@ -1,9 +1,10 @@
 package config
 
 import (
-	"encoding/base64"
 	"errors"
 	"strings"
+
+	"github.com/switchboard/switchboard/impl/platform/webhook"
 )
 
 // Notify says where the owner hears of what would otherwise go unseen.
@@ -38,19 +39,14 @@ func (c *Config) checkInbox() error {
 	if n.AnswerByMail && n.Email == "" {
 		faults = append(faults, errors.New("notify.answer_by_mail: needs notify.email"))
 	}
-	if n.URL != "" && !isWebhookSecret(n.Secret) {
+	if n.Secret != "" && !webhook.IsSecret(n.Secret) {
 		faults = append(faults,
 			errors.New("notify.secret: must be 24 bytes or more in base64; `openssl rand -base64 32` makes one"))
 	}
 	for i := range n.Events {
 		faults = append(faults, oneOf("notify.events", &n.Events[i],
 			"draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed",
-			"job_ended", "approval_waiting", "schedule_missed"))
+			"job_ended", "approval_waiting", "schedule_missed", "message_due_soon", "message_overdue"))
 	}
 	return errors.Join(faults...)
-}
-
-func isWebhookSecret(text string) bool {
-	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(text, "whsec_"))
-	return err == nil && len(key) >= 24
 }

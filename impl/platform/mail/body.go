@@ -15,11 +15,14 @@ import (
 type body struct {
 	text string
 	// fromHTML is set if any of the text was HTML.
-	fromHTML    bool
-	attachments int
-	encrypted   bool
-	damaged     bool
-	reaction    bool
+	fromHTML bool
+	// files are the parts that are not text, and embedded those that belong to an HTML part.
+	files, embedded []*enmime.Part
+	// pictures says how the HTML shows each picture, by its Content-ID.
+	pictures  map[string]placement
+	encrypted bool
+	damaged   bool
+	reaction  bool
 	// calendarMethod is the iTIP method (RFC 5546) of a mail that a calendar sent, such as REQUEST or REPLY.
 	calendarMethod string
 }
@@ -34,7 +37,10 @@ func (b *body) add(next body) {
 		b.text = strings.TrimRight(b.text, " \t\r\n") + "\n\n" + strings.TrimLeft(next.text, "\r\n")
 	}
 	b.fromHTML = b.fromHTML || next.fromHTML
-	b.attachments += next.attachments
+	b.files, b.embedded = append(b.files, next.files...), append(b.embedded, next.embedded...)
+	for id, placed := range next.pictures {
+		b.place(id, placed)
+	}
 	b.encrypted = b.encrypted || next.encrypted
 	b.damaged = b.damaged || next.damaged
 	b.reaction = b.reaction || next.reaction
@@ -73,7 +79,11 @@ func (r *bodyReader) read(part *enmime.Part) body {
 	case part.ContentType == "multipart/alternative":
 		shown = r.readAlternatives(children)
 	case part.ContentType == "multipart/related": // the other parts are pictures and the like that the root refers to
-		shown = r.read(rootOfRelated(part, children))
+		root := rootOfRelated(part, children)
+		shown = r.read(root)
+		shown.embedded = append(shown.embedded, slices.DeleteFunc(children, func(child *enmime.Part) bool {
+			return child == root || child.FirstChild != nil
+		})...)
 	case part.ContentType == "multipart/signed": // the second part is the signature
 		shown = r.read(children[0])
 	case part.ContentType == "multipart/encrypted":
@@ -125,8 +135,12 @@ func (r *bodyReader) readAlternatives(parts []*enmime.Part) (shown body) {
 		}
 		shown.add(body{
 			encrypted: alternative.encrypted, reaction: alternative.reaction, calendarMethod: alternative.calendarMethod,
+			embedded: alternative.embedded, pictures: alternative.pictures,
 		})
-		shown.attachments = max(shown.attachments, alternative.attachments)
+		// An alternative that is itself no text, such as a calendar's form of the mail, is not a file.
+		if part.FirstChild != nil && len(alternative.files) > len(shown.files) {
+			shown.files = alternative.files
+		}
 	}
 	if !isBlank(plain.text) && hasTheWordsOf(plain.text, last.text) {
 		last = plain
@@ -166,13 +180,13 @@ func (r *bodyReader) readLeaf(part *enmime.Part) body {
 	case contentType == "application/pkcs7-mime", contentType == "application/x-pkcs7-mime":
 		return r.readSMIME(part)
 	case isAttachedFile(part):
-		return body{attachments: 1}
+		return body{files: []*enmime.Part{part}}
 	case contentType == "text/plain":
 		return readPlain(part)
 	case contentType == "text/html":
 		return readHTML(decodeText(part))
 	default: // a picture, an attached mail, or any other file
-		return body{attachments: 1}
+		return body{files: []*enmime.Part{part}}
 	}
 }
 
@@ -198,7 +212,7 @@ func readCalendar(part *enmime.Part) body {
 	}
 	method = strings.ToUpper(method)
 	if method == "" || method == "PUBLISH" || (method != "REPLY" && isAttachedFile(part)) {
-		return body{attachments: 1}
+		return body{files: []*enmime.Part{part}}
 	}
 	return body{calendarMethod: method}
 }

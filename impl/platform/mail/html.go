@@ -38,7 +38,9 @@ func readHTML(source string) body {
 	}
 	var w textWriter
 	w.writeChildren(root)
-	return body{text: strings.TrimRight(w.out.String(), "\n"), fromHTML: true}
+	shown := body{text: strings.TrimRight(w.out.String(), "\n"), fromHTML: true}
+	shown.placePictures(root, false)
+	return shown
 }
 
 // textWriter lays HTML out as plain text.

@@ -27,9 +27,10 @@ type Incoming struct {
 	From    string
 	Subject string
 	// Text is what a mail program would show, as plain text. Quoted lines start with ">".
-	Text        string
-	Attachments int
-	Recipients  []string
+	Text string
+	// Files are what the author attached or pasted, without the pictures of a signature or a quote.
+	Files      []File
+	Recipients []string
 	// References are the ids of the mails that this one answers or reports on, the nearest first.
 	References []string
 
@@ -41,7 +42,7 @@ type Incoming struct {
 	Forged bool
 	// Encrypted is set when the mail has content that only the holder of a private key can read.
 	Encrypted bool
-	// Incomplete is set when Text may lack some of what was written, because the mail is damaged or too large.
+	// Incomplete is set when some of the text or the files may be missing, because the mail is damaged or too large.
 	Incomplete bool
 }
 
@@ -79,16 +80,16 @@ func Parse(raw []byte) (Incoming, error) {
 
 	shown := readBody(root, headers.get("List-Id") != "")
 	in := Incoming{
-		ID:          addressLike.FindString(headers.get("Message-ID")),
-		From:        headers.author(),
-		Subject:     OneLine(headers.get("Subject")),
-		Text:        fmt.Sprintf("%.*s", maxText, shown.text),
-		Attachments: shown.attachments,
-		Recipients:  headers.addresses("To", "Cc", "Delivered-To", "X-Original-To", "Envelope-To"),
-		References:  addressLike.FindAllString(headers.get("References")+" "+headers.get("In-Reply-To"), -1),
-		Forged:      strings.Contains(strings.ToLower(headers.get("Authentication-Results")), "dmarc=fail"),
-		Encrypted:   shown.encrypted,
-		Incomplete:  shown.damaged || (mayBeCut && !endsInAttachment(root)),
+		ID:         addressLike.FindString(headers.get("Message-ID")),
+		From:       headers.author(),
+		Subject:    OneLine(headers.get("Subject")),
+		Text:       fmt.Sprintf("%.*s", maxText, shown.text),
+		Files:      filesOf(shown),
+		Recipients: headers.addresses("To", "Cc", "Delivered-To", "X-Original-To", "Envelope-To"),
+		References: addressLike.FindAllString(headers.get("References")+" "+headers.get("In-Reply-To"), -1),
+		Forged:     strings.Contains(strings.ToLower(headers.get("Authentication-Results")), "dmarc=fail"),
+		Encrypted:  shown.encrypted,
+		Incomplete: shown.damaged || mayBeCut,
 	}
 	slices.Reverse(in.References)
 	in.Forwarded = forwardPrefix.MatchString(in.Subject)
@@ -135,15 +136,6 @@ func headerSize(raw []byte) (size int) {
 		}
 	}
 	return size
-}
-
-// endsInAttachment reports whether a mail's last part is an attached file. Mail programs put those after all the text,
-// so a mail that was cut off inside one has lost no words.
-func endsInAttachment(part *enmime.Part) bool {
-	if children := childrenOf(part); len(children) > 0 {
-		return endsInAttachment(children[len(children)-1])
-	}
-	return part.Disposition == "attachment"
 }
 
 // headers are those of a mail or of one of its parts.

@@ -86,16 +86,16 @@ func TestWhatStatesNoTypeIsPlainText(t *testing.T) {
 	assert.Equal(t, "Größe", parse(t, "Content-Type: multipart/mixed; boundary=b", "--b\n\nGröße\n--b--").Text)
 }
 
-func TestAMailThatIsCutOffIsIncompleteUnlessOnlyAFileIsLost(t *testing.T) {
+func TestAMailThatIsCutOffIsIncomplete(t *testing.T) {
 	t.Parallel()
 	data := strings.Repeat(strings.Repeat("A", 76)+"\r\n", mail.MaxSize/78+1)
-	for disposition, incomplete := range map[string]bool{"attachment": false, "inline": true} {
+	for _, disposition := range []string{"attachment", "inline"} {
 		start := "From: a@example.com\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\r\nYes.\r\n--b\r\n" +
 			"Content-Type: image/png\r\nContent-Transfer-Encoding: base64\r\nContent-Disposition: " + disposition +
 			"\r\n\r\n"
 		in, err := mail.Parse([]byte(start + data)[:mail.MaxSize])
 		require.NoError(t, err)
 		assert.Equal(t, "Yes.", in.Text)
-		assert.Equal(t, incomplete, in.Incomplete, disposition)
+		assert.True(t, in.Incomplete, disposition)
 	}
 }

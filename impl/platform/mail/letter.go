@@ -3,7 +3,9 @@ package mail
 import (
 	"cmp"
 	"fmt"
+	"io"
 	netmail "net/mail"
+	"net/textproto"
 	"strings"
 	"time"
 	"unicode"
@@ -28,6 +30,35 @@ type Letter struct {
 	References []string
 	Date       time.Time
 	Priority   string // low, normal, high or urgent
+	Files      []Enclosure
+}
+
+// Enclosure is a file in an outgoing mail. Its content is read only while the mail is being sent.
+type Enclosure struct {
+	Name, ContentType string
+	Size              int64
+	Open              func() io.Reader
+}
+
+// isLarge reports whether the mail would keep a connection busy for long.
+func (l Letter) isLarge() bool {
+	var size int64
+	for _, file := range l.Files {
+		size += file.Size
+	}
+	return size > 1<<20
+}
+
+func (e Enclosure) file() *gomail.File {
+	contentType := gomail.ContentType(e.ContentType)
+	// These types may not be sent in base64, and a mail server may change any other encoding.
+	if strings.HasPrefix(e.ContentType, "message/") || strings.HasPrefix(e.ContentType, "multipart/") {
+		contentType = gomail.TypeAppOctetStream
+	}
+	return &gomail.File{
+		Name: strings.ReplaceAll(e.Name, "=?", "=_"), ContentType: contentType, Header: textproto.MIMEHeader{},
+		Writer: func(to io.Writer) (int64, error) { return io.Copy(to, e.Open()) },
+	}
 }
 
 var importance = map[string]gomail.Importance{
@@ -68,6 +99,11 @@ func (l Letter) message() (*gomail.Msg, error) {
 	if l.HTML != "" {
 		m.AddAlternativeString(gomail.TypeTextHTML, l.HTML)
 	}
+	files := make([]*gomail.File, len(l.Files))
+	for i, enclosure := range l.Files {
+		files[i] = enclosure.file()
+	}
+	m.SetAttachments(files)
 	return m, nil
 }
 

@@ -21,7 +21,7 @@ const (
 	// contentTimeout bounds sending the content and the wait for the server's verdict. The server usually has the mail by
 	// then, so giving up early sends it twice. RFC 5321, section 4.5.3.2.6, asks for ten minutes.
 	contentTimeout = 10 * time.Minute
-	// SendTimeout is the longest that Send takes.
+	// SendTimeout is the longest that Send takes for a mail that is not large.
 	SendTimeout = setupTimeout + contentTimeout
 
 	// maxConnections is the most that Microsoft 365 allows one account.
@@ -39,6 +39,8 @@ type Sender struct {
 	slots chan struct{}
 	// idle is unbuffered: a session offers itself until it is taken or times out.
 	idle chan *session
+	// large is held while a large mail is sent. One at a time bounds the memory, and leaves connections for other mail.
+	large chan struct{}
 }
 
 type session struct {
@@ -48,7 +50,10 @@ type session struct {
 
 // NewSender does not connect.
 func NewSender(account *Account, clock *clock.Clock) *Sender {
-	return &Sender{account: account, clock: clock, slots: make(chan struct{}, maxConnections), idle: make(chan *session)}
+	return &Sender{
+		account: account, clock: clock,
+		slots: make(chan struct{}, maxConnections), idle: make(chan *session), large: make(chan struct{}, 1),
+	}
 }
 
 // Send returns nil once the server has accepted the mail.
@@ -56,6 +61,14 @@ func (s *Sender) Send(ctx context.Context, letter Letter) error {
 	message, err := letter.message()
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	if letter.isLarge() {
+		select {
+		case s.large <- struct{}{}:
+			defer func() { <-s.large }()
+		case <-ctx.Done():
+			return fmt.Errorf("wait for another large mail: %w", context.Cause(ctx))
+		}
 	}
 	setup, cancel := s.clock.WithTimeout(ctx, setupTimeout, errTooSlow)
 	defer cancel()

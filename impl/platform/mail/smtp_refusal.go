@@ -10,6 +10,13 @@ import (
 // ErrRefused marks a mail that the server will never take, because of its recipient or its content.
 var ErrRefused = errors.New("the mail server refused the mail")
 
+// MayBeAboutFiles reports whether a mail that failed with err might be taken without its attachments. The code 552 is
+// how servers refuse a mail's size, and how Gmail refuses a type of file.
+func MayBeAboutFiles(err error) bool {
+	reply, answered := errors.AsType[*textproto.Error](err)
+	return answered && (reply.Code == 552 || errors.Is(err, ErrRefused) || reply.Code >= 500 && fileWords.MatchString(reply.Msg))
+}
+
 // step is the part of a mail that the server was answering.
 type step string
 
@@ -29,6 +36,7 @@ var (
 
 	badRecipientWords = regexp.MustCompile(`(?i)recipient address rejected: (access denied|user unknown)|no such user`)
 	badContentWords   = regexp.MustCompile(`(?i)\bspam|virus|malware|content|too (large|big)|message size`)
+	fileWords         = regexp.MustCompile(`(?i)attachment|file type|\bsize\b|banned`)
 	accountWords      = regexp.MustCompile(
 		`(?i)limit|quota|exceed|\brate\b|too many|throttl|try again|later|temporar|suspend|paused|relay|authenticat`)
 )

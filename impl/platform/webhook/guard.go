@@ -40,3 +40,16 @@ func CheckURL(raw string) error {
 	}
 	return nil
 }
+
+// CheckURL also refuses a URL whose host is an IP address that the guard would not dial. A name is judged only when it is
+// dialled.
+func (g Guard) CheckURL(raw string) error {
+	if err := CheckURL(raw); err != nil {
+		return err
+	}
+	parsed, _ := url.Parse(raw) // it has just been parsed
+	if ip, err := netip.ParseAddr(parsed.Hostname()); err == nil {
+		return g.Check(netip.AddrPortFrom(ip, 0).String())
+	}
+	return nil
+}

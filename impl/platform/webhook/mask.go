@@ -20,6 +20,9 @@ func MaskURL(raw string) string {
 	if err != nil {
 		return mask
 	}
+	if IsSlack(raw) { // its path is its secret
+		return parsed.Scheme + "://" + parsed.Host + "/services/" + mask
+	}
 	if parsed.User == nil && parsed.RawQuery == "" {
 		return raw
 	}

@@ -1,4 +1,4 @@
-// Package webhook posts signed JSON to URLs that strangers choose.
+// Package webhook posts signed JSON to URLs that strangers choose, and checks the signatures of what others post.
 package webhook
 
 import (
@@ -12,10 +12,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -31,8 +33,10 @@ type Request struct {
 	URL    string
 	ID     string // the same on every try, so that the receiver can drop repeats
 	Body   []byte
-	Secret string // whsec_…, for the Standard Webhooks signature
+	Secret string // whsec_…, for the Standard Webhooks signature; empty leaves that out
 	Token  string // the receiver's bearer token, for X-AgentInbox-Signature; empty leaves that out
+	// Header has any further headers, which may replace the Content-Type.
+	Header http.Header
 }
 
 // Result is the outcome of one try. Err is nil when the endpoint accepted the delivery.
@@ -90,20 +94,23 @@ func signed(ctx context.Context, r Request, now time.Time) (*http.Request, error
 	if err != nil {
 		return nil, err
 	}
-	signer, err := standardwebhooks.NewWebhook(r.Secret)
-	if err != nil {
-		return nil, err
-	}
-	signature, err := signer.Sign(r.ID, now, r.Body)
-	if err != nil {
-		return nil, err
-	}
 	timestamp := strconv.FormatInt(now.Unix(), 10)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "Switchboard")
 	request.Header.Set(standardwebhooks.HeaderWebhookID, r.ID)
 	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, timestamp)
-	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	maps.Copy(request.Header, r.Header)
+	if r.Secret != "" {
+		signer, err := standardwebhooks.NewWebhook(r.Secret)
+		if err != nil {
+			return nil, err
+		}
+		signature, err := signer.Sign(r.ID, now, r.Body)
+		if err != nil {
+			return nil, err
+		}
+		request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	}
 	if r.Token != "" {
 		mac := hmac.New(sha256.New, []byte(r.Token))
 		mac.Write([]byte(timestamp + "."))
@@ -136,5 +143,14 @@ func retryAfter(header string) time.Duration {
 func NewSecret() string {
 	key := make([]byte, 32)
 	rand.Read(key)
-	return "whsec_" + base64.StdEncoding.EncodeToString(key)
+	return SecretOf(key)
+}
+
+// SecretOf writes a key as a Standard Webhooks secret.
+func SecretOf(key []byte) string { return "whsec_" + base64.StdEncoding.EncodeToString(key) }
+
+// IsSecret reports whether a text is a Standard Webhooks secret, with or without its prefix.
+func IsSecret(text string) bool {
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(text, "whsec_"))
+	return err == nil && len(key) >= 24
 }

@@ -1,0 +1,88 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/models"
+)
+
+// deadlineTask tells staff of a message that is still open: first that its time is running out, and then that it has.
+type deadlineTask struct {
+	MessageID string `json:"message_id"`
+	// DueAt and Action tell this deadline from any that the message is given later.
+	DueAt   time.Time `json:"due_at"`
+	Action  string    `json:"action"`
+	Overdue bool      `json:"overdue"`
+}
+
+func (deadlineTask) Kind() string { return "inbox_deadline" }
+
+func (q *Queue) now() time.Time { return models.Stored(q.opts.Clock.Now()) }
+
+// StartDeadline sets when a message is due, by its action's time to answer from a start. The caller saves the message.
+func (q *Queue) StartDeadline(tx *models.Tx, m *models.InboxMessage, action *catalog.Action, start time.Time) error {
+	within := action.TimeToAnswer()
+	if within == 0 {
+		m.DueAt = nil
+		return nil
+	}
+	m.DueAt = new(models.Stored(start.Add(within)))
+	task := deadlineTask{MessageID: m.ID, DueAt: *m.DueAt, Action: action.Name}
+	_, err := q.opts.Tasks.Add(tx, task, &river.InsertOpts{ScheduledAt: start.Add(within / 4 * 3)})
+	return err
+}
+
+func (q *Queue) checkDeadline(ctx context.Context, job *river.Job[deadlineTask]) error {
+	task := job.Args
+	snapshot, err := q.opts.Catalog.Current()
+	if err != nil {
+		return err
+	}
+	return q.opts.DB.Write(ctx, func(tx *models.Tx) error {
+		var found []models.InboxMessage
+		err := tx.Find(&found, "id = ? AND open AND action = ? AND due_at = ?", task.MessageID, task.Action, models.Stored(task.DueAt)).Error
+		if err != nil || len(found) == 0 {
+			return err
+		}
+		m := found[0]
+		if !task.Overdue {
+			next := task
+			next.Overdue = true
+			if _, err := q.opts.Tasks.Add(tx, next, &river.InsertOpts{ScheduledAt: task.DueAt}); err != nil {
+				return err
+			}
+		}
+		// A sender that writes five times while it waits should not cause five reminders.
+		followed, err := followedBy(tx, m)
+		if err != nil || len(followed) > 0 && followed[0].DueAt != nil {
+			return err
+		}
+		if task.Overdue {
+			return q.tell(tx, m, models.DeliveryEscalation, snapshot.Named(m.Action).EscalateTo)
+		}
+		return q.tell(tx, m, models.DeliveryReminder, m.RoutedTo)
+	})
+}
+
+func (q *Queue) tell(tx *models.Tx, m models.InboxMessage, kind models.DeliveryKind, address string) error {
+	notice := inbox.Notice{
+		Event: api.NotificationEventMessageDueSoon, About: m.ID, Title: "A message for " + m.Action + " is due soon",
+		Detail: fmt.Sprintf("It is to be answered by %s, and %s has it.\n\n%s",
+			m.DueAt.Local().Format("2006-01-02 15:04 MST"), cmp.Or(m.Assignee, "nobody"), inbox.ExcerptOf(m)),
+	}
+	if kind == models.DeliveryEscalation {
+		notice.Event, notice.Title = api.NotificationEventMessageOverdue, "A message for "+m.Action+" is overdue"
+	}
+	if err := q.opts.Notifier.Notify(tx, notice); err != nil {
+		return err
+	}
+	return q.opts.Deliverer.QueueMail(tx, kind, m.ID, address)
+}

@@ -1,0 +1,39 @@
+package webhook_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/impl/platform/webhook"
+)
+
+func TestGitHubsPublishedExampleVerifies(t *testing.T) {
+	t.Parallel()
+	const secret = "It's a Secret to Everybody"
+	const signature = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
+	require.NoError(t, webhook.VerifyGitHub(secret, []byte("Hello, World!"), signature))
+	require.Error(t, webhook.VerifyGitHub(secret, []byte("Hello, World?"), signature))
+	require.Error(t, webhook.VerifyGitHub(secret, []byte("Hello, World!"), ""))
+}
+
+func TestSlackGetsTextWithNoMarkupAndItsURLIsMasked(t *testing.T) {
+	t.Parallel()
+	const address = "https://hooks.slack.com/services/T000/B000/secret"
+	assert.True(t, webhook.IsSlack(address))
+	assert.False(t, webhook.IsSlack("https://hooks.slack.com.example.org/services/a"))
+	assert.NotContains(t, webhook.MaskURL(address), "secret")
+	body, err := webhook.SlackBody("<!channel> R&D *now*")
+	require.NoError(t, err)
+	assert.JSONEq(t,
+		`{"text": "&lt;!channel&gt; R&amp;D *now*", "mrkdwn": false, "unfurl_links": false, "unfurl_media": false}`, string(body))
+}
+
+func TestAURLWithAPrivateAddressIsRefusedUndialled(t *testing.T) {
+	t.Parallel()
+	for _, address := range []string{"http://127.0.0.1:1/", "http://[::1]/", "http://10.0.0.1/", "ftp://example.com/"} {
+		require.Error(t, webhook.Guard{}.CheckURL(address), address)
+	}
+	require.NoError(t, webhook.Guard{}.CheckURL("https://example.com/push"))
+}
