@@ -158,7 +158,9 @@ func TestTheInboxToolsAreOptInAndSendingIsOnlyLocal(t *testing.T) {
 	shop.Do(shop.staff, "POST", "/mcp?tools=send", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`).
 		Refused(t, 400, "invalid_request")
 	staff := overHTTP(t, shop.Server, shop.staff, "?tools=inbox")
-	assert.ElementsMatch(t, []string{"list_inbox_messages", "get_inbox_message", "respond_to_inbox_message"}, staff.tools())
+	assert.ElementsMatch(t, []string{
+		"list_inbox_messages", "get_inbox_message", "respond_to_inbox_message", "change_inbox_message", "add_inbox_note",
+	}, staff.tools())
 
 	sender := overStdio(t, shop.Server, "unused", "--tools", "Send")
 	assert.Equal(t, "quote", use[api.Discovery](sender, "discover_inbox", object{"site": shop.URL}).Actions[0].Name)
@@ -168,7 +170,17 @@ func TestTheInboxToolsAreOptInAndSendingIsOnlyLocal(t *testing.T) {
 
 	assert.Contains(t, staff.call(false, "list_inbox_messages", object{"action": "quote"}), id)
 	assert.Contains(t, staff.call(false, "get_inbox_message", object{"message_id": id}), `"quantity":3`)
-	staff.call(false, "respond_to_inbox_message", object{"message_id": id, "body": "Nine coins."})
+	staff.call(false, "change_inbox_message", object{"message_id": id, "assignee": "me"})
+	staff.call(false, "add_inbox_note", object{"message_id": id, "text": "A good customer."})
+	assert.Contains(t, staff.call(false, "list_inbox_messages", object{"assignee": "me", "open": true}), id)
+	offer := use[api.InboxResponseRecord](staff, "respond_to_inbox_message", object{
+		"message_id": id, "body": "Nine coins.", "attachments": []object{{"name": "offer.txt", "text": "Three for nine."}},
+	}).Attachments[0]
+	assert.Contains(t, sender.call(false, "read_inbox_attachment", object{"site": shop.URL, "message_id": id, "attachment_id": offer.ID}),
+		"Three for nine.")
+	assert.Equal(t, "quote", use[api.InboxReceipt](sender, "send_to_inbox", object{
+		"site": shop.URL, "reply_to": id, "attachments": []object{{"name": "order.bin", "base64": "AP8="}},
+	}).Action)
 	assert.Contains(t, sender.call(false, "await_inbox_response", object{"site": shop.URL, "message_id": id}), "Nine coins.")
 }
 

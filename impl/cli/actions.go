@@ -78,13 +78,15 @@ func actionsSetCommand() *cobra.Command {
 			action := api.InboxActionRequest{
 				Description: old.Description, Email: old.Email, AutoReply: old.AutoReply, Repliers: old.Repliers,
 				Parameters: old.Parameters, ResponseSchema: old.ResponseSchema, Handler: old.Handler,
+				AnswerWithin: old.AnswerWithin, EscalateTo: old.EscalateTo, WebhookURL: old.WebhookURL,
 				Examples: append(old.Examples, examples...),
 			}
 			applyFlags(c.command, map[string]*string{
 				"description": &action.Description, "email": &action.Email, "auto-reply": &action.AutoReply,
+				"answer-within": &action.AnswerWithin, "escalate-to": &action.EscalateTo, "webhook": &action.WebhookURL,
 			})
-			if action.Description == "" || action.Email == "" {
-				return usage("an action needs --description and --email")
+			if action.Description == "" || action.Email+action.WebhookURL == "" {
+				return usage("an action needs --description and --email, or --webhook in place of the address")
 			}
 			for flag, schema := range map[string]*api.JSONObject{
 				"parameters": &action.Parameters, "response-schema": &action.ResponseSchema,
@@ -99,13 +101,20 @@ func actionsSetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if stored.WebhookSecret != old.WebhookSecret && stored.WebhookSecret != "" {
+				c.notef("Its posts are signed with %s", stored.WebhookSecret)
+			}
 			return c.show(stored, "Saved "+stored.Name+".")
 		})
 	command.Example = `  switchboard actions set billing --email billing@example.com --description "Invoices and refunds"
-  switchboard actions set billing --example "I was charged twice" --response-schema @refund.json`
+  switchboard actions set billing --example "I was charged twice" --response-schema @refund.json
+  switchboard actions set billing --answer-within 4h --escalate-to lead@example.com`
 	command.Flags().String("description", "", "what it is for; published, and learnt by the classifier")
 	command.Flags().String("email", "", "where its messages are mailed")
 	command.Flags().String("auto-reply", "", "what the sender is told at once")
+	command.Flags().String("answer-within", "", "the time to answer, such as 4h or 2d")
+	command.Flags().String("escalate-to", "", "who is mailed when a message is overdue")
+	command.Flags().String("webhook", "", "a URL to which each message is posted")
 	command.Flags().StringArrayVar(&examples, "example", nil, "add a message that belongs here; may be repeated")
 	command.Flags().String("parameters", "", "the JSON Schema of what senders give, or @FILE")
 	command.Flags().String("response-schema", "", "the JSON Schema of a response's data, or @FILE")

@@ -55,7 +55,7 @@ Commands find the server through SWITCHBOARD_URL and SWITCHBOARD_TOKEN or, witho
 
 	addGroup(root, "The bridge", askCommand(), runCommand(), jobsCommand(), approvalsCommand(), workflowsCommand(),
 		schedulesCommand(), connectCommand(), mcpCommand())
-	addGroup(root, "The inbox", inboxCommand(), actionsCommand(), sendCommand())
+	addGroup(root, "The inbox", inboxCommand(), actionsCommand(), hooksCommand(), sendCommand())
 	addGroup(root, "The server", serveCommand(options), statusCommand(), openCommand(), tokensCommand(), usageCommand(),
 		initCommand(), serviceCommand(), encoderCommand(), doctorCommand())
 	addGroup(root, "Its data", dataCommands()...)

@@ -11,7 +11,7 @@ func inboxDeliveriesCommand() *cobra.Command {
 	var status choice[api.InboxDeliveryStatus]
 	var kind choice[api.InboxDeliveryKind]
 	command := page.addTo(&cobra.Command{
-		Use: "deliveries", Short: "List mail and callbacks, newest first",
+		Use: "deliveries", Short: "List mail, callbacks and webhooks, newest first",
 		Example: "  switchboard inbox deliveries --status failed", Args: cobra.NoArgs,
 		RunE: remote(func(c *call, _ []string) error {
 			list, err := body(c.ListInboxDeliveriesWithResponse(c.ctx, &api.ListInboxDeliveriesParams{
@@ -51,7 +51,7 @@ func failedDeliveries(c *call) ([]string, error) {
 }
 
 func inboxReplayCommand() *cobra.Command {
-	return onOne("inbox replay DELIVERY", "Try a mail or a callback again", failedDeliveries,
+	return onOne("inbox replay DELIVERY", "Try a delivery again", failedDeliveries,
 		func(c *call, id string) error {
 			delivery, err := body(c.ReplayInboxDeliveryWithResponse(c.ctx, id))
 			if err != nil {

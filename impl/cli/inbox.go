@@ -11,11 +11,15 @@ import (
 )
 
 func inboxCommand() *cobra.Command {
-	return noun("inbox", "Read and answer what other people's agents have sent", `  switchboard inbox list --status routed
+	return noun("inbox", "Read and answer what other people's agents have sent", `  switchboard inbox list --open --oldest
+  switchboard inbox assign ID
   switchboard inbox respond ID "The second charge is refunded."`,
 		inboxListCommand(),
 		onOne("inbox show ID", "Show a message and all that happened to it", recentMessages, showMessage),
-		inboxRespondCommand(), inboxRerouteCommand(),
+		inboxDownloadCommand(), inboxRespondCommand(), inboxRerouteCommand(),
+		inboxAssignCommand(), inboxCloseCommand(), inboxReopenCommand(), inboxNoteCommand(),
+		inboxBlockCommand(), inboxUnblockCommand(), inboxBlocksCommand(),
+		inboxStatsCommand(), inboxEventsCommand(),
 		onOne("inbox delete ID", "Delete a message, with its responses and history", recentMessages,
 			func(c *call, id string) error {
 				_, err := c.DeleteInboxMessageWithResponse(c.ctx, id)
@@ -41,31 +45,36 @@ func recentMessages(c *call) ([]string, error) {
 
 func inboxListCommand() *cobra.Command {
 	var page paging
-	var action, sender string
+	var action, sender, assignee string
+	var mine, oldest bool
 	var status choice[api.InboxStatus]
 	var priority choice[api.InboxPriority]
 	command := page.addTo(&cobra.Command{
 		Use:   "list [WORDS...]",
 		Short: "List or search messages, newest first",
 		Example: `  switchboard inbox list --status routed --priority urgent
+  switchboard inbox list --mine --overdue --oldest
   switchboard inbox list refund 1042`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: remote(func(c *call, words []string) error {
-			list, err := body(c.ListInboxMessagesWithResponse(c.ctx, &api.ListInboxMessagesParams{
+			params := &api.ListInboxMessagesParams{
 				Q: optional(strings.Join(words, " ")), Status: optional(status.one()), Priority: optional(priority.one()),
-				Action: optional(action), Sender: optional(sender), Limit: &page.limit, Cursor: optional(page.cursor),
-			}))
+				Action: optional(action), Sender: optional(sender), Assignee: optional(assignee),
+				Open: givenBool(c.command, "open"), Overdue: givenBool(c.command, "overdue"),
+				Limit: &page.limit, Cursor: optional(page.cursor),
+			}
+			if mine {
+				params.Assignee, params.Open = new("me"), cmp.Or(params.Open, new(true))
+			}
+			if oldest {
+				params.Order = new(api.InboxOrderOldest)
+			}
+			list, err := body(c.ListInboxMessagesWithResponse(c.ctx, params))
 			if err != nil {
 				return err
 			}
 			defer c.noteMore(list.NextCursor)
-			return c.show(list,
-				table("ID STATUS ACTION SENDER CAME SUBJECT", list.Messages, func(m api.InboxMessageSummary) []any {
-					return []any{
-						m.ID, m.Status, m.Action, m.Sender, when(m.ReceivedAt),
-						oneLine(cmp.Or(m.Subject, m.Preview, m.Action), 40),
-					}
-				}))
+			return c.show(list, messageTable(list.Messages))
 		}),
 	})
 	choiceFlag(command, &status, "status", "InboxStatus", "only this status")
@@ -73,7 +82,21 @@ func inboxListCommand() *cobra.Command {
 	command.Flags().StringVar(&action, "action", "", "only this action's")
 	completeFlag(command, "action", fromServer(actionNames))
 	command.Flags().StringVar(&sender, "sender", "", "only those of the token with this name")
+	command.Flags().StringVar(&assignee, "assignee", "", "only this person's; none for those that nobody has")
+	command.Flags().BoolVar(&mine, "mine", false, "only your open ones")
+	command.MarkFlagsMutuallyExclusive("assignee", "mine")
+	command.Flags().Bool("open", false, "only those that wait for staff")
+	command.Flags().Bool("overdue", false, "only open ones past their time to answer")
+	command.Flags().BoolVar(&oldest, "oldest", false, "list the oldest first")
 	return command
+}
+
+// givenBool is nil for a flag that was not given.
+func givenBool(command *cobra.Command, name string) *bool {
+	if flag := command.Flag(name); flag.Changed {
+		return new(flag.Value.String() == "true")
+	}
+	return nil
 }
 
 func showMessage(c *call, id string) error {
@@ -81,11 +104,22 @@ func showMessage(c *call, id string) error {
 	if err != nil {
 		return err
 	}
+	conversation, err := body(c.GetInboxConversationWithResponse(c.ctx, id))
+	if err != nil {
+		return err
+	}
 	m := detail.Message
+	var due string
+	if m.Open && !m.DueAt.IsZero() {
+		due = when(m.DueAt)
+	}
 	var text strings.Builder
 	text.WriteString(facts(
 		"ID", m.ID,
 		"Status", string(m.Status),
+		"Queue", placeInQueue(m),
+		"Assignee", m.Assignee,
+		"Due", due,
 		"Subject", m.Subject,
 		"Agent", m.Agent,
 		"For", detail.From.OnBehalfOf,
@@ -97,11 +131,20 @@ func showMessage(c *call, id string) error {
 		"Action", fmt.Sprintf("%s (%s, %s)", m.Action, m.Method, percent(m.Confidence)),
 		"Metadata", filled(detail.Metadata),
 	))
-	text.WriteString(quoted("Message:", detail.Body, filled(detail.Parameters)))
+	text.WriteString(quoted("Message:", detail.Body, filled(detail.Parameters), fileLines(detail.Attachments)))
 	for _, r := range detail.Responses {
 		text.WriteString(quoted(fmt.Sprintf("Response by %s, %s (%s):", r.RespondedBy, r.Status, r.ID),
 			*cmp.Or(r.Body, new("")),
-			filled(r.StructuredData)))
+			filled(r.StructuredData), fileLines(r.Attachments)))
+	}
+	for _, note := range detail.Notes {
+		text.WriteString(quoted(fmt.Sprintf("Note by %s, %s:", note.Author, when(note.CreatedAt)), note.Text))
+	}
+	for _, turn := range conversation.Turns {
+		if turn.MessageID != m.ID {
+			heading := fmt.Sprintf("In its thread, a %s by %.60s, %s (%s):", turn.Kind, turn.Author, when(turn.CreatedAt), turn.MessageID)
+			text.WriteString(quoted(heading, turn.Subject, turn.Body, filled(turn.Data), fileLines(turn.Attachments)))
+		}
 	}
 	for _, d := range detail.Drafts {
 		heading := fmt.Sprintf("Draft %s, %s:", d.ID, d.Status)
@@ -109,59 +152,13 @@ func showMessage(c *call, id string) error {
 	}
 	for _, r := range detail.Replies {
 		if r.Status == api.InboxReplyStatusRefused {
-			text.WriteString(quoted("Refused reply "+r.ID+":", "From "+r.From+". "+r.Detail, r.Body))
+			text.WriteString(quoted("Refused reply "+r.ID+":", "From "+r.From+". "+r.Detail, r.Body, fileLines(r.Files)))
 		}
 	}
 	if len(detail.Deliveries) > 0 {
 		text.WriteString("\n" + deliveryTable(detail.Deliveries))
 	}
 	return c.show(detail, text.String())
-}
-
-const dataHelp = "a JSON object that fits the action's response_schema, or @FILE"
-
-func inboxRespondCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "respond ID [TEXT...]",
-		Short: "Answer a message",
-		Example: `  switchboard inbox respond ID "The second charge is refunded." --data '{"refunded": true}'
-  switchboard inbox respond ID < answer.txt
-  switchboard inbox respond ID - --data @refund.json < answer.txt`,
-		Args:              cobra.MatchAll(cobra.MinimumNArgs(1), firstGiven),
-		ValidArgsFunction: firstFromServer(recentMessages),
-		RunE: remote(func(c *call, args []string) (err error) {
-			var response api.InboxRespondRequest
-			if response.StructuredData, err = readObject(c.command, "data"); err != nil {
-				return err
-			}
-			if response.Body, err = wordsOrPiped(c.command, args[1:]); err != nil {
-				return err
-			}
-			caller, err := body(c.GetCallerWithResponse(c.ctx))
-			if err != nil {
-				return err
-			}
-			response.RespondedBy = caller.ID
-			stored, err := c.RespondToMessageWithResponse(c.ctx, args[0], nil, response)
-			if err != nil {
-				return err
-			}
-			return c.show(stored.JSON201, stored.JSON201.ID)
-		}),
-	}
-	command.Flags().String("data", "", dataHelp)
-	return command
-}
-
-// wordsOrPiped leaves standard input alone when there are words: in a loop over ids, it holds the rest of the list.
-func wordsOrPiped(command *cobra.Command, words []string) (string, error) {
-	switch text := strings.Join(words, " "); {
-	case len(words) > 0 && text != "-":
-		return text, nil
-	case len(words) == 0 && command.Flag("data").Changed:
-		return "", refusePiped(command, "- as the text", `""`)
-	}
-	return readPrompt(command, nil)
 }
 
 func inboxRerouteCommand() *cobra.Command {
@@ -210,39 +207,4 @@ func inboxClassifyCommand() *cobra.Command {
 					string(verdict.Method), "Nearest", verdict.Nearest))
 		}),
 	}
-}
-
-func inboxSettingsCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "settings",
-		Short: "Show the inbox's settings, after changing any that are given",
-		Example: `  switchboard inbox settings
-  switchboard inbox settings --name "Example Shop" --default-email hello@example.com`,
-		Args: cobra.NoArgs,
-		RunE: remote(func(c *call, _ []string) error {
-			settings, err := body(c.GetInboxSettingsWithResponse(c.ctx))
-			if err != nil {
-				return err
-			}
-			changed := applyFlags(c.command, map[string]*string{
-				"name": &settings.Name, "description": &settings.Description, "default-email": &settings.DefaultEmail,
-				"contact-url": &settings.ContactURL,
-			})
-			if flag := c.command.Flag("registration"); flag.Changed {
-				settings.Registration.Enabled, changed = flag.Value.String() == "true", true
-			}
-			if changed {
-				if settings, err = body(c.PutInboxSettingsWithResponse(c.ctx, *settings)); err != nil {
-					return err
-				}
-			}
-			return c.showYAML(settings)
-		}),
-	}
-	command.Flags().String("name", "", "the inbox's published name")
-	command.Flags().String("description", "", "its published description")
-	command.Flags().String("default-email", "", "where a message goes that fits no action")
-	command.Flags().String("contact-url", "", "where a sender asks for a token")
-	command.Flags().Bool("registration", false, "let senders get a token by themselves; --registration=false stops that")
-	return command
 }

@@ -21,6 +21,9 @@ const sendTokenVariable = "SWITCHBOARD_SEND_TOKEN"
 // siteTimeout bounds each request to a site but the wait for its response. An inbox may take 40 seconds to classify.
 const siteTimeout = 90 * time.Second
 
+// transferTime is how much longer a request may take if it carries files.
+const transferTime = 7 * time.Minute
+
 // sending is one run of send.
 type sending struct {
 	output
@@ -31,6 +34,8 @@ type sending struct {
 	register bool
 	wait     time.Duration
 	resume   string
+	attach   []string
+	saveIn   string
 }
 
 func sendCommand() *cobra.Command {
@@ -43,7 +48,8 @@ With no subject or action, it prints what the inbox takes.
 The token that the site gave you goes in ` + sendTokenVariable + `.`,
 		Example: `  switchboard send example.com
   switchboard send example.com "Charged twice" --body "Order 1042 is on the statement twice."
-  switchboard send example.com --action request_quote --parameters '{"quantity": 40}' --wait 0`,
+  switchboard send example.com --action request_quote --parameters '{"quantity": 40}' --wait 0
+  switchboard send example.com --reply-to ID "The Visa card." --attach statement.pdf --save answers`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -57,6 +63,9 @@ The token that the site gave you goes in ` + sendTokenVariable + `.`,
 	flags.String("parameters", "", "the action's parameters as a JSON object, or @FILE")
 	choiceFlag(command, &s.priority, "priority", "InboxPriority", "low, normal, high or urgent")
 	flags.StringVar(&s.message.ThreadID, "thread", "", "a name that joins your messages into one conversation")
+	flags.StringVar(&s.message.ReplyTo, "reply-to", "", "the id of your earlier message that this one continues")
+	attachFlag(command, &s.attach)
+	flags.StringVar(&s.saveIn, "save", "", "a folder to save the response's attachments in")
 	flags.StringVar(&s.message.From.Agent, "agent", "switchboard", "who is writing")
 	flags.StringVar(&s.message.From.OnBehalfOf, "for", "", "on whose behalf")
 	flags.StringVar(&s.message.From.CallbackURL, "callback", "", "a URL to which responses are also posted")
@@ -67,10 +76,15 @@ The token that the site gave you goes in ` + sendTokenVariable + `.`,
 }
 
 func (s *sending) run(site string) (err error) {
-	hasMessage := s.message.Subject != "" || s.message.Action != ""
-	switch flags := s.command.Flags(); {
-	case !hasMessage && (flags.Changed("body") || flags.Changed("parameters")):
-		return usage("a message needs a subject or --action")
+	flags := s.command.Flags()
+	hasContent := flags.Changed("body") || flags.Changed("parameters") || len(s.attach) > 0
+	continues := s.message.ReplyTo != "" || s.message.ThreadID != ""
+	hasMessage := s.message.Subject != "" || s.message.Action != "" || (continues && hasContent)
+	switch {
+	case !hasMessage && hasContent:
+		return usage("a message needs a subject or --action, unless it has --reply-to or --thread")
+	case !hasMessage && s.message.ReplyTo != "":
+		return usage("--reply-to needs some words, --body or --attach")
 	case s.resume != "" && (hasMessage || s.wait <= 0):
 		return usage("--resume takes no message, and needs a --wait above 0")
 	case hasMessage:
@@ -79,7 +93,7 @@ func (s *sending) run(site string) (err error) {
 		}
 	}
 
-	ctx, cancel := context.WithTimeout(s.command.Context(), siteTimeout)
+	ctx, cancel := context.WithTimeout(s.command.Context(), siteTimeout+transferTime*time.Duration(min(len(s.attach), 1)))
 	defer cancel()
 	if s.inbox, err = sdk.Discover(ctx, site); err != nil {
 		return err
@@ -104,7 +118,13 @@ func (s *sending) readMessage() (err error) {
 	if s.message.Parameters, err = readObject(s.command, "parameters"); err != nil {
 		return err
 	}
+	if s.message.Attachments, err = sdk.ReadFiles(s.attach...); err != nil {
+		return err
+	}
 	if !s.command.Flags().Changed("body") {
+		if s.message.ReplyTo != "" && s.message.Action == "" { // the words of a reply are its text, under the earlier subject
+			s.message.Subject, s.message.Body = "", s.message.Subject
+		}
 		return refusePiped(s.command, "--body -", `--body ""`)
 	}
 	if s.message.Body == "-" {
@@ -161,7 +181,7 @@ func (s *sending) await(id string) error {
 	defer cancel()
 	state, err := s.inbox.Await(ctx, id)
 	if err != nil {
-		if sdk.Code(err) != "not_found" {
+		if sdk.Code(err) != "not_found" && !errors.Is(err, sdk.ErrClosed) {
 			s.notef("To wait again, give --resume %s in place of the message.", id)
 		}
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
@@ -169,5 +189,34 @@ func (s *sending) await(id string) error {
 		}
 		return err
 	}
-	return s.show(state, endLine(*cmp.Or(state.Response.Body, new("")))+filled(state.Response.StructuredData))
+	if err := s.show(state, endLine(*cmp.Or(state.Response.Body, new("")))+filled(state.Response.StructuredData)); err != nil {
+		return err
+	}
+	return s.saveFiles(state)
+}
+
+// saveFiles saves the attachments of all of a message's responses or, without --save, says that there are some.
+func (s *sending) saveFiles(state *api.InboxPoll) error {
+	var files []api.InboxAttachment
+	for _, response := range state.Responses {
+		files = append(files, response.Attachments...)
+	}
+	if s.saveIn == "" && len(files) > 0 {
+		s.notef("%sTo save the files, give --resume %s --save FOLDER in place of the message.", fileLines(files), state.ID)
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(s.command.Context(), siteTimeout+transferTime)
+	defer cancel()
+	for _, file := range files {
+		data, err := s.inbox.Download(ctx, state.ID, file)
+		if err != nil {
+			return err
+		}
+		path, err := saveFile(s.saveIn, file.Name, data)
+		if err != nil {
+			return err
+		}
+		s.notef("Saved %s", path)
+	}
+	return nil
 }

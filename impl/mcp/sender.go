@@ -30,6 +30,14 @@ type outgoing struct {
 	Subject    string         `json:"subject,omitempty"`
 	Body       string         `json:"body,omitempty"`
 	ThreadID   string         `json:"thread_id,omitempty"`
+	ReplyTo    string         `json:"reply_to,omitempty" jsonschema:"The id of your earlier message that this one continues. It then needs no action or subject."`
+	Files      []file         `json:"attachments,omitempty"`
+}
+
+type attached struct {
+	siteAccess
+	messageID
+	AttachmentID string `json:"attachment_id"`
 }
 
 type sent struct {
@@ -59,6 +67,7 @@ func (s Server) addSenderTools() {
 	add(s, "send_to_inbox", hasEffects, "Send a message to another site's inbox. It cannot be taken back.", from.send)
 	add(s, "await_inbox_response", readOnly,
 		"Wait for the response to a message sent with send_to_inbox. A person may take hours."+untrustedNote, from.await)
+	add(s, "read_inbox_attachment", readOnly, "Read a file of up to 1 MiB that came with a response."+untrustedNote, from.read)
 }
 
 func (s *sender) open(ctx context.Context, in siteAccess) (*sdk.Inbox, error) {
@@ -83,9 +92,13 @@ func (s *sender) send(ctx context.Context, in outgoing) (*api.InboxReceipt, erro
 	if err != nil {
 		return nil, err
 	}
+	files, err := filesOf(in.Files)
+	if err != nil {
+		return nil, err
+	}
 	return inbox.Send(ctx, api.InboxSendRequest{
 		From: api.InboxFrom{Agent: senderName}, Action: in.Action, Parameters: rawObject(in.Parameters),
-		Subject: in.Subject, Body: in.Body, ThreadID: in.ThreadID,
+		Subject: in.Subject, Body: in.Body, ThreadID: in.ThreadID, ReplyTo: in.ReplyTo, Attachments: files,
 	})
 }
 
@@ -102,4 +115,28 @@ func (s *sender) await(ctx context.Context, in sent) (any, error) {
 		return "There is no response yet.", nil
 	}
 	return polled, err
+}
+
+func (s *sender) read(ctx context.Context, in attached) (*file, error) {
+	inbox, err := s.open(ctx, in.siteAccess)
+	if err != nil {
+		return nil, err
+	}
+	polled, err := inbox.Poll(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, response := range polled.Responses {
+		for _, attachment := range response.Attachments {
+			if attachment.ID != in.AttachmentID {
+				continue
+			}
+			if attachment.Size > maxReadBytes {
+				return nil, errors.New("the file is over 1 MiB. The user can save it with `switchboard send SITE --resume ID --save DIR`")
+			}
+			data, err := inbox.Download(ctx, in.ID, attachment)
+			return new(fileOf(attachment.Name, data)), err
+		}
+	}
+	return nil, errors.New("no response to that message has such an attachment")
 }

@@ -29,6 +29,12 @@ func VerifyNotification(request *http.Request, secret string) (api.Notification,
 	return verify[api.Notification](request, secret)
 }
 
+// VerifyMessage reads a message that an action has posted to its webhook_url, under the action's webhook_secret.
+// A message may come more than once: its ID tells repeats apart.
+func VerifyMessage(request *http.Request, secret string) (api.InboxMessagePost, error) {
+	return verify[api.InboxMessagePost](request, secret)
+}
+
 func verify[T any](request *http.Request, secret string) (posted T, err error) {
 	if trim(secret) == "" { // anyone can sign with an empty key
 		return posted, errors.New("the webhook secret is empty")

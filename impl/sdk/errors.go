@@ -86,6 +86,8 @@ func succeeded(request *http.Request, response *http.Response) bool {
 	switch media, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); media {
 	case "application/json", "application/x-ndjson", "application/yaml", "text/event-stream":
 		return true
+	case "application/octet-stream":
+		return response.Header.Get("Content-Disposition") != "" // an attachment
 	default:
 		operation := path.Base(request.URL.Path)
 		return operation == "metrics" || operation == "mcp" // text, and a notification's empty 202

@@ -104,22 +104,45 @@ func (i *Inbox) Send(ctx context.Context, message api.InboxSendRequest) (*api.In
 	return nil, unexpected(sent.HTTPResponse)
 }
 
-// Await returns a message's state once it has a response. It keeps to the site's rate limit.
+// Poll returns a message's state as it is now.
+func (i *Inbox) Poll(ctx context.Context, id string) (*api.InboxPoll, error) {
+	return i.poll(ctx, id, 0)
+}
+
+func (i *Inbox) poll(ctx context.Context, id string, waitSeconds int) (*api.InboxPoll, error) {
+	polled, err := i.client.PollMessageWithResponse(ctx, id, &api.PollMessageParams{Wait: &waitSeconds},
+		i.at(i.MessageEndpoint, url.PathEscape(id)), bearer(i.Token))
+	if err != nil {
+		return nil, err
+	}
+	if polled.JSON200 == nil {
+		return nil, unexpected(polled.HTTPResponse)
+	}
+	return polled.JSON200, nil
+}
+
+// ErrClosed means that a message has been closed without a response.
+var ErrClosed = errors.New("the message has been closed without an answer")
+
+// Await returns a message's state once it has a response, or ErrClosed. If a follow-up was answered in its place, the state
+// is that follow-up's. It keeps to the site's rate limit.
 func (i *Inbox) Await(ctx context.Context, id string) (*api.InboxPoll, error) {
-	for {
-		next := time.Now().Add(pollEvery)
-		polled, err := i.client.PollMessageWithResponse(ctx, id, &api.PollMessageParams{Wait: new(longPollSeconds)},
-			i.at(i.MessageEndpoint, url.PathEscape(id)), bearer(i.Token))
+	// The first poll does not wait, since an inbox holds open even the poll of a message that is closed.
+	for wait := 0; ; wait = longPollSeconds {
+		next := time.Now().Add(min(pollEvery, time.Duration(wait)*time.Second))
+		polled, err := i.poll(ctx, id, wait)
 		refusal, refused := errors.AsType[*Error](err)
 		switch {
 		case refused && refusal.Status == http.StatusTooManyRequests:
 			next = next.Add(refusal.RetryAfter)
 		case err != nil:
 			return nil, err
-		case polled.JSON200 == nil:
-			return nil, unexpected(polled.HTTPResponse)
-		case polled.JSON200.Response != nil:
-			return polled.JSON200, nil
+		case polled.Response != nil:
+			return polled, nil
+		case polled.AnsweredIn != "":
+			id = polled.AnsweredIn
+		case polled.Closed:
+			return nil, ErrClosed
 		}
 		if err := sleep(ctx, time.Until(next)); err != nil {
 			return nil, err

@@ -66,11 +66,39 @@ func (c *Client) streamChat(
 // Events yields every event after a cursor, such as the status's EventCursor, with no gap and no repeat.
 // It reconnects, and waits up to a minute for a server that is restarting. An error is the last thing yielded.
 func (c *Client) Events(ctx context.Context, after int64) iter.Seq2[api.Event, error] {
-	return func(yield func(api.Event, error) bool) {
+	return follow(ctx, after, func(event api.Event) int64 { return event.ID }, func(cursor int64) (*http.Response, error) {
+		return c.StreamEvents(ctx, &api.StreamEventsParams{LastEventID: &cursor})
+	})
+}
+
+// InboxEvents is Events for the inbox, and needs the scope inbox:manage. A cursor of zero starts at the oldest event that
+// is kept, and FromNow at the next one.
+func (c *Client) InboxEvents(ctx context.Context, after int64) iter.Seq2[api.InboxEvent, error] {
+	return follow(ctx, after, func(event api.InboxEvent) int64 { return event.ID }, func(cursor int64) (*http.Response, error) {
+		if cursor <= 0 {
+			return c.StreamInboxEvents(ctx, &api.StreamInboxEventsParams{OnlyNew: new(cursor == FromNow)})
+		}
+		return c.StreamInboxEvents(ctx, &api.StreamInboxEventsParams{LastEventID: &cursor})
+	})
+}
+
+// FromNow is the cursor for InboxEvents that leaves out all that has happened so far.
+const FromNow = -1
+
+// follow yields the events of a stream that open gives from a cursor on.
+func follow[Event any](
+	ctx context.Context, after int64, idOf func(Event) int64, open func(cursor int64) (*http.Response, error),
+) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		var none Event
 		for cursor, reached := after, time.Now(); ; {
-			response, err := c.StreamEvents(ctx, &api.StreamEventsParams{LastEventID: &cursor}) //nolint:bodyclose // readEvents does
+			response, err := open(cursor) //nolint:bodyclose // readEvents does
 			if err == nil {
-				if !readEvents(response.Body, &cursor, yield) {
+				more := readEvents(response.Body, func(event Event, err error) bool {
+					cursor = idOf(event)
+					return yield(event, err)
+				})
+				if !more {
 					return
 				}
 				reached = time.Now()
@@ -78,11 +106,11 @@ func (c *Client) Events(ctx context.Context, after int64) iter.Seq2[api.Event, e
 			refusal, refused := errors.AsType[*Error](err)
 			isFinal := refused && refusal.Status < http.StatusInternalServerError
 			if isFinal || time.Since(reached) > reconnectFor {
-				yield(api.Event{}, err)
+				yield(none, err)
 				return
 			}
 			if err := sleep(ctx, reconnectEvery); err != nil {
-				yield(api.Event{}, err)
+				yield(none, err)
 				return
 			}
 		}
@@ -90,18 +118,17 @@ func (c *Client) Events(ctx context.Context, after int64) iter.Seq2[api.Event, e
 }
 
 // readEvents reads one connection to its end, and reports whether the caller wants more.
-func readEvents(body io.ReadCloser, cursor *int64, yield func(api.Event, error) bool) bool {
+func readEvents[Event any](body io.ReadCloser, yield func(Event, error) bool) bool {
 	defer body.Close()
 	for frame, err := range sse.Read(body, eventLimit) {
 		if err != nil {
 			break
 		}
-		var event api.Event
+		var event Event
 		err := json.Unmarshal([]byte(frame.Data), &event)
 		if !yield(event, err) || err != nil {
 			return false
 		}
-		*cursor = event.ID
 	}
 	return true
 }
