@@ -27,6 +27,8 @@ func TestTheBridgePages(t *testing.T) { browse(t, "bridge") }
 
 func TestTheInboxPages(t *testing.T) { browse(t, "inbox") }
 
+func TestTwoColleaguesWorkOneQueue(t *testing.T) { browse(t, "queue") }
+
 func TestClicksActOnceAndNothingTypedIsLost(t *testing.T) { browse(t, "trust") }
 
 func TestEveryPageIsAccessibleAndShowsMarkupAsText(t *testing.T) {

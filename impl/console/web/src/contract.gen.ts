@@ -1699,6 +1699,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/.agent/inbox/{id}/attachments/{attachment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download an attachment
+         * @description A sender gets only those of its own messages and their responses. The answer is always a download of plain bytes, whatever the file's own type.
+         */
+        get: operations["getAttachment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/.agent/hooks/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Post a signed webhook
+         * @description For GitHub, or a service that signs as Standard Webhooks describes. Each delivery becomes one message, however often it comes.
+         */
+        post: operations["receiveHook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/.agent/register": {
         parameters: {
             query?: never;
@@ -1710,7 +1750,7 @@ export interface paths {
         put?: never;
         /**
          * Get a token to send with
-         * @description A 403 unless the owner has turned registration on, and a 429 past its daily caps.
+         * @description A 403 unless the owner has turned registration on, or from the address of a blocked sender, and a 429 past its daily caps.
          */
         post: operations["registerSender"];
         delete?: never;
@@ -1908,7 +1948,11 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Assign, close or reopen many messages
+         * @description It changes all of them or, if one is refused, none.
+         */
+        patch: operations["changeInboxMessages"];
         trace?: never;
     };
     "/v1/inbox/messages/{id}": {
@@ -1930,6 +1974,50 @@ export interface paths {
          * @description With its history, and the jobs that classified it or drafted for it. One of those that is still at work is canceled.
          */
         delete: operations["deleteInboxMessage"];
+        options?: never;
+        head?: never;
+        /**
+         * Assign, close or reopen a message
+         * @description The assignee is given to every message of the thread that has the same action. Closing also closes the earlier messages that this one follows up.
+         */
+        patch: operations["changeInboxMessage"];
+        trace?: never;
+    };
+    "/v1/inbox/messages/{id}/conversation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a message's conversation
+         * @description The messages, responses and notes of its thread in the order of their times, for up to 25 messages before it and 25 after.
+         */
+        get: operations["getInboxConversation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/messages/{id}/notes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add a private note
+         * @description Only staff see it. It is in no mail or webhook, and no handler is given it.
+         */
+        post: operations["addInboxNote"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -2109,7 +2197,7 @@ export interface paths {
         };
         /**
          * List deliveries
-         * @description The log of mail and callbacks.
+         * @description The log of mail, callbacks and webhooks.
          */
         get: operations["listInboxDeliveries"];
         put?: never;
@@ -2229,9 +2317,137 @@ export interface paths {
         };
         /**
          * List self-registered senders
-         * @description The owner revokes one like any other principal.
+         * @description Staff can block one, and the owner revokes one like any other principal.
          */
         get: operations["listInboxSenders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/senders/{id}/block": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Block a sender
+         * @description Its messages are refused, and its open ones closed. If it registered itself, nobody can register from its address.
+         */
+        post: operations["blockInboxSender"];
+        /**
+         * Lift a block
+         * @description The messages that the block closed stay closed.
+         */
+        delete: operations["unblockInboxSender"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/blocks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List blocked senders
+         * @description Newest first.
+         */
+        get: operations["listInboxBlocks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Count the open messages
+         * @description It also names the people whom a message can be given to.
+         */
+        get: operations["getInboxQueue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/hooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List incoming webhooks
+         * @description Without their secrets.
+         */
+        get: operations["listInboxHooks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/hooks/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Create or replace an incoming webhook
+         * @description A hook keeps its secret unless `new_secret` is given. Only the owner can point one at an action that has a handler.
+         */
+        put: operations["putInboxHook"];
+        post?: never;
+        /**
+         * Delete an incoming webhook
+         * @description Its messages stay.
+         */
+        delete: operations["deleteInboxHook"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/inbox/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Follow the inbox's events
+         * @description What happens to messages, in order and without their text. The newest 100,000 events can be replayed; an older cursor is a 409.
+         */
+        get: operations["streamInboxEvents"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2311,7 +2527,7 @@ export interface paths {
         put?: never;
         /**
          * Call an A2A method
-         * @description `SendMessage`, `GetTask` and `ListTasks`, by JSON-RPC. A task is an inbox message, and is private to its sender.
+         * @description Any method of A2A 1.0 or 0.3, by JSON-RPC. A task is an inbox message, and is private to its sender.
          */
         post: operations["callA2A"];
         delete?: never;
@@ -2369,7 +2585,7 @@ export interface paths {
         };
         /**
          * Export messages
-         * @description One line for each message, with its whole history.
+         * @description One line for each message, with its whole history, followed by one for each of its attachments.
          */
         get: operations["exportInboxMessages"];
         put?: never;
@@ -2402,6 +2618,26 @@ export interface webhooks {
         patch?: never;
         trace?: never;
     };
+    message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * A message, posted to its action's webhook
+         * @description Sent to the action's `webhook_url`, under its `webhook_secret`.
+         */
+        post: operations["deliverMessage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     notification: {
         parameters: {
             query?: never;
@@ -2413,7 +2649,7 @@ export interface webhooks {
         put?: never;
         /**
          * A notification, posted to the owner
-         * @description Sent to `notify.url`, under `notify.secret`.
+         * @description Sent to `notify.url`, under `notify.secret` if there is one.
          */
         post: operations["deliverNotification"];
         delete?: never;
@@ -4608,7 +4844,7 @@ export interface components {
             callback_url?: string;
         };
         /**
-         * @description A structured message, with `action`, or a free-form one, with `subject`. Unknown fields are ignored.
+         * @description A structured message, with `action`, a free-form one, with `subject`, or the next of a thread. Unknown fields are ignored.
          * @example {
          *       "from": {
          *         "agent": "shop-assistant"
@@ -4634,9 +4870,72 @@ export interface components {
             subject?: string;
             body?: string;
             priority?: components["schemas"]["InboxPriority"];
-            /** @description Joins this sender's messages into one conversation. */
+            /** @description Joins this sender's messages into one conversation. A later one keeps the action unless it names another. */
             thread_id?: string;
             metadata?: components["schemas"]["JSONObject"];
+            /** @description The id of an earlier message of this sender, whose conversation this one continues. */
+            reply_to?: string;
+            attachments?: components["schemas"]["InboxFiles"];
+        };
+        /** @description Up to 20 files, of 15 MiB in all. More is a 413, as is a message that would take its sender past its quota. */
+        InboxFiles: components["schemas"]["InboxFile"][];
+        /** @description A file to attach. */
+        InboxFile: {
+            /** @description Folders and control characters are taken out of it. */
+            name: string;
+            /** @description Without it, the type is told from the name or the content. */
+            content_type?: string;
+            /** @description Its bytes in base64, with padding. Line breaks are ignored. */
+            data: string;
+        };
+        /** @description A stored file. */
+        InboxAttachment: {
+            id: string;
+            name: string;
+            /** @description What its author says that it is. */
+            content_type: string;
+            /**
+             * Format: int64
+             * @description In bytes.
+             */
+            size: number;
+            /** @description In hex. */
+            sha256: string;
+            /** @description Where to get it, with your token. On the staff's routes it is a path on the same server. */
+            url: string;
+        };
+        /** @description What became of a webhook's delivery. */
+        InboxHookReceipt: {
+            /** @description The message's. Absent if the hook leaves this event out. */
+            id?: string;
+            /** @description The outcome in words. */
+            message: string;
+        };
+        /** @description The body that is posted to an action's `webhook_url`. */
+        InboxMessagePost: {
+            /** @enum {string} */
+            type: "message.received";
+            /** @description The message's. */
+            id: string;
+            action: string;
+            /** @description The principal that sent it. */
+            sender: string;
+            from: components["schemas"]["InboxFrom"];
+            subject: string;
+            body: string;
+            parameters: components["schemas"]["JSONObject"];
+            metadata: components["schemas"]["JSONObject"];
+            priority: components["schemas"]["InboxPriority"];
+            thread_id?: string;
+            /** @description The earlier message that this one follows up. */
+            follows?: string;
+            attachments: components["schemas"]["InboxAttachment"][];
+            /** Format: date-time */
+            received_at: string;
+            /** @description Where to post the response, with a token that has `inbox:respond`. */
+            respond_url: string;
+            /** @description Its page in the console. */
+            link: string;
         };
         /** @description What became of a message that was just sent. */
         InboxReceipt: {
@@ -4662,6 +4961,13 @@ export interface components {
             response: components["schemas"]["InboxAnswer"] | null;
             /** @description Oldest first. */
             responses: components["schemas"]["InboxAnswer"][];
+            thread_id?: string;
+            /** @description Staff have closed it, or it has been canceled. No response is to be expected. */
+            closed?: boolean;
+            /** @description The later message of its thread whose response answers this one too. */
+            answered_in?: string;
+            /** @description The message's own. */
+            attachments?: components["schemas"]["InboxAttachment"][];
         };
         /** @description A response as the sender sees it. */
         InboxAnswer: {
@@ -4670,6 +4976,7 @@ export interface components {
             structured_data: components["schemas"]["JSONObject"];
             /** Format: date-time */
             responded_at: string;
+            attachments?: components["schemas"]["InboxAttachment"][];
         };
         /**
          * @description A response. `structured_data` must fit the action's `response_schema`. Unknown fields are ignored.
@@ -4685,6 +4992,9 @@ export interface components {
             structured_data?: components["schemas"]["JSONObject"];
             /** @description The default is `api`. */
             responded_by?: string;
+            attachments?: components["schemas"]["InboxFiles"];
+            /** @description Refuses with a 409 `already_answered` if the newest answer is someone else's, or the sender has canceled the message. */
+            if_unanswered?: boolean;
         };
         /** @description A response as it is stored. */
         InboxResponseRecord: {
@@ -4698,6 +5008,7 @@ export interface components {
             createdAt: string;
             /** Format: date-time */
             updatedAt: string;
+            attachments?: components["schemas"]["InboxAttachment"][];
         };
         /** @description The body that is posted to a sender's `callback_url`. */
         InboxCallback: {
@@ -4709,6 +5020,7 @@ export interface components {
             responded_by: string;
             /** Format: date-time */
             responded_at: string;
+            attachments?: components["schemas"]["InboxAttachment"][];
         };
         /**
          * @description A sender's account of itself, for the owner to read.
@@ -4734,9 +5046,9 @@ export interface components {
         Notification: {
             id: string;
             /** @enum {string} */
-            event: "draft_waiting" | "draft_failed" | "delivery_failed" | "reply_refused" | "mail_login_failed" | "sign_in_lapsed" | "job_ended" | "approval_waiting" | "schedule_missed" | "budget_spent";
+            event: "draft_waiting" | "draft_failed" | "delivery_failed" | "reply_refused" | "mail_login_failed" | "sign_in_lapsed" | "job_ended" | "approval_waiting" | "schedule_missed" | "message_due_soon" | "message_overdue" | "budget_spent";
             title: string;
-            /** @description What to do about it. */
+            /** @description What happened, with the text that it concerns. */
             detail: string;
             /** @description The id of the message, job or approval, or the name of the profile or schedule. */
             about?: string;
@@ -4744,8 +5056,12 @@ export interface components {
             link?: string;
             /** Format: date-time */
             created_at: string;
+            /** @description The title, detail and link for a chat service, with `&`, `<` and `>` escaped as Slack asks. */
+            text?: string;
+            /** @description Always false, so that a chat service shows `text` as it is. */
+            mrkdwn?: boolean;
         };
-        /** @description One line of an export. It has one of `job`, `audit` and `message`, but for the last, which has `complete` or `error`. */
+        /** @description One line of an export. It has one of `job`, `audit`, `message` and `attachment`, but for the last, which has `complete` or `error`. */
         ExportLine: {
             job?: components["schemas"]["Job"];
             /** @description Beside an inference job, its whole request as it is stored, in no API's dialect. */
@@ -4757,6 +5073,7 @@ export interface components {
             /** @description Nothing is missing. */
             complete?: boolean;
             error?: components["schemas"]["ErrorDetail"];
+            attachment?: components["schemas"]["InboxExportedFile"];
         };
         /**
          * @description The inbox's identity, and what happens to a message that fits no action.
@@ -4776,6 +5093,14 @@ export interface components {
             /** @description Where a sender asks for a token: an http, https or mailto URL. It is published. */
             contact_url?: string;
             registration?: components["schemas"]["InboxRegistration"];
+            default_handler?: components["schemas"]["InboxHandler"];
+            default_answer_within?: components["schemas"]["InboxAnswerWithin"];
+            /** @description Who is mailed when a `general` message is overdue. */
+            default_escalate_to?: string;
+            /** @description Where each `general` message is posted. */
+            default_webhook_url?: string;
+            /** @description Signs those posts. The server makes it, and ignores it in a request. */
+            default_webhook_secret?: string;
         };
         /** @description Whether senders may get a token by themselves. The caps count the last 24 hours. */
         InboxRegistration: {
@@ -4829,7 +5154,8 @@ export interface components {
         InboxActionRequest: {
             /** @description Published, and learnt by the classifier. */
             description: string;
-            email: string;
+            /** @description Where its messages are mailed. It is needed unless there is a `webhook_url`. */
+            email?: string;
             /** @description Given to the sender at once. */
             auto_reply?: string;
             repliers?: components["schemas"]["InboxRepliers"];
@@ -4838,6 +5164,11 @@ export interface components {
             handler?: components["schemas"]["InboxHandler"];
             /** @description Messages that belong here. Never published. */
             examples?: string[];
+            answer_within?: components["schemas"]["InboxAnswerWithin"];
+            /** @description Who is mailed when a message is overdue. */
+            escalate_to?: string;
+            /** @description Where each message is posted. It must lead to a public address, or one in `inbox.callbacks.allow_networks`. */
+            webhook_url?: string;
         };
         /** @description An action as it is stored. */
         InboxAction: {
@@ -4852,6 +5183,12 @@ export interface components {
             examples: string[];
             /** Format: date-time */
             updated_at: string;
+            answer_within?: components["schemas"]["InboxAnswerWithin"];
+            escalate_to?: string;
+            /** @description In a list, its secrets are masked. */
+            webhook_url?: string;
+            /** @description The Standard Webhooks secret that signs its posts. It changes when the URL does, and a list leaves it out. */
+            webhook_secret?: string;
         };
         /** @description Every action, by name. */
         InboxActionList: {
@@ -4878,10 +5215,10 @@ export interface components {
             body?: string;
         };
         /**
-         * @description Who chose the action. `manual` is a reroute.
+         * @description Who chose the action. `manual` is a reroute, `thread` an earlier message of the conversation, and `hook` an incoming webhook.
          * @enum {string}
          */
-        InboxMethod: "sender" | "builtin" | "model" | "manual";
+        InboxMethod: "sender" | "builtin" | "model" | "manual" | "thread" | "hook";
         /** @description Where a message would go. */
         InboxClassification: {
             /** @description `general` when no action fits. */
@@ -4914,8 +5251,23 @@ export interface components {
             routed_to?: string;
             /** Format: date-time */
             received_at: string;
+            /** @description It waits for staff: it has been neither answered nor closed, or has been reopened. */
+            open: boolean;
+            closed: boolean;
+            closed_by?: string;
+            /** @description Its sender closed it. */
+            canceled?: boolean;
+            /** @description The later message of its thread whose response answers this one too. */
+            answered_in?: string;
+            assignee?: string;
+            /**
+             * Format: date-time
+             * @description When its time to answer ends. An open message is overdue from then on.
+             */
+            due_at?: string;
+            attachment_count?: number;
         };
-        /** @description A page of messages, newest first. */
+        /** @description A page of messages. */
         InboxMessageList: {
             messages: components["schemas"]["InboxMessageSummary"][];
             /** @description Absent on the last page. */
@@ -4936,6 +5288,201 @@ export interface components {
             drafts: components["schemas"]["InboxDraft"][];
             /** @description The newest 100 messages of its thread. */
             thread: components["schemas"]["InboxMessageSummary"][];
+            attachments?: components["schemas"]["InboxAttachment"][];
+            notes?: components["schemas"]["InboxNote"][];
+            sender_blocked?: boolean;
+        };
+        /**
+         * @description Which messages a list has first.
+         * @enum {string}
+         */
+        InboxOrder: "newest" | "oldest";
+        /** @description The time to answer, such as `30m`, `4h` or `2 days`. Staff are reminded after three quarters of it. Empty is none. */
+        InboxAnswerWithin: string;
+        /**
+         * @description A change to a message. A field that is left out stays.
+         * @example {
+         *       "assignee": "me"
+         *     }
+         */
+        InboxChange: {
+            /** @description A colleague's name, such as that of their token. `me` is the caller; `none`, empty text and null are nobody. */
+            assignee?: string | null;
+            /** @description `true` takes it out of the queue with no answer, and `false` puts it back. */
+            closed?: boolean;
+            /** @description Refuses with a 409 `already_assigned` if someone else has it. */
+            if_unassigned?: boolean;
+        };
+        /**
+         * @description One change to many messages.
+         * @example {
+         *       "ids": [
+         *         "msg_5xk2v7qwnd3hbc6yfjr4tmza"
+         *       ],
+         *       "closed": true
+         *     }
+         */
+        InboxBulkChange: {
+            ids: string[];
+            /** @description A colleague's name, such as that of their token. `me` is the caller; `none`, empty text and null are nobody. */
+            assignee?: string | null;
+            /** @description `true` takes it out of the queue with no answer, and `false` puts it back. */
+            closed?: boolean;
+            /** @description Refuses with a 409 `already_assigned` if someone else has it. */
+            if_unassigned?: boolean;
+        };
+        /** @description The open messages in figures. */
+        InboxQueue: {
+            /** Format: int64 */
+            open: number;
+            /** Format: int64 */
+            mine: number;
+            /** Format: int64 */
+            unassigned: number;
+            /** Format: int64 */
+            overdue: number;
+            /** @description The owner, and every principal with the scope `inbox:manage`. */
+            staff: string[];
+        };
+        /**
+         * @description A note for colleagues.
+         * @example {
+         *       "text": "The bank has confirmed the second charge."
+         *     }
+         */
+        InboxNoteRequest: {
+            text: string;
+        };
+        /** @description A private note on a message. */
+        InboxNote: {
+            id: string;
+            author: string;
+            text: string;
+            /** Format: date-time */
+            created_at: string;
+        };
+        /** @description What was said in a thread, oldest first. */
+        InboxConversation: {
+            turns: components["schemas"]["InboxTurn"][];
+        };
+        /** @description A message, a response or a note. */
+        InboxTurn: {
+            /** @enum {string} */
+            kind: "message" | "response" | "note";
+            id: string;
+            message_id: string;
+            author: string;
+            /** @description A message's, unless it is the same as the one before. */
+            subject?: string;
+            body: string;
+            /** @description A message's parameters, or a response's structured data. */
+            data?: components["schemas"]["JSONObject"];
+            attachments?: components["schemas"]["InboxAttachment"][];
+            /** Format: date-time */
+            created_at: string;
+        };
+        /** @description The content of an attachment that the message before it lists. */
+        InboxExportedFile: {
+            id: string;
+            message_id: string;
+            name: string;
+            content_type: string;
+            /** @description In base64. */
+            data: string;
+        };
+        /** @description A sender whose messages are refused. */
+        InboxBlock: {
+            sender: string;
+            /** @description The IP address or network that it registered from, where nobody can register now. */
+            address?: string;
+            blocked_by: string;
+            /** Format: date-time */
+            created_at: string;
+        };
+        /** @description A page of blocks, newest first. */
+        InboxBlockList: {
+            blocks: components["schemas"]["InboxBlock"][];
+            /** @description Absent on the last page. */
+            next_cursor?: string;
+        };
+        /**
+         * @description How the other service signs. `standard` is Standard Webhooks.
+         * @enum {string}
+         */
+        InboxHookSignature: "github" | "standard";
+        /**
+         * @description An incoming webhook.
+         * @example {
+         *       "action": "general",
+         *       "signature": "github",
+         *       "events": [
+         *         "issues.opened"
+         *       ]
+         *     }
+         */
+        InboxHookRequest: {
+            /** @description The action of its messages, or `general`. */
+            action: string;
+            signature: components["schemas"]["InboxHookSignature"];
+            /** @description The only events to take, such as `issues.opened`, or `issues` for all that start so. The default is every event. */
+            events?: string[];
+            /** @description The secret, for a service that makes its own. The default is one that the server makes. */
+            secret?: string;
+            /** @description Replaces the secret with a new one. The old one stops working at once. */
+            new_secret?: boolean;
+        };
+        /** @description An incoming webhook as it is stored. */
+        InboxHook: {
+            name: string;
+            action: string;
+            signature: components["schemas"]["InboxHookSignature"];
+            events?: string[];
+            /** @description Where the other service posts. */
+            url: string;
+            /** @description The principal of its messages. */
+            sender: string;
+            /** @description Given only when the hook is saved. */
+            secret?: string;
+        };
+        /** @description Every incoming webhook, by name. */
+        InboxHookList: {
+            hooks: components["schemas"]["InboxHook"][];
+        };
+        /** @description Something that happened in the inbox. */
+        InboxEvent: {
+            /** Format: int64 */
+            id: number;
+            /** @enum {string} */
+            type: "received" | "classified" | "rerouted" | "responded" | "assigned" | "closed" | "reopened" | "canceled" | "noted" | "deleted" | "message_due_soon" | "message_overdue" | "draft_waiting" | "draft_failed" | "delivery_failed" | "reply_refused" | "mail_login_failed" | "sender_blocked" | "sender_unblocked";
+            message_id?: string;
+            /** @description Who did it, if anyone did. */
+            by?: string;
+            /** @description The action, the assignee, the blocked sender, or the id of the response or note. */
+            detail?: string;
+            /** Format: date-time */
+            created_at: string;
+        };
+        /** @description One person's or program's responses, by the day on which they were given. */
+        InboxResponderCounts: {
+            /** @description The `responded_by` that was given, else the token's name; or the address of a reply by mail. */
+            name: string;
+            /** Format: int64 */
+            responses: number;
+            /**
+             * Format: int64
+             * @description Those that were the first to their message.
+             */
+            first_responses: number;
+            /**
+             * Format: int64
+             * @description First responses that came after the time to answer.
+             */
+            late: number;
+            /**
+             * Format: double
+             * @description From a message to its first response.
+             */
+            mean_response_seconds?: number;
         };
         /** @description The mail that a message is sent as. */
         InboxLetter: {
@@ -5011,10 +5558,12 @@ export interface components {
             next_cursor?: string;
         };
         /**
-         * @description `mail` carries a message to staff, `callback` a response to the sender, and `notice` tells a person why their reply was refused.
+         * @description `mail` carries a message to staff, and `webhook` to its action's URL. `callback` carries a response to the sender, and `push` an A2A task.
+         *     The others are mail to staff: `notice` says what of a reply was not passed on, `warning` that two people have answered,
+         *     `reminder` and `escalation` that time is running out or has, and `cancellation` that the sender has withdrawn the message.
          * @enum {string}
          */
-        InboxDeliveryKind: "mail" | "callback" | "notice";
+        InboxDeliveryKind: "mail" | "callback" | "notice" | "webhook" | "push" | "warning" | "reminder" | "escalation" | "cancellation";
         /**
          * @description `failed` has given up or bounced. `canceled` was overtaken by a reroute.
          * @enum {string}
@@ -5078,7 +5627,7 @@ export interface components {
              * @enum {string}
              */
             reason?: "no_token" | "own_mail" | "bounce" | "automatic" | "not_a_reply" | "forged" | "not_allowed" | "empty" | "too_long";
-            /** @description The reason in words. */
+            /** @description The reason in words or, for an accepted mail, which of its files were left out. */
             detail?: string;
             message_id?: string;
             response_id?: string;
@@ -5086,10 +5635,12 @@ export interface components {
             subject: string;
             /** @description Without quotes or signature. */
             body: string;
-            /** @description How many it had. They are not kept. */
+            /** @description How many it had, not counting the pictures of its signature. */
             attachments: number;
             /** Format: date-time */
             created_at: string;
+            /** @description The attachments that are kept. */
+            files?: components["schemas"]["InboxAttachment"][];
         };
         /** @description A page of incoming mail, newest first. */
         InboxReplyList: {
@@ -5107,6 +5658,7 @@ export interface components {
             address: string;
             /** Format: date-time */
             created_at: string;
+            blocked?: boolean;
         };
         /** @description A page of self-registered senders, newest first. */
         InboxSenderList: {
@@ -5203,6 +5755,8 @@ export interface components {
             total: components["schemas"]["InboxCounts"];
             days: components["schemas"]["InboxCounts"][];
             actions: components["schemas"]["InboxCounts"][];
+            /** @description Who answered in those days, the busiest first. */
+            responders?: components["schemas"]["InboxResponderCounts"][];
         };
     };
     responses: {
@@ -5267,6 +5821,10 @@ export interface components {
         InboxID: string;
         /** @description The action's name. */
         InboxActionName: components["schemas"]["Name"];
+        /** @description The hook's name. */
+        InboxHookName: components["schemas"]["Name"];
+        /** @description The sender's principal, as a message's `sender` gives it. */
+        InboxSenderID: string;
         /** @description The `next_cursor` of the page before. */
         InboxCursor: string;
         /** @description The most to return. The default is 50. */
@@ -7649,7 +8207,7 @@ export interface operations {
             path?: never;
             cookie?: never;
         };
-        /** @description The message. It needs `action` or `subject`. */
+        /** @description The message. It needs `action` or `subject`, unless it continues a thread. */
         requestBody: {
             content: {
                 "application/json": components["schemas"]["InboxSendRequest"];
@@ -7719,7 +8277,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        /** @description The response. It needs `body` or `structured_data`. */
+        /** @description The response. It needs `body`, `structured_data` or `attachments`. */
         requestBody: {
             content: {
                 "application/json": components["schemas"]["InboxRespondRequest"];
@@ -7733,6 +8291,79 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["InboxResponseRecord"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getAttachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id that it was given. */
+                id: components["parameters"]["InboxID"];
+                /** @description The attachment's id. */
+                attachment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file, byte for byte. */
+            200: {
+                headers: {
+                    /** @description `attachment`, with the file's name. */
+                    "Content-Disposition": string;
+                    /** @description Keeps a browser from running the file. */
+                    "Content-Security-Policy": string;
+                    "Cache-Control": components["headers"]["CacheControl"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    receiveHook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description GitHub's signature. */
+                "X-Hub-Signature-256"?: string;
+                /** @description GitHub's id of the delivery. */
+                "X-GitHub-Delivery"?: string;
+                /** @description GitHub's kind of event. */
+                "X-GitHub-Event"?: string;
+                /** @description The id of a Standard Webhooks delivery. */
+                "webhook-id"?: string;
+                /** @description When it was signed, in Unix seconds. */
+                "webhook-timestamp"?: string;
+                /** @description Its signatures. */
+                "webhook-signature"?: string;
+            };
+            path: {
+                /** @description The hook's name. */
+                name: components["parameters"]["InboxHookName"];
+            };
+            cookie?: never;
+        };
+        /** @description The bytes that were signed, under any `Content-Type`. They are JSON, GitHub's form with the field `payload`, or text. */
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description The delivery is stored, or is one that the hook leaves out. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxHookReceipt"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -8057,6 +8688,14 @@ export interface operations {
                 sender?: string;
                 /** @description Only this thread. Give `sender` too, since each sender has its own. */
                 thread_id?: string;
+                /** @description Only this person's. `me` is the caller, and `none` is nobody. */
+                assignee?: string;
+                /** @description Only those that wait for staff or, with `false`, those that do not. */
+                open?: boolean;
+                /** @description Only open ones past their time to answer or, with `false`, all others. */
+                overdue?: boolean;
+                /** @description Which come first. The default is `newest`. */
+                order?: components["schemas"]["InboxOrder"];
                 /** @description Received at or after this time. */
                 since?: string;
                 /** @description Received before this time. */
@@ -8073,6 +8712,32 @@ export interface operations {
         requestBody?: never;
         responses: {
             /** @description The messages. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxMessageList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    changeInboxMessages: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The messages and the change. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InboxBulkChange"];
+            };
+        };
+        responses: {
+            /** @description The messages as they are now. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -8126,6 +8791,91 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    changeInboxMessage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id that it was given. */
+                id: components["parameters"]["InboxID"];
+            };
+            cookie?: never;
+        };
+        /** @description What to change. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InboxChange"];
+            };
+        };
+        responses: {
+            /** @description The message. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxMessageDetail"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getInboxConversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id that it was given. */
+                id: components["parameters"]["InboxID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The turns. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxConversation"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    addInboxNote: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Makes a retry safe. The same key and body give the first request's outcome; the same key with another body is a 409. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                /** @description The id that it was given. */
+                id: components["parameters"]["InboxID"];
+            };
+            cookie?: never;
+        };
+        /** @description The note. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InboxNoteRequest"];
+            };
+        };
+        responses: {
+            /** @description The note. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxNote"];
+                };
             };
             default: components["responses"]["Problem"];
         };
@@ -8553,6 +9303,200 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    blockInboxSender: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sender's principal, as a message's `sender` gives it. */
+                id: components["parameters"]["InboxSenderID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The block. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxBlock"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    unblockInboxSender: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sender's principal, as a message's `sender` gives it. */
+                id: components["parameters"]["InboxSenderID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The sender may write again. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listInboxBlocks: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["InboxCursor"];
+                /** @description The most to return. The default is 50. */
+                limit?: components["parameters"]["InboxLimit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The blocks. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxBlockList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getInboxQueue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The counts. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxQueue"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listInboxHooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The hooks. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxHookList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    putInboxHook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The hook's name. */
+                name: components["parameters"]["InboxHookName"];
+            };
+            cookie?: never;
+        };
+        /** @description The hook. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InboxHookRequest"];
+            };
+        };
+        responses: {
+            /** @description The hook, with its secret. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxHook"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteInboxHook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The hook's name. */
+                name: components["parameters"]["InboxHookName"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is gone. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    streamInboxEvents: {
+        parameters: {
+            query?: {
+                /** @description Without `Last-Event-ID`, start at the next event. */
+                only_new?: boolean;
+            };
+            header?: {
+                /** @description Go on after this event. Without it the stream starts at the oldest event that is kept. */
+                "Last-Event-ID"?: number;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Events whose `id` is the cursor and whose data is an `InboxEvent`. */
+            200: {
+                headers: {
+                    "Cache-Control": components["headers"]["CacheControl"];
+                    "X-Accel-Buffering": components["headers"]["AccelBuffering"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": components["schemas"]["InboxEvent"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     getInboxStats: {
         parameters: {
             query?: {
@@ -8644,7 +9588,16 @@ export interface operations {
         };
         requestBody: components["requestBodies"]["RPCMessage"];
         responses: {
-            200: components["responses"]["RPCResult"];
+            /** @description A JSON-RPC result or error or, for a method that streams, events that each hold one. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JSONObject"];
+                    "text/event-stream": components["schemas"]["JSONObject"];
+                };
+            };
             default: components["responses"]["Problem"];
         };
     };
@@ -8732,6 +9685,29 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["InboxCallback"];
+            };
+        };
+        responses: {
+            /** @description Any 2xx accepts it, and 410 refuses it for good. Anything else is tried again for 28 hours. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    deliverMessage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Signed as Standard Webhooks describes, in `webhook-id`, `webhook-timestamp` and `webhook-signature`. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InboxMessagePost"];
             };
         };
         responses: {
@@ -8853,12 +9829,17 @@ export const discoveryAuthenticationHeaderValues: ReadonlyArray<FlattenedDeepReq
 export const inboxPriorityValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxPriority"]> = ["low", "normal", "high", "urgent"];
 export const inboxStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxStatus"]> = ["received", "classifying", "routed", "failed", "responded"];
 export const inboxResponseStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxResponseStatus"]> = ["pending", "delivered", "failed"];
+export const inboxMessagePostTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxMessagePost"]["type"]> = ["message.received"];
 export const inboxReceiptStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxReceipt"]["status"]> = ["routed", "failed"];
-export const notificationEventValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Notification"]["event"]> = ["draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended", "approval_waiting", "schedule_missed", "budget_spent"];
+export const notificationEventValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Notification"]["event"]> = ["draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed", "job_ended", "approval_waiting", "schedule_missed", "message_due_soon", "message_overdue", "budget_spent"];
 export const inboxHandlerApproveValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxHandler"]["approve"]> = ["manual", "auto"];
-export const inboxMethodValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxMethod"]> = ["sender", "builtin", "model", "manual"];
+export const inboxMethodValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxMethod"]> = ["sender", "builtin", "model", "manual", "thread", "hook"];
+export const inboxOrderValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxOrder"]> = ["newest", "oldest"];
+export const inboxTurnKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxTurn"]["kind"]> = ["message", "response", "note"];
+export const inboxHookSignatureValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxHookSignature"]> = ["github", "standard"];
+export const inboxEventTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxEvent"]["type"]> = ["received", "classified", "rerouted", "responded", "assigned", "closed", "reopened", "canceled", "noted", "deleted", "message_due_soon", "message_overdue", "draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sender_blocked", "sender_unblocked"];
 export const inboxDraftStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxDraftStatus"]> = ["writing", "waiting", "failed", "approved", "rejected"];
-export const inboxDeliveryKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxDeliveryKind"]> = ["mail", "callback", "notice"];
+export const inboxDeliveryKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxDeliveryKind"]> = ["mail", "callback", "notice", "webhook", "push", "warning", "reminder", "escalation", "cancellation"];
 export const inboxDeliveryStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxDeliveryStatus"]> = ["pending", "delivered", "failed", "canceled"];
 export const inboxReplyStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxReplyStatus"]> = ["accepted", "refused"];
 export const inboxReplyReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["InboxReply"]["reason"]> = ["no_token", "own_mail", "bounce", "automatic", "not_a_reply", "forged", "not_allowed", "empty", "too_long"];

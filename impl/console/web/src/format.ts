@@ -16,6 +16,11 @@ export function duration(ms: number) {
   return `${(ms / 3_600_000).toFixed(1)} h`;
 }
 
+export function bytes(size: number) {
+  if (size < 1 << 20) return `${Math.ceil(size / 1024)} KiB`;
+  return `${Number((size / (1 << 20)).toFixed(1))} MiB`;
+}
+
 export const between = (start: string, end: string) => duration(Date.parse(end) - Date.parse(start));
 
 /** How far a time is from now. Within a day it gives hours and minutes, since people plan by when a quota resets. */

@@ -16,6 +16,7 @@ import {
   ShieldQuestion,
   Signpost,
   Sparkles,
+  Timer,
   Workflow,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
@@ -34,7 +35,9 @@ import { DeliveriesPage } from "./inbox/deliveries";
 import { DraftsPage } from "./inbox/drafts";
 import { MessagePage } from "./inbox/message";
 import { MessagesPage } from "./inbox/messages";
+import { OpenCount } from "./inbox/queue";
 import { SettingsPage } from "./inbox/settings";
+import { StatisticsPage } from "./inbox/statistics";
 import { useLiveUpdates } from "./live";
 import { ReferencePage } from "./reference";
 import { Caller, type Need, signOut, useHolds } from "./session";
@@ -71,9 +74,11 @@ const sections: Section[] = [
   { group: "Bridge", name: "Schedules", icon: CalendarClock, path: "/schedules", needs: ["owner"], page: SchedulesPage,
     below: { new: NewSchedulePage, "edit/:id": SchedulePage } },
   { group: "Bridge", name: "Usage", icon: ChartColumn, path: "/usage", needs: ["read"], page: UsagePage },
-  { group: "Inbox", name: "Messages", icon: Inbox, path: "/messages", needs: ["inbox:manage"], page: MessagesPage, below: { ":id": MessagePage } },
+  { group: "Inbox", name: "Messages", icon: Inbox, path: "/messages", needs: ["inbox:manage"], page: MessagesPage, count: OpenCount,
+    below: { ":id": MessagePage } },
   { group: "Inbox", name: "Drafts", icon: FilePen, path: "/drafts", needs: ["inbox:manage"], page: DraftsPage },
   { group: "Inbox", name: "Deliveries", icon: Send, path: "/deliveries", needs: ["inbox:manage"], page: DeliveriesPage },
+  { group: "Inbox", name: "Statistics", icon: Timer, path: "/statistics", needs: ["inbox:manage"], page: StatisticsPage },
   { group: "Inbox", name: "Ask the inbox", icon: Sparkles, path: "/ask", needs: ["inbox:manage", "read", "submit"], page: AskPage },
   { group: "Inbox", name: "Actions", icon: Signpost, path: "/actions", needs: ["inbox:manage"], page: ActionsPage,
     below: { new: NewActionPage, "edit/:id": ActionPage } },

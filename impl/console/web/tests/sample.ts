@@ -21,7 +21,7 @@ const awaitJob = (id: string) => ok(owner.GET("/v1/bridge/jobs/{id}/result", { p
 export type Tour = Record<string, { path: string; act?: (page: Page) => Promise<unknown> }>;
 
 const fixedPaths =
-  "overview playground jobs approvals workflows workflows/new schedules schedules/new usage messages drafts deliveries ask actions actions/new settings tokens reference";
+  "overview playground jobs approvals workflows workflows/new schedules schedules/new usage messages drafts deliveries statistics ask actions actions/new settings tokens reference";
 
 export const emptyTour: Tour = Object.fromEntries(fixedPaths.split(" ").map((path) => [path.replace("/", "-"), { path }]));
 emptyTour.reference!.act = (page) =>
@@ -93,6 +93,7 @@ export async function addSamples(mark: string): Promise<Tour> {
     schedule: { path: "schedules/edit/prices" },
     "template-starter": { path: "workflows/new?from=fix-until-green" },
     template: { path: "workflows/templates/change" },
+    "messages-chosen": { path: "messages?view=open", act: dialog("Choose all") },
     message: { path: `messages/${message}` },
     "message-unfolded": { path: `messages/${message}`, act: unfold("Metadata") },
     "message-drafted": { path: `messages/${drafted}` },
@@ -118,6 +119,8 @@ async function addInbox(mark: string) {
   await putAction("billing", {
     description: `Invoices, payments and refunds${mark}`,
     email: "billing@example.com",
+    answer_within: "4h",
+    escalate_to: "lead@example.com",
     auto_reply: `We answer within a working day.${mark}`,
     examples: ["I was charged twice", "Charged twice for an order", "Please send the invoice"],
     response_schema: {
@@ -137,6 +140,8 @@ async function addInbox(mark: string) {
     ok(sender.POST("/.agent/inbox", { body: { from, thread_id: `order-1042${mark}`, ...body } }));
   await send({ subject: `Where is my parcel?${mark}`, body: `It was due on Monday, and the tracking page has not changed since.${mark}` });
   const { id } = await send({
+    action: "billing",
+    attachments: [{ name: `statement${mark.replaceAll("/", "")}.pdf`, data: btoa("%PDF-1.4") }],
     subject: `Charged twice for order 1042${mark}`,
     body: `The order appears twice on the statement, on the same day and for the same amount. Please refund one of the charges.${mark}`,
     priority: "high",
@@ -149,6 +154,10 @@ async function addInbox(mark: string) {
       body: { body: `We are looking into it.${mark}`, responded_by: `billing${mark}` },
     }),
   );
+  await ok(owner.PATCH("/v1/inbox/messages/{id}", { ...byID(id), body: { assignee: `billing${mark}` } }));
+  await ok(owner.POST("/v1/inbox/messages/{id}/notes", { ...byID(id), body: { text: `The bank confirms both charges.${mark}` } }));
+  const hook = { action: "delivery", signature: "standard", events: [`parcel.lost${mark}`] } satisfies Schema["InboxHookRequest"];
+  await ok(owner.PUT("/v1/inbox/hooks/{name}", { params: { path: { name: "carrier" } }, body: hook }));
   const { reply_to } = await ok(owner.GET("/v1/inbox/messages/{id}/mail", byID(id)));
   const mail = `From: billing@example.com\r\nTo: ${reply_to}\r\nSubject: Out of office${mark}\r\nAuto-Submitted: auto-replied\r\n\r\nBack on Monday.${mark}\r\n`;
   await ok(owner.POST("/v1/inbox/mail", { body: mail, bodySerializer: (raw) => raw, headers: { "Content-Type": "message/rfc822" } }));

@@ -7,9 +7,10 @@ import { type Condition, Editor, type Version, versionFrom } from "../ui/editor"
 import { type Fields, useField } from "../ui/entered";
 import { Do } from "../ui/form";
 import { Checkbox, Input, nameInput, Select, TextArea } from "../ui/inputs";
-import { Card, Page } from "../ui/layout";
+import { Card, Disclosure, Page } from "../ui/layout";
+import { Code } from "../ui/text";
 
-type Action = Schema["InboxActionRequest"] & { name: string };
+type Action = Schema["InboxActionRequest"] & { name: string; webhook_secret?: string };
 type Handler = Schema["InboxHandler"];
 
 const route = "/v1/inbox/actions/{name}";
@@ -52,6 +53,9 @@ function read(fields: Fields, base: Action, owner: boolean): Action {
     email: fields.text("email"),
     auto_reply: fields.optional("auto_reply"),
     repliers: fields.list("repliers"),
+    answer_within: fields.optional("answer_within"),
+    escalate_to: fields.optional("escalate_to"),
+    webhook_url: fields.optional("webhook_url"),
     examples: lines.map((line) => originals.get(line) ?? line),
     parameters: parseTypedObject("Parameters", fields.text("parameters")),
     response_schema: parseTypedObject("Response schema", fields.text("response_schema")),
@@ -78,7 +82,7 @@ function ActionFields({ action, owner }: { action: Action; owner: boolean }) {
       <Card title="Routing">
         <div class="halves">
           {!action.name && <Input label="Name" name="name" {...nameInput} />}
-          <Input label={labels.email} name="email" inputMode="email" required defaultValue={action.email} />
+          <Input label={labels.email} name="email" inputMode="email" defaultValue={action.email} />
         </div>
         <TextArea
           label="Description"
@@ -102,6 +106,9 @@ function ActionFields({ action, owner }: { action: Action; owner: boolean }) {
           hint="Given to the sender at once."
         />
         <Input label={labels.repliers} name="repliers" defaultValue={action.repliers?.join(", ")} hint={repliersHint} />
+      </Card>
+      <Card title="Deadline and webhook">
+        <HandlingFields {...action} />
       </Card>
       <Card title="Schemas">
         <div class="halves">
@@ -130,13 +137,50 @@ function ActionFields({ action, owner }: { action: Action; owner: boolean }) {
   );
 }
 
+type Handling = Pick<Action, "answer_within" | "escalate_to" | "webhook_url" | "webhook_secret">;
+
+/** The settings have these fields too, under names with a prefix. */
+export function HandlingFields({ prefix = "", answer_within, escalate_to, webhook_url, webhook_secret }: Handling & { prefix?: string }) {
+  return (
+    <>
+      <div class="halves">
+        <Input
+          label="Time to answer"
+          name={`${prefix}answer_within`}
+          defaultValue={answer_within}
+          hint="Such as 4h or 2 days. Staff are reminded after three quarters of it."
+        />
+        <Input
+          label="Escalate to"
+          name={`${prefix}escalate_to`}
+          inputMode="email"
+          defaultValue={escalate_to}
+          hint="Who is mailed when a message is overdue."
+        />
+      </div>
+      <Input
+        label="Post it to"
+        name={`${prefix}webhook_url`}
+        inputMode="url"
+        defaultValue={webhook_url}
+        hint="Your backend's URL, or a Slack incoming webhook. Once it is saved, the secret that signs the posts is shown here."
+      />
+      {webhook_secret && (
+        <Disclosure summary="The webhook's secret">
+          <Code text={webhook_secret} />
+        </Disclosure>
+      )}
+    </>
+  );
+}
+
 /** The option of the list "Drafted by" that stands for a handler. */
 function drafterOf({ profile, workflow }: Handler) {
   if (profile) return `profile ${profile}`;
   return workflow ? `workflow ${workflow}` : "";
 }
 
-function HandlerFields({ handler = {} }: { handler?: Handler }) {
+export function HandlerFields({ handler = {} }: { handler?: Handler }) {
   const status = useStatus().data;
   const [drafter] = useField("handler", drafterOf(handler));
   const drafters = [
@@ -170,7 +214,7 @@ function HandlerFields({ handler = {} }: { handler?: Handler }) {
   );
 }
 
-function readHandler(fields: Fields): Handler | undefined {
+export function readHandler(fields: Fields): Handler | undefined {
   const [kind, name] = fields.list("handler");
   if (!kind) return;
   return {

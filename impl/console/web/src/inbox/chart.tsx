@@ -22,7 +22,13 @@ export function InboxChart() {
           };
         });
         return (
-          <Chart title="Inbox, 30 days" total={count(stats.total.received)} series={["answered", "open"]} format={count} bars={bars} />
+          <Chart
+            title="Inbox, 30 days"
+            total={count(stats.total.received)}
+            series={["answered", "unanswered"]}
+            format={count}
+            bars={bars}
+          />
         );
       }}
     </Loaded>

@@ -9,6 +9,7 @@ import { anyOf, Filter } from "../ui/inputs";
 import { Card, Empty, Page } from "../ui/layout";
 import { type Column, PagedTable, Pager } from "../ui/table";
 import { Badge, Time } from "../ui/text";
+import { Attachments } from "./attachments";
 import { nextCursor } from "./queries";
 import { DeliveryBadge, isFailing } from "./status";
 
@@ -69,7 +70,7 @@ export function DeliveriesPage() {
   return (
     <Page
       title="Deliveries"
-      about="Mail to staff, and callbacks to senders."
+      about="Mail to staff, callbacks to senders, and posts to webhooks."
       tools={pages.query.data?.deliveries.some(isFailing) && <ReplayAll kind={filters.kind} />}
     >
       <div class="row">
@@ -112,9 +113,10 @@ export function RefusedReply({ reply }: { reply: Schema["InboxReply"] }) {
       text={reply.body}
       head={[<Badge of="refused" />, <bdi>{reply.from}</bdi>, " · ", <bdi>{reply.subject}</bdi>, " · ", <Time at={reply.created_at} />]}
     >
+      <Attachments messageID={reply.message_id ?? ""} files={reply.files} />
       <div class="row spread">
         <span class="muted">{reply.detail}</span>
-        {reply.message_id && reply.body && (
+        {reply.message_id && !!(reply.body || reply.files?.length) && (
           <Do
             label="Accept it"
             confirm={`Send this text from ${reply.from} as a response?\n\n${quoted(reply.body)}`}

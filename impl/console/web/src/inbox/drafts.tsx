@@ -8,7 +8,7 @@ import { Filter } from "../ui/inputs";
 import { Card, Empty, Loaded, Page } from "../ui/layout";
 import { KeepsHeight, Release, useHeld } from "../ui/steady";
 import { Pager } from "../ui/table";
-import { Asked } from "./message";
+import { Asked } from "./conversation";
 import { type Detail, loadMessage, nextCursor, titleOf, useActions } from "./queries";
 import { Draft, isOpen } from "./respond";
 

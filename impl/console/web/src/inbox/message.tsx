@@ -3,18 +3,18 @@ import { Link, useLocation } from "wouter-preact";
 import { api, byID, ok, type Schema } from "../api";
 import { useData } from "../data";
 import { percent } from "../format";
-import { isFilled } from "../json";
-import { Bubble } from "../ui/chat";
 import { Do, Form } from "../ui/form";
 import { Checkbox, Select } from "../ui/inputs";
 import { Card, Disclosure, Facts, Loaded, Page } from "../ui/layout";
 import { KeepsHeight } from "../ui/steady";
-import { Badge, Code, Json, Time } from "../ui/text";
-import { Delivery, RefusedReply } from "./deliveries";
-import { Precedents, Reuse } from "./precedents";
+import { Badge, Code, Time } from "../ui/text";
+import { Conversation } from "./conversation";
+import { Delivery } from "./deliveries";
+import { Precedents } from "./precedents";
 import { type Detail, loadMessage, titleOf, useActions, useDestinations } from "./queries";
+import { QueueCard } from "./queue";
 import { Draft, hasKeptEdit, isOpen, Respond } from "./respond";
-import { MessageBadge, ResponseBadge } from "./status";
+import { MessageBadge } from "./status";
 
 export function MessagePage({ id }: { id: string }) {
   const query = useData(["inbox", "message", id], () => loadMessage(id));
@@ -26,13 +26,20 @@ export function MessagePage({ id }: { id: string }) {
       title={message ? titleOf(message) : "Message"}
       up={["Messages", "/messages"]}
       tools={
-        message && <Do label="Delete" confirm="Delete this message and its responses for good?" run={remove} done="Deleted the message." />
+        message && (
+          <Do
+            label="Delete"
+            confirm="Delete this message, its responses and their files for good?"
+            run={remove}
+            done="Deleted the message."
+          />
+        )
       }
       about={
         message && (
           <>
             <span role="status">
-              <MessageBadge of={message.status} />
+              <MessageBadge of={message} />
             </span>
             {message.priority} priority · <Time at={message.received_at} />
           </>
@@ -47,6 +54,7 @@ export function MessagePage({ id }: { id: string }) {
               <Answering detail={detail} />
             </div>
             <div class="stack">
+              <QueueCard detail={detail} />
               <Routing detail={detail} />
               {detail.thread.length > 1 && <Thread detail={detail} />}
               <Precedents id={id} />
@@ -63,47 +71,6 @@ export function MessagePage({ id }: { id: string }) {
         )}
       </Loaded>
     </Page>
-  );
-}
-
-export function Asked({ detail: { from, body, parameters, metadata } }: { detail: Detail }) {
-  const head = (
-    <span>
-      <bdi>{from.agent}</bdi> {from.on_behalf_of && ["for ", <bdi>{from.on_behalf_of}</bdi>]}
-    </span>
-  );
-  return (
-    <Bubble head={head} text={body}>
-      {isFilled(parameters) && <Json of={parameters} />}
-      {isFilled(metadata) && (
-        <Disclosure summary="Metadata">
-          <Json of={metadata} />
-        </Disclosure>
-      )}
-    </Bubble>
-  );
-}
-
-function Conversation({ detail }: { detail: Detail }) {
-  return (
-    <Card title="Conversation">
-      <Asked detail={detail} />
-      {detail.auto_reply && <Bubble mine head="Automatic reply" text={detail.auto_reply} />}
-      {detail.responses.map((response) => (
-        <Answer key={response.id} response={response} />
-      ))}
-      {detail.replies.map((reply) => reply.status === "refused" && <RefusedReply key={reply.id} reply={reply} />)}
-    </Card>
-  );
-}
-
-function Answer({ response }: { response: Schema["InboxResponseRecord"] }) {
-  const { body, structuredData, respondedBy, createdAt, status } = response;
-  return (
-    <Bubble mine text={body} head={[<bdi>{respondedBy}</bdi>, " · ", <Time at={createdAt} />, <ResponseBadge of={status} />]}>
-      {isFilled(structuredData) && <Json of={structuredData} />}
-      <Reuse response={response} />
-    </Bubble>
   );
 }
 
@@ -133,7 +100,14 @@ function Answering({ detail: { message, drafts } }: { detail: Detail }) {
   );
 }
 
-export const methods = { sender: "the sender", builtin: "the built-in classifier", model: "a model", manual: "a person" };
+export const methods = {
+  sender: "the sender",
+  builtin: "the built-in classifier",
+  model: "a model",
+  manual: "a person",
+  thread: "an earlier message",
+  hook: "its webhook",
+};
 
 const mailStates: Record<Schema["InboxDeliveryStatus"], string> = {
   delivered: "Mailed to",
@@ -196,7 +170,7 @@ function Thread({ detail: { message, thread } }: { detail: Detail }) {
           <span class="clip">
             {other.id === message.id ? titleOf(other) : <Link href={`/messages/${other.id}`}>{titleOf(other)}</Link>}
           </span>
-          <MessageBadge of={other.status} />
+          <MessageBadge of={other} />
         </div>
       ))}
     </Card>

@@ -19,3 +19,10 @@ export const useActions = () =>
 export const useDestinations = () => [...(useActions().data ?? []).map((action) => action.name), "general"];
 
 export const titleOf = (message: Schema["InboxMessageSummary"]) => message.subject.trim() || message.action || "No subject";
+
+export const useQueue = () => useData(["inbox", "queue"], () => ok(api.GET("/v1/inbox/queue")));
+
+export const useConversation = (id: string) =>
+  useData(["inbox", "message", id, "conversation"], () =>
+    ok(api.GET("/v1/inbox/messages/{id}/conversation", { ...byID(id), parseAs: "text" })).then(parseExactly<Schema["InboxConversation"]>),
+  );

@@ -1,6 +1,6 @@
-import { useContext } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
-import { api, byID, ok, type Once, type Schema } from "../api";
+import { api, byID, hasCode, ok, type Once, type Schema } from "../api";
 import { capitalised, quoted } from "../format";
 import { isFilled } from "../json";
 import { Caller } from "../session";
@@ -8,8 +8,9 @@ import { useStore } from "../store";
 import { Bubble } from "../ui/chat";
 import { enteredIn, type Fields, isEdited } from "../ui/entered";
 import { Do, Form } from "../ui/form";
-import { TextArea } from "../ui/inputs";
+import { Input, TextArea } from "../ui/inputs";
 import { Json, Prose } from "../ui/text";
+import { attachmentLimits, toAttachments } from "./attachments";
 import { titleOf, useActions } from "./queries";
 import { readData, SchemaFields } from "./schema-form";
 
@@ -26,15 +27,28 @@ function checkNotEmpty(text: string, data: unknown) {
 
 export function Respond({ message }: { message: Message }) {
   const [caller, schema] = [useContext(Caller), useResponseSchema(message)];
-  function save(fields: Fields, header: Once) {
-    const body = { body: fields.optional("body"), structured_data: readData(fields, schema), responded_by: caller.id };
-    checkNotEmpty(fields.text("body"), body.structured_data);
-    return ok(api.POST("/.agent/inbox/{id}/respond", { params: { path: { id: message.id }, header }, body }));
+  const [sent, setSent] = useState(0);
+  async function save(fields: Fields, header: Once) {
+    const attachments = await toAttachments(fields.files("attachments"));
+    const body = { body: fields.optional("body"), structured_data: readData(fields, schema), responded_by: caller.id, attachments };
+    if (attachments.length === 0) checkNotEmpty(fields.text("body"), body.structured_data);
+    const params = { path: { id: message.id }, header };
+    const post = (if_unanswered: boolean) => ok(api.POST("/.agent/inbox/{id}/respond", { params, body: { ...body, if_unanswered } }));
+    await post(true).catch((error) => {
+      if (!hasCode(error, "already_answered")) throw error;
+      if (confirm(`${error.message}\n\nSend yours as well?`)) return post(false);
+      throw new Error(`Yours was not sent. ${error.message}`);
+    });
+    setSent(sent + 1); // a new file input is an empty one
   }
   return (
     <Form keep={`response.${message.id}`} submit="Send response" done={sentTo(message)} save={save}>
+      {message.open && message.assignee && message.assignee !== caller.id && (
+        <p class="notice warn">{`${message.assignee} has this message, and may be answering it.`}</p>
+      )}
       <TextArea label="Response" name="body" rows={4} />
       <SchemaFields schema={schema} />
+      <Input key={sent} label="Attachments" name="attachments" type="file" multiple hint={attachmentLimits} />
     </Form>
   );
 }

@@ -1,15 +1,12 @@
-import { Link } from "wouter-preact";
-import { api, ok, type Schema } from "../api";
-import { pageSize, usePages } from "../data";
+import { api, type Schema } from "../api";
 import { useHolds } from "../session";
 import { type Condition, Editor, versionFrom } from "../ui/editor";
 import type { Fields } from "../ui/entered";
 import { Checkbox, Input, TextArea } from "../ui/inputs";
 import { Card, Page } from "../ui/layout";
-import { type Column, PagedTable } from "../ui/table";
-import { Time } from "../ui/text";
-import { repliersHint } from "./action";
-import { nextCursor } from "./queries";
+import { HandlerFields, HandlingFields, readHandler, repliersHint } from "./action";
+import { Hooks } from "./hooks";
+import { Blocks, Senders } from "./senders";
 
 type Settings = Schema["InboxSettings"];
 
@@ -34,6 +31,10 @@ export function SettingsPage() {
     default_email: fields.optional("default_email"),
     default_auto_reply: fields.optional("default_auto_reply"),
     default_repliers: fields.list("default_repliers"),
+    default_answer_within: fields.optional("default_answer_within"),
+    default_escalate_to: fields.optional("default_escalate_to"),
+    default_webhook_url: fields.optional("default_webhook_url"),
+    default_handler: owner ? readHandler(fields) : base.default_handler,
     registration: {
       enabled: fields.checked("enabled"),
       per_day: fields.number("registration.per_day"),
@@ -46,6 +47,8 @@ export function SettingsPage() {
       <Editor<Settings> keep="settings" {...{ load, read, put, labels }}>
         {(settings) => <SettingsFields settings={settings} owner={owner} />}
       </Editor>
+      <Hooks />
+      <Blocks />
       <Senders />
     </Page>
   );
@@ -78,6 +81,14 @@ function SettingsFields({ settings, owner }: { settings: Settings; owner: boolea
           />
         </div>
         <TextArea label={labels.default_auto_reply} name="default_auto_reply" rows={2} defaultValue={settings.default_auto_reply} />
+        <HandlingFields
+          prefix="default_"
+          answer_within={settings.default_answer_within}
+          escalate_to={settings.default_escalate_to}
+          webhook_url={settings.default_webhook_url}
+          webhook_secret={settings.default_webhook_secret}
+        />
+        {owner && <HandlerFields handler={settings.default_handler} />}
       </Card>
       <Card title="Registration">
         <Checkbox label="Senders may get a token by themselves" name="enabled" defaultChecked={registration.enabled} />
@@ -106,34 +117,4 @@ function SettingsFields({ settings, owner }: { settings: Settings; owner: boolea
       </Card>
     </>
   );
-}
-
-const columns: Column<Schema["InboxSender"]>[] = [
-  {
-    name: "Agent",
-    kind: "main",
-    cell: ({ id, agent, contact }) => (
-      <>
-        <Link href={`/messages?sender=${id}`}>{agent}</Link>
-        <p class="clip muted">{contact}</p>
-      </>
-    ),
-  },
-  { name: "Token", kind: "extra", cell: ({ id }) => id },
-  { name: "Address", kind: "extra", cell: ({ address }) => address },
-  { name: "Registered", cell: ({ created_at }) => <Time at={created_at} /> },
-];
-
-function Senders() {
-  const pages = usePages(
-    ["senders"],
-    (cursor?: string) => ok(api.GET("/v1/inbox/senders", { params: { query: { cursor, limit: pageSize } } })),
-    nextCursor,
-  );
-  return pages.query.data?.senders.length || pages.back ? (
-    <section class="stack">
-      <h2 tabIndex={-1}>Senders that registered</h2>
-      <PagedTable pages={pages} rowsOf={(page) => page.senders} keyOf={({ id }) => id} columns={columns} empty={null} />
-    </section>
-  ) : null;
 }

@@ -10,7 +10,20 @@ export const messageStatuses: Record<Schema["InboxStatus"], string> = {
   responded: "answered",
 };
 
-export const MessageBadge = ({ of }: { of: Schema["InboxStatus"] }) => <Badge of={of} says={messageStatuses[of]} />;
+type Message = Schema["InboxMessageSummary"];
+
+export const isOverdue = ({ open, due_at }: Message) => open && !!due_at && Date.parse(due_at) <= Date.now();
+
+/** What a message needs of staff, and else what has come of it. */
+export function MessageBadge({ of: message }: { of: Message }) {
+  const { status, open, closed, canceled, answered_in } = message;
+  if (isOverdue(message)) return <Badge of="expired" says="overdue" />;
+  if (canceled) return <Badge of="canceled" />;
+  if (answered_in) return <Badge of="responded" says="answered later" />;
+  if (closed && status !== "responded") return <Badge of="closed" />;
+  if (open && status === "responded") return <Badge of="routed" says="reopened" />;
+  return <Badge of={status} says={messageStatuses[status]} />;
+}
 
 const responseStatuses: Record<Schema["InboxResponseStatus"], string> = {
   pending: "sent, not collected yet",
