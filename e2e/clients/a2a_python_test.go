@@ -29,7 +29,9 @@ func TestThePythonA2AClientHoldsAConversationWithAPDFEachWayByMail(t *testing.T)
 	smtp, box := mailtest.StartSMTP(t), mailtest.StartIMAP(t)
 	s := newShopWith(t, harness.Config{
 		"smtp": harness.Config{"url": "smtp://" + smtp.Address, "from": "inbox@example.com"},
-		"imap": harness.Config{"url": "imap://" + box.Address, "username": mailtest.Username, "password": mailtest.IMAPPassword},
+		"imap": harness.Config{
+			"url": "imap://" + box.Address, "username": mailtest.Username, "password": mailtest.IMAPPassword,
+		},
 	})
 	s.asStaff("PUT", "/v1/inbox/actions/billing", object{"description": "Invoices", "email": "billing@example.com"})
 	pdf := func(padding int) []byte {
@@ -63,7 +65,8 @@ func TestThePythonA2AClientHoldsAConversationWithAPDFEachWayByMail(t *testing.T)
 		for earlier := range i {
 			assert.Contains(t, mailed.Text, fmt.Sprint("Answer ", earlier))
 		}
-		box.Put(mailtest.Reply(t, raw, "billing@example.com", fmt.Sprint("Answer ", i), map[string][]byte{"answer.pdf": returned[i]}))
+		box.Put(mailtest.Reply(t, raw, "billing@example.com", fmt.Sprint("Answer ", i),
+			map[string][]byte{"answer.pdf": returned[i]}))
 	}
 	client.Wait()
 

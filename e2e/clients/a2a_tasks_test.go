@@ -94,7 +94,8 @@ func TestTasksAreCanceledClosedAndListedByTheirLastChange(t *testing.T) {
 		answered + " TASK_STATE_COMPLETED", canceled + " TASK_STATE_CANCELED", closed + " TASK_STATE_REJECTED",
 		waiting + " TASK_STATE_WORKING",
 	}, listed)
-	assert.Equal(t, fmt.Sprintf("[%q]", closed), s.call("ListTasks", object{"status": "TASK_STATE_REJECTED"}).Get("result.tasks.#.id").Raw)
+	assert.Equal(t, fmt.Sprintf("[%q]", closed),
+		s.call("ListTasks", object{"status": "TASK_STATE_REJECTED"}).Get("result.tasks.#.id").Raw)
 }
 
 func TestATaskEndsWithTheAnswerToItsFollowUp(t *testing.T) {
@@ -143,12 +144,15 @@ func TestATasksOutcomeIsPushedWithTheSendersCredentials(t *testing.T) {
 	s.answer(id, api.InboxRespondRequest{Body: "Hello to you."})
 	post := <-posts
 	assert.Equal(t, []string{"application/a2a+json", "Bearer let-me-in", "mine"},
-		[]string{post.header.Get("Content-Type"), post.header.Get("Authorization"), post.header.Get("A2A-Notification-Token")})
+		[]string{
+			post.header.Get("Content-Type"), post.header.Get("Authorization"), post.header.Get("A2A-Notification-Token"),
+		})
 	assert.Equal(t, "Hello to you.", post.body.Get("task.artifacts.0.parts.0.text").Str)
 	assert.NotContains(t, s.Do(s.staff, "GET", "/v1/inbox/messages/"+id, "").Body, "let-me-in")
 
 	s.call("CreateTaskPushNotificationConfig", spare)
-	assert.Equal(t, "TASK_STATE_COMPLETED", (<-posts).body.Get("task.status.state").Str, "one that comes too late is told at once")
+	assert.Equal(t, "TASK_STATE_COMPLETED", (<-posts).body.Get("task.status.state").Str,
+		"one that comes too late is told at once")
 }
 
 func TestAPushToAPrivateNameIsRefusedWhenItIsDialled(t *testing.T) {
@@ -156,7 +160,8 @@ func TestAPushToAPrivateNameIsRefusedWhenItIsDialled(t *testing.T) {
 	s := newShop(t)
 	url, posts := startPushEndpoint(t)
 	id := s.newTask("Hello")
-	s.call("CreateTaskPushNotificationConfig", object{"taskId": id, "url": strings.Replace(url, "127.0.0.1", "localhost", 1)})
+	s.call("CreateTaskPushNotificationConfig",
+		object{"taskId": id, "url": strings.Replace(url, "127.0.0.1", "localhost", 1)})
 	s.answer(id, api.InboxRespondRequest{Body: "Hello."})
 	harness.Eventually(t, "the push gives up", func() bool {
 		return strings.Contains(s.Do(s.staff, "GET", "/v1/inbox/deliveries?kind=push&status=failed", "").Body, "not public")

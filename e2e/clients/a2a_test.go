@@ -79,7 +79,8 @@ func TestA2ATasksArePrivateAndRefusalsAreTheProtocols(t *testing.T) {
 			s.rpc(s.OwnerToken, "ListTaskPushNotificationConfigs", object{"taskId": task.ID}), notFound, "",
 		},
 		"a push to this machine": {
-			s.rpc(s.sender, "CreateTaskPushNotificationConfig", object{"taskId": task.ID, "url": s.URL}), invalid, "not public",
+			s.rpc(s.sender, "CreateTaskPushNotificationConfig", object{"taskId": task.ID, "url": s.URL}), invalid,
+			"not public",
 		},
 		"an extended card": {s.rpc(s.sender, "GetExtendedAgentCard", object{}), unsupported, ""},
 		"another version": {

@@ -176,7 +176,8 @@ func TestTheInboxToolsAreOptInAndSendingIsOnlyLocal(t *testing.T) {
 	offer := use[api.InboxResponseRecord](staff, "respond_to_inbox_message", object{
 		"message_id": id, "body": "Nine coins.", "attachments": []object{{"name": "offer.txt", "text": "Three for nine."}},
 	}).Attachments[0]
-	assert.Contains(t, sender.call(false, "read_inbox_attachment", object{"site": shop.URL, "message_id": id, "attachment_id": offer.ID}),
+	assert.Contains(t, sender.call(false, "read_inbox_attachment",
+		object{"site": shop.URL, "message_id": id, "attachment_id": offer.ID}),
 		"Three for nine.")
 	assert.Equal(t, "quote", use[api.InboxReceipt](sender, "send_to_inbox", object{
 		"site": shop.URL, "reply_to": id, "attachments": []object{{"name": "order.bin", "base64": "AP8="}},

@@ -189,7 +189,8 @@ var preparations = map[string]func(*world, *request){
 		r.body = "text,action\r\n\"Charged twice\"," + w.action("billing", object{}) + "\r\n"
 	},
 	"getAttachment": func(w *world, r *request) {
-		id := w.post("/.agent/inbox", `{"from": {"agent": "a"}, "subject": "A file", "attachments": [{"name": "a", "data": "aGk="}]}`).
+		id := w.post("/.agent/inbox",
+			`{"from": {"agent": "a"}, "subject": "A file", "attachments": [{"name": "a", "data": "aGk="}]}`).
 			Get("id").Str
 		r.parameters = object{"id": id, "attachment": w.get("/.agent/inbox/" + id).Get("attachments.0.id").Str}
 	},

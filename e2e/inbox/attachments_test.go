@@ -37,7 +37,8 @@ func TestAFileIsOnlyEverADownloadForItsSenderAndStaff(t *testing.T) {
 	)).ID
 	files := s.poll(id).Attachments
 	require.Len(t, files, 2)
-	assert.Equal(t, []string{`evil ".html`, "text/html", "attachment.txt"}, []string{files[0].Name, files[0].ContentType, files[1].Name})
+	assert.Equal(t, []string{`evil ".html`, "text/html", "attachment.txt"},
+		[]string{files[0].Name, files[0].ContentType, files[1].Name})
 
 	for _, token := range []string{s.senderKeys.Token, s.staffToken} {
 		got := s.download(token, files[0])
@@ -73,8 +74,10 @@ func TestFilesPastALimitOrTheQuotaAreRefusedAndARepeatIsNot(t *testing.T) {
 		Refused(t, 413, "attachments_too_large")
 	const start = `{"from": {"agent": "a"}, "subject": "s", `
 	post(start+`"metadata": {"a": "`+strings.Repeat("a", 1<<20)+`"}}`).Refused(t, 413, "request_too_large")
-	assert.Contains(t, post(start+`"attachments": [{"name": "a", "data": "data:,hi"}]}`).Refused(t, 400, "invalid_request").Message, "base64")
-	wrapped := harness.Decode[api.InboxReceipt](t, post(start+`"attachments": [{"name": "a", "data": "aGVs\nbG8=\n"}]}`), 200).ID
+	dataURL := post(start + `"attachments": [{"name": "a", "data": "data:,hi"}]}`)
+	assert.Contains(t, dataURL.Refused(t, 400, "invalid_request").Message, "base64")
+	wrapped := harness.Decode[api.InboxReceipt](t,
+		post(start+`"attachments": [{"name": "a", "data": "aGVs\nbG8=\n"}]}`), 200).ID
 	assert.Equal(t, "hello", s.download(s.staffToken, s.poll(wrapped).Attachments[0]).Body)
 
 	large := randomFile("large", 1<<20+1000)
@@ -91,7 +94,8 @@ func TestFilesPastALimitOrTheQuotaAreRefusedAndARepeatIsNot(t *testing.T) {
 
 	next := harness.JSON(withFiles(randomFile("next", 1<<20)))
 	post(next).Refused(t, 413, "attachment_quota")
-	assert.Equal(t, http.StatusOK, s.Do(s.Token("other", api.ScopeInboxSend), http.MethodPost, "/.agent/inbox", next).Status)
+	assert.Equal(t, http.StatusOK,
+		s.Do(s.Token("other", api.ScopeInboxSend), http.MethodPost, "/.agent/inbox", next).Status)
 	ok(s.staff.DeleteInboxMessageWithResponse(t.Context(), id)).in(t)
 	assert.Equal(t, http.StatusOK, post(next).Status)
 }
@@ -102,7 +106,8 @@ func TestAResponsesFilesAreInItsCallback(t *testing.T) {
 	s := newSite(t, loopbackCallbacks)
 	id := s.send(api.InboxSendRequest{From: api.InboxFrom{CallbackURL: hook.URL}, Action: "billing"}).ID
 	file := randomFile("invoice.pdf", 100)
-	ok(s.staff.RespondToMessageWithResponse(t.Context(), id, nil, api.InboxRespondRequest{Attachments: []api.InboxFile{file}})).in(t)
+	ok(s.staff.RespondToMessageWithResponse(t.Context(), id, nil,
+		api.InboxRespondRequest{Attachments: []api.InboxFile{file}})).in(t)
 	var callback api.InboxCallback
 	hook.next(s.senderKeys.WebhookSecret, &callback)
 	require.Len(t, callback.Attachments, 1)
@@ -148,6 +153,7 @@ func TestAReplysFilesWaitWithItAndOneThatWouldLeakIsLeftOut(t *testing.T) {
 	for name := range strings.FieldsSeq(numbered(21, "%d.pdf ")) {
 		many[name] = offer
 	}
-	assert.Equal(t, api.InboxReplyReasonTooLong, s.handIn(mailtest.Reply(t, mailed, "sales@example.com", "All.", many)).Reason)
+	assert.Equal(t, api.InboxReplyReasonTooLong,
+		s.handIn(mailtest.Reply(t, mailed, "sales@example.com", "All.", many)).Reason)
 	smtp.await("sales@example.com", "the limit is 20")
 }

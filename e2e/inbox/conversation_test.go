@@ -31,7 +31,8 @@ func (s *site) download(token string, file api.InboxAttachment) harness.Reply {
 
 func (s *site) change(client *harness.Client, id, change string) api.InboxMessageSummary {
 	s.t.Helper()
-	changed := ok(client.ChangeInboxMessageWithBodyWithResponse(s.t.Context(), id, "application/json", strings.NewReader(change)))
+	changed := ok(client.ChangeInboxMessageWithBodyWithResponse(s.t.Context(), id, "application/json",
+		strings.NewReader(change)))
 	return changed.in(s.t).JSON200.Message
 }
 
@@ -49,7 +50,9 @@ func TestAConversationOfThreeTurnsCarriesAPDFEachWayByMail(t *testing.T) {
 	var previous, previousMail string
 	for i, turn := range turns {
 		sent, returned := pdfOf(turn.asked), pdfOf(turn.answered)
-		request := api.InboxSendRequest{Body: turn.asked, ReplyTo: previous, Attachments: []api.InboxFile{{Name: "relevé.pdf", Data: sent}}}
+		request := api.InboxSendRequest{
+			Body: turn.asked, ReplyTo: previous, Attachments: []api.InboxFile{{Name: "relevé.pdf", Data: sent}},
+		}
 		if i == 0 {
 			request.Action, request.Subject = "billing", "Charged twice"
 		}
@@ -72,7 +75,8 @@ func TestAConversationOfThreeTurnsCarriesAPDFEachWayByMail(t *testing.T) {
 		}
 		assert.NotContains(t, mailed.raw, "Seems honest")
 
-		ok(s.staff.AddInboxNoteWithResponse(t.Context(), receipt.ID, nil, api.InboxNoteRequest{Text: "Seems honest."})).in(t)
+		note := api.InboxNoteRequest{Text: "Seems honest."}
+		ok(s.staff.AddInboxNoteWithResponse(t.Context(), receipt.ID, nil, note)).in(t)
 		box.Put(mailtest.Reply(t, mailed.raw, "clerk@example.com", turn.answered, map[string][]byte{"form.pdf": returned}))
 		assert.Equal(t, turn.answered, s.awaitResponse(receipt.ID), "nothing of the earlier turns is quoted")
 		polled := s.poll(receipt.ID)

@@ -33,7 +33,8 @@ func TestColleaguesAssignCloseAndFindMessages(t *testing.T) {
 	assert.Empty(t, s.change(s.staff, ids[0], `{"assignee": null}`).Assignee)
 	assert.Len(t, assignedTo("none"), 4)
 
-	closed := ok(colleague.ChangeInboxMessagesWithResponse(t.Context(), api.InboxBulkChange{Ids: ids[2:4], Closed: new(true)}))
+	closed := ok(colleague.ChangeInboxMessagesWithResponse(t.Context(),
+		api.InboxBulkChange{Ids: ids[2:4], Closed: new(true)}))
 	assert.Equal(t, "Desk", closed.in(t).JSON200.Messages[1].ClosedBy)
 	s.respond(ids[4], "We are looking into it.")
 	assert.Equal(t, ids[:2], s.list(api.ListInboxMessagesParams{Open: new(true), Order: oldest}))
@@ -94,7 +95,8 @@ func TestAnUnansweredMessageIsRemindedOfAndThenEscalated(t *testing.T) {
 	responders := ok(s.staff.GetInboxStatsWithResponse(t.Context(), nil)).in(t).JSON200.Responders
 	require.Len(t, responders, 2)
 	for i, want := range []api.InboxResponderCounts{
-		{Name: "lead@example.org", Responses: 1, FirstResponses: 1, Late: 1}, {Name: "staff", Responses: 1, FirstResponses: 1},
+		{Name: "lead@example.org", Responses: 1, FirstResponses: 1, Late: 1},
+		{Name: "staff", Responses: 1, FirstResponses: 1},
 	} {
 		assert.Positive(t, responders[i].MeanResponseSeconds)
 		want.MeanResponseSeconds = responders[i].MeanResponseSeconds
@@ -135,7 +137,8 @@ func TestASecondAnswerIsRefusedIfAskedAndByMailBothAuthorsAreTold(t *testing.T) 
 func TestABlockedSenderCanNeitherWriteNorRegisterAgain(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil, config{"trusted_proxies": []string{"127.0.0.1"}})
-	ok(s.staff.PutInboxSettingsWithResponse(t.Context(), api.InboxSettings{Registration: api.InboxRegistration{Enabled: true}})).in(t)
+	ok(s.staff.PutInboxSettingsWithResponse(t.Context(),
+		api.InboxSettings{Registration: api.InboxRegistration{Enabled: true}})).in(t)
 	register := func(address string) harness.Reply {
 		return s.Do("", http.MethodPost, "/.agent/register", `{"agent": "a"}`, "X-Forwarded-For", address)
 	}

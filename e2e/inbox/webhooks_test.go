@@ -32,9 +32,11 @@ func TestABackendGetsEachMessageByWebhookAndAnswersIt(t *testing.T) {
 	backend.status.Store(http.StatusServiceUnavailable)
 	file := randomFile("order.pdf", 100)
 	id := s.send(api.InboxSendRequest{Action: "orders", Body: "Where is 1042?", Attachments: []api.InboxFile{file}}).ID
-	failed := s.awaitDetail(id, "a try has failed", func(d api.InboxMessageDetail) bool { return len(d.Deliveries[0].Tries) > 0 })
+	failed := s.awaitDetail(id, "a try has failed",
+		func(d api.InboxMessageDetail) bool { return len(d.Deliveries[0].Tries) > 0 })
 	assert.Equal(t, api.InboxDeliveryKindWebhook, failed.Deliveries[0].Kind)
-	assert.NotRegexp(t, "hidden|whsec_", harness.JSON(failed)+s.Do(s.staffToken, http.MethodGet, "/v1/inbox/actions", "").Body)
+	assert.NotRegexp(t, "hidden|whsec_",
+		harness.JSON(failed)+s.Do(s.staffToken, http.MethodGet, "/v1/inbox/actions", "").Body)
 	backend.status.Store(http.StatusOK)
 	s.Clock.Advance(time.Minute)
 
@@ -43,7 +45,8 @@ func TestABackendGetsEachMessageByWebhookAndAnswersIt(t *testing.T) {
 	assert.Equal(t, []string{id, "Where is 1042?"}, []string{posted.ID, posted.Body})
 	token := s.Token("backend", api.ScopeInboxRespond)
 	assert.Equal(t, string(file.Data), s.download(token, posted.Attachments[0]).Body)
-	require.Equal(t, 201, s.Do(token, http.MethodPost, strings.TrimPrefix(posted.RespondURL, s.URL), `{"body": "In the van."}`).Status)
+	require.Equal(t, 201,
+		s.Do(token, http.MethodPost, strings.TrimPrefix(posted.RespondURL, s.URL), `{"body": "In the van."}`).Status)
 	assert.Equal(t, "In the van.", s.awaitResponse(id))
 	assert.Empty(t, smtp.Mails(), "the action has no address")
 
@@ -78,7 +81,8 @@ func TestGeneralHasAHandlerAndItsNoticeSuitsAChatService(t *testing.T) {
 	id := s.ask("Zebra <!channel> & <https://example.org|click>")
 	assert.Equal(t, "We open at nine.", s.awaitDraft(id).Body)
 	notice := harness.DecodeAs[api.Notification](t, "Notification", string((<-chat.posts).body))
-	for _, part := range []string{"&lt;!channel&gt; &amp; &lt;https", "We open at nine.", s.URL + "/console/messages/" + id} {
+	link := s.URL + "/console/messages/" + id
+	for _, part := range []string{"&lt;!channel&gt; &amp; &lt;https", "We open at nine.", link} {
 		assert.Contains(t, notice.Text, part)
 	}
 	assert.NotRegexp(t, "<|POST", notice.Text)
@@ -96,20 +100,24 @@ func (s *site) fromGitHub(secret, event, delivery, body string) harness.Reply {
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write([]byte(body))
 	return s.Do("", http.MethodPost, "/.agent/hooks/github", body,
-		"X-GitHub-Event", event, "X-GitHub-Delivery", delivery, "X-Hub-Signature-256", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
+		"X-GitHub-Event", event, "X-GitHub-Delivery", delivery,
+		"X-Hub-Signature-256", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
 }
 
 func issueEvent(action, more string) string {
-	return `{"action": "` + action + `", "repository": {"full_name": "shop/site"}, "sender": {"login": "reporter"}, ` + more +
-		`"issue": {"number": 7, "title": "The total is wrong", "body": "It leaves out the tax.", "user": {"login": "reporter"},
-			"html_url": "https://github.com/shop/site/issues/7", "labels": [{"name": "bug"}]}}`
+	return `{"action": "` + action + `", "repository": {"full_name": "shop/site"}, "sender": {"login": "reporter"}, ` +
+		more + `"issue": {"number": 7, "title": "The total is wrong", "body": "It leaves out the tax.",
+			"user": {"login": "reporter"}, "html_url": "https://github.com/shop/site/issues/7",
+			"labels": [{"name": "bug"}]}}`
 }
 
 func TestAGitHubIssueBecomesADraftedFixOnceAndWaitsForApproval(t *testing.T) {
 	t.Parallel()
 	repository := gittest.New(t)
-	model := fakemodel.New(t, fakemodel.Sequence(fakemodel.Shell("echo tax > fix.txt"), fakemodel.Say("The total has the tax now.")))
-	s := newSite(t, nil, profile(model.CLI(fakemodel.ScriptedWorker), config{"workspace": repository, "agent_access": "principals"}))
+	model := fakemodel.New(t,
+		fakemodel.Sequence(fakemodel.Shell("echo tax > fix.txt"), fakemodel.Say("The total has the tax now.")))
+	s := newSite(t, nil,
+		profile(model.CLI(fakemodel.ScriptedWorker), config{"workspace": repository, "agent_access": "principals"}))
 	ok(s.Owner().PutTemplateWithResponse(t.Context(), "fix", api.Template{
 		ID: "fix", Inputs: []string{"subject", "body"},
 		Steps: []api.TemplateStep{{ID: "a", Prompt: "Fix {{input.subject}}: {{input.body}}", Worktree: true}},
@@ -117,7 +125,9 @@ func TestAGitHubIssueBecomesADraftedFixOnceAndWaitsForApproval(t *testing.T) {
 	s.putAction("bugs", api.InboxActionRequest{
 		Description: "Faults", Email: "dev@example.com", Handler: api.InboxHandler{Workflow: "fix", AllowWrites: true},
 	})
-	wanted := api.InboxHookRequest{Action: "bugs", Signature: api.InboxHookSignatureGithub, Events: []string{"issues.opened"}}
+	wanted := api.InboxHookRequest{
+		Action: "bugs", Signature: api.InboxHookSignatureGithub, Events: []string{"issues.opened"},
+	}
 	refused(s.staff.PutInboxHookWithResponse(t.Context(), "github", wanted)).with(t, http.StatusForbidden, "only the owner")
 	secret := s.putHook("github", wanted).Secret
 	receipt := func(reply harness.Reply) string { return harness.Decode[api.InboxHookReceipt](t, reply, 200).ID }
@@ -133,7 +143,8 @@ func TestAGitHubIssueBecomesADraftedFixOnceAndWaitsForApproval(t *testing.T) {
 	require.Equal(t, api.InboxDraftStatusWaiting, draft.Status, draft.Error)
 	assert.Equal(t, "The total has the tax now.", draft.Body)
 	assert.True(t, model.Last().Contains("Fix The total is wrong: It leaves out the tax."))
-	assert.Contains(t, s.Do(s.OwnerToken, http.MethodGet, "/v1/bridge/jobs/"+s.inboxJobs()[0].ID+"/diff", "").Body, "fix.txt")
+	assert.Contains(t, s.Do(s.OwnerToken, http.MethodGet, "/v1/bridge/jobs/"+s.inboxJobs()[0].ID+"/diff", "").Body,
+		"fix.txt")
 	assert.NoFileExists(t, repository+"/fix.txt")
 	assert.Empty(t, s.detail(id).Responses)
 }

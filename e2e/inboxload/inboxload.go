@@ -38,7 +38,8 @@ type Route struct{ Name, Path, Before, After string }
 var Routes = []Route{
 	{"REST", "/.agent/inbox", `{"from":{"agent":"a"},"subject":"Large %d","attachments":[{"name":"a.bin","data":"`, `"}]}`},
 	{
-		"A2A", "/.agent/a2a", `{"jsonrpc":"2.0","id":1,"method":"SendMessage","params":{"configuration":{"returnImmediately":true},` +
+		"A2A", "/.agent/a2a",
+		`{"jsonrpc":"2.0","id":1,"method":"SendMessage","params":{"configuration":{"returnImmediately":true},` +
 			`"message":{"messageId":"m%d","role":"ROLE_USER","parts":[{"filename":"a.bin","raw":"`, `"}]}}}`,
 	},
 }
@@ -58,7 +59,8 @@ func Run(tb testing.TB, route Route) (result Result) {
 	smtp := mailtest.StartSMTP(tb)
 	smtp.Discard.Store(true)
 	server := harness.New(tb, harness.Config{"inbox": harness.Config{
-		"requests_per_minute": 1 << 30, "smtp": harness.Config{"url": "smtp://" + smtp.Address, "from": "inbox@example.com"},
+		"requests_per_minute": 1 << 30,
+		"smtp":                harness.Config{"url": "smtp://" + smtp.Address, "from": "inbox@example.com"},
 	}})
 	server.Env = append(server.Env, "GOGC=100", "GOMEMLIMIT=off") // Go's defaults, in place of the harness's
 	server.Restart()
@@ -92,10 +94,12 @@ func Run(tb testing.TB, route Route) (result Result) {
 func post(tb testing.TB, server *harness.Server, token string, route Route, number int, encoded []byte) {
 	before := fmt.Sprintf(route.Before, number)
 	request := server.Request(context.WithoutCancel(tb.Context()), token, http.MethodPost, route.Path, "")
-	request.Body = io.NopCloser(io.MultiReader(strings.NewReader(before), bytes.NewReader(encoded), strings.NewReader(route.After)))
+	request.Body = io.NopCloser(io.MultiReader(strings.NewReader(before), bytes.NewReader(encoded),
+		strings.NewReader(route.After)))
 	request.ContentLength = int64(len(before) + len(encoded) + len(route.After))
 	response, err := server.HTTP().Do(request)
-	if !assert.NoError(tb, err) {
+	if err != nil {
+		tb.Error(err)
 		return
 	}
 	defer response.Body.Close()

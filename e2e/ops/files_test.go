@@ -80,9 +80,11 @@ func TestASweepDeletesOldMessagesFilesAndWhatACrashLeftOfAnUpload(t *testing.T) 
 	defer db.Close()
 	require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error {
 		for hash, left := range map[string]time.Duration{"given up": -time.Minute, "under way": time.Minute} {
-			require.NoError(t, tx.Create(&models.InboxHold{Upload: "u", Hash: hash, ExpiresAt: models.Now().Add(left)}).Error)
+			require.NoError(t,
+				tx.Create(&models.InboxHold{Upload: "u", Hash: hash, ExpiresAt: models.Now().Add(left)}).Error)
 			for number := range 9 {
-				require.NoError(t, tx.Create(&models.InboxChunk{Hash: hash, Number: number, Data: fmt.Append(nil, number)}).Error)
+				require.NoError(t,
+					tx.Create(&models.InboxChunk{Hash: hash, Number: number, Data: fmt.Append(nil, number)}).Error)
 			}
 		}
 		return nil

@@ -92,8 +92,9 @@ func (n node) sampleInbox(w *world) (paths []string) {
 	})
 
 	for path := range strings.FieldsSeq(
-		`settings actions queue drafts deliveries replies senders export/messages messages messages?limit=2 messages?priority=urgent
-		messages?q=creme messages?q=refund* messages?q=%E6%97%A5%E6%9C%AC messages?q=%22charged+twice%22`) {
+		`settings actions queue drafts deliveries replies senders export/messages messages messages?limit=2
+		messages?priority=urgent messages?q=creme messages?q=refund*
+		messages?q=%E6%97%A5%E6%9C%AC messages?q=%22charged+twice%22`) {
 		paths = append(paths, "/v1/inbox/"+path)
 	}
 	return paths

@@ -37,7 +37,8 @@ func inboxBlockCommand() *cobra.Command {
 }
 
 func inboxUnblockCommand() *cobra.Command {
-	return onOne("inbox unblock SENDER", "Let a blocked sender write again", blockedSenders, func(c *call, sender string) error {
+	const summary = "Let a blocked sender write again"
+	return onOne("inbox unblock SENDER", summary, blockedSenders, func(c *call, sender string) error {
 		if _, err := c.UnblockInboxSenderWithResponse(c.ctx, sender); err != nil {
 			return err
 		}

@@ -26,10 +26,11 @@ func hooksCommand() *cobra.Command {
 			}),
 		},
 		hooksSetCommand(),
-		onOne("hooks delete NAME", "Delete an incoming webhook. Its messages stay", hookNames, func(c *call, name string) error {
-			_, err := c.DeleteInboxHookWithResponse(c.ctx, name)
-			return c.showDeleted(name, err)
-		}),
+		onOne("hooks delete NAME", "Delete an incoming webhook. Its messages stay", hookNames,
+			func(c *call, name string) error {
+				_, err := c.DeleteInboxHookWithResponse(c.ctx, name)
+				return c.showDeleted(name, err)
+			}),
 	)
 }
 
@@ -45,14 +46,16 @@ func hooksSetCommand() *cobra.Command {
 	var given api.InboxHookRequest
 	var signature choice[api.InboxHookSignature]
 	var secretFile string
-	command := onOne("hooks set NAME", "Create an incoming webhook or change what is given of one, and print its secret", hookNames,
+	command := onOne("hooks set NAME",
+		"Create an incoming webhook or change what is given of one, and print its secret", hookNames,
 		func(c *call, name string) error {
 			list, err := body(c.ListInboxHooksWithResponse(c.ctx))
 			if err != nil {
 				return err
 			}
 			var old api.InboxHook
-			if at := slices.IndexFunc(list.Hooks, func(h api.InboxHook) bool { return strings.EqualFold(h.Name, name) }); at >= 0 {
+			isIt := func(h api.InboxHook) bool { return strings.EqualFold(h.Name, name) }
+			if at := slices.IndexFunc(list.Hooks, isIt); at >= 0 {
 				old = list.Hooks[at]
 			}
 			given.Action, given.Signature = cmp.Or(given.Action, old.Action), cmp.Or(signature.one(), old.Signature)
@@ -78,8 +81,10 @@ func hooksSetCommand() *cobra.Command {
 	command.Flags().StringVar(&given.Action, "action", "", "the action of its messages")
 	completeFlag(command, "action", fromServer(actionNames))
 	choiceFlag(command, &signature, "signature", "InboxHookSignature", "github, or standard for Standard Webhooks")
-	command.Flags().StringSliceVar(&given.Events, "event", nil, `take only these events, such as issues.opened; "" takes all`)
-	command.Flags().StringVar(&secretFile, "secret-file", "", "a file with the secret that the other service made, or - for what is piped in")
+	command.Flags().StringSliceVar(&given.Events, "event", nil,
+		`take only these events, such as issues.opened; "" takes all`)
+	command.Flags().StringVar(&secretFile, "secret-file", "",
+		"a file with the secret that the other service made, or - for what is piped in")
 	command.Flags().BoolVar(&given.NewSecret, "new-secret", false, "replace its secret")
 	return command
 }

@@ -142,7 +142,8 @@ func showMessage(c *call, id string) error {
 	}
 	for _, turn := range conversation.Turns {
 		if turn.MessageID != m.ID {
-			heading := fmt.Sprintf("In its thread, a %s by %.60s, %s (%s):", turn.Kind, turn.Author, when(turn.CreatedAt), turn.MessageID)
+			heading := fmt.Sprintf("In its thread, a %s by %.60s, %s (%s):", turn.Kind, turn.Author,
+				when(turn.CreatedAt), turn.MessageID)
 			text.WriteString(quoted(heading, turn.Subject, turn.Body, filled(turn.Data), fileLines(turn.Attachments)))
 		}
 	}

@@ -49,7 +49,8 @@ func inboxSettingsCommand() *cobra.Command {
 	command.Flags().String("default-answer-within", "", "the time to answer such a message, such as 4h")
 	command.Flags().String("default-escalate-to", "", "who is mailed when such a message is overdue")
 	command.Flags().String("default-webhook", "", "a URL to which such a message is posted")
-	command.Flags().String("default-handler", "", `what drafts its response, as JSON such as {"profile": "default"}, or @FILE; "" for none`)
+	command.Flags().String("default-handler", "",
+		`what drafts its response, as JSON such as {"profile": "default"}, or @FILE; "" for none`)
 	command.Flags().String("contact-url", "", "where a sender asks for a token")
 	command.Flags().Bool("registration", false, "let senders get a token by themselves; --registration=false stops that")
 	return command

@@ -128,7 +128,8 @@ func inboxStatsCommand() *cobra.Command {
 				return err
 			}
 			mean := func(seconds float64) time.Duration { return time.Duration(seconds) * time.Second }
-			text := fmt.Sprintf("%d open: %d yours, %d unassigned, %d overdue.\n\n", queue.Open, queue.Mine, queue.Unassigned, queue.Overdue) +
+			text := fmt.Sprintf("%d open: %d yours, %d unassigned, %d overdue.\n\n", queue.Open, queue.Mine,
+				queue.Unassigned, queue.Overdue) +
 				table("ACTION RECEIVED ANSWERED MEAN", stats.Actions, func(a api.InboxCounts) []any {
 					return []any{a.Action, a.Received, a.Responded, mean(a.MeanResponseSeconds)}
 				}) + "\n" +
@@ -158,7 +159,8 @@ func inboxEventsCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				line := fmt.Sprintf("%d %s %s %s %s %s", event.ID, when(event.CreatedAt), event.Type, event.MessageID, event.By, event.Detail)
+				line := fmt.Sprintf("%d %s %s %s %s %s", event.ID, when(event.CreatedAt), event.Type, event.MessageID,
+					event.By, event.Detail)
 				if err := c.show(event, oneLine(line, 200)); err != nil {
 					return err
 				}
@@ -166,6 +168,7 @@ func inboxEventsCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().Int64Var(&after, "after", 0, "start after the event with this id, or at the oldest with 0 (default: from now)")
+	command.Flags().Int64Var(&after, "after", 0,
+		"start after the event with this id, or at the oldest with 0 (default: from now)")
 	return command
 }

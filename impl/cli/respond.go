@@ -59,7 +59,8 @@ func inboxRespondCommand() *cobra.Command {
 	}
 	command.Flags().String("data", "", dataHelp)
 	attachFlag(command, &attach)
-	command.Flags().BoolVar(&ifUnanswered, "if-unanswered", false, "refuse if someone else has answered, as is the default at a terminal")
+	command.Flags().BoolVar(&ifUnanswered, "if-unanswered", false,
+		"refuse if someone else has answered, as is the default at a terminal")
 	command.Flags().BoolVar(&anyway, "anyway", false, "send it even if someone else has answered")
 	command.MarkFlagsMutuallyExclusive("if-unanswered", "anyway")
 	return command

@@ -122,7 +122,8 @@ func (s *sending) readMessage() (err error) {
 		return err
 	}
 	if !s.command.Flags().Changed("body") {
-		if s.message.ReplyTo != "" && s.message.Action == "" { // the words of a reply are its text, under the earlier subject
+		// The words of a reply are its text, under the earlier subject.
+		if s.message.ReplyTo != "" && s.message.Action == "" {
 			s.message.Subject, s.message.Body = "", s.message.Subject
 		}
 		return refusePiped(s.command, "--body -", `--body ""`)
@@ -189,7 +190,8 @@ func (s *sending) await(id string) error {
 		}
 		return err
 	}
-	if err := s.show(state, endLine(*cmp.Or(state.Response.Body, new("")))+filled(state.Response.StructuredData)); err != nil {
+	err := s.show(state, endLine(*cmp.Or(state.Response.Body, new("")))+filled(state.Response.StructuredData))
+	if err != nil {
 		return err
 	}
 	return s.saveFiles(state)

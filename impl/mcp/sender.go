@@ -67,7 +67,8 @@ func (s Server) addSenderTools() {
 	add(s, "send_to_inbox", hasEffects, "Send a message to another site's inbox. It cannot be taken back.", from.send)
 	add(s, "await_inbox_response", readOnly,
 		"Wait for the response to a message sent with send_to_inbox. A person may take hours."+untrustedNote, from.await)
-	add(s, "read_inbox_attachment", readOnly, "Read a file of up to 1 MiB that came with a response."+untrustedNote, from.read)
+	add(s, "read_inbox_attachment", readOnly, "Read a file of up to 1 MiB that came with a response."+untrustedNote,
+		from.read)
 }
 
 func (s *sender) open(ctx context.Context, in siteAccess) (*sdk.Inbox, error) {
@@ -132,7 +133,8 @@ func (s *sender) read(ctx context.Context, in attached) (*file, error) {
 				continue
 			}
 			if attachment.Size > maxReadBytes {
-				return nil, errors.New("the file is over 1 MiB. The user can save it with `switchboard send SITE --resume ID --save DIR`")
+				return nil, errors.New("the file is over 1 MiB. " +
+					"The user can save it with `switchboard send SITE --resume ID --save DIR`")
 			}
 			data, err := inbox.Download(ctx, in.ID, attachment)
 			return new(fileOf(attachment.Name, data)), err

@@ -30,7 +30,8 @@ func ReadFiles(paths ...string) (files []api.InboxFile, err error) {
 			return nil, err
 		}
 		if room -= int64(len(data)); room < 0 {
-			return nil, fmt.Errorf("with %s, the attachments are over the limit of %d MiB in all", path, MaxAttachmentBytes>>20)
+			return nil, fmt.Errorf("with %s, the attachments are over the limit of %d MiB in all", path,
+				MaxAttachmentBytes>>20)
 		}
 		files = append(files, api.InboxFile{Name: filepath.Base(path), Data: data})
 	}

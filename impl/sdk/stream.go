@@ -74,7 +74,8 @@ func (c *Client) Events(ctx context.Context, after int64) iter.Seq2[api.Event, e
 // InboxEvents is Events for the inbox, and needs the scope inbox:manage. A cursor of zero starts at the oldest event that
 // is kept, and FromNow at the next one.
 func (c *Client) InboxEvents(ctx context.Context, after int64) iter.Seq2[api.InboxEvent, error] {
-	return follow(ctx, after, func(event api.InboxEvent) int64 { return event.ID }, func(cursor int64) (*http.Response, error) {
+	idOf := func(event api.InboxEvent) int64 { return event.ID }
+	return follow(ctx, after, idOf, func(cursor int64) (*http.Response, error) {
 		if cursor <= 0 {
 			return c.StreamInboxEvents(ctx, &api.StreamInboxEventsParams{OnlyNew: new(cursor == FromNow)})
 		}

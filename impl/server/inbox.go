@@ -100,7 +100,8 @@ func (s *server) buildInbox() error {
 		Settings: s.cfg.Notify, SMTP: mailbox.SMTP, From: mailbox.From, Tasks: s.tasks, Clock: s.clock, Log: s.log,
 		DB: s.db, OwnURL: s.ownURL,
 	})
-	s.inbox = s.newInboxParts(mailbox, inboxNotifier{notifier}, inbox.Links{ForSenders: s.publicURL, ForStaff: notifier.ServerURL})
+	s.inbox = s.newInboxParts(mailbox, inboxNotifier{notifier},
+		inbox.Links{ForSenders: s.publicURL, ForStaff: notifier.ServerURL})
 	s.bridge.reportDrafts(s.inbox.drafter)
 	s.bridge.reportTo(notifier)
 	if s.cfg.Notify.AnswerByMail {
@@ -148,7 +149,8 @@ func (s *server) newInboxParts(mailbox inbox.Mailbox, notifier inbox.Notifier, l
 	})
 	p.receiver = &replies.Receiver{
 		DB: s.db, Catalog: p.catalog, Mailbox: mailbox, Tokens: replyTokens, Responder: p.responder,
-		Composer: p.composer, Attachments: p.attachments, Deliverer: p.deliverer, Notifier: notifier, Clock: s.clock, Log: s.log,
+		Composer: p.composer, Attachments: p.attachments, Deliverer: p.deliverer, Notifier: notifier, Clock: s.clock,
+		Log: s.log,
 	}
 	p.intake = intake.New(intake.Options{
 		DB: s.db, Tasks: s.tasks, Catalog: p.catalog, Messages: p.messages, Classifier: p.classifier,
@@ -170,8 +172,9 @@ func (s *server) senderRoutes() []gateway.Routes {
 		},
 		a2a.Handlers{
 			Catalog: p.catalog, Intake: p.intake, Messages: p.messages, Responder: p.responder, Log: s.log,
-			Attachments: p.attachments, Queue: p.queue, Deliverer: p.deliverer, Streams: &p.streams, KeepAlive: s.cfg.KeepAlive,
-			Send: s.gateway.Operation("POST /.agent/inbox"),
+			Attachments: p.attachments, Queue: p.queue, Deliverer: p.deliverer, Streams: &p.streams,
+			KeepAlive: s.cfg.KeepAlive,
+			Send:      s.gateway.Operation("POST /.agent/inbox"),
 		},
 	}
 }

@@ -38,7 +38,10 @@ async def ask(client, text, path, context):
 
 async def main(url, *paths):
     headers = {"Authorization": "Bearer " + os.environ["SWITCHBOARD_TOKEN"]}
-    async with httpx.AsyncClient(headers=headers, timeout=90) as http, httpx.AsyncClient(headers=headers, timeout=90) as old_http:
+    async with (
+        httpx.AsyncClient(headers=headers, timeout=90) as http,
+        httpx.AsyncClient(headers=headers, timeout=90) as old_http,
+    ):
         card = await A2ACardResolver(http, url).get_agent_card()
         old_card = AgentCard()
         old_card.CopyFrom(card)

@@ -64,9 +64,11 @@ type bearerSchemeOfBoth struct {
 
 func encodeCard(card a2a.AgentCard) ([]byte, error) {
 	return json.Marshal(cardOfBoth{
-		AgentCard: card,
-		URL:       card.SupportedInterfaces[0].URL, ProtocolVersion: "0.3.0", PreferredTransport: a2a.TransportProtocolJSONRPC,
-		Security: []map[string][]string{{"token": {}}},
+		AgentCard:          card,
+		URL:                card.SupportedInterfaces[0].URL,
+		ProtocolVersion:    "0.3.0",
+		PreferredTransport: a2a.TransportProtocolJSONRPC,
+		Security:           []map[string][]string{{"token": {}}},
 		SecuritySchemes: map[string]bearerSchemeOfBoth{
 			"token": {Type: "http", Scheme: "Bearer", Current: card.SecuritySchemes["token"]},
 		},

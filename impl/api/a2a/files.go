@@ -42,7 +42,9 @@ func takeFiles(call []byte) (rest []byte, files []api.InboxFile, fault error) {
 			}
 			// The texts are cloned, or they would keep the whole call in memory.
 			files = append(files, api.InboxFile{
-				Name: strings.Clone(part.Get(fields.name).Str), ContentType: strings.Clone(part.Get(fields.mediaType).Str), Data: data,
+				Name:        strings.Clone(part.Get(fields.name).Str),
+				ContentType: strings.Clone(part.Get(fields.mediaType).Str),
+				Data:        data,
 			})
 		}
 		return len(files) <= attachments.MaxFiles // one too many is enough for a refusal

@@ -59,7 +59,9 @@ func (t tasks) ListTasks(ctx context.Context, request *a2a.ListTasksRequest) (*a
 }
 
 func filterOf(sender string, request *a2a.ListTasksRequest) (messages.SenderFilter, error) {
-	filter := messages.SenderFilter{Sender: sender, Conversation: request.ContextID, ChangedSince: request.StatusTimestampAfter}
+	filter := messages.SenderFilter{
+		Sender: sender, Conversation: request.ContextID, ChangedSince: request.StatusTimestampAfter,
+	}
 	for outcome, state := range states {
 		if state == request.Status {
 			filter.Outcome = outcome

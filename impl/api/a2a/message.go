@@ -30,7 +30,9 @@ func readVerbatim(call []byte) (verbatim, error) {
 }
 
 // toInbox reads text parts as the message, a data part as its parameters, and metadata.action as its action.
-func toInbox(sender string, message *a2a.Message, call []byte, files []models.InboxAttachment) (request api.InboxSendRequest, err error) {
+func toInbox(
+	sender string, message *a2a.Message, call []byte, files []models.InboxAttachment,
+) (request api.InboxSendRequest, err error) {
 	sent, err := readVerbatim(call)
 	if err != nil || len(sent.Parts) != len(message.Parts) { // a name that is given twice can make them differ
 		return request, a2a.ErrInvalidParams
@@ -73,7 +75,8 @@ func toInbox(sender string, message *a2a.Message, call []byte, files []models.In
 	request.From.Agent = cmp.Or(metadata("agent"), sender)
 	// A new context is made of the message's id, so that the same message sent again is the same request.
 	request.ThreadID = cmp.Or(message.ContextID, "ctx_"+models.Hash([]byte(message.ID))[:24])
-	if message.ContextID == "" && len(message.ReferenceTasks) > 0 && strings.HasPrefix(string(message.ReferenceTasks[0]), "msg_") {
+	if message.ContextID == "" && len(message.ReferenceTasks) > 0 &&
+		strings.HasPrefix(string(message.ReferenceTasks[0]), "msg_") {
 		request.ThreadID, request.ReplyTo = "", string(message.ReferenceTasks[0])
 	}
 	if text == "" && len(files) > 0 && request.Action == "" {

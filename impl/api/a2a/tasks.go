@@ -88,7 +88,8 @@ func (t tasks) send(ctx context.Context, request *a2a.SendMessageRequest) (a2a.T
 		if _, err := t.own(ctx, message.TaskID); err != nil {
 			return "", err
 		}
-		return "", a2a.NewError(a2a.ErrUnsupportedOperation, "A task takes one message. Send the next with its contextId alone.")
+		return "", a2a.NewError(a2a.ErrUnsupportedOperation,
+			"A task takes one message. Send the next with its contextId alone.")
 	}
 	send, err := toInbox(access.Caller(ctx).ID, message, t.call, t.files.Files())
 	if err != nil {

@@ -115,7 +115,8 @@ func (b *timedBody) Read(into []byte) (int, error) {
 		return count, tooLarge(over.Limit)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		return count, problem.New(http.StatusBadRequest, "incomplete_body", "The body did not arrive whole within %s.", b.timeout)
+		return count, problem.New(http.StatusBadRequest, "incomplete_body", "The body did not arrive whole within %s.",
+			b.timeout)
 	}
 	return count, err
 }

@@ -47,7 +47,8 @@ func failBody(c *gin.Context, err error) {
 		return
 	}
 	if offset, ok := errors.AsType[base64.CorruptInputError](err); ok {
-		fail(c, problem.Invalid("attachments: a file's data is not base64 with padding, at its character %d.", int64(offset)+1))
+		fail(c, problem.Invalid("attachments: a file's data is not base64 with padding, at its character %d.",
+			int64(offset)+1))
 		return
 	}
 	fail(c, problem.Invalid("The body does not fit the contract: %.200s.", err))

@@ -19,11 +19,12 @@ func (h Handlers) ListInboxActions(
 	context.Context, inboxadminapi.ListInboxActionsRequestObject,
 ) (inboxadminapi.ListInboxActionsResponseObject, error) {
 	actions, err := h.Catalog.Actions()
-	return inboxadminapi.ListInboxActions200JSONResponse{Actions: view.Each(actions, func(a models.InboxAction) api.InboxAction {
+	views := view.Each(actions, func(a models.InboxAction) api.InboxAction {
 		listed := h.actionView(a)
 		listed.WebhookURL, listed.WebhookSecret = webhook.MaskURL(a.WebhookURL), ""
 		return listed
-	})}, err
+	})
+	return inboxadminapi.ListInboxActions200JSONResponse{Actions: views}, err
 }
 
 // GetInboxAction gives one action.
@@ -32,7 +33,8 @@ func (h Handlers) GetInboxAction(
 ) (inboxadminapi.GetInboxActionResponseObject, error) {
 	action, err := h.Catalog.Action(request.Name)
 	return inboxadminapi.GetInboxAction200JSONResponse{
-		Body: h.actionView(action), Headers: inboxadminapi.GetInboxAction200ResponseHeaders{ETag: catalog.ActionETag(action)},
+		Body:    h.actionView(action),
+		Headers: inboxadminapi.GetInboxAction200ResponseHeaders{ETag: catalog.ActionETag(action)},
 	}, err
 }
 
@@ -47,7 +49,8 @@ func (h Handlers) PutInboxAction(
 	}
 	err := h.Catalog.SaveAction(ctx, &action, precondition.From(request.Params.IfMatch, request.Params.IfNoneMatch))
 	return inboxadminapi.PutInboxAction200JSONResponse{
-		Body: h.actionView(action), Headers: inboxadminapi.PutInboxAction200ResponseHeaders{ETag: catalog.ActionETag(action)},
+		Body:    h.actionView(action),
+		Headers: inboxadminapi.PutInboxAction200ResponseHeaders{ETag: catalog.ActionETag(action)},
 	}, err
 }
 

@@ -45,7 +45,9 @@ func (h Handlers) StreamInboxEvents(
 	}}
 	stream.Comment() // the headers go out with the first bytes
 	return inboxadminapi.StreamInboxEvents200TextEventStreamResponse{
-		Body:    stream,
-		Headers: inboxadminapi.StreamInboxEvents200ResponseHeaders{CacheControl: sse.CacheControl, XAccelBuffering: sse.AccelBuffering},
+		Body: stream,
+		Headers: inboxadminapi.StreamInboxEvents200ResponseHeaders{
+			CacheControl: sse.CacheControl, XAccelBuffering: sse.AccelBuffering,
+		},
 	}, nil
 }

@@ -18,7 +18,8 @@ func (h Handlers) ChangeInboxMessage(
 	ctx context.Context, request inboxadminapi.ChangeInboxMessageRequestObject,
 ) (inboxadminapi.ChangeInboxMessageResponseObject, error) {
 	given := request.Body
-	if err := h.Queue.Change(ctx, []string{request.ID}, changeOf(given.Assignee, given.Closed, given.IfUnassigned)); err != nil {
+	err := h.Queue.Change(ctx, []string{request.ID}, changeOf(given.Assignee, given.Closed, given.IfUnassigned))
+	if err != nil {
 		return nil, err
 	}
 	history, err := h.Messages.History(ctx, request.ID)

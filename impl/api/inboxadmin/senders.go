@@ -42,7 +42,9 @@ func (h Handlers) ListInboxBlocks(
 	ctx context.Context, request inboxadminapi.ListInboxBlocksRequestObject,
 ) (inboxadminapi.ListInboxBlocksResponseObject, error) {
 	page, err := h.Queue.Blocks(ctx, paging(request.Params.Cursor, request.Params.Limit))
-	return inboxadminapi.ListInboxBlocks200JSONResponse{Blocks: view.Each(page.Rows, blockView), NextCursor: nextCursor(page)}, err
+	return inboxadminapi.ListInboxBlocks200JSONResponse{
+		Blocks: view.Each(page.Rows, blockView), NextCursor: nextCursor(page),
+	}, err
 }
 
 func blockView(b models.InboxBlock) api.InboxBlock {

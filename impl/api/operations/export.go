@@ -174,7 +174,9 @@ func (h Handlers) exportMessage(ctx context.Context, write writeLine, id string)
 		if err != nil {
 			return err
 		}
-		exported := api.InboxExportedFile{ID: file.ID, MessageID: id, Name: file.Name, ContentType: file.ContentType, Data: data}
+		exported := api.InboxExportedFile{
+			ID: file.ID, MessageID: id, Name: file.Name, ContentType: file.ContentType, Data: data,
+		}
 		if err := write(api.ExportLine{Attachment: &exported}); err != nil {
 			return err
 		}

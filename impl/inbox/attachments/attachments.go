@@ -54,7 +54,8 @@ func (s *Store) Find(ctx context.Context, messageID, id string) (file models.Inb
 	if !caller.Has(access.ScopeInboxManage) {
 		query = query.Where("(reply_id = '' OR response_id <> '')")
 		if !caller.Has(access.ScopeInboxRespond) {
-			query = query.Where("EXISTS (SELECT 1 FROM inbox_messages WHERE id = ? AND principal = ?)", messageID, caller.ID)
+			query = query.Where("EXISTS (SELECT 1 FROM inbox_messages WHERE id = ? AND principal = ?)", messageID,
+				caller.ID)
 		}
 	}
 	return inbox.ByID[models.InboxAttachment](query, "attachment", id)

@@ -27,7 +27,8 @@ var usualExtensions = map[string]string{
 // describe returns a name that is safe to save a file under, and a content type that is safe in a header.
 func describe(file api.InboxFile) (name, contentType string) {
 	name = cleanName(file.Name)
-	for _, claimed := range []string{file.ContentType, mime.TypeByExtension(path.Ext(name)), http.DetectContentType(file.Data)} {
+	claims := []string{file.ContentType, mime.TypeByExtension(path.Ext(name)), http.DetectContentType(file.Data)}
+	for _, claimed := range claims {
 		mediaType, parameters, err := mime.ParseMediaType(claimed)
 		if err != nil || !strings.Contains(mediaType, "/") {
 			continue

@@ -22,7 +22,8 @@ func (s *Store) checkQuota(tx *models.Tx, sender string, more []models.InboxAtta
 		quotaMiB = s.Quotas.RegisteredQuotaMiB
 	}
 	var used int64
-	err := tx.Raw("SELECT coalesce(sum(CASE WHEN size < ? THEN ? ELSE size END), 0) FROM inbox_attachments WHERE sender = ?",
+	err := tx.Raw(
+		"SELECT coalesce(sum(CASE WHEN size < ? THEN ? ELSE size END), 0) FROM inbox_attachments WHERE sender = ?",
 		minCounted, minCounted, sender).Scan(&used).Error
 	if err != nil {
 		return err

@@ -84,7 +84,8 @@ func (u *Upload) hold(tx *models.Tx) (missing []models.InboxAttachment, err erro
 		}
 		holds = append(holds, models.InboxHold{Upload: u.id, Hash: row.Hash, ExpiresAt: models.Now().Add(holdFor)})
 		var stored bool
-		if err := tx.Raw("SELECT EXISTS (SELECT 1 FROM inbox_attachments WHERE hash = ?)", row.Hash).Scan(&stored).Error; err != nil {
+		err := tx.Raw("SELECT EXISTS (SELECT 1 FROM inbox_attachments WHERE hash = ?)", row.Hash).Scan(&stored).Error
+		if err != nil {
 			return nil, err
 		}
 		if !stored {
@@ -105,7 +106,9 @@ func (u *Upload) hold(tx *models.Tx) (missing []models.InboxAttachment, err erro
 
 func (s *Store) writeContent(ctx context.Context, hash string, data []byte) error {
 	for number := 0; number*chunkSize < len(data); number++ {
-		chunk := models.InboxChunk{Hash: hash, Number: number, Data: data[number*chunkSize : min((number+1)*chunkSize, len(data))]}
+		chunk := models.InboxChunk{
+			Hash: hash, Number: number, Data: data[number*chunkSize : min((number+1)*chunkSize, len(data))],
+		}
 		// Another upload may be storing the same content.
 		err := s.DB.Write(ctx, func(tx *models.Tx) error { return models.InsertMissing(tx, []models.InboxChunk{chunk}) })
 		if err != nil {

@@ -25,7 +25,9 @@ func (d *Deliverer) QueueCallback(tx *models.Tx, m models.InboxMessage, response
 	}, 0)
 }
 
-func (d *Deliverer) callback(ctx context.Context, row models.InboxDelivery, m models.InboxMessage) (webhook.Request, error) {
+func (d *Deliverer) callback(
+	ctx context.Context, row models.InboxDelivery, m models.InboxMessage,
+) (webhook.Request, error) {
 	request, err := d.toSender(ctx, row, m)
 	if err != nil {
 		return request, err

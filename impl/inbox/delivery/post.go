@@ -53,7 +53,9 @@ func (d *Deliverer) runPostTask(ctx context.Context, row models.InboxDelivery) e
 }
 
 // toSender begins a post that is signed with the keys of a message's sender.
-func (d *Deliverer) toSender(ctx context.Context, row models.InboxDelivery, m models.InboxMessage) (webhook.Request, error) {
+func (d *Deliverer) toSender(
+	ctx context.Context, row models.InboxDelivery, m models.InboxMessage,
+) (webhook.Request, error) {
 	keys, err := d.opts.Tokens.CallbackKeys(ctx, m.TokenID)
 	if errors.Is(err, access.ErrRevoked) {
 		err = errSenderRevoked

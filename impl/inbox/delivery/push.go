@@ -56,8 +56,8 @@ func (d *Deliverer) CheckPush(push Push) error {
 	}
 	for _, field := range []string{push.URL, push.Token, push.Scheme, push.Credentials} {
 		if len(field) > maxPushField || !httpguts.ValidHeaderFieldValue(field) {
-			return problem.Invalid("A push notification's url, token and credentials are each one line of up to %d characters.",
-				maxPushField)
+			return problem.Invalid(
+				"A push notification's url, token and credentials are each one line of up to %d characters.", maxPushField)
 		}
 	}
 	return nil
@@ -71,7 +71,8 @@ func (d *Deliverer) SetPush(tx *models.Tx, messageID string, push Push) error {
 		return err
 	}
 	var others int64
-	if err := tx.Model(&models.InboxPush{}).Where("message_id = ? AND id <> ?", m.ID, push.ID).Count(&others).Error; err != nil {
+	err := tx.Model(&models.InboxPush{}).Where("message_id = ? AND id <> ?", m.ID, push.ID).Count(&others).Error
+	if err != nil {
 		return err
 	}
 	if others >= maxPushes {

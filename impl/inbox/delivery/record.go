@@ -56,7 +56,9 @@ func (d *Deliverer) record(ctx context.Context, tried models.InboxDelivery, resu
 			return err
 		}
 		if result.err == nil && result.refusedWithFiles != nil {
-			refusal := tryResult{started: result.started, err: fmt.Errorf("sent again without its files: %w", result.refusedWithFiles)}
+			refusal := tryResult{
+				started: result.started, err: fmt.Errorf("sent again without its files: %w", result.refusedWithFiles),
+			}
 			if err := logTry(tx, row.ID, refusal, 0); err != nil {
 				return err
 			}

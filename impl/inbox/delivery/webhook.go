@@ -35,7 +35,9 @@ func CancelWebhooks(tx *models.Tx, messageID string) error {
 	return cancel(deliveriesOf(tx, messageID, models.DeliveryWebhook))
 }
 
-func (d *Deliverer) messagePost(ctx context.Context, row models.InboxDelivery, _ models.InboxMessage) (webhook.Request, error) {
+func (d *Deliverer) messagePost(
+	ctx context.Context, row models.InboxDelivery, _ models.InboxMessage,
+) (webhook.Request, error) {
 	db := d.opts.DB.Read(ctx)
 	m, err := messages.Get(db, row.MessageID)
 	if err != nil {

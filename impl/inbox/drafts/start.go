@@ -101,8 +101,8 @@ func (d *Drafter) fail(tx *models.Tx, draft *models.InboxDraft, reason string) e
 		Event: api.NotificationEventDraftFailed,
 		About: draft.MessageID,
 		Title: "The handler of " + draft.Action + " wrote no usable draft",
-		Detail: fmt.Sprintf("%s\n\nThe message %s needs a person's answer:\n%s\n\nThe console's Drafts page lists any others.",
-			reason, m.ID, inbox.ExcerptOf(m)),
+		Detail: fmt.Sprintf("%s\n\nThe message %s needs a person's answer:\n%s\n\n"+
+			"The console's Drafts page lists any others.", reason, m.ID, inbox.ExcerptOf(m)),
 		ThrottleKey: draft.Action,
 	})
 }

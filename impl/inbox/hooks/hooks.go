@@ -40,7 +40,9 @@ func (h *Hooks) List(ctx context.Context) (all []models.InboxHook, err error) {
 }
 
 // Save creates or replaces a hook, and returns it with its secret. A name is the same in any letter case.
-func (h *Hooks) Save(ctx context.Context, name string, given api.InboxHookRequest) (hook models.InboxHook, secret string, err error) {
+func (h *Hooks) Save(
+	ctx context.Context, name string, given api.InboxHookRequest,
+) (hook models.InboxHook, secret string, err error) {
 	action, err := h.checkAction(ctx, given.Action)
 	if err != nil {
 		return hook, "", err

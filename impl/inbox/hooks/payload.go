@@ -45,7 +45,8 @@ func (e event) request(action, deliveryID string) api.InboxSendRequest {
 	metadata, _ := json.Marshal(origin{Event: clean(e.name, maxName), Delivery: deliveryID}) // it holds only text
 	return api.InboxSendRequest{
 		From:   api.InboxFrom{Agent: e.agent, OnBehalfOf: clean(e.author, maxName)},
-		Action: action, ThreadID: clean(e.thread, maxName), Subject: clean(e.subject, maxSubject), Body: clean(e.body, maxBody),
+		Action: action, ThreadID: clean(e.thread, maxName), Subject: clean(e.subject, maxSubject),
+		Body:       clean(e.body, maxBody),
 		Parameters: e.parameters, Metadata: metadata,
 	}
 }
@@ -53,7 +54,8 @@ func (e event) request(action, deliveryID string) api.InboxSendRequest {
 // objectOf returns a payload that is a JSON object within the depth that requests may have.
 func objectOf(body []byte) (payload gjson.Result, isObject bool) {
 	const maxDepth = 128
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowInvalidUTF8(true),
+		jsontext.AllowDuplicateNames(true))
 	for decoder.PeekKind() != 0 {
 		if _, err := decoder.ReadToken(); err != nil || decoder.StackDepth() > maxDepth {
 			return payload, false

@@ -15,7 +15,9 @@ import (
 )
 
 // Receive checks a delivery's signature, and makes a message of it unless it has come before or the hook leaves it out.
-func (h *Hooks) Receive(ctx context.Context, name string, headers api.ReceiveHookParams, body []byte) (api.InboxHookReceipt, error) {
+func (h *Hooks) Receive(
+	ctx context.Context, name string, headers api.ReceiveHookParams, body []byte,
+) (api.InboxHookReceipt, error) {
 	var hook models.InboxHook
 	if err := h.DB.Read(ctx).Take(&hook, "name = ?", strings.ToLower(name)).Error; err != nil {
 		return api.InboxHookReceipt{}, problem.OrNotFound(err, "hook")
@@ -57,7 +59,8 @@ func (h *Hooks) verify(hook models.InboxHook, headers api.ReceiveHookParams, bod
 		err = webhook.VerifyGitHub(secret, body, valueOf(headers.XHubSignature256))
 	} else {
 		deliveryID = valueOf(headers.WebhookID)
-		err = webhook.VerifyStandard(secret, body, deliveryID, valueOf(headers.WebhookTimestamp), valueOf(headers.WebhookSignature))
+		err = webhook.VerifyStandard(secret, body, deliveryID, valueOf(headers.WebhookTimestamp),
+			valueOf(headers.WebhookSignature))
 	}
 	switch {
 	case err != nil:

@@ -63,7 +63,8 @@ func (r Registrar) Register(ctx context.Context, agent, contact, address string)
 
 func checkAddressNotBlocked(tx *models.Tx, address string) error {
 	var blocks int64
-	if err := tx.Model(&models.InboxBlock{}).Where("address <> '' AND address = ?", address).Count(&blocks).Error; err != nil {
+	err := tx.Model(&models.InboxBlock{}).Where("address <> '' AND address = ?", address).Count(&blocks).Error
+	if err != nil {
 		return err
 	}
 	if blocks > 0 {

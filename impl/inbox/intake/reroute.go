@@ -84,7 +84,9 @@ func (in *Intake) move(tx *models.Tx, before models.InboxMessage, decision class
 	return nil
 }
 
-func (in *Intake) changeAction(tx *models.Tx, before, after models.InboxMessage, to *catalog.Action, draft *drafts.Plan) error {
+func (in *Intake) changeAction(
+	tx *models.Tx, before, after models.InboxMessage, to *catalog.Action, draft *drafts.Plan,
+) error {
 	if before.Status != models.MessageClassifying && after.Action == before.Action {
 		return messages.Update(tx, before, after)
 	}
@@ -99,7 +101,9 @@ func (in *Intake) changeAction(tx *models.Tx, before, after models.InboxMessage,
 
 // giveAction stores a message's new action. If the message is open, it starts that action's deadline, draft and webhook.
 // The deadline counts from the message's arrival, since that is how long its sender has waited.
-func (in *Intake) giveAction(tx *models.Tx, before, after models.InboxMessage, action *catalog.Action, draft *drafts.Plan) error {
+func (in *Intake) giveAction(
+	tx *models.Tx, before, after models.InboxMessage, action *catalog.Action, draft *drafts.Plan,
+) error {
 	if !after.Open {
 		return messages.Update(tx, before, after)
 	}

@@ -53,12 +53,14 @@ func (in *Intake) findPrevious(ctx context.Context, m models.InboxMessage, reply
 	var found []models.InboxMessage
 	var err error
 	if replyTo != "" {
-		err = messages.WithoutContent(in.opts.DB.Read(ctx)).Find(&found, "id = ? AND principal = ?", replyTo, m.Principal).Error
+		err = messages.WithoutContent(in.opts.DB.Read(ctx)).
+			Find(&found, "id = ? AND principal = ?", replyTo, m.Principal).Error
 		if err == nil && len(found) == 0 {
 			err = problem.Invalid("reply_to: this sender has no message with that id. Give one that starts with msg_.")
 		}
 	} else {
-		err = messages.WithoutContent(messages.Thread(in.opts.DB.Read(ctx), m)).Order("seq DESC").Limit(1).Find(&found).Error
+		err = messages.WithoutContent(messages.Thread(in.opts.DB.Read(ctx), m)).Order("seq DESC").Limit(1).
+			Find(&found).Error
 		if err == nil && len(found) == 0 {
 			err = messages.WithoutContent(in.opts.DB.Read(ctx)).
 				Find(&found, "id = ? AND principal = ? AND thread_id = ''", m.ThreadID, m.Principal).Error
@@ -112,6 +114,7 @@ func (a *arrival) keepAssignee(tx *models.Tx) error {
 	if a.previous == nil || a.wantsModel {
 		return nil
 	}
-	return tx.Model(&models.InboxMessage{}).Select("assignee").Where("id = ? AND action = ?", a.previous.ID, a.message.Action).
+	return tx.Model(&models.InboxMessage{}).Select("assignee").
+		Where("id = ? AND action = ?", a.previous.ID, a.message.Action).
 		Scan(&a.message.Assignee).Error
 }

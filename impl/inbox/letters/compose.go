@@ -54,7 +54,9 @@ func (c Composer) Compose(ctx context.Context, d models.InboxDelivery, m models.
 }
 
 // ComposeWithoutFiles returns a message's mail for a server that has refused it with its attachments.
-func (c Composer) ComposeWithoutFiles(ctx context.Context, d models.InboxDelivery, m models.InboxMessage) (mail.Letter, error) {
+func (c Composer) ComposeWithoutFiles(
+	ctx context.Context, d models.InboxDelivery, m models.InboxMessage,
+) (mail.Letter, error) {
 	return c.message(ctx, d, m, false)
 }
 

@@ -35,10 +35,12 @@ func (c Composer) refusal(ctx context.Context, d models.InboxDelivery, m models.
 	}
 	if reply.Status == models.ReplyAccepted && reply.Detail != "" {
 		return c.notice(d, m, "A file in your reply was not passed on",
-			fmt.Sprintf("Your reply to %s was passed on to its sender, but not all of its files.\n\n%s\n", m.ID, reply.Detail)), nil
+			fmt.Sprintf("Your reply to %s was passed on to its sender, but not all of its files.\n\n%s\n", m.ID,
+				reply.Detail)), nil
 	}
 	return c.notice(d, m, "Your reply was not passed on", fmt.Sprintf(
-		"Your reply to %s was not passed on to its sender.\n\n%s\n\nIt has been kept as %s.\n", m.ID, reply.Detail, reply.ID)), nil
+		"Your reply to %s was not passed on to its sender.\n\n%s\n\nIt has been kept as %s.\n",
+		m.ID, reply.Detail, reply.ID)), nil
 }
 
 // warning shows the authors of two answers what the sender has been told.
@@ -55,7 +57,8 @@ func (c Composer) warning(ctx context.Context, d models.InboxDelivery, m models.
 		}))
 	}
 	return c.notice(d, m, "Answered twice", "More than one person has answered this message, and its sender has been "+
-		"given every answer. If they differ, agree on one and send it.\n"+passages(rows)+"\n"+c.Links.Console(m.ID)+"\n"), nil
+		"given every answer. If they differ, agree on one and send it.\n"+
+		passages(rows)+"\n"+c.Links.Console(m.ID)+"\n"), nil
 }
 
 func (c Composer) cancellation(d models.InboxDelivery, m models.InboxMessage) mail.Letter {

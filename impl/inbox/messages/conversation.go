@@ -44,7 +44,8 @@ func (s *Store) Conversation(ctx context.Context, id string) ([]Turn, error) {
 	}
 	var later []models.InboxMessage
 	if m.ThreadID != "" {
-		if err := Thread(db, m).Where("seq > ?", m.Seq).Order("seq").Limit(conversationReach).Find(&later).Error; err != nil {
+		err := Thread(db, m).Where("seq > ?", m.Seq).Order("seq").Limit(conversationReach).Find(&later).Error
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -130,7 +131,8 @@ func inOrder(turns []Turn) []Turn {
 // LatestAnswers returns the newest responses that a message's sender may take as answering it, newest first. Those are its
 // own, and any that have been given since it came to the message that it follows up, or to a follow-up of it.
 func LatestAnswers(db *gorm.DB, m models.InboxMessage, count int) (answers []models.InboxResponse, err error) {
-	err = db.Where("message_id = ? OR (message_id IN ? AND created_at >= ?)", m.ID, []string{m.Follows, m.AnsweredIn}, m.ReceivedAt).
+	neighbours := []string{m.Follows, m.AnsweredIn}
+	err = db.Where("message_id = ? OR (message_id IN ? AND created_at >= ?)", m.ID, neighbours, m.ReceivedAt).
 		Order("seq DESC").Limit(count).Find(&answers).Error
 	return answers, err
 }

@@ -12,7 +12,9 @@ func filesOf(db *gorm.DB, messageIDs ...string) (files []models.InboxAttachment,
 	return files, err
 }
 
-func filesWhere(files []models.InboxAttachment, belongs func(models.InboxAttachment) bool) (chosen []models.InboxAttachment) {
+func filesWhere(
+	files []models.InboxAttachment, belongs func(models.InboxAttachment) bool,
+) (chosen []models.InboxAttachment) {
 	for _, file := range files {
 		if belongs(file) {
 			chosen = append(chosen, file)

@@ -17,7 +17,8 @@ const PreviewLength = 200
 // summaries selects what a list shows of each message.
 func summaries(query *gorm.DB) *gorm.DB {
 	const columns = "seq, id, principal, status, action, method, confidence, routed_to, priority, thread_id, " +
-		"received_at, agent, subject, open, assignee, answered_in, due_at, closed_at, closed_by, canceled, attachment_count, "
+		"received_at, agent, subject, open, assignee, answered_in, due_at, closed_at, closed_by, " +
+		"canceled, attachment_count, "
 	return query.Select(columns + models.StartOf(query, "body", PreviewLength))
 }
 

@@ -50,7 +50,9 @@ func checkIsSender(tx *models.Tx, sender string) error {
 	err := tx.Raw(`SELECT EXISTS (SELECT 1 FROM inbox_messages WHERE principal = @sender)
 		OR EXISTS (SELECT 1 FROM tokens WHERE principal = @sender AND scopes LIKE @scope)
 		OR EXISTS (SELECT 1 FROM inbox_hooks WHERE @hook || name = @sender)`,
-		map[string]any{"sender": sender, "scope": `%"` + access.ScopeInboxSend + `"%`, "hook": inbox.HookPrefix}).Scan(&known).Error
+		map[string]any{
+			"sender": sender, "scope": `%"` + access.ScopeInboxSend + `"%`, "hook": inbox.HookPrefix,
+		}).Scan(&known).Error
 	if err == nil && !known {
 		return problem.NotFound("sender")
 	}

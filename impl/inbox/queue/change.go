@@ -79,7 +79,8 @@ func (q *Queue) changeOne(tx *models.Tx, snapshot *catalog.Snapshot, id string, 
 	if err != nil {
 		return err
 	}
-	isOthers := m.Assignee != "" && !strings.EqualFold(m.Assignee, by) && (change.Assignee == nil || *change.Assignee != m.Assignee)
+	isOthers := m.Assignee != "" && !strings.EqualFold(m.Assignee, by) &&
+		(change.Assignee == nil || *change.Assignee != m.Assignee)
 	if change.IfUnassigned && isOthers {
 		return problem.New(http.StatusConflict, "already_assigned", "%s has this message already.", m.Assignee)
 	}

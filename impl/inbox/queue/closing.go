@@ -22,7 +22,8 @@ const maxFollowed = 100
 func followedBy(tx *models.Tx, m models.InboxMessage) (open []models.InboxMessage, err error) {
 	for next := m.Follows; next != "" && len(open) < maxFollowed; {
 		var earlier []models.InboxMessage
-		if err := messages.WithoutContent(tx.DB).Find(&earlier, "id = ? AND open AND action = ?", next, m.Action).Error; err != nil {
+		err := messages.WithoutContent(tx.DB).Find(&earlier, "id = ? AND open AND action = ?", next, m.Action).Error
+		if err != nil {
 			return nil, err
 		}
 		if len(earlier) == 0 {
@@ -77,7 +78,8 @@ func (q *Queue) reopen(tx *models.Tx, m models.InboxMessage, action *catalog.Act
 	case m.Open:
 		return nil
 	case m.Canceled:
-		return problem.New(http.StatusConflict, "message_canceled", "Its sender has canceled %s, so it cannot be reopened.", m.ID)
+		return problem.New(http.StatusConflict, "message_canceled",
+			"Its sender has canceled %s, so it cannot be reopened.", m.ID)
 	}
 	m.Open, m.ClosedAt, m.ClosedBy, m.AnsweredIn = true, nil, "", ""
 	if err := q.StartDeadline(tx, &m, action, q.now()); err != nil {
@@ -111,7 +113,8 @@ func (q *Queue) takeOutAnswered(tx *models.Tx, id string) error {
 			return err
 		}
 		earlier.AnsweredIn = m.ID
-		if err := q.close(tx, earlier, access.InboxID, "A later message of the conversation has been answered."); err != nil {
+		err := q.close(tx, earlier, access.InboxID, "A later message of the conversation has been answered.")
+		if err != nil {
 			return err
 		}
 	}
@@ -141,7 +144,8 @@ func (q *Queue) Cancel(ctx context.Context, id string) error {
 		case m.Canceled:
 			return nil
 		case messages.OutcomeOf(m) != messages.Waiting:
-			return problem.New(http.StatusConflict, "not_cancelable", "The message has been %s already.", messages.OutcomeOf(m))
+			return problem.New(http.StatusConflict, "not_cancelable", "The message has been %s already.",
+				messages.OutcomeOf(m))
 		}
 		m.Canceled = true
 		if err := q.close(tx, m, m.Principal, "The sender has canceled the message."); err != nil {

@@ -48,7 +48,8 @@ func (q *Queue) checkDeadline(ctx context.Context, job *river.Job[deadlineTask])
 	}
 	return q.opts.DB.Write(ctx, func(tx *models.Tx) error {
 		var found []models.InboxMessage
-		err := tx.Find(&found, "id = ? AND open AND action = ? AND due_at = ?", task.MessageID, task.Action, models.Stored(task.DueAt)).Error
+		err := tx.Find(&found, "id = ? AND open AND action = ? AND due_at = ?", task.MessageID, task.Action,
+			models.Stored(task.DueAt)).Error
 		if err != nil || len(found) == 0 {
 			return err
 		}

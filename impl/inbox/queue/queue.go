@@ -55,7 +55,8 @@ func (q *Queue) Count(ctx context.Context) (counts Counts, err error) {
 
 // Staff returns the names of all who can work the queue, sorted.
 func (q *Queue) Staff(ctx context.Context) (names []string, err error) {
-	err = q.opts.DB.Read(ctx).Model(&models.Token{}).Where("NOT revoked AND scopes LIKE ?", `%"`+access.ScopeInboxManage+`"%`).
+	err = q.opts.DB.Read(ctx).Model(&models.Token{}).
+		Where("NOT revoked AND scopes LIKE ?", `%"`+access.ScopeInboxManage+`"%`).
 		Pluck("principal", &names).Error
 	return slices.Compact(slices.Sorted(slices.Values(append(names, access.OwnerID)))), err
 }

@@ -27,7 +27,8 @@ func (rc *Receiver) chooseFiles(attached []mail.File, messageID string) (files [
 		case rc.Tokens.IsIn(file.Data, messageID):
 			reason = "it holds a copy of the inbox's own mail, with its secret reply address."
 		default:
-			files = append(files, api.InboxFile{Name: letters.Redact(file.Name), ContentType: file.ContentType, Data: file.Data})
+			files = append(files,
+				api.InboxFile{Name: letters.Redact(file.Name), ContentType: file.ContentType, Data: file.Data})
 			continue
 		}
 		if len(reasons) < maxLeftOut {
@@ -39,7 +40,8 @@ func (rc *Receiver) chooseFiles(attached []mail.File, messageID string) (files [
 
 // storeFiles stores those of a reply that is accepted, or that staff may yet accept.
 func (rc *Receiver) storeFiles(ctx context.Context, r received, refused *refusal) (*attachments.Upload, error) {
-	if refused != nil && (refused.tell == nobody || attachments.CheckLimits(r.files) != nil || r.Incomplete) {
+	fits := attachments.CheckLimits(r.files) == nil && !r.Incomplete
+	if refused != nil && (refused.tell == nobody || !fits) {
 		return nil, nil
 	}
 	return rc.Attachments.FromStaff(ctx, r.files)

@@ -45,8 +45,8 @@ func (r *Responder) Poll(ctx context.Context, messageID, after string, wait time
 	return polled, err
 }
 
-// Collect is Poll without a wait, for a sender that cannot be sent on to another message. If a follow-up was answered in the
-// message's place, the responses are that one's.
+// Collect is Poll without a wait, for a sender that cannot be sent on to another message. If a follow-up was answered
+// in the message's place, the responses are that one's.
 func (r *Responder) Collect(ctx context.Context, messageID string) (Polled, error) {
 	polled, err := r.Poll(ctx, messageID, "", 0)
 	if err != nil {

@@ -163,7 +163,8 @@ func attachFiles(tx *models.Tx, response models.InboxResponse, content Content) 
 	if content.ReplyID == "" {
 		return content.Files.Attach(tx, response.MessageID, response.ID, "")
 	}
-	return tx.Model(&models.InboxAttachment{}).Where("message_id = ? AND reply_id = ?", response.MessageID, content.ReplyID).
+	return tx.Model(&models.InboxAttachment{}).
+		Where("message_id = ? AND reply_id = ?", response.MessageID, content.ReplyID).
 		Update("response_id", response.ID).Error
 }
 

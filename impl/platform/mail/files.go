@@ -46,10 +46,12 @@ func filesOf(shown body) (files []File) {
 	for _, part := range slices.Concat(shown.files, shown.embedded) {
 		if isMeant(part, shown) {
 			damaged := slices.ContainsFunc(part.Errors, func(fault *enmime.Error) bool {
-				return fault.Severe || fault.Name == enmime.ErrorMalformedBase64 || fault.Name == enmime.ErrorContentEncoding ||
+				return fault.Severe || fault.Name == enmime.ErrorMalformedBase64 ||
+					fault.Name == enmime.ErrorContentEncoding ||
 					fault.Name == enmime.ErrorMalformedChildPart
 			})
-			files = append(files, File{Name: part.FileName, ContentType: part.ContentType, Data: part.Content, Damaged: damaged})
+			files = append(files,
+				File{Name: part.FileName, ContentType: part.ContentType, Data: part.Content, Damaged: damaged})
 		}
 	}
 	return files
@@ -74,7 +76,8 @@ func isLargePicture(content []byte, placed placement) bool {
 	own, _, err := image.DecodeConfig(bytes.NewReader(content))
 	if err != nil || own.Width == 0 || own.Height == 0 {
 		return len(content) >= minPictureBytes &&
-			cmp.Or(placed.width, minPictureWidth) >= minPictureWidth && cmp.Or(placed.height, minPictureHeight) >= minPictureHeight
+			cmp.Or(placed.width, minPictureWidth) >= minPictureWidth &&
+			cmp.Or(placed.height, minPictureHeight) >= minPictureHeight
 	}
 	// With one side given, the other keeps the picture's proportions.
 	width := cmp.Or(placed.width, placed.height*own.Width/own.Height, own.Width)

@@ -13,7 +13,8 @@ import (
 )
 
 func encodedPart(content []byte, headers ...string) string {
-	return strings.Join(headers, "\n") + "\nContent-Transfer-Encoding: base64\n\n" + base64.StdEncoding.EncodeToString(content)
+	return strings.Join(headers, "\n") + "\nContent-Transfer-Encoding: base64\n\n" +
+		base64.StdEncoding.EncodeToString(content)
 }
 
 func joined(subtype string, parts ...string) string {
@@ -44,9 +45,11 @@ func TestOnlyWhatItsAuthorMeantIsAFile(t *testing.T) {
 		"a large picture in a signature": {
 			shown(`<div class="gmail_signature"><img src="cid:p@x"></div>`, picture(800, 600, embedded, inline)), 0,
 		},
-		"a picture in the quote":                   {shown(`<blockquote><img src="cid:p@x"></blockquote>`, picture(800, 600, embedded)), 0},
-		"a pasted screenshot":                      {shown(`<img src="cid:p@x">`, picture(800, 600, embedded, inline)), 1},
-		"a telephone's screen":                     {shown(`<img height=500 src="cid:p@x">`, picture(390, 844, embedded, inline)), 1},
+		"a picture in the quote": {shown(`<blockquote><img src="cid:p@x"></blockquote>`,
+			picture(800, 600, embedded)), 0},
+		"a pasted screenshot": {shown(`<img src="cid:p@x">`, picture(800, 600, embedded, inline)), 1},
+		"a telephone's screen": {shown(`<img height=500 src="cid:p@x">`,
+			picture(390, 844, embedded, inline)), 1},
 		"a small picture attached, as by Gmail":    {joined("mixed", text, picture(20, 20, embedded, attached)), 1},
 		"a small picture placed, as by Apple Mail": {joined("mixed", text, picture(20, 20, inline), text), 1},
 		"a file inside the HTML alternative": {

@@ -14,7 +14,8 @@ var ErrRefused = errors.New("the mail server refused the mail")
 // how servers refuse a mail's size, and how Gmail refuses a type of file.
 func MayBeAboutFiles(err error) bool {
 	reply, answered := errors.AsType[*textproto.Error](err)
-	return answered && (reply.Code == 552 || errors.Is(err, ErrRefused) || reply.Code >= 500 && fileWords.MatchString(reply.Msg))
+	return answered &&
+		(reply.Code == 552 || errors.Is(err, ErrRefused) || reply.Code >= 500 && fileWords.MatchString(reply.Msg))
 }
 
 // step is the part of a mail that the server was answering.

@@ -27,7 +27,8 @@ func TestSlackGetsTextWithNoMarkupAndItsURLIsMasked(t *testing.T) {
 	body, err := webhook.SlackBody("<!channel> R&D *now*")
 	require.NoError(t, err)
 	assert.JSONEq(t,
-		`{"text": "&lt;!channel&gt; R&amp;D *now*", "mrkdwn": false, "unfurl_links": false, "unfurl_media": false}`, string(body))
+		`{"text": "&lt;!channel&gt; R&amp;D *now*", "mrkdwn": false, "unfurl_links": false, "unfurl_media": false}`,
+		string(body))
 }
 
 func TestAURLWithAPrivateAddressIsRefusedUndialled(t *testing.T) {
