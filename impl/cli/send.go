@@ -190,7 +190,7 @@ func (s *sending) await(id string) error {
 		}
 		return err
 	}
-	err := s.show(state, endLine(*cmp.Or(state.Response.Body, new("")))+filled(state.Response.StructuredData))
+	err = s.show(state, endLine(*cmp.Or(state.Response.Body, new("")))+filled(state.Response.StructuredData))
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func (d *Deliverer) SetPush(tx *models.Tx, messageID string, push Push) error {
 		return err
 	}
 	var others int64
-	err := tx.Model(&models.InboxPush{}).Where("message_id = ? AND id <> ?", m.ID, push.ID).Count(&others).Error
+	err = tx.Model(&models.InboxPush{}).Where("message_id = ? AND id <> ?", m.ID, push.ID).Count(&others).Error
 	if err != nil {
 		return err
 	}
