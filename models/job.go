@@ -130,7 +130,8 @@ type Job struct {
 	// AttemptID is the newest attempt.
 	AttemptID string
 	SessionID string
-	// SessionHome names the profile and the kind of worker that keep the session. It may be empty for the job's own.
+	// SessionHome names the profile and the kind of worker that worked on the job last, and so keep the session.
+	// It may be empty for the job's own.
 	SessionHome string
 	// Continues means that the session was stopped part-way through the current turn.
 	Continues bool
@@ -160,7 +161,9 @@ type Job struct {
 	// NativeModel is the CLI's own name for the model that the caller chose. It is empty when the profile chooses.
 	NativeModel string
 	Route       Route
-	// BudgetToken is the token whose budget the job draws on. It is zero if there is none.
+	// FirstToPass is, of the troubles on the route, the one that is expected to pass first.
+	FirstToPass *Wait `gorm:"serializer:json"`
+	// BudgetToken is the token whose budget the job draws on. It is zero for the server's and the owner's own work.
 	BudgetToken int64
 	// Request is the hash under which an inference job's request is stored.
 	Request string
@@ -249,6 +252,8 @@ type AttemptEnd struct {
 	InputTokens  int
 	CachedTokens int
 	OutputTokens int
+	// Unreported is a guess at the tokens of a call that was cut off before it had reported any. Only budgets count it.
+	Unreported int `gorm:"-"`
 }
 
 // JobMessage is one message of an agent job's conversation.

@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"slices"
+	"time"
 )
 
 // Route lists the profiles that may serve a job: the one that was asked for, and then its fallbacks. It is empty for a
@@ -15,7 +16,7 @@ type Choice struct {
 	Profile string `json:"profile"`
 	// Model is the worker's own name for the model that the caller chose. A fallback runs its own.
 	Model string `json:"model,omitempty"`
-	// Trouble is set once the profile has failed the job, until the job is queued afresh.
+	// Trouble is set once the profile has failed the job, and says for how long it is passed over.
 	Trouble Trouble `json:"trouble,omitempty"`
 }
 
@@ -24,11 +25,22 @@ type Trouble string
 
 // The kinds of Trouble.
 const (
-	// TroublePassing is what time may cure, such as a spent quota.
-	TroublePassing Trouble = "passing"
-	// TroubleLasting would only happen again, as a missing program would.
-	TroubleLasting Trouble = "lasting"
+	// TroubleHeld has closed a gate, as a spent quota does.
+	TroubleHeld Trouble = "held"
+	// TroubleBusy may pass too, but only another try can tell, as with an overload.
+	TroubleBusy Trouble = "busy"
+	// TroubleBroken would only happen again, as a missing program would.
+	TroubleBroken Trouble = "broken"
 )
+
+// Wait is a trouble that may pass, and when.
+type Wait struct {
+	Reason  Hold   `json:"reason"`
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	// Until is nil when only the owner can end it.
+	Until *time.Time `json:"until,omitempty"`
+}
 
 // Marked returns a copy in which one profile has had the trouble.
 func (r Route) Marked(profile string, trouble Trouble) Route {

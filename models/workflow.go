@@ -92,7 +92,7 @@ type WorkflowRun struct {
 	BaseBranch string
 	// Profiles are those that the token which began the run may use, and so those to which a step may fall back.
 	Profiles []string `gorm:"serializer:json"`
-	// BudgetToken is the token whose budget the steps draw on. It is zero if there is none.
+	// BudgetToken is the token whose budget the steps draw on. It is zero for the server's and the owner's own runs.
 	BudgetToken int64
 	// ScheduleID is empty unless a schedule started the run.
 	ScheduleID string

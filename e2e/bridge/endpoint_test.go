@@ -83,7 +83,7 @@ func TestAnEndpointsFailuresAreNamedWithoutItsKey(t *testing.T) {
 		{"provider_rejected", refusing(500, `{"error": {"message": "image input is not supported"}}`)},
 		{"provider_rate_limited", refusing(429, `{}`)},
 		{"provider_error", refusing(503, `{"error": {"message": "Loading model"}}`)},
-		{"provider_error", sending(`{"choices": [{"delta": {"content": "Half"}}]}`, "[DONE]")},
+		{"provider_error", sending(`{"choices": [{"delta": {"content": "Half"}}]}`)},
 		{"provider_error", sending(`{"error": {"message": "It fell over"}}`)},
 		{"cli_signed_out", refusing(401, `{"error": {"message": "Incorrect API key: a-secret-key"}}`)},
 		{"quota_exhausted", refusing(429, `{"error": {"message": "Pay up", "code": "insufficient_quota"}}`)},
@@ -109,7 +109,7 @@ func TestAnEndpointsCallsAreKeptApartHoweverItSendsThem(t *testing.T) {
 		},
 	} {
 		b := serveRaw(t, func(w http.ResponseWriter, _ *http.Request) {
-			sendEvents(w, append(events, `{"choices": [{"finish_reason": "stop"}]}`)...)
+			sendEvents(w, append(events, "[DONE]")...)
 		}, nil)
 		calls := b.stream(ask("Hi", streamed, tools("pack", "weigh"))).calls(t)
 		require.Len(t, calls, 2, name)

@@ -8,11 +8,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/switchboard/switchboard/models/modelstest"
-
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/models/modelstest"
 )
 
 func TestAHundredCallsAndAnAgentGoFromClaudeToCodex(t *testing.T) {

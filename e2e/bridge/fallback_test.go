@@ -16,11 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/switchboard/switchboard/impl/bridge/turn"
-
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/bridge/turn"
 )
 
 const profileHeader = "X-Bridge-Profile"
@@ -126,7 +125,9 @@ func TestWhenAllAreHeldAJobTakesTheFirstToOpen(t *testing.T) {
 	b, _, _ := servePair(t, fakemodel.Sequence(spentQuota(), fakemodel.Say("first")),
 		fakemodel.Always(fakemodel.Exhausted(time.Now().Add(100*time.Hour))))
 	id := b.submit(ask("Later", inBackground))
-	assert.Contains(t, b.paused(id).Error, "On second, the fallback of default")
+	held := b.paused(id)
+	assert.Contains(t, held.Error, "On second, the fallback of default")
+	assert.WithinDuration(t, time.Now().Add(time.Hour), time.UnixMilli(held.RetryAt), 5*time.Minute)
 	refused := b.post(completions, ask("Now"))
 	assert.Empty(t, refused.Refused(t, 429, "quota_exhausted").JobID)
 	wait, _ := strconv.Atoi(refused.Header.Get("Retry-After"))
@@ -138,16 +139,57 @@ func TestWhenAllAreHeldAJobTakesTheFirstToOpen(t *testing.T) {
 
 func TestAFallbackThatCannotServeLeavesAJobNoWorseOff(t *testing.T) {
 	t.Parallel()
-	b, _, second := servePair(t, fakemodel.Sequence(spentQuota(), fakemodel.Say("first")), fakemodel.Always(fakemodel.Overflow()))
-	id := b.submit(ask("Later", inBackground))
-	harness.Eventually(t, "the job waits for the quota", func() bool {
-		return len(second.Requests()) == 1 && b.job(id).Waiting.Reason == api.WaitingReasonQuota
-	})
-	b.post(completions, ask("Now")).Refused(t, 429, "quota_exhausted")
+	failing := func(code turn.FailureCode, retryIn time.Duration) fakemodel.Reply {
+		return fakemodel.Reply{Failure: &turn.Failure{Code: code, Message: "No.", RetryAt: time.Now().Add(retryIn)}}
+	}
+	for _, first := range []turn.FailureCode{turn.FailQuota, turn.FailRateLimited} {
+		for _, second := range []turn.FailureCode{
+			turn.FailContextLength, turn.FailCLIError, turn.FailInvalidOutput, turn.FailRateLimited, turn.FailQuota,
+		} {
+			t.Run(string(first+" then "+second), func(t *testing.T) {
+				t.Parallel()
+				b, _, _ := servePair(t, fakemodel.Sequence(failing(first, time.Hour), fakemodel.Say("first")),
+					fakemodel.Always(failing(second, 100*time.Hour)))
+				id := b.submit(ask("Later", inBackground))
+				assert.Equal(t, string(first), b.paused(id).ErrorCode)
+				b.Clock.Advance(61 * time.Minute)
+				b.ended(id, api.JobStatusSucceeded)
+				assert.Equal(t, []string{"default " + string(first), "second " + string(second), "default"}, b.tried(id))
+			})
+		}
+	}
+}
 
-	b.Clock.Advance(61 * time.Minute)
-	b.ended(id, api.JobStatusSucceeded)
-	assert.Equal(t, []string{"default quota_exhausted", "second context_length_exceeded", "default"}, b.tried(id))
+func TestJobsThatWaitForAFallbackGoBackWhenItIsHeld(t *testing.T) {
+	t.Parallel()
+	overloaded, release := fakemodel.Refuse(529, "overloaded"), make(chan struct{})
+	first := fakemodel.New(t, fakemodel.Sequence(overloaded, overloaded, fakemodel.Say("first")))
+	second := fakemodel.New(t, func(*fakemodel.Request) fakemodel.Reply {
+		<-release
+		return spentQuota()
+	})
+	b := serveHere(t, harness.Config{
+		"default": scriptedAccount(first, fallingBackTo("local")),
+		"local":   harness.Profile(second.CLI(fakemodel.Endpoint), harness.Config{"concurrency": 1}),
+	})
+	b.submit(ask("One", inBackground))
+	second.Await(0)
+	id := b.submit(ask("Two", inBackground))
+	harness.Eventually(t, "it has fallen back", func() bool { return slices.Contains(b.attempts(id), api.JobStatusFailed) })
+	close(release)
+	assert.Equal(t, "first", *b.ended(id, api.JobStatusSucceeded).Result)
+}
+
+func TestAFallbackThatWasTakenOutOfTheConfigGetsNoQueuedJob(t *testing.T) {
+	t.Parallel()
+	b, _, second := servePair(t, fakemodel.Always(spentQuota()), greeting)
+	b.post("/v1/bridge/admin/pause", "")
+	id := b.submit(ask("Later", inBackground))
+	delete(b.Config["profiles"].(harness.Config)["default"].(harness.Config), "fallback")
+	b.Restart()
+	b.post("/v1/bridge/admin/resume", "")
+	harness.Eventually(t, "it waits for the quota", func() bool { return b.job(id).Waiting.Reason == api.WaitingReasonQuota })
+	assert.Empty(t, second.Requests())
 }
 
 func TestAFallbackIsLeftOutIfItIsNotTheTokensOrCannotDoTheJob(t *testing.T) {

@@ -11,8 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/bridge/worker/process"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
@@ -21,6 +19,7 @@ import (
 	"github.com/switchboard/switchboard/e2e/gittest"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 )
 
 // saveTemplate stores the template t, whose other fields are given in YAML.

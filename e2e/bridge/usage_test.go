@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -124,12 +125,13 @@ func TestABudgetOfTokensHoldsWhatIsQueuedUntilItIsRaised(t *testing.T) {
 	model := fakemodel.New(t, greeting)
 	b := serveHere(t, harness.Config{"default": harness.Profile(model.CLI(scripted))}, harness.Config{"concurrency": 1})
 	b.toNoon()
-	token := b.budgeted("batch", api.Budget{Tokens: 30, Per: "month"})
+	token := b.budgeted("batch", api.Budget{})
 	b.post("/v1/bridge/admin/pause", "")
 	var id string
 	for range 3 {
 		id = harness.Decode[api.Job](t, b.Do(token, "POST", completions, ask("Hi", inBackground)), 202).ID
 	}
+	b.post("/v1/bridge/admin/tokens/budget", `{"id": "batch", "budget": {"tokens": 30, "per": "month"}}`)
 	b.post("/v1/bridge/admin/resume", "")
 	assert.Equal(t, api.HoldBudget, b.paused(id).Hold)
 	assert.Len(t, model.Requests(), 2)
@@ -138,6 +140,15 @@ func TestABudgetOfTokensHoldsWhatIsQueuedUntilItIsRaised(t *testing.T) {
 	raised := b.post("/v1/bridge/admin/tokens/budget", `{"id": "batch", "budget": {"tokens": 100, "per": "month"}}`)
 	assert.EqualValues(t, 40, harness.Decode[api.TokenList](t, raised, 200).Tokens[0].Spent.Tokens)
 	b.ended(id, api.JobStatusSucceeded)
+}
+
+func TestACallThatIsCutOffBeforeItReportsItsTokensIsNotFree(t *testing.T) {
+	t.Parallel()
+	b, _ := serveKind(t, fakemodel.Endpoint, fakemodel.Always(holding))
+	b.toNoon()
+	token, request := b.budgeted("thrifty", api.Budget{Tokens: 50, Per: "day"}), ask(strings.Repeat("word ", 100), object{"stop": "king"})
+	require.Equal(t, 200, b.Do(token, "POST", completions, request).Status)
+	b.Do(token, "POST", completions, request).Refused(t, 429, "budget_exhausted")
 }
 
 func TestEveryWayToStartAModelDrawsOnTheBudget(t *testing.T) {

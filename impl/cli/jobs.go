@@ -206,7 +206,11 @@ func jobsRetryCommand() *cobra.Command {
 func jobsMoveCommand() *cobra.Command {
 	var request api.MoveRequest
 	command := onJob("move", "Let a job that is not running go on with another profile", func(c *call, id string) error {
-		return c.showJobStatus(body(c.MoveJobWithResponse(c.ctx, id, request)))
+		job, err := body(c.MoveJobWithResponse(c.ctx, id, request))
+		if err != nil {
+			return err
+		}
+		return c.show(job, fmt.Sprintf("%s, now on %s", job.Status, job.Profile))
 	})
 	command.Example += " --to codex"
 	command.Flags().StringVar(&request.Profile, "to", "", "the profile")

@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/switchboard/switchboard/impl/bridge/usage"
-
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/usage"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/ops/notify"
 	"github.com/switchboard/switchboard/models"

@@ -5,11 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/api/view"
-
 	"github.com/switchboard/switchboard/gen/adminapi"
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
@@ -57,6 +56,9 @@ func (h Handlers) CreateToken(
 	}
 	if err := h.checkProfiles(wanted); err != nil {
 		return nil, err
+	}
+	if request.Body.Budget.Per != "" && len(wanted.Profiles) == 0 {
+		return nil, problem.Invalid("budget: it limits the use of profiles, and this token has none.")
 	}
 	var issued access.Issued
 	err := h.DB.Write(ctx, func(tx *models.Tx) (err error) {

@@ -5,13 +5,12 @@ import (
 	"encoding/base64"
 	"net/http"
 
-	"github.com/switchboard/switchboard/impl/bridge/worker"
-	"github.com/switchboard/switchboard/impl/platform/access"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/embeddingsapi"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/encoder"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )

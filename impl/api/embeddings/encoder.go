@@ -6,9 +6,6 @@ import (
 	"net/http"
 	"runtime"
 
-	"github.com/switchboard/switchboard/impl/bridge/jobs"
-	"github.com/switchboard/switchboard/impl/bridge/profile"
-
 	"github.com/gin-gonic/gin"
 	"golang.org/x/sync/semaphore"
 
@@ -16,6 +13,8 @@ import (
 	"github.com/switchboard/switchboard/gen/embeddingsapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/bridge/jobs"
+	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/platform/encoder"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 )

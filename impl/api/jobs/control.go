@@ -71,7 +71,7 @@ func (h Handlers) MoveJob(ctx context.Context, request jobsapi.MoveJobRequestObj
 	if err != nil {
 		return nil, err
 	}
-	job, err := h.Engine.Move(ctx, caller, request.ID, target, native)
+	job, err := h.Engine.Reassign(ctx, caller, request.ID, target, native)
 	if err != nil {
 		return nil, err
 	}

@@ -6,15 +6,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/bridge/schedules"
-	"github.com/switchboard/switchboard/impl/bridge/worker/process"
-
 	"github.com/gin-gonic/gin"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/workflowsapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/bridge/schedules"
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"

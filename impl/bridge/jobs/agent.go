@@ -51,7 +51,7 @@ func (a *attempt) agentRequest(ctx context.Context) (request worker.AgentRequest
 			Turns: settings.MaxTurns, OutputBytes: settings.MaxOutputBytes, Subagents: settings.MaxSubagents,
 		},
 		Emit:   a.emitAgentText,
-		Report: a.report,
+		Report: a.reportAgent,
 	}
 	if request.Limits.Turns == 0 && !job.Background {
 		request.Limits.Turns = waitingTurns
@@ -77,7 +77,7 @@ func (a *attempt) prompt(ctx context.Context) (string, error) {
 	var note string
 	session := sessionOn(a.job, a.profile)
 	switch {
-	case session != a.job.SessionID:
+	case session == "" && a.job.SessionHome != "" && (a.job.Continues || a.job.SessionHome != homeOf(a.profile)):
 		note, err = a.handOver(ctx)
 	case a.job.Asks && a.job.Continues:
 		note, err = a.unansweredNote(ctx)

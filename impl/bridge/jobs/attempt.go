@@ -50,6 +50,10 @@ type attempt struct {
 	overage *turn.Failure
 	// windows are those of the account's quota, as the CLI last reported them.
 	windows []worker.QuotaWindow
+	// unreported is for models.AttemptEnd.
+	unreported int
+	// atWork is true once the agent has done something.
+	atWork bool
 }
 
 // beginAttempt runs a job whose claim has been committed.
@@ -107,9 +111,13 @@ func (a *attempt) infer(ctx context.Context) (turn.Answer, error) {
 	if err != nil {
 		return turn.Answer{}, err
 	}
-	return worker.Complete(ctx, inferrer, worker.Inference{
+	answer, err := worker.Complete(ctx, inferrer, worker.Inference{
 		Request: request, Principal: a.job.Principal, Emit: a.emitter(), Quota: a.noteQuota,
 	})
+	if answer.Usage == (turn.Usage{}) && (err == nil || ctx.Err() != nil) { // a stop string or the caller has cut it off
+		a.unreported = guessTokens(request, answer)
+	}
+	return answer, err
 }
 
 // request spares a waiting call the reading of what is still in memory.

@@ -48,7 +48,7 @@ func (a *attempt) record(tx *models.Tx, job *models.Job, activity worker.Activit
 		detail.Role, detail.Text = string(turn.RoleAssistant), truncate(activity.Text, maxDetailText)
 	case worker.SessionStarted:
 		entry.Type = journal.JobSession
-		detail.SessionID, job.SessionID, job.SessionHome = activity.ID, activity.ID, homeOf(a.profile)
+		detail.SessionID, job.SessionID = activity.ID, activity.ID
 	case worker.Compacted:
 		entry.Type = journal.JobCompaction
 		job.Compactions++

@@ -2,21 +2,21 @@ package jobs
 
 import (
 	"context"
+	"strings"
 
+	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/usage"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/models"
 )
 
-// Charge counts a request that makes a job run again against its caller's budget, or refuses it.
-func (e *Engine) Charge(tx *models.Tx, caller access.Principal, job *models.Job) error {
+// Charge counts a request that makes a job run again against its caller's budget, or refuses it. From then on the
+// job draws on that budget.
+func (e *Engine) Charge(tx *models.Tx, caller access.Principal, job *models.Job) (err error) {
 	if !job.Execution.UsesModel() {
 		return nil
 	}
-	token, err := e.Budgets.Charge(tx, caller, 1)
-	if token != 0 {
-		job.BudgetToken = token
-	}
+	job.BudgetToken, err = e.Budgets.Charge(tx, caller, 1)
 	return err
 }
 
@@ -30,8 +30,7 @@ func (e *Engine) holdIfSpent(tx *models.Tx, job *models.Job) (held bool, err err
 	if err != nil || why == "" {
 		return false, err
 	}
-	h := hold{reason: models.HoldBudget, code: usage.CodeExhausted, message: why, until: &standing.ResetsAt}
-	h.applyTo(job)
+	applyWait(job, models.Wait{Reason: models.HoldBudget, Code: usage.CodeExhausted, Message: why, Until: &standing.ResetsAt})
 	return true, e.move(tx, job, TriggerHold)
 }
 
@@ -51,7 +50,17 @@ func (e *Engine) countAttempt(tx *models.Tx, job *models.Job, succeeded bool) er
 	if err := usage.Add(tx, e.clock.Now(), use); err != nil {
 		return err
 	}
-	return e.Budgets.Spend(tx, job.BudgetToken, use.Input+use.Output)
+	return e.Budgets.Spend(tx, job.BudgetToken, use.Input+use.Output+end.Unreported)
+}
+
+// guessTokens is about what a model would count in a request and its answer.
+func guessTokens(request turn.Request, answer turn.Answer) int {
+	const bytesPerToken = 4
+	size := len(strings.Join(request.System, "")) + len(answer.Text) + len(answer.Reasoning)
+	for _, message := range request.Messages {
+		size += len(message.Text())
+	}
+	return 1 + size/bytesPerToken
 }
 
 // SetBudget changes the budget of a principal's tokens, and lets the jobs that the old one held try again.

@@ -74,7 +74,9 @@ func (e *Engine) Resume(ctx context.Context, caller access.Principal, id string)
 			return err
 		}
 		p, hold := e.profiles.Named(job.Profile), job.Hold
-		if gate := set.shut(afresh(job, hold == models.HoldReserve)); gate != nil && heldByGate(job) {
+		afresh := routingOf(job)
+		afresh.Route, afresh.Background = job.Route.Without(everyTrouble...), hold == models.HoldReserve
+		if _, gate := set.choose(afresh); gate != nil && heldByGate(job) {
 			return resetPending(gate, set.now)
 		}
 		if err := e.requeue(tx, job, TriggerResume); err != nil {
@@ -90,13 +92,6 @@ func (e *Engine) Resume(ctx context.Context, caller access.Principal, id string)
 // heldByGate reports whether a job's hold lasts for just as long as a gate is closed.
 func heldByGate(job *models.Job) bool {
 	return job.Hold == models.HoldQuota || job.Hold == models.HoldReserve
-}
-
-// afresh is where a paused job could run if it were queued again.
-func afresh(job *models.Job, background bool) routed {
-	routing := routingOf(job)
-	routing.Route, routing.Background = job.Route.Without(models.TroublePassing, models.TroubleLasting), background
-	return routing
 }
 
 func resetPending(gate *models.Gate, now time.Time) error {
@@ -117,7 +112,7 @@ func (e *Engine) Retry(ctx context.Context, caller access.Principal, id string, 
 				"Only a failed, interrupted, timed-out or canceled job can be retried, and this one is %s.", job.Status)
 		}
 		if !sameSession {
-			job.SessionID, job.Continues = "", false
+			job.SessionID, job.SessionHome, job.Continues = "", "", false
 		}
 		return e.requeue(tx, job, TriggerRetry)
 	})
@@ -195,6 +190,6 @@ func (e *Engine) requeue(tx *models.Tx, job *models.Job, trigger Trigger) error 
 	if trigger == TriggerRetry {
 		job.FailedChecks = 0
 	}
-	job.Background, job.AutoResumes = true, 0
+	job.Background, job.AutoResumes, job.Route = true, 0, job.Route.Without(everyTrouble...)
 	return e.move(tx, job, trigger)
 }

@@ -25,7 +25,7 @@ type dispatcher struct {
 type candidate struct {
 	ID        string
 	Principal string
-	Routing   routed `gorm:"embedded"`
+	Routing   routing `gorm:"embedded"`
 	WritesIn  string
 	Node      string
 	Asking    bool
@@ -102,7 +102,7 @@ func liveJobs(db *gorm.DB) (running []candidate, err error) {
 	return running, err
 }
 
-// start claims a job for the profile that was chosen, unless its budget holds it.
+// start claims a job for the profile that was chosen, unless its budget holds it or that profile may no longer serve it.
 func (d *dispatcher) start(tx *models.Tx, chosen candidate) (started bool, err error) {
 	e := d.engine
 	job, err := load(tx.DB, chosen.ID)
@@ -111,6 +111,12 @@ func (d *dispatcher) start(tx *models.Tx, chosen candidate) (started bool, err e
 	}
 	if held, err := e.holdIfSpent(tx, job); held || err != nil {
 		return false, err
+	}
+	if !e.isStillOnRoute(job, chosen.Routing.Profile) {
+		job.Route = slices.DeleteFunc(job.Route.Without(everyTrouble...), func(choice models.Choice) bool {
+			return choice.Profile == chosen.Routing.Profile
+		})
+		return false, save(tx, job)
 	}
 	if on := chosen.Routing; on.Profile != job.Profile {
 		if err := e.switchTo(tx, job, models.Choice{Profile: on.Profile, Model: on.NativeModel}, "fallback"); err != nil {

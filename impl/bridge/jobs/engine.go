@@ -15,10 +15,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/switchboard/switchboard/impl/bridge/usage"
-
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/usage"
 	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/config"

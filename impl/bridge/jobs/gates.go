@@ -105,7 +105,7 @@ func covers(gate *models.Gate, p *profile.Profile, nativeModel string) bool {
 }
 
 // admitCall refuses a waiting call that could not start, before any job is made for it.
-func (g *Gates) admitCall(tx *models.Tx, call routed) error {
+func (g *Gates) admitCall(tx *models.Tx, call routing) error {
 	e := g.engine
 	if !e.open.Load() {
 		return refusal(codeStopping, messageStopping)
@@ -122,7 +122,7 @@ func (g *Gates) admitCall(tx *models.Tx, call routed) error {
 		return problem.New(http.StatusServiceUnavailable, "scheduler_paused",
 			"%s Try again later, or use bridge.background to queue the job.", paused.Message)
 	}
-	if gate := set.shut(call); gate != nil {
+	if _, gate := set.choose(call); gate != nil {
 		return refusalOf(&models.Job{ErrorCode: string(turn.FailQuota), Error: gate.Message, RetryAt: gate.Until}, set.now)
 	}
 	return nil
@@ -157,18 +157,13 @@ func (g *Gates) close(tx *models.Tx, gate models.Gate) error {
 		return err
 	}
 	return each(tx.Where(isQueued+" AND NOT background"), func(job *models.Job) error {
-		if shut := after.shut(routingOf(job)); shut != nil {
-			return e.holdCall(tx, job, shut)
+		_, holding := after.choose(routingOf(job))
+		if holding == nil {
+			return nil
 		}
-		return nil
+		applyWait(job, waitFor(holding))
+		return e.move(tx, job, TriggerHold)
 	})
-}
-
-// holdCall pauses the queued job of a waiting call, which tells its caller of the quota.
-func (e *Engine) holdCall(tx *models.Tx, job *models.Job, gate *models.Gate) error {
-	h := hold{reason: gate.Reason, code: turn.FailQuota, message: gate.Message, until: gate.Until}
-	h.applyTo(job)
-	return e.move(tx, job, TriggerHold)
 }
 
 func (g *Gates) openSignIn(tx *models.Tx, account string) error {

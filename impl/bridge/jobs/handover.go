@@ -8,6 +8,7 @@ import (
 
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/bridge/worker"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -26,6 +27,22 @@ func sessionOn(job *models.Job, p *profile.Profile) string {
 		return ""
 	}
 	return job.SessionID
+}
+
+// reportAgent is report for what the agent itself does. With the first such thing its profile becomes the job's home, and
+// any session in the old home is out of date.
+func (a *attempt) reportAgent(activity worker.Activity) {
+	if _, isQuota := activity.(worker.Quota); !isQuota && !a.atWork && a.job.SessionHome != homeOf(a.profile) {
+		a.atWork = true
+		err := a.write(func(tx *models.Tx, job *models.Job) error {
+			job.SessionID, job.SessionHome = sessionOn(job, a.profile), homeOf(a.profile)
+			return save(tx, job)
+		})
+		if err != nil {
+			a.stop(fmt.Errorf("store an agent's activity: %w", err))
+		}
+	}
+	a.report(activity)
 }
 
 // handOver tells an agent what was done in a session that it cannot open.

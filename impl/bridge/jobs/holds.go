@@ -22,54 +22,61 @@ const (
 
 // hold is a cause for which the server itself pauses a job, because time or the owner can cure it.
 type hold struct {
-	reason  models.Hold
-	code    turn.FailureCode
-	message string
-	// until is when to try again. It is nil when only the owner can end the hold.
-	until *time.Time
+	models.Wait
 	// gate holds back the other jobs that would meet the same cause. It is nil when the next job may well be served.
 	gate *models.Gate
 }
 
-func (h *hold) applyTo(job *models.Job) {
-	job.Hold, job.RetryAt = h.reason, h.until
-	job.ErrorCode, job.Error = string(h.code), h.message
+func applyWait(job *models.Job, wait models.Wait) {
+	job.Hold, job.RetryAt = wait.Reason, wait.Until
+	job.ErrorCode, job.Error = wait.Code, wait.Message
 }
+
+// waitFor is the wait of a job that a gate holds back.
+func waitFor(gate *models.Gate) models.Wait {
+	codes := map[models.Hold]turn.FailureCode{
+		models.HoldQuota: turn.FailQuota, models.HoldSignIn: turn.FailSignedOut, models.HoldReserve: codeReserve,
+	}
+	return models.Wait{Reason: gate.Reason, Code: string(codes[gate.Reason]), Message: gate.Message, Until: gate.Until}
+}
+
+// sooner reports whether a time comes before another, where nil is never.
+func sooner(a, b *time.Time) bool { return a != nil && (b == nil || a.Before(*b)) }
 
 // holdFor returns nil for a failure that would only happen again.
 func holdFor(p *profile.Profile, job *models.Job, failure *turn.Failure, now time.Time) *hold {
-	h := &hold{code: failure.Code, message: failure.Message}
+	h := &hold{Wait: models.Wait{Code: string(failure.Code), Message: failure.Message}}
 	retryAt := failure.RetryAt
 	switch failure.Code {
 	case turn.FailQuota:
-		h.reason = models.HoldQuota
+		h.Reason = models.HoldQuota
 		h.gate = newGate(p, job, failure.ModelOnly)
 		h.gate.Overage = failure.Overage
 		switch {
 		case retryAt.IsZero() && failure.Overage:
 			// Every try would be paid for, so there is none until the owner says so.
-			h.message += ` To try again without it, POST /v1/bridge/admin/resume with {"openGates": true}.`
+			h.Message += ` To try again without it, POST /v1/bridge/admin/resume with {"openGates": true}.`
 		case retryAt.IsZero():
 			retryAt = now.Add(guessedReset)
-			h.message += " The provider did not say when the quota is reset, so the wait of 15 minutes is a guess."
+			h.Message += " The provider did not say when the quota is reset, so the wait of 15 minutes is a guess."
 		case job.AutoResumes > 0: // the provider may keep naming a time that has passed
 			retryAt = later(retryAt, now.Add(backoff(job.AutoResumes)))
 		}
 	case turn.FailSignedOut:
-		h.reason = models.HoldSignIn
+		h.Reason = models.HoldSignIn
 		h.gate = newGate(p, job, false)
 		retryAt = now.Add(signInRetry)
 	case turn.FailRateLimited:
-		h.reason = models.HoldRateLimit
+		h.Reason = models.HoldRateLimit
 		retryAt = later(retryAt, now.Add(backoff(job.AutoResumes)))
 	case turn.FailProvider, turn.FailCLIHung: // a CLI goes silent when the network is down
-		h.reason = models.HoldProvider
+		h.Reason = models.HoldProvider
 		retryAt = later(retryAt, now.Add(backoff(job.AutoResumes)))
 	default:
 		return nil
 	}
 	if !retryAt.IsZero() {
-		h.until = new(models.Stored(retryAt))
+		h.Until = new(models.Stored(retryAt))
 	}
 	h.fillGate()
 	return h
@@ -89,7 +96,7 @@ func (h *hold) fillGate() {
 	if gate == nil {
 		return
 	}
-	gate.Reason, gate.Message, gate.Until = h.reason, h.message, h.until
+	gate.Reason, gate.Message, gate.Until = h.Reason, h.Message, h.Until
 	gate.Key = gate.Account + " " + string(gate.Reason)
 	if gate.Overage {
 		gate.Key += " overage"

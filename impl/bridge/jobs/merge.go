@@ -6,10 +6,8 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/switchboard/switchboard/impl/bridge/workspace"
-
 	"github.com/switchboard/switchboard/impl/bridge/turn"
-
+	"github.com/switchboard/switchboard/impl/bridge/workspace"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"

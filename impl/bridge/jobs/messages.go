@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"unicode/utf8"
@@ -44,7 +43,10 @@ func (e *Engine) FollowUp(
 			if refusal != nil {
 				return "", refusal
 			}
-			if err := cmp.Or(checkFollowUp(tx, job, said.Text), e.takeOver(tx, caller, job)); err != nil {
+			if err := checkFollowUp(tx, job, said.Text); err != nil {
+				return "", err
+			}
+			if err := e.takeOver(tx, caller, job); err != nil {
 				return "", err
 			}
 			return job.ID, e.followUp(tx, job, caller.ID, said)

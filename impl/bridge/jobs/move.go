@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -28,7 +29,7 @@ func (e *Engine) move(tx *models.Tx, job *models.Job, trigger Trigger) error {
 		e.node.assign(job)
 	}
 	if to == models.JobQueued && trigger != TriggerFallBack {
-		job.Route = job.Route.Without(models.TroublePassing, models.TroubleLasting)
+		job.Route, job.FirstToPass = job.Route.Without(models.TroubleHeld, models.TroubleBusy), nil
 	}
 	if attemptEnds {
 		markSubagentsUnknown(job)
@@ -91,7 +92,7 @@ func store(tx *models.Tx, job *models.Job, trigger Trigger) error {
 // changingColumns are those that change in a job's life. Naming them spares the indexes on the others.
 var changingColumns = []string{
 	"background", "status", "node", "folder", "worktree", "work", "attempt_id", "session_id", "continues", "hold",
-	"retry_at", "failed_checks", "auto_resumes", "route", "session_home", "budget_token",
+	"retry_at", "failed_checks", "auto_resumes", "route", "first_to_pass", "session_home", "budget_token",
 	"input_tokens", "cached_tokens", "output_tokens", "compactions", "error_code", "error", "updated_at",
 	"subagents", "denials", "uncommitted", "answer",
 }
@@ -138,13 +139,13 @@ func (e *Engine) claim(tx *models.Tx, job *models.Job, hostID string) (models.At
 
 func (e *Engine) endAttempt(tx *models.Tx, job *models.Job, trigger Trigger, entryID int64) error {
 	ended := models.Attempt{ID: job.AttemptID, Status: job.Status, End: job.Ending}
-	switch trigger {
-	case TriggerNextTurn:
+	if trigger == TriggerNextTurn {
 		ended.Status = models.JobSucceeded
-	case TriggerFallBack:
+	} else if trigger == TriggerFallBack {
 		ended.Status = models.JobFailed
-	default:
-		ended.End.ErrorCode = job.ErrorCode
+	}
+	if ended.Status != models.JobSucceeded {
+		ended.End.ErrorCode = cmp.Or(ended.End.ErrorCode, job.ErrorCode)
 	}
 	if err := tx.Updates(&ended).Error; err != nil {
 		return err

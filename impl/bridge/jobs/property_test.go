@@ -12,11 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/switchboard/switchboard/e2e/gittest"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/switchboard/switchboard/e2e/gittest"
 	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/jobstest"

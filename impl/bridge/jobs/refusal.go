@@ -6,9 +6,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/bridge/usage"
-
 	"github.com/switchboard/switchboard/impl/bridge/turn"
+	"github.com/switchboard/switchboard/impl/bridge/usage"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
@@ -34,7 +35,9 @@ func (g *Gates) updateReserve(tx *models.Tx, account string, windows []worker.Qu
 	for _, window := range windows {
 		key := account + " reserve " + window.Name
 		if !reaches(window.Used) {
-			if err := g.open(tx, tx.Where("key = ?", key)); err != nil {
+			// A lower figure for the same window is only an older one, so the gate opens for a later window alone.
+			laterThan := later(g.engine.clock.Now(), window.ResetsAt.Add(-time.Minute))
+			if err := g.open(tx, tx.Where("key = ? AND until < ?", key, models.Stored(laterThan))); err != nil {
 				return err
 			}
 			continue
@@ -59,9 +62,9 @@ func (g *Gates) updateReserve(tx *models.Tx, account string, windows []worker.Qu
 // reserveHold is the hold of an agent that was stopped at the reserve.
 func (a *attempt) reserveHold(tx *models.Tx, job *models.Job) (*hold, error) {
 	gates, err := a.engine.Gates.load(tx.DB)
-	h := &hold{reason: models.HoldReserve, code: codeReserve, message: "The job was stopped at its profile's reserve."}
-	if gate := gates.accountGate(a.profile, job.NativeModel, true); gate != nil {
-		h.message, h.until = gate.Message, gate.Until
+	h := &hold{Wait: models.Wait{Reason: models.HoldReserve, Code: codeReserve, Message: "It was stopped at the reserve."}}
+	if h.gate = gates.accountGate(a.profile, job.NativeModel, true); h.gate != nil {
+		h.Wait = waitFor(h.gate)
 	}
 	return h, err
 }

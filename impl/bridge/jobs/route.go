@@ -27,7 +27,7 @@ func (e *Engine) routeFor(asked *profile.Profile, spec Spec) models.Route {
 			route = append(route, models.Choice{Profile: other.Name})
 		}
 	}
-	if len(route) == 1 {
+	if len(route) == 1 && spec.Execution == models.ExecutionInference { // an agent's route also shows that it asked
 		return nil
 	}
 	return route
@@ -60,8 +60,29 @@ func checkStandIn(asked, other *profile.Profile, spec Spec) error {
 	return checkAbility(other, spec)
 }
 
-// routed is what decides where a job may run.
-type routed struct {
+// specOf describes a stored job as far as checkStandIn needs, for a principal that may use one profile.
+func specOf(job *models.Job, mayUse string) Spec {
+	return Spec{
+		Principal: access.Principal{ID: job.Principal, Profiles: []string{mayUse}}, Execution: job.Execution,
+		Prompt: job.Prompt, Folder: job.Folder, ReadOnly: job.ReadOnly, Fallback: len(job.Route) > 0,
+	}
+}
+
+// isStillOnRoute holds a fallback to today's configuration, which may have changed since the job was made. An agent that
+// has moved already stays where it is.
+func (e *Engine) isStillOnRoute(job *models.Job, name string) bool {
+	if len(job.Route) == 0 || name == job.Route[0].Profile || name == job.Profile && job.Execution == models.ExecutionAgent {
+		return true
+	}
+	asked, other := e.profiles.Named(job.Route[0].Profile), e.profiles.Named(name)
+	return asked != nil && slices.Contains(e.profiles.Fallbacks(asked), other) &&
+		checkStandIn(asked, other, specOf(job, name)) == nil
+}
+
+var everyTrouble = []models.Trouble{models.TroubleHeld, models.TroubleBusy, models.TroubleBroken}
+
+// routing is what decides where a job may run.
+type routing struct {
 	Profile     string
 	NativeModel string
 	Route       models.Route
@@ -69,13 +90,13 @@ type routed struct {
 	Background  bool
 }
 
-func routingOf(job *models.Job) routed {
-	return routed{job.Profile, job.NativeModel, job.Route, job.Execution, job.Background}
+func routingOf(job *models.Job) routing {
+	return routing{job.Profile, job.NativeModel, job.Route, job.Execution, job.Background}
 }
 
-// choices are the profiles that have not failed the job, best first. An agent prefers the one that it is on, which has
-// its session.
-func (r routed) choices() []models.Choice {
+// untroubled lists the profiles that have not failed the job, best first. An agent prefers the one that it is on, which
+// has its session.
+func (r routing) untroubled() []models.Choice {
 	if len(r.Route) == 0 {
 		return []models.Choice{{Profile: r.Profile, Model: r.NativeModel}}
 	}
@@ -87,33 +108,37 @@ func (r routed) choices() []models.Choice {
 	return left
 }
 
-// choose returns the best choice that no gate holds. If there is none, the choice is zero and the gate is the one that
-// opens first, or nil if every profile has failed the job.
-func (s gateSet) choose(job routed) (chosen models.Choice, first *models.Gate) {
-	for _, choice := range job.choices() {
+// choose returns the profile on which a queued job should start or, if there is none, the gate that it waits for. A
+// profile whose trouble may have passed is better than none.
+func (s gateSet) choose(job routing) (models.Choice, *models.Gate) {
+	if chosen, _ := s.chooseUntroubled(job); chosen.Profile != "" {
+		return chosen, nil
+	}
+	job.Route = job.Route.Without(models.TroubleHeld, models.TroubleBusy)
+	return s.chooseUntroubled(job)
+}
+
+// chooseUntroubled returns the best untroubled profile that no gate holds or, failing that, the first of their gates to
+// open. It returns neither if every profile has had trouble.
+func (s gateSet) chooseUntroubled(job routing) (chosen models.Choice, first *models.Gate) {
+	for _, choice := range job.untroubled() {
 		p := s.profiles.Named(choice.Profile)
 		gate := s.accountGate(p, choice.Model, job.Background)
 		switch {
 		case gate != nil:
-			if first == nil || first.Until == nil || gate.Until != nil && gate.Until.Before(*first.Until) {
+			if first == nil || sooner(gate.Until, first.Until) {
 				first = gate
 			}
-		case !s.signedOut(p):
-			return choice, nil
-		default: // a waiting call tries a lapsed sign-in only as its last resort
+		case s.signedOut(p): // a waiting call tries a lapsed sign-in only as its last resort
 			chosen = cmp.Or(chosen, choice)
+		default:
+			return choice, nil
 		}
 	}
 	if chosen.Profile != "" {
 		return chosen, nil
 	}
 	return chosen, first
-}
-
-// shut returns the gate for which a job has to wait, or nil if it need not.
-func (s gateSet) shut(job routed) *models.Gate {
-	_, gate := s.choose(job)
-	return gate
 }
 
 // switchTo puts a job on another profile, and audits that.

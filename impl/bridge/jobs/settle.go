@@ -43,27 +43,37 @@ func (a *attempt) settle(tx *models.Tx, job *models.Job, answer turn.Answer, fai
 
 // settleFailure has the job try another profile, wait for the cause to pass, or fail.
 func (a *attempt) settleFailure(tx *models.Tx, job *models.Job, failure error, cause *hold) error {
-	if queued, err := a.fallBack(tx, job, cause); queued || err != nil {
-		return err
+	job.ErrorCode, job.Error, _ = explain(failure)
+	var wait *models.Wait
+	if cause != nil {
+		wait = &cause.Wait
 	}
-	trigger := TriggerFail
+	if trouble := a.trouble(job, cause); trouble != "" {
+		next, err := a.engine.afterTrouble(tx, job, trouble, wait)
+		if err != nil {
+			return err
+		}
+		if next.fallBack {
+			return a.engine.move(tx, job, TriggerFallBack)
+		}
+		wait = next.wait
+	}
+	if wait == nil {
+		return a.engine.move(tx, job, TriggerFail)
+	}
+	applyWait(job, *wait)
 	// Only a quota holds a waiting call's job, since its caller is told how to take it up again.
-	if cause != nil && (job.Background || cause.reason == models.HoldQuota) {
-		trigger = TriggerHold
-		cause.applyTo(job)
-	} else {
-		job.ErrorCode, job.Error, _ = explain(failure)
+	if job.Background || wait.Reason == models.HoldQuota {
+		return a.engine.move(tx, job, TriggerHold)
 	}
-	if isOnFallback(job) {
-		job.Error = fmt.Sprintf("On %s, the fallback of %s: %s", job.Profile, job.Route[0].Profile, job.Error)
-	}
-	return a.engine.move(tx, job, trigger)
+	return a.engine.move(tx, job, TriggerFail)
 }
 
 // noteProgress adds to the job what the attempt got done, however it ended.
 func (a *attempt) noteProgress(job *models.Job, answer turn.Answer, failure error) {
 	job.Ending = models.AttemptEnd{
 		InputTokens: answer.Usage.Input, CachedTokens: answer.Usage.Cached, OutputTokens: answer.Usage.Output,
+		Unreported: a.unreported,
 	}
 	job.Ending.ErrorCode, _, _ = explain(failure)
 	job.InputTokens += answer.Usage.Input
@@ -110,12 +120,12 @@ func (a *attempt) updateGates(tx *models.Tx, job *models.Job, failure error) (*h
 
 // applyHold audits a limit that the job met, and closes the hold's gate if it has one.
 func (a *attempt) applyHold(tx *models.Tx, job *models.Job, h *hold) error {
-	isLimit := h.reason == models.HoldQuota || h.reason == models.HoldRateLimit
+	isLimit := h.Reason == models.HoldQuota || h.Reason == models.HoldRateLimit
 	allowed := h.gate != nil && h.gate.Overage && a.profile.Config.AllowOverage
 	if isLimit && !allowed {
-		detail := journal.Detail{Worker: a.profile.Config.Worker, ErrorCode: string(h.code), Error: h.message}
-		if h.until != nil {
-			detail.RetryAt = h.until.UnixMilli()
+		detail := journal.Detail{Worker: a.profile.Config.Worker, ErrorCode: h.Code, Error: h.Message}
+		if h.Until != nil {
+			detail.RetryAt = h.Until.UnixMilli()
 		}
 		entry := journal.Entry{Type: journal.JobRateLimit, Source: journal.SourceWorker, Detail: detail}
 		if _, err := a.engine.journal.Record(tx, job, entry); err != nil {

@@ -67,7 +67,7 @@ func (e *Engine) admit(tx *models.Tx, p *Prepared) (_ *models.Job, err error) {
 		}
 	}
 	if !p.spec.Background {
-		call := routed{p.spec.Profile, p.spec.NativeModel, e.routeFor(p.profile, p.spec), p.spec.Execution, false}
+		call := routing{p.spec.Profile, p.spec.NativeModel, e.routeFor(p.profile, p.spec), p.spec.Execution, false}
 		if err := e.Gates.admitCall(tx, call); err != nil {
 			return nil, err
 		}
@@ -116,10 +116,13 @@ func (e *Engine) runAgain(tx *models.Tx, job *models.Job, p *Prepared) error {
 			return err
 		}
 	}
-	if err := cmp.Or(e.Gates.admitCall(tx, routingOf(job)), e.Charge(tx, p.spec.Principal, job)); err != nil {
+	if err := e.Gates.admitCall(tx, routingOf(job)); err != nil {
 		refusal := *problem.From(err)
 		refusal.JobID = job.ID
 		return &refusal
+	}
+	if err := e.Charge(tx, p.spec.Principal, job); err != nil {
+		return err
 	}
 	return e.move(tx, job, trigger)
 }

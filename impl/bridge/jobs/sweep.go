@@ -121,7 +121,10 @@ func (s *sweeper) holdIsOver(job *models.Job, set gateSet, timer *alarm) bool {
 	}
 	// A quota holds a job only while a gate does. A change of configuration, such as allow_overage, can end that early.
 	if s.engine.profiles.Named(job.Profile) != nil {
-		return set.shut(afresh(job, true)) == nil
+		onceQueued := routingOf(job)
+		onceQueued.Route, onceQueued.Background = job.Route.Without(models.TroubleHeld), true
+		open, _ := set.chooseUntroubled(onceQueued)
+		return open.Profile != ""
 	}
 	return job.RetryAt != nil && timer.due(job.RetryAt.Add(resetMargin))
 }

@@ -99,7 +99,7 @@ func (e *Engine) whyQueued(caller access.Principal, job *models.Job, gates gateS
 			Reason: WaitProfile, Message: fmt.Sprintf("It waits for a node that has the profile %s.", job.Profile),
 		}
 	}
-	if gate := gates.shut(routingOf(job)); gate != nil && job.Execution.UsesModel() {
+	if _, gate := gates.choose(routingOf(job)); gate != nil && job.Execution.UsesModel() {
 		return Waiting{Reason: WaitReason(gate.Reason), Message: gate.Message, Until: gate.Until}
 	}
 	writer := writerIn(job.WritesIn, running)

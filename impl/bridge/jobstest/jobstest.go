@@ -8,8 +8,6 @@ import (
 	"os"
 	"testing"
 
-	"github.com/switchboard/switchboard/impl/bridge/worker/process"
-
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
@@ -17,6 +15,7 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/bridge/worker/process"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
 	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/config"

@@ -3,13 +3,11 @@ package profile
 import (
 	"slices"
 
-	"github.com/switchboard/switchboard/impl/bridge/worker/acp"
-
-	"github.com/switchboard/switchboard/impl/bridge/worker/endpoint"
-
 	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/bridge/worker/acp"
 	"github.com/switchboard/switchboard/impl/bridge/worker/claude"
 	"github.com/switchboard/switchboard/impl/bridge/worker/codex"
+	"github.com/switchboard/switchboard/impl/bridge/worker/endpoint"
 	"github.com/switchboard/switchboard/impl/platform/config"
 )
 

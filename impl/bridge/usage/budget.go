@@ -89,15 +89,15 @@ func (s Standing) Exhausted(calls int64) string {
 		s.Principal, limit, s.ResetsAt.Format(time.RFC3339))
 }
 
-// Charge counts calls against the caller's budget, or refuses them. It returns the id of the token if that has a
-// budget, and else zero.
+// Charge counts calls against the caller's budget, or refuses them. It returns the id of the token, to which a budget may
+// yet be given, or zero for a caller who can have none.
 func (b *Budgets) Charge(tx *models.Tx, caller access.Principal, calls int64) (tokenID int64, err error) {
 	if caller.TokenID == 0 || caller.IsOwner() {
 		return 0, nil
 	}
 	standing, err := b.Standing(tx.DB, caller.TokenID)
 	if err != nil || standing.Budget.Per == "" {
-		return 0, err
+		return caller.TokenID, err
 	}
 	if why := standing.Exhausted(calls); why != "" {
 		refusal := problem.TooMany(b.Clock.Until(standing.ResetsAt), CodeExhausted, "%s", why)

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/workspace"
-
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/impl/platform/problem"

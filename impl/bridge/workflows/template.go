@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/profile"
-
 	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"

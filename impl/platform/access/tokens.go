@@ -12,10 +12,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/switchboard/switchboard/impl/platform/clock"
-
 	"gorm.io/gorm"
 
+	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/impl/platform/secret"
 	"github.com/switchboard/switchboard/models"

@@ -6,20 +6,25 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // Share is a part of a whole, from 0 to 1. It is written as 20% or as 0.2.
 type Share float64
 
-// UnmarshalText refuses a bare 20, which could be meant either way.
-func (s *Share) UnmarshalText(text []byte) error {
-	number, percent := strings.CutSuffix(strings.TrimSpace(string(text)), "%")
+// UnmarshalYAML refuses a bare 20, which could be meant either way.
+func (s *Share) UnmarshalYAML(node *yaml.Node) error {
+	text := node.Value
+	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
 	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	if percent {
 		value /= 100
 	}
 	if isShare := value >= 0 && value < 1; err != nil || !isShare {
-		return fmt.Errorf("reserve: %q is not a share below the whole; write it as 20%% or 0.2", text)
+		return &yaml.TypeError{Errors: []string{
+			fmt.Sprintf("reserve: %q is not a share below the whole; write it as 20%% or 0.2", text),
+		}}
 	}
 	*s = Share(value)
 	return nil

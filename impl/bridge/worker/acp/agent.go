@@ -17,6 +17,8 @@ const (
 	// silenceFactor times the stall timeout is how long an agent may say nothing while no tool runs. A model can think
 	// that long, but OpenCode would wait out a spent quota in the same silence.
 	silenceFactor = 5
+	// maxUnattendedPrompts bounds how often an agent that nobody answers is told to go on after a denial.
+	maxUnattendedPrompts = 20
 	// cancelGrace is how long an agent is given to stop and to save its session.
 	cancelGrace = 3 * time.Second
 )
@@ -55,10 +57,15 @@ func (w *Worker) RunAgent(ctx context.Context, request worker.AgentRequest) (tur
 	s.asker = worker.NewAsker(ctx, request)
 	defer s.asker.Close()
 	prompt, err := c.firstPrompt(request)
-	for err == nil && prompt != nil {
+	for prompts := 1; err == nil && prompt != nil; prompts++ {
 		err = s.prompt(ctx, prompt)
 		prompt = s.afterDenials()
+		if prompt != nil && prompts == maxUnattendedPrompts && !s.asker.Attended() {
+			err = &turn.Failure{Code: turn.FailTurnLimit, Message: fmt.Sprintf(
+				"The agent stopped at a denial %d times. Allow what it needs, or let it ask.", prompts)}
+		}
 	}
+	_ = s.endMessage() // what it said just before a failure is what its successor most needs
 	return s.tracker.Answer(), err
 }
 
@@ -183,7 +190,7 @@ func (s *session) update(notice acp.SessionNotification) error {
 // begin notes the first thing that comes of a model call, since the protocol does not say when one is made.
 func (s *session) begin() error {
 	s.reportSession()
-	s.wentOn()
+	s.modelAnswered()
 	if s.counted {
 		return nil
 	}

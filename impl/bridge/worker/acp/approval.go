@@ -27,9 +27,9 @@ type approvals struct {
 	open  map[string]chan<- acp.RequestPermissionOutcome
 	// cancelling is true from asking the agent to end its turn until the next prompt.
 	cancelling bool
-	// untold are the denials that the agent has not got over. The protocol has no place for a reason, and some agents end
+	// unheardDenials are the denials that the agent has not got over. The protocol has no place for a reason, and some agents end
 	// their turn at a denial, so these make a further prompt.
-	untold []string
+	unheardDenials []string
 }
 
 func (s *session) decide(ctx context.Context, request acp.RequestPermissionRequest, reply chan<- acp.RequestPermissionOutcome) error {
@@ -48,7 +48,7 @@ func (s *session) decide(ctx context.Context, request acp.RequestPermissionReque
 	question := worker.Request{ToolID: string(asked.id), Tool: asked.name(), Input: asked.described(), Covers: s.covers(asked)}
 	deny := func(why string) {
 		s.tracker.Deny(worker.Denial{ToolID: question.ToolID, Tool: question.Tool, Input: question.Input})
-		s.untold = append(s.untold, fmt.Sprintf("Your request %.300q was not carried out. %s", asked.title, why))
+		s.unheardDenials = append(s.unheardDenials, fmt.Sprintf("Your request %.300q was not carried out. %s", asked.title, why))
 	}
 	switch {
 	case s.allowsUnasked(asked):
@@ -111,22 +111,22 @@ func (a *approvals) withdrawAll() {
 	}
 }
 
-// wentOn notes that the model has been heard from since any denial.
-func (a *approvals) wentOn() {
+// modelAnswered notes that the model has been heard from since any denial.
+func (a *approvals) modelAnswered() {
 	if !a.cancelling {
-		a.untold = nil
+		a.unheardDenials = nil
 	}
 }
 
 // afterDenials returns the prompt with which the agent goes on, or nil if its turn is over.
 func (s *session) afterDenials() []acp.ContentBlock {
-	untold := s.untold
-	s.untold, s.cancelling = nil, false
+	unheardDenials := s.unheardDenials
+	s.unheardDenials, s.cancelling = nil, false
 	clear(s.tools)
-	if len(untold) == 0 {
+	if len(unheardDenials) == 0 {
 		return nil
 	}
-	return []acp.ContentBlock{acp.TextBlock(strings.Join(untold, "\n") + "\nCarry on with the task.")}
+	return []acp.ContentBlock{acp.TextBlock(strings.Join(unheardDenials, "\n") + "\nCarry on with the task.")}
 }
 
 // choose never takes a lasting option, which the agent might save in the user's own settings.
@@ -139,8 +139,8 @@ func choose(options []acp.PermissionOption, kind acp.PermissionOptionKind) acp.R
 	return cancelled
 }
 
-// steering matches the files through which an agent could widen its own rights, or have git run a command.
-var steering = regexp.MustCompile(`(?i)(^|/)(\.git|\.gemini|\.opencode|\.claude|\.codex|opencode\.jsonc?)(/|$)`)
+// ownSettings matches the files through which an agent could widen its own rights, or have git run a command.
+var ownSettings = regexp.MustCompile(`(?i)(^|/)(\.git|\.gemini|\.opencode|\.claude|\.codex|\.mcp\.json|opencode\.jsonc?)(/|$)`)
 
 func (s *session) allowsUnasked(use toolUse) bool {
 	paths := use.paths()
@@ -154,10 +154,12 @@ func (s *session) allowsUnasked(use toolUse) bool {
 		return s.allow.Approves(s.commands(use))
 	case all(func(path string) bool { return s.below(s.request.GivenDir, path) != "" }):
 		return !use.changesFiles()
+	case use.kind == acp.ToolKindMove && len(paths) < 2: // one end of it is unknown
+		return false
 	case use.changesFiles():
 		return all(func(path string) bool {
 			inside := s.below(s.request.Dir, path)
-			return inside != "" && !steering.MatchString(inside)
+			return inside != "" && inside != "." && !ownSettings.MatchString(inside)
 		})
 	default:
 		return false // an agent that asks before it reads has a reason, such as a file of secrets
@@ -184,7 +186,8 @@ func (s *session) covers(use toolUse) []string {
 
 // below returns a path relative to a folder, with its links resolved. It is empty if the path leads out of the folder.
 func (s *session) below(folder, path string) string {
-	if folder == "" || slices.Contains(strings.Split(path, "/"), "..") { // after a link, .. leads somewhere else
+	// The agent may expand a ~, and after a link .. leads somewhere else.
+	if folder == "" || strings.HasPrefix(path, "~") || slices.Contains(strings.Split(path, "/"), "..") {
 		return ""
 	}
 	if !filepath.IsAbs(path) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"sync/atomic"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
@@ -19,7 +20,9 @@ import (
 var Kind = worker.Kind{
 	Name: "acp",
 	New: func(settings worker.Settings, supervisor *process.Supervisor, _ *slog.Logger) worker.Worker {
-		return &Worker{settings: settings, program: program.New(product, settings, supervisor), first: make(chan struct{}, 1)}
+		named := product
+		named.Title = filepath.Base(settings.Command)
+		return &Worker{settings: settings, program: program.New(named, settings, supervisor), first: make(chan struct{}, 1)}
 	},
 	// An agent may bill any provider, by its model or by any of its settings.
 	Account:     func(s worker.Settings) []string { return []string{s.Command, s.Model, fmt.Sprint(s.Args, s.Env)} },
@@ -29,7 +32,6 @@ var Kind = worker.Kind{
 }
 
 var product = program.Product{
-	Title: "The ACP agent",
 	Remedies: map[turn.FailureCode]string{
 		turn.FailCLIMissing: "Set profiles.{profile}.command to its program, and args to what makes it speak ACP.",
 		turn.FailSignedOut:  "Run `{command}` as the user that runs Switchboard and sign in, or put its key in profiles.{profile}.env.",
@@ -72,7 +74,7 @@ func (w *Worker) Probe(ctx context.Context) worker.Health {
 	var version string
 	health := w.program.Probe(ctx, func(string) error {
 		if err := refuseAgent(w.settings); err != nil {
-			return w.program.Fail(turn.FailCLIError, err.Error())
+			return &turn.Failure{Code: turn.FailCLIError, Message: fmt.Sprintf("profiles.%s.permissions: %v.", w.settings.Profile, err)}
 		}
 		dir, err := w.program.Scratch("empty")
 		if err != nil {

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/switchboard/switchboard/impl/bridge/worker"
-
 	"github.com/stretchr/testify/assert"
+
+	"github.com/switchboard/switchboard/impl/bridge/worker"
 )
 
 func TestTheAllowListApprovesOnlyWhatItNames(t *testing.T) {

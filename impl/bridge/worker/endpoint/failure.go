@@ -32,12 +32,15 @@ var wording = map[turn.FailureCode]struct{ what, remedy string }{
 	turn.FailProvider:      {"gave no complete answer", "Check that it is running, and try again."},
 }
 
+// shortestKey tells a secret from the word that a local server is given in its place, such as "ollama".
+const shortestKey = 10
+
 // fail words a failure. The detail may be the server's own text, so the key is taken out of it.
 func (w *Worker) fail(code turn.FailureCode, detail string) *turn.Failure {
 	if _, worded := wording[code]; !worded {
 		code = turn.FailRejected
 	}
-	if w.settings.APIKey != "" {
+	if len(w.settings.APIKey) >= shortestKey {
 		detail = strings.ReplaceAll(detail, w.settings.APIKey, "the key")
 	}
 	remedy := strings.ReplaceAll(wording[code].remedy, "{profile}", "profiles."+w.profile.Profile)
@@ -85,6 +88,9 @@ func (w *Worker) judge(status int, text string) *turn.Failure {
 	// llama.cpp reports what a model cannot do as an error of its own, which no wait would cure.
 	if code == turn.FailProvider && (strings.Contains(text, "not supported") || strings.Contains(text, "requires --")) {
 		code = turn.FailRejected
+	}
+	if status == http.StatusForbidden && strings.Contains(strings.ToLower(text), "key") {
+		code = turn.FailSignedOut
 	}
 	return w.fail(code, text)
 }

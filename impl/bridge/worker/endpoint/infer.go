@@ -52,16 +52,17 @@ func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer,
 		return turn.Answer{}, w.fail(turn.FailCLIError, "it did not answer with a stream of events")
 	}
 	r := &reply{tools: call.Request.Tools, out: turn.AnswerBuilder{Emit: call.Emit}}
-	for event, err := range sse.Read(io.LimitReader(response.Body, maxBody), eventLimit) {
+	alive := postponer{stall, w.profile.StallTimeout}
+	for event, err := range sse.Read(io.TeeReader(io.LimitReader(response.Body, maxBody), alive), eventLimit) {
 		if err != nil {
 			return turn.Answer{Usage: r.usage}, w.broken(ctx, err)
 		}
 		if event.Data == "[DONE]" {
 			stall.Reset(drainTimeout)
 			_, _ = io.Copy(io.Discard, response.Body)
+			r.finish = cmp.Or(r.finish, "stop")
 			break
 		}
-		stall.Reset(w.profile.StallTimeout)
 		if err := w.take(r, event.Data); err != nil {
 			return turn.Answer{Usage: r.usage}, err
 		}
@@ -91,6 +92,17 @@ func countWords(request turn.Request) (words int) {
 		}
 	}
 	return words
+}
+
+// postponer puts a timer off at each write. So even the comments with which a server shows that it is alive count.
+type postponer struct {
+	timer *time.Timer
+	by    time.Duration
+}
+
+func (p postponer) Write(data []byte) (int, error) {
+	p.timer.Reset(p.by)
+	return len(data), nil
 }
 
 type chunk struct {

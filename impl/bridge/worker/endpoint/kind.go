@@ -51,8 +51,10 @@ func (s *Settings) Check() error {
 		return errors.New("base_url: it takes no password or query; a key goes in api_key")
 	case strings.ContainsFunc(s.APIKey, unicode.IsControl):
 		return errors.New("api_key: it has a line break or another control character in it")
-	case s.Concurrency < 1 || s.ContextWindow < 0:
-		return errors.New("concurrency: it and context_window must be above zero")
+	case s.Concurrency < 1:
+		return errors.New("concurrency: it must be above zero")
+	case s.ContextWindow < 0:
+		return errors.New("context_window: it cannot be below zero")
 	}
 	for i := range s.Efforts {
 		if s.Efforts[i] = strings.ToLower(s.Efforts[i]); !turn.IsEffort(s.Efforts[i]) {

@@ -105,7 +105,7 @@ func (w *Worker) chatRequest(r turn.Request, model string) chatRequest {
 	}
 	body.StreamOptions.IncludeUsage = true
 	// OpenAI's newer models refuse the older name, and Ollama knows only that.
-	if address, _ := url.Parse(w.settings.BaseURL); openAIsOwn.MatchString(address.Hostname()) {
+	if address, _ := url.Parse(w.settings.BaseURL); openAIHost.MatchString(address.Hostname()) {
 		body.MaxTokens, body.MaxCompletionTokens = 0, r.MaxTokens
 	}
 	for _, t := range r.Tools {
@@ -132,7 +132,7 @@ func (w *Worker) chatRequest(r turn.Request, model string) chatRequest {
 }
 
 var (
-	openAIsOwn = regexp.MustCompile(`(?i)(^|\.)(api\.openai\.com|openai\.azure\.com)$`)
+	openAIHost = regexp.MustCompile(`(?i)(^|\.)(api\.openai\.com|openai\.azure\.com)$`)
 	notInName  = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
 )
 

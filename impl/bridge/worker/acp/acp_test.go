@@ -1,0 +1,55 @@
+package acp
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/coder/acp-go-sdk"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchboard/switchboard/impl/bridge/worker"
+)
+
+func TestOnlyChangesInsideTheFolderAndListedCommandsAreAllowedUnasked(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	require.NoError(t, os.Symlink(t.TempDir(), filepath.Join(dir, "out")))
+	require.NoError(t, os.Symlink("/nowhere/yet", filepath.Join(dir, "dangling")))
+	s := &session{request: worker.AgentRequest{Dir: dir}, allow: worker.NewAllowList([]string{"Bash(go test:*)"})}
+	on := func(kind acp.ToolKind, paths ...string) (use toolUse) {
+		use.kind = kind
+		for _, path := range paths {
+			use.locations = append(use.locations, acp.ToolCallLocation{Path: path})
+		}
+		return use
+	}
+	running := func(input string) toolUse {
+		return toolUse{kind: acp.ToolKindExecute, title: "go test", input: json.RawMessage(input)}
+	}
+	for _, use := range []toolUse{
+		on("edit", "new/a.go"), on("delete", dir+"/a.go"), on("move", "a", "b"), running(`{"command": "go test ./..."}`),
+	} {
+		assert.True(t, s.allowsUnasked(use), "%s", use.described())
+	}
+	for _, use := range []toolUse{
+		on("edit"), on("edit", "/etc/hosts"), on("edit", "~/.bashrc"), on("edit", "out/a"), on("edit", "out/../a"),
+		on("edit", "dangling"), on("edit", ".git/hooks/pre-commit"), on("edit", ".mcp.json"), on("delete", dir),
+		on("move", "a"), on("move", "a", "/tmp/b"), on("read", ".env"), on("other", "a"),
+		running(""), running(`{"command": "go test; rm a"}`), running(`{"command": "go test", "workdir": "/"}`),
+	} {
+		assert.False(t, s.allowsUnasked(use), "%s", use.described())
+	}
+}
+
+func TestOnlyAProvidersQuotaHoldsAProfile(t *testing.T) {
+	t.Parallel()
+	for text, isQuota := range map[string]bool{
+		"You have exhausted your daily quota on this model.": true, "You exceeded your current quota": true,
+		"EDQUOT: disk quota exceeded": false, "retries exhausted": false,
+	} {
+		assert.Equal(t, isQuota, saysQuota.MatchString(text), text)
+	}
+}
