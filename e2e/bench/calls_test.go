@@ -42,7 +42,7 @@ type endpoint struct {
 	url, token, model string
 }
 
-var keptAlive = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}
+var keptAlive = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: senders}}
 
 func (e endpoint) body(messages []chatMessage, tools ...any) string {
 	return harness.JSON(harness.Config{"model": e.model, "stream": true, "messages": messages, "tools": tools})

@@ -179,6 +179,11 @@ func (m *Model) answer(out *stream, parse func(*Request) error, write func(*stre
 		m.tb.Errorf("the fake model cannot read a request: %v", err)
 		panic(http.ErrAbortHandler)
 	}
+	if out.request.Dialect == Messages {
+		if why := out.request.badMarks(); why != "" {
+			m.tb.Errorf("the provider would refuse this request: %s", why)
+		}
+	}
 	m.record(out.request)
 	write(out, m.script(out.request).complete(out.request))
 }

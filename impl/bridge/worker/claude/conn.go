@@ -16,10 +16,11 @@ type conn struct {
 	lines   *process.Queue[*line]
 	// asked counts our control requests, and replied the CLI's replies to them.
 	asked, replied int
-	// models, usageReport and contextWindow are from those replies.
+	// models, usageReport, contextWindow and rewound are from those replies.
 	models        modelList
 	usageReport   *usageReport
 	contextWindow int
+	rewound       rewound
 }
 
 func newConn(p *program.Program, started *process.Process) conn {
@@ -73,6 +74,9 @@ func (c *conn) next(ctx context.Context, untimed bool) (*line, error) {
 	answer := l.Response.Response
 	if answer.Models != nil {
 		c.models = answer.Models
+	}
+	if answer.Done {
+		c.rewound = answer.rewound
 	}
 	if answer.Usage != nil {
 		c.usageReport = answer.Usage

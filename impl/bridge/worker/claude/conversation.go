@@ -73,6 +73,10 @@ type conversation struct {
 	last turn.Exchange
 	// key is a hash of the principal, the setup and past. A process that has had those is parked under it.
 	key digest
+	// keys has that hash as it stands before each turn of past, and last key itself.
+	keys []digest
+	// mark is for the provider's cache, and may be nil.
+	mark *cacheControl
 	// sum is the same hash, continued with last.
 	sum hash.Hash
 }
@@ -92,11 +96,11 @@ func newConversation(call worker.Inference, settings worker.Settings, dropped fu
 	}
 	c.setup = newSetup(call.Request, c.names, dropped)
 	writeFields(c.sum, call.Principal, string(c.setup.key[:]))
-	for _, exchange := range c.past {
+	for _, exchange := range history {
+		c.key = digest(c.sum.Sum(nil))
+		c.keys = append(c.keys, c.key)
 		writeExchange(c.sum, exchange)
 	}
-	c.key = digest(c.sum.Sum(nil))
-	writeExchange(c.sum, c.last)
 	return c
 }
 

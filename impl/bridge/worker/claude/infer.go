@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
@@ -43,13 +44,21 @@ func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer,
 		call.ReportQuota(quota)
 	}
 
-	// Each of the two retries can happen once: a new process is not stale, and a schema is dropped once.
+	if refused := w.markRefused.Load(); refused != nil && time.Since(*refused) < unmarkedFor {
+		launch.mark = nil
+	}
+	// Each of the retries can happen once: a new process is not stale, and a mark or a schema is dropped once.
 	mayBeWarm := true
 	for {
 		answer, err := w.infer(ctx, observed, launch, mayBeWarm)
 		if errors.Is(err, errStale) {
 			w.log.DebugContext(ctx, "replacing a warm process", "error", err)
 			mayBeWarm = false
+			continue
+		}
+		if refusesMark(err) && (launch.mark != nil || mayBeWarm) { // a parked process may still have one
+			w.markRefused.Store(new(time.Now()))
+			launch.mark, mayBeWarm = nil, false
 			continue
 		}
 		dropped, ok := errors.AsType[droppedError](err)
@@ -66,6 +75,7 @@ func (w *Worker) infer(
 	ctx context.Context, call worker.Inference, launch routedLaunch, mayBeWarm bool,
 ) (turn.Answer, error) {
 	c := newConversation(call, w.settings, w.isDropped)
+	c.mark = launch.mark
 	got, err := w.acquire(ctx, c, launch, mayBeWarm)
 	if err != nil {
 		return turn.Answer{}, err
@@ -95,7 +105,7 @@ func (w *Worker) infer(
 		r.awaitQuota(ctx)
 	}
 	if idle && r.resumable(answer) && (call.CanPark == nil || call.CanPark(answer)) {
-		w.parked.put(c.keyAfter(answer), s)
+		w.parked.put(c.keyAfter(answer), s, answer.Usage.Input >= costlyTokens)
 	} else {
 		s.Kill()
 	}
@@ -109,8 +119,8 @@ func mayBeStale(err error) bool {
 // acquired is a process that has been taken for a conversation.
 type acquired struct {
 	*session
-	// missing are the earlier turns that it has yet to be told.
-	missing []turn.Exchange
+	// untold is true if it has yet to be told the earlier turns.
+	untold bool
 	// warm is false if it was started for this call.
 	warm bool
 }
@@ -123,6 +133,11 @@ func (w *Worker) acquire(ctx context.Context, c *conversation, launch routedLaun
 		}
 		s.Kill()
 	}
+	if mayBeWarm {
+		if got := w.takeBack(ctx, c, launch.route); got.session != nil {
+			return got, nil
+		}
+	}
 	if c.setup.Search {
 		launch.Launch, mayBeWarm = searchingLaunch(launch.Launch), false // no spare has the tool
 	}
@@ -132,11 +147,34 @@ func (w *Worker) acquire(ctx context.Context, c *conversation, launch routedLaun
 	}
 	if mayBeWarm {
 		if s := w.spares.take(c.setup, launch.route); s != nil {
-			return acquired{session: s, missing: c.past, warm: true}, nil
+			return acquired{session: s, untold: true, warm: true}, nil
 		}
 	}
 	s, err := startSession(ctx, w.program, launch)
-	return acquired{session: s, missing: c.past}, err
+	return acquired{session: s, untold: true}, err
+}
+
+// takeBack rewinds a parked process of the same principal and setup. For a turn that is asked again or was edited, that
+// keeps the earlier turns' reasoning and their place in the provider's cache. For a new conversation it saves starting
+// a process, which takes fifteen times the work.
+func (w *Worker) takeBack(ctx context.Context, c *conversation, current route) acquired {
+	var s *session
+	key, toStart := c.key, false
+	if len(c.past) > 0 {
+		s = w.parked.takeHaving(key)
+	}
+	if s == nil && len(c.past) <= maxReplayed {
+		key, toStart = c.keys[0], true
+		s = w.parked.takeSurplus(key)
+	}
+	if s == nil {
+		return acquired{}
+	}
+	if s.route != current || s.rewind(ctx, key, toStart) != nil {
+		s.Kill()
+		return acquired{}
+	}
+	return acquired{session: s, untold: toStart, warm: true}
 }
 
 // prepare brings a process to the point where only the last turn is missing.
@@ -154,7 +192,10 @@ func (w *Worker) prepare(ctx context.Context, s acquired, c *conversation, model
 			return err
 		}
 	}
-	return s.replay(ctx, c.messages(s.missing...))
+	if !s.untold {
+		return nil
+	}
+	return s.replay(ctx, c)
 }
 
 func (w *Worker) isDropped(function worker.Function) bool {

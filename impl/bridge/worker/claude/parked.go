@@ -6,6 +6,14 @@ import (
 	"time"
 )
 
+// A conversation with a prompt of costlyTokens or more is dear to send again, since only its own process can match what
+// the provider has cached. So it is the last to make room, and it waits costlyPatience times as long: by default the
+// hour for which a subscription's cache lasts.
+const (
+	costlyTokens   = 4000
+	costlyPatience = 6
+)
+
 // parking keeps the processes that have just answered, each for the next step of its conversation.
 type parking struct {
 	limit int
@@ -18,28 +26,55 @@ type parking struct {
 type parked struct {
 	key     digest
 	session *session
+	costly  bool
 	expiry  *time.Timer
 }
 
-// put parks a session. When there is no room, the oldest is ended.
-func (p *parking) put(key digest, s *session) {
+// put parks a session. When there is no room, another is ended.
+func (p *parking) put(key digest, s *session, costly bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	entry := &parked{key: key, session: s}
-	if p.idle > 0 {
-		entry.expiry = time.AfterFunc(p.idle, func() { p.expire(entry) })
+	entry, idle := &parked{key: key, session: s, costly: costly}, p.idle
+	if costly {
+		idle *= costlyPatience
 	}
+	if idle > 0 {
+		entry.expiry = time.AfterFunc(idle, func() { p.expire(entry) })
+	}
+	earlier := p.waiting
 	p.waiting = append(p.waiting, entry)
 	if len(p.waiting) > p.limit {
-		p.remove(0).Kill()
+		p.remove(leastWanted(earlier)).Kill()
 	}
+}
+
+// leastWanted returns the index of the oldest that is not costly, or else of the oldest.
+func leastWanted(waiting []*parked) int {
+	return max(0, slices.IndexFunc(waiting, func(entry *parked) bool { return !entry.costly }))
 }
 
 // take returns the session parked under key, to this caller alone, or nil.
 func (p *parking) take(key digest) *session {
+	return p.takeFirst(func(entry *parked) bool { return entry.key == key })
+}
+
+// takeHaving is take for a session that can be rewound to the key.
+func (p *parking) takeHaving(key digest) *session {
+	return p.takeFirst(func(entry *parked) bool { return entry.session.checkpointOf(key) >= 0 })
+}
+
+// takeSurplus is takeHaving for a session such as the next put would end anyway.
+func (p *parking) takeSurplus(key digest) *session {
+	return p.takeFirst(func(entry *parked) bool {
+		surplus := len(p.waiting) == p.limit && (!entry.costly || entry == p.waiting[leastWanted(p.waiting)])
+		return surplus && entry.session.checkpointOf(key) >= 0
+	})
+}
+
+func (p *parking) takeFirst(suits func(*parked) bool) *session {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := slices.IndexFunc(p.waiting, func(entry *parked) bool { return entry.key == key })
+	i := slices.IndexFunc(p.waiting, suits)
 	if i < 0 {
 		return nil
 	}

@@ -95,9 +95,10 @@ type message struct {
 }
 
 type block struct {
-	Type     string `json:"type"`
-	Text     string `json:"text,omitempty"`
-	Thinking string `json:"thinking,omitempty"`
+	Type     string        `json:"type"`
+	Text     string        `json:"text,omitempty"`
+	Thinking string        `json:"thinking,omitempty"`
+	Cache    *cacheControl `json:"cache_control,omitempty"`
 	// image and document
 	Source *source `json:"source,omitempty"`
 	Title  string  `json:"title,omitempty"`
@@ -139,6 +140,7 @@ func (u usage) neutral() turn.Usage {
 // input is one line for the CLI.
 type input struct {
 	Type    string  `json:"type"`
+	ID      string  `json:"uuid,omitempty"`
 	Message message `json:"message,omitzero"`
 	// Composed stops the CLI from reading the file in "@path" and running "/command".
 	Composed bool `json:"client_composed,omitempty"`
@@ -161,6 +163,9 @@ type controlRequest struct {
 	Detail string `json:"detail,omitempty"`
 	// apply_flag_settings, with a tuningFlags or a modelFlag
 	Settings any `json:"settings,omitempty"`
+	// rewind_conversation
+	Target string `json:"target_message_uuid,omitempty"`
+	Newest string `json:"last_seen_user_message_uuid,omitempty"`
 	// mcp_message
 	MCP mcpRequest `json:"message,omitzero"`
 	// can_use_tool
@@ -191,6 +196,7 @@ type controlAnswer struct {
 	MCP *mcpResponse `json:"mcp_response,omitempty"`
 	// initialize
 	Models modelList `json:"models,omitempty"`
+	rewound
 	// get_usage
 	Usage *usageReport `json:"rate_limits,omitempty"`
 	// get_context_usage
@@ -199,6 +205,14 @@ type controlAnswer struct {
 	Behavior     string          `json:"behavior,omitempty"`
 	Message      string          `json:"message,omitempty"`
 	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
+}
+
+// rewound is the answer to rewind_conversation.
+type rewound struct {
+	Done   bool   `json:"rewound,omitempty"`
+	Target string `json:"targetMessageUuid,omitempty"`
+	// Preceding is the newest answer that the process still has.
+	Preceding string `json:"precedingAssistantUuid,omitempty"`
 }
 
 // modelList has the CLI's aliases for models, among them "default".

@@ -54,7 +54,8 @@ func (r *reply) read(ctx context.Context) error {
 		r.held = nil
 		r.takeCall(held)
 	} else {
-		r.say(r.conversation.messages(r.conversation.last)[0])
+		c := r.conversation
+		r.tell(c.messages(c.last)[0], c.key, true)
 	}
 	for r.stopReason == "" {
 		if err := r.step(ctx); err != nil {

@@ -43,6 +43,8 @@ type routedLaunch struct {
 	model string
 	// mayBePaid is true for a subscription, on a profile that does not allow paid usage.
 	mayBePaid bool
+	// mark is nil if histories are not to be marked for the provider's cache.
+	mark *cacheControl
 }
 
 // userSettings is the user's settings file, as far as a profile follows it.
@@ -116,8 +118,9 @@ func (w *Worker) isolated(launch program.Launch) (routedLaunch, error) {
 	maps.Copy(routed.Switches, launch.Switches)
 	maps.Copy(env, w.settings.Env)
 	routed.model = cmp.Or(w.settings.Model, env["ANTHROPIC_MODEL"], user.file.Model, "default")
-	subscription := !hasKey(env) && !usesCloud(env) && user.file.KeyHelper == "" && env[baseURLVariable] == ""
-	routed.mayBePaid = subscription && !w.settings.AllowOverage
+	signedIn := !hasKey(env) && !usesCloud(env) && user.file.KeyHelper == ""
+	routed.mayBePaid = signedIn && env[baseURLVariable] == "" && !w.settings.AllowOverage
+	routed.mark = cacheMark(env, signedIn)
 
 	if empty, _ := json.Marshal(settingsFile{}); string(file) == string(empty) {
 		return routed, nil

@@ -36,7 +36,7 @@ func (w *Worker) startSeeded(ctx context.Context, c *conversation, launch routed
 	sessionID := uuid.NewString()
 	var transcript bytes.Buffer
 	var previous *string
-	for _, m := range c.messages(c.past...) {
+	for _, m := range c.markedPast() {
 		entry := transcriptEntry{
 			Type: m.Role, ID: uuid.NewString(), Parent: previous, SessionID: sessionID, Timestamp: time.Now().UTC(),
 			Message: m,

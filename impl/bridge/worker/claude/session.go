@@ -26,6 +26,10 @@ type session struct {
 	held *line
 	// callWanted is true while we want a call to the model.
 	callWanted atomic.Bool
+
+	checkpoints []checkpoint
+	newestTurn  string
+	rewinds     int
 }
 
 func startSession(ctx context.Context, p *program.Program, launch routedLaunch) (*session, error) {
@@ -85,14 +89,14 @@ func (s *session) initialise(with *setup) {
 	}
 }
 
-// replay adds past turns to the history without calling the model.
-func (s *session) replay(ctx context.Context, past []message) error {
-	for _, m := range past {
+// replay adds a conversation's past turns to the history without calling the model.
+func (s *session) replay(ctx context.Context, c *conversation) error {
+	for i, m := range c.markedPast() {
 		if m.Role == "assistant" {
 			s.say(m)
 			continue
 		}
-		s.send(input{Type: "user", Message: m, Composed: true, Query: new(false)})
+		s.tell(m, c.keys[i], false)
 		// Without this wait the CLI reorders and merges the turns.
 		for recorded := false; !recorded; {
 			l, err := s.next(ctx, false)

@@ -234,6 +234,12 @@ var askUsage = controlRequest{Subtype: "get_usage", SkipBehaviors: true}
 // askContext asks for the size of the current model's context. Any more detail would have the provider count tokens.
 var askContext = controlRequest{Subtype: "get_context_usage", Detail: "summary"}
 
+// rewindTo takes a user's turn and all after it out of the conversation. Without the newest turn's id the CLI goes back
+// only one turn.
+func rewindTo(turnID, newestID string) controlRequest {
+	return controlRequest{Subtype: "rewind_conversation", Target: turnID, Newest: newestID}
+}
+
 // ping is a control request with no effect. Its reply shows that the CLI has caught up.
 var ping = controlRequest{Subtype: "get_binary_version"}
 

@@ -1,7 +1,7 @@
 // Package claude drives Claude Code through its stream-json protocol.
 //
 // Inference takes one isolated process for each conversation: the one parked after the previous
-// answer, else a spare, else a new one. An agent job has a process of its own.
+// answer, else a parked one that is rewound, else a spare, else a new one. An agent job has a process of its own.
 package claude
 
 import (
@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -34,6 +35,8 @@ type Worker struct {
 	dropped *lru.Cache[string, struct{}]
 	// models is the list that came with the latest reading of the account's limits.
 	models atomic.Pointer[modelList]
+	// markRefused is when the provider last refused our mark for its cache.
+	markRefused atomic.Pointer[time.Time]
 }
 
 var (
