@@ -6,7 +6,7 @@ export const cache = new QueryClient({
   defaultOptions: { queries: { networkMode: "always", retry: (tries, error) => tries < 1 && isUnanswered(error) } },
 });
 
-// Events keep jobs and runs fresh. The inbox has none, and nor have quotas, deletions or the reasons why a job waits.
+// Events keep jobs and runs fresh. The inbox is polled, as are quotas, deletions and the reasons why a job waits.
 cache.setQueryDefaults(["inbox"], { refetchInterval: 4000 });
 cache.setQueryDefaults(["status"], { refetchInterval: 15_000 });
 cache.setQueryDefaults(["jobs"], { refetchInterval: 30_000 });
