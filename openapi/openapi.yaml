@@ -2389,7 +2389,7 @@ paths:
       operationId: rerouteInboxMessage
       tags: [InboxAdmin]
       summary: Correct a message's action
-      description: Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
+      description: Teaches the classifier, withdraws a draft for another action, and takes the message's open follow-ups along. If its address changes, it is mailed again and has no assignee.
       security: [{token: ["inbox:manage"]}]
       x-policy: {listener: main, errors: openai}
       parameters:

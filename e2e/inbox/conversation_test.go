@@ -158,3 +158,22 @@ func TestAnsweringAFollowUpAnswersWhatItFollowsButNoRequestWithParameters(t *tes
 	assert.Equal(t, followUp, polled.AnsweredIn)
 	assert.False(t, polled.Closed)
 }
+
+func TestARerouteTakesOpenFollowUpsAlongAndFreesThemForTheirNewDesk(t *testing.T) {
+	t.Parallel()
+	smtp := startSMTP(t)
+	s := newSite(t, smtp.config())
+	first := s.send(api.InboxSendRequest{Subject: "Zebra", ThreadID: "t"}).ID
+	followUp := s.send(api.InboxSendRequest{ThreadID: "t", Body: "It is about my invoice."}).ID
+	s.change(s.staff, first, `{"assignee": "me"}`)
+	assert.Equal(t, "staff", s.reroute(first, "general").Message.Assignee, "confirming its action takes it from nobody")
+
+	s.reroute(first, "billing")
+	smtp.await("billing@example.com", "It is about my invoice.")
+	next := s.send(api.InboxSendRequest{ThreadID: "t", Body: "Any news?"}).ID
+	assert.Equal(t, []string{next, followUp, first},
+		s.list(api.ListInboxMessagesParams{Action: new("billing"), Assignee: new("none")}))
+
+	assert.Equal(t, "quote", s.reroute(next, "quote").Message.Action)
+	assert.Equal(t, "billing", s.detail(followUp).Message.Action, "an earlier message stays where it is")
+}

@@ -65,6 +65,9 @@ func TestAnUnansweredMessageIsRemindedOfAndThenEscalated(t *testing.T) {
 	s.respond(answered, "Done.")
 	s.change(s.staff, closed, `{"closed": true}`)
 	s.reroute(moved, "quote")
+	for _, action := range []string{"quote", "billing", "quote", "billing"} {
+		s.reroute(late, action)
+	}
 	overdue := func() []string { return s.list(api.ListInboxMessagesParams{Overdue: new(true)}) }
 
 	s.Clock.Advance(3*time.Hour + time.Minute)

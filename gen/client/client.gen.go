@@ -1586,7 +1586,7 @@ type ClientInterface interface {
 
 	// RerouteInboxMessageWithBody Correct a message's action
 	//
-	// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
+	// Teaches the classifier, withdraws a draft for another action, and takes the message's open follow-ups along. If its address changes, it is mailed again and has no assignee.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1595,7 +1595,7 @@ type ClientInterface interface {
 
 	// RerouteInboxMessage Correct a message's action
 	//
-	// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
+	// Teaches the classifier, withdraws a draft for another action, and takes the message's open follow-ups along. If its address changes, it is mailed again and has no assignee.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -5077,7 +5077,7 @@ func (c *Client) FindInboxPrecedents(ctx context.Context, id InboxID, reqEditors
 
 // RerouteInboxMessageWithBody Correct a message's action
 //
-// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
+// Teaches the classifier, withdraws a draft for another action, and takes the message's open follow-ups along. If its address changes, it is mailed again and has no assignee.
 //
 // Takes any type of body and a specified content type.
 //
@@ -5096,7 +5096,7 @@ func (c *Client) RerouteInboxMessageWithBody(ctx context.Context, id InboxID, co
 
 // RerouteInboxMessage Correct a message's action
 //
-// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
+// Teaches the classifier, withdraws a draft for another action, and takes the message's open follow-ups along. If its address changes, it is mailed again and has no assignee.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -14058,7 +14058,7 @@ type ClientWithResponsesInterface interface {
 
 	// RerouteInboxMessageWithBodyWithResponse Correct a message's action
 	//
-	// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
+	// Teaches the classifier, withdraws a draft for another action, and takes the message's open follow-ups along. If its address changes, it is mailed again and has no assignee.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -14067,7 +14067,7 @@ type ClientWithResponsesInterface interface {
 
 	// RerouteInboxMessageWithResponse Correct a message's action
 	//
-	// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
+	// Teaches the classifier, withdraws a draft for another action, and takes the message's open follow-ups along. If its address changes, it is mailed again and has no assignee.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -25025,7 +25025,7 @@ func (c *ClientWithResponses) FindInboxPrecedentsWithResponse(ctx context.Contex
 
 // RerouteInboxMessageWithBodyWithResponse Correct a message's action
 //
-// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
+// Teaches the classifier, withdraws a draft for another action, and takes the message's open follow-ups along. If its address changes, it is mailed again and has no assignee.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -25040,7 +25040,7 @@ func (c *ClientWithResponses) RerouteInboxMessageWithBodyWithResponse(ctx contex
 
 // RerouteInboxMessageWithResponse Correct a message's action
 //
-// Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
+// Teaches the classifier, withdraws a draft for another action, and takes the message's open follow-ups along. If its address changes, it is mailed again and has no assignee.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

@@ -4,15 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/inbox/events"
-
 	"github.com/riverqueue/river"
 
+	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/classify"
 	"github.com/switchboard/switchboard/impl/inbox/delivery"
+	"github.com/switchboard/switchboard/impl/inbox/events"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"

@@ -7,16 +7,15 @@ import (
 	"context"
 	"strings"
 
-	"github.com/switchboard/switchboard/impl/inbox/attachments"
-	"github.com/switchboard/switchboard/impl/inbox/queue"
-
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/classify"
 	"github.com/switchboard/switchboard/impl/inbox/delivery"
 	"github.com/switchboard/switchboard/impl/inbox/drafts"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/inbox/queue"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"

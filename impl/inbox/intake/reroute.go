@@ -5,20 +5,23 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/inbox/delivery"
-	"github.com/switchboard/switchboard/impl/inbox/events"
-
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/classify"
+	"github.com/switchboard/switchboard/impl/inbox/delivery"
 	"github.com/switchboard/switchboard/impl/inbox/drafts"
+	"github.com/switchboard/switchboard/impl/inbox/events"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 
+// maxFollowUps is how many later messages a reroute takes along.
+const maxFollowUps = 50
+
 // Reroute gives a message another action, or confirms the one that it has. With teach, the classifier learns from it.
-// If the message's address changes, it is mailed again.
+// If the message's address changes, it is mailed again and has no assignee. Its open follow-ups go with it, since they
+// had only kept its action.
 func (in *Intake) Reroute(ctx context.Context, id, actionName string, teach bool) error {
 	snapshot, err := in.opts.Catalog.Current()
 	if err != nil {
@@ -37,16 +40,79 @@ func (in *Intake) Reroute(ctx context.Context, id, actionName string, teach bool
 	if err != nil {
 		return err
 	}
+	followUps, err := in.planFollowUps(ctx, snapshot, seen, action)
+	if err != nil {
+		return err
+	}
+	by := access.Caller(ctx).ID
 	return in.opts.DB.Write(ctx, func(tx *models.Tx) error {
 		m, err := messages.Get(tx.DB, id)
 		if err != nil {
 			return err
 		}
-		if err := recordReroute(tx, m, action.Name, access.Caller(ctx).ID, teach); err != nil {
+		if err := recordReroute(tx, m, action.Name, by, teach); err != nil {
 			return err
 		}
-		return in.move(tx, m, decision, draft)
+		if err := in.move(tx, m, decision, draft); err != nil {
+			return err
+		}
+		return in.moveFollowUps(tx, followUps, m.Action, by)
 	})
+}
+
+// followUpMove is a follow-up's share of a reroute.
+type followUpMove struct {
+	id       string
+	decision classify.Decision
+	draft    *drafts.Plan
+}
+
+// planFollowUps finds the open messages that follow m up, directly or through others, and that nobody has rerouted.
+func (in *Intake) planFollowUps(
+	ctx context.Context, snapshot *catalog.Snapshot, m models.InboxMessage, to *catalog.Action,
+) (moves []followUpMove, err error) {
+	if to.Name == m.Action {
+		return nil, nil
+	}
+	var later []models.InboxMessage
+	err = messages.Thread(in.opts.DB.Read(ctx), m).
+		Where("seq > ? AND action = ? AND follows <> '' AND method <> ?", m.Seq, m.Action, models.MethodManual).
+		Order("seq").Limit(maxFollowUps).Find(&later).Error
+	if err != nil {
+		return nil, err
+	}
+	followed := map[string]bool{m.ID: true}
+	for _, each := range later {
+		if followed[each.ID] = followed[each.Follows]; !followed[each.ID] || !each.Open {
+			continue
+		}
+		move := followUpMove{id: each.ID, decision: classify.Decision{Action: to, Method: each.Method, Confidence: 1}}
+		if move.draft, err = in.opts.Drafter.Prepare(ctx, snapshot, withDecision(each, move.decision)); err != nil {
+			return nil, err
+		}
+		moves = append(moves, move)
+	}
+	return moves, nil
+}
+
+// moveFollowUps skips any that have been answered, rerouted or deleted since they were planned.
+func (in *Intake) moveFollowUps(tx *models.Tx, moves []followUpMove, fromAction, by string) error {
+	for _, move := range moves {
+		var found []models.InboxMessage
+		if err := tx.Find(&found, "id = ? AND open AND action = ?", move.id, fromAction).Error; err != nil {
+			return err
+		}
+		if len(found) == 0 {
+			continue
+		}
+		if err := events.Add(tx, api.InboxEventTypeRerouted, move.id, by, move.decision.Action.Name); err != nil {
+			return err
+		}
+		if err := in.move(tx, found[0], move.decision, move.draft); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func recordReroute(tx *models.Tx, m models.InboxMessage, toAction, by string, teach bool) error {
@@ -75,10 +141,14 @@ func (in *Intake) move(tx *models.Tx, before models.InboxMessage, decision class
 	if wasClassifying || (after.RoutedTo == "" && after.Status != models.MessageResponded) {
 		after.Status = in.statusOnceClassified(after)
 	}
+	toOthers := !strings.EqualFold(after.RoutedTo, before.RoutedTo)
+	if toOthers { // they would not find it among the unassigned, and could not take it
+		after.Assignee = ""
+	}
 	if err := in.changeAction(tx, before, after, decision.Action, draft); err != nil {
 		return err
 	}
-	if wasClassifying || !strings.EqualFold(after.RoutedTo, before.RoutedTo) {
+	if wasClassifying || toOthers {
 		return in.opts.Deliverer.MailAgain(tx, after)
 	}
 	return nil

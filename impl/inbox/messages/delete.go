@@ -4,10 +4,9 @@ import (
 	"slices"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/inbox/events"
-
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/events"
 	"github.com/switchboard/switchboard/impl/inbox/precedents"
 	"github.com/switchboard/switchboard/impl/platform/idempotency"
 	"github.com/switchboard/switchboard/models"

@@ -4,10 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/switchboard/switchboard/impl/inbox"
-
 	"gorm.io/gorm"
 
+	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/models"
 )
 

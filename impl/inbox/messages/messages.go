@@ -7,12 +7,11 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/inbox/events"
-
 	"gorm.io/gorm"
 
+	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/events"
 	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/wake"
 	"github.com/switchboard/switchboard/models"
@@ -75,7 +74,7 @@ func (s *Store) Insert(tx *models.Tx, m *models.InboxMessage) error {
 // changeable are the columns that Update writes.
 var changeable = []string{
 	"status", "action", "method", "confidence", "job_id", "routed_to", "responded_at", "auto_reply", "parameters",
-	"due_at",
+	"due_at", "assignee",
 }
 
 // Update replaces a message, as the same transaction has read it, with a changed copy.

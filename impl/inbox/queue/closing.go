@@ -4,9 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/switchboard/switchboard/impl/inbox"
-
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/events"
 	"github.com/switchboard/switchboard/impl/inbox/messages"

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
@@ -36,7 +37,18 @@ func (q *Queue) StartDeadline(tx *models.Tx, m *models.InboxMessage, action *cat
 	}
 	m.DueAt = new(models.Stored(start.Add(within)))
 	task := deadlineTask{MessageID: m.ID, DueAt: *m.DueAt, Action: action.Name}
-	_, err := q.opts.Tasks.Add(tx, task, &river.InsertOpts{ScheduledAt: start.Add(within / 4 * 3)})
+	return q.schedule(tx, task, start.Add(within/4*3))
+}
+
+// schedule adds no second task for one deadline, which a message that is rerouted away and back has again.
+func (q *Queue) schedule(tx *models.Tx, task deadlineTask, at time.Time) error {
+	unfinished := []rivertype.JobState{
+		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRetryable, rivertype.JobStateRunning,
+		rivertype.JobStateScheduled,
+	}
+	_, err := q.opts.Tasks.Add(tx, task, &river.InsertOpts{
+		ScheduledAt: at, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: unfinished},
+	})
 	return err
 }
 
@@ -57,7 +69,7 @@ func (q *Queue) checkDeadline(ctx context.Context, job *river.Job[deadlineTask])
 		if !task.Overdue {
 			next := task
 			next.Overdue = true
-			if _, err := q.opts.Tasks.Add(tx, next, &river.InsertOpts{ScheduledAt: task.DueAt}); err != nil {
+			if err := q.schedule(tx, next, task.DueAt); err != nil {
 				return err
 			}
 		}

@@ -2054,7 +2054,7 @@ export interface paths {
         put?: never;
         /**
          * Correct a message's action
-         * @description Teaches the classifier, withdraws a draft for another action, and mails the message again if its address changes.
+         * @description Teaches the classifier, withdraws a draft for another action, and takes the message's open follow-ups along. If its address changes, it is mailed again and has no assignee.
          */
         post: operations["rerouteInboxMessage"];
         delete?: never;
