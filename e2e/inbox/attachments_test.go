@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -149,11 +150,34 @@ func TestAReplysFilesWaitWithItAndOneThatWouldLeakIsLeftOut(t *testing.T) {
 	assert.Empty(t, s.poll(id).Response.Attachments)
 	smtp.await("clerk@example.com", `"copy.eml" was left out`)
 
+	other := s.send(withFiles()).ID
+	s.handIn(mailtest.Reply(t, smtp.await("billing@example.com", other).raw, "clerk@example.com", "As before.",
+		map[string][]byte{"earlier.eml": []byte(mailed)}))
+	assert.Empty(t, s.poll(other).Response.Attachments, "the mail about another message has that one's token")
+
 	many := map[string][]byte{}
 	for name := range strings.FieldsSeq(numbered(21, "%d.pdf ")) {
 		many[name] = offer
 	}
-	assert.Equal(t, api.InboxReplyReasonTooLong,
-		s.handIn(mailtest.Reply(t, mailed, "sales@example.com", "All.", many)).Reason)
+	tooMany := s.handIn(mailtest.Reply(t, mailed, "sales@example.com", "All.", many))
+	assert.Equal(t, api.InboxReplyReasonTooLong, tooMany.Reason)
 	smtp.await("sales@example.com", "the limit is 20")
+	assert.Contains(t, ok(s.staff.AcceptInboxReplyWithResponse(t.Context(), tooMany.ID)).in(t).JSON200.Detail,
+		"21 of its 21 files had not been kept")
+}
+
+func TestAReplyThatPassesOnlyAsItsSecondCopyKeepsItsFiles(t *testing.T) {
+	t.Parallel()
+	smtp := startSMTP(t)
+	s := newSite(t, smtp.config())
+	id := s.send(withFiles()).ID
+	offer := pdfOf("An offer")
+	direct := mailtest.Reply(t, smtp.all()[0].raw, "clerk@example.com", "Here.", map[string][]byte{"offer.pdf": offer})
+	viaList := regexp.MustCompile(`(?m)^To:[^>]*>`).ReplaceAllString(direct, "To: <team@example.com>")
+
+	require.Equal(t, api.InboxReplyReasonNotAReply, s.handIn(viaList).Reason)
+	s.handIn(direct)
+	files := s.poll(id).Response.Attachments
+	require.Len(t, files, 1)
+	assert.Equal(t, string(offer), s.download(s.senderKeys.Token, files[0]).Body)
 }

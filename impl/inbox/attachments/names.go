@@ -15,7 +15,9 @@ const (
 	// maxName, in bytes, is within what file systems and mail headers take.
 	maxName      = 200
 	maxExtension = 20
-	anyType      = "application/octet-stream"
+	// maxType is the contract's limit, which A2A and mail do not keep to by themselves.
+	maxType = 255
+	anyType = "application/octet-stream"
 )
 
 // usualExtensions name a file that came without a name.
@@ -30,7 +32,7 @@ func describe(file api.InboxFile) (name, contentType string) {
 	claims := []string{file.ContentType, mime.TypeByExtension(path.Ext(name)), http.DetectContentType(file.Data)}
 	for _, claimed := range claims {
 		mediaType, parameters, err := mime.ParseMediaType(claimed)
-		if err != nil || !strings.Contains(mediaType, "/") {
+		if err != nil || !strings.Contains(mediaType, "/") || len(claimed) > maxType {
 			continue
 		}
 		contentType = mediaType
@@ -54,5 +56,5 @@ func cleanName(given string) string {
 	if len(extension) > maxExtension {
 		extension = ""
 	}
-	return strings.ToValidUTF8(name[:maxName-len(extension)], "") + extension
+	return strings.TrimRight(strings.ToValidUTF8(name[:maxName-len(extension)], ""), ". ") + extension
 }

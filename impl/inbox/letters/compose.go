@@ -10,9 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/switchboard/switchboard/impl/inbox/attachments"
-
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/platform/mail"
 	"github.com/switchboard/switchboard/models"

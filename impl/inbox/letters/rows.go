@@ -7,13 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
-
-	"github.com/tidwall/gjson"
-
 	"github.com/switchboard/switchboard/impl/platform/mail"
 	"github.com/switchboard/switchboard/models"
 )

@@ -90,7 +90,14 @@ func (t Tokens) verify(address string) (messageID string, valid bool) {
 	return messageID, hmac.Equal([]byte(found[1][inbox.IDLength:]), []byte(t.signature(messageID)))
 }
 
-// IsIn reports whether a file holds a message's token, as a copy of the inbox's mail about it does.
+// IsIn reports whether a file holds a token, as a copy of the inbox's mail does: that of a message in any form, or that of
+// any other in a mail's id. A regular expression would take seconds for a large file.
 func (t Tokens) IsIn(content []byte, messageID string) bool {
+	const length = inbox.IDLength + signatureLength
+	for before := range bytes.SplitSeq(content, []byte(".dlv_")) {
+		if _, valid := t.verify(string(before[max(0, len(before)-length):]) + "."); valid {
+			return true
+		}
+	}
 	return bytes.Contains(content, []byte(t.signature(messageID)))
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/letters"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/platform/mail"
+	"github.com/switchboard/switchboard/models"
 )
 
 // maxLeftOut is how many files that were left out are named.
@@ -45,4 +47,12 @@ func (rc *Receiver) storeFiles(ctx context.Context, r received, refused *refusal
 		return nil, nil
 	}
 	return rc.Attachments.FromStaff(ctx, r.files)
+}
+
+// readFiles fills in the files that are kept of a stored reply.
+func readFiles(tx *models.Tx, reply *models.InboxReply) error {
+	one := []models.InboxReply{*reply}
+	err := messages.ReadReplyFiles(tx.DB, one)
+	reply.Files = one[0].Files
+	return err
 }

@@ -5,14 +5,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/switchboard/switchboard/impl/inbox/attachments"
-	"github.com/switchboard/switchboard/impl/platform/problem"
-
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/letters"
 	"github.com/switchboard/switchboard/impl/inbox/responses"
 	"github.com/switchboard/switchboard/impl/platform/mail"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 

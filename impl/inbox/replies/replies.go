@@ -13,14 +13,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/switchboard/switchboard/impl/inbox/attachments"
-	"github.com/switchboard/switchboard/impl/inbox/messages"
-
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/delivery"
 	"github.com/switchboard/switchboard/impl/inbox/letters"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/inbox/responses"
 	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/mail"
@@ -146,7 +145,7 @@ func (rc *Receiver) keep(ctx context.Context, r received, refused *refusal) (mod
 		if earlier != nil {
 			reply = *earlier
 			if refused == nil && reply.Status == models.ReplyRefused {
-				return rc.accept(tx, &reply, r.leftOut)
+				return rc.acceptCopy(tx, &reply, files, r.leftOut)
 			}
 			return nil
 		}
@@ -193,6 +192,20 @@ func findEarlierCopy(tx *models.Tx, reply models.InboxReply) (*models.InboxReply
 		}
 	}
 	return nil, nil
+}
+
+// acceptCopy accepts a reply that was refused when it first came, and whose files may not have been kept then.
+func (rc *Receiver) acceptCopy(tx *models.Tx, reply *models.InboxReply, files *attachments.Upload, leftOut string) error {
+	if err := readFiles(tx, reply); err != nil {
+		return err
+	}
+	if len(reply.Files) == 0 {
+		if err := files.Attach(tx, *reply.MessageID, "", reply.ID); err != nil {
+			return err
+		}
+		reply.Files = files.Files()
+	}
+	return rc.accept(tx, reply, leftOut)
 }
 
 // accept makes a reply a response. If any of its files were left out, leftOut says which, and its author is told.
@@ -250,9 +263,7 @@ func (rc *Receiver) Accept(ctx context.Context, id string) (reply models.InboxRe
 		if err != nil {
 			return err
 		}
-		withFiles := []models.InboxReply{reply}
-		err = messages.ReadReplyFiles(tx.DB, withFiles)
-		switch reply = withFiles[0]; {
+		switch err := readFiles(tx, &reply); {
 		case err != nil:
 			return err
 		case reply.Status == models.ReplyAccepted:
@@ -261,7 +272,12 @@ func (rc *Receiver) Accept(ctx context.Context, id string) (reply models.InboxRe
 			return problem.New(http.StatusConflict, "reply_unusable",
 				"This mail belongs to no message, or its text is empty or too long. Respond to the message directly.")
 		}
-		return rc.accept(tx, &reply, "")
+		var leftOut string
+		if lost := reply.Attachments - len(reply.Files); lost > 0 {
+			leftOut = fmt.Sprintf("Staff accepted it after it was refused, but %d of its %d files had not been kept. "+
+				"Send those again.", lost, reply.Attachments)
+		}
+		return rc.accept(tx, &reply, leftOut)
 	})
 	return reply, err
 }

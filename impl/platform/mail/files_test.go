@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"image"
 	"image/png"
+	"mime"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -67,8 +69,10 @@ func TestOnlyWhatItsAuthorMeantIsAFile(t *testing.T) {
 
 func TestATextFileKeepsItsBytes(t *testing.T) {
 	t.Parallel()
-	content := []byte("Pr\xe9nom;Montant\r\nZo\xeb;\x8040\n")
-	for _, contentType := range []string{"text/csv", "text/csv; charset=windows-1252", "text/plain; charset=utf-16"} {
+	content := []byte("\xef\xbb\xbfPr\xe9nom;Montant\r\nZo\xeb;\x8040\n")
+	for _, contentType := range []string{
+		"text/csv", "text/csv; charset=windows-1252", "text/plain; charset=utf-16", "text/csv; charset=cp850; name=a.csv",
+	} {
 		headers, body, _ := strings.Cut(joined("mixed", "Content-Type: text/plain\n\nYes.", encodedPart(content,
 			"Content-Type: "+contentType, "Content-Disposition: attachment; filename*=utf-8''%C3%A9t%C3%A9.csv")), "\n\n")
 		files := parse(t, headers, body).Files
@@ -77,4 +81,25 @@ func TestATextFileKeepsItsBytes(t *testing.T) {
 		assert.Equal(t, "été.csv", files[0].Name)
 		assert.False(t, files[0].Damaged)
 	}
+}
+
+func FuzzAFileComesOutAsItWentIn(f *testing.F) {
+	f.Add("text/csv; charset=utf-16", []byte("\xff\xfea\x00\r\n"))
+	f.Add("application/pdf", []byte("%PDF\r\n.\r\n--mixed--"))
+	f.Add("text/html; charset=utf-7", []byte("<meta charset=koi8-r>+AOk-\xe9"))
+	f.Add("image/png", []byte{})
+	f.Fuzz(func(t *testing.T, contentType string, content []byte) {
+		mediaType, parameters, err := mime.ParseMediaType(contentType)
+		if err != nil || !regexp.MustCompile(`^(text|image|application)/\w+$`).MatchString(mediaType) ||
+			mediaType == "text/calendar" {
+			t.Skip()
+		}
+		header := mime.FormatMediaType(mediaType, map[string]string{"name": "a", "charset": parameters["charset"]})
+		headers, body, _ := strings.Cut(joined("mixed", "Content-Type: text/plain\n\nYes.",
+			encodedPart(content, "Content-Type: "+header, "Content-Disposition: attachment")), "\n\n")
+		files := parse(t, headers, body).Files
+		require.Len(t, files, 1)
+		assert.Equal(t, string(content), string(files[0].Data))
+		assert.False(t, files[0].Damaged)
+	})
 }

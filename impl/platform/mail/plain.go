@@ -30,14 +30,15 @@ func webEncoding(label string) encoding.Encoding {
 	return found
 }
 
-// keepCharsetUndecoded parses a Content-Type for enmime. It calls text UTF-8 if decodeText is going to decode it, so that
-// enmime leaves its bytes alone.
+// keepCharsetUndecoded parses a Content-Type for enmime. It calls text UTF-8 if it is a file or if decodeText is going to
+// decode it, so that enmime leaves its bytes alone.
 func keepCharsetUndecoded(header string) (string, map[string]string, []string, error) {
 	mediaType, parameters, invalid, err := mediatype.Parse(header)
 	if err != nil {
 		return mediaType, parameters, invalid, err
 	}
-	if label := parameters["charset"]; parameters != nil && (label == "" || webEncoding(label) != nil) {
+	label, isNamed := parameters["charset"], parameters["name"] != ""
+	if parameters != nil && (isNamed || label == "" || webEncoding(label) != nil) {
 		parameters["charset"] = "utf-8"
 	}
 	return mediaType, parameters, invalid, nil
