@@ -10,23 +10,21 @@ import (
 	"time"
 
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
-	"github.com/tidwall/gjson"
-
-	"github.com/switchboard/switchboard/impl/inbox/attachments"
-	"github.com/switchboard/switchboard/impl/inbox/delivery"
-	"github.com/switchboard/switchboard/impl/inbox/queue"
-	"github.com/switchboard/switchboard/impl/platform/access"
-
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 	"github.com/gin-gonic/gin"
+	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/gen/a2aapi"
 	"github.com/switchboard/switchboard/impl/api/contract"
 	"github.com/switchboard/switchboard/impl/api/gateway"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/delivery"
 	"github.com/switchboard/switchboard/impl/inbox/intake"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/inbox/queue"
 	"github.com/switchboard/switchboard/impl/inbox/responses"
+	"github.com/switchboard/switchboard/impl/platform/access"
 )
 
 // Handlers implements the tag's generated interface.

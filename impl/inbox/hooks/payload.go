@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/gen/api"
@@ -42,10 +41,11 @@ type origin struct {
 
 func (e event) request(action, deliveryID string) api.InboxSendRequest {
 	clean := func(text string, limit int) string { return inbox.Shorten(strings.ToValidUTF8(text, "\ufffd"), limit) }
+	subject := cmp.Or(strings.TrimSpace(e.subject), e.thread, "A delivery from "+e.agent)
 	metadata, _ := json.Marshal(origin{Event: clean(e.name, maxName), Delivery: deliveryID}) // it holds only text
 	return api.InboxSendRequest{
 		From:   api.InboxFrom{Agent: e.agent, OnBehalfOf: clean(e.author, maxName)},
-		Action: action, ThreadID: clean(e.thread, maxName), Subject: clean(e.subject, maxSubject),
+		Action: action, ThreadID: clean(e.thread, maxName), Subject: clean(subject, maxSubject),
 		Body:       clean(e.body, maxBody),
 		Parameters: e.parameters, Metadata: metadata,
 	}
@@ -80,14 +80,14 @@ func firstText(payload gjson.Result, paths ...string) string {
 
 // readStandard gives the whole payload as parameters, and looks for a subject and a text where services usually put them.
 func readStandard(hookName string, body []byte) event {
-	e := event{agent: hookName, subject: "A delivery from " + hookName}
+	e := event{agent: hookName}
 	payload, isObject := objectOf(body)
 	if !isObject {
 		e.body = string(body)
 		return e
 	}
 	e.name, e.parameters = firstText(payload, "type", "event"), json.RawMessage(payload.Raw)
-	e.subject = cmp.Or(firstText(payload, "subject", "title", "data.subject", "data.title"), e.name, e.subject)
+	e.subject = cmp.Or(firstText(payload, "subject", "title", "data.subject", "data.title"), e.name)
 	e.body = firstText(payload, "body", "text", "message", "data.body", "data.text", "data.message", "data.description")
 	return e
 }
@@ -112,7 +112,7 @@ func readGitHub(kind string, body []byte) event {
 	e := event{agent: "GitHub", name: kind, isTest: kind == "ping"}
 	payload, isObject := objectOf(body)
 	if !isObject {
-		e.subject, e.body = cmp.Or(kind, "A delivery from GitHub"), string(body)
+		e.subject, e.body = kind, string(body)
 		return e
 	}
 	if action := payload.Get("action").Str; action != "" {
@@ -144,7 +144,7 @@ func (e event) about(item, payload gjson.Result, repository string) event {
 		described.Labels = append(described.Labels, label.Str)
 	}
 	e.thread = fmt.Sprintf("%s#%d", repository, described.Number)
-	e.subject, e.body = cmp.Or(item.Get("title").Str, e.thread), written.Get("body").Str
+	e.subject, e.body = item.Get("title").Str, written.Get("body").Str
 	e.parameters, _ = json.Marshal(described) // it holds only text and a number
 	return e
 }

@@ -72,10 +72,12 @@ func (h *Hooks) verify(hook models.InboxHook, headers api.ReceiveHookParams, bod
 	return deliveryID, nil
 }
 
-// takes reports whether a hook wants an event. "issues" stands for "issues.opened" and the like too.
+// takes reports whether a hook wants an event. "issues" stands for "issues.opened" and the like too, as does
+// "issues.*". GitHub writes "*" for every event.
 func takes(hook models.InboxHook, name string) bool {
 	return len(hook.Events) == 0 || slices.ContainsFunc(hook.Events, func(wanted string) bool {
-		return strings.HasPrefix(strings.ToLower(name)+".", strings.ToLower(wanted)+".")
+		prefix := strings.ToLower(strings.TrimSuffix(wanted, ".*")) + "."
+		return wanted == "*" || strings.HasPrefix(strings.ToLower(name)+".", prefix)
 	})
 }
 

@@ -1,8 +1,11 @@
 package webhook_test
 
 import (
+	"strconv"
 	"testing"
+	"time"
 
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -37,4 +40,23 @@ func TestAURLWithAPrivateAddressIsRefusedUndialled(t *testing.T) {
 		require.Error(t, webhook.Guard{}.CheckURL(address), address)
 	}
 	require.NoError(t, webhook.Guard{}.CheckURL("https://example.com/push"))
+}
+
+func FuzzOnlyTheRightSignatureVerifies(f *testing.F) {
+	f.Add("{}", "msg_1", "v1,AAAA v1a,BBBB")
+	f.Add("", "", "sha256=")
+	f.Add("\xff", "a.b", "v1, ,,v1")
+	f.Fuzz(func(t *testing.T, body, id, signature string) {
+		secret, now := webhook.NewSecret(), time.Now()
+		timestamp := strconv.FormatInt(now.Unix(), 10)
+		require.Error(t, webhook.VerifyGitHub(secret, []byte(body), signature))
+		require.Error(t, webhook.VerifyStandard(secret, []byte(body), id, timestamp, signature))
+
+		// A service that is replacing its secret sends a signature for each.
+		signer, err := standardwebhooks.NewWebhook(secret)
+		require.NoError(t, err)
+		right, err := signer.Sign("msg_"+id, now, []byte(body))
+		require.NoError(t, err)
+		require.NoError(t, webhook.VerifyStandard(secret, []byte(body), "msg_"+id, timestamp, signature+" "+right))
+	})
 }
