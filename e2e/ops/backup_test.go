@@ -8,13 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/switchboard/switchboard/e2e/fakemodel"
-	"github.com/switchboard/switchboard/gen/api"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/models"
 	"github.com/switchboard/switchboard/models/modelstest"
 )

@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/switchboard/switchboard/e2e/harness"
-	"github.com/switchboard/switchboard/impl/platform/clock"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/impl/platform/clock"
 )
 
 // limitFiles has every write past some bytes of a file fail. Unlike a small file system, it needs no privilege.

@@ -9,14 +9,13 @@ import (
 	"testing"
 	"time"
 
-	settings "github.com/switchboard/switchboard/impl/platform/config"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/ops/retention"
+	settings "github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/models"
 )
 

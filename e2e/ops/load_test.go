@@ -1,7 +1,10 @@
 package ops_test
 
 import (
+	"bytes"
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -27,10 +30,12 @@ type promises struct {
 	queued, answered, messages map[string]string
 	// responses give the message's id.
 	responses map[string]string
+	// notes give the id of their message, which has a file.
+	notes map[string]string
 }
 
 func (p promises) least() int {
-	return min(len(p.queued), len(p.answered), len(p.messages), len(p.responses))
+	return min(len(p.queued), len(p.answered), len(p.messages), len(p.responses), len(p.notes))
 }
 
 // load is callers of every kind, who go on through any failure, and the world in which their work has effects.
@@ -46,7 +51,8 @@ type load struct {
 
 func newLoad(t *testing.T) *load {
 	type texts = map[string]string
-	return &load{t: t, world: newWorld(t), model: fakemodel.New(t, echo), made: promises{texts{}, texts{}, texts{}, texts{}}}
+	made := promises{texts{}, texts{}, texts{}, texts{}, texts{}}
+	return &load{t: t, world: newWorld(t), model: fakemodel.New(t, echo), made: made}
 }
 
 // soFar is what has been acknowledged by now.
@@ -55,6 +61,7 @@ func (l *load) soFar() promises {
 	defer l.mu.Unlock()
 	return promises{
 		maps.Clone(l.made.queued), maps.Clone(l.made.answered), maps.Clone(l.made.messages), maps.Clone(l.made.responses),
+		maps.Clone(l.made.notes),
 	}
 }
 
@@ -71,9 +78,11 @@ func (l *load) awaitMore(count int) {
 	harness.Eventually(l.t, "the load has got further", func() bool {
 		now := l.soFar()
 		return min(len(now.queued)-len(before.queued), len(now.answered)-len(before.answered),
-			len(now.responses)-len(before.responses)) >= count
+			len(now.responses)-len(before.responses), len(now.notes)-len(before.notes)) >= count
 	})
 }
+
+const hookSecret = "the secret of the load's hook"
 
 // caller sends each request to any node.
 type caller struct {
@@ -93,8 +102,9 @@ func (l *load) run(nodes ...node) (stop func()) {
 	for _, n := range nodes {
 		c.urls = append(c.urls, n.URL)
 	}
+	nodes[0].must("PUT", "/v1/inbox/hooks/load", `{"action":"general","signature":"github","secret":"`+hookSecret+`"}`)
 	var running sync.WaitGroup
-	for _, step := range []func(caller, string){l.complete, l.submit, l.correspond, l.correspond} {
+	for _, step := range []func(caller, string){l.complete, l.submit, l.correspond, l.correspond, l.workTheQueue} {
 		running.Go(func() {
 			for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
 				step(c, fmt.Sprintf("work-%d-unique", l.serial.Add(1)))
@@ -116,6 +126,14 @@ func (c caller) post(token, path, body, key string) (id string) {
 			strings.NewReader(body))
 		request.Header = http.Header{
 			"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Idempotency-Key": {key},
+		}
+		if token == "" { // a hook's delivery
+			mac := hmac.New(sha256.New, []byte(hookSecret))
+			mac.Write([]byte(body))
+			request.Header = http.Header{
+				"X-Github-Event": {"issues"}, "X-Github-Delivery": {key},
+				"X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", mac.Sum(nil))},
+			}
 		}
 		response, err := c.client.Do(request)
 		if err != nil {
@@ -157,6 +175,27 @@ func (l *load) correspond(c caller, text string) {
 	}
 }
 
+// fileFor is stored in two writes, between which a server may die.
+func fileFor(text string) []byte { return bytes.Repeat([]byte(text), 300_000/len(text)) }
+
+// workTheQueue has a hook deliver a message, sends one with a file, and adds a note to that.
+func (l *load) workTheQueue(c caller, text string) {
+	subject := fmt.Sprintf("work-%d-unique", l.serial.Add(1))
+	if id := c.post("", "/.agent/hooks/load", `{"issue":{"title":"`+subject+`"}}`, subject); id != "" {
+		l.note(l.made.messages, id, subject)
+	}
+	message := c.post(c.sender, "/.agent/inbox", harness.JSON(api.InboxSendRequest{
+		From: api.InboxFrom{Agent: "test"}, Subject: text, Attachments: []api.InboxFile{{Name: "a", Data: fileFor(text)}},
+	}), text)
+	if message == "" {
+		return
+	}
+	l.note(l.made.messages, message, text)
+	if id := c.post(c.owner, messages+message+"/notes", `{"text":"Seen."}`, text); id != "" {
+		l.note(l.made.notes, id, message)
+	}
+}
+
 // requireKept checks that a node has everything that was promised. A background job may have been interrupted.
 func (p promises) requireKept(n node) {
 	n.t.Helper()
@@ -169,8 +208,19 @@ func (p promises) requireKept(n node) {
 			require.Equal(n.t, new("Echo: "+text), result.Result, "%+v", result)
 		}
 	}
-	subjects, responses := map[string]string{}, map[string]string{}
+	p.requireMessagesKept(n)
+}
+
+func (p promises) requireMessagesKept(n node) {
+	n.t.Helper()
+	subjects, responses, notes := map[string]string{}, map[string]string{}, map[string]string{}
+	files := map[string][sha256.Size]byte{}
 	for _, line := range n.export(n.OwnerToken, "/v1/inbox/export/messages") {
+		if file := line.Attachment; file != nil {
+			require.NotContains(n.t, files, file.MessageID, "a repeated request attached a second file")
+			files[file.MessageID] = sha256.Sum256(file.Data)
+			continue
+		}
 		m := line.Message.Message
 		require.NotContains(n.t, subjects, m.Subject, "a repeated request made a second message")
 		require.LessOrEqual(n.t, len(line.Message.Responses), 1, "a repeated request made a second response")
@@ -178,11 +228,19 @@ func (p promises) requireKept(n node) {
 		for _, r := range line.Message.Responses {
 			responses[r.ID] = m.ID
 		}
+		require.LessOrEqual(n.t, len(line.Message.Notes), 1, "a repeated request made a second note")
+		for _, note := range line.Message.Notes {
+			notes[note.ID] = m.ID
+		}
 	}
 	for id, text := range p.messages {
 		require.Equal(n.t, id, subjects[text])
 	}
 	require.Subset(n.t, responses, p.responses)
+	require.Subset(n.t, notes, p.notes)
+	for _, id := range p.notes {
+		require.Equal(n.t, sha256.Sum256(fileFor(p.messages[id])), files[id], "the file of %s", id)
+	}
 }
 
 // requireDone checks, once the load has stopped, that all was kept and delivered, and that no job ran twice.
