@@ -1,7 +1,23 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { byID, card, field, fill, follow, ok, owner, press, see, seeStatus, server, signedIn, until } from "./browser.ts";
+import {
+  byID,
+  card,
+  clientOf,
+  field,
+  fill,
+  follow,
+  ok,
+  owner,
+  press,
+  type Schema,
+  see,
+  seeStatus,
+  server,
+  signedIn,
+  until,
+} from "./browser.ts";
 import { startJob } from "./sample.ts";
 
 test("the playground streams a chat, and its curl command runs", async (t) => {
@@ -226,6 +242,53 @@ test("a job that a quota holds says until when, is counted, and the owner can li
   await ok(owner.POST("/v1/bridge/jobs/{id}/cancel", byID(id)));
   await press(page, "Lift the hold");
   await see(card(page, "bridge/codex"), "ready");
+});
+
+test("a job that a quota holds is moved to another profile, which answers it", async (t) => {
+  const exhausting = await startJob("Exhaust the quota again", "inference", "codex");
+  await until(async () => (await ok(owner.GET("/v1/bridge/jobs/{id}", byID(exhausting)))).hold === "quota");
+  const id = await startJob("Name a river", "inference", "codex");
+  const page = await signedIn(t, `/jobs/${id}`);
+  await press(page, "Move");
+  assert.deepEqual(await field(page, "Profile").locator("option").allInnerTexts(), ["default"]);
+  await press(page, "Move the job");
+  await seeStatus(page, "succeeded");
+  await see(page, "You said: Name a river");
+  assert.equal((await ok(owner.GET("/v1/bridge/jobs/{id}", byID(id)))).profile, "default");
+  await ok(owner.POST("/v1/bridge/jobs/{id}/cancel", byID(exhausting)));
+  await ok(owner.POST("/v1/bridge/admin/resume", { body: { openGates: true } }));
+});
+
+test("a token is given a budget, spends it, shows in the usage, and has the budget lifted", async (t) => {
+  const page = await signedIn(t, "/tokens");
+  await press(page, "New token");
+  await fill(page, { Name: "nightly" });
+  await page.getByRole("checkbox", { name: /^submit/ }).check();
+  await fill(page, { "Most calls": "1" });
+  await field(page, "In each").selectOption("month");
+  await press(page, "Create");
+  const token = await page.getByText(/^ffb_/).innerText();
+  await press(page, "Close");
+  const body: Schema["ChatRequest"] = { model: "default", messages: [{ role: "user", content: "Hello" }] };
+  const call = async () => (await clientOf(token).POST("/v1/chat/completions", { body })).response.status;
+  assert.deepEqual([await call(), await call()], [200, 429]);
+
+  const own = await signedIn(t, "/usage", token);
+  await see(card(own, "Your budget"), "1 of 1 calls a month");
+  await follow(page, "Usage");
+  await field(page, "Caller").selectOption("nightly");
+  await until(async () => (await card(page, "Calls").locator(".figure").innerText()) === "1");
+  assert.equal(await card(page, "Tokens").locator(".figure").innerText(), "20");
+
+  await follow(page, "Tokens");
+  const row = page.getByRole("row", { name: "nightly" });
+  await see(row, "1 of 1 calls a month");
+  await press(row, "Budget");
+  assert.equal(await field(page, "In each").inputValue(), "month");
+  await fill(page, { "Most calls": "" });
+  await press(page, "Save");
+  await see(page, "Saved the budget.");
+  assert.equal(await call(), 200);
 });
 
 test("the API reference can be searched, shows scopes, and calls as whoever is signed in", async (t) => {

@@ -17,6 +17,7 @@ const unmarked = [
   "usage",
   "actions-new",
   "tokens",
+  "token-budget",
   "token-new",
   "reference",
 ];

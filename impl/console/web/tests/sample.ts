@@ -63,6 +63,13 @@ export async function addSamples(mark: string): Promise<Tour> {
   const run = await ok(
     owner.POST("/v1/bridge/workflow-runs", { body: { templateId: "change", inputs: { task: `prices in several currencies${mark}` } } }),
   );
+  const budgeted: Schema["TokenRequest"] = {
+    id: "nightly",
+    scopes: ["read", "submit"],
+    profiles: ["default"],
+    budget: { calls: 500, per: "day" },
+  };
+  await ok(owner.POST("/v1/bridge/admin/tokens", { body: budgeted }));
   const { message, drafted } = await addInbox(mark);
   await awaitJob(failed);
   await awaitJob(run.jobIds[0]!);
@@ -98,6 +105,8 @@ export async function addSamples(mark: string): Promise<Tour> {
     "message-unfolded": { path: `messages/${message}`, act: unfold("Metadata") },
     "message-drafted": { path: `messages/${drafted}` },
     action: { path: "actions/edit/billing" },
+    "token-budget": { path: "tokens", act: dialog("Budget") },
+    "job-move": { path: `jobs/${failed}`, act: dialog("Move") },
     "token-new": { path: "tokens", act: dialog("New token") },
   };
 }

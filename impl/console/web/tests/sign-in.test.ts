@@ -49,7 +49,7 @@ test("staff see the inbox pages only, until their token is revoked", async (t) =
   const pages = await page.getByRole("navigation").getByRole("link").allInnerTexts();
   assert.deepEqual(
     pages.map((name) => name.trim()),
-    ["Messages", "Drafts", "Deliveries", "Actions", "Settings"],
+    ["Messages", "Drafts", "Deliveries", "Statistics", "Actions", "Settings"],
   );
   await page.goto(`${server}/console/tokens`);
   await see(page, "There is no such page");
