@@ -9,7 +9,7 @@ import (
 	"github.com/switchboard/switchboard/e2e/shared"
 )
 
-// The bound is the one in docs/inbox-files.md. The bodies alone come to 640 MiB.
+// The bound is the one in docs/inbox-queue.md. The bodies alone come to 640 MiB.
 func TestManySendersOfTheLargestFilesTakeBoundedMemoryAndSmallMessagesGoThrough(t *testing.T) {
 	shared.OnlyLong(t)
 	const boundMiB = 512
