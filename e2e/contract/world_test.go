@@ -9,13 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/switchboard/switchboard/e2e/gittest"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
+	"github.com/switchboard/switchboard/e2e/gittest"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/impl/platform/encoder"
 	"github.com/switchboard/switchboard/impl/platform/encoder/encodertest"

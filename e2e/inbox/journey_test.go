@@ -11,12 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/switchboard/switchboard/e2e/mailtest"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/mailtest"
 	"github.com/switchboard/switchboard/gen/api"
 )
 

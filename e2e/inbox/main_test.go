@@ -11,12 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/platform/clock"
-
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/platform/clock"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

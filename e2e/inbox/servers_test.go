@@ -12,14 +12,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/switchboard/switchboard/e2e/mailtest"
-
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/jhillyerd/enmime/v2"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/mailtest"
 )
 
 // smtpServer is a mail server whose mail a test can read.

@@ -1,18 +1,15 @@
 package cli
 
 import (
-	"os"
-
-	"golang.org/x/term"
-
-	"github.com/switchboard/switchboard/impl/sdk"
-
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/sdk"
 )
 
 const dataHelp = "a JSON object that fits the action's response_schema, or @FILE"

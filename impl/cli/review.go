@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -15,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/sdk"
 )
 
 func jobsDiffCommand() *cobra.Command {
@@ -99,7 +98,7 @@ func mergeJob(c *call, id string) error {
 // attachToJob replaces this process with the job's CLI.
 func attachToJob(c *call, id string) error {
 	// A server elsewhere has neither its sessions here, nor any business choosing a program to run here.
-	if !isLoopback(c.URL) {
+	if !sdk.IsLoopback(c.URL) {
 		return usage("the session is on the server's machine: run this there, with the server's loopback address")
 	}
 	open, err := body(c.AttachJobWithResponse(c.ctx, id, api.Empty{}))
@@ -118,9 +117,4 @@ func attachToJob(c *call, id string) error {
 	}
 	c.notef("Opening the session in %s", open.Folder)
 	return syscall.Exec(open.Command[0], open.Command, os.Environ())
-}
-
-func isLoopback(server string) bool {
-	parsed, err := url.Parse(server)
-	return err == nil && (strings.EqualFold(parsed.Hostname(), "localhost") || net.ParseIP(parsed.Hostname()).IsLoopback())
 }

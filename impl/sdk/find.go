@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/netip"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,7 +31,7 @@ func Find(dataDir string, options ...client.ClientOption) (*Client, error) {
 		if err != nil {
 			return nil, fmt.Errorf("SWITCHBOARD_URL: %w", err)
 		}
-		if !isLoopback(parsed.Hostname()) {
+		if !IsLoopback(address) {
 			return nil, fmt.Errorf("set SWITCHBOARD_TOKEN too: this machine's owner token is not sent to %s", parsed.Host)
 		}
 	}
@@ -48,9 +48,10 @@ func Find(dataDir string, options ...client.ClientOption) (*Client, error) {
 	return New(address, append([]client.ClientOption{WithToken(token)}, options...)...)
 }
 
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+// IsLoopback reports whether a server's address, such as http://127.0.0.1:8766, is on this machine.
+func IsLoopback(address string) bool {
+	parsed, err := parseAddress(address)
+	return err == nil && (strings.EqualFold(parsed.Hostname(), "localhost") || net.ParseIP(parsed.Hostname()).IsLoopback())
 }
 
 // DataDir is the data folder: named, else SWITCHBOARD_DATA_DIR, else ~/.switchboard. It need not exist.

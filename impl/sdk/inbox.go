@@ -30,7 +30,7 @@ type Inbox struct {
 func Discover(ctx context.Context, site string, options ...client.ClientOption) (*Inbox, error) {
 	if site = strings.TrimSpace(site); !strings.Contains(site, "://") {
 		scheme := "https://"
-		if guess, err := url.Parse(scheme + site); err == nil && isLoopback(guess.Hostname()) {
+		if IsLoopback(scheme + site) {
 			scheme = "http://"
 		}
 		site = scheme + site

@@ -10,10 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/inbox/attachments"
-	"github.com/switchboard/switchboard/impl/inbox/hooks"
-	"github.com/switchboard/switchboard/impl/platform/access"
-
 	"github.com/gin-gonic/gin"
 
 	"github.com/switchboard/switchboard/gen/api"
@@ -21,9 +17,12 @@ import (
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/hooks"
 	"github.com/switchboard/switchboard/impl/inbox/intake"
 	"github.com/switchboard/switchboard/impl/inbox/responses"
+	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/models"
 )
 

@@ -6,10 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/inbox/events"
-	"github.com/switchboard/switchboard/impl/inbox/hooks"
-	"github.com/switchboard/switchboard/impl/inbox/queue"
-
 	"github.com/gin-gonic/gin"
 
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
@@ -20,10 +16,13 @@ import (
 	"github.com/switchboard/switchboard/impl/inbox/classify"
 	"github.com/switchboard/switchboard/impl/inbox/delivery"
 	"github.com/switchboard/switchboard/impl/inbox/drafts"
+	"github.com/switchboard/switchboard/impl/inbox/events"
+	"github.com/switchboard/switchboard/impl/inbox/hooks"
 	"github.com/switchboard/switchboard/impl/inbox/intake"
 	"github.com/switchboard/switchboard/impl/inbox/letters"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/inbox/precedents"
+	"github.com/switchboard/switchboard/impl/inbox/queue"
 	"github.com/switchboard/switchboard/impl/inbox/replies"
 )
 

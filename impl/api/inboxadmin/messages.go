@@ -4,14 +4,13 @@ import (
 	"context"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/inbox"
-	"github.com/switchboard/switchboard/impl/inbox/attachments"
-	"github.com/switchboard/switchboard/impl/inbox/queue"
-
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/inbox/queue"
 	"github.com/switchboard/switchboard/models"
 )
 

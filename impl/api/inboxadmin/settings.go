@@ -3,10 +3,9 @@ package inboxadmin
 import (
 	"context"
 
-	"github.com/switchboard/switchboard/impl/inbox"
-
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
+	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/models"
 )

@@ -4,10 +4,6 @@ package operations
 import (
 	"context"
 
-	"github.com/switchboard/switchboard/impl/inbox/attachments"
-
-	"github.com/switchboard/switchboard/impl/inbox/messages"
-
 	"github.com/gin-gonic/gin"
 
 	"github.com/switchboard/switchboard/gen/operationsapi"
@@ -15,6 +11,8 @@ import (
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/workflows"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/ops/metrics"
 	"github.com/switchboard/switchboard/impl/ops/retention"
 	"github.com/switchboard/switchboard/impl/platform/access"

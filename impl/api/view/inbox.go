@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/switchboard/switchboard/impl/inbox/attachments"
-
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
+	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/platform/webhook"
 	"github.com/switchboard/switchboard/models"

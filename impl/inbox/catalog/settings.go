@@ -6,10 +6,9 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/switchboard/switchboard/impl/inbox"
-
 	"gorm.io/gorm"
 
+	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/precondition"
 	"github.com/switchboard/switchboard/impl/platform/problem"

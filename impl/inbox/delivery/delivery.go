@@ -7,11 +7,8 @@ import (
 	"log/slog"
 	"time"
 
-	"gorm.io/gorm"
-
-	"github.com/switchboard/switchboard/impl/platform/secret"
-
 	"github.com/riverqueue/river"
+	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
@@ -19,6 +16,7 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/clock"
 	"github.com/switchboard/switchboard/impl/platform/mail"
+	"github.com/switchboard/switchboard/impl/platform/secret"
 	"github.com/switchboard/switchboard/impl/platform/tasks"
 	"github.com/switchboard/switchboard/impl/platform/webhook"
 	"github.com/switchboard/switchboard/models"

@@ -8,12 +8,11 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/switchboard/switchboard/impl/inbox"
-	"github.com/switchboard/switchboard/impl/platform/access"
-
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
+	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/impl/platform/webhook"
 	"github.com/switchboard/switchboard/models"

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/switchboard/switchboard/impl/inbox/messages"
-
 	"github.com/riverqueue/river"
 	"github.com/tidwall/gjson"
 	"gorm.io/gorm"
@@ -15,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/inbox/responses"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/problem"

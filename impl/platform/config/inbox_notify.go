@@ -46,7 +46,7 @@ func (c *Config) checkInbox() error {
 	for i := range n.Events {
 		faults = append(faults, oneOf("notify.events", &n.Events[i],
 			"draft_waiting", "draft_failed", "delivery_failed", "reply_refused", "mail_login_failed", "sign_in_lapsed",
-			"job_ended", "approval_waiting", "schedule_missed", "message_due_soon", "message_overdue"))
+			"job_ended", "approval_waiting", "schedule_missed", "message_due_soon", "message_overdue", "budget_spent"))
 	}
 	return errors.Join(faults...)
 }
