@@ -176,6 +176,9 @@ func TestTheInboxToolsAreOptInAndSendingIsOnlyLocal(t *testing.T) {
 	offer := use[api.InboxResponseRecord](staff, "respond_to_inbox_message", object{
 		"message_id": id, "body": "Nine coins.", "attachments": []object{{"name": "offer.txt", "text": "Three for nine."}},
 	}).Attachments[0]
+	colleague := overHTTP(t, shop.Server, shop.Token("desk", api.ScopeInboxManage), "?tools=inbox")
+	assert.Contains(t, colleague.call(true, "respond_to_inbox_message", object{"message_id": id, "body": "Ten."}),
+		"Nine coins.", "the second to answer is warned")
 	assert.Contains(t, sender.call(false, "read_inbox_attachment",
 		object{"site": shop.URL, "message_id": id, "attachment_id": offer.ID}),
 		"Three for nine.")

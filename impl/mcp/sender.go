@@ -25,12 +25,12 @@ type siteAccess struct {
 
 type outgoing struct {
 	siteAccess
-	Action     string         `json:"action,omitempty" jsonschema:"One of the site's actions. Leave it out for a free-form message, which needs a subject."`
+	Action     string         `json:"action,omitempty" jsonschema:"One of the site's actions. Without it, give a subject."`
 	Parameters map[string]any `json:"parameters,omitempty"`
 	Subject    string         `json:"subject,omitempty"`
 	Body       string         `json:"body,omitempty"`
 	ThreadID   string         `json:"thread_id,omitempty"`
-	ReplyTo    string         `json:"reply_to,omitempty" jsonschema:"The id of your earlier message that this one continues. It then needs no action or subject."`
+	ReplyTo    string         `json:"reply_to,omitempty" jsonschema:"The id of your message that this continues. No subject is needed."`
 	Files      []file         `json:"attachments,omitempty"`
 }
 
