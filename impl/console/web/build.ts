@@ -28,7 +28,7 @@ for (const name of ["swagger-ui-bundle.js", "swagger-ui-bundle.js.LICENSE.txt", 
 }
 
 // The binary carries these libraries, so it carries their licences.
-const bundled = Object.keys(metafile.inputs).flatMap((path) => path.match(/^node_modules\/((?:@[^/]+\/)?[^/]+)/)?.[1] ?? []);
+const bundled = Object.keys(metafile.inputs).flatMap((path) => path.match(/(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/]+)/)?.[1] ?? []);
 let licences = "";
 for (const library of [...new Set([...bundled, "swagger-ui-dist"])].sort()) {
   const files = (await readdir(`node_modules/${library}`)).filter((name) => /licen[cs]e$|^licen[cs]e\.|^notice/i.test(name));

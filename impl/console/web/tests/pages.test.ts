@@ -39,6 +39,10 @@ async function checkLooks(page: Page) {
         faults.push(`${width} ${colorScheme} ${id} ${nodes.length}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`);
     }
     if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) faults.push(`wider than ${width}`);
+    const cramped = await page
+      .locator("input:not([type=checkbox], [type=radio], .swagger-ui *):visible")
+      .evaluateAll((inputs) => inputs.filter((input) => input.clientWidth < 60).map((input) => input.outerHTML));
+    faults.push(...cramped.map((input) => `${width} too narrow to type in: ${input}`));
   }
   await page.setViewportSize({ width: 1280, height: 800 });
   assert.deepEqual(faults, []);
