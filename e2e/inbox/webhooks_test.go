@@ -1,9 +1,11 @@
 package inbox_test
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -19,6 +21,7 @@ import (
 	"github.com/switchboard/switchboard/e2e/gittest"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/sdk"
 )
 
 func TestABackendGetsEachMessageByWebhookAndAnswersIt(t *testing.T) {
@@ -50,8 +53,10 @@ func TestABackendGetsEachMessageByWebhookAndAnswersIt(t *testing.T) {
 
 	misrouted := s.send(withFiles()).ID
 	s.reroute(misrouted, "orders")
-	backend.next(secret, &posted)
-	assert.Equal(t, misrouted, posted.ID)
+	raw := backend.next(secret, &posted)
+	verified, err := sdk.VerifyMessage(&http.Request{Header: raw.header, Body: io.NopCloser(bytes.NewReader(raw.body))}, secret)
+	require.NoError(t, err)
+	assert.Equal(t, misrouted, verified.ID)
 }
 
 func TestAnActionsWebhookGoesThroughTheAddressGuard(t *testing.T) {

@@ -113,3 +113,6 @@ func OrNull(text string) *string {
 
 // Day is how statistics and budgets name the day of a time.
 func Day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+// TimeText is how a time is written for staff to read.
+func TimeText(t time.Time) string { return t.Local().Format("2006-01-02 15:04 MST") }

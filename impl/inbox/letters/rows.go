@@ -81,7 +81,7 @@ func passageOf(turn messages.Turn) Row {
 		lines = append(lines, "Files: "+attachments.Names(turn.Attachments))
 	}
 	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
-	return Row{Name: name + ", " + timeText(&turn.At), Value: strings.Join(lines, "\n")}
+	return Row{Name: name + ", " + inbox.TimeText(turn.At), Value: strings.Join(lines, "\n")}
 }
 
 // timeText is empty for no time.
@@ -89,7 +89,7 @@ func timeText(at *time.Time) string {
 	if at == nil {
 		return ""
 	}
-	return at.Local().Format("2006-01-02 15:04 MST")
+	return inbox.TimeText(*at)
 }
 
 func howChosen(m models.InboxMessage) string {

@@ -89,7 +89,7 @@ func (q *Queue) tell(tx *models.Tx, m models.InboxMessage, kind models.DeliveryK
 	notice := inbox.Notice{
 		Event: api.NotificationEventMessageDueSoon, About: m.ID, Title: "A message for " + m.Action + " is due soon",
 		Detail: fmt.Sprintf("It is to be answered by %s, and %s has it.\n\n%s",
-			m.DueAt.Local().Format("2006-01-02 15:04 MST"), cmp.Or(m.Assignee, "nobody"), inbox.ExcerptOf(m)),
+			inbox.TimeText(*m.DueAt), cmp.Or(m.Assignee, "nobody"), inbox.ExcerptOf(m)),
 	}
 	if kind == models.DeliveryEscalation {
 		notice.Event, notice.Title = api.NotificationEventMessageOverdue, "A message for "+m.Action+" is overdue"

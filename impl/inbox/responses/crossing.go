@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/delivery"
@@ -31,7 +30,7 @@ func (r *Responder) guardAgainstCrossing(tx *models.Tx, m models.InboxMessage, a
 	earlier := latest[0]
 	if content.IfUnanswered {
 		return problem.New(http.StatusConflict, "already_answered", "%s answered this at %s: “%s”",
-			earlier.Author, earlier.CreatedAt.Local().Format(time.DateOnly+" 15:04 MST"),
+			earlier.Author, inbox.TimeText(earlier.CreatedAt),
 			inbox.Shorten(cmp.Or(earlier.Body, earlier.StructuredData), maxQuoted))
 	}
 	earlierByMail, err := delivery.CameByMail(tx.DB, earlier)
