@@ -32,7 +32,8 @@ func openSQLite(path string) (*sqlite, error) {
 		return nil, err
 	}
 	// FULL makes an acknowledged write survive a power cut; group commit pays for it.
-	const writing = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_secure_delete=on"
+	// Keys that are hashes touch pages all over their index, so the writer caches 16 MiB and not SQLite's usual 2.
+	const writing = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_secure_delete=on&_cache_size=-16384"
 	writer := sql.OpenDB(writerSource(sqliteSource(path, writing)))
 	writer.SetMaxOpenConns(1)
 	return &sqlite{

@@ -20,7 +20,7 @@ const (
 	longestWrite = 2000 // bytes; a longer statement is a batch, whose length seldom recurs
 )
 
-var writeStatement = regexp.MustCompile(`^(INSERT|UPDATE|DELETE) `)
+var writeStatement = regexp.MustCompile(`^(INSERT|UPDATE|DELETE|SAVEPOINT|RELEASE) `)
 
 // writerSource is a driver.Connector.
 type writerSource string

@@ -420,7 +420,7 @@ paths:
         The job is canceled when its last waiting caller leaves, or after the server's `wait_timeout`.
         With `bridge.background` nobody waits: the answer is a 202 with the job.
       security: [{token: [read, submit]}]
-      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, nullIsAbsent: true, anyQuery: true}
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, carriesFiles: true, nullIsAbsent: true, anyQuery: true}
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
         - name: X-Bridge-Image-Revision
@@ -468,7 +468,7 @@ paths:
       summary: Create a response
       description: OpenAI's Responses API, on the same durable jobs and with the same policy for options as a chat completion.
       security: [{token: [read, submit]}]
-      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, nullIsAbsent: true, anyQuery: true}
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, carriesFiles: true, nullIsAbsent: true, anyQuery: true}
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -552,7 +552,7 @@ paths:
       summary: Create a message
       description: Anthropic's Messages API, on the same durable jobs and with the same policy for options as a chat completion.
       security: [{token: [read, submit]}]
-      x-policy: {listener: main, errors: anthropic, maxBodyBytes: 33554432, nullIsAbsent: true, anyQuery: true}
+      x-policy: {listener: main, errors: anthropic, maxBodyBytes: 33554432, carriesFiles: true, nullIsAbsent: true, anyQuery: true}
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -755,7 +755,7 @@ paths:
       summary: Start an agent job
       description: The CLI works on the task with its own tools, in the background. `/result` waits for the end.
       security: [{token: [read, submit]}]
-      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432}
+      x-policy: {listener: main, errors: openai, maxBodyBytes: 33554432, carriesFiles: true}
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:

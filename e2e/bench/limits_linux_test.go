@@ -5,8 +5,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 	"text/tabwriter"
@@ -71,9 +69,7 @@ func BenchmarkFarOverTheLimits(b *testing.B) {
 		require.NoError(b, response.Body.Close())
 		require.Contains(b, []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge}, response.StatusCode, c.name)
 
-		peak, _ := strconv.Atoi(regexp.MustCompile(`VmHWM:\s+(\d+)`).
-			FindStringSubmatch(harness.FileText(b, fmt.Sprint("/proc/", server.PID(), "/status")))[1])
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", c.name, response.StatusCode, took.Milliseconds(), peak>>10)
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", c.name, response.StatusCode, took.Milliseconds(), server.PeakMiB())
 		server.Stop()
 	}
 	_ = table.Flush()

@@ -62,7 +62,7 @@ type accepted struct {
 	headers func() (servedBy, ignored *string)
 }
 
-// submit makes the call's job.
+// submit makes the call's job. Its caller then lets go of the request, which is on disk, before it waits for the answer.
 func (h Handlers) submit(ctx context.Context, c call) (*accepted, error) {
 	caller := access.Caller(ctx)
 	target, native, err := h.Profiles.Choose(ctx, caller, c.model)
@@ -85,9 +85,11 @@ func (h Handlers) submit(ctx context.Context, c call) (*accepted, error) {
 	if err != nil {
 		return nil, err
 	}
+	gateway.ReleaseBody(ctx)
+	set, dropped, execution := c.Options, c.Dropped, spec.Execution // the function below must not keep all of c alive
 	return &accepted{ticket, func() (servedBy, ignored *string) {
 		name := ticket.ServedBy()
-		options := ignoredOptions(c.Options, spec.Execution, cmp.Or(h.Profiles.Named(name), target))
-		return gateway.OrNull(name), ignoredHeader(c.Dropped, gateway.UnknownFields(ctx), options)
+		options := ignoredOptions(set, execution, cmp.Or(h.Profiles.Named(name), target))
+		return gateway.OrNull(name), ignoredHeader(dropped, gateway.UnknownFields(ctx), options)
 	}}, nil
 }

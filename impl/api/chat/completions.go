@@ -33,6 +33,7 @@ func (h Handlers) CreateChatCompletion(
 	if err != nil {
 		return nil, err
 	}
+	body.Messages, body.Tools = nil, nil
 	job := ticket.Job
 	if body.Bridge.Background {
 		_, ignored := ticket.headers()

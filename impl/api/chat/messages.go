@@ -41,12 +41,14 @@ func (h Handlers) CreateAnthropicMessage(
 	if err != nil {
 		return nil, err
 	}
+	*body = api.AnthropicRequest{Stream: body.Stream}
+	showReasoning := decoded.Request.ShowReasoning
 
 	headers := chatapi.CreateAnthropicMessage200ResponseHeaders{XBridgeJobID: ticket.Job.ID}
 	if body.Stream {
 		headers.CacheControl, headers.XAccelBuffering = sse.CacheControl, sse.AccelBuffering
 		out := &sse.Stream{}
-		events := anthropic.NewWriter(ticket.Job, decoded.Request, func(event api.AnthropicEvent) {
+		events := anthropic.NewWriter(ticket.Job, showReasoning, func(event api.AnthropicEvent) {
 			out.Named(string(event.Type), event)
 		})
 		err := h.stream(ctx, out, ticket, messageStream{events, out})
@@ -57,7 +59,7 @@ func (h Handlers) CreateAnthropicMessage(
 	answer, err := ticket.Wait(ctx)
 	headers.XBridgeProfile, headers.XBridgeIgnored = ticket.headers()
 	return chatapi.CreateAnthropicMessage200JSONResponse{
-		Body: anthropic.Whole(ticket.Job, decoded.Request, answer), Headers: headers,
+		Body: anthropic.Whole(ticket.Job, showReasoning, answer), Headers: headers,
 	}, err
 }
 

@@ -32,6 +32,7 @@ func (h Handlers) CreateResponse(
 		return nil, err
 	}
 	response := responses.New(ticket.Job, body, decoded.Request)
+	*body = api.ResponseRequest{Stream: body.Stream, Background: body.Background}
 	if response.IsStored { // while the model is already at work
 		if err := h.responses().Save(ctx, response); err != nil {
 			ticket.Close()

@@ -67,7 +67,7 @@ func (g *Gateway) readBody(c *gin.Context, operation *contract.Operation) (*held
 		inMemory = SmallBody
 	}
 	if c.Request.ContentLength > inMemory {
-		return g.spool.take(c.Request.Context(), nil, body)
+		return g.spools[operation.Listener].take(c.Request.Context(), nil, body)
 	}
 	body.startClock()
 	start, err := io.ReadAll(io.LimitReader(body, inMemory+1))
@@ -75,7 +75,7 @@ func (g *Gateway) readBody(c *gin.Context, operation *contract.Operation) (*held
 	case err != nil:
 		return nil, err
 	case int64(len(start)) > inMemory: // its length was not announced
-		return g.spool.take(c.Request.Context(), start, body)
+		return g.spools[operation.Listener].take(c.Request.Context(), start, body)
 	}
 	body.stopClock()
 	return &heldBody{data: start}, nil

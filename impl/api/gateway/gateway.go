@@ -38,7 +38,8 @@ type Gateway struct {
 	proxies     []string
 	public      bool
 	bodyTimeout time.Duration
-	spool       *spool
+	// spools has one for each listener's operations, so that strangers' uploads never hold up the owner's.
+	spools map[string]*spool
 }
 
 // New returns the gateway to the operations of a contract.
@@ -52,12 +53,14 @@ func New(operations contract.Contract, tokens *access.Tokens, cfg config.Config,
 	return &Gateway{
 		proxies:     proxies,
 		bodyTimeout: bodyTimeout,
-		spool:       newSpool(cfg.DataDir),
-		contract:    operations,
-		tokens:      tokens,
-		log:         log,
-		sites:       newSites(cfg),
-		anonymous:   access.NewLimiter(cfg.AnonymousRequestsPerMinute),
+		spools: map[string]*spool{
+			contract.ListenerMain: newSpool(cfg.DataDir), contract.ListenerPublic: newSpool(cfg.DataDir),
+		},
+		contract:  operations,
+		tokens:    tokens,
+		log:       log,
+		sites:     newSites(cfg),
+		anonymous: access.NewLimiter(cfg.AnonymousRequestsPerMinute),
 		limits: map[string]*access.Limiter{
 			contract.RateOrdinary: access.NewLimiter(cfg.RequestsPerMinute),
 			contract.RateControl:  access.NewLimiter(cfg.RequestsPerMinute),

@@ -19,18 +19,17 @@ func (h Handlers) GetJobStats(
 	if last := start.Add(step * time.Duration(len(periods)-1)); start.Year() < 0 || last.Year() > 9999 {
 		return nil, problem.Invalid("since: every period must start within the years 0 to 9999.")
 	}
-	for i := range periods {
-		end := start.Add(step)
-		stats, err := h.Engine.Store.Stats(ctx, access.Caller(ctx), start, end)
-		if err != nil {
-			return nil, err
-		}
+	all, err := h.Engine.Statistics.Of(ctx, access.Caller(ctx), start, step, len(periods))
+	if err != nil {
+		return nil, err
+	}
+	for i, stats := range all {
 		periods[i] = api.JobPeriod{
 			Start: start, Jobs: stats.Jobs, Failed: stats.Failed,
 			InputTokens: stats.InputTokens, CachedTokens: stats.CachedTokens, OutputTokens: stats.OutputTokens,
 			MedianLatencyMs: stats.MedianLatency.Milliseconds(), P95LatencyMs: stats.P95Latency.Milliseconds(),
 		}
-		start = end
+		start = start.Add(step)
 	}
 	return jobsapi.GetJobStats200JSONResponse{Periods: periods}, nil
 }

@@ -37,7 +37,9 @@ type attempt struct {
 	profile *profile.Profile
 	// call is nil when nobody was waiting at the start.
 	call *call
-	stop context.CancelCauseFunc
+	// given is the request of a call that did not have to queue.
+	given *turn.Request
+	stop  context.CancelCauseFunc
 
 	timeLimit *timeLimit
 	// session is the one in which the CLI has kept its latest prompt. It is empty until then.
@@ -60,6 +62,9 @@ type attempt struct {
 func beginAttempt(e *Engine, job *models.Job) {
 	ctx, stop := context.WithCancelCause(context.Background())
 	a := &attempt{engine: e, job: job, profile: e.profiles.Named(job.Profile), call: e.calls.get(job.ID), stop: stop}
+	if a.call != nil {
+		a.given = a.call.request.Swap(nil)
+	}
 	e.attempts.add(a)
 	e.running.Go(func() {
 		defer e.attempts.remove(a)
@@ -120,17 +125,16 @@ func (a *attempt) infer(ctx context.Context) (turn.Answer, error) {
 	return answer, err
 }
 
-// request spares a waiting call the reading of what is still in memory.
 func (a *attempt) request(ctx context.Context) (turn.Request, error) {
-	if a.call != nil {
-		return a.call.spec.Request, nil
+	if a.given != nil {
+		return *a.given, nil
 	}
 	return a.engine.Store.Request(ctx, a.job)
 }
 
 // emitter is nil unless a caller is streaming.
 func (a *attempt) emitter() func(turn.Event) {
-	if a.call == nil || !a.call.spec.Streaming {
+	if a.call == nil || !a.call.streaming {
 		return nil
 	}
 	return func(event turn.Event) { a.call.emit(a.job.Profile, event) }

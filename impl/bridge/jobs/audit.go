@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/journal"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
@@ -77,7 +78,7 @@ func (a *attempt) record(tx *models.Tx, job *models.Job, activity worker.Activit
 func truncate(text string, characters int) string {
 	for offset := range text {
 		if characters == 0 {
-			return text[:offset]
+			return strings.Clone(text[:offset]) // a part would keep the whole in memory
 		}
 		characters--
 	}

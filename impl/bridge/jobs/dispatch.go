@@ -25,7 +25,7 @@ type dispatcher struct {
 type candidate struct {
 	ID        string
 	Principal string
-	Routing   routing `gorm:"embedded"`
+	Routing   routing
 	WritesIn  string
 	Node      string
 	Asking    bool
@@ -46,7 +46,7 @@ const queueHeads = `WITH RECURSIVE heads (id) AS (
 			head.background, head.writes_in || '', head.node || '', '~')
 		ORDER BY ` + queueKey + `, id LIMIT 1)
 	FROM heads CROSS JOIN jobs AS head WHERE head.id = heads.id
-) SELECT jobs.id, ` + queueKey + ` FROM heads CROSS JOIN jobs WHERE jobs.id = heads.id AND ` + onWorker
+) SELECT jobs.id, asking, ` + queueKey + ` FROM heads CROSS JOIN jobs WHERE jobs.id = heads.id AND ` + onWorker
 
 // runAtEnd has a transaction end by starting whatever may start here, and offering the rest to other nodes.
 func (d *dispatcher) runAtEnd(tx *models.Tx) {
@@ -72,13 +72,17 @@ func (d *dispatcher) run(tx *models.Tx) error {
 	if !e.open.Load() || !e.node.holdsLease() {
 		return nil
 	}
+	heads, err := scanCandidates(tx.Raw(queueHeads))
+	d.full.Store(false)
+	if err != nil || len(heads) == 0 {
+		return err
+	}
 	running, err := liveJobs(tx.DB)
 	if err != nil {
 		return err
 	}
-	d.full.Store(false)
 	for d.hasAnySlot(running) {
-		next, err := d.next(tx, running)
+		next, err := d.next(tx, heads, running)
 		if err != nil || next == nil {
 			return err
 		}
@@ -86,20 +90,41 @@ func (d *dispatcher) run(tx *models.Tx) error {
 		if err != nil {
 			return err
 		}
-		if !started {
-			continue
+		if started {
+			next.Node = e.node.name
+			running = append(running, *next)
 		}
-		next.Node = e.node.name
-		running = append(running, *next)
+		if heads, err = scanCandidates(tx.Raw(queueHeads)); err != nil || len(heads) == 0 {
+			return err
+		}
 	}
 	d.full.Store(true)
 	return nil
 }
 
 // liveJobs returns the jobs that a worker is running, on any node.
-func liveJobs(db *gorm.DB) (running []candidate, err error) {
-	err = db.Raw("SELECT id, asking, " + queueKey + " FROM jobs WHERE " + isLiveOnWorker).Scan(&running).Error
-	return running, err
+func liveJobs(db *gorm.DB) ([]candidate, error) {
+	return scanCandidates(db.Raw("SELECT id, asking, " + queueKey + " FROM jobs WHERE " + isLiveOnWorker))
+}
+
+// scanCandidates names its fields, since GORM's reflection would take much of the writer's time.
+func scanCandidates(query *gorm.DB) (all []candidate, err error) {
+	rows, err := query.Rows()
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var c candidate
+		r := &c.Routing
+		err := rows.Scan(&c.ID, &c.Asking, &c.Principal, &r.Profile, &r.NativeModel, &r.Route, (*string)(&r.Execution),
+			&r.Background, &c.WritesIn, &c.Node)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, c)
+	}
+	return all, rows.Err()
 }
 
 // start claims a job for the profile that was chosen, unless its budget holds it or that profile may no longer serve it.
@@ -134,15 +159,8 @@ func (d *dispatcher) start(tx *models.Tx, chosen candidate) (started bool, err e
 	return true, nil
 }
 
-// next returns the queued job that should start beside the running ones, with the profile to run it, or nil.
-func (d *dispatcher) next(tx *models.Tx, running []candidate) (*candidate, error) {
-	var heads []candidate
-	if err := tx.Raw(queueHeads).Scan(&heads).Error; err != nil {
-		return nil, err
-	}
-	if len(heads) == 0 {
-		return nil, nil
-	}
+// next returns the head of the queue that should start beside the running jobs, with the profile to run it, or nil.
+func (d *dispatcher) next(tx *models.Tx, heads, running []candidate) (*candidate, error) {
 	gates, err := d.engine.Gates.load(tx.DB)
 	if err != nil {
 		return nil, err

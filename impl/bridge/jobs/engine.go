@@ -33,11 +33,12 @@ const (
 
 // Engine is the job queue and its state machine.
 type Engine struct {
-	Store     Store
-	Gates     *Gates
-	Hosts     Hosts
-	Approvals *Approvals
-	Budgets   *usage.Budgets
+	Store      Store
+	Statistics *Statistics
+	Gates      *Gates
+	Hosts      Hosts
+	Approvals  *Approvals
+	Budgets    *usage.Budgets
 
 	db         *models.DB
 	journal    *journal.Journal
@@ -82,8 +83,8 @@ type Parts struct {
 // New returns an engine that takes jobs, and runs none until Start.
 func New(parts Parts) *Engine {
 	e := &Engine{
-		Store: Store{DB: parts.DB},
-		db:    parts.DB, journal: parts.Journal, profiles: parts.Profiles, cfg: parts.Config, clock: parts.Clock,
+		Store: Store{DB: parts.DB}, Statistics: newStatistics(parts.DB),
+		db: parts.DB, journal: parts.Journal, profiles: parts.Profiles, cfg: parts.Config, clock: parts.Clock,
 		log: parts.Log, supervisor: parts.Supervisor,
 	}
 	e.alive, e.end = context.WithCancel(context.Background())

@@ -159,6 +159,7 @@ func (e *Engine) endAttempt(tx *models.Tx, job *models.Job, trigger Trigger, ent
 
 // announce tells this process of a move that has been committed.
 func (e *Engine) announce(job *models.Job, trigger Trigger) {
+	e.Statistics.noteChange(job.ID)
 	switch {
 	case job.Status == models.JobPauseRequested || job.Status == models.JobCancelRequested:
 		if running := e.attempts.get(job.ID); running != nil {

@@ -56,6 +56,9 @@ func (e *Engine) Submit(ctx context.Context, spec Spec, key idempotency.Key) (*T
 	if err != nil {
 		return nil, err
 	}
+	if ticket.call != nil {
+		ticket.call.request.Store(nil)
+	}
 	return ticket, nil
 }
 

@@ -58,7 +58,8 @@ func (t *callTable) join(jobID string, spec *Spec) *call {
 		t.byJob = map[string]*call{}
 	}
 	if t.byJob[jobID] == nil {
-		t.byJob[jobID] = &call{spec: spec}
+		t.byJob[jobID] = &call{streaming: spec.Streaming}
+		t.byJob[jobID].request.Store(&spec.Request)
 	}
 	t.byJob[jobID].waiters.Add(1)
 	return t.byJob[jobID]

@@ -17,7 +17,10 @@ import (
 // call carries a job's answer to those who wait for it, in memory. It keeps every event, so a slow reader never holds
 // the worker up, and one who joins late misses nothing.
 type call struct {
-	spec    *Spec
+	streaming bool
+	// request spares an attempt that begins in the job's first commit the reading of it. Then it is let go, so that a
+	// queue takes no memory.
+	request atomic.Pointer[turn.Request]
 	waiters atomic.Int64
 	changed wake.Signal
 
@@ -80,7 +83,7 @@ func (t *Ticket) attach(spec *Spec) {
 	e := t.engine
 	t.startTimer()
 	if t.Job.Status.Ended() || t.Job.Status == models.JobPaused {
-		t.call = &call{spec: spec, ended: t.Job}
+		t.call = &call{ended: t.Job}
 	} else {
 		t.call = e.calls.join(t.Job.ID, spec)
 	}

@@ -6,12 +6,13 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-const topicForgotten models.Topic = "forgotten"
+// TopicForgotten is published when jobs are deleted.
+const TopicForgotten models.Topic = "forgotten"
 
 // Forget is called before jobs are deleted, and with them their audit. Their events keep their numbers,
 // so that no reader's cursor expires, and lose their data.
 func Forget(tx *models.Tx, jobIDs []string) error {
-	tx.Publish(topicForgotten, models.AnyKey)
+	tx.Publish(TopicForgotten, models.AnyKey)
 	if err := tx.Model(&models.Event{}).Where("job_id IN ?", jobIDs).Update("data", []byte("{}")).Error; err != nil {
 		return err
 	}

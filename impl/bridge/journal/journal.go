@@ -79,7 +79,7 @@ type Journal struct {
 func New(db *models.DB) *Journal {
 	j := &Journal{db: db}
 	db.Listen(topicEvents, func(string) { j.changed.Send() })
-	db.Listen(topicForgotten, func(string) { go j.tail.clear() }) // a reader may be holding the tail for a query
+	db.Listen(TopicForgotten, func(string) { go j.tail.clear() }) // a reader may be holding the tail for a query
 	return j
 }
 

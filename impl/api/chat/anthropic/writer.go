@@ -21,18 +21,18 @@ type Writer struct {
 }
 
 // NewWriter passes each event to send.
-func NewWriter(job *models.Job, request turn.Request, send func(api.AnthropicEvent)) *Writer {
+func NewWriter(job *models.Job, showReasoning bool, send func(api.AnthropicEvent)) *Writer {
 	w := &Writer{send: send, message: api.AnthropicMessage{
 		ID: IDPrefix + job.ID, Type: api.AnthropicMessageTypeMessage, Role: api.AnthropicMessageRoleAssistant,
 		Model: job.Model, Content: []api.AnthropicBlock{},
 	}}
-	w.blocks = dialect.Blocks{To: w, ShowReasoning: request.ShowReasoning}
+	w.blocks = dialect.Blocks{To: w, ShowReasoning: showReasoning}
 	return w
 }
 
 // Whole renders a job's whole answer.
-func Whole(job *models.Job, request turn.Request, answer turn.Answer) api.AnthropicMessage {
-	w := NewWriter(job, request, func(api.AnthropicEvent) {})
+func Whole(job *models.Job, showReasoning bool, answer turn.Answer) api.AnthropicMessage {
+	w := NewWriter(job, showReasoning, func(api.AnthropicEvent) {})
 	for _, event := range answer.Events() {
 		w.Add(event)
 	}

@@ -20,6 +20,7 @@ type Response struct {
 
 // New is the response to a request that has just been submitted.
 func New(job *models.Job, body *api.ResponseRequest, request turn.Request) *Response {
+	request.Messages = nil // a response does not show them, and they may be large
 	return &Response{Job: job, Request: request, IsStored: Stores(body), Stored: models.StoredResponse{
 		JobID: job.ID, PreviousID: body.PreviousResponseID, HasInstructions: body.Instructions != "",
 		Metadata: body.Metadata,
