@@ -113,6 +113,33 @@ func TestAReadOnlyAgentChangesNothing(t *testing.T) {
 	})
 }
 
+func loseSession(t *testing.T, cli fakemodel.CLI, job api.Job) {
+	for _, sessions := range []string{
+		".claude/projects", ".codex/sessions", ".gemini/tmp", ".local/share/opencode", job.SessionID + ".json",
+	} {
+		require.NoError(t, os.RemoveAll(filepath.Join(cli.Env["HOME"], sessions)))
+	}
+}
+
+func TestATurnWhoseSessionWasNotSavedGoesOnInANewOne(t *testing.T) {
+	t.Parallel()
+	harness.OnEachKind(t, func(t *testing.T, worker string) {
+		model := fakemodel.New(t, fakemodel.Sequence(holding, fakemodel.Say("Done.")))
+		cli := model.CLI(worker)
+		b := serveOn(t, worker, harness.Config{"default": harness.Profile(cli)})
+		id := b.submit(ask("Count the boxes.", asAgent()))
+		model.Await(0)
+		harness.Eventually(t, "the job has a session", func() bool { return b.job(id).SessionID != "" })
+		b.control(id, "pause", 200)
+		loseSession(t, cli, b.paused(id))
+
+		b.control(id, "resume", 200)
+		assert.Equal(t, "Done.", *b.ended(id, api.JobStatusSucceeded).Result)
+		assert.True(t, model.Last().Contains("do not redo what is done"))
+		assert.True(t, model.Last().Contains("Count the boxes."))
+	})
+}
+
 func TestALostSessionIsNamed(t *testing.T) {
 	t.Parallel()
 	harness.OnEachAgent(t, func(t *testing.T, worker string) {
@@ -126,10 +153,7 @@ func TestALostSessionIsNamed(t *testing.T) {
 		assert.Equal(t, 2*fakemodel.DefaultUsage.Output, b.job(id).Usage.CompletionTokens,
 			"a resumed session's old usage is not counted again")
 
-		for _, sessions := range []string{".claude/projects", ".codex/sessions", ".gemini/tmp", ".local/share/opencode",
-			b.job(id).SessionID + ".json"} {
-			require.NoError(t, os.RemoveAll(filepath.Join(cli.Env["HOME"], sessions)))
-		}
+		loseSession(t, cli, b.job(id))
 		b.post(jobs+"/"+id+"/messages", `{"text":"Third."}`)
 		assert.Equal(t, "session_not_found", b.ended(id, api.JobStatusFailed).ErrorCode)
 		b.control(id, "retry", 202)

@@ -12,9 +12,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
+	"github.com/switchboard/switchboard/e2e/shared"
 	"github.com/switchboard/switchboard/gen/api"
 )
 
@@ -51,8 +53,9 @@ func TestWithNoConfigTheCLIsOnPathAreFound(t *testing.T) {
 	s.Restart()
 	b := bridge{s, t}
 	harness.Eventually(t, "the banner is whole", func() bool { return len(b.pasted()) > 0 })
-	assert.Regexp(t, `bridge/default +claude 2\.1\.328`, b.Banner())
-	assert.Regexp(t, `bridge/codex +codex 0\.169\.0`, b.Banner())
+	pinned := gjson.Get(harness.FileText(t, shared.Root(), "tools", "package.json"), "devDependencies").Map()
+	assert.Regexp(t, `bridge/default +claude `+pinned["@anthropic-ai/claude-code"].Str+" at", b.Banner())
+	assert.Regexp(t, `bridge/codex +codex `+pinned["@openai/codex"].Str+" at", b.Banner())
 	assert.Contains(t, b.Banner(), "owner.token")
 	assert.Equal(t, []string{"claude", "codex", "default"}, b.status().Profiles)
 

@@ -44,7 +44,9 @@ func (b bridge) stepJob(runID, stepID string) (jobID string) {
 		reply := b.get(runs + "/" + runID)
 		run := harness.Decode[api.WorkflowRun](b.t, reply, 200)
 		jobID = run.Steps[slices.IndexFunc(run.Steps, func(step api.WorkflowStep) bool { return step.ID == stepID })].JobID
-		require.False(b.t, jobID == "" && run.Blocked, reply.Body)
+		if jobID == "" && run.Blocked {
+			require.FailNow(b.t, "the run is blocked", "%s%s", reply.Body, b.get(jobs+"/"+run.JobIds[len(run.JobIds)-1]).Body)
+		}
 		return jobID != ""
 	})
 	return jobID

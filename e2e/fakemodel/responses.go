@@ -177,6 +177,9 @@ func responsesItems(s *stream, reply Reply) {
 			s.event("response.reasoning_summary_text.delta", object{
 				"item_id": item["id"], "summary_index": 0, "delta": reply.Reasoning,
 			})
+			s.event("response.reasoning_summary_text.done", object{
+				"item_id": item["id"], "summary_index": 0, "text": reply.Reasoning,
+			})
 			item["summary"], item["encrypted_content"] = []object{
 				{"type": "summary_text", "text": reply.Reasoning},
 			}, "c2VhbGVk"

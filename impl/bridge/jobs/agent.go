@@ -8,6 +8,7 @@ import (
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/bridge/worker/program"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -15,10 +16,6 @@ import (
 const waitingTurns = 100
 
 func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
-	request, err := a.agentRequest(ctx)
-	if err != nil {
-		return turn.Answer{}, err
-	}
 	agent, err := a.profile.Agent()
 	if err != nil {
 		return turn.Answer{}, err
@@ -26,26 +23,40 @@ func (a *attempt) runAgent(ctx context.Context) (turn.Answer, error) {
 	if err := a.profile.CheckTerms(a.job.ReadOnly); err != nil { // the configuration may have changed since
 		return turn.Answer{}, err
 	}
+	return a.inFolder(ctx, a.isReadOnly(), func(dir string) (turn.Answer, error) {
+		answer, err := a.runInSession(ctx, agent, dir, sessionOn(a.job, a.profile))
+		// A CLI that is killed may not have saved its session yet. The turn then goes on in a new one, with a hand-over.
+		if a.job.Continues && a.session == "" && program.Is(err, turn.FailSessionNotFound) {
+			return a.runInSession(ctx, agent, dir, "")
+		}
+		return answer, err
+	})
+}
+
+// runInSession starts a new session if session is empty.
+func (a *attempt) runInSession(ctx context.Context, agent worker.Agent, dir, session string) (turn.Answer, error) {
+	request, err := a.agentRequest(ctx, dir, session)
+	if err != nil {
+		return turn.Answer{}, err
+	}
 	removeFiles, err := a.giveFiles(ctx, &request)
 	defer removeFiles()
 	if err != nil {
 		return turn.Answer{}, err
 	}
-	return a.inFolder(ctx, a.isReadOnly(), func(dir string) (turn.Answer, error) {
-		request.Dir = dir
-		return a.converseUntilChecked(ctx, agent, request)
-	})
+	return a.converseUntilChecked(ctx, agent, request)
 }
 
 func (a *attempt) isReadOnly() bool {
 	return a.job.ReadOnly || a.profile.ReadOnly()
 }
 
-func (a *attempt) agentRequest(ctx context.Context) (request worker.AgentRequest, err error) {
+func (a *attempt) agentRequest(ctx context.Context, dir, session string) (request worker.AgentRequest, err error) {
 	job, settings := a.job, a.profile.Config
 	request = worker.AgentRequest{
 		Model:    job.NativeModel,
-		Session:  sessionOn(job, a.profile),
+		Dir:      dir,
+		Session:  session,
 		ReadOnly: job.ReadOnly,
 		Limits: worker.Limits{
 			Turns: settings.MaxTurns, OutputBytes: settings.MaxOutputBytes, Subagents: settings.MaxSubagents,
@@ -62,11 +73,11 @@ func (a *attempt) agentRequest(ctx context.Context) (request worker.AgentRequest
 	if job.Asks {
 		request.Ask = a.ask
 	}
-	request.Prompt, err = a.prompt(ctx)
+	request.Prompt, err = a.prompt(ctx, session)
 	return request, err
 }
 
-func (a *attempt) prompt(ctx context.Context) (string, error) {
+func (a *attempt) prompt(ctx context.Context, session string) (string, error) {
 	if _, err := a.takeSteering(); err != nil {
 		return "", err
 	}
@@ -75,7 +86,6 @@ func (a *attempt) prompt(ctx context.Context) (string, error) {
 		return "", err
 	}
 	var note string
-	session := sessionOn(a.job, a.profile)
 	switch {
 	case session == "" && a.job.SessionHome != "" && (a.job.Continues || a.job.SessionHome != homeOf(a.profile)):
 		note, err = a.handOver(ctx)

@@ -15,7 +15,7 @@ import (
 )
 
 // This file holds every flag, variable and name of Claude Code's that Switchboard relies on.
-// Many are undocumented. All were tested with version 2.1.328.
+// Many are undocumented. All were tested with versions 2.1.328 and 2.1.358.
 
 var product = program.Product{
 	Title:        "Claude Code",

@@ -12,7 +12,7 @@ import (
 )
 
 // This file holds every setting and name of Codex's that Switchboard relies on.
-// Many are undocumented. All were tested with version 0.169.0.
+// Many are undocumented. All were tested with versions 0.169.0 and 0.177.3.
 
 var product = program.Product{
 	Title:   "Codex",
