@@ -104,12 +104,13 @@ func call(t *testing.T, s *harness.Server, method, path, body string, headers ..
 // busySite is a server whose model, mail server and callback endpoint all have trouble until it is upgraded.
 type busySite struct {
 	*harness.Server
-	t                    *testing.T
-	upgraded, calledBack atomic.Bool
-	model                *fakemodel.Model
-	mail                 *mailtest.SMTP
-	callbackURL          string
-	repository           string
+	t                                  *testing.T
+	upgraded, quotaIsReset, calledBack atomic.Bool
+	slowCalls                          atomic.Int32
+	model                              *fakemodel.Model
+	mail                               *mailtest.SMTP
+	callbackURL                        string
+	repository                         string
 }
 
 func newBusySite(t *testing.T, binary, database string) *busySite {
@@ -129,7 +130,7 @@ func newBusySite(t *testing.T, binary, database string) *busySite {
 	t.Cleanup(callbacks.Close)
 	s.callbackURL = callbacks.URL
 
-	inRepository := harness.Config{"workspace": s.repository, "permissions": "bypass"}
+	inRepository := harness.Config{"workspace": s.repository, "allow": []string{"Bash(echo:*)"}}
 	s.Server = harness.New(t, harness.Config{
 		"database": database, "node": "first", "secret_key": strings.Repeat("k", 32),
 		"profiles": harness.Config{
@@ -147,14 +148,15 @@ func newBusySite(t *testing.T, binary, database string) *busySite {
 
 func (s *busySite) reply(request *fakemodel.Request) fakemodel.Reply {
 	switch last := request.Last().Text(); {
+	case strings.HasSuffix(last, "Spend the quota.") && !s.quotaIsReset.Load():
+		return fakemodel.Exhausted(time.Now().Add(time.Hour))
 	case s.upgraded.Load():
 		return fakemodel.Say("Done.")
 	case strings.HasSuffix(last, "Write a file."):
-		return fakemodel.Shell("echo kept > new.txt; echo Take your time.")
-	case strings.Contains(last, "Take your time."):
+		return fakemodel.Shell("echo kept > new.txt")
+	case strings.HasSuffix(last, "Take your time."), len(request.Last().Results) > 0:
+		s.slowCalls.Add(1)
 		return fakemodel.Reply{Hold: fakemodel.Forever}
-	case strings.HasSuffix(last, "Spend the quota."):
-		return fakemodel.Exhausted(time.Now().Add(time.Hour))
 	default:
 		return fakemodel.Say(answer)
 	}
@@ -172,12 +174,8 @@ func (s *busySite) await(path, field, value string) {
 	})
 }
 
-func (s *busySite) awaitSlowCalls(count int) {
-	harness.Eventually(s.t, "the model is at work", func() bool {
-		return count <= len(slices.DeleteFunc(s.model.Requests(), func(r *fakemodel.Request) bool {
-			return !strings.Contains(r.Last().Text(), "Take your time.")
-		}))
-	})
+func (s *busySite) awaitSlowCalls(count int32) {
+	harness.Eventually(s.t, "the model is at work", func() bool { return s.slowCalls.Load() >= count })
 }
 
 // submit returns the path of a new background job.
@@ -258,7 +256,10 @@ func upgrade(t *testing.T, s *busySite) {
 	s.call("POST", "/v1/inbox/drafts/"+s.call("GET", "/v1/inbox/drafts?status=waiting", "").Get("drafts.0.id").Str+"/approve", "{}")
 	s.await(drafted, "response.body", answer)
 
+	s.call("POST", "/v1/bridge/admin/resume", "")
 	s.await(held, "waiting.reason", "quota")
+	assert.Len(t, s.call("GET", "/v1/bridge/status", "").Get("scheduler.gates").Array(), 1)
+	s.quotaIsReset.Store(true)
 	s.call("POST", "/v1/bridge/admin/resume", `{"openGates":true}`)
 	s.call("POST", paused+"/resume", "")
 	for _, path := range []string{paused, held, queued, workflow} {
