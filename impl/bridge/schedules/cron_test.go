@@ -71,3 +71,19 @@ func TestTimesThatCannotBeKeptAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, cause, expression)
 	}
 }
+
+func FuzzAnExpressionIsRefusedOrMovesForward(f *testing.F) {
+	for _, expression := range []string{"30 2 * * fri-7/2,1", "@Daily", "*/5 * 29 feb *", "TZ=UTC", "0 0 30 2 *"} {
+		f.Add(expression, uint32(1_774_746_000))
+	}
+	f.Fuzz(func(t *testing.T, expression string, seconds uint32) {
+		times, err := schedules.ParseTimes(expression, "Europe/Berlin")
+		if err != nil {
+			require.ErrorContains(t, err, "cron: ")
+			return
+		}
+		after := time.Unix(int64(seconds), 0)
+		next := times.Next(after)
+		require.True(t, next.IsZero() || next.After(after), "%s", next)
+	})
+}

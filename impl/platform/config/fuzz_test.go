@@ -17,6 +17,7 @@ func FuzzSettings(f *testing.F) {
 	f.Add("database: postgres://u:p@h/d\nretention: {job_days: 30}\ntls: {cert_file: a, key_file: b}\n", "INBOX",
 		"{public_url: 'https://example.com'}")
 	f.Add("profiles: {a: {timeout: 1h, permissions: edit}}\n", "PROFILES", "{b: ~}")
+	f.Add("profiles:\n  a: {reserve: 20 %, fallback: [b]}\n  b: {worker: openai, base_url: 'http://h/v1'}\n", "PROFILES_A_RESERVE", "0.2")
 	f.Fuzz(func(t *testing.T, file, name, value string) {
 		c := Default()
 		c.DataDir = "/nonexistent"

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/coder/acp-go-sdk"
@@ -52,4 +53,23 @@ func TestOnlyAProvidersQuotaHoldsAProfile(t *testing.T) {
 	} {
 		assert.Equal(t, isQuota, saysQuota.MatchString(text), text)
 	}
+}
+
+func FuzzAPathThatIsAllowedUnaskedLiesInTheFolder(f *testing.F) {
+	dir := f.TempDir()
+	require.NoError(f, os.Symlink(f.TempDir(), filepath.Join(dir, "out")))
+	s := &session{request: worker.AgentRequest{Dir: dir}}
+	for _, path := range []string{"a/b.go", "./out//a", "a/../../b", "~/a", "sub/.git/config", "/etc/hosts"} {
+		f.Add(path)
+	}
+	f.Fuzz(func(t *testing.T, path string) {
+		if !s.allowsUnasked(toolUse{kind: acp.ToolKindEdit, locations: []acp.ToolCallLocation{{Path: path}}}) {
+			return
+		}
+		path = strings.TrimPrefix(filepath.Clean(path), dir+"/")
+		parts := strings.Split(path, "/")
+		assert.True(t, filepath.IsLocal(path))
+		assert.NotEqual(t, "out", parts[0])
+		assert.NotContains(t, parts, ".git")
+	})
 }
