@@ -116,6 +116,33 @@ func TestAResponsesFilesAreInItsCallback(t *testing.T) {
 	assert.Equal(t, string(file.Data), s.download(s.senderKeys.Token, callback.Attachments[0]).Body)
 }
 
+func TestFilesOfAnyNameAndSizeGoByMailBothWays(t *testing.T) {
+	t.Parallel()
+	smtp := startSMTP(t)
+	s := newSite(t, smtp.config())
+	want := map[string][]byte{
+		"empty.bin": {}, "a b; c=d (1).bin": []byte("a\nb\r\n"), "100%20.bin": {0}, "it's & more.bin": {1},
+		strings.Repeat("日本語", 20) + ".bin": {2},
+	}
+	var files []api.InboxFile
+	for name, data := range want {
+		files = append(files, api.InboxFile{Name: name, Data: data})
+	}
+	id := s.send(withFiles(files...)).ID
+	mailed, got := smtp.all()[0], map[string][]byte{}
+	for _, part := range mailed.Attachments {
+		got[part.FileName] = append([]byte{}, part.Content...)
+	}
+	assert.Equal(t, want, got)
+
+	s.handIn(mailtest.Reply(t, mailed.raw, "clerk@example.com", "Here they are again.", want))
+	clear(got)
+	for _, file := range s.poll(id).Response.Attachments {
+		got[file.Name] = []byte(s.download(s.senderKeys.Token, file).Body)
+	}
+	assert.Equal(t, want, got)
+}
+
 func TestAMailThatIsRefusedForItsFilesGoesWithoutThem(t *testing.T) {
 	t.Parallel()
 	smtp := startSMTP(t)
