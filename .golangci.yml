@@ -76,6 +76,7 @@ linters:
             - github.com/switchboard/switchboard/impl/bridge/turn
             - github.com/switchboard/switchboard/impl/bridge/worker
             - github.com/switchboard/switchboard/impl/platform/schema
+            - github.com/switchboard/switchboard/impl/platform/version
           deny:
             - { pkg: gorm.io, desc: a worker knows only turns }
             - { pkg: github.com/switchboard/switchboard/impl, desc: a worker knows only turns }

@@ -44,7 +44,8 @@ func TestAnACPAgentEditsItsFolderAndNothingThatWouldWidenItsRights(t *testing.T)
 			assert.True(t, ready.Ready, ready.Message)
 			assert.Contains(t, strings.ToLower(ready.CLIVersion), worker)
 			b.post(completions, ask("Hi")).Refused(t, 400, "unsupported_parameter")
-			assert.Contains(t, b.post(jobs, `{"prompt": "x", "readOnly": true}`).Refused(t, 400, "unsupported_parameter").Message, "read-only")
+			refusal := b.post(jobs, `{"prompt": "x", "readOnly": true}`).Refused(t, 400, "unsupported_parameter")
+			assert.Contains(t, refusal.Message, "read-only")
 		})
 	}
 }

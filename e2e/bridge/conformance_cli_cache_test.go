@@ -111,7 +111,8 @@ func TestAProcessThatIsUsedAgainSendsWhatANewOneWouldAndOnlyForItsCaller(t *test
 	}
 	other := b.Token("other", "read", "submit")
 	for _, later := range []string{ask("A new topic."), talk(completions, chatOf("coffee", 3)...)} {
-		b.say(ask("", object{"reasoning_effort": "high", "max_tokens": 5000}, conversationOf(append(chatOf("secret", 2), showing(fakemodel.Picture))...)))
+		b.say(ask("", object{"reasoning_effort": "high", "max_tokens": 5000},
+			conversationOf(append(chatOf("secret", 2), showing(fakemodel.Picture))...)))
 		used := process()
 		require.NotEmpty(t, used)
 		b.say(later)

@@ -36,10 +36,10 @@ func scriptedAccount(model *fakemodel.Model, more ...harness.Config) harness.Con
 }
 
 // servePair starts a server whose default profile falls back to the profile "second".
-func servePair(t *testing.T, first, second fakemodel.Script, more ...harness.Config) (b bridge, one, two *fakemodel.Model) {
+func servePair(t *testing.T, first, second fakemodel.Script) (b bridge, one, two *fakemodel.Model) {
 	one, two = fakemodel.New(t, first), fakemodel.New(t, second)
 	return serveHere(t, harness.Config{
-		"default": scriptedAccount(one, append(more, fallingBackTo("second"))...), "second": scriptedAccount(two),
+		"default": scriptedAccount(one, fallingBackTo("second")), "second": scriptedAccount(two),
 	}), one, two
 }
 

@@ -33,7 +33,7 @@ func downloadModel(t *testing.T) string {
 	require.NoError(t, err)
 	dir := filepath.Join(cache, "switchboard-tests", path.Base(smallModel))
 	require.NoError(t, os.MkdirAll(dir, 0o700))
-	for _, name := range strings.Fields("config.json tokenizer.json tokenizer_config.json special_tokens_map.json model.safetensors") {
+	for name := range strings.FieldsSeq("config.json tokenizer.json tokenizer_config.json special_tokens_map.json model.safetensors") {
 		file := filepath.Join(dir, name)
 		if _, err := os.Stat(file); err == nil {
 			continue
@@ -60,7 +60,9 @@ func startOllama(t *testing.T) string {
 	require.NoError(t, free.Close())
 	ollama := func(args ...string) *exec.Cmd {
 		command := exec.Command(filepath.Join(shared.Root(), "tools", "conda", "bin", "ollama"), args...)
-		command.Dir, command.Env = home, []string{"HOME=" + home, "OLLAMA_HOST=" + address, "OLLAMA_NO_CLOUD=1", "OLLAMA_CONTEXT_LENGTH=128"}
+		command.Dir, command.Env = home, []string{
+			"HOME=" + home, "OLLAMA_HOST=" + address, "OLLAMA_NO_CLOUD=1", "OLLAMA_CONTEXT_LENGTH=128",
+		}
 		return command
 	}
 	server := ollama("serve")

@@ -186,7 +186,9 @@ func TestATokenExpiresWithItsOpenRequests(t *testing.T) {
 	assert.Contains(t, (<-waiting).Refused(t, 401, "invalid_token").Message, "expired")
 	assert.Contains(t, b.Do(token, "GET", jobs, "").Refused(t, 401, "invalid_token").Message, "expired")
 
-	for _, limits := range []string{`"expiresAt": "2020-01-01T00:00:00Z"`, `"budget": {"per": "day"}`, `"budget": {"calls": 0, "per": "day"}`} {
+	for _, limits := range []string{
+		`"expiresAt": "2020-01-01T00:00:00Z"`, `"budget": {"per": "day"}`, `"budget": {"calls": 0, "per": "day"}`,
+	} {
 		b.post("/v1/bridge/admin/tokens", `{"id": "x", "scopes": ["read"], `+limits+`}`).Refused(t, 400, "invalid_request")
 	}
 	b.post("/v1/bridge/admin/tokens/budget", `{"id": "x"}`).Refused(t, 404, "not_found")

@@ -25,7 +25,10 @@ func (m *Model) acpAgent(cli CLI) CLI {
 			"model": "fake/large", "enabled_providers": []string{"fake"}, "agent": object{"title": object{"disable": true}},
 			"provider": object{"fake": object{
 				"npm": "@ai-sdk/openai-compatible", "options": object{"baseURL": m.URL + EndpointPath, "apiKey": Key},
-				"models": object{"large": object{"modalities": object{"input": []string{"text", "image"}, "output": []string{"text"}}}, "small": object{}},
+				"models": object{
+					"large": object{"modalities": object{"input": []string{"text", "image"}, "output": []string{"text"}}},
+					"small": object{},
+				},
 			}},
 		})
 		return cli
@@ -35,7 +38,8 @@ func (m *Model) acpAgent(cli CLI) CLI {
 		"GEMINI_API_KEY": Key, "GOOGLE_GEMINI_BASE_URL": m.URL, "GEMINI_MODEL": "gemini-2.5-pro", "GEMINI_CLI_NO_RELAUNCH": "true",
 		"NODE_COMPILE_CACHE": filepath.Join(shared.Root(), "tools", "node_modules", ".cache", "gemini"),
 	})
-	if err := os.Symlink(filepath.Join(shared.Root(), "tools", "conda", "bin", "node"), filepath.Join(cli.Env["PATH"], "node")); err != nil {
+	node := filepath.Join(shared.Root(), "tools", "conda", "bin", "node")
+	if err := os.Symlink(node, filepath.Join(cli.Env["PATH"], "node")); err != nil {
 		m.tb.Fatal(err)
 	}
 	m.writeJSON(filepath.Join(home, ".gemini", "settings.json"), object{

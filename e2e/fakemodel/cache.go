@@ -18,27 +18,30 @@ type piece struct {
 	isAnswer bool
 }
 
+// contentOf is what the cache compares of a block, whatever the order of its keys.
+func contentOf(block gjson.Result) (text string) {
+	if block.Type == gjson.String {
+		return `type="text"text=` + block.Raw
+	}
+	for _, name := range []string{"type", "text"} {
+		if value := block.Get(name); value.Exists() {
+			text += name + "=" + value.Raw
+		}
+	}
+	block.ForEach(func(name, value gjson.Result) bool {
+		if !slices.Contains([]string{"type", "text", "cache_control", "id"}, name.Str) {
+			text += name.Str + "=" + value.Raw
+		}
+		return true
+	})
+	return text
+}
+
 // pieces splits the prompt of a Messages or Responses request.
 func (r *Request) pieces() (pieces []piece) {
 	var last piece
 	add := func(context string, block gjson.Result, isHistory bool) {
-		text := block.Raw
-		if block.Type == gjson.String {
-			text = `type="text"text=` + block.Raw
-		} else if block.IsObject() {
-			text = ""
-			for _, name := range []string{"type", "text"} { // the order of the keys does not matter
-				if value := block.Get(name); value.Exists() {
-					text += name + "=" + value.Raw
-				}
-			}
-			block.ForEach(func(name, value gjson.Result) bool {
-				if !slices.Contains([]string{"type", "text", "cache_control", "id"}, name.Str) {
-					text += name.Str + "=" + value.Raw
-				}
-				return true
-			})
-		}
+		text := contentOf(block)
 		last.prefix, last.mark = sha256.Sum256(slices.Concat(last.prefix[:], []byte(context+text))), ""
 		if mark := block.Get("cache_control"); mark.Exists() {
 			last.mark = "5m"

@@ -141,7 +141,8 @@ func (e *Engine) endAttempt(tx *models.Tx, job *models.Job, trigger Trigger, ent
 	ended := models.Attempt{ID: job.AttemptID, Status: job.Status, End: job.Ending}
 	if trigger == TriggerNextTurn {
 		ended.Status = models.JobSucceeded
-	} else if trigger == TriggerFallBack {
+	}
+	if trigger == TriggerFallBack {
 		ended.Status = models.JobFailed
 	}
 	if ended.Status != models.JobSucceeded {

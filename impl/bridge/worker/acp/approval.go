@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/impl/bridge/worker"
-	"github.com/switchboard/switchboard/impl/platform/config"
 )
 
 var cancelled = acp.RequestPermissionOutcome{Cancelled: &acp.RequestPermissionOutcomeCancelled{}}
@@ -194,10 +193,10 @@ func (s *session) below(folder, path string) string {
 		path = filepath.Join(s.request.Dir, path)
 	}
 	folder, path = resolve(folder), resolve(path)
-	if folder == "" || path == "" || !config.Contains(folder, path) {
+	relative, err := filepath.Rel(folder, path)
+	if folder == "" || path == "" || err != nil || !filepath.IsLocal(relative) {
 		return ""
 	}
-	relative, _ := filepath.Rel(folder, path)
 	return relative
 }
 

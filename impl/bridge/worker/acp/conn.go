@@ -113,8 +113,9 @@ func call[Result any](ctx context.Context, c *conn, method string, params any) (
 const authRequired = -32000
 
 var (
-	saysSignedOut = regexp.MustCompile(`(?i)unauthenticated|(invalid|incorrect|missing|no) (x-)?api.?key|api.?key (is )?(invalid|missing|not valid)`)
-	saysQuota     = regexp.MustCompile(`(?i)(your|daily|current) (\w+ )?quota|usage limit|RESOURCE_EXHAUSTED`)
+	saysSignedOut = regexp.MustCompile(
+		`(?i)unauthenticated|(invalid|incorrect|missing|no) (x-)?api.?key|api.?key (is )?(invalid|missing|not valid)`)
+	saysQuota = regexp.MustCompile(`(?i)(your|daily|current) (\w+ )?quota|usage limit|RESOURCE_EXHAUSTED`)
 )
 
 func (c *conn) failure(err error) *turn.Failure {

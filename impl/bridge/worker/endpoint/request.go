@@ -2,6 +2,7 @@ package endpoint
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -9,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
-	"github.com/switchboard/switchboard/models"
 )
 
 type chatRequest struct {
@@ -142,7 +142,7 @@ func wireName(name string) string {
 	if len(name) <= longest && !notInName.MatchString(name) {
 		return name
 	}
-	return fmt.Sprintf("%.55s_%.8s", notInName.ReplaceAllString(name, "_"), models.Hash([]byte(name)))
+	return fmt.Sprintf("%.55s_%.4x", notInName.ReplaceAllString(name, "_"), sha256.Sum256([]byte(name)))
 }
 
 // messagesOf lets the sides alternate after one system message, as the chat templates of local models demand.
