@@ -336,7 +336,9 @@ func TestABadStepIsRefusedWhenItIsSavedByName(t *testing.T) {
 
 func TestEachStarterRuns(t *testing.T) {
 	t.Parallel()
-	dir := cleanRepository(t)
+	// The user works in a linked worktree, which is ahead of the main one.
+	dir := gittest.Shell(t, cleanRepository(t),
+		"git worktree add -q ../linked; cd ../linked; echo mine > earlier.txt; git add .; git commit -qm Earlier; pwd")
 	model := fakemodel.New(t, func(request *fakemodel.Request) fakemodel.Reply {
 		if text := request.Last().Text(); strings.HasPrefix(text, "echo") {
 			return fakemodel.Shell(text)
@@ -363,6 +365,6 @@ func TestEachStarterRuns(t *testing.T) {
 		assert.FileExists(t, filepath.Join(dir, name+".txt"))
 	}
 	assert.True(t, slices.ContainsFunc(model.Requests(), func(r *fakemodel.Request) bool {
-		return strings.Contains(r.Last().Text(), "+++ b/cross-review.txt")
-	}), "the reviewer is shown the change")
+		return strings.Contains(r.Last().Text(), "+++ b/cross-review.txt") && strings.Count(r.Last().Text(), "+++ ") == 1
+	}), "the reviewer is shown the change, and nothing else")
 }

@@ -54,7 +54,7 @@ func (a *attempt) addVariables(ctx context.Context, env map[string]string, scrip
 	if err := cmp.Or(a.engine.db.Read(ctx).Find(&variables, "job_id = ?", a.job.ID).Error, os.MkdirAll(files, 0o700)); err != nil {
 		return err
 	}
-	env["RUN_FILES"] = files
+	env["RUN_FILES"], env["RUN_FOLDER"] = files, a.job.Folder
 	for _, variable := range variables {
 		if err := os.WriteFile(filepath.Join(files, variable.Name), variable.Value, 0o600); err != nil {
 			return err

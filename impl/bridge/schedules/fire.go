@@ -52,7 +52,7 @@ func (s *Schedules) fireDue(ctx context.Context, task *river.Job[fireTask]) erro
 var errChanged = errors.New("the schedule was changed as it came due")
 
 func (s *Schedules) fire(ctx context.Context, seen models.Schedule) error {
-	prepared, refused := s.prepare(ctx, seen)
+	prepared, refused := s.runner.Prepare(ctx, specOf(seen))
 	return s.db.Write(ctx, func(tx *models.Tx) error {
 		var schedule models.Schedule
 		err := tx.Limit(1).Find(&schedule, "id = ?", seen.ID).Error
@@ -83,26 +83,17 @@ func (s *Schedules) RunNow(ctx context.Context, id string, key idempotency.Key) 
 	if err != nil {
 		return nil, err
 	}
-	prepared, refused := s.prepare(ctx, schedule)
-	var runID string
-	err = s.db.Write(ctx, func(tx *models.Tx) (err error) {
-		runID, _, err = key.Once(tx, func() (string, error) { return s.start(tx, prepared, refused) })
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return s.runner.Run(ctx, owner, runID)
+	return s.runner.Submit(ctx, specOf(schedule), key)
 }
 
-func (s *Schedules) prepare(ctx context.Context, schedule models.Schedule) (*workflows.Prepared, error) {
-	return s.runner.Prepare(ctx, workflows.Spec{
+func specOf(schedule models.Schedule) workflows.Spec {
+	return workflows.Spec{
 		Principal: owner, TemplateID: schedule.TemplateID, Inputs: schedule.Inputs, Folder: schedule.Folder,
 		ScheduleID: schedule.ID,
-	})
+	}
 }
 
-// start takes the outcome of prepare. The runner refuses a run while an earlier one of the schedule has not ended.
+// start takes the outcome of preparing a run. The runner refuses one while an earlier one of the schedule has not ended.
 func (s *Schedules) start(tx *models.Tx, prepared *workflows.Prepared, refused error) (string, error) {
 	if refused != nil {
 		return "", refused

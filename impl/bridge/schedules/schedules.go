@@ -91,7 +91,7 @@ func (s *Schedules) Put(ctx context.Context, schedule models.Schedule, condition
 	if _, err := ParseTimes(schedule.Cron, schedule.Timezone); err != nil {
 		return Schedule{}, err
 	}
-	if _, err := s.prepare(ctx, schedule); err != nil {
+	if _, err := s.runner.Prepare(ctx, specOf(schedule)); err != nil {
 		return Schedule{}, err
 	}
 	err := s.db.Write(ctx, func(tx *models.Tx) error {

@@ -30,7 +30,7 @@ func (r *Runner) Starters() []models.Template {
 		Description: "One CLI makes a change, the other reviews it, and the first acts on the review.",
 		Steps: []models.Step{
 			{ID: "write", Profile: writer, Prompt: "{{input.task}}"},
-			{ID: "changes", Run: "git diff main-worktree/HEAD...HEAD"},
+			{ID: "changes", Run: `git diff "$(git -C "$RUN_FOLDER" rev-parse HEAD)"...HEAD`},
 			{ID: "review", Profile: reviewer, ReadOnly: true, Prompt: "Review this change, which is in your folder. List only " +
 				"real faults, the worst first.\n\nThe task: {{input.task}}\n\n{{steps.changes}}"},
 			{ID: "mend", Profile: writer, Prompt: "The task was: {{input.task}}\n\nThe work is in your folder. Mend what " +
