@@ -3,6 +3,7 @@ package workspace
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/platform/problem"
@@ -25,6 +26,9 @@ func (w Worktree) Merge(expected string) (into string, err error) {
 		}
 		result, err := c.mergedCommit(into)
 		if err != nil {
+			return err
+		}
+		if err := c.checkNoMarkers(result); err != nil {
 			return err
 		}
 		_, err = c.repository.run("merge", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", result)
@@ -98,6 +102,23 @@ func (c checkout) mergedCommit(into string) (string, error) {
 		return "", fmt.Errorf("this needs git 2.38 or later: %w", err)
 	}
 	return g.asUser().run("commit-tree", "-p", head, "-p", c.ref(), "-m", "Merge branch '"+c.Branch+"'", fields[0])
+}
+
+// checkNoMarkers refuses a commit that adds conflict markers, as it does when the agent began a merge and did not end it.
+func (c checkout) checkNoMarkers(commit string) error {
+	const marker = "^<<<<<<< "
+	changed, err := c.repository.list("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", "-G"+marker, "HEAD", commit)
+	if err != nil {
+		return err
+	}
+	marked := slices.DeleteFunc(changed, func(name string) bool {
+		return !c.repository.succeeds("grep", "--quiet", "-e", marker, commit, "--", ":(top,literal)"+name)
+	})
+	if len(marked) == 0 {
+		return nil
+	}
+	return refuseMerge("merge_conflict", "The branch %s has conflict markers in %s. Nothing was changed. Have the agent "+
+		"resolve them or, if they are meant, run `git merge %[1]s` yourself. Then merge here again.", c.Branch, SomeOf(marked))
 }
 
 // DeleteMergedBranch does nothing unless the user's HEAD has all of the branch.
