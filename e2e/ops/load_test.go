@@ -11,6 +11,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
@@ -44,6 +46,8 @@ type load struct {
 	t      *testing.T
 	model  *fakemodel.Model
 	serial atomic.Int64
+	// busyURL is a model's server that is always overloaded.
+	busyURL string
 
 	mu   sync.Mutex
 	made promises
@@ -52,7 +56,20 @@ type load struct {
 func newLoad(t *testing.T) *load {
 	type texts = map[string]string
 	made := promises{texts{}, texts{}, texts{}, texts{}, texts{}}
-	return &load{t: t, world: newWorld(t), model: fakemodel.New(t, echo), made: made}
+	busy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
+	t.Cleanup(busy.Close)
+	return &load{t: t, world: newWorld(t), model: fakemodel.New(t, echo), busyURL: busy.URL, made: made}
+}
+
+func (l *load) config() config {
+	settings := l.world.config()
+	settings["profiles"] = config{
+		"default": harness.Profile(l.model.CLI(fakemodel.ScriptedWorker)),
+		"busy":    config{"worker": "openai", "base_url": l.busyURL, "model": "m", "fallback": []string{"default"}},
+	}
+	return settings
 }
 
 // soFar is what has been acknowledged by now.
@@ -86,10 +103,10 @@ const hookSecret = "the secret of the load's hook"
 
 // caller sends each request to any node.
 type caller struct {
-	ctx           context.Context
-	client        *http.Client
-	urls          []string
-	owner, sender string
+	ctx                     context.Context
+	client                  *http.Client
+	urls                    []string
+	owner, sender, budgeted string
 }
 
 // run goes on until stop. The nodes may end and start meanwhile.
@@ -98,6 +115,8 @@ func (l *load) run(nodes ...node) (stop func()) {
 	c := caller{
 		ctx: ctx, client: nodes[0].HTTP(), owner: nodes[0].OwnerToken, sender: nodes[0].Token("shop", api.ScopeInboxSend),
 	}
+	c.budgeted = harness.Decode[api.IssuedToken](l.t, nodes[0].do("POST", "/v1/bridge/admin/tokens", `{"id":"budgeted",`+
+		`"scopes":["read","submit"],"profiles":["busy","default"],"budget":{"calls":1000000,"per":"month"}}`), 200).Token
 	c.client.Timeout = 5 * time.Second // after which a stalled node's caller tries another
 	for _, n := range nodes {
 		c.urls = append(c.urls, n.URL)
@@ -156,10 +175,15 @@ func (l *load) complete(c caller, text string) {
 	}
 }
 
-// submit then makes a waiting call, so that the queue grows no faster than it is served.
+// submit queues a job, and one that falls back and draws on a budget. It then makes a waiting call, so that the
+// queue grows no faster than it is served.
 func (l *load) submit(c caller, text string) {
 	if id := c.post(c.owner, completions, ask(text, inBackground), text); id != "" {
 		l.note(l.made.queued, id, text)
+	}
+	request := strings.Replace(ask("fallback-"+text, inBackground), `"default"`, `"bridge/busy"`, 1)
+	if id := c.post(c.budgeted, completions, request, text); id != "" {
+		l.note(l.made.queued, id, "fallback-"+text)
 	}
 	l.complete(c, "after-"+text)
 }
@@ -259,20 +283,29 @@ func (l *load) requireDone(n node) {
 	for id := range made.responses {
 		require.True(l.t, l.arrived(id), "the callback of %s", id)
 	}
-	asked, started, interrupted := map[string]int{}, map[string]int{}, 0
+	asked := map[string]int{}
 	for _, request := range l.model.Requests() {
 		asked[request.Last().Text()]++
 		assert.Equal(l.t, 1, asked[request.Last().Text()], "the model was asked %s", request.Last().Text())
 	}
+	started, budgeted, interrupted := map[[2]string]int{}, int64(0), 0
 	for _, line := range n.export(n.OwnerToken, "/v1/bridge/export/jobs") {
-		switch {
-		case line.Job != nil && line.Job.Status == api.JobStatusInterrupted:
+		switch job := line.Job; {
+		case job == nil && line.Audit.Type == "job.running":
+			where := [2]string{line.Audit.JobID, line.Audit.Data.Profile}
+			started[where]++
+			assert.Equal(l.t, 1, started[where], "starts of %s", where)
+		case job != nil && job.Status == api.JobStatusInterrupted:
 			interrupted++
-		case line.Job == nil && line.Audit.Type == "job.running":
-			started[line.Audit.JobID]++
-			assert.Equal(l.t, 1, started[line.Audit.JobID], "starts of %s", line.Audit.JobID)
+		}
+		if line.Job != nil && line.Job.Principal == "budgeted" {
+			budgeted++
 		}
 	}
+	require.Positive(l.t, budgeted)
+	assert.Equal(l.t, int64(len(started)), harness.Decode[api.UsageReport](l.t, n.get("/v1/bridge/usage"), 200).Total.Calls)
+	tokens := n.get("/v1/bridge/admin/tokens").Body
+	assert.Equal(l.t, budgeted, gjson.Get(tokens, `tokens.#(id=="budgeted").spent.calls`).Int(), tokens)
 	require.GreaterOrEqual(l.t, len(started), len(made.answered)+len(made.queued))
 	l.t.Logf("acknowledged: %d answers, %d background jobs, %d messages, %d responses; %d jobs were interrupted",
 		len(made.answered), len(made.queued), len(made.messages), len(made.responses), interrupted)
