@@ -18,7 +18,7 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 )
 
-// documented is a row of docs/options.md.
+// documented is a row of the options in docs/completions.md.
 type documented struct {
 	name    string
 	example json.RawMessage
@@ -28,7 +28,8 @@ type documented struct {
 // documentedOptions returns the rows by route.
 func documentedOptions(t *testing.T) map[string][]documented {
 	routes := map[string][]documented{}
-	for _, section := range strings.Split(harness.FileText(t, shared.Root(), "docs/options.md"), "\n## ")[1:] {
+	_, options, _ := strings.Cut(harness.FileText(t, shared.Root(), "docs/completions.md"), "\n## Options\n")
+	for _, section := range strings.Split(options, "\n### ")[1:] {
 		route, _, _ := strings.Cut(section, "\n")
 		for _, cells := range regexp.MustCompile("(?m)^\\| `(.+?)` \\| `(.+)` \\| (\\w+) \\| (\\w+) \\|$").
 			FindAllStringSubmatch(section, -1) {
