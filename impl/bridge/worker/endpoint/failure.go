@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -69,11 +70,31 @@ func (w *Worker) broken(ctx context.Context, err error) error {
 	return w.fail(turn.FailProvider, err.Error())
 }
 
-func (w *Worker) refused(response *http.Response) *turn.Failure {
+func readRefusal(response *http.Response) []byte {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status says enough without it
-	status, text := response.StatusCode, errorText(body)
+	return body
+}
+
+// failedAfterAll is nil unless a body that came with a 200 is an error with a status of its own, as OpenRouter's may be.
+func (w *Worker) failedAfterAll(body []byte) *turn.Failure {
+	if status := int(gjson.GetBytes(body, "error.code").Int()); status >= http.StatusBadRequest {
+		return w.judge(status, errorText(body))
+	}
+	return nil
+}
+
+// Servers say these things under a status that usually means something else.
+var (
+	saysOfModel    = regexp.MustCompile(`(?i)model|no endpoints`)
+	saysNoProvider = regexp.MustCompile(`(?i)no endpoints (found that|available)`)
+	saysSpent      = regexp.MustCompile(`(?i)(key|budget) limit exceeded`)
+	saysBadKey     = regexp.MustCompile(`(?i)(pass a valid|incorrect) api key|api key (not valid|expired)`)
+)
+
+func (w *Worker) refused(response *http.Response) *turn.Failure {
+	status, text := response.StatusCode, errorText(readRefusal(response))
 	if status < http.StatusBadRequest || status == http.StatusMethodNotAllowed ||
-		status == http.StatusNotFound && !strings.Contains(strings.ToLower(text), "model") {
+		status == http.StatusNotFound && !saysOfModel.MatchString(text) {
 		return w.fail(turn.FailCLIError, "it answered "+response.Status)
 	}
 	failure := w.judge(status, cmp.Or(text, response.Status))
@@ -85,11 +106,17 @@ func (w *Worker) refused(response *http.Response) *turn.Failure {
 
 func (w *Worker) judge(status int, text string) *turn.Failure {
 	code := program.Classify(status, text)
+	switch {
 	// llama.cpp reports what a model cannot do as an error of its own, which no wait would cure.
-	if code == turn.FailProvider && (strings.Contains(text, "not supported") || strings.Contains(text, "requires --")) {
+	case code == turn.FailProvider && (strings.Contains(text, "not supported") || strings.Contains(text, "requires --")):
 		code = turn.FailRejected
-	}
-	if status == http.StatusForbidden && strings.Contains(strings.ToLower(text), "key") {
+	// OpenRouter has the model, but no provider of it that takes this request.
+	case status == http.StatusNotFound && saysNoProvider.MatchString(text):
+		code = turn.FailRejected
+	case status == http.StatusForbidden && saysSpent.MatchString(text):
+		code = turn.FailQuota
+	case status == http.StatusForbidden && strings.Contains(strings.ToLower(text), "key"),
+		status == http.StatusBadRequest && saysBadKey.MatchString(text):
 		code = turn.FailSignedOut
 	}
 	return w.fail(code, text)
@@ -100,6 +127,10 @@ func errorText(body []byte) string {
 	var text string
 	for _, path := range []string{"error.message", "error", "0.error.message", "message", "detail"} {
 		text = cmp.Or(text, gjson.GetBytes(body, path).Str)
+	}
+	// OpenRouter's message may say only that its provider failed. The provider's own answer is here.
+	if raw := gjson.GetBytes(body, "error.metadata.raw").String(); raw != "" {
+		text += ": " + cmp.Or(gjson.Get(raw, "error.message").Str, raw)
 	}
 	if code := gjson.GetBytes(body, "error.code").Str; code != "" {
 		text += " [" + code + "]"

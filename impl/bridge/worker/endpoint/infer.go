@@ -43,13 +43,14 @@ func (w *Worker) Infer(ctx context.Context, call worker.Inference) (turn.Answer,
 	stall := time.AfterFunc(w.profile.StallTimeout, func() { hangUp(w.silent(w.profile.StallTimeout)) })
 	defer stall.Stop()
 
-	response, err := w.send(ctx, chatPath, w.chatRequest(call.Request, model))
+	response, err := w.sendChat(ctx, w.chatRequest(call.Request, model))
 	if err != nil {
 		return turn.Answer{}, err
 	}
 	defer response.Body.Close()
 	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-		return turn.Answer{}, w.fail(turn.FailCLIError, "it did not answer with a stream of events")
+		return turn.Answer{}, cmp.Or(w.failedAfterAll(readRefusal(response)),
+			w.fail(turn.FailCLIError, "it did not answer with a stream of events"))
 	}
 	r := &reply{tools: call.Request.Tools, out: turn.AnswerBuilder{Emit: call.Emit}}
 	alive := postponer{stall, w.profile.StallTimeout}
@@ -108,8 +109,8 @@ func (p postponer) Write(data []byte) (int, error) {
 type chunk struct {
 	Choices []struct {
 		Delta struct {
-			Content string `json:"content"`
-			Refusal string `json:"refusal"`
+			Content written `json:"content"`
+			Refusal string  `json:"refusal"`
 			// Servers differ in what they call the reasoning.
 			Reasoning        string     `json:"reasoning"`
 			ReasoningContent string     `json:"reasoning_content"`
@@ -128,6 +129,29 @@ type chunk struct {
 	Fingerprint string `json:"system_fingerprint"`
 }
 
+// written is a delta's content. That is a string, except from Mistral's reasoning models, which send a list of parts.
+type written struct{ text, reasoning string }
+
+func (c *written) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, &c.text)
+	}
+	var parts []struct {
+		Text     string `json:"text"`
+		Thinking []struct {
+			Text string `json:"text"`
+		} `json:"thinking"`
+	}
+	err := json.Unmarshal(data, &parts)
+	for _, part := range parts {
+		c.text += part.Text
+		for _, thought := range part.Thinking {
+			c.reasoning += thought.Text
+		}
+	}
+	return err
+}
+
 func (w *Worker) take(r *reply, data string) error {
 	var c chunk
 	if err := json.Unmarshal([]byte(cmp.Or(data, "{}")), &c); err != nil {
@@ -142,15 +166,19 @@ func (w *Worker) take(r *reply, data string) error {
 	}
 	for _, choice := range c.Choices {
 		delta := choice.Delta
-		r.out.Add(turn.Event{Kind: turn.EventReasoning, Text: cmp.Or(delta.ReasoningContent, delta.Reasoning)})
-		r.out.Add(turn.Event{Kind: turn.EventText, Text: delta.Content + delta.Refusal})
+		r.out.Add(turn.Event{Kind: turn.EventReasoning, Text: cmp.Or(delta.ReasoningContent, delta.Reasoning, delta.Content.reasoning)})
+		r.out.Add(turn.Event{Kind: turn.EventText, Text: delta.Content.text + delta.Refusal})
 		for _, fragment := range delta.Calls {
 			r.addFragment(fragment)
 		}
 		r.finish = cmp.Or(choice.FinishReason, r.finish)
 	}
-	if r.finish == "content_filter" {
+	switch r.finish {
+	case "content_filter":
 		return w.fail(turn.FailRejected, "its content filter stopped the answer")
+	case "error", "abort", "aborted", "insufficient_system_resource": // vLLM, Mistral and DeepSeek give up with no other sign
+		return w.fail(turn.FailProvider, "it broke off with the reason "+r.finish)
+	default:
+		return nil
 	}
-	return nil
 }

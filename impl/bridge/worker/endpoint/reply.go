@@ -73,5 +73,6 @@ func (r *reply) answer() turn.Answer {
 			r.out.AddCall(turn.Call{ID: call.id, Name: r.callersName(call.name), Arguments: call.arguments.String()})
 		}
 	}
-	return r.out.Answer(r.finish == "length", r.usage)
+	// The second is Mistral's word for a context that has filled up.
+	return r.out.Answer(r.finish == "length" || r.finish == "model_length", r.usage)
 }

@@ -37,6 +37,8 @@ type message struct {
 	Content content    `json:"content"`
 	Calls   []toolCall `json:"tool_calls,omitempty"`
 	CallID  string     `json:"tool_call_id,omitempty"`
+	// Reasoning is sent only to a server that demands it.
+	Reasoning string `json:"reasoning_content,omitempty"`
 }
 
 // content is sent as one string unless it has a picture, since a server for text alone may take nothing else.
@@ -73,6 +75,8 @@ type toolCall struct {
 		Name      string `json:"name"`
 		Arguments string `json:"arguments"`
 	} `json:"function"`
+	// Extra is sent only to a server that demands it.
+	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
 type tool struct {
@@ -106,7 +110,7 @@ func (w *Worker) chatRequest(r turn.Request, model string) chatRequest {
 	body.StreamOptions.IncludeUsage = true
 	// OpenAI's newer models refuse the older name, and Ollama knows only that.
 	if address, _ := url.Parse(w.settings.BaseURL); openAIHost.MatchString(address.Hostname()) {
-		body.MaxTokens, body.MaxCompletionTokens = 0, r.MaxTokens
+		body.renameLimit()
 	}
 	for _, t := range r.Tools {
 		offered := function{Name: wireName(t.Name), Description: t.Description, Parameters: t.Parameters, Strict: t.Strict}

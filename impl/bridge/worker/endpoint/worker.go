@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -35,6 +36,8 @@ type Worker struct {
 	settings   *Settings
 	client     *http.Client
 	embeddings *semaphore.Weighted
+	// known has a modelDemand for each demand that a model has made, and has been content with.
+	known sync.Map
 }
 
 func newWorker(profile worker.Settings, _ *process.Supervisor, _ *slog.Logger) worker.Worker {
@@ -101,6 +104,9 @@ func (w *Worker) fetch(ctx context.Context, limit time.Duration, path string, bo
 	whole, err := io.ReadAll(io.LimitReader(response.Body, maxBody))
 	if err != nil {
 		return w.broken(ctx, err)
+	}
+	if failure := w.failedAfterAll(whole); failure != nil {
+		return failure
 	}
 	if json.Unmarshal(whole, into) != nil {
 		return w.fail(turn.FailCLIError, "its answer is not the JSON of OpenAI's API")

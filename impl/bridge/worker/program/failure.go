@@ -109,7 +109,7 @@ func (p *Program) Crashed(ended *process.Process) *turn.Failure {
 var (
 	saysTooLong = regexp.MustCompile(
 		`(?i)prompt is too long|context_length_exceeded|exceeds? (the )?(available )?context (window|limit|size|length)|` +
-			`request too large|maximum context length`)
+			`request too large|maximum context length|longer than the context length|exceeds the maximum number of tokens allowed`)
 	saysThirdParty = regexp.MustCompile(`(?i)third.party app|out of extra usage|only authorized for use with Claude Code`)
 	saysNoCredit   = regexp.MustCompile(`(?i)credit balance is too low|insufficient_quota`)
 	saysPaidModel  = regexp.MustCompile(`(?i)(extra usage|usage credits) (is|are) required|requires usage credits`)
