@@ -55,6 +55,21 @@ func TestOnlyAProvidersQuotaHoldsAProfile(t *testing.T) {
 	}
 }
 
+func TestTheModelsOptionIsFoundWithOrWithoutItsCategory(t *testing.T) {
+	t.Parallel()
+	const rest = `"name": "A", "type": "select", "currentValue": "a", "options": []}`
+	for listed, want := range map[string]acp.SessionConfigId{
+		`{"id": "mode", ` + rest + `, {"id": "model", ` + rest:                     "model",
+		`{"id": "model", ` + rest + `, {"id": "llm", "category": "model", ` + rest: "llm",
+		`{"id": "mode", ` + rest: "",
+		`{"id": "heat", "name": "A", "type": "slider"}, {"id": "model", ` + rest: "model",
+	} {
+		var opened acp.NewSessionResponse
+		require.NoError(t, json.Unmarshal([]byte(`{"sessionId": "s", "configOptions": [`+listed+`]}`), &opened))
+		assert.Equal(t, want, modelOption(opened.ConfigOptions), listed)
+	}
+}
+
 func FuzzAPathThatIsAllowedUnaskedLiesInTheFolder(f *testing.F) {
 	dir := f.TempDir()
 	require.NoError(f, os.Symlink(f.TempDir(), filepath.Join(dir, "out")))

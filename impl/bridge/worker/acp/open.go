@@ -80,16 +80,28 @@ func (c *conn) openSession(ctx context.Context, request worker.AgentRequest, mod
 }
 
 func (c *conn) setModel(ctx context.Context, id acp.SessionId, options []acp.SessionConfigOption, model string) error {
-	for _, option := range options {
-		if s := option.Select; s != nil && s.Category != nil && *s.Category == acp.SessionConfigOptionCategoryModel {
-			_, err := call[struct{}](ctx, c, acp.AgentMethodSessionSetConfigOption,
-				acp.SetSessionConfigOptionValueId{SessionId: id, ConfigId: s.Id, Value: acp.SessionConfigValueId(model)})
-			return err
-		}
+	if option := modelOption(options); option != "" {
+		_, err := call[struct{}](ctx, c, acp.AgentMethodSessionSetConfigOption,
+			acp.SetSessionConfigOptionValueId{SessionId: id, ConfigId: option, Value: acp.SessionConfigValueId(model)})
+		return err
 	}
 	// Gemini CLI 0.72 has only this method, which the protocol's options have replaced.
 	_, err := call[struct{}](ctx, c, "session/set_model", map[string]string{"sessionId": string(id), "modelId": model})
 	return err
+}
+
+// modelOption is empty if no option chooses the model. The protocol lets an agent leave categories out, so the id counts too.
+func modelOption(options []acp.SessionConfigOption) (id acp.SessionConfigId) {
+	for _, option := range options {
+		switch s := option.Select; {
+		case s == nil:
+		case s.Category != nil && *s.Category == acp.SessionConfigOptionCategoryModel:
+			return s.Id
+		case s.Id == "model":
+			id = s.Id
+		}
+	}
+	return id
 }
 
 // maxQuoted is the size of the largest text file that is put into the prompt.
