@@ -97,6 +97,12 @@ func (g git) succeeds(args ...string) bool {
 	return err == nil
 }
 
+// knowsPathFormat tries the newest option that a worktree relies on. An older rev-parse prints it back, and succeeds.
+func (g git) knowsPathFormat() bool {
+	output, _ := g.run("rev-parse", "--path-format=absolute", "--git-common-dir")
+	return !strings.HasPrefix(output, "--path-format")
+}
+
 // CheckRepository refuses a folder from which no worktree can be made.
 func CheckRepository(folder string) error {
 	const advice = "A worktree needs a folder in a git repository: name one, or give the profile a workspace that is one."
@@ -112,6 +118,8 @@ func CheckRepository(folder string) error {
 		return invalid("The repository belongs to another user, so git refuses it. Add it to git's safe.directory.")
 	case inside != "true":
 		return invalid(advice)
+	case !repository.knowsPathFormat():
+		return invalid("A worktree needs git 2.31 or later, and the one on the server's PATH is older.")
 	case !repository.succeeds("rev-parse", "--verify", "HEAD^{commit}"):
 		return invalid("The repository has no commit yet, and a worktree starts from one. Commit something first.")
 	}

@@ -98,8 +98,11 @@ func (c checkout) mergedCommit(into string) (string, error) {
 	case err != nil && len(fields) > 1:
 		return "", refuseMerge("merge_conflict", "The branch %s conflicts with %s, in %s. Nothing was changed. "+
 			"Resolve that with `git merge %[1]s`, then merge here again to clear the branch away.", c.Branch, into, SomeOf(fields[1:]))
+	case err != nil && strings.Contains(err.Error(), "usage:"):
+		return "", fmt.Errorf("%s has moved on, and a merge commit needs git 2.38 or later. Run `git merge %s` yourself, "+
+			"then merge here again", into, c.Branch)
 	case err != nil:
-		return "", fmt.Errorf("this needs git 2.38 or later: %w", err)
+		return "", err
 	}
 	return g.asUser().run("commit-tree", "-p", head, "-p", c.ref(), "-m", "Merge branch '"+c.Branch+"'", fields[0])
 }

@@ -226,3 +226,30 @@ func TestARepositoryThatCanGiveNoWorktreeIsRefusedByItsCause(t *testing.T) {
 		require.ErrorContains(t, workspace.CheckRepository(dir), cause)
 	}
 }
+
+func TestAGitThatIsTooOldIsNamedAsTheCause(t *testing.T) {
+	dir := gittest.New(t)
+	tree := workspace.Worktree{Folder: dir, Branch: branch}
+	gittest.Shell(t, open(t, tree), "echo a > theirs.txt")
+	commit(t, tree)
+	gittest.Shell(t, dir, "git checkout -q --orphan unrelated; git commit -qam Unrelated")
+	_, err := tree.Merge("")
+	require.ErrorContains(t, err, "unrelated histories")
+	assert.NotContains(t, err.Error(), "2.38")
+
+	// The script answers one command as git 2.30 does.
+	installed, err := exec.LookPath("git")
+	require.NoError(t, err)
+	bin := t.TempDir()
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	answer := func(pattern, script string) {
+		text := fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *%s*) %s;; esac\nexec '%s' \"$@\"\n", pattern, script, installed)
+		require.NoError(t, os.WriteFile(filepath.Join(bin, "git"), []byte(text), 0o700))
+	}
+	answer("merge-tree", "echo 'usage: git merge-tree <base-tree> <branch1> <branch2>' >&2; exit 129")
+	require.NoError(t, workspace.CheckRepository(dir))
+	_, err = tree.Merge("")
+	require.ErrorContains(t, err, "git 2.38 or later. Run `git merge "+branch+"`")
+	answer("--path-format", "echo --path-format=absolute; echo .git; exit")
+	require.ErrorContains(t, workspace.CheckRepository(dir), "git 2.31 or later")
+}
