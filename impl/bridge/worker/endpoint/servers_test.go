@@ -84,7 +84,7 @@ func TestARefusalIsNamedByWhatItMeans(t *testing.T) {
 		says   string
 	}{
 		{400, saying("the prompt is longer than the context length currently available"), turn.FailContextLength, "longer"},
-		{400, "[" + saying("The input token count (9) exceeds the maximum number of tokens allowed (8).") + "]", turn.FailContextLength, "(9)"},
+		{400, "[" + saying("The count (9) exceeds the maximum number of tokens allowed (8).") + "]", turn.FailContextLength, "(9)"},
 		{400, passedOn(saying("prompt is too long")), turn.FailContextLength, "error: prompt is too long"},
 		{400, passedOn("No such voice"), turn.FailRejected, "No such voice"},
 		{400, "[" + saying("Please pass a valid API key") + "]", turn.FailSignedOut, "api_key"},
