@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -71,7 +69,7 @@ func Run(tb testing.TB, route Route) (result Result) {
 	for i := range Senders + 1 {
 		tokens = append(tokens, server.Token(fmt.Sprint("sender-", i), api.ScopeInboxSend))
 	}
-	result.IdleMiB = peakMiB(tb, server)
+	result.IdleMiB = server.PeakMiB()
 
 	began := time.Now()
 	var posting sync.WaitGroup
@@ -87,7 +85,7 @@ func Run(tb testing.TB, route Route) (result Result) {
 		result.Small = append(result.Small, time.Since(start))
 		time.Sleep(50 * time.Millisecond)
 	}
-	result.Took, result.PeakMiB = time.Since(began), peakMiB(tb, server)
+	result.Took, result.PeakMiB = time.Since(began), server.PeakMiB()
 	return result
 }
 
@@ -105,11 +103,4 @@ func post(tb testing.TB, server *harness.Server, token string, route Route, numb
 	defer response.Body.Close()
 	answer, _ := io.ReadAll(response.Body)
 	assert.Contains(tb, string(answer), `"id":"msg_`) // a 502 has one too: the message is stored, and waits to be mailed
-}
-
-func peakMiB(tb testing.TB, server *harness.Server) int {
-	status := harness.FileText(tb, fmt.Sprint("/proc/", server.PID(), "/status"))
-	peak, err := strconv.Atoi(regexp.MustCompile(`VmHWM:\s+(\d+)`).FindStringSubmatch(status)[1])
-	require.NoError(tb, err)
-	return peak >> 10
 }
