@@ -180,6 +180,30 @@ func TestJobsThatWaitForAFallbackGoBackWhenItIsHeld(t *testing.T) {
 	assert.Equal(t, "first", *b.ended(id, api.JobStatusSucceeded).Result)
 }
 
+func TestAJobThatIsLeftWithOnlyABrokenProfileDoesNotStayQueued(t *testing.T) {
+	t.Parallel()
+	paused := make(chan struct{})
+	first := fakemodel.New(t, func(*fakemodel.Request) fakemodel.Reply {
+		<-paused
+		return fakemodel.Reply{Failure: &turn.Failure{Code: turn.FailCLIMissing, Message: "missing"}}
+	})
+	shared := harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"}
+	b := serveHere(t, harness.Config{
+		"default": scriptedAccount(first, shared, fallingBackTo("second")), "second": scriptedAccount(fakemodel.New(t, greeting), shared),
+	})
+	wide := b.tokenFor(api.TokenRequest{ID: "helper", Profiles: []string{"default", "second"}})
+	narrow := b.tokenFor(api.TokenRequest{ID: "helper", Profiles: []string{"default"}})
+	id := harness.Decode[api.Job](t, b.Do(wide, "POST", jobs, `{"prompt": "x", "fallback": true}`), 202).ID
+	b.post("/v1/bridge/admin/pause", "")
+	close(paused)
+	harness.Eventually(t, "it has fallen back", func() bool { return slices.Contains(b.attempts(id), api.JobStatusFailed) })
+
+	require.Less(t, b.Do(narrow, "POST", jobs+"/"+id+"/messages", `{"text": "More."}`).Status, 300)
+	b.post("/v1/bridge/admin/resume", "")
+	b.ended(id, api.JobStatusFailed)
+	assert.Equal(t, []string{"default cli_not_found", "default cli_not_found"}, b.tried(id))
+}
+
 func TestAFallbackThatWasTakenOutOfTheConfigGetsNoQueuedJob(t *testing.T) {
 	t.Parallel()
 	b, _, second := servePair(t, fakemodel.Always(spentQuota()), greeting)

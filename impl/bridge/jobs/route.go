@@ -27,7 +27,7 @@ func (e *Engine) routeFor(asked *profile.Profile, spec Spec) models.Route {
 			route = append(route, models.Choice{Profile: other.Name})
 		}
 	}
-	if len(route) == 1 && spec.Execution == models.ExecutionInference { // an agent's route also shows that it asked
+	if len(route) == 1 && spec.Execution == models.ExecutionInference { // an agent keeps its route, which shows that it may fall back
 		return nil
 	}
 	return route
@@ -109,12 +109,16 @@ func (r routing) untroubled() []models.Choice {
 }
 
 // choose returns the profile on which a queued job should start or, if there is none, the gate that it waits for. A
-// profile whose trouble may have passed is better than none.
+// profile whose trouble may have passed is better than none. If only broken ones are left, they are tried again, so that
+// the job ends and does not stay queued for ever.
 func (s gateSet) choose(job routing) (models.Choice, *models.Gate) {
 	if chosen, _ := s.chooseUntroubled(job); chosen.Profile != "" {
 		return chosen, nil
 	}
 	job.Route = job.Route.Without(models.TroubleHeld, models.TroubleBusy)
+	if len(job.untroubled()) == 0 {
+		job.Route = job.Route.Without(models.TroubleBroken)
+	}
 	return s.chooseUntroubled(job)
 }
 
