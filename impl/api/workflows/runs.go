@@ -48,12 +48,9 @@ func (h Handlers) StartWorkflowRun(
 	if err != nil {
 		return nil, err
 	}
-	template, _ := h.Workflows.Template(ctx, body.TemplateID) // Submit reports one that is missing
-	if err := h.refuseAgentsIfUnconfined(ctx, template); err != nil {
-		return nil, err
-	}
 	run, err := h.Workflows.Submit(ctx, workflows.Spec{
 		Principal: caller, TemplateID: body.TemplateID, Inputs: body.Inputs, Folder: body.Folder,
+		CheckTemplate: func(template models.Template) error { return h.refuseAgentsIfUnconfined(ctx, template) },
 	}, key)
 	return workflowsapi.StartWorkflowRun202JSONResponse(renderRun(run)), err
 }

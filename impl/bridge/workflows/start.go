@@ -29,6 +29,8 @@ type Spec struct {
 	ReadOnly bool
 	// ScheduleID names the schedule that starts the run, if one does.
 	ScheduleID string
+	// CheckTemplate may refuse the template, which it sees exactly as the run will have it.
+	CheckTemplate func(models.Template) error
 }
 
 // Prepared is a run whose every step has been checked, so that none is refused hours later.
@@ -62,6 +64,11 @@ func (r *Runner) Prepare(ctx context.Context, spec Spec) (*Prepared, error) {
 	template, err := r.Template(ctx, spec.TemplateID)
 	if err != nil {
 		return nil, err
+	}
+	if spec.CheckTemplate != nil {
+		if err := spec.CheckTemplate(template); err != nil {
+			return nil, err
+		}
 	}
 	if !slices.Equal(slices.Sorted(maps.Keys(spec.Inputs)), slices.Sorted(slices.Values(template.Inputs))) {
 		return nil, problem.New(http.StatusBadRequest, "invalid_inputs",
