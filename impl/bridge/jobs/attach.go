@@ -28,7 +28,7 @@ func (e *Engine) Attach(ctx context.Context, caller access.Principal, id string)
 		case !job.Status.Ended() && (job.Status != models.JobPaused || job.Hold != ""):
 			return nil, problem.New(http.StatusConflict, "not_ended", "The job is %s. Pause it first.", job.Status)
 		case p == nil:
-			return nil, problem.New(http.StatusNotFound, codeNoProfile, "There is no profile %.100q.", job.Profile)
+			return nil, noSuchProfile(job.Profile)
 		case sessionOn(job, p) == "":
 			return nil, problem.New(http.StatusConflict, "session_not_found", "The job has no session on %s yet.", p.Name)
 		}

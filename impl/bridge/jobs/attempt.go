@@ -52,10 +52,10 @@ type attempt struct {
 	overage *turn.Failure
 	// windows are those of the account's quota, as the CLI last reported them.
 	windows []worker.QuotaWindow
-	// unreported is for models.AttemptEnd.
+	// unreported is a guess at the tokens of a call that was cut off before it reported any.
 	unreported int
-	// atWork is true once the agent has done something.
-	atWork bool
+	// homeStored is true once reportAgent has made this profile the job's SessionHome.
+	homeStored bool
 }
 
 // beginAttempt runs a job whose claim has been committed.

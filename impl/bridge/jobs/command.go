@@ -38,8 +38,7 @@ func (a *attempt) runCommand(ctx context.Context) (turn.Answer, error) {
 
 // shell runs one of the step's scripts. It is audited as the use of a tool before it starts.
 func (a *attempt) shell(ctx context.Context, tool, script, dir string) (string, error) {
-	// The server empties the workers' folder when it starts. The name is one that no profile can have.
-	files := filepath.Join(a.engine.cfg.DataDir, "workers", "step.files", a.job.ID)
+	files := a.temporaryFolder("step")
 	defer os.RemoveAll(files)
 	env := commandEnvironment(a.profile)
 	if err := a.addVariables(ctx, env, script, files); err != nil {

@@ -21,7 +21,7 @@ func (e *Engine) Await(ctx, wait context.Context, caller access.Principal, id st
 	return job, err
 }
 
-// Control applies Pause or Cancel to a job that the caller may see, and returns the job.
+// Control applies a change, such as Pause or Cancel, to a job that the caller may see, and returns the job.
 func (e *Engine) Control(
 	ctx context.Context, caller access.Principal, id string, apply func(*models.Tx, *models.Job) error,
 ) (job *models.Job, err error) {
@@ -177,7 +177,7 @@ func (e *Engine) checkRestart(caller access.Principal, job *models.Job) error {
 
 // requeue queues a job again because someone asked. Nobody waits for its answer any more, so it becomes a background job.
 func (e *Engine) requeue(tx *models.Tx, job *models.Job, trigger Trigger) error {
-	if _, busy := e.discarding.Load(workKey(job)); busy {
+	if _, busy := e.busyWork.Load(workKey(job)); busy {
 		return errWorkBusy
 	}
 	gone, err := e.node.isGone(tx.DB, job)

@@ -36,7 +36,8 @@ const queueKey = "principal, profile, native_model, route, execution, background
 
 // queueHeads finds the oldest queued job for each value of queueKey. It jumps through the index from one value to the
 // next, where GROUP BY would read the whole queue for every job that starts. SQLite makes the jump only for values that
-// are not bare text columns, hence each || ”, and only with an id, hence '~', which sorts after every real one.
+// are not bare text columns, so empty text is appended to each. It also needs an id, for which '~' stands, since that
+// sorts after every real one.
 const queueHeads = `WITH RECURSIVE heads (id) AS (
 	SELECT (SELECT id FROM jobs WHERE ` + isQueued + ` ORDER BY ` + queueKey + `, id LIMIT 1)
 	UNION ALL

@@ -53,8 +53,8 @@ type Engine struct {
 	node       *node
 	attempts   attemptTable
 	calls      callTable
-	// discarding holds the workKey of each job whose work is being merged or deleted, and which must not start meanwhile.
-	discarding sync.Map
+	// busyWork holds the workKey of each job whose work is being merged, deleted or reopened. It must not start meanwhile.
+	busyWork sync.Map
 
 	hooks []func(*models.Tx, Change) error
 	// changed is signalled by job id.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
@@ -36,6 +37,12 @@ func (a *attempt) enterFolder() (string, error) {
 		return a.job.Folder, os.MkdirAll(a.job.Folder, 0o700)
 	}
 	return workspace.Resolve(a.profile.Config.Workspace, a.job.Folder)
+}
+
+// temporaryFolder names a place for files that last only as long as the attempt. It lies in the workers' folder, which the
+// server empties when it starts, under a name that no profile can have.
+func (a *attempt) temporaryFolder(kind string) string {
+	return filepath.Join(a.engine.cfg.DataDir, "workers", kind+".files", a.job.ID)
 }
 
 // inWorktree commits after a success. After anything else the worktree stays, to be resumed or looked into.
@@ -75,7 +82,8 @@ func (a *attempt) commit(tree workspace.Worktree) error {
 		return worktreeRefusal("The agent's work is still in "+tree.Path()+", since it could not be committed", err)
 	}
 	return a.write(func(tx *models.Tx, job *models.Job) error {
-		if noteCommit(job, uncommitted); job.Step.KeepsWorktree {
+		noteCommit(job, uncommitted)
+		if job.Step.KeepsWorktree {
 			job.Worktree = tree.Path()
 		}
 		return saveWork(tx, job)

@@ -20,8 +20,7 @@ func (a *attempt) giveFiles(ctx context.Context, request *worker.AgentRequest) (
 	if len(a.job.Given) == 0 {
 		return func() {}, nil
 	}
-	// The server empties the workers' folder when it starts. The name is one that no profile can have.
-	dir := filepath.Join(a.engine.cfg.DataDir, "workers", "given.files", a.job.ID)
+	dir := a.temporaryFolder("given")
 	remove = func() { _ = os.RemoveAll(dir) }
 	var files []models.JobFile
 	err = cmp.Or(a.engine.db.Read(ctx).Order("name").Find(&files, "job_id = ?", a.job.ID).Error, os.MkdirAll(dir, 0o700))
@@ -37,7 +36,7 @@ func (a *attempt) giveFiles(ctx context.Context, request *worker.AgentRequest) (
 		paths, request.GivenDir = append(paths, path), dir
 		err = cmp.Or(err, os.WriteFile(path, file.Data, 0o400))
 	}
-	if request.Session != "" { // it has been told
+	if request.Session != "" { // the session has had them since its first prompt
 		return remove, err
 	}
 	request.Images = images

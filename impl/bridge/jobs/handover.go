@@ -18,7 +18,8 @@ const (
 	handOverText    = 1000
 )
 
-// homeOf is a session's home on a profile. It has the kind of worker too, which can change under the same name.
+// homeOf names the place where a profile keeps its sessions, their home. It includes the kind of worker, since that can
+// change while the profile keeps its name.
 func homeOf(p *profile.Profile) string { return p.Name + " " + p.Config.Worker }
 
 // sessionOn returns the job's session if the profile can resume it, and else nothing.
@@ -29,11 +30,11 @@ func sessionOn(job *models.Job, p *profile.Profile) string {
 	return job.SessionID
 }
 
-// reportAgent is report for what the agent itself does. With the first such thing its profile becomes the job's home, and
-// any session in the old home is out of date.
+// reportAgent reports an activity of the agent itself. The first one makes this profile the home of the job's session,
+// and the job forgets any session that it had on another.
 func (a *attempt) reportAgent(activity worker.Activity) {
-	if _, isQuota := activity.(worker.Quota); !isQuota && !a.atWork && a.job.SessionHome != homeOf(a.profile) {
-		a.atWork = true
+	if _, isQuota := activity.(worker.Quota); !isQuota && !a.homeStored && a.job.SessionHome != homeOf(a.profile) {
+		a.homeStored = true
 		err := a.write(func(tx *models.Tx, job *models.Job) error {
 			job.SessionID, job.SessionHome = sessionOn(job, a.profile), homeOf(a.profile)
 			return save(tx, job)

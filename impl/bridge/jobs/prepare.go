@@ -95,7 +95,7 @@ func (e *Engine) Prepare(spec Spec) (*Prepared, error) {
 func (e *Engine) PrepareStep(spec Spec) (*Prepared, error) {
 	p := e.profiles.Named(spec.Profile)
 	if p == nil {
-		return nil, problem.New(http.StatusNotFound, codeNoProfile, "There is no profile %.100q.", spec.Profile)
+		return nil, noSuchProfile(spec.Profile)
 	}
 	if !spec.Principal.MayUse(spec.Profile) {
 		return nil, profileForbidden(spec.Profile)
@@ -151,6 +151,10 @@ func (e *Engine) checkMayRunAgent(caller access.Principal, profileName string) e
 		return profileForbidden(profileName)
 	}
 	return mayRunAgents(caller.ID, p)
+}
+
+func noSuchProfile(name string) error {
+	return problem.New(http.StatusNotFound, codeNoProfile, "There is no profile %.100q.", name)
 }
 
 func profileForbidden(name string) error {

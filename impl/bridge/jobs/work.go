@@ -95,9 +95,9 @@ func (e *Engine) whileEnded(
 	ctx context.Context, caller access.Principal, id string, work func(*models.Job) (*models.Job, error),
 ) (*models.Job, error) {
 	var marked string
-	defer func() { e.discarding.Delete(marked) }()
+	defer func() { e.busyWork.Delete(marked) }()
 	job, err := e.Control(ctx, caller, id, func(tx *models.Tx, job *models.Job) error {
-		if _, taken := e.discarding.LoadOrStore(workKey(job), true); taken {
+		if _, taken := e.busyWork.LoadOrStore(workKey(job), true); taken {
 			return errWorkBusy
 		}
 		marked = workKey(job)

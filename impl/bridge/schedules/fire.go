@@ -62,19 +62,29 @@ func (s *Schedules) fire(ctx context.Context, seen models.Schedule) error {
 		if ETag(schedule) != ETag(seen) {
 			return errChanged // the task is tried again
 		}
-		if _, err = s.start(tx, prepared, refused); err != nil && problem.From(err).Status >= http.StatusInternalServerError {
-			return err
-		}
-		if schedule.Missed = ""; err != nil {
-			schedule.Missed = problem.From(err).Message
-			for _, hook := range s.hooks {
-				if err := hook(tx, schedule); err != nil {
-					return err
-				}
+		schedule.Missed = ""
+		if _, refusal := s.start(tx, prepared, refused); refusal != nil {
+			if err := s.noteMissed(tx, &schedule, refusal); err != nil {
+				return err
 			}
 		}
 		return s.saveWithNextTime(tx, &schedule)
 	})
+}
+
+// noteMissed records why no run was started. It returns a fault of the server's own instead, so that the task is retried.
+func (s *Schedules) noteMissed(tx *models.Tx, schedule *models.Schedule, refusal error) error {
+	why := problem.From(refusal)
+	if why.Status >= http.StatusInternalServerError {
+		return refusal
+	}
+	schedule.Missed = why.Message
+	for _, hook := range s.hooks {
+		if err := hook(tx, *schedule); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // RunNow starts a run apart from the schedule's times, or finds the one that the key has started.

@@ -53,7 +53,8 @@ const (
 	ByDay       Group = "day"
 )
 
-var keys = map[Group]string{
+// keyColumns gives the SQL for the key of each kind of Group.
+var keyColumns = map[Group]string{
 	ByPrincipal: "principal", ByProfile: "profile", ByDay: "day",
 	ByModel: "CASE model WHEN '' THEN '" + profile.ModelPrefix + "' || profile ELSE model END",
 }
@@ -75,16 +76,16 @@ type Row struct {
 
 // Report sums the usage that the caller may see. Days come in order, and other rows with the most tokens first.
 func Report(db *gorm.DB, caller access.Principal, query Query) (rows []Row, total Row, err error) {
-	columns := []string{keys[query.By] + " AS key"}
+	columns := []string{keyColumns[query.By] + " AS key"}
 	for _, name := range []string{"calls", "failed", "input_tokens", "cached_tokens", "output_tokens"} {
 		columns = append(columns, "CAST(SUM("+name+") AS BIGINT) AS "+name)
 	}
 	chosen := caller.Visible(db).Table("usage_days").Select(columns).Group("key").Order("key")
-	for condition, value := range map[string]string{
-		"day >= ?": query.Since, "day <= ?": query.Until, "principal = ?": query.Principal, "profile = ?": query.Profile,
+	for _, filter := range []struct{ condition, value string }{
+		{"day >= ?", query.Since}, {"day <= ?", query.Until}, {"principal = ?", query.Principal}, {"profile = ?", query.Profile},
 	} {
-		if value != "" {
-			chosen = chosen.Where(condition, value)
+		if filter.value != "" {
+			chosen = chosen.Where(filter.condition, filter.value)
 		}
 	}
 	if err := chosen.Scan(&rows).Error; err != nil {

@@ -47,8 +47,8 @@ func (run *Run) withoutIdleApprovals() *Run {
 	return run
 }
 
-// derivedStatus follows from the run's steps and flags alone. A run has not ended while any of its steps has not, but
-// for an approval that could only lead on to a failure.
+// derivedStatus follows from the run's steps and flags alone. A run ends only once all its started steps have. The
+// exception is an approval that is still waiting in a run which another step has blocked.
 func (run *Run) derivedStatus() models.JobStatus {
 	run = run.withoutIdleApprovals()
 	var everyStep []string

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/profile"
@@ -13,13 +11,6 @@ import (
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
-
-// maxPromptBytes bounds a step's prompt once its references are filled in.
-const maxPromptBytes = 4 << 20
-
-// reference also matches near misses, such as {{Inputs.x}}, so that they are refused and not sent to a model as text.
-// Any other text in braces is left alone: a prompt may well be about a template language.
-var reference = regexp.MustCompile(`(?i)\{\{\s*(inputs?|steps?)\.([^{}]*?)\s*\}\}`)
 
 // PutTemplate checks and stores a template, if the one that it replaces meets the condition. It fills in the profile of
 // each step that names none.
@@ -42,15 +33,15 @@ func (r *Runner) PutTemplate(ctx context.Context, template models.Template, cond
 
 // chooseProfiles gives a step that needs no model the profile of the first agent, and so the same workspace.
 func chooseProfiles(steps []models.Step) {
-	firstAgents := ""
+	ofFirstAgent := ""
 	for i, step := range steps {
 		if step.Execution() == models.ExecutionAgent {
 			steps[i].Profile = cmp.Or(step.Profile, profile.Default)
-			firstAgents = cmp.Or(firstAgents, steps[i].Profile)
+			ofFirstAgent = cmp.Or(ofFirstAgent, steps[i].Profile)
 		}
 	}
 	for i, step := range steps {
-		steps[i].Profile = cmp.Or(step.Profile, firstAgents, profile.Default)
+		steps[i].Profile = cmp.Or(step.Profile, ofFirstAgent, profile.Default)
 	}
 }
 
@@ -90,41 +81,6 @@ func InvalidTemplate(format string, args ...any) error {
 	return problem.New(http.StatusBadRequest, "invalid_template", format, args...)
 }
 
-// Needs lists the steps that must succeed before the step at an index starts.
-func Needs(template models.Template, index int) []string {
-	switch needs := template.Steps[index].Needs; {
-	case needs != nil:
-		return needs
-	case index == 0:
-		return []string{}
-	default:
-		return []string{template.Steps[index-1].ID}
-	}
-}
-
-// earlierSteps lists, by step id, every step that has succeeded by the time that one starts.
-func earlierSteps(template models.Template) map[string][]string {
-	before := map[string][]string{}
-	for i, step := range template.Steps {
-		var done []string
-		for _, need := range Needs(template, i) {
-			done = slices.Concat(done, before[need], []string{need})
-		}
-		before[step.ID] = slices.Compact(slices.Sorted(slices.Values(done)))
-	}
-	return before
-}
-
-// ResultStep returns the id of the step whose answer is a run's result: the last agent or command, if there is one.
-func ResultStep(template models.Template) string {
-	for _, step := range slices.Backward(template.Steps) {
-		if step.Prompt != "" || step.Run != "" {
-			return step.ID
-		}
-	}
-	return template.Steps[len(template.Steps)-1].ID
-}
-
 // CheckReadOnly refuses a template that would do more than ask agents which can change nothing.
 func CheckReadOnly(template models.Template) error {
 	if step := UnconfinedStep(template); step != "" {
@@ -141,26 +97,4 @@ func UnconfinedStep(template models.Template) string {
 		}
 	}
 	return ""
-}
-
-// expand fills in a prompt's references in one pass, so that what it puts in is never expanded.
-func expand(prompt string, inputs, results map[string]string) (string, error) {
-	size := len(prompt)
-	expanded := reference.ReplaceAllStringFunc(prompt, func(text string) string {
-		match := reference.FindStringSubmatch(text)
-		value := results[match[2]]
-		if match[1] == "input" {
-			value = inputs[match[2]]
-		}
-		size += len(value)
-		if size > maxPromptBytes {
-			return ""
-		}
-		return value
-	})
-	if size > maxPromptBytes {
-		return "", problem.New(http.StatusRequestEntityTooLarge, "prompt_too_large",
-			"With its references filled in, the prompt passes the limit of %d MiB.", maxPromptBytes>>20)
-	}
-	return expanded, nil
 }

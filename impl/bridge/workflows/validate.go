@@ -97,7 +97,7 @@ func checkTimeouts(step models.Step) error {
 	return nil
 }
 
-// duration is zero for a text that is none.
+// duration reads a length of time, which may be in days. It returns zero for a text that it cannot read.
 func duration(written string) time.Duration {
 	written = strings.ToLower(strings.ReplaceAll(written, " ", ""))
 	if days, err := strconv.ParseUint(strings.TrimSuffix(written, "d"), 10, 16); err == nil && strings.HasSuffix(written, "d") {

@@ -25,7 +25,8 @@ func (run *Run) WorkJob() (newest *models.Job) {
 }
 
 func (run *Run) workIsDiscarded() bool {
-	return run.WorkJob() != nil && run.WorkJob().Work == models.WorkDiscarded
+	job := run.WorkJob()
+	return job != nil && job.Work == models.WorkDiscarded
 }
 
 // Diff returns what the steps have changed in the worktree that they share.
