@@ -50,6 +50,18 @@ func TestColleaguesAssignCloseAndFindMessages(t *testing.T) {
 	assert.Contains(t, missing.Refused(t, 404, "not_found").Message, "msg_gone")
 }
 
+func TestAColleagueWhoseTokenHasExpiredIsNoLongerStaff(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	ok(s.Owner().CreateTokenWithResponse(t.Context(), api.TokenRequest{
+		ID: "temp", Scopes: []api.Scope{api.ScopeInboxManage}, ExpiresAt: time.Now().Add(time.Hour),
+	})).in(t)
+	staff := func() []string { return ok(s.staff.GetInboxQueueWithResponse(t.Context())).in(t).JSON200.Staff }
+	assert.Equal(t, []string{"owner", "staff", "temp"}, staff())
+	s.Clock.Advance(time.Hour)
+	assert.Equal(t, []string{"owner", "staff"}, staff())
+}
+
 func TestAnUnansweredMessageIsRemindedOfAndThenEscalated(t *testing.T) {
 	t.Parallel()
 	smtp, hook := startSMTP(t), startEndpoint(t)

@@ -32,7 +32,7 @@ func (h Handlers) ListInboxMessages(
 		Overdue:  params.Overdue,
 	}
 	if params.Assignee != nil {
-		filter.Assignee = new(queue.NameOf(ctx, *params.Assignee))
+		filter.Assignee = new(queue.ParseAssignee(ctx, *params.Assignee))
 	}
 	wanted := paging(params.Cursor, params.Limit)
 	wanted.OldestFirst = gateway.Or(params.Order, "") == api.InboxOrderOldest

@@ -81,9 +81,10 @@ func (in *Intake) planFollowUps(
 	if err != nil {
 		return nil, err
 	}
-	followed := map[string]bool{m.ID: true}
+	inChain := map[string]bool{m.ID: true}
 	for _, each := range later {
-		if followed[each.ID] = followed[each.Follows]; !followed[each.ID] || !each.Open {
+		inChain[each.ID] = inChain[each.Follows]
+		if !inChain[each.ID] || !each.Open {
 			continue
 		}
 		move := followUpMove{id: each.ID, decision: classify.Decision{Action: to, Method: each.Method, Confidence: 1}}

@@ -95,6 +95,15 @@ func SavePlace(tx *models.Tx, m models.InboxMessage) error {
 	return tx.Select("open", "assignee", "answered_in", "due_at", "closed_at", "closed_by", "canceled").Updates(&m).Error
 }
 
+// SaveAssignee stores a message's assignee, also in every message of its thread that has the same action.
+func SaveAssignee(tx *models.Tx, m models.InboxMessage) error {
+	chosen := tx.Model(&models.InboxMessage{}).Where("id = ?", m.ID)
+	if m.ThreadID != "" {
+		chosen = Thread(tx.DB, m).Where("action = ?", m.Action)
+	}
+	return chosen.Update("assignee", m.Assignee).Error
+}
+
 // StartThread makes a message that has no thread the first of one.
 func StartThread(tx *models.Tx, id, threadID string) error {
 	return tx.Model(&models.InboxMessage{}).Where("id = ? AND thread_id = ''", id).Update("thread_id", threadID).Error

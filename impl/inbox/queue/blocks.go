@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"database/sql"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
@@ -50,9 +51,8 @@ func checkIsSender(tx *models.Tx, sender string) error {
 	err := tx.Raw(`SELECT EXISTS (SELECT 1 FROM inbox_messages WHERE principal = @sender)
 		OR EXISTS (SELECT 1 FROM tokens WHERE principal = @sender AND scopes LIKE @scope)
 		OR EXISTS (SELECT 1 FROM inbox_hooks WHERE @hook || name = @sender)`,
-		map[string]any{
-			"sender": sender, "scope": `%"` + access.ScopeInboxSend + `"%`, "hook": inbox.HookPrefix,
-		}).Scan(&known).Error
+		sql.Named("sender", sender), sql.Named("scope", scopePattern(access.ScopeInboxSend)), sql.Named("hook", inbox.HookPrefix),
+	).Scan(&known).Error
 	if err == nil && !known {
 		return problem.NotFound("sender")
 	}

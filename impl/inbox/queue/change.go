@@ -26,8 +26,8 @@ type Change struct {
 	IfUnassigned bool
 }
 
-// NameOf reads an assignee as it was typed. The result is empty for nobody.
-func NameOf(ctx context.Context, typed string) string {
+// ParseAssignee reads an assignee as it was typed. The result is empty for nobody.
+func ParseAssignee(ctx context.Context, typed string) string {
 	switch name := mail.OneLine(typed); strings.ToLower(name) {
 	case "me":
 		return access.Caller(ctx).ID
@@ -52,7 +52,7 @@ func (q *Queue) Change(ctx context.Context, ids []string, change Change) error {
 		if err != nil {
 			return err
 		}
-		name := NameOf(ctx, *change.Assignee)
+		name := ParseAssignee(ctx, *change.Assignee)
 		if known := slices.IndexFunc(staff, func(other string) bool { return strings.EqualFold(other, name) }); known >= 0 {
 			name = staff[known]
 		}
@@ -68,14 +68,14 @@ func (q *Queue) Change(ctx context.Context, ids []string, change Change) error {
 	})
 }
 
-// placeOf reads a message without its content.
-func placeOf(tx *models.Tx, id string) (m models.InboxMessage, err error) {
+// getWithoutContent names the id in its 404, since a change may be to many messages.
+func getWithoutContent(tx *models.Tx, id string) (m models.InboxMessage, err error) {
 	err = messages.WithoutContent(tx.DB).Take(&m, "id = ?", id).Error
 	return m, problem.OrNotFound(err, fmt.Sprintf("message as %.100q", id))
 }
 
 func (q *Queue) changeOne(tx *models.Tx, snapshot *catalog.Snapshot, id string, change Change, by string) error {
-	m, err := placeOf(tx, id)
+	m, err := getWithoutContent(tx, id)
 	if err != nil {
 		return err
 	}
@@ -94,19 +94,14 @@ func (q *Queue) changeOne(tx *models.Tx, snapshot *catalog.Snapshot, id string, 
 	case change.Closed == nil:
 		return nil
 	case *change.Closed:
-		return q.closeWithFollowed(tx, m, by)
+		return q.closeWithPredecessors(tx, m, by)
 	default:
 		return q.reopen(tx, m, snapshot.Named(m.Action), by)
 	}
 }
 
-// assign gives a message's assignee to all of its thread that has its action.
 func assign(tx *models.Tx, m models.InboxMessage, by string) error {
-	chosen := tx.Model(&models.InboxMessage{}).Where("id = ?", m.ID)
-	if m.ThreadID != "" {
-		chosen = messages.Thread(tx.DB, m).Where("action = ?", m.Action)
-	}
-	if err := chosen.Update("assignee", m.Assignee).Error; err != nil {
+	if err := messages.SaveAssignee(tx, m); err != nil {
 		return err
 	}
 	return events.Add(tx, api.InboxEventTypeAssigned, m.ID, by, m.Assignee)

@@ -14,12 +14,12 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// maxFollowed is how many earlier messages leave the queue together with a follow-up.
-const maxFollowed = 100
+// maxPredecessors is how many earlier messages leave the queue together with a follow-up.
+const maxPredecessors = 100
 
-// followedBy returns the open messages that m follows up, directly or through others, and that still have its action.
-func followedBy(tx *models.Tx, m models.InboxMessage) (open []models.InboxMessage, err error) {
-	for next := m.Follows; next != "" && len(open) < maxFollowed; {
+// openPredecessors returns the open messages that m follows up, directly or through others, and that still have its action.
+func openPredecessors(tx *models.Tx, m models.InboxMessage) (open []models.InboxMessage, err error) {
+	for next := m.Follows; next != "" && len(open) < maxPredecessors; {
 		var earlier []models.InboxMessage
 		err := messages.WithoutContent(tx.DB).Find(&earlier, "id = ? AND open AND action = ?", next, m.Action).Error
 		if err != nil {
@@ -33,12 +33,12 @@ func followedBy(tx *models.Tx, m models.InboxMessage) (open []models.InboxMessag
 	return open, nil
 }
 
-func (q *Queue) closeWithFollowed(tx *models.Tx, m models.InboxMessage, by string) error {
-	followed, err := followedBy(tx, m)
+func (q *Queue) closeWithPredecessors(tx *models.Tx, m models.InboxMessage, by string) error {
+	predecessors, err := openPredecessors(tx, m)
 	if err != nil {
 		return err
 	}
-	for _, each := range append(followed, m) {
+	for _, each := range append(predecessors, m) {
 		if err := q.close(tx, each, by, "The message has been closed."); err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func (q *Queue) reopen(tx *models.Tx, m models.InboxMessage, action *catalog.Act
 
 // takeOutAnswered takes a message that has just got a response out of the queue, with those that it follows up.
 func (q *Queue) takeOutAnswered(tx *models.Tx, id string) error {
-	m, err := placeOf(tx, id)
+	m, err := getWithoutContent(tx, id)
 	if err != nil {
 		return err
 	}
@@ -103,11 +103,11 @@ func (q *Queue) takeOutAnswered(tx *models.Tx, id string) error {
 	if err := messages.SavePlace(tx, m); err != nil {
 		return err
 	}
-	followed, err := followedBy(tx, m)
+	predecessors, err := openPredecessors(tx, m)
 	if err != nil {
 		return err
 	}
-	for _, earlier := range followed {
+	for _, earlier := range predecessors {
 		if needsOwn, err := needsOwnAnswer(tx, earlier); needsOwn || err != nil {
 			return err
 		}
@@ -134,7 +134,7 @@ func needsOwnAnswer(tx *models.Tx, m models.InboxMessage) (bool, error) {
 // another outcome.
 func (q *Queue) Cancel(ctx context.Context, id string) error {
 	return q.opts.DB.Write(ctx, func(tx *models.Tx) error {
-		m, err := placeOf(tx, id)
+		m, err := getWithoutContent(tx, id)
 		switch {
 		case err != nil:
 			return err

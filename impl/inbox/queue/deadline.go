@@ -74,8 +74,8 @@ func (q *Queue) checkDeadline(ctx context.Context, job *river.Job[deadlineTask])
 			}
 		}
 		// A sender that writes five times while it waits should not cause five reminders.
-		followed, err := followedBy(tx, m)
-		if err != nil || len(followed) > 0 && followed[0].DueAt != nil {
+		predecessors, err := openPredecessors(tx, m)
+		if err != nil || len(predecessors) > 0 && predecessors[0].DueAt != nil {
 			return err
 		}
 		if task.Overdue {

@@ -25,7 +25,7 @@ func (q *Queue) AddNote(ctx context.Context, messageID, text, idempotencyKey str
 	}
 	err = q.opts.DB.Write(ctx, func(tx *models.Tx) error {
 		id, _, err := key.Once(tx, func() (string, error) {
-			if _, err := placeOf(tx, messageID); err != nil {
+			if _, err := getWithoutContent(tx, messageID); err != nil {
 				return "", err
 			}
 			added := models.InboxNote{ID: inbox.NewID("note_"), MessageID: messageID, Author: author, Text: text}

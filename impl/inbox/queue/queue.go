@@ -56,7 +56,10 @@ func (q *Queue) Count(ctx context.Context) (counts Counts, err error) {
 // Staff returns the names of all who can work the queue, sorted.
 func (q *Queue) Staff(ctx context.Context) (names []string, err error) {
 	err = q.opts.DB.Read(ctx).Model(&models.Token{}).
-		Where("NOT revoked AND scopes LIKE ?", `%"`+access.ScopeInboxManage+`"%`).
+		Where("NOT revoked AND (expires_at IS NULL OR expires_at > ?) AND scopes LIKE ?", q.now(), scopePattern(access.ScopeInboxManage)).
 		Pluck("principal", &names).Error
 	return slices.Compact(slices.Sorted(slices.Values(append(names, access.OwnerID)))), err
 }
+
+// scopePattern is the LIKE pattern for the tokens that have a scope, whose list is stored as JSON.
+func scopePattern(scope string) string { return `%"` + scope + `"%` }
