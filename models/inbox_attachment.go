@@ -2,6 +2,7 @@ package models
 
 import (
 	"context"
+	"database/sql"
 	"time"
 )
 
@@ -82,7 +83,7 @@ func collectFile(tx *Tx, expired InboxHold) error {
 		AND number IN (SELECT number FROM inbox_chunks WHERE hash = @hash ORDER BY number LIMIT @limit)
 		AND NOT EXISTS (SELECT 1 FROM inbox_attachments WHERE hash = @hash)
 		AND NOT EXISTS (SELECT 1 FROM inbox_holds WHERE hash = @hash AND expires_at > @now)`,
-		map[string]any{"hash": expired.Hash, "limit": chunksPerDeletion, "now": Now()})
+		sql.Named("hash", expired.Hash), sql.Named("limit", chunksPerDeletion), sql.Named("now", Now()))
 	if deleted.Error != nil || deleted.RowsAffected > 0 {
 		return deleted.Error
 	}

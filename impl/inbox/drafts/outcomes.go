@@ -2,6 +2,7 @@ package drafts
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -31,9 +32,9 @@ func (d *Drafter) Outcomes(ctx context.Context, days int) (rows []Outcomes, err 
 			count(*) FILTER (WHERE status = @approved AND decided_by = @inbox) AS automatic,
 			count(*) FILTER (WHERE status = @rejected AND (body <> '' OR structured_data <> '')) AS unused
 		FROM inbox_drafts WHERE created_at >= @since AND status IN (@approved, @rejected) GROUP BY action ORDER BY action`,
-		map[string]any{
-			"approved": models.DraftApproved, "rejected": models.DraftRejected, "inbox": access.InboxID, "since": since,
-		}).Scan(&rows).Error
+		sql.Named("approved", models.DraftApproved), sql.Named("rejected", models.DraftRejected),
+		sql.Named("inbox", access.InboxID), sql.Named("since", since),
+	).Scan(&rows).Error
 	return rows, err
 }
 
