@@ -83,7 +83,7 @@ func (h Handlers) GetJobTimeline(
 		return nil, err
 	}
 	entries, err := view.AuditEntries(journal.AuditPage{
-		Entries: view.Each(rows, func(row journal.TimelineRow) models.AuditEntry { return row.Entry }),
+		Entries: gateway.Each(rows, func(row journal.TimelineRow) models.AuditEntry { return row.Entry }),
 	})
 	if err != nil {
 		return nil, err

@@ -12,7 +12,6 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/embeddingsapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 	"github.com/switchboard/switchboard/impl/platform/encoder"
@@ -72,7 +71,7 @@ func (h Handlers) PullEncoder(
 func (h Handlers) statusView(s encoder.Status) api.Encoder {
 	status := api.Encoder{Status: api.EncoderStatusAbsent, Offered: []api.EncoderOffer{}}
 	if h.encoders.Folder == "" {
-		status.Offered = view.Each(encoder.Offered, func(source encoder.Source) api.EncoderOffer {
+		status.Offered = gateway.Each(encoder.Offered, func(source encoder.Source) api.EncoderOffer {
 			return api.EncoderOffer{Model: api.EncoderChoice(source.Alias), Name: source.Name, Bytes: source.Size()}
 		})
 	}

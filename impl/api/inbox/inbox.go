@@ -119,7 +119,7 @@ func pollView(polled responses.Polled, baseURL string) api.InboxPoll {
 	}
 	poll := api.InboxPoll{
 		ID: m.ID, Status: api.InboxStatus(m.Status), ReceivedAt: m.ReceivedAt,
-		Responses: view.Each(polled.Later, answerView), Attachments: attachments.Views(m.Attachments, baseURL),
+		Responses: gateway.Each(polled.Later, answerView), Attachments: attachments.Views(m.Attachments, baseURL),
 		ThreadID: m.ThreadID, Closed: m.ClosedAt != nil && m.AnsweredIn == "", AnsweredIn: m.AnsweredIn,
 	}
 	if m.Status != models.MessageClassifying {

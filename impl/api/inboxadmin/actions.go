@@ -5,7 +5,7 @@ import (
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
-	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/platform/precondition"
@@ -18,7 +18,7 @@ func (h Handlers) ListInboxActions(
 	context.Context, inboxadminapi.ListInboxActionsRequestObject,
 ) (inboxadminapi.ListInboxActionsResponseObject, error) {
 	actions, err := h.Catalog.Actions()
-	views := view.Each(actions, func(a models.InboxAction) api.InboxAction {
+	views := gateway.Each(actions, func(a models.InboxAction) api.InboxAction {
 		listed := h.actionView(a)
 		listed.WebhookURL, listed.WebhookSecret = webhook.MaskURL(a.WebhookURL), ""
 		return listed

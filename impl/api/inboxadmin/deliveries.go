@@ -21,7 +21,7 @@ func (h Handlers) ListInboxDeliveries(
 		Failing: gateway.Or(params.Failing, false),
 	}, paging(params.Cursor, params.Limit))
 	return inboxadminapi.ListInboxDeliveries200JSONResponse{
-		Deliveries: view.Each(page.Rows, view.InboxDelivery), NextCursor: nextCursor(page),
+		Deliveries: gateway.Each(page.Rows, view.InboxDelivery), NextCursor: nextCursor(page),
 	}, err
 }
 

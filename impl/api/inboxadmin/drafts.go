@@ -19,7 +19,7 @@ func (h Handlers) ListInboxDrafts(
 	params := request.Params
 	page, err := h.Drafter.List(ctx, models.DraftStatus(gateway.Or(params.Status, "")), paging(params.Cursor, params.Limit))
 	return inboxadminapi.ListInboxDrafts200JSONResponse{
-		Drafts: view.Each(page.Rows, view.InboxDraft), NextCursor: nextCursor(page),
+		Drafts: gateway.Each(page.Rows, view.InboxDraft), NextCursor: nextCursor(page),
 	}, err
 }
 

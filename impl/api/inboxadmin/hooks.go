@@ -5,7 +5,7 @@ import (
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
-	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/models"
 )
@@ -15,7 +15,7 @@ func (h Handlers) ListInboxHooks(
 	ctx context.Context, _ inboxadminapi.ListInboxHooksRequestObject,
 ) (inboxadminapi.ListInboxHooksResponseObject, error) {
 	hooks, err := h.Hooks.List(ctx)
-	return inboxadminapi.ListInboxHooks200JSONResponse{Hooks: view.Each(hooks, h.hookView)}, err
+	return inboxadminapi.ListInboxHooks200JSONResponse{Hooks: gateway.Each(hooks, h.hookView)}, err
 }
 
 // PutInboxHook creates or replaces one.

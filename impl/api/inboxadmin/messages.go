@@ -38,7 +38,7 @@ func (h Handlers) ListInboxMessages(
 	wanted.OldestFirst = gateway.Or(params.Order, "") == api.InboxOrderOldest
 	page, err := h.Messages.List(ctx, filter, wanted)
 	return inboxadminapi.ListInboxMessages200JSONResponse{
-		Messages: view.Each(page.Rows, view.InboxSummary), NextCursor: nextCursor(page),
+		Messages: gateway.Each(page.Rows, view.InboxSummary), NextCursor: nextCursor(page),
 	}, err
 }
 
@@ -55,7 +55,7 @@ func (h Handlers) GetInboxConversation(
 	ctx context.Context, request inboxadminapi.GetInboxConversationRequestObject,
 ) (inboxadminapi.GetInboxConversationResponseObject, error) {
 	turns, err := h.Messages.Conversation(ctx, request.ID)
-	return inboxadminapi.GetInboxConversation200JSONResponse{Turns: view.Each(turns, func(t messages.Turn) api.InboxTurn {
+	return inboxadminapi.GetInboxConversation200JSONResponse{Turns: gateway.Each(turns, func(t messages.Turn) api.InboxTurn {
 		return api.InboxTurn{
 			Kind: t.Kind, ID: t.ID, MessageID: t.MessageID, Author: t.Author, Subject: t.Subject, Body: t.Body,
 			Data: inbox.RawJSON(t.Data), Attachments: attachments.Views(t.Attachments, ""), CreatedAt: t.At,

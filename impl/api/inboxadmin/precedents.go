@@ -6,7 +6,6 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/inbox/precedents"
 	"github.com/switchboard/switchboard/models"
 )
@@ -18,7 +17,7 @@ func (h Handlers) ListInboxPrecedents(
 	params := request.Params
 	page, err := h.Precedents.List(ctx, gateway.Or(params.MessageID, ""), paging(params.Cursor, params.Limit))
 	return inboxadminapi.ListInboxPrecedents200JSONResponse{
-		Precedents: view.Each(page.Rows, precedentView), NextCursor: nextCursor(page),
+		Precedents: gateway.Each(page.Rows, precedentView), NextCursor: nextCursor(page),
 	}, err
 }
 
@@ -43,7 +42,7 @@ func (h Handlers) FindInboxPrecedents(
 ) (inboxadminapi.FindInboxPrecedentsResponseObject, error) {
 	matches, err := h.Precedents.SimilarToStored(ctx, request.ID)
 	return inboxadminapi.FindInboxPrecedents200JSONResponse{
-		Precedents: view.Each(matches, func(match precedents.Match) api.InboxPrecedent {
+		Precedents: gateway.Each(matches, func(match precedents.Match) api.InboxPrecedent {
 			precedent := precedentView(match.InboxPrecedent)
 			precedent.Similarity = match.Similarity
 			return precedent

@@ -35,7 +35,7 @@ func (h Handlers) ChangeInboxMessages(
 		return nil, err
 	}
 	page, err := h.Messages.List(ctx, messages.Filter{IDs: given.Ids}, inbox.Paging{Limit: len(given.Ids)})
-	return inboxadminapi.ChangeInboxMessages200JSONResponse{Messages: view.Each(page.Rows, view.InboxSummary)}, err
+	return inboxadminapi.ChangeInboxMessages200JSONResponse{Messages: gateway.Each(page.Rows, view.InboxSummary)}, err
 }
 
 func changeOf(assignee nullable.Nullable[string], closed *bool, ifUnassigned bool) queue.Change {

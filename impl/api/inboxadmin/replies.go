@@ -28,7 +28,7 @@ func (h Handlers) ListInboxReplies(
 	params := request.Params
 	page, err := h.Receiver.List(ctx, string(gateway.Or(params.Status, "")), paging(params.Cursor, params.Limit))
 	return inboxadminapi.ListInboxReplies200JSONResponse{
-		Replies: view.Each(page.Rows, view.InboxReply), NextCursor: nextCursor(page),
+		Replies: gateway.Each(page.Rows, view.InboxReply), NextCursor: nextCursor(page),
 	}, err
 }
 

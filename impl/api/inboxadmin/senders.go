@@ -5,7 +5,7 @@ import (
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
-	"github.com/switchboard/switchboard/impl/api/view"
+	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -14,7 +14,7 @@ func (h Handlers) ListInboxSenders(
 	ctx context.Context, request inboxadminapi.ListInboxSendersRequestObject,
 ) (inboxadminapi.ListInboxSendersResponseObject, error) {
 	page, err := h.Registrar.List(ctx, paging(request.Params.Cursor, request.Params.Limit))
-	senders := view.Each(page.Rows, func(s models.InboxSender) api.InboxSender {
+	senders := gateway.Each(page.Rows, func(s models.InboxSender) api.InboxSender {
 		return api.InboxSender{
 			ID: s.ID, Agent: s.Agent, Contact: s.Contact, Address: s.Address, CreatedAt: s.CreatedAt, Blocked: s.Blocked,
 		}
@@ -43,7 +43,7 @@ func (h Handlers) ListInboxBlocks(
 ) (inboxadminapi.ListInboxBlocksResponseObject, error) {
 	page, err := h.Queue.Blocks(ctx, paging(request.Params.Cursor, request.Params.Limit))
 	return inboxadminapi.ListInboxBlocks200JSONResponse{
-		Blocks: view.Each(page.Rows, blockView), NextCursor: nextCursor(page),
+		Blocks: gateway.Each(page.Rows, blockView), NextCursor: nextCursor(page),
 	}, err
 }
 

@@ -6,7 +6,6 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/inbox/drafts"
 	"github.com/switchboard/switchboard/models"
 )
@@ -23,15 +22,15 @@ func (h Handlers) GetInboxStats(
 	outcomes, err := h.Drafter.Outcomes(ctx, days)
 	return inboxadminapi.GetInboxStats200JSONResponse{
 		Total:   countsView(stats.Total),
-		Days:    view.Each(stats.ByDay, countsView),
-		Actions: view.Each(stats.ByAction, countsView),
-		Responders: view.Each(stats.ByResponder, func(r models.InboxResponderDay) api.InboxResponderCounts {
+		Days:    gateway.Each(stats.ByDay, countsView),
+		Actions: gateway.Each(stats.ByAction, countsView),
+		Responders: gateway.Each(stats.ByResponder, func(r models.InboxResponderDay) api.InboxResponderCounts {
 			return api.InboxResponderCounts{
 				Name: r.Name, Responses: r.Responses, FirstResponses: r.FirstResponses, Late: r.Late,
 				MeanResponseSeconds: float64(r.ResponseMs) / 1000 / float64(max(r.FirstResponses, 1)),
 			}
 		}),
-		Drafts: view.Each(outcomes, func(o drafts.Outcomes) api.InboxDraftOutcomes {
+		Drafts: gateway.Each(outcomes, func(o drafts.Outcomes) api.InboxDraftOutcomes {
 			return api.InboxDraftOutcomes{
 				Action: o.Action, Unedited: o.Unedited, Edited: o.Edited, Automatic: o.Automatic, Unused: o.Unused,
 			}

@@ -17,7 +17,6 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/gen/inboxadminapi"
 	"github.com/switchboard/switchboard/impl/api/gateway"
-	"github.com/switchboard/switchboard/impl/api/view"
 	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/impl/platform/yamlfile"
 	"github.com/switchboard/switchboard/models"
@@ -77,7 +76,7 @@ func (h Handlers) ImportInboxActions(
 		}
 	}
 	deleted, err := h.Catalog.SaveActions(ctx, actions, gateway.Or(request.Params.Prune, false))
-	saved := view.Each(actions, func(a models.InboxAction) string { return a.Name })
+	saved := gateway.Each(actions, func(a models.InboxAction) string { return a.Name })
 	return inboxadminapi.ImportInboxActions200JSONResponse{Saved: saved, Deleted: append([]string{}, deleted...)}, err
 }
 

@@ -2,12 +2,13 @@ package view
 
 import (
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/bridge/workspace"
 )
 
 // Diff renders what a job or a run has changed.
 func Diff(diff workspace.Diff) api.Diff {
-	files := Each(diff.Files, func(file workspace.FileChange) api.FileChange {
+	files := gateway.Each(diff.Files, func(file workspace.FileChange) api.FileChange {
 		return api.FileChange{
 			Path: file.Path, AttemptID: file.AttemptID, Status: api.FileChangeStatus(file.Status),
 			Additions: file.Additions, Deletions: file.Deletions,

@@ -6,21 +6,13 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/api/gateway"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/platform/webhook"
 	"github.com/switchboard/switchboard/models"
 )
-
-// Each maps rows to a list that is never null.
-func Each[Row, View any](rows []Row, view func(Row) View) []View {
-	views := make([]View, len(rows))
-	for i, row := range rows {
-		views[i] = view(row)
-	}
-	return views
-}
 
 // InboxHistory is a message with all that happened to it, as staff see it.
 func InboxHistory(h messages.History) api.InboxMessageDetail {
@@ -32,14 +24,14 @@ func InboxHistory(h messages.History) api.InboxMessageDetail {
 		Parameters:    inbox.RawJSON(m.Parameters),
 		Metadata:      inbox.RawJSON(m.Metadata),
 		AutoReply:     m.AutoReply,
-		Responses:     Each(h.Responses, InboxResponse),
-		Deliveries:    Each(h.Deliveries, InboxDelivery),
-		Replies:       Each(h.Replies, InboxReply),
-		Reroutes:      Each(h.Reroutes, inboxReroute),
-		Drafts:        Each(h.Drafts, InboxDraft),
-		Thread:        Each(h.Thread, InboxSummary),
+		Responses:     gateway.Each(h.Responses, InboxResponse),
+		Deliveries:    gateway.Each(h.Deliveries, InboxDelivery),
+		Replies:       gateway.Each(h.Replies, InboxReply),
+		Reroutes:      gateway.Each(h.Reroutes, inboxReroute),
+		Drafts:        gateway.Each(h.Drafts, InboxDraft),
+		Thread:        gateway.Each(h.Thread, InboxSummary),
 		Attachments:   attachments.Views(m.Attachments, ""),
-		Notes:         Each(h.Notes, InboxNote),
+		Notes:         gateway.Each(h.Notes, InboxNote),
 		SenderBlocked: h.SenderBlocked,
 	}
 }
@@ -110,7 +102,7 @@ func InboxDelivery(d models.InboxDelivery) api.InboxDelivery {
 		Status:     api.InboxDeliveryStatus(d.Status),
 		NextTryAt:  *cmp.Or(d.NextTryAt, &time.Time{}),
 		CreatedAt:  d.CreatedAt,
-		Tries: Each(d.Tries, func(t models.InboxTry) api.InboxTry {
+		Tries: gateway.Each(d.Tries, func(t models.InboxTry) api.InboxTry {
 			return api.InboxTry{At: t.StartedAt, DurationMs: t.DurationMs, HTTPStatus: t.HTTPStatus, Error: t.Error}
 		}),
 	}
