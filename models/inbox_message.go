@@ -59,6 +59,7 @@ type InboxMessage struct {
 	DueAt      *time.Time
 	ClosedAt   *time.Time
 	ClosedBy   string
+	ReopenedAt *time.Time
 	// Canceled is set if the sender closed it, which is final.
 	Canceled        bool
 	AttachmentCount int

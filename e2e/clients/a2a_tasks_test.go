@@ -96,6 +96,10 @@ func TestTasksAreCanceledClosedAndListedByTheirLastChange(t *testing.T) {
 	}, listed)
 	assert.Equal(t, fmt.Sprintf("[%q]", closed),
 		s.call("ListTasks", object{"status": "TASK_STATE_REJECTED"}).Get("result.tasks.#.id").Raw)
+
+	s.asStaff("PATCH", "/v1/inbox/messages/"+closed, object{"closed": false})
+	newest := s.call("ListTasks", object{}).Get("result.tasks.0")
+	assert.Equal(t, closed+" TASK_STATE_WORKING", newest.Get("id").Str+" "+newest.Get("status.state").Str, "reopening is a change")
 }
 
 func TestATaskEndsWithTheAnswerToItsFollowUp(t *testing.T) {

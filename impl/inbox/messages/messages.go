@@ -92,7 +92,7 @@ func Update(tx *models.Tx, before, after models.InboxMessage) error {
 // SavePlace stores where a message stands in the queue. The message may have been read without its content.
 func SavePlace(tx *models.Tx, m models.InboxMessage) error {
 	tx.Publish(topicChanged, m.ID)
-	return tx.Select("open", "assignee", "answered_in", "due_at", "closed_at", "closed_by", "canceled").Updates(&m).Error
+	return tx.Select("open", "assignee", "answered_in", "due_at", "closed_at", "closed_by", "reopened_at", "canceled").Updates(&m).Error
 }
 
 // SaveAssignee stores a message's assignee, also in every message of its thread that has the same action.

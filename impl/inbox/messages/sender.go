@@ -37,13 +37,13 @@ func OutcomeOf(m models.InboxMessage) Outcome {
 
 // ChangedAt is when a message got its outcome. It must agree with changedAtColumn.
 func ChangedAt(m models.InboxMessage) time.Time {
-	return *cmp.Or(m.RespondedAt, m.ClosedAt, &m.ReceivedAt)
+	return *cmp.Or(m.RespondedAt, m.ClosedAt, m.ReopenedAt, &m.ReceivedAt)
 }
 
 const (
 	outcomeColumn = `CASE WHEN canceled THEN 'canceled' WHEN responded_at IS NOT NULL OR answered_in <> '' THEN 'answered'
 		WHEN closed_at IS NOT NULL THEN 'closed' ELSE 'waiting' END`
-	changedAtColumn = "COALESCE(responded_at, closed_at, received_at)"
+	changedAtColumn = "COALESCE(responded_at, closed_at, reopened_at, received_at)"
 )
 
 // SenderFilter chooses among one sender's messages.

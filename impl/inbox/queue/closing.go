@@ -81,6 +81,7 @@ func (q *Queue) reopen(tx *models.Tx, m models.InboxMessage, action *catalog.Act
 			"Its sender has canceled %s, so it cannot be reopened.", m.ID)
 	}
 	m.Open, m.ClosedAt, m.ClosedBy, m.AnsweredIn = true, nil, "", ""
+	m.ReopenedAt = new(models.Now())
 	if err := q.StartDeadline(tx, &m, action, q.now()); err != nil {
 		return err
 	}
