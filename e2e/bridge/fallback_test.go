@@ -298,6 +298,30 @@ func TestAStepFallsBackIfItAsksTo(t *testing.T) {
 	assert.Equal(t, api.WaitingReasonQuota, b.job(b.stepJob(run.ID, "b")).Waiting.Reason)
 }
 
+func TestAResumedRunKeepsOnlyTheFallbacksOfTheTokenThatResumesIt(t *testing.T) {
+	t.Parallel()
+	model, shared := fakemodel.New(t, greeting), harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"}
+	b := serveHere(t, harness.Config{
+		"default": scriptedAccount(model, shared, fallingBackTo("second")), "second": scriptedAccount(model, shared),
+	})
+	wide := b.tokenFor(api.TokenRequest{ID: "helper", Profiles: []string{"default", "second"}})
+	narrow := b.tokenFor(api.TokenRequest{ID: "helper", Profiles: []string{"default"}})
+	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "x", Fallback: true})
+	b.post("/v1/bridge/admin/pause", "")
+	start := func(token string) (run, job string) {
+		run = harness.Decode[api.WorkflowRun](t, b.Do(token, "POST", runs, `{"templateId": "t"}`), 202).ID
+		return run, b.stepJob(run, "a")
+	}
+	_, job := start(narrow)
+	assert.Empty(t, b.job(job).Fallbacks)
+	run, job := start(wide)
+	require.Equal(t, []string{"second"}, b.job(job).Fallbacks)
+
+	b.post(runs+"/"+run+"/pause", "")
+	require.Equal(t, 200, b.Do(narrow, "POST", runs+"/"+run+"/resume", "").Status)
+	assert.Empty(t, b.job(job).Fallbacks)
+}
+
 func TestAHundredCallsAndAnAgentOutliveAQuota(t *testing.T) {
 	t.Parallel()
 	testOutlivingAQuota(t, scripted, scripted)

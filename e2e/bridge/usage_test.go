@@ -1,7 +1,6 @@
 package bridge_test
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/sdk"
 )
 
 func (b bridge) usage(token, query string) api.UsageReport {
@@ -85,16 +85,16 @@ func burst(token string, calls int, servers ...*harness.Server) map[int]int {
 
 func TestABudgetOfCallsIsExactUnderABurstAndBeginsAnew(t *testing.T) {
 	t.Parallel()
-	notices := make(chan api.Notification, 10)
+	notices, secret := make(chan api.Notification, 10), "whsec_"+inBase64(make([]byte, 32))
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		var notice api.Notification
-		assert.NoError(t, json.NewDecoder(r.Body).Decode(&notice))
+		notice, err := sdk.VerifyNotification(r, secret)
+		assert.NoError(t, err)
 		notices <- notice
 	}))
 	t.Cleanup(receiver.Close)
 	model := fakemodel.New(t, greeting)
 	b := serveHere(t, harness.Config{"default": harness.Profile(model.CLI(scripted))}, harness.Config{
-		"notify": harness.Config{"url": receiver.URL, "secret": "whsec_" + inBase64(make([]byte, 32))},
+		"notify": harness.Config{"url": receiver.URL, "secret": secret},
 	})
 	b.toNoon()
 	token := b.budgeted("loop", api.Budget{Calls: 10, Per: "day"})
@@ -140,6 +140,21 @@ func TestABudgetOfTokensHoldsWhatIsQueuedUntilItIsRaised(t *testing.T) {
 	raised := b.post("/v1/bridge/admin/tokens/budget", `{"id": "batch", "budget": {"tokens": 100, "per": "month"}}`)
 	assert.EqualValues(t, 40, harness.Decode[api.TokenList](t, raised, 200).Tokens[0].Spent.Tokens)
 	b.ended(id, api.JobStatusSucceeded)
+
+	b.post("/v1/bridge/admin/tokens/budget", `{"id": "batch"}`)
+	b.post("/v1/bridge/admin/tokens/budget", `{"id": "batch", "budget": {"tokens": 100, "per": "month"}}`)
+	assert.Zero(t, b.usage(token, "").Spent.Tokens, "counting begins when a budget is set")
+}
+
+func TestARunThatNeedsNoModelIsNotHeldToABudget(t *testing.T) {
+	t.Parallel()
+	b, _ := serveScript(t, greeting, harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"})
+	b.toNoon()
+	b.putTemplate(nil, api.TemplateStep{ID: "a", Run: "true"})
+	token := b.budgeted("helper", api.Budget{Tokens: 1, Per: "day"})
+	require.Equal(t, 200, b.Do(token, "POST", completions, ask("Hi")).Status)
+	b.Do(token, "POST", completions, ask("Hi")).Refused(t, 429, "budget_exhausted")
+	b.runEnded(harness.Decode[api.WorkflowRun](t, b.Do(token, "POST", runs, `{"templateId": "t"}`), 202).ID, api.JobStatusSucceeded)
 }
 
 func TestACallThatIsCutOffBeforeItReportsItsTokensIsNotFree(t *testing.T) {

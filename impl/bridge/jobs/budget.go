@@ -10,9 +10,9 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// Charge counts a request that makes a job run again against its caller's budget, or refuses it. From then on the
+// charge counts a request that makes a job run again against its caller's budget, or refuses it. From then on the
 // job draws on that budget.
-func (e *Engine) Charge(tx *models.Tx, caller access.Principal, job *models.Job) (err error) {
+func (e *Engine) charge(tx *models.Tx, caller access.Principal, job *models.Job) (err error) {
 	if !job.Execution.UsesModel() {
 		return nil
 	}

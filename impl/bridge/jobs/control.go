@@ -145,17 +145,17 @@ func (e *Engine) restart(
 		return nil, err
 	}
 	return e.Control(ctx, caller, id, func(tx *models.Tx, job *models.Job) error {
-		if err := e.takeOver(tx, caller, job); err != nil {
+		if err := e.TakeOver(tx, caller, job); err != nil {
 			return err
 		}
 		return apply(tx, job)
 	})
 }
 
-// takeOver charges the caller who makes a job run again, and leaves the job no fallback that this caller may not use.
-func (e *Engine) takeOver(tx *models.Tx, caller access.Principal, job *models.Job) error {
+// TakeOver charges the caller who makes a job run again, and leaves the job no fallback that this caller may not use.
+func (e *Engine) TakeOver(tx *models.Tx, caller access.Principal, job *models.Job) error {
 	job.Route = slices.DeleteFunc(job.Route, func(choice models.Choice) bool { return !caller.MayUse(choice.Profile) })
-	return e.Charge(tx, caller, job)
+	return e.charge(tx, caller, job)
 }
 
 // checkRestart holds a caller to the rights that its token has now, which may be fewer than when it made the job. It

@@ -46,7 +46,7 @@ func (e *Engine) FollowUp(
 			if err := checkFollowUp(tx, job, said.Text); err != nil {
 				return "", err
 			}
-			if err := e.takeOver(tx, caller, job); err != nil {
+			if err := e.TakeOver(tx, caller, job); err != nil {
 				return "", err
 			}
 			return job.ID, e.followUp(tx, job, caller.ID, said)

@@ -118,7 +118,7 @@ func (e *Engine) runAgain(tx *models.Tx, job *models.Job, p *Prepared) error {
 		refusal.JobID = job.ID
 		return &refusal
 	}
-	if err := e.Charge(tx, p.spec.Principal, job); err != nil {
+	if err := e.charge(tx, p.spec.Principal, job); err != nil {
 		return err
 	}
 	return e.move(tx, job, trigger)

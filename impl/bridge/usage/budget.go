@@ -96,7 +96,7 @@ func (b *Budgets) Charge(tx *models.Tx, caller access.Principal, calls int64) (t
 		return 0, nil
 	}
 	standing, err := b.Standing(tx.DB, caller.TokenID)
-	if err != nil || standing.Budget.Per == "" {
+	if err != nil || standing.Budget.Per == "" || calls == 0 {
 		return caller.TokenID, err
 	}
 	if why := standing.Exhausted(calls); why != "" {

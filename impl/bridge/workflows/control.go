@@ -45,7 +45,7 @@ func (r *Runner) Resume(ctx context.Context, caller access.Principal, id string)
 		run.PauseRequested = false
 		return r.applyToJobs(tx, run, func(tx *models.Tx, job *models.Job) error {
 			if job.Status == models.JobPaused || jobs.CouldNotStart(job) {
-				if err := r.engine.Charge(tx, caller, job); err != nil {
+				if err := r.engine.TakeOver(tx, caller, job); err != nil {
 					return err
 				}
 				return r.engine.Requeue(tx, job)

@@ -34,6 +34,11 @@ func SetBudget(tx *models.Tx, id string, budget models.Budget) (tokens []models.
 		return nil, err
 	}
 	const live = "principal = ? AND NOT revoked"
+	// What was spent counts on only under a budget with the same period.
+	err = tx.Model(&models.Token{}).Where(live+" AND budget_per <> ?", id, budget.Per).Update("spent_since", "").Error
+	if err != nil {
+		return nil, err
+	}
 	changed := tx.Model(&models.Token{}).Where(live, id).Select(budgetColumns).Updates(models.Token{Budget: budget})
 	if changed.Error != nil {
 		return nil, changed.Error
