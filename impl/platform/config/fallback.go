@@ -13,18 +13,17 @@ import (
 // Share is a part of a whole, from 0 to 1. It is written as 20% or as 0.2.
 type Share float64
 
+const expectedShare = "expected a share below the whole; write it as 20% or 0.2"
+
 // UnmarshalYAML refuses a bare 20, which could be meant either way.
 func (s *Share) UnmarshalYAML(node *yaml.Node) error {
-	text := node.Value
-	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	number, percent := strings.CutSuffix(strings.TrimSpace(node.Value), "%")
 	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	if percent {
 		value /= 100
 	}
 	if isShare := value >= 0 && value < 1; err != nil || !isShare {
-		return &yaml.TypeError{Errors: []string{
-			fmt.Sprintf("reserve: %q is not a share below the whole; write it as 20%% or 0.2", text),
-		}}
+		return &yaml.TypeError{Errors: []string{fmt.Sprintf("line %d: %s", node.Line, expectedShare)}}
 	}
 	*s = Share(value)
 	return nil

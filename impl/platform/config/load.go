@@ -86,7 +86,7 @@ func rewordTypeError(typeError *yaml.TypeError) error {
 			text = fmt.Sprintf("unknown key %q", match[1])
 		} else if match := wrongType.FindStringSubmatch(text); match != nil {
 			text = expected(match[1])
-		} else if !namesOnlyAKey.MatchString(text) {
+		} else if !namesOnlyAKey.MatchString(text) && text != expectedShare {
 			text = "the value does not fit its key"
 		}
 		reworded = append(reworded, fmt.Errorf("%s: %s", line, text))
@@ -114,9 +114,9 @@ func (c *Config) decode(text []byte) error {
 func expected(goType string) string {
 	switch {
 	case goType == "time.Duration":
-		return "expected a duration, such as 30s or 5m"
+		return "expected a duration, such as 30s, 5m or, for two days, 48h"
 	case goType == "int":
-		return "expected a whole number"
+		return "expected a whole number, without quotes"
 	case goType == "bool":
 		return "expected true or false"
 	case goType == "string":
