@@ -190,11 +190,23 @@ func (s *sending) await(id string) error {
 		}
 		return err
 	}
-	err = s.show(state, endLine(*cmp.Or(state.Response.Body, new("")))+filled(state.Response.StructuredData))
-	if err != nil {
+	if err := s.show(state, responsesText(state)); err != nil {
 		return err
 	}
 	return s.saveFiles(state)
+}
+
+// responsesText has every response, oldest first, since the newest may be only a postscript.
+func responsesText(state *api.InboxPoll) string {
+	responses := state.Responses
+	if len(responses) == 0 { // another kind of inbox may give only the newest
+		responses = []api.InboxAnswer{*state.Response}
+	}
+	texts := make([]string, len(responses))
+	for i, response := range responses {
+		texts[i] = endLine(*cmp.Or(response.Body, new(""))) + endLine(filled(response.StructuredData))
+	}
+	return strings.Join(texts, "\n")
 }
 
 // saveFiles saves the attachments of all of a message's responses or, without --save, says that there are some.

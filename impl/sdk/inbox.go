@@ -125,8 +125,10 @@ func (i *Inbox) poll(ctx context.Context, id string, waitSeconds int) (*api.Inbo
 var ErrClosed = errors.New("the message has been closed without an answer")
 
 // Await returns a message's state once it has a response, or ErrClosed. If a follow-up was answered in its place, the state
-// is that follow-up's. It keeps to the site's rate limit.
+// is that follow-up's. It keeps to the site's rate limit. Once the site has answered a poll, it also waits out a restart or an
+// outage there, until the context ends.
 func (i *Inbox) Await(ctx context.Context, id string) (*api.InboxPoll, error) {
+	reached := false
 	// The first poll does not wait, since an inbox holds open even the poll of a message that is closed.
 	for wait := 0; ; wait = longPollSeconds {
 		next := time.Now().Add(min(pollEvery, time.Duration(wait)*time.Second))
@@ -135,6 +137,9 @@ func (i *Inbox) Await(ctx context.Context, id string) (*api.InboxPoll, error) {
 		switch {
 		case refused && refusal.Status == http.StatusTooManyRequests:
 			next = next.Add(refusal.RetryAfter)
+		case reached && refused && refusal.Status >= http.StatusInternalServerError:
+			next = next.Add(refusal.RetryAfter)
+		case reached && !refused && err != nil && ctx.Err() == nil: // the connection failed, so it is made again
 		case err != nil:
 			return nil, err
 		case polled.Response != nil:
@@ -144,6 +149,7 @@ func (i *Inbox) Await(ctx context.Context, id string) (*api.InboxPoll, error) {
 		case polled.Closed:
 			return nil, ErrClosed
 		}
+		reached = reached || err == nil
 		if err := sleep(ctx, time.Until(next)); err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -179,6 +180,44 @@ func TestASendersTokenNeverDropsFromHTTPSToHTTP(t *testing.T) {
 	require.NoError(t, err)
 	_, err = inbox.Send(t.Context(), api.InboxSendRequest{})
 	require.ErrorContains(t, err, "is not https")
+}
+
+func TestTheWaitForAResponseOutlastsAnOutageOfTheSite(t *testing.T) {
+	t.Parallel()
+	for name, outage := range map[string]http.HandlerFunc{
+		"a cut connection":     func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"a proxy's error page": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var polls atomic.Int32
+			site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				w.Header().Set("Content-Type", "application/json")
+				w.Header().Set("Connection", "close") // or the transport would repeat a cut request by itself
+				if r.URL.Path == "/.well-known/agent.json" {
+					_, _ = io.WriteString(w, `{"message_endpoint": "/inbox"}`)
+					return
+				}
+				switch polls.Add(1) {
+				case 1, 3:
+					outage(w, r)
+				case 2:
+					_, _ = io.WriteString(w, `{"id": "m"}`)
+				default:
+					_, _ = io.WriteString(w, `{"id": "m", "response": {"body": "It left today."}}`)
+				}
+			}))
+			defer site.Close()
+			inbox, err := sdk.Discover(t.Context(), site.URL)
+			require.NoError(t, err)
+
+			_, err = inbox.Await(t.Context(), "m")
+			require.Error(t, err, "a site that has never answered a poll is not waited for")
+			state, err := inbox.Await(t.Context(), "m")
+			require.NoError(t, err)
+			assert.Equal(t, "It left today.", *state.Response.Body)
+		})
+	}
 }
 
 func TestOnlyAFreshPostUnderTheSecretIsBelieved(t *testing.T) {
