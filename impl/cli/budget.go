@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,7 +31,10 @@ func (f *budgetFlags) budget(command *cobra.Command) (api.Budget, error) {
 	if given("calls") && f.calls < 1 || given("tokens") && f.tokens < 1 { // zero must not come to mean no limit
 		return api.Budget{}, usage("--calls and --tokens must be above zero")
 	}
-	if !given("calls") && !given("tokens") && !given("per") {
+	if !given("calls") && !given("tokens") {
+		if given("per") {
+			return api.Budget{}, usage("--per needs --calls or --tokens")
+		}
 		return api.Budget{}, nil
 	}
 	return api.Budget{Calls: f.calls, Tokens: f.tokens, Per: cmp.Or(f.per.one(), api.BudgetPeriodDay)}, nil
@@ -48,6 +52,11 @@ func tokensBudgetCommand() *cobra.Command {
 			if none != (budget.Per == "") {
 				return usage("give --calls or --tokens, or else --none")
 			}
+			if !none && !c.command.Flags().Changed("per") {
+				if budget.Per, err = c.budgetPeriod(name); err != nil {
+					return err
+				}
+			}
 			list, err := body(c.SetTokenBudgetWithResponse(c.ctx, api.BudgetRequest{ID: name, Budget: budget}))
 			if err != nil {
 				return err
@@ -56,8 +65,23 @@ func tokensBudgetCommand() *cobra.Command {
 		})
 	command.Example += " --calls 500 --per day\n  switchboard tokens budget NAME --none"
 	flags.addTo(command)
+	command.Flag("per").Usage = "the budget's period: day, week or month (default: the present one, or else day)"
 	command.Flags().BoolVar(&none, "none", false, "take the budget away")
 	return command
+}
+
+// budgetPeriod is the longest period among the budgets of the tokens with this name, or a day if they have none.
+func (c *call) budgetPeriod(name string) (api.BudgetPeriod, error) {
+	list, err := body(c.ListTokensWithResponse(c.ctx))
+	if err != nil {
+		return "", err
+	}
+	for _, period := range []api.BudgetPeriod{api.BudgetPeriodMonth, api.BudgetPeriodWeek} {
+		if slices.ContainsFunc(list.Tokens, func(t api.TokenInfo) bool { return t.ID == name && !t.Revoked && t.Budget.Per == period }) {
+			return period, nil
+		}
+	}
+	return api.BudgetPeriodDay, nil
 }
 
 // budgetCell is as in "12 of 500 calls a day". It is empty for no budget.
