@@ -2,7 +2,10 @@ package cli
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -71,9 +74,13 @@ func schedulesSetCommand() *cobra.Command {
 	return command
 }
 
+// nextTime is in the schedule's own time zone, if it has one, so that it agrees with the cron expression.
 func nextTime(schedule api.Schedule) string {
 	if schedule.Paused {
 		return "paused"
+	}
+	if zone, err := time.LoadLocation(schedule.Timezone); err == nil && schedule.Timezone != "" {
+		return schedule.NextAt.In(zone).Format("2006-01-02 15:04 MST")
 	}
 	return when(schedule.NextAt)
 }
@@ -83,6 +90,23 @@ func (c *call) showSchedule(schedule *api.Schedule, err error) error {
 		return err
 	}
 	return c.show(schedule, "Next: "+nextTime(*schedule))
+}
+
+// warnOfBrokenSchedules names the schedules whose inputs are no longer the template's. Saving the template cannot be
+// refused for that, since a schedule cannot be given the new inputs first.
+func (c *call) warnOfBrokenSchedules(template *api.Template) {
+	list, err := body(c.ListSchedulesWithResponse(c.ctx))
+	if err != nil {
+		c.notef("The template's schedules could not be checked: %v", err)
+		return
+	}
+	inputs := slices.Sorted(slices.Values(template.Inputs))
+	for _, schedule := range list.Schedules {
+		if schedule.TemplateID == template.ID && !slices.Equal(slices.Sorted(maps.Keys(schedule.Inputs)), inputs) {
+			c.notef("The schedule %s cannot run until `switchboard schedules set` gives it the template's inputs: [%s].",
+				schedule.ID, strings.Join(template.Inputs, ", "))
+		}
+	}
 }
 
 func listSchedules(c *call, _ []string) error {

@@ -82,6 +82,7 @@ func importTemplate(c *call, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", inputName(args[0]), err)
 	}
+	c.warnOfBrokenSchedules(stored)
 	return c.show(stored, "Saved "+stored.ID+".")
 }
 
