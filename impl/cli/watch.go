@@ -180,11 +180,22 @@ func (p *progress) tell(entry api.AuditEntry) {
 	case "job.subagent":
 		p.notef("  > subagent %s %s", data.Status, oneLine(data.Text, cellWidth))
 	case "job.paused":
-		p.notef("Paused. %s", cmp.Or(data.Error, "`switchboard jobs resume` goes on with it."))
+		p.notef("Paused. %s", whyPaused(data))
 	case "job.moved":
 		p.notef("Moved from %s to %s.", data.FromProfile, data.Profile)
 	case "job.resumed":
 		p.notef("Resumed.")
+	}
+}
+
+func whyPaused(data api.Detail) string {
+	switch {
+	case data.Error != "":
+		return data.Error
+	case data.Reason == "hold": // only a stop or a crash of the server holds a job with no error
+		return "The server stopped. The job goes on by itself once it is back."
+	default:
+		return "`switchboard jobs resume` goes on with it."
 	}
 }
 
