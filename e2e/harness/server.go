@@ -80,7 +80,7 @@ func New(tb testing.TB, config Config) *Server {
 		s.Env = append(s.Env, "GOGC=400", "GOMEMLIMIT=512MiB") // saves a quarter of the server's time
 	}
 	if modelstest.OnPostgres(tb) {
-		s.Database = modelstest.PostgresURL(tb)
+		s.Database = modelstest.MigratedPostgresURL(tb)
 	}
 	tb.Cleanup(func() {
 		s.Stop()

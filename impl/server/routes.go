@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/switchboard/switchboard/gen/spec"
@@ -23,9 +24,12 @@ import (
 	pages "github.com/switchboard/switchboard/impl/console"
 )
 
+// readContract takes most of a start's time, so the servers of one test process share its result.
+var readContract = sync.OnceValues(spec.GetSpec)
+
 // handler serves every route of the contract and the console, for the main listener.
 func (s *server) handler() (http.Handler, error) {
-	document, err := spec.GetSpec()
+	document, err := readContract()
 	if err != nil {
 		return nil, fmt.Errorf("read the embedded contract: %w", err)
 	}

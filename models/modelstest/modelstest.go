@@ -31,6 +31,9 @@ func Source(tb testing.TB) string {
 // Open returns an empty, migrated database of the chosen kind.
 func Open(tb testing.TB) *models.DB {
 	tb.Helper()
+	if OnPostgres(tb) {
+		return OpenAt(tb, MigratedPostgresURL(tb))
+	}
 	return OpenAt(tb, Source(tb))
 }
 

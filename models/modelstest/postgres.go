@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchboard/switchboard/e2e/shared"
+	"github.com/switchboard/switchboard/models"
 )
 
 // Password is in every URL, so that a test can look for it where it must not be.
@@ -34,6 +35,8 @@ type Postgres struct {
 	process *exec.Cmd
 	// lifeline ends the server when it is closed, as it also is when the test binary dies.
 	lifeline io.Closer
+	// migrating makes the database that MigratedPostgresURL copies.
+	migrating sync.Once
 }
 
 // common is the server that the running tests share. The last to end removes it.
@@ -45,6 +48,24 @@ var common struct {
 
 // PostgresURL names a new, empty database.
 func PostgresURL(tb testing.TB) string {
+	tb.Helper()
+	return commonPostgres(tb).NewDatabase(tb)
+}
+
+// MigratedPostgresURL names a new database that has every table and no data. Copying one is far quicker than migrating.
+func MigratedPostgresURL(tb testing.TB) string {
+	tb.Helper()
+	p := commonPostgres(tb)
+	p.migrating.Do(func() {
+		require.NoError(tb, p.exec("CREATE DATABASE migrated"))
+		db, err := models.Open(tb.Context(), p.url("migrated"))
+		require.NoError(tb, err)
+		require.NoError(tb, db.Close())
+	})
+	return p.copyOf(tb, "migrated")
+}
+
+func commonPostgres(tb testing.TB) *Postgres {
 	tb.Helper()
 	common.Lock()
 	defer common.Unlock()
@@ -59,7 +80,7 @@ func PostgresURL(tb testing.TB) string {
 			common.server.remove()
 		}
 	})
-	return common.server.NewDatabase(tb)
+	return common.server
 }
 
 // StartPostgres returns a server of the test's own, which it may stop.
@@ -118,7 +139,8 @@ func (p *Postgres) Start(tb testing.TB) {
 	args := []string{"-c", `"$@" 2>>log & read -r _; kill -QUIT $!; wait`, "sh",
 		p.prefix + "/bin/postgres", "-D", "data", "-k", p.folder, "-h", "", "-N", "1000"}
 	if !p.durable {
-		args = append(args, "-F")
+		// Autovacuum would visit each of the hundreds of databases that tests leave behind.
+		args = append(args, "-F", "--autovacuum=off", "--full_page_writes=off")
 	}
 	p.process = p.command("/bin/sh", args...)
 	var err error
@@ -147,8 +169,13 @@ func (p *Postgres) remove() {
 // NewDatabase returns the URL of an empty database.
 func (p *Postgres) NewDatabase(tb testing.TB) string {
 	tb.Helper()
+	return p.copyOf(tb, "template1")
+}
+
+func (p *Postgres) copyOf(tb testing.TB, template string) string {
+	tb.Helper()
 	name := "test" + strings.ToLower(rand.Text())
-	require.NoError(tb, p.exec("CREATE DATABASE "+name))
+	require.NoError(tb, p.exec("CREATE DATABASE "+name+" TEMPLATE "+template))
 	return p.url(name)
 }
 
