@@ -98,7 +98,7 @@ func BenchmarkTenTimesTheRows(b *testing.B) {
 	servers := []*harness.Server{startWithRows(b, 100_000), startWithRows(b, 1_000_000)}
 	queries := [][]string{staffQueries(b, servers[0]), staffQueries(b, servers[1])}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nmedian ms\t100,000\t1,000,000\tratio")
+	fmt.Fprintln(table, "\nmedian ms\t100,000\t1,000,000\tratio\tthe first time\t1,000,000\tratio")
 	worst := 0.0
 	for q, query := range queries[0] {
 		var took [2]timings
@@ -112,8 +112,12 @@ func BenchmarkTenTimesTheRows(b *testing.B) {
 			took[round%2] = append(took[round%2], time.Since(started))
 		}
 		worst = max(worst, took[1].at(0.5)/took[0].at(0.5))
-		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%.2f\n", query, took[0].at(0.5), took[1].at(0.5),
-			took[1].at(0.5)/took[0].at(0.5))
+		fmt.Fprint(table, query)
+		// The server remembers some answers, so the first time is shown apart.
+		for _, ms := range [][2]float64{{took[0].at(0.5), took[1].at(0.5)}, {took[0][:1].at(0), took[1][:1].at(0)}} {
+			fmt.Fprintf(table, "\t%.2f\t%.2f\t%.2f", ms[0], ms[1], ms[1]/ms[0])
+		}
+		fmt.Fprintln(table)
 	}
 	require.NoError(b, table.Flush())
 	b.ReportMetric(worst, "x-worst")
