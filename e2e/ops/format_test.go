@@ -27,7 +27,7 @@ import (
 // Each folder of testdata holds one sample as a release stored it, on both databases, and what the API answered then.
 // A released folder never changes. A release that has new migrations adds one:
 //
-//	go test -tags integration ./e2e/ops -run TestEveryReleasedFormat -add-format 2
+//	go test -tags integration ./e2e/ops -run TestEveryReleasedFormat -add-format N
 var addFormat = flag.Int("add-format", 0, "write testdata/format-N from this checkout")
 
 const sqliteBackup, postgresDump, formatAnswers = "sqlite.tar.gz", "postgres.sql", "answers.json"
@@ -90,7 +90,9 @@ func assertHolds(tb testing.TB, place string, want, got any) {
 	case map[string]any:
 		fields, _ := got.(map[string]any)
 		for name, value := range want {
-			assertHolds(tb, place+"."+name, value, fields[name])
+			if name != "resetsAt" { // the end of a budget's period depends on today's date
+				assertHolds(tb, place+"."+name, value, fields[name])
+			}
 		}
 	case []any:
 		items, _ := got.([]any)

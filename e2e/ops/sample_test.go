@@ -1,6 +1,7 @@
 package ops_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -21,6 +22,7 @@ const awkward = "Größe 日本語 \x00 \ufdd0 'q' \\ \t 🙂"
 func (n node) fillWithSample(w *world) (paths []string) {
 	n.t.Helper()
 	paths = append(n.sampleInbox(w), n.sampleJobs()...)
+	paths = append(paths, n.sampleDelegation()...)
 	n.must("POST", "/v1/bridge/admin/pause", "")
 	n.run(ask("Still queued", inBackground))
 	n.Token("gone", api.ScopeRead)
@@ -31,7 +33,33 @@ func (n node) fillWithSample(w *world) (paths []string) {
 		}
 	}
 	return append(paths, "/v1/bridge/jobs", "/v1/bridge/jobs?status=queued", "/v1/bridge/export/jobs",
-		"/v1/bridge/admin/tokens")
+		"/v1/bridge/admin/tokens", "/v1/bridge/usage", "/v1/bridge/usage?by=day")
+}
+
+// sampleDelegation stores a budget, an agent's diff, and a paused schedule whose one run was approved.
+func (n node) sampleDelegation() (paths []string) {
+	n.must("POST", "/v1/bridge/admin/tokens",
+		`{"id":"script","scopes":["read","submit"],"profiles":["default"],`+
+			`"budget":{"calls":500,"tokens":9000,"per":"week"},"expiresAt":"2999-01-01T00:00:00Z"}`)
+	job := harness.Decode[api.Job](n.t, n.do("POST", "/v1/bridge/jobs", harness.JSON(api.JobRequest{
+		Prompt: "Read it", Fallback: true, Files: []api.GivenFile{{Name: "a.txt", Data: base64.StdEncoding.EncodeToString([]byte(awkward))}},
+	})), 202).ID
+	require.Equal(n.t, api.JobStatusSucceeded, n.ended(job).Status)
+
+	const schedule, approvals = "/v1/bridge/admin/schedules/yearly", "/v1/bridge/approvals"
+	n.must("PUT", "/v1/bridge/admin/templates/asks",
+		`{"id":"asks","inputs":["x"],"steps":[{"id":"ask","approval":"Go?"},{"id":"do","run":"echo done"}]}`)
+	n.must("PUT", schedule, `{"cron":"0 3 1 1 *","timezone":"Europe/Berlin","templateId":"asks","inputs":{"x":"Go"}}`)
+	n.must("POST", schedule+"/pause", "")
+	run := "/v1/bridge/workflow-runs/" + harness.Decode[api.WorkflowRun](n.t, n.do("POST", schedule+"/run", ""), 202).ID
+	var asked []api.Approval
+	harness.Eventually(n.t, "the run asks", func() bool {
+		asked = harness.Decode[api.ApprovalList](n.t, n.get(approvals), 200).Approvals
+		return len(asked) > 0
+	})
+	n.must("POST", approvals+"/"+asked[0].ID+"/approve", "")
+	n.must("GET", run+"?wait=90", "")
+	return []string{jobs + job + "/diff", schedule, run, approvals + "?status=approved"}
 }
 
 func (n node) sampleJobs() (paths []string) {
@@ -83,17 +111,21 @@ func (n node) sampleInbox(w *world) (paths []string) {
 		"message/rfc822")
 	harness.Eventually(n.t, "the callback has arrived", settled)
 	w.callbackStatus.Store(http.StatusGone)
-	n.respond(send(w.letter("Nobody listens")), "Too late.")
+	late := n.respond(send(w.letter("Nobody listens")), "Too late.")
 	harness.Eventually(n.t, "the callback has given up", settled)
 	w.callbackStatus.Store(http.StatusOK)
+	n.must("PUT", "/v1/inbox/precedents/"+late, "")
+	n.Token("spammer", api.ScopeInboxSend)
+	n.must("POST", "/v1/inbox/senders/spammer/block", "")
+	paths = append(paths, messages+moved+"/conversation")
 	n.must("DELETE", messages+n.send(letter("The newest is deleted")), "")
 	harness.Eventually(n.t, "the draft waits", func() bool {
 		return strings.Contains(n.get("/v1/inbox/drafts?status=waiting").Body, "msg_")
 	})
 
 	for path := range strings.FieldsSeq(
-		`settings actions queue drafts deliveries replies senders export/messages messages messages?limit=2
-		messages?priority=urgent messages?q=creme messages?q=refund*
+		`settings actions queue drafts deliveries replies senders hooks blocks precedents export/messages
+		messages messages?limit=2 messages?priority=urgent messages?q=creme messages?q=refund*
 		messages?q=%E6%97%A5%E6%9C%AC messages?q=%22charged+twice%22`) {
 		paths = append(paths, "/v1/inbox/"+path)
 	}
@@ -107,6 +139,7 @@ func (n node) answers(paths []string) map[string]json.RawMessage {
 	all := map[string]json.RawMessage{}
 	for _, path := range paths {
 		body := strings.TrimSpace(n.must("GET", path, "").Body)
+		body = strings.ReplaceAll(body, n.URL, "SERVER") // its port differs from run to run
 		if all[path] = json.RawMessage(body); strings.Contains(path, "/export/") {
 			all[path] = array(strings.Split(body, "\n"))
 		}
