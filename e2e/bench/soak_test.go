@@ -40,7 +40,7 @@ func filesBelow(dirs ...string) (files int) {
 
 // BenchmarkSoak prints what the server holds after each fifth of many jobs on a real CLI. Every column should stay flat.
 func BenchmarkSoak(b *testing.B) {
-	for worker, jobs := range map[string]int{"codex": 10_000, "claude": 200} {
+	for worker, jobs := range map[string]int{"codex": 10_000, "claude": 2000} {
 		b.Run(worker, func(b *testing.B) {
 			cli := instantModel(b).CLI(worker)
 			server, ours := startOurs(b, cli)

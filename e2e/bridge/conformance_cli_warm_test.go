@@ -77,7 +77,7 @@ func TestWarmProcessesAreReplacedAndEndWhenIdle(t *testing.T) {
 	})
 }
 
-func TestEndedProcessesLeaveClaudesListOfSessions(t *testing.T) {
+func TestEndedClaudeProcessesLeaveNoSessionAndNoTemporaryFile(t *testing.T) {
 	t.Parallel()
 	cli := fakemodel.New(t, fakemodel.Always(fakemodel.Say("ok"))).CLI("claude")
 	s := harness.Start(t, harness.Config{"profiles": harness.Config{"default": harness.Profile(cli)}})
@@ -87,6 +87,13 @@ func TestEndedProcessesLeaveClaudesListOfSessions(t *testing.T) {
 	}
 	require.Equal(t, 200, s.Do(s.OwnerToken, "POST", "/v1/chat/completions", ask("Hi")).Status)
 	harness.Eventually(t, "the parked process is listed", func() bool { return len(listed()) == 1 })
+	temporary := func() []string {
+		own, _ := filepath.Glob(filepath.Join(s.DataDir, "workers", "default", "temp", "*", "*"))
+		common, _ := filepath.Glob(filepath.Join(cli.Env["TMPDIR"], "*"))
+		return append(own, common...)
+	}
+	harness.Eventually(t, "the process has used its temporary folder", func() bool { return len(temporary()) > 0 })
 	s.Stop()
 	assert.Empty(t, listed())
+	assert.Empty(t, temporary())
 }

@@ -94,6 +94,7 @@ func inferenceLaunch(settings worker.Settings) program.Launch {
 			"--allowedTools=mcp__"+functionServer,
 			"--thinking-display=summarized", // else reasoning comes without its text
 		),
+		TempVariable: "CLAUDE_CODE_TMPDIR", // a process that is ended early leaves files there
 		Switches: map[string]string{
 			"DISABLE_AUTOUPDATER":     "1",
 			"DISABLE_TELEMETRY":       "1",

@@ -5,6 +5,7 @@ package program
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -88,6 +89,8 @@ type Launch struct {
 	Forced map[string]string
 	// Dir defaults to the empty folder.
 	Dir string
+	// TempVariable, if set, is the variable that gives the process a temporary folder, which is deleted when it ends.
+	TempVariable string
 }
 
 // Start runs the CLI, if it is installed and new enough.
@@ -111,17 +114,29 @@ func (p *Program) start(path string, launch Launch) (*process.Process, error) {
 	}
 	env := p.Environment()
 	maps.Copy(env, launch.Switches)
+	var temp string
+	if launch.TempVariable != "" {
+		var err error
+		if temp, err = p.Scratch(filepath.Join("temp", rand.Text())); err != nil {
+			return nil, err
+		}
+		env[launch.TempVariable] = temp
+	}
 	maps.Copy(env, p.settings.Env)
 	maps.Copy(env, launch.Forced)
 	command := process.Command{Path: path, Args: launch.Args, Env: environ(env), Dir: launch.Dir}
 	if p.product.SignInLock != nil {
 		command.SignInLock = p.product.SignInLock(env)
 	}
-	if leftover := p.product.Leftover; leftover != nil {
-		command.Ended = func(pid int) { _ = os.Remove(leftover(env, pid)) } // after a clean exit there is none
+	command.Ended = func(pid int) {
+		if leftover := p.product.Leftover; leftover != nil {
+			_ = os.Remove(leftover(env, pid)) // after a clean exit there is none
+		}
+		_ = os.RemoveAll(temp) // which does nothing with an empty path
 	}
 	started, err := p.supervisor.Start(command)
 	if err != nil {
+		_ = os.RemoveAll(temp)
 		return nil, p.Fail(turn.FailCLICrashed, err.Error())
 	}
 	return started, nil
