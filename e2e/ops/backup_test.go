@@ -41,7 +41,8 @@ func TestABackupTakenUnderLoadRestoresWhole(t *testing.T) {
 	restored.Clock.Advance(time.Minute)
 	assert.Equal(t, source.OwnerToken, restored.OwnerToken)
 	promised.requireKept(restored)
-	for message := range promised.messages { // a callback is signed with a token that was stored under the key
+	// These are the messages that ask for callbacks, which are signed with a token that was stored under the key.
+	for _, message := range promised.responses {
 		response := restored.respond(message, "After the restore.")
 		harness.Eventually(t, "the callback arrives", func() bool { return l.arrived(response) })
 		break

@@ -42,7 +42,8 @@ func (n node) sampleDelegation() (paths []string) {
 		`{"id":"script","scopes":["read","submit"],"profiles":["default"],`+
 			`"budget":{"calls":500,"tokens":9000,"per":"week"},"expiresAt":"2999-01-01T00:00:00Z"}`)
 	job := harness.Decode[api.Job](n.t, n.do("POST", "/v1/bridge/jobs", harness.JSON(api.JobRequest{
-		Prompt: "Read it", Fallback: true, Files: []api.GivenFile{{Name: "a.txt", Data: base64.StdEncoding.EncodeToString([]byte(awkward))}},
+		Prompt: "Read it", Fallback: true,
+		Files: []api.GivenFile{{Name: "a.txt", Data: base64.StdEncoding.EncodeToString([]byte(awkward))}},
 	})), 202).ID
 	require.Equal(n.t, api.JobStatusSucceeded, n.ended(job).Status)
 
