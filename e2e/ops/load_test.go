@@ -88,14 +88,15 @@ func (l *load) note(kind map[string]string, id, text string) {
 	kind[id] = text
 }
 
-// awaitMore returns once there are so many more promises of every kind.
+// awaitMore returns once there are so many more promises of every kind. Of notes any will do: they have one caller, who
+// after a kill may wait 20 seconds for its message's mail.
 func (l *load) awaitMore(count int) {
 	l.t.Helper()
 	before := l.soFar()
 	harness.Eventually(l.t, "the load has got further", func() bool {
 		now := l.soFar()
-		return min(len(now.queued)-len(before.queued), len(now.answered)-len(before.answered),
-			len(now.responses)-len(before.responses), len(now.notes)-len(before.notes)) >= count
+		return len(now.notes) > 0 && min(len(now.queued)-len(before.queued), len(now.answered)-len(before.answered),
+			len(now.responses)-len(before.responses)) >= count
 	})
 }
 
