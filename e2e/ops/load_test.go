@@ -88,15 +88,14 @@ func (l *load) note(kind map[string]string, id, text string) {
 	kind[id] = text
 }
 
-// awaitMore returns once there are so many more promises of every kind. Of notes any will do: they have one caller, who
-// after a kill may wait 20 seconds for its message's mail.
+// awaitMore returns once there are so many more promises of every kind.
 func (l *load) awaitMore(count int) {
 	l.t.Helper()
 	before := l.soFar()
 	harness.Eventually(l.t, "the load has got further", func() bool {
 		now := l.soFar()
-		return len(now.notes) > 0 && min(len(now.queued)-len(before.queued), len(now.answered)-len(before.answered),
-			len(now.responses)-len(before.responses)) >= count
+		return min(len(now.queued)-len(before.queued), len(now.answered)-len(before.answered),
+			len(now.responses)-len(before.responses), len(now.notes)-len(before.notes)) >= count
 	})
 }
 
@@ -124,7 +123,18 @@ func (l *load) run(nodes ...node) (stop func()) {
 	}
 	nodes[0].must("PUT", "/v1/inbox/hooks/load", `{"action":"general","signature":"github","secret":"`+hookSecret+`"}`)
 	var running sync.WaitGroup
-	for _, step := range []func(caller, string){l.complete, l.submit, l.correspond, l.correspond, l.workTheQueue} {
+	// After a kill, a repeated message waits 20 seconds for its mail to be taken over. The load goes on beside it.
+	briefly := func(step func(caller, string)) func(caller, string) {
+		return func(c caller, text string) {
+			waiting, done := context.WithTimeout(ctx, time.Second)
+			running.Go(func() {
+				defer done()
+				step(c, text)
+			})
+			<-waiting.Done()
+		}
+	}
+	for _, step := range []func(caller, string){l.complete, l.submit, briefly(l.correspond), briefly(l.workTheQueue)} {
 		running.Go(func() {
 			for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
 				step(c, fmt.Sprintf("work-%d-unique", l.serial.Add(1)))

@@ -60,7 +60,8 @@ func (w *world) arrived(mark string) bool {
 func (w *world) config() config {
 	return config{"inbox": config{
 		"requests_per_minute": 1 << 30, "callbacks": config{"allow_networks": []string{"127.0.0.0/8"}},
-		"smtp": config{"url": "smtp://" + w.mail.Address, "from": "inbox@example.com"},
+		"smtp":        config{"url": "smtp://" + w.mail.Address, "from": "inbox@example.com"},
+		"attachments": config{"quota_mib": 100_000},
 	}}
 }
 
