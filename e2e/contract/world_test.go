@@ -108,7 +108,10 @@ func (w *world) workedJob() string {
 	if w.worked == "" {
 		w.release()
 		w.worked = w.submit("agent", "Use a tool.")
-		w.get("/v1/bridge/jobs/" + w.worked + "/result?wait=90")
+		// The long run has hundreds of generated jobs ahead of it, which may take more than one wait.
+		for status := http.StatusAccepted; status == http.StatusAccepted; {
+			status = w.Do(w.OwnerToken, http.MethodGet, "/v1/bridge/jobs/"+w.worked+"/result?wait=60", "").Status
+		}
 	}
 	return w.worked
 }
