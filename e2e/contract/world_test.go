@@ -109,9 +109,11 @@ func (w *world) workedJob() string {
 		w.release()
 		w.worked = w.submit("agent", "Use a tool.")
 		// The long run has hundreds of generated jobs ahead of it, which may take more than one wait.
-		for status := http.StatusAccepted; status == http.StatusAccepted; {
+		status := http.StatusAccepted
+		for status == http.StatusAccepted {
 			status = w.Do(w.OwnerToken, http.MethodGet, "/v1/bridge/jobs/"+w.worked+"/result?wait=60", "").Status
 		}
+		require.Equal(w.t, http.StatusOK, status)
 	}
 	return w.worked
 }
