@@ -180,6 +180,17 @@ func TestJobsThatWaitForAFallbackGoBackWhenItIsHeld(t *testing.T) {
 	assert.Equal(t, "first", *b.ended(id, api.JobStatusSucceeded).Result)
 }
 
+// serveToTwoTokens gives one principal two tokens that may run agents, of which only the wide one may use the fallback.
+func serveToTwoTokens(t *testing.T, first, second *fakemodel.Model) (b bridge, wide, narrow string) {
+	shared := harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"}
+	b = serveHere(t, harness.Config{
+		"default": scriptedAccount(first, shared, fallingBackTo("second")), "second": scriptedAccount(second, shared),
+	})
+	wide = b.tokenFor(api.TokenRequest{ID: "helper", Profiles: []string{"default", "second"}})
+	narrow = b.tokenFor(api.TokenRequest{ID: "helper", Profiles: []string{"default"}})
+	return b, wide, narrow
+}
+
 func TestAJobThatIsLeftWithOnlyABrokenProfileDoesNotStayQueued(t *testing.T) {
 	t.Parallel()
 	paused := make(chan struct{})
@@ -187,12 +198,7 @@ func TestAJobThatIsLeftWithOnlyABrokenProfileDoesNotStayQueued(t *testing.T) {
 		<-paused
 		return fakemodel.Reply{Failure: &turn.Failure{Code: turn.FailCLIMissing, Message: "missing"}}
 	})
-	shared := harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"}
-	b := serveHere(t, harness.Config{
-		"default": scriptedAccount(first, shared, fallingBackTo("second")), "second": scriptedAccount(fakemodel.New(t, greeting), shared),
-	})
-	wide := b.tokenFor(api.TokenRequest{ID: "helper", Profiles: []string{"default", "second"}})
-	narrow := b.tokenFor(api.TokenRequest{ID: "helper", Profiles: []string{"default"}})
+	b, wide, narrow := serveToTwoTokens(t, first, fakemodel.New(t, greeting))
 	id := harness.Decode[api.Job](t, b.Do(wide, "POST", jobs, `{"prompt": "x", "fallback": true}`), 202).ID
 	b.post("/v1/bridge/admin/pause", "")
 	close(paused)
@@ -300,12 +306,8 @@ func TestAStepFallsBackIfItAsksTo(t *testing.T) {
 
 func TestAResumedRunKeepsOnlyTheFallbacksOfTheTokenThatResumesIt(t *testing.T) {
 	t.Parallel()
-	model, shared := fakemodel.New(t, greeting), harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"}
-	b := serveHere(t, harness.Config{
-		"default": scriptedAccount(model, shared, fallingBackTo("second")), "second": scriptedAccount(model, shared),
-	})
-	wide := b.tokenFor(api.TokenRequest{ID: "helper", Profiles: []string{"default", "second"}})
-	narrow := b.tokenFor(api.TokenRequest{ID: "helper", Profiles: []string{"default"}})
+	model := fakemodel.New(t, greeting)
+	b, wide, narrow := serveToTwoTokens(t, model, model)
 	b.putTemplate(nil, api.TemplateStep{ID: "a", Prompt: "x", Fallback: true})
 	b.post("/v1/bridge/admin/pause", "")
 	start := func(token string) (run, job string) {

@@ -38,10 +38,16 @@ func FileText(tb testing.TB, path ...string) string {
 }
 
 // Blocks returns the code blocks in one language of a page, which is named from the top of the checkout.
-func Blocks(tb testing.TB, page, language string) (found []string) {
+func Blocks(tb testing.TB, page, language string) []string {
+	tb.Helper()
+	return BlocksIn(tb, shared.Root(), page, language)
+}
+
+// BlocksIn is Blocks for any checkout.
+func BlocksIn(tb testing.TB, checkout, page, language string) (found []string) {
 	tb.Helper()
 	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").
-		FindAllStringSubmatch(FileText(tb, shared.Root(), page), -1) {
+		FindAllStringSubmatch(FileText(tb, checkout, page), -1) {
 		found = append(found, match[1])
 	}
 	require.NotEmpty(tb, found, page)

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -56,12 +55,7 @@ func TestTheCommandsInTheLastReleasesDocsRun(t *testing.T) {
 	require.NoError(t, os.Mkdir(programs, 0o700))
 	require.NoError(t, os.Symlink(filepath.Join(shared.Root(), "tools", "bin", "jq"), filepath.Join(programs, "jq")))
 	require.NoError(t, os.Symlink(s.Binary, filepath.Join(programs, "switchboard")))
-	commands := func(page string) (all []string) {
-		for _, match := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(harness.FileText(t, old, page), -1) {
-			all = append(all, match[1])
-		}
-		return all
-	}
+	commands := func(page string) []string { return harness.BlocksIn(t, old, page, "sh") }
 
 	for _, page := range []struct{ name, shows string }{
 		{"README.md", answer},

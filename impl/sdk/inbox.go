@@ -135,9 +135,8 @@ func (i *Inbox) Await(ctx context.Context, id string) (*api.InboxPoll, error) {
 		polled, err := i.poll(ctx, id, wait)
 		refusal, refused := errors.AsType[*Error](err)
 		switch {
-		case refused && refusal.Status == http.StatusTooManyRequests:
-			next = next.Add(refusal.RetryAfter)
-		case reached && refused && refusal.Status >= http.StatusInternalServerError:
+		case refused && refusal.Status == http.StatusTooManyRequests,
+			reached && refused && refusal.Status >= http.StatusInternalServerError:
 			next = next.Add(refusal.RetryAfter)
 		case reached && !refused && err != nil && ctx.Err() == nil: // the connection failed, so it is made again
 		case err != nil:
