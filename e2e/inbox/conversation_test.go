@@ -144,6 +144,19 @@ func TestALaterMessageKeepsItsActionAndAssigneeUnlessItNamesAnother(t *testing.T
 	}
 }
 
+func TestARefusedReplyStartsNoThread(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	first := s.send(quoteRequest).ID
+	empty := api.InboxSendRequest{From: from, ReplyTo: first, ThreadID: "mistake"}
+	refused(s.sender.SendMessageWithResponse(t.Context(), nil, empty)).with(t, http.StatusBadRequest, "needs a body")
+	assert.Empty(t, s.detail(first).Message.ThreadID)
+
+	second := s.send(api.InboxSendRequest{ReplyTo: first, ThreadID: "meant", Body: "In red."}).ID
+	assert.Equal(t, "meant", s.detail(first).Message.ThreadID)
+	assert.Equal(t, "meant", s.detail(second).Message.ThreadID)
+}
+
 func TestAnsweringAFollowUpAnswersWhatItFollowsButNoRequestWithParameters(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)

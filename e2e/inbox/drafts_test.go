@@ -104,6 +104,18 @@ func TestDeletingAMessageDeletesTheJobsThatQuoteIt(t *testing.T) {
 	assert.Equal(t, api.InboxDraftStatusWaiting, s.awaitDraft(later).Status)
 }
 
+func TestAHandlerIsToldOfTheMessageThatAReplyStartsAThreadWith(t *testing.T) {
+	t.Parallel()
+	s := newDraftingSite(t, fakemodel.New(t, fakemodel.Always(fakemodel.Say("Ten each."))), nil)
+	s.send(api.InboxSendRequest{Action: "billing", Body: "This one is about zebras."})
+	reply := quoteRequest
+	reply.ReplyTo = s.send(api.InboxSendRequest{Action: "billing", Body: "This one is about lamps."}).ID
+	s.awaitDraft(s.send(reply).ID)
+	jobs := s.Do(s.OwnerToken, http.MethodGet, "/v1/bridge/export/jobs", "").Body
+	assert.Contains(t, jobs, "lamps")
+	assert.NotContains(t, jobs, "zebras")
+}
+
 func TestDeletingAMessageLeavesItsHandlersWorkToTheOwner(t *testing.T) {
 	t.Parallel()
 	repository := gittest.New(t)

@@ -34,7 +34,7 @@ const (
 )
 
 // quote returns a message with the latest ones before it in its thread.
-func quote(db *gorm.DB, m models.InboxMessage) (inbox.Quoted, error) {
+func quote(db *gorm.DB, m models.InboxMessage, previous *models.InboxMessage) (inbox.Quoted, error) {
 	quoted := inbox.Quoted{
 		Agent: m.Agent, OnBehalfOf: m.OnBehalfOf, Subject: m.Subject, Body: m.Body, Parameters: inbox.RawJSON(m.Parameters),
 	}
@@ -52,6 +52,9 @@ func quote(db *gorm.DB, m models.InboxMessage) (inbox.Quoted, error) {
 	thread := messages.Thread(db, m)
 	if m.Seq != 0 { // a message that has not been stored yet comes after all others
 		thread = thread.Where("seq < ?", m.Seq)
+	}
+	if previous != nil && previous.ThreadID == "" {
+		thread = thread.Or("id = ?", previous.ID)
 	}
 	var newestFirst []models.InboxMessage
 	if err := thread.Order("seq DESC").Limit(inbox.QuotedExchanges).Find(&newestFirst).Error; err != nil {

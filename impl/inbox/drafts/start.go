@@ -23,8 +23,16 @@ type Plan struct {
 	start   inbox.Starter
 }
 
-// Prepare returns nil if a message gets no draft under its action. The message need not have been stored yet.
+// Prepare returns nil if a message gets no draft under its action.
 func (d *Drafter) Prepare(ctx context.Context, snapshot *catalog.Snapshot, m models.InboxMessage) (*Plan, error) {
+	return d.PrepareAfter(ctx, snapshot, m, nil)
+}
+
+// PrepareAfter is Prepare for a message that has not been stored yet. The one that it comes after, which may be nil, is
+// quoted even if it has yet to join the thread.
+func (d *Drafter) PrepareAfter(
+	ctx context.Context, snapshot *catalog.Snapshot, m models.InboxMessage, previous *models.InboxMessage,
+) (*Plan, error) {
 	action := snapshot.Named(m.Action)
 	if action.Handler.IsZero() || !inbox.MayUseModels(m.Principal, snapshot.Settings) {
 		return nil, nil
@@ -37,7 +45,7 @@ func (d *Drafter) Prepare(ctx context.Context, snapshot *catalog.Snapshot, m mod
 			return plan, nil //nolint:nilerr // the message is taken all the same, and its failed draft says why
 		}
 	}
-	quoted, err := quote(d.opts.DB.Read(ctx), m)
+	quoted, err := quote(d.opts.DB.Read(ctx), m, previous)
 	if err != nil {
 		return nil, err
 	}

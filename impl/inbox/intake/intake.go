@@ -158,7 +158,7 @@ func (in *Intake) prepare(ctx context.Context, a *arrival) (err error) {
 	}
 	m.Attachments = a.Files.Files()
 	m.AttachmentCount = len(m.Attachments)
-	if err := in.joinThread(ctx, a); err != nil {
+	if err := in.findThread(ctx, a); err != nil {
 		return err
 	}
 	if a.snapshot, err = in.opts.Catalog.Current(); err != nil {
@@ -175,7 +175,7 @@ func (in *Intake) prepare(ctx context.Context, a *arrival) (err error) {
 	}
 	*m = withDecision(*m, decision)
 	a.wantsModel = in.opts.Classifier.WantsModel(a.snapshot, m.Principal, decision)
-	a.draft, err = in.opts.Drafter.Prepare(ctx, a.snapshot, *m)
+	a.draft, err = in.opts.Drafter.PrepareAfter(ctx, a.snapshot, *m, a.previous)
 	return err
 }
 
@@ -227,6 +227,9 @@ func (in *Intake) statusOnceClassified(m models.InboxMessage) models.MessageStat
 func (in *Intake) store(tx *models.Tx, a *arrival) (err error) {
 	m := &a.message
 	if err := inbox.CheckNotBlocked(tx, m.Principal); err != nil {
+		return err
+	}
+	if err := a.startThread(tx); err != nil {
 		return err
 	}
 	if err := a.keepAssignee(tx); err != nil {

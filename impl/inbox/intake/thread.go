@@ -12,36 +12,48 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// joinThread finds the message that a new one comes after, if there is one, and puts the two into one thread.
-func (in *Intake) joinThread(ctx context.Context, a *arrival) error {
-	m := &a.message
-	previous, err := in.findPrevious(ctx, *m, strings.TrimSpace(a.Request.ReplyTo))
+// findThread finds the message that a new one comes after, if there is one, and gives the new one its thread. It writes
+// nothing, since the new message may yet be refused.
+func (in *Intake) findThread(ctx context.Context, a *arrival) error {
+	previous, err := in.findPrevious(ctx, a.message, strings.TrimSpace(a.Request.ReplyTo))
 	if err != nil || previous == nil {
 		return err
 	}
-	if previous.ThreadID == "" {
-		err := in.opts.DB.Write(ctx, func(tx *models.Tx) (err error) {
-			if err := messages.StartThread(tx, previous.ID, cmp.Or(m.ThreadID, previous.ID)); err != nil {
-				return err
-			}
-			*previous, err = messages.Get(messages.WithoutContent(tx.DB), previous.ID)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if m.ThreadID != "" && m.ThreadID != previous.ThreadID {
-		return problem.Invalid("thread_id: the message in reply_to is in the thread %.100q. Leave one of the two out.",
-			previous.ThreadID)
+	if err := a.takeThreadOf(*previous); err != nil {
+		return err
 	}
 	if previous.Status == models.MessageClassifying { // its action is about to be known
 		if *previous, err = in.awaitFirstTry(ctx, previous.ID); err != nil {
 			return err
 		}
 	}
-	m.ThreadID, a.previous = previous.ThreadID, previous
+	a.previous = previous
 	return nil
+}
+
+func (a *arrival) takeThreadOf(previous models.InboxMessage) error {
+	a.message.ThreadID = cmp.Or(previous.ThreadID, a.Request.ThreadID, previous.ID)
+	if a.Request.ThreadID != "" && a.Request.ThreadID != a.message.ThreadID {
+		return problem.Invalid("thread_id: the message in reply_to is in the thread %.100q. Leave one of the two out.",
+			previous.ThreadID)
+	}
+	return nil
+}
+
+// startThread puts the previous message into the new one's thread, if it had none. Another reply may have given it one
+// in the meantime, and then the new message goes there too.
+func (a *arrival) startThread(tx *models.Tx) error {
+	if a.previous == nil || a.previous.ThreadID != "" {
+		return nil
+	}
+	if err := messages.StartThread(tx, a.previous.ID, a.message.ThreadID); err != nil {
+		return err
+	}
+	previous, err := messages.Get(messages.WithoutContent(tx.DB), a.previous.ID)
+	if err != nil {
+		return err
+	}
+	return a.takeThreadOf(previous)
 }
 
 // findPrevious returns the message in reply_to, or else the thread's newest. The id of a message that has no thread serves
