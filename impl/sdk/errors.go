@@ -9,10 +9,10 @@ import (
 	"mime"
 	"net/http"
 	"path"
-	"strconv"
 	"time"
 
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/impl/platform/retryafter"
 	"github.com/switchboard/switchboard/gen/client"
 )
 
@@ -69,9 +69,7 @@ func (c checked) Do(request *http.Request) (*http.Response, error) {
 			Code: CodeUnexpected, Message: fmt.Sprintf("%s answered %s: %.200q", request.URL.Host, response.Status, body),
 		}}
 	}
-	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
-		refusal.RetryAfter = time.Duration(seconds) * time.Second
-	}
+	refusal.RetryAfter = retryafter.Wait(response.Header)
 	return nil, refusal
 }
 

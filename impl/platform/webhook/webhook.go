@@ -23,6 +23,8 @@ import (
 
 	"code.dny.dev/ssrf"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/switchboard/switchboard/impl/platform/retryafter"
 )
 
 // Timeout is how long an endpoint has to answer.
@@ -84,7 +86,7 @@ func (c *Client) Post(ctx context.Context, r Request) Result {
 	if response.StatusCode/100 != 2 {
 		result.Err = fmt.Errorf("the endpoint answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 		result.Final = response.StatusCode == http.StatusGone
-		result.RetryAfter = retryAfter(response.Header.Get("Retry-After"))
+		result.RetryAfter = retryafter.Wait(response.Header)
 	}
 	return result
 }
@@ -127,16 +129,6 @@ func withoutURL(err error) error {
 		return wrapped.Err
 	}
 	return err
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if at, err := http.ParseTime(header); err == nil {
-		return time.Until(at)
-	}
-	return 0
 }
 
 // NewSecret makes a Standard Webhooks secret.

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker/program"
+	"github.com/switchboard/switchboard/impl/platform/retryafter"
 )
 
 // wording says for each failure what the server did, and what to do.
@@ -91,6 +91,9 @@ var (
 	saysBadKey     = regexp.MustCompile(`(?i)(pass a valid|incorrect) api key|api key (not valid|expired)`)
 )
 
+// longestWait is that of a monthly quota. A Retry-After beyond it is taken for a mistake, such as a timestamp.
+const longestWait = 31 * 24 * time.Hour
+
 func (w *Worker) refused(response *http.Response) *turn.Failure {
 	status, text := response.StatusCode, errorText(readRefusal(response))
 	if status < http.StatusBadRequest || status == http.StatusMethodNotAllowed ||
@@ -98,8 +101,8 @@ func (w *Worker) refused(response *http.Response) *turn.Failure {
 		return w.fail(turn.FailCLIError, "it answered "+response.Status)
 	}
 	failure := w.judge(status, cmp.Or(text, response.Status))
-	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 20); err == nil {
-		failure.RetryAt = time.Now().Add(time.Duration(seconds) * time.Second)
+	if wait := retryafter.Wait(response.Header); wait > 0 && wait <= longestWait {
+		failure.RetryAt = time.Now().Add(wait)
 	}
 	return failure
 }

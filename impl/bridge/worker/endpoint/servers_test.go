@@ -102,6 +102,26 @@ func TestARefusalIsNamedByWhatItMeans(t *testing.T) {
 	}
 }
 
+func TestAWaitMayBeAskedForInSecondsOrAsADate(t *testing.T) {
+	t.Parallel()
+	retryAt := func(header string) time.Time {
+		w := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After", header)
+			w.WriteHeader(http.StatusTooManyRequests)
+		})
+		_, err := w.Infer(t.Context(), worker.Inference{})
+		var failure *turn.Failure
+		require.ErrorAs(t, err, &failure)
+		return failure.RetryAt
+	}
+	tomorrow := time.Now().UTC().Add(24 * time.Hour)
+	assert.WithinDuration(t, tomorrow, retryAt("86400"), time.Hour)
+	assert.WithinDuration(t, tomorrow, retryAt(tomorrow.Format(http.TimeFormat)), time.Hour)
+	for _, useless := range []string{"", "soon", "-5", "1800000000", "Mon, 02 Jan 2006 15:04:05 GMT"} {
+		assert.Zero(t, retryAt(useless), useless)
+	}
+}
+
 func TestAModelsDemandIsMetAndRememberedForThatModelAlone(t *testing.T) {
 	t.Parallel()
 	request := turn.Request{MaxTokens: 9, Messages: []turn.Message{
