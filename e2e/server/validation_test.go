@@ -36,6 +36,21 @@ func TestBadBodiesAreRefusedByName(t *testing.T) {
 	assert.Contains(t, refusal.Message, "1 MiB")
 }
 
+func TestABadQueryIsRefusedWithItsCause(t *testing.T) {
+	t.Parallel()
+	s := harness.Serve(t, nil)
+	for query, want := range map[string]string{
+		"status=":         "status: it is empty",
+		"limit=":          "limit: it is empty",
+		"limit=many":      "limit: value must be of type integer",
+		"limit=1&limit=2": "limit is given twice",
+		"state=failed":    `"state" is unknown`,
+	} {
+		refusal := s.Do(s.OwnerToken, "GET", "/v1/bridge/jobs?"+query, "").Refused(t, 400, "invalid_request")
+		assert.Contains(t, refusal.Message, want)
+	}
+}
+
 func TestBodiesAsPeopleSendThem(t *testing.T) {
 	t.Parallel()
 	s := harness.Serve(t, nil)

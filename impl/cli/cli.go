@@ -49,6 +49,7 @@ Commands find the server through SWITCHBOARD_URL and SWITCHBOARD_TOKEN or, witho
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetFlagErrorFunc(wordFlagError)
 	root.PersistentFlags().String(flagDataDir, "",
 		"the folder of the database and the owner's token (default: ~/.switchboard)")
 	root.PersistentFlags().Bool(flagJSON, false, "print JSON, for scripts")

@@ -1,13 +1,28 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/switchboard/switchboard/gen/spec"
 )
+
+// wordFlagError replaces what Go says of a number or a switch that it cannot parse.
+func wordFlagError(_ *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && errors.Is(err, strconv.ErrSyntax) {
+		wanted := "a whole number, in digits alone"
+		if invalid.GetFlag().Value.Type() == "bool" {
+			wanted = "true or false"
+		}
+		return fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, wanted, invalid.GetValue())
+	}
+	return err
+}
 
 // paging holds the flags of a list.
 type paging struct {

@@ -50,11 +50,21 @@ func jobsCommand() *cobra.Command {
 		onJob("discard", "Delete a job's worktree and branch, or its scratch folder", func(c *call, id string) error {
 			return c.showWork(body(c.DiscardJobWorkWithResponse(c.ctx, id, api.Empty{})))
 		}),
-		onJob("delete", "Delete a job that has ended, with its whole record", func(c *call, id string) error {
-			_, err := c.DeleteJobWithResponse(c.ctx, id)
-			return c.showDeleted(id, err)
-		}),
+		onJob("delete", "Delete a job that has ended, with its whole record", deleteJob),
 	)
+}
+
+func deleteJob(c *call, id string) error {
+	job, err := body(c.GetJobWithResponse(c.ctx, id))
+	if err != nil {
+		return err
+	}
+	_, err = c.DeleteJobWithResponse(c.ctx, id)
+	undecided := job.Work == "" && job.Status == api.JobStatusSucceeded && job.Worktree.Path == ""
+	if err == nil && job.Branch != "" && (undecided || job.Work == api.WorkChoiceKept) {
+		c.notef("Its branch, %s, is left as it is.", job.Branch)
+	}
+	return c.showDeleted(id, err)
 }
 
 func onJob(verb, short string, run func(c *call, id string) error) *cobra.Command {

@@ -79,6 +79,9 @@ func parameterFault(err error, parameter *openapi3.Parameter) string {
 	if errors.Is(err, openapi3filter.ErrInvalidRequired) {
 		return "it is required"
 	}
+	if errors.Is(err, openapi3filter.ErrInvalidEmptyValue) {
+		return "it is empty. Give it a value, or leave it out"
+	}
 	return "value must be of type " + strings.Join(parameter.Schema.Value.Type.Slice(), " or ")
 }
 

@@ -154,7 +154,7 @@ func (s Set) Resolve(caller access.Principal, model string) (*Profile, error) {
 		}
 	}
 	return nil, problem.New(http.StatusNotFound, "model_not_found",
-		"There is no model %.100q. Use %s followed by a profile (%s), or add the name to a profile's aliases.",
+		"There is no model or profile %.100q. Use %s followed by a profile (%s), or add the name to a profile's aliases.",
 		model, ModelPrefix, strings.Join(s.For(caller).Names(), ", "))
 }
 
