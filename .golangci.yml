@@ -75,6 +75,7 @@ linters:
           allow:
             - github.com/switchboard/switchboard/impl/bridge/turn
             - github.com/switchboard/switchboard/impl/bridge/worker
+            - github.com/switchboard/switchboard/impl/platform/retryafter
             - github.com/switchboard/switchboard/impl/platform/schema
             - github.com/switchboard/switchboard/impl/platform/version
           deny:
@@ -108,6 +109,7 @@ linters:
           allow:
             - github.com/switchboard/switchboard/gen/api
             - github.com/switchboard/switchboard/gen/client
+            - github.com/switchboard/switchboard/impl/platform/retryafter
           deny:
             - { pkg: github.com/gin-gonic, desc: other modules import the client without the server }
             - { pkg: github.com/switchboard/switchboard/gen, desc: other modules import the client without the server }

@@ -2649,6 +2649,7 @@ paths:
       x-policy: {listener: main, errors: openai}
       parameters:
         - {$ref: "#/components/parameters/InboxID"}
+        - {name: if_unanswered, in: query, description: "Refuses with 409 `already_answered` if a colleague has answered.", schema: {type: boolean}}
       responses:
         "200":
           description: The reply is accepted.
@@ -4557,6 +4558,7 @@ components:
         agentSession: {type: string, description: "The native session, if its id is not a UUID."}
         node: {type: string, description: "With several nodes, the one that ran the job last, or that must run it."}
         folder: {type: string}
+        scratch: {type: boolean, description: "The folder was made for this job. Deleting the job leaves its files, and discarding deletes them."}
         branch: {type: string, description: The git branch that holds a worktree job's changes.}
         worktree: {$ref: "#/components/schemas/Worktree"}
         compactions: {type: integer}
@@ -5053,6 +5055,7 @@ components:
         principal: {type: string}
         template: {$ref: "#/components/schemas/Template"}
         inputs: {type: object, additionalProperties: {type: string}}
+        folder: {type: string, description: "The folder that it was given, or that its worktree was made from."}
         jobIds: {type: array, items: {$ref: "#/components/schemas/UUID"}, description: In the order in which they were made.}
         steps: {type: array, items: {$ref: "#/components/schemas/WorkflowStep"}}
         status: {$ref: "#/components/schemas/JobStatus"}

@@ -35,6 +35,8 @@ func TestAnACPAgentEditsItsFolderAndNothingThatWouldWidenItsRights(t *testing.T)
 			assert.Equal(t, "Done.", *result.Result)
 			assert.Contains(t, harness.JSON(result.Denials), "touch made")
 			assert.Equal(t, path.Base(other), model.Last().Model)
+			_, hasSubagents := model.Last().Tool("task")
+			assert.False(t, hasSubagents, "OpenCode would not pass their requests on")
 			assert.FileExists(t, filepath.Join(dir, "note.txt"))
 			for _, name := range []string{"opencode.json", "link/note.txt", "made"} {
 				assert.NoFileExists(t, filepath.Join(dir, name))
@@ -46,6 +48,10 @@ func TestAnACPAgentEditsItsFolderAndNothingThatWouldWidenItsRights(t *testing.T)
 			b.post(completions, ask("Hi")).Refused(t, 400, "unsupported_parameter")
 			refusal := b.post(jobs, `{"prompt": "x", "readOnly": true}`).Refused(t, 400, "unsupported_parameter")
 			assert.Contains(t, refusal.Message, "read-only")
+			template := `{"id": "review", "inputs": [], "steps": [{"id": "read", "prompt": "x", "readOnly": true}]}`
+			refusal = b.Do(b.OwnerToken, "PUT", "/v1/bridge/admin/templates/review", template).Refused(t, 400, "invalid_template")
+			assert.Regexp(t, "Step read.*read-only", refusal.Message)
+			assert.Contains(t, b.Banner(), "run --profile default")
 		})
 	}
 }

@@ -20,6 +20,21 @@ func serveAgent(t *testing.T, worker, dir string, script fakemodel.Script) (brid
 	return serveOn(t, worker, harness.Config{"default": harness.Profile(cli, harness.WorkingIn(t, cli, dir))}), model
 }
 
+func TestATaskThatLooksLikeACommandOfTheCLIReachesTheModel(t *testing.T) {
+	t.Parallel()
+	harness.OnEachAgent(t, func(t *testing.T, worker string) {
+		b, model := serveAgent(t, worker, harness.Workspace(t), fakemodel.Always(fakemodel.Say("Fixed.")))
+		tasks := []string{"/help is a page that gives a 500"}
+		if worker == "claude" {
+			tasks = append(tasks, "/health is broken", " /api/users too")
+		}
+		for _, task := range tasks {
+			assert.Equal(t, "Fixed.", *b.ended(b.startAgent(api.JobRequest{Prompt: task}), api.JobStatusSucceeded).Result)
+			assert.Contains(t, model.Last().Last().Text(), task)
+		}
+	})
+}
+
 func TestAnAgentChangesAFileAndTheAuditShowsIt(t *testing.T) {
 	t.Parallel()
 	harness.OnEachAgent(t, func(t *testing.T, worker string) {

@@ -30,6 +30,13 @@ func (s shop) newTask(text string) string {
 	return string(s.rpc(s.sender, "SendMessage", sending(text, object{"text": text}, nil)).Result.Task.ID)
 }
 
+func (s shop) followUp(id, text string) gjson.Result {
+	s.t.Helper()
+	request := sending(text, object{"text": text}, nil)
+	request["message"].(object)["referenceTaskIds"] = []string{id}
+	return s.call("SendMessage", request)
+}
+
 func (s shop) asStaff(method, path string, body any) {
 	s.t.Helper()
 	reply := s.Do(s.staff, method, path, harness.JSON(body))
@@ -105,12 +112,33 @@ func TestTasksAreCanceledClosedAndListedByTheirLastChange(t *testing.T) {
 func TestATaskEndsWithTheAnswerToItsFollowUp(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	first, request := s.newTask("Charged twice"), sending("m2", object{"text": "On the Visa card."}, nil)
-	request["message"].(object)["referenceTaskIds"] = []string{first}
-	s.answer(s.call("SendMessage", request).Get("result.task.id").Str, api.InboxRespondRequest{Body: "Refunded."})
-	task := s.call("GetTask", object{"id": first}).Get("result")
-	assert.Equal(t, []string{first, "TASK_STATE_COMPLETED", "Refunded."},
-		[]string{task.Get("id").Str, task.Get("status.state").Str, task.Get("artifacts.0.parts.0.text").Str})
+	first := s.newTask("Charged twice")
+	canceled := s.followUp(first, "Never mind.").Get("result.task.id").Str
+	s.call("CancelTask", object{"id": canceled})
+	s.answer(s.followUp(canceled, "On the Visa card.").Get("result.task.id").Str, api.InboxRespondRequest{Body: "Refunded."})
+	for _, closed := range []bool{false, true} {
+		s.asStaff("PATCH", "/v1/inbox/messages/"+first, object{"closed": closed})
+		task := s.call("GetTask", object{"id": first}).Get("result")
+		assert.Equal(t, []string{first, "TASK_STATE_COMPLETED", "Refunded."},
+			[]string{task.Get("id").Str, task.Get("status.state").Str, task.Get("artifacts.0.parts.0.text").Str})
+	}
+	assert.Contains(t, s.followUp("msg_unknown", "And this?").Get("error.message").Str, "referenceTaskIds")
+}
+
+func TestEveryAnswerToAFollowUpIsPushedAndKeptInTheEarlierTask(t *testing.T) {
+	t.Parallel()
+	s := newShopWith(t, pushingToLoopback)
+	url, posts := startPushEndpoint(t)
+	first := s.newTask("Charged twice")
+	s.call("CreateTaskPushNotificationConfig", object{"taskId": first, "id": "mine", "url": url})
+	later := s.followUp(first, "On the Visa card.").Get("result.task.id").Str
+	for _, step := range []struct{ id, body, want string }{
+		{later, "10", `["10"]`}, {later, "100", `["10","100"]`}, {first, "Sorry", `["10","100","Sorry"]`},
+	} {
+		s.answer(step.id, api.InboxRespondRequest{Body: step.body})
+		assert.Equal(t, step.want, (<-posts).body.Get("task.artifacts.#.parts.0.text").Raw)
+		assert.Equal(t, step.want, s.call("GetTask", object{"id": first}).Get("result.artifacts.#.parts.0.text").Raw)
+	}
 }
 
 type pushed struct {

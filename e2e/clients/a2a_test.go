@@ -96,7 +96,7 @@ func TestA2ATasksArePrivateAndRefusalsAreTheProtocols(t *testing.T) {
 				sending("m3", object{"data": object{"quantity": "few"}}, object{"action": "quote"})), invalid, "quantity",
 		},
 		"an id used before": {
-			s.rpc(s.sender, "SendMessage", sending("m1", object{"text": "Other"}, nil)), invalid, "Idempotency",
+			s.rpc(s.sender, "SendMessage", sending("m1", object{"text": "Other"}, nil)), invalid, "messageId was used",
 		},
 		"no message": {s.rpc(s.sender, "SendMessage", object{}), invalid, "messageId"},
 	} {

@@ -4578,6 +4578,9 @@ type Job struct {
 	// RetryAt When a held job is tried again, in Unix milliseconds. A job that will not go on by itself has none.
 	RetryAt int64 `json:"retryAt,omitempty,omitzero"`
 
+	// Scratch The folder was made for this job. Deleting the job leaves its files, and discarding deletes them.
+	Scratch bool `json:"scratch,omitempty,omitzero"`
+
 	// SessionID The CLI's native session.
 	SessionID UUID `json:"sessionId,omitempty,omitzero"`
 
@@ -5808,6 +5811,9 @@ type WorkflowRun struct {
 	CreatedAt       time.Time `json:"createdAt"`
 	Error           string    `json:"error,omitempty,omitzero"`
 
+	// Folder The folder that it was given, or that its worktree was made from.
+	Folder string `json:"folder,omitempty,omitzero"`
+
 	// ID The id of a job, attempt or run.
 	ID     UUID              `json:"id"`
 	Inputs map[string]string `json:"inputs"`
@@ -6364,6 +6370,12 @@ type ListInboxRepliesParams struct {
 
 	// Limit The most to return. The default is 50.
 	Limit *InboxLimit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// AcceptInboxReplyParams defines parameters for AcceptInboxReply.
+type AcceptInboxReplyParams struct {
+	// IfUnanswered Refuses with 409 `already_answered` if a colleague has answered.
+	IfUnanswered *bool `form:"if_unanswered,omitempty" json:"if_unanswered,omitempty"`
 }
 
 // ListInboxSendersParams defines parameters for ListInboxSenders.

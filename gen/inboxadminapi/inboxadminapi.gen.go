@@ -126,7 +126,7 @@ type ServerInterface interface {
 	ListInboxReplies(c *gin.Context, params ListInboxRepliesParams)
 	// AcceptInboxReply Accept a refused reply
 	// (POST /v1/inbox/replies/{id}/accept)
-	AcceptInboxReply(c *gin.Context, id InboxID)
+	AcceptInboxReply(c *gin.Context, id InboxID, params AcceptInboxReplyParams)
 	// ListInboxSenders List self-registered senders
 	// (GET /v1/inbox/senders)
 	ListInboxSenders(c *gin.Context, params ListInboxSendersParams)
@@ -1222,6 +1222,17 @@ func (siw *ServerInterfaceWrapper) AcceptInboxReply(c *gin.Context) {
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params AcceptInboxReplyParams
+
+	// ------------- Optional query parameter "if_unanswered" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "if_unanswered", c.Request.URL.Query(), &params.IfUnanswered, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter if_unanswered: %w", err), http.StatusBadRequest)
+		return
+	}
+
 	for _, middleware := range siw.HandlerMiddlewares {
 		middleware(c)
 		if c.IsAborted() {
@@ -1229,7 +1240,7 @@ func (siw *ServerInterfaceWrapper) AcceptInboxReply(c *gin.Context) {
 		}
 	}
 
-	siw.Handler.AcceptInboxReply(c, id)
+	siw.Handler.AcceptInboxReply(c, id, params)
 }
 
 // ListInboxSenders operation middleware
@@ -3254,7 +3265,8 @@ func (response ListInboxRepliesdefaultJSONResponse) VisitListInboxRepliesRespons
 }
 
 type AcceptInboxReplyRequestObject struct {
-	ID InboxID `json:"id"`
+	ID     InboxID `json:"id"`
+	Params AcceptInboxReplyParams
 }
 
 type AcceptInboxReplyResponseObject interface {
@@ -4879,10 +4891,11 @@ func (sh *strictHandler) ListInboxReplies(ctx *gin.Context, params ListInboxRepl
 }
 
 // AcceptInboxReply operation middleware
-func (sh *strictHandler) AcceptInboxReply(ctx *gin.Context, id InboxID) {
+func (sh *strictHandler) AcceptInboxReply(ctx *gin.Context, id InboxID, params AcceptInboxReplyParams) {
 	var request AcceptInboxReplyRequestObject
 
 	request.ID = id
+	request.Params = params
 
 	handler := func(ctx *gin.Context, request any) (any, error) {
 		return sh.ssi.AcceptInboxReply(ctx, request.(AcceptInboxReplyRequestObject))

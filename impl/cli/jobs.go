@@ -64,6 +64,9 @@ func deleteJob(c *call, id string) error {
 	if err == nil && job.Branch != "" && (undecided || job.Work == api.WorkChoiceKept) {
 		c.notef("Its branch, %s, is left as it is.", job.Branch)
 	}
+	if err == nil && job.Scratch && job.Work != api.WorkChoiceDiscarded {
+		c.notef("Any files that it made are left in %s.", job.Folder)
+	}
 	return c.showDeleted(id, err)
 }
 

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/impl/platform/retryafter"
 	"github.com/switchboard/switchboard/gen/client"
+	"github.com/switchboard/switchboard/impl/platform/retryafter"
 )
 
 // maxErrorBytes is the most of a failed response that is read.

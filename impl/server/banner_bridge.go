@@ -5,14 +5,16 @@ import (
 	"io"
 	"net"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/impl/bridge/profile"
 )
 
 // printWorkers says which CLIs were found, and gives a first call to paste. Asking a CLI takes a moment,
 // so it comes after requests are served.
 func (s *server) printWorkers(out io.Writer, address net.Addr) {
 	fmt.Fprintln(out)
-	example := s.bridge.profiles.Preferred()
 	for _, p := range s.bridge.profiles {
 		if s.stopping.Err() != nil {
 			return
@@ -27,11 +29,20 @@ func (s *server) printWorkers(out io.Writer, address net.Addr) {
 		}
 		fmt.Fprintf(out, "  %-16s %s\n", p.Model(), strings.Join(found, ". "))
 	}
-
-	tokenFile := "'" + strings.ReplaceAll(filepath.Join(s.cfg.DataDir, ownerTokenFile), "'", `'\''`) + "'"
-	fmt.Fprintf(out, `
-Try it:
-  curl %s/v1/chat/completions -H "Authorization: Bearer $(cat %s)" -d '{"model":"%s","messages":[{"role":"user","content":"Hello"}]}'
-
-`, s.localURL(address), tokenFile, example.Model())
+	fmt.Fprintf(out, "\nTry it:\n  %s\n\n", s.firstCall(address))
 }
+
+// firstCall is a completion or, if no profile offers those, an agent job.
+func (s *server) firstCall(address net.Addr) string {
+	preferred := s.bridge.profiles.Preferred()
+	for _, p := range slices.Concat(profile.Set{preferred}, s.bridge.profiles) {
+		if _, err := p.Inferrer(); err == nil {
+			return fmt.Sprintf(`curl %s/v1/chat/completions -H "Authorization: Bearer $(cat %s)" `+
+				`-d '{"model":"%s","messages":[{"role":"user","content":"Hello"}]}'`,
+				s.localURL(address), shellQuoted(filepath.Join(s.cfg.DataDir, ownerTokenFile)), p.Model())
+		}
+	}
+	return fmt.Sprintf("switchboard --data-dir %s run --profile %s Hello", shellQuoted(s.cfg.DataDir), preferred.Name)
+}
+
+func shellQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -178,6 +178,10 @@ func (t tasks) explain(ctx context.Context, err error) error {
 	switch failure := problem.From(err); {
 	case failure.Code == "not_cancelable":
 		return a2a.NewError(a2a.ErrTaskNotCancelable, failure.Message)
+	case failure.Code == "idempotency_conflict":
+		return a2a.NewError(a2a.ErrInvalidParams, "This messageId was used for another message. Give each a new one.")
+	case errors.Is(err, intake.ErrNoSuchReplyTo):
+		return a2a.NewError(a2a.ErrInvalidParams, "referenceTaskIds: you have no task with the first id.")
 	case failure.Status == http.StatusForbidden:
 		return a2a.NewError(a2a.ErrUnauthorized, failure.Message)
 	case failure.Status == http.StatusNotFound:

@@ -36,6 +36,6 @@ func (h Handlers) ListInboxReplies(
 func (h Handlers) AcceptInboxReply(
 	ctx context.Context, request inboxadminapi.AcceptInboxReplyRequestObject,
 ) (inboxadminapi.AcceptInboxReplyResponseObject, error) {
-	reply, err := h.Receiver.Accept(ctx, request.ID)
+	reply, err := h.Receiver.Accept(ctx, request.ID, gateway.Or(request.Params.IfUnanswered, false))
 	return inboxadminapi.AcceptInboxReply200JSONResponse(view.InboxReply(reply)), err
 }

@@ -57,7 +57,7 @@ func render(job *models.Job, messages []models.JobMessage) (api.Job, error) {
 		Messages: []api.JobMessage{}, PendingMessages: []api.JobMessage{},
 		Usage: openai.Usage(turn.Usage{Input: job.InputTokens, Output: job.OutputTokens}), CachedTokens: job.CachedTokens,
 		Error: job.Error, ErrorCode: job.ErrorCode, Hold: api.Hold(job.Hold),
-		Node: job.Node, Folder: job.Folder, Branch: outcome.Branch, Compactions: job.Compactions,
+		Node: job.Node, Folder: job.Folder, Scratch: job.Scratch, Branch: outcome.Branch, Compactions: job.Compactions,
 		Subagents: map[string]api.Subagent{}, Denials: outcome.Denials, Worktree: outcome.Worktree,
 		Work: api.WorkChoice(job.Work), Origin: api.JobOrigin(job.Origin),
 		Allow: job.Allow, Given: job.Given,

@@ -109,7 +109,7 @@ func renderRun(run *workflows.Run) api.WorkflowRun {
 	}
 	rendered := api.WorkflowRun{
 		ID: run.ID, Principal: run.Principal, Template: renderTemplate(run.Template), Inputs: run.Inputs,
-		JobIds: run.JobIDs(),
+		Folder: run.Folder, JobIds: run.JobIDs(),
 		Status: api.JobStatus(run.Status), PauseRequested: run.PauseRequested, CancelRequested: run.CancelRequested,
 		Blocked: run.Blocked(), Error: run.Error, ScheduleID: run.ScheduleID, CreatedAt: run.CreatedAt,
 	}

@@ -11,6 +11,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/switchboard/switchboard/impl/bridge/profile"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -33,6 +35,9 @@ func (r *Runner) check(template models.Template) error {
 		if r.profiles.Named(step.Profile) == nil {
 			return InvalidTemplate("Step %s names the profile %s. The profiles are: %s.", step.ID, step.Profile,
 				strings.Join(r.profiles.Names(), ", "))
+		}
+		if err := checkWorker(step, r.profiles.Named(step.Profile)); err != nil {
+			return err
 		}
 		for _, need := range Needs(template, i) {
 			if !slices.Contains(listed, need) {
@@ -196,6 +201,18 @@ func checkMerge(template models.Template, before map[string][]string) error {
 	}
 	if merge != "" && !slices.ContainsFunc(template.Steps, func(step models.Step) bool { return inWorktree(template, step) }) {
 		return InvalidTemplate("Step %s has nothing to merge, since no agent or command comes before it.", merge)
+	}
+	return nil
+}
+
+// checkWorker refuses an agent step that its profile's worker could never run.
+func checkWorker(step models.Step, p *profile.Profile) error {
+	if step.Execution() != models.ExecutionAgent {
+		return nil
+	}
+	_, err := p.Agent()
+	if err := cmp.Or(err, p.CheckTerms(step.ReadOnly)); err != nil {
+		return InvalidTemplate("Step %s could not run. %s", step.ID, problem.From(err).Message)
 	}
 	return nil
 }

@@ -169,11 +169,7 @@ func (d *Deliverer) push(ctx context.Context, row models.InboxDelivery, m models
 	if at < 0 {
 		return request, errPushDeleted
 	}
-	answering, err := messages.Answering(d.opts.DB.Read(ctx), m)
-	if err != nil {
-		return request, err
-	}
-	responses, err := messages.ReadResponses(d.opts.DB.Read(ctx), &answering)
+	responses, err := messages.ReadAnswers(d.opts.DB.Read(ctx), m)
 	if err != nil {
 		return request, err
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
+// ErrNoSuchReplyTo refuses a reply to a message that is not its sender's.
+var ErrNoSuchReplyTo = problem.Invalid("reply_to: this sender has no message with that id. Give the id from its receipt.")
+
 // findThread finds the message that a new one comes after, if there is one, and gives the new one its thread. It writes
 // nothing, since the new message may yet be refused.
 func (in *Intake) findThread(ctx context.Context, a *arrival) error {
@@ -68,7 +71,7 @@ func (in *Intake) findPrevious(ctx context.Context, m models.InboxMessage, reply
 		err = messages.WithoutContent(in.opts.DB.Read(ctx)).
 			Find(&found, "id = ? AND principal = ?", replyTo, m.Principal).Error
 		if err == nil && len(found) == 0 {
-			err = problem.Invalid("reply_to: this sender has no message with that id. Give one that starts with msg_.")
+			err = ErrNoSuchReplyTo
 		}
 	} else {
 		err = messages.WithoutContent(messages.Thread(in.opts.DB.Read(ctx), m)).Order("seq DESC").Limit(1).

@@ -129,9 +129,13 @@ func inOrder(turns []Turn) []Turn {
 }
 
 // LatestAnswers returns the newest responses that a message's sender may take as answering it, newest first. Those are its
-// own, and any that have been given since it came to the message that it follows up, or to a follow-up of it.
+// own, and any that have been given since it came to an earlier related message, or to the follow-up that answered it.
 func LatestAnswers(db *gorm.DB, m models.InboxMessage, count int) (answers []models.InboxResponse, err error) {
-	neighbours := []string{m.Follows, m.AnsweredIn}
+	earlier, _, err := Related(db, m)
+	if err != nil {
+		return nil, err
+	}
+	neighbours := append(idsOf(earlier), m.Follows, m.AnsweredIn)
 	err = db.Where("message_id = ? OR (message_id IN ? AND created_at >= ?)", m.ID, neighbours, m.ReceivedAt).
 		Order("seq DESC").Limit(count).Find(&answers).Error
 	return answers, err

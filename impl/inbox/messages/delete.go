@@ -48,6 +48,15 @@ func Delete(tx *models.Tx, ids []string) (Copies, error) {
 	if err := idempotency.Forget(tx, slices.Concat(ids, responseIDs, noteIDs)); err != nil {
 		return copies, err
 	}
+	var followUps []string
+	if err := tx.Model(&models.InboxMessage{}).Where("id IN ? AND follows <> ''", ids).Pluck("id", &followUps).Error; err != nil {
+		return copies, err
+	}
+	for _, id := range followUps {
+		if err := unlink(tx, id); err != nil {
+			return copies, err
+		}
+	}
 	for _, id := range ids {
 		tx.Publish(topicChanged, id)
 		if err := events.Add(tx, api.InboxEventTypeDeleted, id, "", ""); err != nil {

@@ -3,6 +3,7 @@ package messages
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -100,15 +101,18 @@ func (s *Store) OfSender(ctx context.Context, sender, id string) (models.InboxMe
 	return Get(WithoutContent(s.db.Read(ctx)).Where("principal = ?", sender), id)
 }
 
-// Answering returns the message whose responses answer m, without its content. That is m itself, unless it has none and a
-// follow-up was answered in its place.
-func Answering(db *gorm.DB, m models.InboxMessage) (models.InboxMessage, error) {
-	if m.RespondedAt != nil || m.AnsweredIn == "" {
-		return m, nil
+// ReadAnswers is ReadResponses with those of the follow-up that answered m, if one did.
+func ReadAnswers(db *gorm.DB, m models.InboxMessage) ([]models.InboxResponse, error) {
+	answers, err := ReadResponses(db, &m)
+	if err != nil || m.AnsweredIn == "" {
+		return answers, err
 	}
-	var later []models.InboxMessage
-	if err := WithoutContent(db).Find(&later, "id = ?", m.AnsweredIn).Error; err != nil || len(later) == 0 {
-		return m, err
+	var followUps []models.InboxMessage
+	if err := WithoutContent(db).Find(&followUps, "id = ?", m.AnsweredIn).Error; err != nil || len(followUps) == 0 {
+		return answers, err
 	}
-	return later[0], nil
+	later, err := ReadResponses(db, &followUps[0])
+	answers = append(answers, later...)
+	slices.SortFunc(answers, func(a, b models.InboxResponse) int { return cmp.Compare(a.Seq, b.Seq) })
+	return answers, err
 }

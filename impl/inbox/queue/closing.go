@@ -14,23 +14,21 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// maxPredecessors is how many earlier messages leave the queue together with a follow-up.
-const maxPredecessors = 100
-
-// openPredecessors returns the open messages that m follows up, directly or through others, and that still have its action.
+// openPredecessors returns the earlier related messages that wait together with m, nearest first. Whatever came before one
+// that staff have answered or closed was left open on purpose.
 func openPredecessors(tx *models.Tx, m models.InboxMessage) (open []models.InboxMessage, err error) {
-	for next := m.Follows; next != "" && len(open) < maxPredecessors; {
-		var earlier []models.InboxMessage
-		err := messages.WithoutContent(tx.DB).Find(&earlier, "id = ? AND open AND action = ?", next, m.Action).Error
-		if err != nil {
-			return nil, err
-		}
-		if len(earlier) == 0 {
+	if m.Follows == "" {
+		return nil, nil
+	}
+	earlier, _, err := messages.Related(tx.DB, m)
+	for _, each := range earlier {
+		if each.Open {
+			open = append(open, each)
+		} else if !each.Canceled {
 			break
 		}
-		open, next = append(open, earlier[0]), earlier[0].Follows
 	}
-	return open, nil
+	return open, err
 }
 
 func (q *Queue) closeWithPredecessors(tx *models.Tx, m models.InboxMessage, by string) error {
@@ -43,7 +41,7 @@ func (q *Queue) closeWithPredecessors(tx *models.Tx, m models.InboxMessage, by s
 			return err
 		}
 	}
-	return nil
+	return q.passOnEscalation(tx, m)
 }
 
 // close takes a message out of the queue, and withdraws its draft for a reason. It leaves a closed message as it is.
@@ -65,7 +63,7 @@ func (q *Queue) close(tx *models.Tx, m models.InboxMessage, by, reason string) e
 	if err := q.opts.Drafter.Withdraw(tx, m.ID, reason); err != nil {
 		return err
 	}
-	if m.RespondedAt != nil { // its sender has been told the outcome
+	if messages.OutcomeOf(m) == messages.Answered { // the response is what its sender is told of
 		return nil
 	}
 	return q.opts.Deliverer.QueuePushes(tx, m.ID, "")
@@ -80,7 +78,7 @@ func (q *Queue) reopen(tx *models.Tx, m models.InboxMessage, action *catalog.Act
 		return problem.New(http.StatusConflict, "message_canceled",
 			"Its sender has canceled %s, so it cannot be reopened.", m.ID)
 	}
-	m.Open, m.ClosedAt, m.ClosedBy, m.AnsweredIn = true, nil, "", ""
+	m.Open, m.ClosedAt, m.ClosedBy = true, nil, ""
 	m.ReopenedAt = new(models.Now())
 	if err := q.StartDeadline(tx, &m, action, q.now()); err != nil {
 		return err
@@ -97,14 +95,31 @@ func (q *Queue) takeOutAnswered(tx *models.Tx, id string) error {
 	if err != nil {
 		return err
 	}
-	m.Open = false
+	answered := m
+	answered.Open = false
 	if !m.Canceled {
-		m.ClosedAt, m.ClosedBy, m.AnsweredIn = nil, "", ""
+		answered.ClosedAt, answered.ClosedBy = nil, ""
 	}
-	if err := messages.SavePlace(tx, m); err != nil {
+	if err := messages.SavePlace(tx, answered); err != nil {
 		return err
 	}
-	predecessors, err := openPredecessors(tx, m)
+	if err := q.takeOutPredecessors(tx, m); err != nil {
+		return err
+	}
+	alsoAnswered, err := messages.AnsweredBy(tx.DB, m)
+	if err != nil {
+		return err
+	}
+	for _, each := range alsoAnswered {
+		if err := q.opts.Deliverer.QueuePushes(tx, each, ""); err != nil {
+			return err
+		}
+	}
+	return q.passOnEscalation(tx, m)
+}
+
+func (q *Queue) takeOutPredecessors(tx *models.Tx, answered models.InboxMessage) error {
+	predecessors, err := openPredecessors(tx, answered)
 	if err != nil {
 		return err
 	}
@@ -112,7 +127,7 @@ func (q *Queue) takeOutAnswered(tx *models.Tx, id string) error {
 		if needsOwn, err := needsOwnAnswer(tx, earlier); needsOwn || err != nil {
 			return err
 		}
-		earlier.AnsweredIn = m.ID
+		earlier.AnsweredIn = answered.ID
 		err := q.close(tx, earlier, access.InboxID, "A later message of the conversation has been answered.")
 		if err != nil {
 			return err
@@ -149,6 +164,9 @@ func (q *Queue) Cancel(ctx context.Context, id string) error {
 		}
 		m.Canceled = true
 		if err := q.close(tx, m, m.Principal, "The sender has canceled the message."); err != nil {
+			return err
+		}
+		if err := q.passOnEscalation(tx, m); err != nil {
 			return err
 		}
 		return q.opts.Deliverer.QueueMail(tx, models.DeliveryCancellation, m.ID, m.RoutedTo)

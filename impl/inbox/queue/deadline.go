@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -12,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
+	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -22,6 +24,8 @@ type deadlineTask struct {
 	DueAt   time.Time `json:"due_at"`
 	Action  string    `json:"action"`
 	Overdue bool      `json:"overdue"`
+	// PassedOn says that the message is escalated on behalf of the open ones before it.
+	PassedOn bool `json:"passed_on,omitempty"`
 }
 
 func (deadlineTask) Kind() string { return "inbox_deadline" }
@@ -75,7 +79,7 @@ func (q *Queue) checkDeadline(ctx context.Context, job *river.Job[deadlineTask])
 		}
 		// A sender that writes five times while it waits should not cause five reminders.
 		predecessors, err := openPredecessors(tx, m)
-		if err != nil || len(predecessors) > 0 && predecessors[0].DueAt != nil {
+		if err != nil || !task.PassedOn && len(predecessors) > 0 && predecessors[0].DueAt != nil {
 			return err
 		}
 		if task.Overdue {
@@ -83,6 +87,33 @@ func (q *Queue) checkDeadline(ctx context.Context, job *river.Job[deadlineTask])
 		}
 		return q.tell(tx, m, models.DeliveryReminder, m.RoutedTo)
 	})
+}
+
+// passOnWait gives someone who answers a conversation from its oldest message the time to reach the rest.
+const passOnWait = 5 * time.Minute
+
+// passOnEscalation is given a message as it was before it left the queue. Its overdue follow-ups were not escalated, since
+// it stood for them. The newest now is, because its mail shows the others and its answer serves for them.
+func (q *Queue) passOnEscalation(tx *models.Tx, left models.InboxMessage) error {
+	if !left.Open || left.DueAt == nil {
+		return nil
+	}
+	_, later, err := messages.Related(tx.DB, left)
+	if err != nil {
+		return err
+	}
+	for _, m := range slices.Backward(later) {
+		if !m.Open || m.DueAt == nil || m.DueAt.After(q.now()) {
+			continue
+		}
+		predecessors, err := openPredecessors(tx, m)
+		if err != nil || slices.ContainsFunc(predecessors, func(each models.InboxMessage) bool { return each.Seq < left.Seq }) {
+			return err // an even earlier message still stands for it
+		}
+		task := deadlineTask{MessageID: m.ID, DueAt: *m.DueAt, Action: m.Action, Overdue: true, PassedOn: true}
+		return q.schedule(tx, task, q.now().Add(passOnWait))
+	}
+	return nil
 }
 
 func (q *Queue) tell(tx *models.Tx, m models.InboxMessage, kind models.DeliveryKind, address string) error {

@@ -257,7 +257,7 @@ func isUsable(reply models.InboxReply) bool {
 }
 
 // Accept overrules a refusal.
-func (rc *Receiver) Accept(ctx context.Context, id string) (reply models.InboxReply, err error) {
+func (rc *Receiver) Accept(ctx context.Context, id string, ifUnanswered bool) (reply models.InboxReply, err error) {
 	err = rc.DB.Write(ctx, func(tx *models.Tx) (err error) {
 		reply, err = inbox.ByID[models.InboxReply](tx.DB, "reply", id)
 		if err != nil {
@@ -271,6 +271,11 @@ func (rc *Receiver) Accept(ctx context.Context, id string) (reply models.InboxRe
 		case !isUsable(reply):
 			return problem.New(http.StatusConflict, "reply_unusable",
 				"This mail belongs to no message, or its text is empty or too long. Respond to the message directly.")
+		}
+		if ifUnanswered {
+			if err := responses.CheckUnanswered(tx, *reply.MessageID, reply.Author); err != nil {
+				return err
+			}
 		}
 		var leftOut string
 		if lost := reply.Attachments - len(reply.Files); lost > 0 {

@@ -34,31 +34,21 @@ func (r *Responder) Poll(ctx context.Context, messageID, after string, wait time
 	if err != nil {
 		return Polled{}, err
 	}
-	if access.Caller(ctx).ID != polled.Message.Principal {
-		return polled, nil
-	}
-	err = r.markDelivered(ctx, polled.Responses)
-	if errors.Is(err, models.ErrUnavailable) { // a full disk is no reason to withhold what has been read
-		r.Log.Warn("a polled response stays pending until the next poll", "message", messageID, "error", err)
-		return polled, nil
-	}
-	return polled, err
+	return polled, r.markDelivered(ctx, polled)
 }
 
 // Collect is Poll without a wait, for a sender that cannot be sent on to another message. If a follow-up was answered
-// in the message's place, the responses are that one's.
+// in the message's place, that one's responses are among them.
 func (r *Responder) Collect(ctx context.Context, messageID string) (Polled, error) {
 	polled, err := r.Poll(ctx, messageID, "", 0)
-	if err != nil {
+	if err != nil || polled.Message.AnsweredIn == "" {
 		return polled, err
 	}
-	answering, err := messages.Answering(r.DB.Read(ctx), polled.Message)
-	if err != nil || answering.ID == messageID {
-		return polled, err
+	if polled.Responses, err = messages.ReadAnswers(r.DB.Read(ctx), polled.Message); err != nil {
+		return Polled{}, err
 	}
-	later, err := r.Poll(ctx, answering.ID, "", 0)
-	later.Message = polled.Message
-	return later, err
+	polled.Later = polled.Responses
+	return polled, r.markDelivered(ctx, polled)
 }
 
 func (r *Responder) read(ctx context.Context, messageID, after string) (Polled, error) {
@@ -85,17 +75,22 @@ func (r *Responder) read(ctx context.Context, messageID, after string) (Polled, 
 	return Polled{Message: m, Responses: all, Later: all[seen+1:]}, nil
 }
 
-func (r *Responder) markDelivered(ctx context.Context, polled []models.InboxResponse) error {
+func (r *Responder) markDelivered(ctx context.Context, polled Polled) error {
 	var undelivered []string
-	for _, response := range polled {
+	for _, response := range polled.Responses {
 		if response.Status != models.DeliveryDelivered {
 			undelivered = append(undelivered, response.ID)
 		}
 	}
-	if len(undelivered) == 0 {
+	if len(undelivered) == 0 || access.Caller(ctx).ID != polled.Message.Principal {
 		return nil
 	}
-	return r.DB.Write(ctx, func(tx *models.Tx) error {
+	err := r.DB.Write(ctx, func(tx *models.Tx) error {
 		return messages.SetResponseStatus(tx, models.DeliveryDelivered, undelivered...)
 	})
+	if errors.Is(err, models.ErrUnavailable) { // a full disk is no reason to withhold what has been read
+		r.Log.Warn("a polled response stays pending until the next poll", "message", polled.Message.ID, "error", err)
+		return nil
+	}
+	return err
 }

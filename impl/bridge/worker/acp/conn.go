@@ -114,7 +114,7 @@ const authRequired = -32000
 
 var (
 	saysSignedOut = regexp.MustCompile(
-		`(?i)unauthenticated|(invalid|incorrect|missing|no) (x-)?api.?key|api.?key (is )?(invalid|missing|not valid)`)
+		`(?i)unauth(enticated|orized)|(invalid|incorrect|missing|no) (x-)?api.?key|api.?key (is )?(invalid|missing|not valid)`)
 	saysQuota = regexp.MustCompile(`(?i)(your|daily|current) (\w+ )?quota|usage limit|RESOURCE_EXHAUSTED`)
 )
 

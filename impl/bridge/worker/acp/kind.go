@@ -48,15 +48,14 @@ func refuseAgent(settings worker.Settings) error {
 	return nil
 }
 
-// launch starts the agent in a folder.
+// launch starts the agent in a folder. Left to itself, OpenCode 1.19 runs any command unasked. It gets no subagents, since
+// it does not pass their requests for permission on, and would wait for ever. Other agents do not read the variable.
 func launch(dir string, permissions worker.Permissions) program.Launch {
+	rules := `{"bash":"ask","edit":"ask","webfetch":"ask","task":"deny"}`
 	if permissions == worker.PermissionsBypass {
-		return program.Launch{Dir: dir}
+		rules = `{"task":"deny"}`
 	}
-	// Left to itself, OpenCode 1.19 runs any command unasked. Other agents do not read the variable.
-	return program.Launch{Dir: dir, Switches: map[string]string{
-		"OPENCODE_PERMISSION": `{"bash":"ask","edit":"ask","webfetch":"ask"}`,
-	}}
+	return program.Launch{Dir: dir, Switches: map[string]string{"OPENCODE_PERMISSION": rules}}
 }
 
 // Worker serves one profile.

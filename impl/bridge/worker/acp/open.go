@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/coder/acp-go-sdk"
@@ -104,6 +105,15 @@ func modelOption(options []acp.SessionConfigOption) (id acp.SessionConfigId) {
 	return id
 }
 
+// asPlainText keeps an agent from taking a task such as "/health is broken" for one of its own commands. OpenCode 1.19
+// would drop it, and report success. Gemini CLI 0.72 also has commands that begin with a dollar sign.
+func asPlainText(prompt string) string {
+	if strings.IndexAny(strings.TrimSpace(prompt), "/$") == 0 {
+		return "Request: " + prompt
+	}
+	return prompt
+}
+
 // maxQuoted is the size of the largest text file that is put into the prompt.
 const maxQuoted = 100 << 10
 
@@ -113,7 +123,7 @@ func (c *conn) firstPrompt(request worker.AgentRequest) ([]acp.ContentBlock, err
 	if len(request.Images) > 0 && !c.agent.AgentCapabilities.PromptCapabilities.Image {
 		return nil, c.program.Fail(turn.FailRejected, "the agent takes no pictures")
 	}
-	blocks := []acp.ContentBlock{acp.TextBlock(request.Prompt)}
+	blocks := []acp.ContentBlock{acp.TextBlock(asPlainText(request.Prompt))}
 	for _, image := range request.Images {
 		blocks = append(blocks, acp.ImageBlock(image.Data, image.MediaType))
 	}

@@ -4119,6 +4119,8 @@ export interface components {
             /** @description With several nodes, the one that ran the job last, or that must run it. */
             node?: string;
             folder?: string;
+            /** @description The folder was made for this job. Deleting the job leaves its files, and discarding deletes them. */
+            scratch?: boolean;
             /** @description The git branch that holds a worktree job's changes. */
             branch?: string;
             worktree?: components["schemas"]["Worktree"];
@@ -4682,6 +4684,8 @@ export interface components {
             inputs: {
                 [key: string]: string;
             };
+            /** @description The folder that it was given, or that its worktree was made from. */
+            folder?: string;
             /** @description In the order in which they were made. */
             jobIds: components["schemas"]["UUID"][];
             steps: components["schemas"]["WorkflowStep"][];
@@ -9255,7 +9259,10 @@ export interface operations {
     };
     acceptInboxReply: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Refuses with 409 `already_answered` if a colleague has answered. */
+                if_unanswered?: boolean;
+            };
             header?: never;
             path: {
                 /** @description The id that it was given. */

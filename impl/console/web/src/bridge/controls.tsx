@@ -101,10 +101,12 @@ export function LiftHold() {
   );
 }
 
-export function Delete({ of, id, status }: { of: "jobs" | "workflow-runs"; id: string; status: Status }) {
+/** `leaves` names a folder or a branch that outlasts the deletion. */
+export function Delete({ of, id, status, leaves }: { of: "jobs" | "workflow-runs"; id: string; status: Status; leaves?: string }) {
   const [, go] = useLocation();
   const [what, list] = of === "jobs" ? ["job and its record", "/jobs"] : ["run and its jobs", "/workflows"];
   const remove = () => ok(api.DELETE(`/v1/bridge/${of}/{id}`, byID(id))).then(() => go(list, { replace: true }));
   if (!useHolds()("owner") || !hasEnded(status)) return null;
-  return <Do label="Delete" confirm={`Delete this ${what} for good?`} run={remove} done={`Deleted the ${what}.`} />;
+  const question = `Delete this ${what} for good?` + (leaves ? ` Any work in ${leaves} stays.` : "");
+  return <Do label="Delete" confirm={question} run={remove} done={`Deleted the ${what}.`} />;
 }

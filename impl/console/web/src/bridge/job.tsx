@@ -12,7 +12,7 @@ import { Badge, Elapsed, Json, Time } from "../ui/text";
 import { JobApprovals } from "./approvals";
 import { Delete, JobControls, sessionOf, useMayRun, useRun } from "./controls";
 import { Changes } from "./diff";
-import { awaitsChoice, Outcome, Trouble, WorkControls } from "./outcome";
+import { awaitsChoice, DiscardScratch, Outcome, Trouble, WorkControls } from "./outcome";
 import { Timeline } from "./timeline";
 
 type Job = Schema["Job"];
@@ -47,7 +47,10 @@ export function JobPage({ id }: { id: string }) {
           <>
             <JobControls job={job} />
             {!run.data?.template.worktree && <WorkControls of="jobs" work={job} />}
-            {!job.workflowRunId && !awaitsChoice(job) && <Delete of="jobs" id={id} status={job.status} />}
+            <DiscardScratch job={job} />
+            {!job.workflowRunId && !awaitsChoice(job) && (
+              <Delete of="jobs" id={id} status={job.status} leaves={job.scratch && job.work !== "discarded" ? job.folder : job.branch} />
+            )}
           </>
         )
       }

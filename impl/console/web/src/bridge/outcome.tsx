@@ -74,3 +74,10 @@ export function WorkControls({ of, work }: { of: "jobs" | "workflow-runs"; work:
     </>
   );
 }
+
+/** The button that deletes the folder which was made for a job. */
+export function DiscardScratch({ job }: { job: Schema["Job"] }) {
+  if (!useHolds()("control") || !job.scratch || !job.folder || job.work === "discarded" || !hasEnded(job.status)) return null;
+  const discard = () => ok(api.POST("/v1/bridge/jobs/{id}/discard", byID(job.id)));
+  return <Do label="Discard files" confirm={`Delete ${job.folder}, with whatever it holds?`} run={discard} done="Deleted the folder." />;
+}

@@ -10,6 +10,7 @@ import { Card, Empty, Page } from "../ui/layout";
 import { type Column, PagedTable, Pager } from "../ui/table";
 import { Badge, Time } from "../ui/text";
 import { Attachments } from "./attachments";
+import { unlessAnswered } from "./crossing";
 import { nextCursor } from "./queries";
 import { DeliveryBadge, isFailing } from "./status";
 
@@ -107,7 +108,10 @@ function RefusedReplies() {
 }
 
 export function RefusedReply({ reply }: { reply: Schema["InboxReply"] }) {
-  const accept = () => ok(api.POST("/v1/inbox/replies/{id}/accept", byID(reply.id)));
+  const accept = () =>
+    unlessAnswered((if_unanswered) =>
+      ok(api.POST("/v1/inbox/replies/{id}/accept", { params: { path: { id: reply.id }, query: { if_unanswered } } })),
+    );
   return (
     <Bubble
       text={reply.body}

@@ -1,6 +1,6 @@
 import { useContext, useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
-import { api, byID, hasCode, ok, type Once, type Schema } from "../api";
+import { api, byID, ok, type Once, type Schema } from "../api";
 import { capitalised, quoted } from "../format";
 import { isFilled } from "../json";
 import { Caller } from "../session";
@@ -11,6 +11,7 @@ import { Do, Form } from "../ui/form";
 import { Input, TextArea } from "../ui/inputs";
 import { Json, Prose } from "../ui/text";
 import { attachmentLimits, toAttachments } from "./attachments";
+import { unlessAnswered } from "./crossing";
 import { titleOf, useActions } from "./queries";
 import { readData, SchemaFields } from "./schema-form";
 
@@ -33,12 +34,7 @@ export function Respond({ message }: { message: Message }) {
     const body = { body: fields.optional("body"), structured_data: readData(fields, schema), responded_by: caller.id, attachments };
     if (attachments.length === 0) checkNotEmpty(fields.text("body"), body.structured_data);
     const params = { path: { id: message.id }, header };
-    const post = (if_unanswered: boolean) => ok(api.POST("/.agent/inbox/{id}/respond", { params, body: { ...body, if_unanswered } }));
-    await post(true).catch((error) => {
-      if (!hasCode(error, "already_answered")) throw error;
-      if (confirm(`${error.message}\n\nSend yours as well?`)) return post(false);
-      throw new Error(`Yours was not sent. ${error.message}`);
-    });
+    await unlessAnswered((if_unanswered) => ok(api.POST("/.agent/inbox/{id}/respond", { params, body: { ...body, if_unanswered } })));
     setSent(sent + 1); // a new file input is an empty one
   }
   return (

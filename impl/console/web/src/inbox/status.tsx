@@ -19,9 +19,9 @@ export function MessageBadge({ of: message }: { of: Message }) {
   const { status, open, closed, canceled, answered_in } = message;
   if (isOverdue(message)) return <Badge of="expired" says="overdue" />;
   if (canceled) return <Badge of="canceled" />;
-  if (answered_in) return <Badge of="responded" says="answered later" />;
+  if (open && (status === "responded" || answered_in)) return <Badge of="routed" says="reopened" />;
+  if (answered_in && status !== "responded") return <Badge of="responded" says="answered later" />;
   if (closed && status !== "responded") return <Badge of="closed" />;
-  if (open && status === "responded") return <Badge of="routed" says="reopened" />;
   return <Badge of={status} says={messageStatuses[status]} />;
 }
 

@@ -37,7 +37,7 @@ export function RunPage({ id }: { id: string }) {
           <>
             <RunControls run={run} />
             <WorkControls of="workflow-runs" work={{ ...run, ...run.outcome, profile: run.template.steps[0]!.profile ?? "default" }} />
-            {hasEnded(run.status) && <StartRun label="Run again" templateID={run.template.id} given={run.inputs} />}
+            {hasEnded(run.status) && <StartRun label="Run again" templateID={run.template.id} like={run} />}
             <Delete of="workflow-runs" id={id} status={run.status} />
           </>
         )

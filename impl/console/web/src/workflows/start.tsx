@@ -1,5 +1,5 @@
 import { useLocation } from "wouter-preact";
-import { api, ok, type Once } from "../api";
+import { api, ok, type Once, type Schema } from "../api";
 import { folderHint } from "../bridge/jobs";
 import { useStatus } from "../data";
 import { useHolds } from "../session";
@@ -8,8 +8,10 @@ import { Form } from "../ui/form";
 import { Input, TextArea } from "../ui/inputs";
 import { DialogButton } from "../ui/layout";
 
+type Props = { label: string; templateID: string; like?: Pick<Schema["WorkflowRun"], "inputs" | "folder"> };
+
 /** The button that starts a run of a template, if the template exists and the caller may run each of its steps. */
-export function StartRun({ label, templateID, given = {} }: { label: string; templateID: string; given?: Record<string, string> }) {
+export function StartRun({ label, templateID, like }: Props) {
   const [holds, status, [, go]] = [useHolds(), useStatus().data, useLocation()];
   const template = status?.templates.find(({ id }) => id === templateID);
   if (!holds("workflows") || !template?.steps.every(({ profile }) => status?.agentProfiles?.includes(profile))) return null;
@@ -24,9 +26,9 @@ export function StartRun({ label, templateID, given = {} }: { label: string; tem
     <DialogButton label={label} title={`Run ${templateID}`}>
       <Form keep={`run.${templateID}`} submit="Start" save={start} done="Started the run.">
         {template.inputs.map((name) => (
-          <TextArea key={name} label={name} name={`inputs.${name}`} defaultValue={given[name]} />
+          <TextArea key={name} label={name} name={`inputs.${name}`} defaultValue={like?.inputs[name]} />
         ))}
-        <Input label="Folder" name="folder" hint={folderHint} />
+        <Input label="Folder" name="folder" hint={folderHint} defaultValue={like?.folder} />
       </Form>
     </DialogButton>
   );
