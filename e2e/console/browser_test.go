@@ -31,6 +31,12 @@ func TestTwoColleaguesWorkOneQueue(t *testing.T) { browse(t, "queue") }
 
 func TestClicksActOnceAndNothingTypedIsLost(t *testing.T) { browse(t, "trust") }
 
+func TestFoldersOfRunsAndJobs(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("Hello.")))
+	run(t, harness.Start(t, harness.Config{"profiles": harness.Config{"default": harness.Profile(model.CLI("claude"))}}), "folders")
+}
+
 func TestEveryPageIsAccessibleAndShowsMarkupAsText(t *testing.T) {
 	browse(t, "pages")
 }

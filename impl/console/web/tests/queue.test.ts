@@ -77,6 +77,20 @@ test("the second to answer is warned before it goes, and keeps the text", async 
   for (const name of ["early", "late"]) await late.getByRole("cell", { name, exact: true }).waitFor();
 });
 
+test("accepting a refused mail shows a colleague's answer first", async (t) => {
+  const id = await send({ subject: "Discount?" });
+  const { reply_to } = await ok(owner.GET("/v1/inbox/messages/{id}/mail", byID(id)));
+  const mail = `From: home@example.org\r\nTo: ${reply_to}\r\nSubject: Re\r\n\r\nNo discount.\r\n`;
+  await ok(owner.POST("/v1/inbox/mail", { body: mail, bodySerializer: (raw) => raw, headers: { "Content-Type": "message/rfc822" } }));
+  const page = await signedIn(t, `/messages/${id}`, tokens.late);
+  await ok(clientOf(tokens.early).POST("/.agent/inbox/{id}/respond", { ...byID(id), body: { body: "Ten percent." } }));
+  page.removeAllListeners("dialog");
+  page.on("dialog", (dialog) => (dialog.message().includes("Ten percent.") ? dialog.dismiss() : dialog.accept()));
+  await press(page, "Accept it");
+  await see(page, "Yours was not sent.");
+  assert.equal((await poll(id)).responses.length, 1);
+});
+
 test("one hands a conversation to the other, with its files and a note that the sender never sees", async (t) => {
   const markup = Buffer.from("<script>alert(1)</script>\xff", "latin1");
   const first = await send({
