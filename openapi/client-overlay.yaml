@@ -8,3 +8,6 @@ actions:
       A program that wants one sets it with a RequestEditorFn.
     target: $.paths.*.*.parameters[?(@['$ref'] == '#/components/parameters/IfMatch' || @['$ref'] == '#/components/parameters/IfAbsent')]
     remove: true
+  - description: Nor is this parameter, for the same reason.
+    target: $.paths['/v1/inbox/replies/{id}/accept'].post.parameters[?(@.name == 'if_unanswered')]
+    remove: true

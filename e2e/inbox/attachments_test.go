@@ -170,7 +170,7 @@ func TestAReplysFilesWaitWithItAndOneThatWouldLeakIsLeftOut(t *testing.T) {
 	require.Equal(t, api.InboxReplyReasonNotAllowed, stranger.Reason)
 	require.Len(t, stranger.Files, 1)
 	s.download(s.senderKeys.Token, stranger.Files[0]).Refused(t, 404, "not_found")
-	ok(s.staff.AcceptInboxReplyWithResponse(t.Context(), stranger.ID, nil)).in(t)
+	ok(s.staff.AcceptInboxReplyWithResponse(t.Context(), stranger.ID)).in(t)
 	assert.Equal(t, string(offer), s.download(s.senderKeys.Token, s.poll(id).Response.Attachments[0]).Body)
 
 	s.handIn(mailtest.Reply(t, mailed, "clerk@example.com", "See this.", map[string][]byte{"copy.eml": []byte(mailed)}))
@@ -189,7 +189,7 @@ func TestAReplysFilesWaitWithItAndOneThatWouldLeakIsLeftOut(t *testing.T) {
 	tooMany := s.handIn(mailtest.Reply(t, mailed, "sales@example.com", "All.", many))
 	assert.Equal(t, api.InboxReplyReasonTooLong, tooMany.Reason)
 	smtp.await("sales@example.com", "the limit is 20")
-	assert.Contains(t, ok(s.staff.AcceptInboxReplyWithResponse(t.Context(), tooMany.ID, nil)).in(t).JSON200.Detail,
+	assert.Contains(t, ok(s.staff.AcceptInboxReplyWithResponse(t.Context(), tooMany.ID)).in(t).JSON200.Detail,
 		"21 of its 21 files had not been kept")
 }
 

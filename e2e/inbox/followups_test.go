@@ -68,8 +68,8 @@ func TestARefusedMailIsNotAcceptedAfterAColleaguesAnswerIfAsked(t *testing.T) {
 	id := s.askBilling()
 	reply := s.handIn(smtp.all()[0].reply("home@example.org", "No refund.")).ID
 	s.respond(id, "Refunded.")
-	refused(s.staff.AcceptInboxReplyWithResponse(t.Context(), reply, &api.AcceptInboxReplyParams{IfUnanswered: new(true)})).
-		with(t, http.StatusConflict, "staff answered this")
+	s.Do(s.OwnerToken, http.MethodPost, "/v1/inbox/replies/"+reply+"/accept?if_unanswered=true", "").
+		Refused(t, http.StatusConflict, "already_answered")
 	assert.Len(t, s.poll(id).Responses, 1)
 }
 

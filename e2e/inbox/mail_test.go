@@ -143,7 +143,7 @@ func TestAReplyCountsOnlyFromAPersonWithTheTokenAndTheRight(t *testing.T) {
 	once := s.handIn(shouted)
 	assert.Equal(t, once, s.handIn(shouted))
 	assert.Equal(t, "Grüße", s.awaitResponse(id))
-	ok(s.staff.AcceptInboxReplyWithResponse(t.Context(), again.ID, nil)).in(t)
+	ok(s.staff.AcceptInboxReplyWithResponse(t.Context(), again.ID)).in(t)
 	assert.Equal(t, "From home, again.", s.awaitResponse(id))
 	assert.Len(t, s.poll(id).Responses, 2)
 	refused(s.staff.ReceiveInboxMailWithBodyWithResponse(t.Context(), "message/rfc822", strings.NewReader("hello"))).

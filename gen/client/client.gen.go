@@ -1655,7 +1655,7 @@ type ClientInterface interface {
 	// Makes its text a response after all, as when a person's mail program marks their mail as automatic.
 	//
 	// Corresponds with POST /v1/inbox/replies/{id}/accept (the `AcceptInboxReply` operationId).
-	AcceptInboxReply(ctx context.Context, id InboxID, params *AcceptInboxReplyParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+	AcceptInboxReply(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListInboxSenders List self-registered senders
 	//
@@ -5226,8 +5226,8 @@ func (c *Client) ListInboxReplies(ctx context.Context, params *ListInboxRepliesP
 // Makes its text a response after all, as when a person's mail program marks their mail as automatic.
 //
 // Corresponds with POST /v1/inbox/replies/{id}/accept (the `AcceptInboxReply` operationId).
-func (c *Client) AcceptInboxReply(ctx context.Context, id InboxID, params *AcceptInboxReplyParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewAcceptInboxReplyRequest(c.Server, id, params)
+func (c *Client) AcceptInboxReply(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAcceptInboxReplyRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -11694,7 +11694,7 @@ func NewListInboxRepliesRequest(server string, params *ListInboxRepliesParams) (
 }
 
 // NewAcceptInboxReplyRequest constructs an http.Request for the AcceptInboxReply method
-func NewAcceptInboxReplyRequest(server string, id InboxID, params *AcceptInboxReplyParams) (*http.Request, error) {
+func NewAcceptInboxReplyRequest(server string, id InboxID) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -11717,33 +11717,6 @@ func NewAcceptInboxReplyRequest(server string, id InboxID, params *AcceptInboxRe
 	queryURL, err := serverURL.Parse(operationPath)
 	if err != nil {
 		return nil, err
-	}
-
-	if params != nil {
-		// queryValues collects non-styled parameters (passthrough, JSON)
-		// that are safe to round-trip through url.Values.Encode().
-		queryValues := queryURL.Query()
-		// rawQueryFragments collects pre-encoded query fragments from
-		// styled parameters, preserving literal commas as delimiters
-		// per the OpenAPI spec (e.g. "color=blue,black,brown").
-		var rawQueryFragments []string
-
-		if params.IfUnanswered != nil {
-
-			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "if_unanswered", *params.IfUnanswered, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
-				return nil, err
-			} else {
-				for _, qp := range strings.Split(queryFrag, "&") {
-					rawQueryFragments = append(rawQueryFragments, qp)
-				}
-			}
-
-		}
-
-		if encoded := queryValues.Encode(); encoded != "" {
-			rawQueryFragments = append(rawQueryFragments, encoded)
-		}
-		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
 	}
 
 	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
@@ -14164,7 +14137,7 @@ type ClientWithResponsesInterface interface {
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/inbox/replies/{id}/accept (the `AcceptInboxReply` operationId).
-	AcceptInboxReplyWithResponse(ctx context.Context, id InboxID, params *AcceptInboxReplyParams, reqEditors ...RequestEditorFn) (*AcceptInboxReplyResponse, error)
+	AcceptInboxReplyWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*AcceptInboxReplyResponse, error)
 
 	// ListInboxSendersWithResponse List self-registered senders
 	//
@@ -25179,8 +25152,8 @@ func (c *ClientWithResponses) ListInboxRepliesWithResponse(ctx context.Context, 
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with POST /v1/inbox/replies/{id}/accept (the `AcceptInboxReply` operationId).
-func (c *ClientWithResponses) AcceptInboxReplyWithResponse(ctx context.Context, id InboxID, params *AcceptInboxReplyParams, reqEditors ...RequestEditorFn) (*AcceptInboxReplyResponse, error) {
-	rsp, err := c.AcceptInboxReply(ctx, id, params, reqEditors...)
+func (c *ClientWithResponses) AcceptInboxReplyWithResponse(ctx context.Context, id InboxID, reqEditors ...RequestEditorFn) (*AcceptInboxReplyResponse, error) {
+	rsp, err := c.AcceptInboxReply(ctx, id, reqEditors...)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func refusedReplies(c *call) ([]string, error) {
 func inboxAcceptCommand() *cobra.Command {
 	const summary = "Send the text of a refused reply to the sender after all"
 	return onOne("inbox accept REPLY", summary, refusedReplies, func(c *call, id string) error {
-		reply, err := body(c.AcceptInboxReplyWithResponse(c.ctx, id, nil))
+		reply, err := body(c.AcceptInboxReplyWithResponse(c.ctx, id))
 		if err != nil {
 			return err
 		}
