@@ -32,8 +32,19 @@ func TestFollowUpsToOneMessageAreAnsweredAndClosedTogether(t *testing.T) {
 	assert.Equal(t, []string{two, two}, []string{s.poll(first).AnsweredIn, s.poll(one).AnsweredIn})
 
 	s.change(s.staff, first, `{"closed": false}`)
-	s.change(s.staff, s.followUp(first, "Thanks."), `{"closed": true}`)
+	s.change(s.staff, s.followUp(newer, "Thanks."), `{"closed": true}`)
 	assert.Equal(t, []string{aboutQuote, quote, first}, s.open(), "what was reopened after an answer stays")
+	s.change(s.staff, s.followUp(first, "That is all."), `{"closed": true}`)
+	assert.Equal(t, []string{aboutQuote, quote}, s.open(), "unless it is followed up directly")
+}
+
+func TestAFollowUpWithParametersKeepsOnlyItselfOpen(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	first := s.askBilling()
+	withData := s.send(api.InboxSendRequest{ReplyTo: first, Parameters: quoteRequest.Parameters}).ID
+	s.respond(s.followUp(first, "Any news?"), "Refunded.")
+	assert.Equal(t, []string{withData}, s.open())
 }
 
 func TestAnAnswerAnywhereEarlierInAConversationIsAColleaguesAnswer(t *testing.T) {
@@ -88,23 +99,32 @@ func TestDeletingAFollowUpLeavesNothingPointingAtIt(t *testing.T) {
 	assert.True(t, s.poll(first).Closed, "so its sender stops waiting")
 }
 
-func TestOverdueFollowUpsAreEscalatedOnceTheFirstMessageIsAnswered(t *testing.T) {
+func TestOverdueFollowUpsAreEscalatedOnceTheFirstMessageHasLeftTheQueue(t *testing.T) {
 	t.Parallel()
-	smtp := startSMTP(t)
-	s := newSite(t, smtp.config())
-	action := billing
-	action.AnswerWithin, action.EscalateTo = "4 hours", "lead@example.org"
-	s.putAction("billing", action)
-	first := s.askBilling()
-	s.followUp(first, "It was the Visa card.")
-	last := s.followUp(first, "Is anyone there?")
-	s.Clock.Advance(4*time.Hour + time.Minute)
-	s.handIn(smtp.await("lead@example.org", "Charged twice").reply("lead@example.org", "Which card?"))
+	for name, leave := range map[string]func(*site, string){
+		"answered": func(s *site, id string) { s.respond(id, "Which card?") },
+		"deleted":  func(s *site, id string) { ok(s.staff.DeleteInboxMessageWithResponse(t.Context(), id)).in(s.t) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			smtp := startSMTP(t)
+			s := newSite(t, smtp.config())
+			action := billing
+			action.AnswerWithin, action.EscalateTo = "4 hours", "lead@example.org"
+			s.putAction("billing", action)
+			first := s.askBilling()
+			s.followUp(first, "It was the Visa card.")
+			last := s.followUp(first, "Is anyone there?")
+			s.Clock.Advance(4*time.Hour + time.Minute)
+			smtp.await("lead@example.org", "Charged twice")
+			leave(s, first)
 
-	s.Clock.Advance(6 * time.Minute)
-	again := smtp.await("lead@example.org", "Is anyone there?")
-	assert.Contains(t, again.Text, "It was the Visa card.")
-	s.handIn(again.reply("lead@example.org", "Refunded."))
-	assert.Equal(t, "Refunded.", s.awaitResponse(last))
-	assert.Empty(t, s.open())
+			s.Clock.Advance(time.Hour)
+			again := smtp.await("lead@example.org", "Is anyone there?")
+			assert.Contains(t, again.Text, "It was the Visa card.")
+			s.handIn(again.reply("lead@example.org", "Refunded."))
+			assert.Equal(t, "Refunded.", s.awaitResponse(last))
+			assert.Empty(t, s.open())
+		})
+	}
 }

@@ -22,16 +22,13 @@ func (in *Intake) findThread(ctx context.Context, a *arrival) error {
 	if err != nil || previous == nil {
 		return err
 	}
-	if err := a.takeThreadOf(*previous); err != nil {
-		return err
-	}
 	if previous.Status == models.MessageClassifying { // its action is about to be known
 		if *previous, err = in.awaitFirstTry(ctx, previous.ID); err != nil {
 			return err
 		}
 	}
 	a.previous = previous
-	return nil
+	return a.takeThreadOf(*previous)
 }
 
 func (a *arrival) takeThreadOf(previous models.InboxMessage) error {

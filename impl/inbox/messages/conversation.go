@@ -131,7 +131,7 @@ func inOrder(turns []Turn) []Turn {
 // LatestAnswers returns the newest responses that a message's sender may take as answering it, newest first. Those are its
 // own, and any that have been given since it came to an earlier related message, or to the follow-up that answered it.
 func LatestAnswers(db *gorm.DB, m models.InboxMessage, count int) (answers []models.InboxResponse, err error) {
-	earlier, _, err := Related(db, m)
+	earlier, err := Related(db, m)
 	if err != nil {
 		return nil, err
 	}

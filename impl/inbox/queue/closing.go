@@ -15,18 +15,15 @@ import (
 )
 
 // openPredecessors returns the earlier related messages that wait together with m, nearest first. Whatever came before one
-// that staff have answered or closed was left open on purpose.
+// that staff have answered or closed was left open on purpose, so it counts only if m follows it directly.
 func openPredecessors(tx *models.Tx, m models.InboxMessage) (open []models.InboxMessage, err error) {
-	if m.Follows == "" {
-		return nil, nil
-	}
-	earlier, _, err := messages.Related(tx.DB, m)
+	earlier, err := messages.Related(tx.DB, m)
+	dealtWith := false
 	for _, each := range earlier {
-		if each.Open {
+		if each.Open && (!dealtWith || each.ID == m.Follows) {
 			open = append(open, each)
-		} else if !each.Canceled {
-			break
 		}
+		dealtWith = dealtWith || !each.Open && !each.Canceled
 	}
 	return open, err
 }
@@ -41,7 +38,7 @@ func (q *Queue) closeWithPredecessors(tx *models.Tx, m models.InboxMessage, by s
 			return err
 		}
 	}
-	return q.passOnEscalation(tx, m)
+	return nil
 }
 
 // close takes a message out of the queue, and withdraws its draft for a reason. It leaves a closed message as it is.
@@ -95,12 +92,11 @@ func (q *Queue) takeOutAnswered(tx *models.Tx, id string) error {
 	if err != nil {
 		return err
 	}
-	answered := m
-	answered.Open = false
+	m.Open = false
 	if !m.Canceled {
-		answered.ClosedAt, answered.ClosedBy = nil, ""
+		m.ClosedAt, m.ClosedBy = nil, ""
 	}
-	if err := messages.SavePlace(tx, answered); err != nil {
+	if err := messages.SavePlace(tx, m); err != nil {
 		return err
 	}
 	if err := q.takeOutPredecessors(tx, m); err != nil {
@@ -115,7 +111,7 @@ func (q *Queue) takeOutAnswered(tx *models.Tx, id string) error {
 			return err
 		}
 	}
-	return q.passOnEscalation(tx, m)
+	return nil
 }
 
 func (q *Queue) takeOutPredecessors(tx *models.Tx, answered models.InboxMessage) error {
@@ -124,11 +120,15 @@ func (q *Queue) takeOutPredecessors(tx *models.Tx, answered models.InboxMessage)
 		return err
 	}
 	for _, earlier := range predecessors {
-		if needsOwn, err := needsOwnAnswer(tx, earlier); needsOwn || err != nil {
+		needsOwn, err := needsOwnAnswer(tx, earlier)
+		if err != nil {
 			return err
 		}
+		if needsOwn {
+			continue
+		}
 		earlier.AnsweredIn = answered.ID
-		err := q.close(tx, earlier, access.InboxID, "A later message of the conversation has been answered.")
+		err = q.close(tx, earlier, access.InboxID, "A later message of the conversation has been answered.")
 		if err != nil {
 			return err
 		}
@@ -164,9 +164,6 @@ func (q *Queue) Cancel(ctx context.Context, id string) error {
 		}
 		m.Canceled = true
 		if err := q.close(tx, m, m.Principal, "The sender has canceled the message."); err != nil {
-			return err
-		}
-		if err := q.passOnEscalation(tx, m); err != nil {
 			return err
 		}
 		return q.opts.Deliverer.QueueMail(tx, models.DeliveryCancellation, m.ID, m.RoutedTo)

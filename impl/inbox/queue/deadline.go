@@ -17,6 +17,12 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
+// The wait before an overdue follow-up is looked at again grows from the one to the other.
+const (
+	shortestPostponement = 5 * time.Minute
+	longestPostponement  = time.Hour
+)
+
 // deadlineTask tells staff of a message that is still open: first that its time is running out, and then that it has.
 type deadlineTask struct {
 	MessageID string `json:"message_id"`
@@ -24,8 +30,8 @@ type deadlineTask struct {
 	DueAt   time.Time `json:"due_at"`
 	Action  string    `json:"action"`
 	Overdue bool      `json:"overdue"`
-	// PassedOn says that the message is escalated on behalf of the open ones before it.
-	PassedOn bool `json:"passed_on,omitempty"`
+	// Postponed counts how often the escalation has been put off because an earlier message stood for this one.
+	Postponed int `json:"postponed,omitempty"`
 }
 
 func (deadlineTask) Kind() string { return "inbox_deadline" }
@@ -79,41 +85,39 @@ func (q *Queue) checkDeadline(ctx context.Context, job *river.Job[deadlineTask])
 		}
 		// A sender that writes five times while it waits should not cause five reminders.
 		predecessors, err := openPredecessors(tx, m)
-		if err != nil || !task.PassedOn && len(predecessors) > 0 && predecessors[0].DueAt != nil {
+		stoodFor := len(predecessors) > 0 && predecessors[0].DueAt != nil
+		switch {
+		case err != nil || stoodFor && !task.Overdue:
 			return err
+		case !task.Overdue:
+			return q.tell(tx, m, models.DeliveryReminder, m.RoutedTo)
+		case stoodFor: // the earlier message may leave the queue without this one
+			next := task
+			next.Postponed++
+			return q.schedule(tx, next, q.now().Add(min(time.Duration(next.Postponed)*shortestPostponement, longestPostponement)))
+		case m.Follows != "":
+			if m, err = q.newestOverdue(tx, m); err != nil {
+				return err
+			}
 		}
-		if task.Overdue {
-			return q.tell(tx, m, models.DeliveryEscalation, snapshot.Named(m.Action).EscalateTo)
-		}
-		return q.tell(tx, m, models.DeliveryReminder, m.RoutedTo)
+		return q.tell(tx, m, models.DeliveryEscalation, snapshot.Named(m.Action).EscalateTo)
 	})
 }
 
-// passOnWait gives someone who answers a conversation from its oldest message the time to reach the rest.
-const passOnWait = 5 * time.Minute
-
-// passOnEscalation is given a message as it was before it left the queue. Its overdue follow-ups were not escalated, since
-// it stood for them. The newest now is, because its mail shows the others and its answer serves for them.
-func (q *Queue) passOnEscalation(tx *models.Tx, left models.InboxMessage) error {
-	if !left.Open || left.DueAt == nil {
-		return nil
+// newestOverdue returns the last overdue follow-up that waits together with m, or else m. Its mail shows the others, and an
+// answer to it serves for them.
+func (q *Queue) newestOverdue(tx *models.Tx, m models.InboxMessage) (models.InboxMessage, error) {
+	var later []models.InboxMessage
+	err := messages.Thread(tx.DB, m).Where("seq > ? AND open AND action = ? AND due_at <= ?", m.Seq, m.Action, q.now()).
+		Order("seq DESC").Limit(1).Find(&later).Error
+	if err != nil || len(later) == 0 {
+		return m, err
 	}
-	_, later, err := messages.Related(tx.DB, left)
-	if err != nil {
-		return err
+	predecessors, err := openPredecessors(tx, later[0])
+	if slices.ContainsFunc(predecessors, func(each models.InboxMessage) bool { return each.ID == m.ID }) {
+		return later[0], err
 	}
-	for _, m := range slices.Backward(later) {
-		if !m.Open || m.DueAt == nil || m.DueAt.After(q.now()) {
-			continue
-		}
-		predecessors, err := openPredecessors(tx, m)
-		if err != nil || slices.ContainsFunc(predecessors, func(each models.InboxMessage) bool { return each.Seq < left.Seq }) {
-			return err // an even earlier message still stands for it
-		}
-		task := deadlineTask{MessageID: m.ID, DueAt: *m.DueAt, Action: m.Action, Overdue: true, PassedOn: true}
-		return q.schedule(tx, task, q.now().Add(passOnWait))
-	}
-	return nil
+	return m, err
 }
 
 func (q *Queue) tell(tx *models.Tx, m models.InboxMessage, kind models.DeliveryKind, address string) error {

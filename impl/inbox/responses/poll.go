@@ -47,7 +47,6 @@ func (r *Responder) Collect(ctx context.Context, messageID string) (Polled, erro
 	if polled.Responses, err = messages.ReadAnswers(r.DB.Read(ctx), polled.Message); err != nil {
 		return Polled{}, err
 	}
-	polled.Later = polled.Responses
 	return polled, r.markDelivered(ctx, polled)
 }
 
