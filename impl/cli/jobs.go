@@ -59,15 +59,17 @@ func deleteJob(c *call, id string) error {
 	if err != nil {
 		return err
 	}
-	_, err = c.DeleteJobWithResponse(c.ctx, id)
+	if _, err := c.DeleteJobWithResponse(c.ctx, id); err != nil {
+		return err
+	}
 	undecided := job.Work == "" && job.Status == api.JobStatusSucceeded && job.Worktree.Path == ""
-	if err == nil && job.Branch != "" && (undecided || job.Work == api.WorkChoiceKept) {
+	if job.Branch != "" && (undecided || job.Work == api.WorkChoiceKept) {
 		c.notef("Its branch, %s, is left as it is.", job.Branch)
 	}
-	if err == nil && job.Scratch && job.Work != api.WorkChoiceDiscarded {
+	if job.Scratch && job.Work != api.WorkChoiceDiscarded {
 		c.notef("Any files that it made are left in %s.", job.Folder)
 	}
-	return c.showDeleted(id, err)
+	return c.showDeleted(id, nil)
 }
 
 func onJob(verb, short string, run func(c *call, id string) error) *cobra.Command {

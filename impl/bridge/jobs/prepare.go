@@ -123,9 +123,6 @@ func checkAbility(p *profile.Profile, spec Spec) error {
 	if spec.Execution != models.ExecutionAgent { // the worker has no part in it
 		return nil
 	}
-	if _, err := p.Agent(); err != nil {
-		return err
-	}
 	return cmp.Or(p.CheckTerms(spec.ReadOnly), p.CheckPrompt(spec.Prompt), checkAllow(p, spec), checkFileNames(spec.Files))
 }
 

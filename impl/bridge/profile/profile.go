@@ -89,10 +89,10 @@ func (p *Profile) CheckPrompt(prompt string) error {
 		length, p.kind.Name, limit)
 }
 
-// CheckTerms refuses an agent job whose permissions the worker cannot enforce.
+// CheckTerms refuses an agent job if the worker runs no agents, or cannot enforce the job's permissions.
 func (p *Profile) CheckTerms(readOnly bool) error {
-	if p.kind.RefuseAgent == nil {
-		return nil
+	if _, err := p.Agent(); err != nil || p.kind.RefuseAgent == nil {
+		return err
 	}
 	if err := p.kind.RefuseAgent(workerSettings(p.Name, p.Config).For(worker.AgentRequest{ReadOnly: readOnly})); err != nil {
 		return problem.New(http.StatusBadRequest, codeUnsupported, "The profile %s cannot run this job: %v.", p.Name, err)

@@ -210,8 +210,7 @@ func checkWorker(step models.Step, p *profile.Profile) error {
 	if step.Execution() != models.ExecutionAgent {
 		return nil
 	}
-	_, err := p.Agent()
-	if err := cmp.Or(err, p.CheckTerms(step.ReadOnly)); err != nil {
+	if err := p.CheckTerms(step.ReadOnly); err != nil {
 		return InvalidTemplate("Step %s could not run. %s", step.ID, problem.From(err).Message)
 	}
 	return nil

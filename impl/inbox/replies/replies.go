@@ -158,7 +158,7 @@ func (rc *Receiver) keep(ctx context.Context, r received, refused *refusal) (mod
 		reply.Files = files.Files()
 		switch {
 		case refused == nil:
-			return rc.accept(tx, &reply, r.leftOut)
+			return rc.accept(tx, &reply, r.leftOut, false)
 		case refused.reason == api.InboxReplyReasonBounce:
 			return rc.Deliverer.RecordBounce(tx, r.message.ID, r.Incoming)
 		default:
@@ -205,12 +205,12 @@ func (rc *Receiver) acceptCopy(tx *models.Tx, reply *models.InboxReply, files *a
 		}
 		reply.Files = files.Files()
 	}
-	return rc.accept(tx, reply, leftOut)
+	return rc.accept(tx, reply, leftOut, false)
 }
 
 // accept makes a reply a response. If any of its files were left out, leftOut says which, and its author is told.
-func (rc *Receiver) accept(tx *models.Tx, reply *models.InboxReply, leftOut string) error {
-	content := responses.Content{Body: reply.Body, By: reply.Author, ReplyID: reply.ID}
+func (rc *Receiver) accept(tx *models.Tx, reply *models.InboxReply, leftOut string, ifUnanswered bool) error {
+	content := responses.Content{Body: reply.Body, By: reply.Author, ReplyID: reply.ID, IfUnanswered: ifUnanswered}
 	responseID, err := rc.Responder.Add(tx, *reply.MessageID, content)
 	if err != nil {
 		return err
@@ -272,17 +272,12 @@ func (rc *Receiver) Accept(ctx context.Context, id string, ifUnanswered bool) (r
 			return problem.New(http.StatusConflict, "reply_unusable",
 				"This mail belongs to no message, or its text is empty or too long. Respond to the message directly.")
 		}
-		if ifUnanswered {
-			if err := responses.CheckUnanswered(tx, *reply.MessageID, reply.Author); err != nil {
-				return err
-			}
-		}
 		var leftOut string
 		if lost := reply.Attachments - len(reply.Files); lost > 0 {
 			leftOut = fmt.Sprintf("Staff accepted it after it was refused, but %d of its %d files had not been kept. "+
 				"Send those again.", lost, reply.Attachments)
 		}
-		return rc.accept(tx, &reply, leftOut)
+		return rc.accept(tx, &reply, leftOut, ifUnanswered)
 	})
 	return reply, err
 }
