@@ -23,3 +23,16 @@ func Descendants(tb testing.TB, root int, found ...int) []int {
 	}
 	return found
 }
+
+// processesIn returns the ids of the processes that have this working folder.
+func processesIn(tb testing.TB, folder string) (found []int) {
+	tb.Helper()
+	all, err := process.Processes()
+	require.NoError(tb, err)
+	for _, p := range all {
+		if dir, err := p.Cwd(); err == nil && dir == folder { // it may have ended meanwhile
+			found = append(found, int(p.Pid))
+		}
+	}
+	return found
+}

@@ -65,12 +65,14 @@ type Server struct {
 	// terminate asks the server to stop gracefully. It is nil while no server runs.
 	terminate func()
 	exited    chan error
+	// died is set once a run has ended other than by a clean exit.
+	died bool
 }
 
 // New returns a server that has not been started. It is stopped when the test ends.
 func New(tb testing.TB, config Config) *Server {
 	tb.Helper()
-	folder := tb.TempDir()
+	folder := Workspace(tb)
 	s := &Server{tb: tb, folder: folder, Config: config, DataDir: filepath.Join(folder, "data"), listen: "127.0.0.1:0"}
 	var err error
 	s.Binary, err = os.Executable()
@@ -84,6 +86,10 @@ func New(tb testing.TB, config Config) *Server {
 	}
 	tb.Cleanup(func() {
 		s.Stop()
+		if s.died {
+			// Its watchdog runs in its folder, and exits once the CLIs have gone. Until then they may write to the test's folders.
+			Eventually(tb, "the watchdog has exited", func() bool { return len(processesIn(tb, folder)) == 0 })
+		}
 		assert.NotContains(tb, s.Log(), modelstest.Password)
 		assert.NotContains(tb, s.Log(), "DATA RACE")
 		if tb.Failed() {
@@ -220,7 +226,9 @@ func (s *Server) Wait() error {
 		// SIGQUIT makes a server that is stuck log where.
 		defer time.AfterFunc(Patience, func() { _ = process.Process.Signal(syscall.SIGQUIT) }).Stop()
 	}
-	return <-s.exited
+	err := <-s.exited
+	s.died = s.died || err != nil
+	return err
 }
 
 // PID is the running server's process id.
