@@ -11,7 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/worker"
+	"github.com/switchboard/switchboard/impl/bridge/worker/program"
 )
 
 func TestOnlyChangesInsideTheFolderAndListedCommandsAreAllowedUnasked(t *testing.T) {
@@ -87,4 +89,26 @@ func FuzzAPathThatIsAllowedUnaskedLiesInTheFolder(f *testing.F) {
 		assert.NotEqual(t, "out", parts[0])
 		assert.NotContains(t, parts, ".git")
 	})
+}
+
+func TestARefusalIsNamedByItsCodeOrItsWords(t *testing.T) {
+	t.Parallel()
+	const internalError = -32603
+	agent := program.New(program.Product{}, worker.Settings{}, nil)
+	for _, c := range []struct {
+		code    int
+		message string
+		want    turn.FailureCode
+	}{
+		{authRequired, "Authentication required", turn.FailSignedOut},
+		{internalError, "Internal error: Unauthorized", turn.FailSignedOut},
+		{internalError, "invalid x-api-key", turn.FailSignedOut},
+		{400, "API key not valid. Please pass a valid API key.", turn.FailSignedOut},
+		{400, "The tool's schema is missing api_key.", turn.FailRejected},
+		{429, "You have exhausted your daily quota on this model.", turn.FailQuota},
+		{429, "Slow down.", turn.FailRateLimited},
+		{internalError, "Something broke.", turn.FailCLIError},
+	} {
+		assert.Equal(t, c.want, refusedBy(agent, &acp.RequestError{Code: c.code, Message: c.message}).Code, c.message)
+	}
 }

@@ -113,9 +113,8 @@ func call[Result any](ctx context.Context, c *conn, method string, params any) (
 const authRequired = -32000
 
 var (
-	saysSignedOut = regexp.MustCompile(
-		`(?i)unauth(enticated|orized)|(invalid|incorrect|missing|no) (x-)?api.?key|api.?key (is )?(invalid|missing|not valid)`)
-	saysQuota = regexp.MustCompile(`(?i)(your|daily|current) (\w+ )?quota|usage limit|RESOURCE_EXHAUSTED`)
+	saysSignedOut = regexp.MustCompile(`(?i)unauth(enticated|orized)`)
+	saysQuota     = regexp.MustCompile(`(?i)(your|daily|current) (\w+ )?quota|usage limit|RESOURCE_EXHAUSTED`)
 )
 
 func (c *conn) failure(err error) *turn.Failure {
@@ -128,17 +127,21 @@ func (c *conn) failure(err error) *turn.Failure {
 	if !ok {
 		return c.program.Fail(turn.FailCLIError, err.Error())
 	}
+	return refusedBy(c.program, refusal)
+}
+
+func refusedBy(agent *program.Program, refusal *acp.RequestError) *turn.Failure {
 	text, status := refusal.Message+" "+string(refusal.Data), 0
 	if refusal.Code >= http.StatusBadRequest && refusal.Code < 600 { // Gemini CLI passes its provider's on
 		status = refusal.Code
 	}
 	switch {
 	case saysQuota.MatchString(text):
-		return c.program.Fail(turn.FailQuota, text)
+		return agent.Fail(turn.FailQuota, text)
 	case refusal.Code == authRequired, saysSignedOut.MatchString(text):
-		return c.program.Fail(turn.FailSignedOut, text)
+		return agent.Fail(turn.FailSignedOut, text)
 	default:
-		return c.program.Refused(status, text)
+		return agent.Refused(status, text)
 	}
 }
 

@@ -88,7 +88,6 @@ var (
 	saysOfModel    = regexp.MustCompile(`(?i)model|no endpoints`)
 	saysNoProvider = regexp.MustCompile(`(?i)no endpoints (found that|available)`)
 	saysSpent      = regexp.MustCompile(`(?i)(key|budget) limit exceeded`)
-	saysBadKey     = regexp.MustCompile(`(?i)(pass a valid|incorrect) api key|api key (not valid|expired)`)
 )
 
 // longestWait is that of a monthly quota. A Retry-After beyond it is taken for a mistake, such as a timestamp.
@@ -118,8 +117,7 @@ func (w *Worker) judge(status int, text string) *turn.Failure {
 		code = turn.FailRejected
 	case status == http.StatusForbidden && saysSpent.MatchString(text):
 		code = turn.FailQuota
-	case status == http.StatusForbidden && strings.Contains(strings.ToLower(text), "key"),
-		status == http.StatusBadRequest && saysBadKey.MatchString(text):
+	case status == http.StatusForbidden && strings.Contains(strings.ToLower(text), "key"):
 		code = turn.FailSignedOut
 	}
 	return w.fail(code, text)

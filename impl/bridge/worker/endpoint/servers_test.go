@@ -88,6 +88,7 @@ func TestARefusalIsNamedByWhatItMeans(t *testing.T) {
 		{400, passedOn(saying("prompt is too long")), turn.FailContextLength, "error: prompt is too long"},
 		{400, passedOn("No such voice"), turn.FailRejected, "No such voice"},
 		{400, "[" + saying("Please pass a valid API key") + "]", turn.FailSignedOut, "api_key"},
+		{400, saying("The tool's schema is missing api_key."), turn.FailRejected, "schema"},
 		{403, saying("Key limit exceeded (total limit)."), turn.FailQuota, "total limit"},
 		{403, saying("This key is disabled."), turn.FailSignedOut, "disabled"},
 		{404, saying("No endpoints found that support tool use."), turn.FailRejected, "tool use"},

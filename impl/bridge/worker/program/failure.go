@@ -115,6 +115,8 @@ var (
 	saysPaidModel  = regexp.MustCompile(`(?i)(extra usage|usage credits) (is|are) required|requires usage credits`)
 	saysNoModel    = regexp.MustCompile(
 		`(?i)model_not_found|model is not supported|model identifier is invalid|invalid model|issue with the selected model`)
+	saysBadKey = regexp.MustCompile(
+		`(?i)invalid_api_key|\b(pass a valid|invalid|incorrect|missing|no) (x-)?api[ -]key|api key (is )?(invalid|missing|not valid|expired)`)
 	saysBadCertificate = regexp.MustCompile(`(?i)certificate`)
 	saysNoConnection   = regexp.MustCompile(`(?i)connect|stream|socket|network|timed? ?out|overloaded|sending request|` +
 		`discovery failed|high demand|at capacity|server error|try again|retry|\bE(CONN|PIPE|NOTFOUND|AI_AGAIN)`)
@@ -141,7 +143,7 @@ func Classify(status int, text string) turn.FailureCode {
 		return turn.FailQuota
 	case saysNoModel.MatchString(text), status == http.StatusNotFound:
 		return turn.FailModelNotFound
-	case status == http.StatusUnauthorized:
+	case status == http.StatusUnauthorized, status <= http.StatusForbidden && saysBadKey.MatchString(text):
 		return turn.FailSignedOut
 	case status == http.StatusTooManyRequests:
 		return turn.FailRateLimited
