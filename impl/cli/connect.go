@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/switchboard/switchboard/gen/api"
@@ -81,14 +82,14 @@ func (c *call) recipeValues(tool, profile string) (*strings.Replacer, error) {
 	}
 	create := "switchboard tokens create " + tool + " --profile " + strings.Join(profiles, ",")
 	if dataDir(c.command) != "" {
-		create += " --data-dir " + shellQuote(folder)
+		create += " --data-dir " + shellescape.Quote(folder)
 	}
 	models, err := c.modelValues(profile)
 	if err != nil {
 		return nil, err
 	}
 	return strings.NewReplacer(append(models,
-		"{url}", c.URL, "{new}", create, "{mcp}", shellQuote(self)+" mcp --data-dir "+shellQuote(folder))...), nil
+		"{url}", c.URL, "{new}", create, "{mcp}", shellescape.Quote(self)+" mcp --data-dir "+shellescape.Quote(folder))...), nil
 }
 
 // usualContext stands in for the size of a model's context when its CLI does not know that.
@@ -115,5 +116,3 @@ func (c *call) modelValues(profile string) ([]string, error) {
 	}
 	return pairs, nil
 }
-
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/switchboard/switchboard/impl/bridge/profile"
 )
 
@@ -39,10 +41,8 @@ func (s *server) firstCall(address net.Addr) string {
 		if _, err := p.Inferrer(); err == nil {
 			return fmt.Sprintf(`curl %s/v1/chat/completions -H "Authorization: Bearer $(cat %s)" `+
 				`-d '{"model":"%s","messages":[{"role":"user","content":"Hello"}]}'`,
-				s.localURL(address), shellQuoted(filepath.Join(s.cfg.DataDir, ownerTokenFile)), p.Model())
+				s.localURL(address), shellescape.Quote(filepath.Join(s.cfg.DataDir, ownerTokenFile)), p.Model())
 		}
 	}
-	return fmt.Sprintf("switchboard --data-dir %s run --profile %s Hello", shellQuoted(s.cfg.DataDir), preferred.Name)
+	return fmt.Sprintf("switchboard --data-dir %s run --profile %s Hello", shellescape.Quote(s.cfg.DataDir), preferred.Name)
 }
-
-func shellQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
