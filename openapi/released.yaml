@@ -4727,6 +4727,7 @@ components:
         activeJobs: {type: integer}
         queuedJobs: {type: integer}
         pausedJobs: {type: integer, description: "Those that the server holds, and those that a person paused."}
+        inferenceProfiles: {type: array, items: {type: string}, description: The caller's profiles that answer model calls.}
         agentProfiles: {type: array, items: {type: string}, description: The profiles on which the caller may run an agent.}
         readiness: {$ref: "#/components/schemas/Readiness"}
         scheduler: {$ref: "#/components/schemas/Scheduler"}

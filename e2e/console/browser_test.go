@@ -37,6 +37,15 @@ func TestFoldersOfRunsAndJobs(t *testing.T) {
 	run(t, harness.Start(t, harness.Config{"profiles": harness.Config{"default": harness.Profile(model.CLI("claude"))}}), "folders")
 }
 
+func TestAProfileForAgentsIsNotOfferedForChat(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("Hello there.")))
+	run(t, harness.Start(t, harness.Config{"profiles": harness.Config{
+		"default": harness.Config{"worker": "acp", "command": "absent"},
+		"local":   harness.Profile(model.CLI(fakemodel.Endpoint)),
+	}}), "profiles")
+}
+
 func TestEveryPageIsAccessibleAndShowsMarkupAsText(t *testing.T) {
 	browse(t, "pages")
 }

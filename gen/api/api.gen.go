@@ -5502,6 +5502,9 @@ type Status struct {
 	// EventCursorFloor The lowest `Last-Event-ID` that is still accepted.
 	EventCursorFloor int64 `json:"eventCursorFloor"`
 
+	// InferenceProfiles The caller's profiles that answer model calls.
+	InferenceProfiles []string `json:"inferenceProfiles,omitempty,omitzero"`
+
 	// PausedJobs Those that the server holds, and those that a person paused.
 	PausedJobs      int      `json:"pausedJobs,omitempty,omitzero"`
 	Profiles        []string `json:"profiles"`

@@ -44,6 +44,9 @@ func (h Handlers) GetStatus(
 	}
 	status.ActiveJobs, status.QueuedJobs, status.PausedJobs = int(counts.Live), int(counts.Queued), int(counts.Paused)
 	for _, p := range profiles {
+		if _, err := p.Inferrer(); err == nil {
+			status.InferenceProfiles = append(status.InferenceProfiles, p.Name)
+		}
 		if jobs.MayRunAgent(caller, p) {
 			status.AgentProfiles = append(status.AgentProfiles, p.Name)
 		}

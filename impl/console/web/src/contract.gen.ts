@@ -4324,6 +4324,8 @@ export interface components {
             queuedJobs: number;
             /** @description Those that the server holds, and those that a person paused. */
             pausedJobs?: number;
+            /** @description The caller's profiles that answer model calls. */
+            inferenceProfiles?: string[];
             /** @description The profiles on which the caller may run an agent. */
             agentProfiles?: string[];
             readiness: components["schemas"]["Readiness"];

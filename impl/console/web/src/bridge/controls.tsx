@@ -63,7 +63,7 @@ export function JobControls({ job }: { job: Job }) {
 
 function Move({ job: { id, execution, profile } }: { job: Job }) {
   const status = useStatus().data;
-  const others = ({ inference: status?.profiles, agent: status?.agentProfiles } as Partial<Record<Job["execution"], string[]>>)[
+  const others = ({ inference: status?.inferenceProfiles, agent: status?.agentProfiles } as Partial<Record<Job["execution"], string[]>>)[
     execution
   ]?.filter((name) => name !== profile);
   if (!others?.length) return null;

@@ -36,7 +36,16 @@ export function OverviewPage() {
 export const preferred = (profiles: string[]) => (profiles.includes("default") ? "default" : (profiles[0] ?? "default"));
 
 function FirstCall({ status }: { status: Schema["Status"] }) {
-  const request: Schema["ChatRequest"] = { model: `bridge/${preferred(status.profiles)}`, messages: [{ role: "user", content: "Hello" }] };
+  if (!status.inferenceProfiles && status.agentProfiles)
+    return (
+      <Card title="Start your first job">
+        <p>
+          Your profiles run only agents. Give one a task under <Link href="/jobs">Jobs</Link>.
+        </p>
+      </Card>
+    );
+  const model = `bridge/${preferred(status.inferenceProfiles ?? [])}`;
+  const request: Schema["ChatRequest"] = { model, messages: [{ role: "user", content: "Hello" }] };
   return (
     <Card title="Make your first call">
       <p>

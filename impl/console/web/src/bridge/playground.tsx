@@ -11,7 +11,7 @@ import { preferred } from "./overview";
 
 export function PlaygroundPage() {
   const status = useStatus().data;
-  const profiles = status?.profiles ?? [];
+  const profiles = status?.inferenceProfiles ?? [];
   const [chosen, choose] = useKeptText("playground.profile");
   const [system, setSystem] = useKeptText("playground.system");
   const [typed] = useKeptText("playground");

@@ -184,7 +184,7 @@ export function HandlerFields({ handler = {} }: { handler?: Handler }) {
   const status = useStatus().data;
   const [drafter] = useField("handler", drafterOf(handler));
   const drafters = [
-    ...(status?.profiles ?? []).map((name) => `profile ${name}`),
+    ...(status?.inferenceProfiles ?? []).map((name) => `profile ${name}`),
     ...(status?.templates ?? []).map(({ id }) => `workflow ${id}`),
   ];
   return (

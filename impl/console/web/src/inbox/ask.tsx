@@ -41,7 +41,7 @@ const lookUpAndAnswer: Answerer = async ({ question, profile, key }, earlier, st
 };
 
 export function AskPage() {
-  const profiles = useStatus().data?.profiles ?? [];
+  const profiles = useStatus().data?.inferenceProfiles ?? [];
   const [chosen, choose] = useKeptText("ask.profile");
   const [, setText] = useKeptText("ask");
   const chat = useChat("ask", lookUpAndAnswer);
