@@ -35,6 +35,9 @@ func serveCommand(options server.Options) *cobra.Command {
 				return err
 			}
 			options.Log = newLogger(command.ErrOrStderr(), cfg.Log)
+			for _, name := range cfg.UnknownVariables(os.Environ()) {
+				options.Log.Warn("a variable "+config.UnknownVariable, "name", name)
+			}
 			options.Banner = command.OutOrStdout()
 			options.Watchdog = []string{self, watchdogName}
 			return server.Run(command.Context(), cfg, options)

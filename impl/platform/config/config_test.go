@@ -62,8 +62,29 @@ func TestVariablesOverrideTheFile(t *testing.T) {
 	assert.Equal(t, 5, got.Inbox.RequestsPerMinute)
 	assert.Equal(t, "new: #1", got.Profiles["my-codex"].Env["OPENAI_API_KEY"])
 
-	_, err = load(t, "", map[string]string{"SWITCHBOARD_CONCURRENCY": "many"})
-	require.ErrorContains(t, err, "SWITCHBOARD_CONCURRENCY")
+	for _, wrong := range []string{"many", "2.5"} {
+		_, err = load(t, "", map[string]string{"SWITCHBOARD_CONCURRENCY": wrong})
+		require.ErrorContains(t, err, "SWITCHBOARD_CONCURRENCY")
+	}
+}
+
+func TestAVariableThatSetsNothingIsFound(t *testing.T) {
+	t.Parallel()
+	got, err := load(t, "profiles: {a: {env: {KEY: x}}}", nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"SWITCHBOARD_RETENTION_MESSAGES_DAYS", "SWITCHBOARD_PROFILES_B_MODEL"}, got.UnknownVariables([]string{
+		"SWITCHBOARD_RETENTION_MESSAGES_DAYS=3", "SWITCHBOARD_RETENTION_MESSAGE_DAYS=3", "SWITCHBOARD_PROFILES_B_MODEL=x",
+		"SWITCHBOARD_PROFILES_A_ENV_KEY=y", "SWITCHBOARD_PROFILES_A_API_KEY=y", "SWITCHBOARD_SEND_TOKEN=z", "SWITCHBOARD_URL=", "HOME=/",
+	}))
+}
+
+func TestAFractionIsKeptWhereAKeyTakesOne(t *testing.T) {
+	t.Parallel()
+	got, err := load(t, "concurrency: 2.0\ninbox: {classifier: {cutoff: 0.5}}\nprofiles: {a: {reserve: 0.2, model: 4.5}}", nil)
+	require.NoError(t, err)
+	assert.Equal(t, 2, got.Concurrency)
+	assert.InDelta(t, 0.2, float64(got.Profiles["a"].Reserve), 0)
+	assert.Equal(t, "4.5", got.Profiles["a"].Model)
 }
 
 func TestAWrongFileIsRefusedByName(t *testing.T) {
@@ -85,6 +106,8 @@ func TestAWrongFileIsRefusedByName(t *testing.T) {
 		"database: mysql://root:SECRET@db/x":                            "starts with postgres://",
 		"tls: {cert_file: a.pem}":                                       "needs both",
 		"retention: {job_days: -1}":                                     "retention.job_days: must be from",
+		"retention: {message_days: 0.5}":                                "line 1: expected a whole number",
+		"profiles:\n  a: {reserve: 0.2, max_turns: 2.5}":                "line 2: expected a whole number",
 		"retention: {job_days: 30d}":                                    "a whole number",
 		"profiles: {a: {env: SECRET}}":                                  "expected keys with values",
 		"profiles: {a: {args: --verbose}}":                              "expected a list",

@@ -20,6 +20,26 @@ func (c *Config) override(getenv func(string) string) error {
 	return c.overrideWorkerSettings(getenv)
 }
 
+// UnknownVariable says what is wrong with one of UnknownVariables.
+const UnknownVariable = "is ignored, since it names no key of the configuration: check its spelling"
+
+// UnknownVariables returns the names in an environment that look like ours and set nothing. It passes over those that hold a
+// client's token, which users name as they like.
+func (c *Config) UnknownVariables(environ []string) (unknown []string) {
+	known := map[string]bool{envPrefix + "_CONFIG": true, envPrefix + "_DATA_DIR": true, envPrefix + "_URL": true}
+	_ = c.override(func(name string) string { // with no value, nothing is changed and nothing can fail
+		known[name] = true
+		return ""
+	})
+	for _, variable := range environ {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, envPrefix+"_") && !known[name] && !strings.HasSuffix(name, "_TOKEN") {
+			unknown = append(unknown, name)
+		}
+	}
+	return unknown
+}
+
 func override(value reflect.Value, name string, getenv func(string) string) error {
 	if text := getenv(name); text != "" && name != envPrefix {
 		if err := setFromText(value, text); err != nil {
@@ -70,5 +90,8 @@ func setFromText(value reflect.Value, text string) error {
 	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
-	return decoder.Decode(value.Addr().Interface())
+	if err := decoder.Decode(value.Addr().Interface()); err != nil {
+		return err
+	}
+	return checkWholeNumbers([]byte(text), value.Type())
 }

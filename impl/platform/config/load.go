@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 
@@ -96,6 +97,9 @@ func rewordTypeError(typeError *yaml.TypeError) error {
 
 func (c *Config) decode(text []byte) error {
 	err := yamlfile.Decode(text, c)
+	if err == nil {
+		err = checkWholeNumbers(text, reflect.TypeFor[Config]())
+	}
 	if typeError, ok := errors.AsType[*yaml.TypeError](err); ok {
 		return rewordTypeError(typeError)
 	}
@@ -115,7 +119,7 @@ func expected(goType string) string {
 	switch {
 	case goType == "time.Duration":
 		return "expected a duration, such as 30s, 5m or, for two days, 48h"
-	case goType == "int":
+	case strings.HasPrefix(goType, "int"):
 		return "expected a whole number, without quotes"
 	case goType == "bool":
 		return "expected true or false"
