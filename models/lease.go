@@ -16,6 +16,12 @@ const (
 // LiveLeases is a subquery for the names of the leases that have not ended.
 const LiveLeases = "(SELECT name FROM leases WHERE expires_at > clock_timestamp())"
 
+// NodeLease is put before a node's name to name the lease that the node holds while it runs.
+const NodeLease = "node "
+
+// NodeIsAlive is the condition that a row's node holds its lease.
+const NodeIsAlive = "'" + NodeLease + "' || node IN " + LiveLeases
+
 // TakeLease takes or renews a lease for this process, unless another holds it.
 func (tx *Tx) TakeLease(name string) (held bool, err error) {
 	taken := tx.Exec(

@@ -110,11 +110,3 @@ func Verify(ctx context.Context, path string) error {
 	_, err := newMigrator(ctx, goose.DialectSQLite3, file)
 	return err
 }
-
-// ReadKeyCheck returns the KeyCheck of the SQLite file at path, without migrating the file. It is empty if there is none.
-func ReadKeyCheck(ctx context.Context, path string) (check KeyCheck, err error) {
-	file := sqlitePool(path, "mode=rw", 1)
-	defer file.Close()
-	err = file.QueryRowContext(ctx, "SELECT (SELECT fingerprint FROM key_checks)").Scan(&check.Fingerprint)
-	return check, err
-}

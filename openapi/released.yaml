@@ -81,7 +81,7 @@ paths:
       operationId: getReadiness
       tags: [System]
       summary: Check that requests are served
-      description: 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
+      description: 200 while the database answers, its disk has room and this node holds its name, with or without a CLI; otherwise 503.
       security: []
       x-policy: {listener: main, errors: openai, rate: none, anyQuery: true}
       responses:

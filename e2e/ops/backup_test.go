@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -109,20 +110,111 @@ func TestAnotherSecretKeyIsRefusedUntilTheDatabaseForgetsItsOwn(t *testing.T) {
 	n.Stop()
 	serve, keyFile := []string{"serve", "--listen", "127.0.0.1:0"}, filepath.Join(n.DataDir, "secret.key")
 	n.fail("set secret_key", serve...) // without the config that has it
+	n.fail("set secret_key", "doctor")
 	require.NoFileExists(t, keyFile)
 
 	require.NoError(t, os.WriteFile(keyFile, []byte(strings.Repeat("x", 32)), 0o600))
-	for _, command := range [][]string{serve, {"backup", file}, {"migrate", "--to", "postgres:///unused"}} {
+	for _, command := range [][]string{serve, {"doctor"}, {"backup", file}, {"migrate", "--to", "postgres:///unused"}} {
 		n.fail("not the database's", command...)
 	}
 	n.succeed("backup", file, "--config", "config.yaml")
 
-	db := modelstest.OpenAt(t, filepath.Join(n.DataDir, "switchboard.db"))
-	require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error { return tx.Exec("DELETE FROM key_checks").Error }))
-	require.NoError(t, db.Close())
+	n.forgetKey()
 	n.Config["secret_key"] = ""
 	n.Restart()
 	n.must("GET", messages+message, "")
+}
+
+func (n node) forgetKey() {
+	db := modelstest.OpenAt(n.t, filepath.Join(n.DataDir, "switchboard.db"))
+	require.NoError(n.t, db.Write(n.t.Context(), func(tx *models.Tx) error { return tx.Exec("DELETE FROM key_checks").Error }))
+	require.NoError(n.t, db.Close())
+}
+
+const (
+	hooks    = "/v1/inbox/hooks/"
+	sameHook = `{"action":"general","signature":"github"}`
+	newHook  = `{"action":"general","signature":"github","new_secret":true}`
+)
+
+// putHook returns the hook's secret.
+func (n node) putHook(name, request string) string {
+	n.t.Helper()
+	return harness.Decode[api.InboxHook](n.t, n.do("PUT", hooks+name, request), 200).Secret
+}
+
+func TestARestoreBringsBackNoOldSecretOfAHookAndNoOldBudget(t *testing.T) {
+	t.Parallel()
+	n, file := start(t, fakemodel.New(t, echo), onSQLite, keyInFolder), filepath.Join(t.TempDir(), "backup")
+	token := n.Token("editor", api.ScopeRead, api.ScopeSubmit)
+	n.putHook("changed", newHook)
+	deleted := n.putHook("deleted", newHook)
+	n.succeed("backup", file)
+	changed := n.putHook("changed", newHook)
+	n.must("DELETE", hooks+"deleted", "")
+	n.succeed("tokens", "budget", "editor", "--calls", "1", "--per", "month")
+	require.Equal(t, 200, n.Do(token, "POST", completions, ask("Hello", waiting)).Status)
+	n.Stop()
+
+	assert.Contains(t, n.succeed("restore", file, "--replace"), "The hook deleted has a new secret")
+	n.Restart()
+	assert.Equal(t, changed, n.putHook("changed", sameHook))
+	assert.NotEqual(t, deleted, n.putHook("deleted", sameHook))
+	n.Do(token, "POST", completions, ask("Again", waiting)).Refused(t, 429, "budget_exhausted")
+
+	// A database that has nothing to do with the backup says nothing of its hooks or its key.
+	other := start(t, nil, onSQLite, keyInFolder)
+	other.Stop()
+	other.succeed("restore", file, "--replace")
+	other.Restart()
+	assert.Equal(t, deleted, other.putHook("deleted", sameHook))
+}
+
+func TestARestoreBringsBackALostSecretKeyButNotAReplacedOne(t *testing.T) {
+	t.Parallel()
+	n, file := start(t, nil, onSQLite, keyInFolder), filepath.Join(t.TempDir(), "backup")
+	keyFile, hookSecret := filepath.Join(n.DataDir, "secret.key"), n.putHook("github", newHook)
+	n.succeed("backup", file)
+	n.Stop()
+	require.NoError(t, os.Remove(keyFile))
+	n.succeed("restore", file, "--replace")
+	n.Restart()
+	assert.Equal(t, hookSecret, n.putHook("github", sameHook))
+
+	n.Stop()
+	n.forgetKey()
+	require.NoError(t, os.Remove(keyFile))
+	n.Restart()
+	newKey := harness.FileText(t, keyFile)
+	n.Do("", "POST", "/.agent/hooks/github", "{}").Refused(t, 503, "hook_needs_secret")
+	assert.Contains(t, n.do("PUT", hooks+"github", sameHook).Body, "Give secret or new_secret")
+	hookSecret = n.putHook("github", newHook)
+	n.Stop()
+	assert.Contains(t, n.succeed("restore", file, "--replace"), "The secret key has been replaced")
+	n.Restart()
+	assert.Equal(t, newKey, harness.FileText(t, keyFile))
+	assert.Equal(t, hookSecret, n.putHook("github", sameHook))
+}
+
+func TestWhatAKilledBackupOrRestoreLeftIsRemovedUnlessItIsStillAtWork(t *testing.T) {
+	t.Parallel()
+	n, backups := start(t, nil, onSQLite, keyInFolder), t.TempDir()
+	leave := func(parent, name string) string {
+		folder := filepath.Join(parent, ".switchboard-staging-"+name)
+		require.NoError(t, os.Mkdir(folder, 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, "secret.key"), nil, 0o600))
+		return folder
+	}
+	ofBackup, ofRestore, atWork := leave(backups, "1"), leave(n.DataDir, "2"), leave(backups, "3")
+	lock := flock.New(filepath.Join(atWork, "server.lock"))
+	require.NoError(t, lock.Lock())
+	defer lock.Close()
+
+	n.succeed("backup", filepath.Join(backups, "backup"))
+	n.Restart()
+	assert.NoDirExists(t, ofBackup)
+	assert.NoDirExists(t, ofRestore)
+	assert.DirExists(t, atWork)
 }
 
 func TestADatabaseFromANewerVersionIsRefusedUntouched(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
+	"github.com/switchboard/switchboard/models"
 	"github.com/switchboard/switchboard/models/modelstest"
 )
 
@@ -59,6 +60,7 @@ func TestAMigratedDatabaseGivesTheSameAnswersAndGoesOn(t *testing.T) {
 	stranger := newNode(t, nil)
 	stranger.Env = append(stranger.Env, "SWITCHBOARD_DATABASE="+url)
 	stranger.fail("secret key", "serve", "--listen", "127.0.0.1:0")
+	stranger.fail("secret key", "doctor")
 	n.Stop()
 	n.requireSQLiteRefused()
 }
@@ -72,6 +74,27 @@ func (n node) requireSQLiteRefused() {
 		assert.Contains(n.t, output, "has moved to the PostgreSQL database")
 		assert.NotContains(n.t, output, modelstest.Password)
 	}
+}
+
+func TestAMoveThatWasCutShortGivesNoEmptyServerAndCanBeRepeated(t *testing.T) {
+	t.Parallel()
+	n, url := start(t, nil, onSQLite), modelstest.PostgresURL(t)
+	message := n.send(letter("Kept"))
+	n.Stop()
+	migrate := []string{"migrate", "--to", url, "--config", "config.yaml"}
+	n.succeed(migrate...)
+	// A move that is killed leaves its mark in the folder, and no rows.
+	db := modelstest.OpenAt(t, url)
+	const empty = "DROP SCHEMA public CASCADE; CREATE SCHEMA public"
+	require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error { return tx.Exec(empty).Error }))
+	require.NoError(t, db.Close())
+
+	n.Env = append(n.Env, "SWITCHBOARD_DATABASE="+url)
+	n.fail("run `switchboard migrate` again", "serve", "--listen", "127.0.0.1:0", "--config", "config.yaml")
+	n.fail("run `switchboard migrate` again", "doctor", "--config", "config.yaml")
+	n.succeed(migrate...)
+	n.Restart()
+	n.must("GET", messages+message, "")
 }
 
 func TestWhatWasUnderWayIsTakenUpAfterAMigration(t *testing.T) {

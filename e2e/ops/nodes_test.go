@@ -4,6 +4,8 @@ package ops_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -194,6 +196,31 @@ func TestADepartedNodesOwnerTokenIsRevokedForGood(t *testing.T) {
 		n.Do(old, "GET", "/v1/me", "").Refused(t, 401, "invalid_token")
 		assert.Equal(t, 200, a.Do(n.OwnerToken, "GET", "/v1/me", "").Status)
 	}
+}
+
+func TestAnOwnerTokenThatIsReplacedUnderANewNameEndsUnlessItIsAnotherNodes(t *testing.T) {
+	t.Parallel()
+	a := startNodes(t, nil, nil)[0]
+	old := a.OwnerToken
+	a.Stop()
+	require.NoError(t, os.Remove(filepath.Join(a.DataDir, "owner.token")))
+	a.Config["node"] = "renamed"
+	a.Restart()
+	a.Do(old, "GET", "/v1/me", "").Refused(t, 401, "invalid_token")
+
+	copied := newNode(t, nil, config{"database": a.Config["database"], "node": "copy"})
+	require.NoError(t, os.Mkdir(copied.DataDir, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(copied.DataDir, "node"), []byte(harness.FileText(t, a.DataDir, "node")), 0o600))
+	copied.Restart()
+	assert.Equal(t, 200, copied.Do(a.OwnerToken, "GET", "/v1/me", "").Status)
+}
+
+func TestANodeWhoseNameIsTakenIsNotReady(t *testing.T) {
+	t.Parallel()
+	first := startNodes(t, nil, nil)[0]
+	second := start(t, nil, config{"database": first.Config["database"], "node": "a"})
+	harness.Eventually(t, "the first is not ready", func() bool { return strings.Contains(first.get("/readyz").Body, "same name") })
+	second.must("GET", "/readyz", "")
 }
 
 func TestAQuotaThatOneNodeMeetsHoldsOnTheOthers(t *testing.T) {

@@ -242,7 +242,7 @@ type ClientInterface interface {
 
 	// GetReadiness Check that requests are served
 	//
-	// 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
+	// 200 while the database answers, its disk has room and this node holds its name, with or without a CLI; otherwise 503.
 	//
 	// Corresponds with GET /readyz (the `GetReadiness` operationId).
 	GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -2133,7 +2133,7 @@ func (c *Client) GetContract(ctx context.Context, reqEditors ...RequestEditorFn)
 
 // GetReadiness Check that requests are served
 //
-// 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
+// 200 while the database answers, its disk has room and this node holds its name, with or without a CLI; otherwise 503.
 //
 // Corresponds with GET /readyz (the `GetReadiness` operationId).
 func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -12604,7 +12604,7 @@ type ClientWithResponsesInterface interface {
 
 	// GetReadinessWithResponse Check that requests are served
 	//
-	// 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
+	// 200 while the database answers, its disk has room and this node holds its name, with or without a CLI; otherwise 503.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -22611,7 +22611,7 @@ func (c *ClientWithResponses) GetContractWithResponse(ctx context.Context, reqEd
 
 // GetReadinessWithResponse Check that requests are served
 //
-// 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
+// 200 while the database answers, its disk has room and this node holds its name, with or without a CLI; otherwise 503.
 //
 // Returns a wrapper object for the known response body format(s).
 //

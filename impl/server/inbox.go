@@ -11,7 +11,6 @@ import (
 	"github.com/switchboard/switchboard/impl/api/gateway"
 	inboxroutes "github.com/switchboard/switchboard/impl/api/inbox"
 	"github.com/switchboard/switchboard/impl/api/inboxadmin"
-	"github.com/switchboard/switchboard/impl/api/system"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/attachments"
 	"github.com/switchboard/switchboard/impl/inbox/catalog"
@@ -192,7 +191,7 @@ func (s *server) staffRoutes(operations contract.Contract) gateway.Routes {
 func (s *server) startInbox() (stop func(grace context.Context) error, err error) {
 	var public *httpServer
 	if s.cfg.PublicListen != "" {
-		handler, err := s.gateway.Public().Handler(append(s.senderRoutes(), system.Handlers{DB: s.db})...)
+		handler, err := s.gateway.Public().Handler(append(s.senderRoutes(), s.systemRoutes())...)
 		if err != nil {
 			return nil, err
 		}

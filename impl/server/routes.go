@@ -42,7 +42,7 @@ func (s *server) handler() (http.Handler, error) {
 	s.gateway.SenderHint = s.inbox.catalog.HowToGetToken
 	tools := &mcp.Handlers{}
 	api, err := s.gateway.Handler(append(slices.Concat(s.bridgeRoutes(), s.senderRoutes()),
-		system.Handlers{DB: s.db},
+		s.systemRoutes(),
 		console.Handlers{Tokens: s.tokens},
 		embeddings.New(s.stopping, s.encoders, s.bridge.profiles, s.bridge.engine),
 		tools,
@@ -72,4 +72,8 @@ func (s *server) bridgeRoutes() []gateway.Routes {
 		},
 		admin.Handlers{DB: s.db, Tokens: s.tokens, Engine: b.engine, Prober: b.prober, Profiles: b.profiles, Stop: s.stop},
 	}
+}
+
+func (s *server) systemRoutes() system.Handlers {
+	return system.Handlers{DB: s.db, CheckLease: s.bridge.engine.CheckLease}
 }

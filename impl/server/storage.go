@@ -37,6 +37,9 @@ func openStorage(ctx context.Context, cfg config.Config) (_ *storage, err error)
 	if err := datadir.CheckNotMoved(cfg); err != nil {
 		return nil, err
 	}
+	if err := datadir.CheckArrived(ctx, cfg); err != nil {
+		return nil, err
+	}
 	if cfg.Database == "" {
 		if err := models.ReleaseReserve(datadir.Source(cfg)); err != nil {
 			return nil, err
@@ -52,7 +55,11 @@ func openStorage(ctx context.Context, cfg config.Config) (_ *storage, err error)
 		return nil, err
 	}
 	s.tokens = access.NewTokens(s.db, s.key)
-	return s, s.tokens.InstallOwner(ctx, filepath.Join(cfg.DataDir, ownerTokenFile), cfg.NodeName())
+	err = s.tokens.InstallOwner(ctx, filepath.Join(cfg.DataDir, ownerTokenFile), cfg.NodeName(), datadir.FormerNode(cfg))
+	if err != nil {
+		return nil, err
+	}
+	return s, datadir.NoteNode(cfg)
 }
 
 func (s *storage) close() (err error) {

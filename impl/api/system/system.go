@@ -18,7 +18,11 @@ import (
 )
 
 // Handlers implements the tag's generated interface.
-type Handlers struct{ DB *models.DB }
+type Handlers struct {
+	DB *models.DB
+	// CheckLease fails while this node may run no jobs.
+	CheckLease func() error
+}
 
 // Register adds the tag's routes.
 func (h Handlers) Register(router gin.IRouter) {
@@ -31,13 +35,13 @@ func (Handlers) GetHealth(context.Context, systemapi.GetHealthRequestObject) (sy
 	return systemapi.GetHealth200JSONResponse{Status: api.HealthStatusOk}, nil
 }
 
-// GetReadiness asks whether the database answers and has room.
+// GetReadiness asks whether the database answers and has room, and whether this node may run jobs.
 func (h Handlers) GetReadiness(
 	ctx context.Context, _ systemapi.GetReadinessRequestObject,
 ) (systemapi.GetReadinessResponseObject, error) {
 	err := h.DB.CheckReady(ctx)
 	if err == nil {
-		return systemapi.GetReadiness200JSONResponse{Status: api.HealthStatusOk}, nil
+		return systemapi.GetReadiness200JSONResponse{Status: api.HealthStatusOk}, h.CheckLease()
 	}
 	message := "The database does not answer."
 	if errors.Is(err, models.ErrDiskFull) {

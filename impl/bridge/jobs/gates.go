@@ -110,9 +110,8 @@ func (g *Gates) admitCall(tx *models.Tx, call routing) error {
 	if !e.open.Load() {
 		return refusal(codeStopping, messageStopping)
 	}
-	if !e.node.holdsLease() {
-		return problem.New(http.StatusServiceUnavailable, "node_not_ready",
-			"This node holds no lease on its name just now. Try again in a moment.")
+	if err := e.CheckLease(); err != nil {
+		return err
 	}
 	set, err := g.load(tx.DB)
 	if err != nil {

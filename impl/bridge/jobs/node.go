@@ -27,11 +27,6 @@ type node struct {
 	expiry *time.Timer
 }
 
-const leasePrefix = "node "
-
-// nodeIsAlive is the condition that a job's node holds its lease.
-const nodeIsAlive = "'" + leasePrefix + "' || node IN " + models.LiveLeases
-
 func newNode(e *Engine) *node {
 	n := &node{engine: e, name: e.cfg.NodeName()}
 	n.expiry = time.AfterFunc(models.LeaseTime, func() {
@@ -55,7 +50,7 @@ func (n *node) join(tx *models.Tx) error {
 	if !n.engine.db.Shared() {
 		return nil
 	}
-	if err := tx.BreakLease(leasePrefix + n.name); err != nil {
+	if err := tx.BreakLease(models.NodeLease + n.name); err != nil {
 		return err
 	}
 	return n.renewLease(tx)
@@ -64,14 +59,14 @@ func (n *node) join(tx *models.Tx) error {
 // leave gives the lease back, so that no other node has to wait for it to end.
 func (n *node) leave() {
 	if n.expiry.Stop() {
-		_ = n.engine.db.ReturnLease(leasePrefix + n.name) // it ends by itself too
+		_ = n.engine.db.ReturnLease(models.NodeLease + n.name) // it ends by itself too
 	}
 }
 
 func (n *node) renewLease(tx *models.Tx) error {
 	// This is counted from before the database's own expiry, so that the lease ends here first.
 	until := time.Now().Add(models.LeaseTime)
-	held, err := tx.TakeLease(leasePrefix + n.name)
+	held, err := tx.TakeLease(models.NodeLease + n.name)
 	if err != nil {
 		return err
 	}
@@ -93,6 +88,15 @@ func (n *node) holdsLease() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return !n.engine.db.Shared() || time.Until(n.leasedUntil) > 0
+}
+
+// CheckLease refuses work while this node does not hold the lease on its name.
+func (e *Engine) CheckLease() error {
+	if e.node.holdsLease() {
+		return nil
+	}
+	return problem.New(http.StatusServiceUnavailable, "node_not_ready", "This node holds no lease on its name just now. "+
+		"Try again in a moment. If it lasts, another server has the same name: give each its own `node`.")
 }
 
 // recover puts right what this node's last process left. It never runs an interrupted job again, since its tools may
@@ -140,13 +144,13 @@ func (n *node) sweep(tx *models.Tx) error {
 	if !n.engine.db.Shared() || !n.holdsLease() {
 		return nil
 	}
-	err := each(tx.Where(isLiveOnWorker+" AND NOT "+nodeIsAlive), func(job *models.Job) error {
+	err := each(tx.Where(isLiveOnWorker+" AND NOT "+models.NodeIsAlive), func(job *models.Job) error {
 		return n.engine.endLost(tx, job, lostNodeMessage(job.Node))
 	})
 	if err != nil {
 		return err
 	}
-	if err := n.cancelCalls(tx, tx.Where("NOT "+nodeIsAlive)); err != nil {
+	if err := n.cancelCalls(tx, tx.Where("NOT "+models.NodeIsAlive)); err != nil {
 		return err
 	}
 	if err := n.resumeAfterShutdown(tx); err != nil {
@@ -255,7 +259,7 @@ func (n *node) isGone(db *gorm.DB, job *models.Job) (bool, error) {
 		return false, nil
 	}
 	var alive int64
-	err := db.Model(&models.Job{}).Where("id = ? AND "+nodeIsAlive, job.ID).Count(&alive).Error
+	err := db.Model(&models.Job{}).Where("id = ? AND "+models.NodeIsAlive, job.ID).Count(&alive).Error
 	return alive == 0, err
 }
 

@@ -100,7 +100,7 @@ func (h *Hooks) secretFor(tx *models.Tx, name string, given api.InboxHookRequest
 		secret = webhook.NewSecret()
 	default:
 		if secret, err = h.Key.Open(stored[0].SealedSecret); err != nil {
-			return "", err
+			return "", problem.Invalid("The hook's secret was sealed under an earlier secret key. Give secret or new_secret.")
 		}
 	}
 	switch {

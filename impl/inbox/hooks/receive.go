@@ -52,7 +52,8 @@ func (h *Hooks) Receive(
 func (h *Hooks) verify(hook models.InboxHook, headers api.ReceiveHookParams, body []byte) (deliveryID string, err error) {
 	secret, err := h.Key.Open(hook.SealedSecret)
 	if err != nil {
-		return "", err
+		return "", problem.New(http.StatusServiceUnavailable, "hook_needs_secret",
+			"The site's secret key has changed, so its owner must give this hook a new secret.")
 	}
 	if hook.Signature == string(api.InboxHookSignatureGithub) {
 		deliveryID = valueOf(headers.XGitHubDelivery)

@@ -31,12 +31,13 @@ func Backup(ctx context.Context, cfg config.Config, path string) error {
 	if exists(path) {
 		return fmt.Errorf("%s exists already: choose another name", path)
 	}
+	removeAbandoned(filepath.Dir(path))
 	// The snapshot is made beside the backup, so that it cannot fill the server's disk if that is another.
-	staged, err := os.MkdirTemp(filepath.Dir(path), ".backup")
+	staged, remove, err := newStaging(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(staged)
+	defer remove()
 	if err := stageKeys(ctx, cfg, staged); err != nil {
 		return err
 	}
@@ -69,10 +70,14 @@ func stageKeys(ctx context.Context, cfg config.Config, staged string) error {
 	if err != nil {
 		return fmt.Errorf("%w: start the server, which makes a new one", err)
 	}
-	if err := os.WriteFile(filepath.Join(staged, SecretKeyFile), []byte(key+"\n"), 0o600); err != nil {
+	if err := stageKey(staged, key); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(staged, OwnerTokenFile), []byte(token+"\n"), 0o600)
+}
+
+func stageKey(staged, key string) error {
+	return renameio.WriteFile(filepath.Join(staged, SecretKeyFile), []byte(key+"\n"), 0o600, renameio.WithTempDir(staged))
 }
 
 func pack(out io.Writer, folder string) error {

@@ -20,10 +20,12 @@ const (
 	OwnerTokenFile = "owner.token"
 	// movedFile exists when the folder's data is in PostgreSQL, and names that database.
 	movedFile = "moved-to-postgres"
-	lockFile  = "server.lock"
+	// nodeFile has the name under which the folder was last used on PostgreSQL.
+	nodeFile = "node"
+	lockFile = "server.lock"
 )
 
-// Lock keeps every other server out of the folder, until unlock.
+// Lock keeps every other server out of the folder, until unlock. It removes what a killed restore has left.
 func Lock(dir string) (unlock func() error, err error) {
 	lock := flock.New(filepath.Join(dir, lockFile))
 	locked, err := lock.TryLock()
@@ -33,6 +35,7 @@ func Lock(dir string) (unlock func() error, err error) {
 	if !locked {
 		return nil, fmt.Errorf("a Switchboard server is already using %s: stop it, or choose another --data-dir", dir)
 	}
+	removeAbandoned(dir)
 	return lock.Unlock, nil
 }
 

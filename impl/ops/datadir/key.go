@@ -38,11 +38,27 @@ func SecretKey(ctx context.Context, cfg config.Config, db *models.DB) (key *secr
 		}
 		return tx.Create(&models.KeyCheck{Fingerprint: key.Fingerprint()}).Error
 	})
+	return key, withKeyAdvice(err)
+}
+
+// CheckSecretKey gives the refusal that SecretKey would, and changes nothing.
+func CheckSecretKey(cfg config.Config, check models.KeyCheck) error {
+	if check.Fingerprint == nil {
+		return nil
+	}
+	text, err := serverKey(cfg, false)
+	if err == nil {
+		_, err = openKey(text, check)
+	}
+	return withKeyAdvice(err)
+}
+
+func withKeyAdvice(err error) error {
 	if errors.Is(err, errOtherKey) || errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%w: set secret_key to the secret key that the database was first used with, which is in "+
+		return fmt.Errorf("%w: set secret_key to the secret key that the database was first used with, which is in "+
 			"that server's config or in %s in its data folder", err, SecretKeyFile)
 	}
-	return key, err
+	return err
 }
 
 // serverKey generates a key only for a new database. A database that has been used would refuse it.

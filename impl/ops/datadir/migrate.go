@@ -60,6 +60,9 @@ func Migrate(
 		}
 		return nil, fmt.Errorf("nothing was copied: %w", err)
 	}
+	if err := NoteNode(cfg); err != nil {
+		return nil, fmt.Errorf("everything was copied: %w", err)
+	}
 	if err := transfer.To.IndexMessages(ctx); err != nil {
 		return nil, fmt.Errorf("everything was copied, and the server will finish the search index: %w", err)
 	}

@@ -48,6 +48,21 @@ func CheckNotMoved(cfg config.Config) error {
 		cfg.DataDir, target, filepath.Join(cfg.DataDir, movedFile))
 }
 
+// CheckArrived refuses an unused PostgreSQL database for a folder whose SQLite data is marked as moved. A server would
+// start there with nothing, and the data could then no longer be moved to it.
+func CheckArrived(ctx context.Context, cfg config.Config) error {
+	target := movedTo(cfg.DataDir)
+	if cfg.Database == "" || target == "" || !exists(filepath.Join(cfg.DataDir, DatabaseFile)) {
+		return nil
+	}
+	if used, err := models.IsUsed(ctx, cfg.Database); err != nil || used {
+		return err
+	}
+	return fmt.Errorf("%s is empty, and the data of %s should be in %s: correct `database` or, if the move was cut short, "+
+		"run `switchboard migrate` again. To start with nothing, delete %s",
+		describePostgres(cfg.Database), cfg.DataDir, target, filepath.Join(cfg.DataDir, movedFile))
+}
+
 // NoteDatabase marks the folder of a server that runs on PostgreSQL, unless the folder also has a SQLite database with
 // other data of its own.
 func NoteDatabase(ctx context.Context, cfg config.Config, db *models.DB) error {
@@ -61,7 +76,7 @@ func NoteDatabase(ctx context.Context, cfg config.Config, db *models.DB) error {
 	return markMoved(cfg.DataDir, cfg.Database)
 }
 
-// isCopyOf reports whether a database began as a copy of a SQLite file. Then both have the same first token, made at the
+// isCopyOf reports whether a database and a SQLite file began as one. Then both have the same first token, made at the
 // same moment.
 func isCopyOf(ctx context.Context, db *models.DB, file string) bool {
 	original, err := models.OpenWithoutMigrating(ctx, file)

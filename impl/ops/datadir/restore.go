@@ -39,15 +39,15 @@ func Restore(ctx context.Context, cfg config.Config, path string, replace bool) 
 	if !replace && (exists(Source(cfg)) || movedTo(cfg.DataDir) != "") {
 		return restored, fmt.Errorf("%s has a database already: add --replace, or choose another --data-dir", cfg.DataDir)
 	}
-	staged, err := os.MkdirTemp(cfg.DataDir, ".restore")
+	staged, remove, err := newStaging(cfg.DataDir)
 	if err != nil {
 		return restored, err
 	}
-	defer os.RemoveAll(staged)
-	if err := stageBackup(ctx, cfg, path, staged); err != nil {
+	defer remove()
+	if err := stageBackup(ctx, path, staged); err != nil {
 		return restored, fmt.Errorf("%s cannot be restored: %w", path, err)
 	}
-	if restored.Notes, err = catchUp(ctx, filepath.Join(staged, DatabaseFile), cfg.DataDir); err != nil {
+	if restored.Notes, err = catchUp(ctx, cfg, staged); err != nil {
 		return restored, fmt.Errorf("%s cannot be restored: %w", path, err)
 	}
 	if restored.Earlier, err = setAside(cfg.DataDir); err != nil {
@@ -66,7 +66,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func stageBackup(ctx context.Context, cfg config.Config, path, staged string) error {
+func stageBackup(ctx context.Context, path, staged string) error {
 	if err := unpack(path, staged); err != nil {
 		return err
 	}
@@ -78,9 +78,6 @@ func stageBackup(ctx context.Context, cfg config.Config, path, staged string) er
 	key, err := secret.Read(filepath.Join(staged, SecretKeyFile))
 	if err != nil {
 		return err
-	}
-	if cfg.SecretKey != "" && cfg.SecretKey != key {
-		return errors.New("the configured secret_key is not the backup's: take it out of the configuration")
 	}
 	database := filepath.Join(staged, DatabaseFile)
 	if err := models.Verify(ctx, database); err != nil {

@@ -2,7 +2,9 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,9 +12,6 @@ import (
 	"os"
 	"syscall"
 	"time"
-
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/switchboard/switchboard/gen/client"
 	"github.com/switchboard/switchboard/impl/bridge/profile"
@@ -61,6 +60,11 @@ func (d Doctor) Run(ctx context.Context) {
 		"Correct it. `switchboard init --print` shows an example.") {
 		return
 	}
+	for _, name := range cfg.UnknownVariables(os.Environ()) {
+		d.tell("config", Warn, "%s %s.", name, config.UnknownVariable)
+	}
+	d.checkCertificate("tls", cfg.TLS)
+	d.checkCertificate("public_tls", cfg.PublicTLS)
 	d.checkDatabase(ctx, cfg)
 	profiles, err := d.checkCLIs(ctx, cfg)
 	if err != nil {
@@ -92,30 +96,42 @@ func (d Doctor) judge(check, passed string, err error, remedy string) bool {
 
 // checkDatabase never migrates, since an older server may be using it.
 func (d Doctor) checkDatabase(ctx context.Context, cfg config.Config) {
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := cmp.Or(datadir.CheckNotMoved(cfg), datadir.CheckArrived(limited, cfg)); err != nil {
+		d.tell("database", Fail, "%v", err)
+		return
+	}
 	source := datadir.Source(cfg)
 	if models.IsPostgres(source) {
-		d.judge("database", "PostgreSQL takes the login", reachPostgres(ctx, source),
-			"Check the key database, and that PostgreSQL is running.")
-	} else if _, err := os.Stat(source); errors.Is(err, fs.ErrNotExist) {
+		check, err := models.ReadKeyCheck(limited, source)
+		if d.judge("database", "PostgreSQL takes the login", err, "Check the key database, and that PostgreSQL is running.") {
+			d.checkKey(cfg, check)
+		}
+		return
+	}
+	switch info, err := os.Stat(source); {
+	case errors.Is(err, fs.ErrNotExist):
 		d.tell("database", OK, "SQLite; the first start will create it")
-	} else {
-		d.judge("database", "SQLite; every page is sound", models.Verify(ctx, source),
-			"If "+source+" is damaged, restore a backup.")
+	case err == nil && info.Size() == 0:
+		d.tell("database", Warn, "%s is empty, so the server will start with nothing. If it held data, restore a backup.", source)
+	case d.judge("database", "SQLite; every page is sound", models.Verify(ctx, source), "If "+source+" is damaged, restore a backup."):
+		check, _ := models.ReadKeyCheck(ctx, source) // a file without its tables will take any key
+		d.checkKey(cfg, check)
 	}
 }
 
-func reachPostgres(ctx context.Context, source string) error {
-	pool, err := pgxpool.ParseConfig(source)
-	if err != nil { // it may quote the password
-		return errors.New("the URL cannot be used: write it as postgres://user:password@host:5432/name")
+func (d Doctor) checkKey(cfg config.Config, check models.KeyCheck) {
+	if err := datadir.CheckSecretKey(cfg, check); err != nil {
+		d.tell("secret key", Fail, "%v", err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	connection, err := pgx.ConnectConfig(ctx, pool.ConnConfig)
-	if err != nil {
-		return err
+}
+
+func (d Doctor) checkCertificate(key string, files config.TLS) {
+	if files.CertFile != "" {
+		_, err := tls.LoadX509KeyPair(files.CertFile, files.KeyFile)
+		d.judge(key, "the certificate and its key can be read", err, "Check "+key+".cert_file and key_file.")
 	}
-	return connection.Close(ctx)
 }
 
 // checkCLIs probes each profile's worker, and returns the profiles, which are closed by then.

@@ -13,9 +13,10 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// InstallOwner makes the token in the file at path the owner's, in place of any that this node had before.
+// InstallOwner makes the token in the file at path the owner's, in place of any that this node had before, also
+// under a former name. If a running node has that name, this one's folder is a copy of that one's, whose token stays.
 // It writes a new one when the file is missing, or holds one that has been revoked.
-func (t *Tokens) InstallOwner(ctx context.Context, path, node string) error {
+func (t *Tokens) InstallOwner(ctx context.Context, path, node, formerNode string) error {
 	token, err := t.ownerToken(ctx, path)
 	if err != nil {
 		return err
@@ -29,7 +30,11 @@ func (t *Tokens) InstallOwner(ctx context.Context, path, node string) error {
 			return err
 		}
 		tx.PublishToOthers(topicRevoked, OwnerID)
-		return tx.Model(&models.Token{}).Where("principal = ? AND node = ? AND hash <> ?", OwnerID, node, row.Hash).
+		ours := tx.Where("node = ?", node)
+		if formerNode != "" {
+			ours = ours.Or("node = ? AND NOT "+models.NodeIsAlive, formerNode)
+		}
+		return tx.Model(&models.Token{}).Where("principal = ? AND hash <> ?", OwnerID, row.Hash).Where(ours).
 			Update("revoked", true).Error
 	})
 }

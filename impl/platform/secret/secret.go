@@ -10,7 +10,7 @@ import (
 )
 
 // ErrWrongKey means that a value was sealed under another secret key, or damaged.
-var ErrWrongKey = errors.New("a stored secret does not open with this secret_key: restore the key that it was sealed under")
+var ErrWrongKey = errors.New("a stored secret was sealed under an earlier secret key, and must be replaced")
 
 // Key is the server's secret key.
 type Key struct {

@@ -116,7 +116,8 @@ var (
 	saysNoModel    = regexp.MustCompile(
 		`(?i)model_not_found|model is not supported|model identifier is invalid|invalid model|issue with the selected model`)
 	saysBadKey = regexp.MustCompile(
-		`(?i)invalid_api_key|\b(pass a valid|invalid|incorrect|missing|no) (x-)?api[ -]key|api key (is )?(invalid|missing|not valid|expired)`)
+		`(?i)invalid_api_key|\b(pass a valid|invalid|incorrect|missing|no) (x-)?api[ -]key|` +
+			`api key (is )?(invalid|missing|not valid|expired)`)
 	saysBadCertificate = regexp.MustCompile(`(?i)certificate`)
 	saysNoConnection   = regexp.MustCompile(`(?i)connect|stream|socket|network|timed? ?out|overloaded|sending request|` +
 		`discovery failed|high demand|at capacity|server error|try again|retry|\bE(CONN|PIPE|NOTFOUND|AI_AGAIN)`)

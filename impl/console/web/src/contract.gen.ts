@@ -33,7 +33,7 @@ export interface paths {
         };
         /**
          * Check that requests are served
-         * @description 200 while the database answers and its disk has room, with or without a CLI; otherwise 503.
+         * @description 200 while the database answers, its disk has room and this node holds its name, with or without a CLI; otherwise 503.
          */
         get: operations["getReadiness"];
         put?: never;
