@@ -138,3 +138,17 @@ func TestAThreadIsContinuedOnlyByItsPrincipal(t *testing.T) {
 	assert.Equal(t, []string{"weigh"}, model.Last().ToolNames())
 	assert.Equal(t, "12 kg", model.Last().Last().Results[0].Text)
 }
+
+func TestARepeatedRequestDoesNotBringBackADeletedResponse(t *testing.T) {
+	t.Parallel()
+	b, model := serveScript(t, fakemodel.Always(fakemodel.Say("Oslo.")))
+	create := func() string {
+		reply := b.Do(b.OwnerToken, "POST", responses, harness.JSON(question(responses, "Which city?")), "Idempotency-Key", "once")
+		return harness.Decode[api.ModelResponse](t, reply, 200).ID
+	}
+	id := create()
+	require.Equal(t, 200, b.Do(b.OwnerToken, "DELETE", responses+"/"+id, "").Status)
+	assert.Equal(t, id, create())
+	b.get(responses+"/"+id).Refused(t, 404, "not_found")
+	assert.Len(t, model.Requests(), 1)
+}

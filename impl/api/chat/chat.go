@@ -47,6 +47,8 @@ type call struct {
 	streaming bool
 	// imageRevision must be the profile's verified one, if it is set.
 	imageRevision string
+	// made is the job's Spec.Made.
+	made func(*models.Tx, *models.Job) error
 
 	// operation, key and body make a repeated call find its first job.
 	operation string
@@ -70,7 +72,7 @@ func (h Handlers) submit(ctx context.Context, c call) (*accepted, error) {
 		return nil, err
 	}
 	c.Request.Model = native
-	spec := jobs.Spec{Principal: caller, Profile: target.Name, Model: c.model, Streaming: c.streaming}
+	spec := jobs.Spec{Principal: caller, Profile: target.Name, Model: c.model, Streaming: c.streaming, Made: c.made}
 	if err := shape(&spec, c.Request, c.options); err != nil {
 		return nil, err
 	}

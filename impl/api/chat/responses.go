@@ -26,19 +26,13 @@ func (h Handlers) CreateResponse(
 	}
 	ticket, err := h.submit(ctx, call{
 		Decoded: decoded, model: body.Model, options: api.BridgeOptions{Background: body.Background}, streaming: body.Stream,
-		operation: "createResponse", key: request.Params.IdempotencyKey, body: body,
+		operation: "createResponse", key: request.Params.IdempotencyKey, body: body, made: responses.Saver(body),
 	})
 	if err != nil {
 		return nil, err
 	}
 	response := responses.New(ticket.Job, body, decoded.Request)
 	*body = api.ResponseRequest{Stream: body.Stream, Background: body.Background}
-	if response.IsStored { // while the model is already at work
-		if err := h.responses().Save(ctx, response); err != nil {
-			ticket.Close()
-			return nil, err
-		}
-	}
 
 	headers := chatapi.CreateResponse200ResponseHeaders{XBridgeJobID: ticket.Job.ID}
 	switch {

@@ -58,6 +58,8 @@ type Spec struct {
 
 	// Check may refuse a new job. It is not asked about one that an idempotency key has made before.
 	Check func(*models.Tx) error
+	// Made, if set, stores what belongs to a new job, in the same commit.
+	Made func(*models.Tx, *models.Job) error
 }
 
 // Prepared is a Spec that has passed every check that needs no database.

@@ -28,7 +28,10 @@ func (e *Engine) Submit(ctx context.Context, spec Spec, key idempotency.Key) (*T
 			if ticket.Job, err = e.admit(tx, prepared); err != nil {
 				return "", err
 			}
-			return ticket.Job.ID, nil
+			if spec.Made != nil {
+				err = spec.Made(tx, ticket.Job)
+			}
+			return ticket.Job.ID, err
 		})
 		if err != nil {
 			return err

@@ -63,8 +63,8 @@ func Decode(ctx context.Context, body *api.ResponseRequest, store Store) (*diale
 	return &d.Decoded, nil
 }
 
-// Stores reports whether the response is to be stored, which is the default.
-func Stores(body *api.ResponseRequest) bool { return body.Store == nil || *body.Store }
+// stores reports whether the response is to be stored, which is the default.
+func stores(body *api.ResponseRequest) bool { return body.Store == nil || *body.Store }
 
 func refuseUnsupported(body *api.ResponseRequest) error {
 	switch {
@@ -74,7 +74,7 @@ func refuseUnsupported(body *api.ResponseRequest) error {
 		return dialect.Unsupported("conversation: there is no Conversations API here. Use previous_response_id.")
 	case dialect.Given(body.Prompt) != nil:
 		return dialect.Unsupported("prompt: there are no stored prompts here. Send its text as instructions.")
-	case body.Background && !Stores(body):
+	case body.Background && !stores(body):
 		return problem.Invalid("store: a background response must be stored, or nobody could read it.")
 	}
 	return nil

@@ -21,10 +21,12 @@ type Response struct {
 // New is the response to a request that has just been submitted.
 func New(job *models.Job, body *api.ResponseRequest, request turn.Request) *Response {
 	request.Messages = nil // a response does not show them, and they may be large
-	return &Response{Job: job, Request: request, IsStored: Stores(body), Stored: models.StoredResponse{
-		JobID: job.ID, PreviousID: body.PreviousResponseID, HasInstructions: body.Instructions != "",
-		Metadata: body.Metadata,
-	}}
+	return &Response{Job: job, Request: request, IsStored: stores(body), Stored: rowOf(body)}
+}
+
+// rowOf is what a response shows of its request and its job does not keep. It has no JobID.
+func rowOf(body *api.ResponseRequest) models.StoredResponse {
+	return models.StoredResponse{PreviousID: body.PreviousResponseID, HasInstructions: body.Instructions != "", Metadata: body.Metadata}
 }
 
 // Whole renders the response with its answer.

@@ -10,6 +10,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/api/chat/dialect"
 	"github.com/switchboard/switchboard/impl/bridge/jobs"
 	"github.com/switchboard/switchboard/impl/bridge/turn"
@@ -40,9 +41,17 @@ type Store struct {
 	Engine *jobs.Engine
 }
 
-// Save stores a response, unless a repeated request has done so already.
-func (s Store) Save(ctx context.Context, r *Response) error {
-	return s.DB.Write(ctx, func(tx *models.Tx) error { return models.InsertMissing(tx, []models.StoredResponse{r.Stored}) })
+// Saver returns what stores a request's response along with its job, or nil if the request wants none stored. A repeat of
+// the request makes no job, and so does not bring back a response that has been deleted.
+func Saver(body *api.ResponseRequest) func(*models.Tx, *models.Job) error {
+	if !stores(body) {
+		return nil
+	}
+	row := rowOf(body)
+	return func(tx *models.Tx, job *models.Job) error {
+		row.JobID = job.ID
+		return tx.Create(&row).Error
+	}
 }
 
 // Load returns a response with its request.
