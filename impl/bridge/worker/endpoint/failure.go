@@ -22,7 +22,10 @@ import (
 
 // wording says for each failure what the server did, and what to do.
 var wording = map[turn.FailureCode]struct{ what, remedy string }{
-	turn.FailCLIError:      {"is not an OpenAI-compatible API that can be used", "Check {profile}.base_url, which usually ends in /v1."},
+	turn.FailCLIError: {
+		"is not an OpenAI-compatible API that can be used",
+		"Check {profile}.base_url, which usually ends in /v1, and that the server lets this account and machine in.",
+	},
 	turn.FailCLIHung:       {"did not respond", "If its model is slow to load or to begin, raise {profile}.stall_timeout."},
 	turn.FailSignedOut:     {"wants a key, or refused this one", "Set {profile}.api_key."},
 	turn.FailQuota:         {"says that the account's quota or credit is used up", "Add credit, or use another profile."},

@@ -91,6 +91,8 @@ func TestARefusalIsNamedByWhatItMeans(t *testing.T) {
 		{400, saying("The tool's schema is missing api_key."), turn.FailRejected, "schema"},
 		{403, saying("Key limit exceeded (total limit)."), turn.FailQuota, "total limit"},
 		{403, saying("This key is disabled."), turn.FailSignedOut, "disabled"},
+		{403, saying("Country, region, or territory not supported"), turn.FailCLIError, "region"},
+		{403, saying("a/b requires moderation. Your input was flagged."), turn.FailRejected, "flagged"},
 		{404, saying("No endpoints found that support tool use."), turn.FailRejected, "tool use"},
 		{404, saying("No endpoints found for a/b:free."), turn.FailModelNotFound, "a/b:free"},
 		{200, `{"error": {"message": "Slow down.", "code": 429}}`, turn.FailRateLimited, "Slow down."},

@@ -118,6 +118,7 @@ var (
 	saysBadKey = regexp.MustCompile(
 		`(?i)invalid_api_key|\b(pass a valid|invalid|incorrect|missing|no) (x-)?api[ -]key|` +
 			`api key (is )?(invalid|missing|not valid|expired)`)
+	saysModerated      = regexp.MustCompile(`(?i)flagged|moderation|guardrail|safety|(content|usage).?(policy|filter)`)
 	saysBadCertificate = regexp.MustCompile(`(?i)certificate`)
 	saysNoConnection   = regexp.MustCompile(`(?i)connect|stream|socket|network|timed? ?out|overloaded|sending request|` +
 		`discovery failed|high demand|at capacity|server error|try again|retry|\bE(CONN|PIPE|NOTFOUND|AI_AGAIN)`)
@@ -149,7 +150,8 @@ func Classify(status int, text string) turn.FailureCode {
 	case status == http.StatusTooManyRequests:
 		return turn.FailRateLimited
 	case status == http.StatusNotImplemented, status == http.StatusHTTPVersionNotSupported,
-		status == http.StatusProxyAuthRequired:
+		status == http.StatusProxyAuthRequired,
+		status == http.StatusForbidden && !saysModerated.MatchString(text): // it is of the account, the region or a proxy
 		return turn.FailCLIError
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
 		return turn.FailProvider
