@@ -206,3 +206,13 @@ func TestAStandardWebhookBecomesAMailedMessageOnce(t *testing.T) {
 	assert.Equal(t, "[billing] invoice.failed", smtp.await("billing@example.com", "9007199254740993").GetHeader("Subject"))
 	assert.Len(t, s.open(), 1)
 }
+
+func TestAnActionIsNotDeletedFromUnderItsHook(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	s.putHook("github", api.InboxHookRequest{Action: "billing", Signature: api.InboxHookSignatureGithub})
+	refused(s.Owner().DeleteInboxActionWithResponse(t.Context(), "Billing")).with(t, http.StatusConflict, "The hook github")
+	refused(s.importYAML("actions: {}", true)).with(t, http.StatusConflict, "action_in_use")
+	assert.Equal(t, billing.Email, s.action("billing").Email)
+	ok(s.Owner().DeleteInboxActionWithResponse(t.Context(), "quote")).in(t)
+}

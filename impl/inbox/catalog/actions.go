@@ -154,7 +154,25 @@ func deleteAllBut(tx *models.Tx, kept []models.InboxAction) (deleted []string, e
 			deleted = append(deleted, name)
 		}
 	}
+	if err := checkNoHookNames(tx, deleted...); err != nil {
+		return nil, err
+	}
 	return deleted, tx.Delete(&models.InboxAction{}, "name IN ?", deleted).Error
+}
+
+// checkNoHookNames refuses to delete actions that a hook sends its messages to, since those would then go to the wrong people.
+func checkNoHookNames(tx *models.Tx, actions ...string) error {
+	var hooks []models.InboxHook
+	if err := tx.Order("name").Find(&hooks).Error; err != nil {
+		return err
+	}
+	for _, hook := range hooks {
+		if slices.ContainsFunc(actions, func(name string) bool { return strings.EqualFold(name, hook.Action) }) {
+			return problem.New(http.StatusConflict, "action_in_use",
+				"The hook %s sends its messages to %s. Give it another action, or delete it, first.", hook.Name, hook.Action)
+		}
+	}
+	return nil
 }
 
 // checkAllActions holds the actions as a whole to their limits.
@@ -191,7 +209,7 @@ func (c *Catalog) DeleteAction(ctx context.Context, name string) error {
 		if result.RowsAffected == 0 {
 			return problem.NotFound("action")
 		}
-		return nil
+		return checkNoHookNames(tx, name)
 	})
 }
 
