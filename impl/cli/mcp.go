@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,8 +49,8 @@ The sets of tools:
 				}
 				defer stop()
 			}
-			if err := server.Run(command.Context(), &protocol.StdioTransport{}); command.Context().Err() == nil {
-				return err
+			if err := server.Run(command.Context(), &protocol.StdioTransport{}); err != nil && command.Context().Err() == nil {
+				return fmt.Errorf("the MCP session on stdin and stdout, which takes one JSON message on each line, broke off: %w", err)
 			}
 			return nil
 		},

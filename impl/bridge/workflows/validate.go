@@ -145,9 +145,12 @@ func checkScript(step models.Step, inputs, done []string) error {
 		return InvalidTemplate("Step %s has a command that sh cannot read: %v. For bash, write bash -c '…'.", step.ID, err)
 	}
 	known := variableNames(inputs, done)
-	if len(slices.Compact(slices.Sorted(slices.Values(known)))) < len(known) {
-		return InvalidTemplate("Step %s would get two values under one name, among %s. Rename an input or a step.",
-			step.ID, strings.Join(known, ", "))
+	sources := slices.Concat(inputs, done)
+	for i, name := range known {
+		if first := slices.Index(known, name); first < i {
+			return InvalidTemplate("Step %s would get both %s and %s under one name, $%s. Rename one of them.",
+				step.ID, sources[first], sources[i], name)
+		}
 	}
 	for _, set := range assignment.FindAllStringSubmatch(script, -1) {
 		known = append(known, set[1])
