@@ -12,16 +12,15 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/inbox/delivery"
-	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/models"
 )
 
 // A backup does not know what has happened since it was taken. This file keeps a restored database from undoing or
-// repeating what must not be: revocations, blocks, budgets, mail that has gone, and the work of agents.
+// repeating what must not be: revocations, blocks, mail that has gone, and the work of agents.
 
-// catchUp applies what the folder's present and replaced databases know to a staged backup. It returns notes for the user.
-func catchUp(ctx context.Context, cfg config.Config, staged string) (notes []string, err error) {
-	db, err := models.Open(ctx, filepath.Join(staged, DatabaseFile))
+// catchUp applies what the folder's present and replaced databases know to a backup's. It returns notes for the user.
+func catchUp(ctx context.Context, backup, dir string) (notes []string, err error) {
+	db, err := models.Open(ctx, backup)
 	if err != nil {
 		return nil, err
 	}
@@ -32,12 +31,7 @@ func catchUp(ctx context.Context, cfg config.Config, staged string) (notes []str
 	if err != nil {
 		return nil, err
 	}
-	known, notes := readLaterDatabases(ctx, cfg.DataDir, pending)
-	ofSecrets, err := keepNewSecrets(ctx, cfg, staged, db)
-	if err != nil {
-		return nil, err
-	}
-	notes = append(notes, ofSecrets...)
+	known, notes := readLaterDatabases(ctx, dir, pending)
 	var paused int64
 	err = db.Write(ctx, func(tx *models.Tx) error {
 		if err := known.applyTo(tx); err != nil {
@@ -65,7 +59,6 @@ type laterFacts struct {
 	deliveredIDs  []string
 	mailGrants    []models.MailGrant
 	blocks        []models.InboxBlock
-	budgeted      []models.Token
 }
 
 // readLaterDatabases never fails, since a damaged database is the usual reason for a restore. Its notes say what could
@@ -94,8 +87,8 @@ func readLaterDatabases(ctx context.Context, dir string, pendingDeliveries []str
 	return known, notes
 }
 
-// read adds what one database knows. Only the newest has the refresh tokens that still work, and the blocks and
-// budgets that still stand.
+// read adds what one database knows. Only the newest has the refresh tokens that still work, and the blocks that
+// still stand.
 func (f *laterFacts) read(ctx context.Context, file string, pendingDeliveries []string, newest bool) error {
 	db, err := models.OpenWithoutMigrating(ctx, file)
 	if err != nil {
@@ -121,11 +114,6 @@ func (f *laterFacts) read(ctx context.Context, file string, pendingDeliveries []
 			return err
 		}
 	}
-	if newest && db.Read(ctx).Migrator().HasColumn(&models.Token{}, "budget_per") {
-		if err := db.Read(ctx).Find(&f.budgeted, "budget_per <> '' AND NOT revoked").Error; err != nil {
-			return err
-		}
-	}
 	if newest && db.Read(ctx).Migrator().HasTable(&models.MailGrant{}) {
 		return db.Read(ctx).Find(&f.mailGrants).Error
 	}
@@ -135,14 +123,6 @@ func (f *laterFacts) read(ctx context.Context, file string, pendingDeliveries []
 func (f *laterFacts) applyTo(tx *models.Tx) error {
 	for hashes := range slices.Chunk(f.revokedHashes, models.BatchSize) {
 		if err := tx.Exec("UPDATE tokens SET revoked = true, sealed = NULL WHERE hash IN ?", hashes).Error; err != nil {
-			return err
-		}
-	}
-	for _, token := range f.budgeted {
-		err := tx.Model(&models.Token{}).Where("hash = ?", token.Hash).
-			Select("budget_calls", "budget_tokens", "budget_per", "spent_calls", "spent_tokens", "spent_since").
-			Updates(models.Token{Budget: token.Budget, Spent: token.Spent}).Error
-		if err != nil {
 			return err
 		}
 	}

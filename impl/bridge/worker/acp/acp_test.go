@@ -106,6 +106,7 @@ func TestARefusalIsNamedByItsCodeOrItsWords(t *testing.T) {
 		{400, "API key not valid. Please pass a valid API key.", turn.FailSignedOut},
 		{400, "The tool's schema is missing api_key.", turn.FailRejected},
 		{429, "You have exhausted your daily quota on this model.", turn.FailQuota},
+		{403, "The caller does not have permission", turn.FailSignedOut},
 		{429, "Slow down.", turn.FailRateLimited},
 		{internalError, "Something broke.", turn.FailCLIError},
 	} {

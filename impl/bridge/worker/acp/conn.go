@@ -138,7 +138,8 @@ func refusedBy(agent *program.Program, refusal *acp.RequestError) *turn.Failure 
 	switch {
 	case saysQuota.MatchString(text):
 		return agent.Fail(turn.FailQuota, text)
-	case refusal.Code == authRequired, saysSignedOut.MatchString(text):
+	case refusal.Code == authRequired, saysSignedOut.MatchString(text),
+		status == http.StatusForbidden && program.Classify(status, text) == turn.FailCLIError:
 		return agent.Fail(turn.FailSignedOut, text)
 	default:
 		return agent.Refused(status, text)
