@@ -46,3 +46,14 @@ type SignIn struct {
 
 // KeyCheck names the secret key that the database is used with.
 type KeyCheck struct{ Fingerprint []byte }
+
+// UsedSecret is the fingerprint of a secret key or of a hook's secret that has been in use. By these a restore tells a
+// backup's secret that has been replaced since from one that is newer than the folder's.
+type UsedSecret struct {
+	Fingerprint []byte `gorm:"primaryKey"`
+}
+
+// NoteSecret adds a UsedSecret.
+func (tx *Tx) NoteSecret(fingerprint []byte) error {
+	return InsertMissing(tx, []UsedSecret{{fingerprint}})
+}

@@ -55,6 +55,9 @@ func (h *Hooks) Save(
 		if secret, err = h.secretFor(tx, hook.Name, given); err != nil {
 			return err
 		}
+		if err := tx.NoteSecret(h.Key.FingerprintOf(secret)); err != nil {
+			return err
+		}
 		hook.SealedSecret = h.Key.Seal(secret)
 		if err := tx.Save(&hook).Error; err != nil {
 			return err

@@ -12,15 +12,16 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/inbox/delivery"
+	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/models"
 )
 
 // A backup does not know what has happened since it was taken. This file keeps a restored database from undoing or
-// repeating what must not be: revocations, blocks, mail that has gone, and the work of agents.
+// repeating what must not be: revocations, new secrets, blocks, mail that has gone, and the work of agents.
 
-// catchUp applies what the folder's present and replaced databases know to a backup's. It returns notes for the user.
-func catchUp(ctx context.Context, backup, dir string) (notes []string, err error) {
-	db, err := models.Open(ctx, backup)
+// catchUp applies what the folder's present and replaced databases know to a staged backup. It returns notes for the user.
+func catchUp(ctx context.Context, cfg config.Config, staged string) (notes []string, err error) {
+	db, err := models.Open(ctx, filepath.Join(staged, DatabaseFile))
 	if err != nil {
 		return nil, err
 	}
@@ -31,12 +32,17 @@ func catchUp(ctx context.Context, backup, dir string) (notes []string, err error
 	if err != nil {
 		return nil, err
 	}
-	known, notes := readLaterDatabases(ctx, dir, pending)
+	known, notes := readLaterDatabases(ctx, cfg.DataDir, pending)
 	var paused int64
 	err = db.Write(ctx, func(tx *models.Tx) error {
 		if err := known.applyTo(tx); err != nil {
 			return err
 		}
+		ofSecrets, err := known.secrets.applyTo(tx, cfg, staged)
+		if err != nil {
+			return err
+		}
+		notes = append(notes, ofSecrets...)
 		// Sessions of the console may have been ended since, and signing in again is easy.
 		if err := tx.Exec("DELETE FROM sign_ins").Error; err != nil {
 			return err
@@ -59,12 +65,14 @@ type laterFacts struct {
 	deliveredIDs  []string
 	mailGrants    []models.MailGrant
 	blocks        []models.InboxBlock
+	secrets       folderSecrets
 }
 
 // readLaterDatabases never fails, since a damaged database is the usual reason for a restore. Its notes say what could
 // not be read.
 func readLaterDatabases(ctx context.Context, dir string, pendingDeliveries []string) (known laterFacts, notes []string) {
-	const advice = "Tokens that were revoked after the backup may work again: check `switchboard tokens list`."
+	const advice = "Tokens and hooks' secrets that were revoked or replaced after the backup may work again: " +
+		"check `switchboard tokens list` and `hooks list`."
 	folders := []string{dir}
 	entries, _ := os.ReadDir(dir) // the caller has just made a folder in it
 	for _, entry := range entries {
@@ -87,14 +95,19 @@ func readLaterDatabases(ctx context.Context, dir string, pendingDeliveries []str
 	return known, notes
 }
 
-// read adds what one database knows. Only the newest has the refresh tokens that still work, and the blocks that
-// still stand.
+// read adds what one database knows. Only the newest has the refresh tokens that still work, and the secrets and
+// blocks that still stand.
 func (f *laterFacts) read(ctx context.Context, file string, pendingDeliveries []string, newest bool) error {
 	db, err := models.OpenWithoutMigrating(ctx, file)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
+	if newest {
+		if f.secrets, err = readSecrets(db.Read(ctx)); err != nil {
+			return err
+		}
+	}
 	var revoked []string
 	if err := db.Read(ctx).Model(&models.Token{}).Where("revoked").Pluck("hash", &revoked).Error; err != nil {
 		return err

@@ -36,6 +36,9 @@ func SecretKey(ctx context.Context, cfg config.Config, db *models.DB) (key *secr
 		if check.Fingerprint != nil {
 			return nil
 		}
+		if err := tx.NoteSecret(key.Fingerprint()); err != nil {
+			return err
+		}
 		return tx.Create(&models.KeyCheck{Fingerprint: key.Fingerprint()}).Error
 	})
 	return key, withKeyAdvice(err)
@@ -43,10 +46,10 @@ func SecretKey(ctx context.Context, cfg config.Config, db *models.DB) (key *secr
 
 // CheckSecretKey gives the refusal that SecretKey would, and changes nothing.
 func CheckSecretKey(cfg config.Config, check models.KeyCheck) error {
-	if check.Fingerprint == nil {
+	text, err := serverKey(cfg, false)
+	if check.Fingerprint == nil && errors.Is(err, fs.ErrNotExist) { // the server will make one
 		return nil
 	}
-	text, err := serverKey(cfg, false)
 	if err == nil {
 		_, err = openKey(text, check)
 	}

@@ -76,7 +76,7 @@ func NoteDatabase(ctx context.Context, cfg config.Config, db *models.DB) error {
 	return markMoved(cfg.DataDir, cfg.Database)
 }
 
-// isCopyOf reports whether a database and a SQLite file began as one. Then both have the same first token, made at the
+// isCopyOf reports whether a database began as a copy of a SQLite file. Then both have the same first token, made at the
 // same moment.
 func isCopyOf(ctx context.Context, db *models.DB, file string) bool {
 	original, err := models.OpenWithoutMigrating(ctx, file)

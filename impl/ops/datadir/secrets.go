@@ -1,11 +1,13 @@
 package datadir
 
 import (
-	"context"
+	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"gorm.io/gorm"
 
 	"github.com/switchboard/switchboard/impl/platform/config"
 	"github.com/switchboard/switchboard/impl/platform/secret"
@@ -13,70 +15,88 @@ import (
 	"github.com/switchboard/switchboard/models"
 )
 
-// keepNewSecrets keeps a restore from bringing back a secret key or a hook's secret that has been replaced since the backup,
-// perhaps because it leaked. Only a later state of the backup's own database can tell of that.
-func keepNewSecrets(ctx context.Context, cfg config.Config, staged string, backup *models.DB) (notes []string, err error) {
+// folderSecrets is what the database that a restore replaces knows of secrets. One that it has used and no longer uses may
+// have leaked, and must not come back. One that it has never used is newer than its own, or has nothing to do with it.
+type folderSecrets struct {
+	used  []models.UsedSecret
+	check models.KeyCheck
+	hooks []models.InboxHook
+}
+
+// readSecrets gives nothing for a database that is older than the record of used secrets, or if it fails.
+func readSecrets(db *gorm.DB) (f folderSecrets, err error) {
+	if !db.Migrator().HasTable(&models.UsedSecret{}) {
+		return f, nil
+	}
+	if err := errors.Join(db.Find(&f.used).Error, db.Limit(1).Find(&f.check).Error, db.Find(&f.hooks).Error); err != nil {
+		return folderSecrets{}, err
+	}
+	return f, nil
+}
+
+func (f folderSecrets) hasUsed(fingerprint []byte) bool {
+	return slices.ContainsFunc(f.used, func(each models.UsedSecret) bool { return bytes.Equal(each.Fingerprint, fingerprint) })
+}
+
+// applyTo takes the replaced secrets out of a staged backup, whose database tx writes to.
+func (f folderSecrets) applyTo(tx *models.Tx, cfg config.Config, staged string) (notes []string, err error) {
 	text, err := secret.Read(filepath.Join(staged, SecretKeyFile))
 	if err != nil {
 		return nil, err
 	}
-	isLaterState := exists(Source(cfg)) && isCopyOf(ctx, backup, Source(cfg))
-	if isLaterState {
-		if present, err := usedKey(ctx, cfg); err == nil && present != text { // if it is lost, the backup's serves
-			text = present
-			notes = append(notes, "The secret key has been replaced since the backup, and stays so. "+
-				"Senders that want callbacks need new tokens.")
-		}
-	}
-	if cfg.SecretKey != "" && cfg.SecretKey != text {
-		return nil, errors.New("the configured secret_key is not the backup's: take it out of the configuration")
-	}
-	if !isLaterState {
-		return nil, nil
-	}
-	key, err := secret.NewKey(text)
+	backupKey, err := secret.NewKey(text)
 	if err != nil {
 		return nil, err
 	}
-	later, hasHooks := readHooks(ctx, Source(cfg))
-	err = backup.Write(ctx, func(tx *models.Tx) error {
-		if err := tx.Exec("UPDATE key_checks SET fingerprint = ?", key.Fingerprint()).Error; err != nil || !hasHooks {
-			return err
+	key := backupKey
+	present, presentErr := serverKey(cfg, false)
+	switch {
+	case f.hasUsed(key.Fingerprint()) && f.check.Fingerprint != nil && !bytes.Equal(f.check.Fingerprint, key.Fingerprint()):
+		if key, err = openKey(present, f.check); err != nil {
+			return nil, errors.New("its secret key has been replaced since, and the new one is not at hand: if the server's " +
+				"configuration sets secret_key, name that file with --config. If the new one is lost, restore into an empty folder")
 		}
-		ofHooks, err := keepHookSecrets(tx, key, later)
-		notes = append(notes, ofHooks...)
-		return err
-	})
-	return notes, errors.Join(err, stageKey(staged, text))
-}
-
-// readHooks reports false for a database that is damaged, or older than hooks.
-func readHooks(ctx context.Context, file string) (hooks []models.InboxHook, ok bool) {
-	db, err := models.OpenWithoutMigrating(ctx, file)
-	if err != nil {
-		return nil, false
+		err := errors.Join(tx.Exec("UPDATE key_checks SET fingerprint = ?", key.Fingerprint()).Error, stageKey(staged, present))
+		if err != nil {
+			return nil, err
+		}
+		notes = append(notes, "The secret key has been replaced since the backup, and stays so. "+
+			"Senders that want callbacks need new tokens.")
+	case cfg.SecretKey != "" && cfg.SecretKey != text:
+		return nil, errors.New("the configured secret_key is not the backup's: take it out of the configuration")
+	case presentErr == nil && present != text:
+		notes = append(notes, "The backup's secret key takes the place of another. If it is one that leaked, replace it again.")
 	}
-	defer db.Close()
-	err = db.Read(ctx).Find(&hooks).Error
-	return hooks, err == nil
+	if err := models.InsertMissing(tx, f.used); err != nil {
+		return nil, err
+	}
+	ofHooks, err := f.applyToHooks(tx, backupKey, key)
+	return append(notes, ofHooks...), err
 }
 
-// keepHookSecrets gives each hook its later secret. One that has been deleted comes back, like all else that was deleted, but
-// with a secret that nobody has.
-func keepHookSecrets(tx *models.Tx, key *secret.Key, later []models.InboxHook) (notes []string, err error) {
+// applyToHooks gives a hook whose secret has been replaced its later one. A hook that has been deleted comes back, like all
+// else that was deleted, but with a secret that nobody has.
+func (f folderSecrets) applyToHooks(tx *models.Tx, backupKey, key *secret.Key) (notes []string, err error) {
 	var hooks []models.InboxHook
 	if err := tx.Order("name").Find(&hooks).Error; err != nil {
 		return nil, err
 	}
 	for _, hook := range hooks {
-		at := slices.IndexFunc(later, func(each models.InboxHook) bool {
+		if old, err := backupKey.Open(hook.SealedSecret); key == backupKey && (err != nil || !f.hasUsed(key.FingerprintOf(old))) {
+			continue
+		}
+		at := slices.IndexFunc(f.hooks, func(each models.InboxHook) bool {
 			_, err := key.Open(each.SealedSecret)
 			return each.Name == hook.Name && err == nil
 		})
 		if at >= 0 {
-			hook.Signature, hook.SealedSecret = later[at].Signature, later[at].SealedSecret
+			hook.Signature, hook.SealedSecret = f.hooks[at].Signature, f.hooks[at].SealedSecret
 		} else {
-			hook.SealedSecret = key.Seal(webhook.NewSecret())
+			fresh := webhook.NewSecret()
+			if err := tx.NoteSecret(key.FingerprintOf(fresh)); err != nil {
+				return nil, err
+			}
+			hook.SealedSecret = key.Seal(fresh)
 			notes = append(notes, fmt.Sprintf("The hook %s has a new secret, since its old one was no longer in use. "+
 				"`switchboard hooks set %[1]s` shows it.", hook.Name))
 		}

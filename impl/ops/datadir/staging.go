@@ -3,6 +3,7 @@ package datadir
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -29,8 +30,9 @@ func removeAbandoned(parent string) {
 	entries, _ := os.ReadDir(parent) // whoever calls will meet the same error
 	for _, entry := range entries {
 		folder := filepath.Join(parent, entry.Name())
-		// The key is the first file to be staged. Without it, the folder may be about to be locked.
-		if !strings.HasPrefix(entry.Name(), stagingPrefix) || !exists(filepath.Join(folder, SecretKeyFile)) {
+		isStaged := func(name string) bool { return exists(filepath.Join(folder, name)) }
+		// A folder with nothing staged may be about to be locked.
+		if !strings.HasPrefix(entry.Name(), stagingPrefix) || !slices.ContainsFunc(backedUp, isStaged) {
 			continue
 		}
 		lock := flock.New(filepath.Join(folder, lockFile))

@@ -113,6 +113,7 @@ func (d Doctor) checkDatabase(ctx context.Context, cfg config.Config) {
 	switch info, err := os.Stat(source); {
 	case errors.Is(err, fs.ErrNotExist):
 		d.tell("database", OK, "SQLite; the first start will create it")
+		d.checkKey(cfg, models.KeyCheck{})
 	case err == nil && info.Size() == 0:
 		d.tell("database", Warn, "%s is empty, so the server will start with nothing. If it held data, restore a backup.", source)
 	case d.judge("database", "SQLite; every page is sound", models.Verify(ctx, source), "If "+source+" is damaged, restore a backup."):

@@ -39,6 +39,9 @@ func (k *Key) Derive(purpose string) []byte {
 // Fingerprint tells this key from others, and gives nothing of it away.
 func (k *Key) Fingerprint() []byte { return k.Derive("fingerprint") }
 
+// FingerprintOf tells another secret from the rest, and gives nothing of it away.
+func (k *Key) FingerprintOf(secret string) []byte { return k.Derive("fingerprint of " + secret) }
+
 // Seal encrypts and authenticates text.
 func (k *Key) Seal(text string) []byte { return k.aead.Seal(nil, nil, []byte(text), nil) }
 
