@@ -146,6 +146,24 @@ func TestABudgetOfTokensHoldsWhatIsQueuedUntilItIsRaised(t *testing.T) {
 	assert.Zero(t, b.usage(token, "").Spent.Tokens, "counting begins when a budget is set")
 }
 
+func TestTheRetriesOfACheckAreHeldToABudget(t *testing.T) {
+	t.Parallel()
+	b, model := serveScript(t, greeting, harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"})
+	b.toNoon()
+	harness.Decode[api.Template](t, b.saveTemplate(`steps: [{id: a, prompt: Go., check: {run: "exit 3", retries: 4}}]`), 200)
+	token := b.budgeted("helper", api.Budget{Tokens: 30, Per: "day"})
+	run := harness.Decode[api.WorkflowRun](t, b.Do(token, "POST", runs, `{"templateId": "t"}`), 202)
+	id := run.JobIds[0]
+	assert.Equal(t, api.HoldBudget, b.paused(id).Hold)
+	assert.Len(t, model.Requests(), 2)
+	assert.EqualValues(t, 40, b.usage(token, "").Spent.Tokens)
+
+	b.post("/v1/bridge/admin/tokens/budget", `{"id": "helper", "budget": {"tokens": 1000, "per": "day"}}`)
+	b.runEnded(run.ID, api.JobStatusFailed)
+	assert.Equal(t, "check_failed", b.job(id).ErrorCode)
+	assert.Len(t, model.Requests(), 5, "the retries go on from where they were")
+}
+
 func TestARunThatNeedsNoModelIsNotHeldToABudget(t *testing.T) {
 	t.Parallel()
 	b, _ := serveScript(t, greeting, harness.Config{"workspace": harness.Workspace(t), "agent_access": "principals"})

@@ -50,6 +50,8 @@ type attempt struct {
 
 	// overage is set once the CLI has reported that further calls would be paid for.
 	overage *turn.Failure
+	// overBudget is set if the attempt has ended between two turns for want of budget.
+	overBudget *models.Wait
 	// windows are those of the account's quota, as the CLI last reported them.
 	windows []worker.QuotaWindow
 	// unreported is a guess at the tokens of a call that was cut off before it reported any.

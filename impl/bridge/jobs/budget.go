@@ -1,12 +1,15 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 	"strings"
 
 	"github.com/switchboard/switchboard/impl/bridge/turn"
 	"github.com/switchboard/switchboard/impl/bridge/usage"
 	"github.com/switchboard/switchboard/impl/platform/access"
+	"github.com/switchboard/switchboard/impl/platform/problem"
 	"github.com/switchboard/switchboard/models"
 )
 
@@ -26,12 +29,37 @@ func (e *Engine) holdIfSpent(tx *models.Tx, job *models.Job) (held bool, err err
 		return false, nil
 	}
 	standing, err := e.Budgets.Standing(tx.DB, job.BudgetToken)
-	why := standing.Exhausted(0)
-	if err != nil || why == "" {
+	wait := waitForBudget(standing)
+	if err != nil || wait == nil {
 		return false, err
 	}
-	applyWait(job, models.Wait{Reason: models.HoldBudget, Code: usage.CodeExhausted, Message: why, Until: &standing.ResetsAt})
+	applyWait(job, *wait)
 	return true, e.move(tx, job, TriggerHold)
+}
+
+// waitForBudget is nil while a token has tokens left.
+func waitForBudget(standing usage.Standing) *models.Wait {
+	why := standing.Exhausted(0)
+	if why == "" {
+		return nil
+	}
+	return &models.Wait{Reason: models.HoldBudget, Code: usage.CodeExhausted, Message: why, Until: &standing.ResetsAt}
+}
+
+// checkBudget ends an attempt before a further turn, if what it has used so far takes its token past its budget.
+func (a *attempt) checkBudget(ctx context.Context, used turn.Usage) error {
+	if a.job.BudgetToken == 0 {
+		return nil
+	}
+	standing, err := a.engine.Budgets.Standing(a.engine.db.Read(ctx), a.job.BudgetToken)
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	standing.Spent.Tokens += int64(used.Input + used.Output)
+	if a.overBudget = waitForBudget(standing); a.overBudget == nil {
+		return nil
+	}
+	return problem.New(http.StatusTooManyRequests, usage.CodeExhausted, "%s", a.overBudget.Message)
 }
 
 // countAttempt adds an attempt that has ended to the usage, and to its token's spending.

@@ -38,6 +38,9 @@ func (a *attempt) converseUntilChecked(ctx context.Context, agent worker.Agent, 
 			return answer, problem.New(http.StatusConflict, "check_failed",
 				"The check has failed %d time(s), and the agent has no retry left. It %s. %s", failures, failure, lastLines(output))
 		}
+		if err := a.checkBudget(ctx, answer.Usage); err != nil {
+			return answer, err
+		}
 		earlier, request.Session = answer.Usage, cmp.Or(a.session, request.Session)
 	}
 }

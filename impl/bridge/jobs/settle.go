@@ -36,6 +36,9 @@ func (a *attempt) settle(tx *models.Tx, job *models.Job, answer turn.Answer, fai
 	case errors.Is(failure, errShutdown) && job.Background:
 		job.Hold = models.HoldShutdown
 		return e.move(tx, job, TriggerHold)
+	case a.overBudget != nil:
+		applyWait(job, *a.overBudget)
+		return e.move(tx, job, TriggerHold)
 	default:
 		return a.settleFailure(tx, job, failure, hold)
 	}
