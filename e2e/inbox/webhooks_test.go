@@ -59,6 +59,31 @@ func TestABackendGetsEachMessageByWebhookAndAnswersIt(t *testing.T) {
 	assert.Equal(t, misrouted, verified.ID)
 }
 
+func TestAPostThatIsTriedAgainNeverGoesToAURLThatWasGivenUp(t *testing.T) {
+	t.Parallel()
+	old, current := startEndpoint(t), startEndpoint(t)
+	s := newSite(t, loopbackCallbacks)
+	old.status.Store(http.StatusServiceUnavailable)
+	ids := map[string]string{}
+	for _, name := range []string{"moved", "deleted"} {
+		s.putAction(name, api.InboxActionRequest{Description: "Orders", WebhookURL: old.URL})
+		ids[name] = s.send(api.InboxSendRequest{Action: name, Body: "Where is 1042?"}).ID
+		s.awaitDetail(ids[name], "a try has failed", func(d api.InboxMessageDetail) bool { return len(d.Deliveries[0].Tries) > 0 })
+	}
+	moved := api.InboxActionRequest{Description: "Orders", WebhookURL: current.URL}
+	secret := ok(s.staff.PutInboxActionWithResponse(t.Context(), "moved", moved)).in(t).JSON200.WebhookSecret
+	ok(s.Owner().DeleteInboxActionWithResponse(t.Context(), "deleted")).in(t)
+	s.Clock.Advance(time.Minute)
+
+	var posted api.InboxMessagePost
+	current.next(secret, &posted)
+	assert.Equal(t, ids["moved"], posted.ID)
+	gaveUp := s.awaitDetail(ids["deleted"], "the post gives up", func(d api.InboxMessageDetail) bool {
+		return d.Deliveries[0].Status == api.InboxDeliveryStatusFailed
+	})
+	assert.Contains(t, harness.JSON(gaveUp.Deliveries[0].Tries), "no longer has a webhook_url")
+}
+
 func TestAnActionsWebhookGoesThroughTheAddressGuard(t *testing.T) {
 	t.Parallel()
 	backend := startEndpoint(t)

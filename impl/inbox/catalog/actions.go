@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"gorm.io/gorm"
+
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/platform/access"
 	"github.com/switchboard/switchboard/impl/platform/precondition"
@@ -251,4 +253,15 @@ func withExamples(known, texts []string) []string {
 		}
 	}
 	return all
+}
+
+// WebhookURL reads an action's URL from the database, since a snapshot may not yet have what another node has just saved.
+// It is empty if the action has none, or is gone.
+func WebhookURL(db *gorm.DB, action string) (url string, err error) {
+	query := db.Model(&models.InboxAction{}).Select("webhook_url").Where("lower(name) = lower(?)", action)
+	if action == inbox.General {
+		query = db.Model(&models.InboxSettings{}).Select("default_webhook_url")
+	}
+	err = query.Scan(&url).Error
+	return url, err
 }

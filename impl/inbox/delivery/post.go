@@ -26,6 +26,11 @@ func (d *Deliverer) runPostTask(ctx context.Context, row models.InboxDelivery) e
 	switch row.Kind {
 	case models.DeliveryWebhook:
 		whose, prepare = "action "+m.Action, d.messagePost
+		if err := d.followWebhook(ctx, &row, m.Action); errors.Is(err, errNoWebhook) {
+			return d.record(ctx, row, tryResult{started: time.Now(), err: err})
+		} else if err != nil {
+			return err
+		}
 	case models.DeliveryPush:
 		prepare = d.push
 	default:

@@ -3,11 +3,13 @@ package delivery
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/switchboard/switchboard/gen/api"
 	"github.com/switchboard/switchboard/impl/inbox"
 	"github.com/switchboard/switchboard/impl/inbox/attachments"
+	"github.com/switchboard/switchboard/impl/inbox/catalog"
 	"github.com/switchboard/switchboard/impl/inbox/messages"
 	"github.com/switchboard/switchboard/impl/platform/mail"
 	"github.com/switchboard/switchboard/impl/platform/webhook"
@@ -33,6 +35,24 @@ func (d *Deliverer) QueueWebhook(tx *models.Tx, messageID, url string) error {
 // CancelWebhooks ends the posts of a message that have not arrived, since it has left their action.
 func CancelWebhooks(tx *models.Tx, messageID string) error {
 	return cancel(deliveriesOf(tx, messageID, models.DeliveryWebhook))
+}
+
+var errNoWebhook = errors.New("the message's action no longer has a webhook_url")
+
+// followWebhook points a post at the URL that its action has now. The old one may have been given up because it was wrong, or
+// because its secret had leaked.
+func (d *Deliverer) followWebhook(ctx context.Context, row *models.InboxDelivery, action string) error {
+	url, err := catalog.WebhookURL(d.opts.DB.Read(ctx), action)
+	switch {
+	case err != nil || url == row.Target:
+		return err
+	case url == "":
+		return errNoWebhook
+	}
+	row.Target = url
+	return d.opts.DB.Write(ctx, func(tx *models.Tx) error {
+		return tx.Model(&models.InboxDelivery{}).Where("id = ? AND task_id = ?", row.ID, row.TaskID).Update("target", url).Error
+	})
 }
 
 func (d *Deliverer) messagePost(
