@@ -306,6 +306,19 @@ func testWorkflowDraft(t *testing.T, worker string) {
 	assert.Equal(t, "steered\n", string(text))
 }
 
+func TestAHandlerIsRefusedWhoseAgentCannotBeKeptFromWriting(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil, config{"profiles": config{
+		"default": config{"worker": "acp", "command": "absent", "workspace": t.TempDir(), "agent_access": "principals"},
+	}})
+	ok(s.Owner().PutTemplateWithResponse(t.Context(), "look", api.Template{
+		ID: "look", Steps: []api.TemplateStep{{ID: "a", Prompt: "Look."}},
+	})).in(t)
+	refused(s.Owner().PutInboxActionWithResponse(t.Context(), "quote", withHandler(quote, api.InboxHandler{Workflow: "look"}))).
+		with(t, http.StatusBadRequest, "read-only")
+	s.putAction("quote", withHandler(quote, api.InboxHandler{Workflow: "look", AllowWrites: true}))
+}
+
 func TestASendersParametersFillOnlyTheInputsThatTheActionDescribes(t *testing.T) {
 	t.Parallel()
 	model := fakemodel.New(t, fakemodel.Always(fakemodel.Say("Ten each.")))

@@ -136,9 +136,15 @@ func (b inboxBridge) Inspect(ctx context.Context, handler models.InboxHandler) (
 		return nil, err
 	}
 	for _, step := range template.Steps {
-		if p := b.profiles.Named(step.Profile); p == nil || p.Config.AgentAccess != config.AgentAccessPrincipals {
+		p := b.profiles.Named(step.Profile)
+		if p == nil || p.Config.AgentAccess != config.AgentAccessPrincipals {
 			return nil, problem.Invalid("handler.workflow: a handler never runs as the owner, so the profile %s "+
 				"needs a workspace and agent_access: principals.", step.Profile)
+		}
+		if step.Execution() == models.ExecutionAgent {
+			if err := p.CheckTerms(!handler.AllowWrites); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if !handler.AllowWrites {
