@@ -34,10 +34,7 @@ func openStorage(ctx context.Context, cfg config.Config) (_ *storage, err error)
 		}
 	}()
 
-	if err := datadir.CheckNotMoved(cfg); err != nil {
-		return nil, err
-	}
-	if err := datadir.CheckArrived(ctx, cfg); err != nil {
+	if err := datadir.CheckMove(ctx, cfg); err != nil {
 		return nil, err
 	}
 	if cfg.Database == "" {

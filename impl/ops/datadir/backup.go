@@ -25,7 +25,7 @@ func Backup(ctx context.Context, cfg config.Config, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := CheckNotMoved(cfg); err != nil {
+	if err := CheckMove(ctx, cfg); err != nil {
 		return err
 	}
 	if exists(path) {

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
 
 	"github.com/switchboard/switchboard/impl/platform/config"
 )
@@ -37,6 +39,16 @@ func Lock(dir string) (unlock func() error, err error) {
 	}
 	removeAbandoned(dir)
 	return lock.Unlock, nil
+}
+
+// readNote returns the one line of a file in the folder, or nothing if there is no such file.
+func readNote(dir, name string) string {
+	text, _ := os.ReadFile(filepath.Join(dir, name)) // most folders have none
+	return strings.TrimSpace(string(text))
+}
+
+func writeNote(dir, name, line string) error {
+	return renameio.WriteFile(filepath.Join(dir, name), []byte(line+"\n"), 0o600)
 }
 
 // Source is what models.Open takes.

@@ -37,7 +37,7 @@ func Migrate(
 	// A move to the same database may be tried again, since the first try may have been killed before it copied anything.
 	earlier := movedTo(cfg.DataDir)
 	if earlier != "" && earlier != describePostgres(url) {
-		return nil, CheckNotMoved(cfg)
+		return nil, CheckMove(ctx, cfg)
 	}
 
 	cfg.Database = url

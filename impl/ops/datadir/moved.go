@@ -3,11 +3,8 @@ package datadir
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/switchboard/switchboard/impl/platform/config"
@@ -15,10 +12,7 @@ import (
 )
 
 // movedTo describes the PostgreSQL database that holds a folder's data. It is empty if the data has not been moved.
-func movedTo(dir string) string {
-	text, _ := os.ReadFile(filepath.Join(dir, movedFile)) // most folders have no such file
-	return strings.TrimSpace(string(text))
-}
+func movedTo(dir string) string { return readNote(dir, movedFile) }
 
 // describePostgres names a database without its password.
 func describePostgres(source string) string {
@@ -30,37 +24,31 @@ func describePostgres(source string) string {
 }
 
 func markMoved(dir, source string) error {
-	if err := renameio.WriteFile(filepath.Join(dir, movedFile), []byte(describePostgres(source)+"\n"), 0o600); err != nil {
+	if err := writeNote(dir, movedFile, describePostgres(source)); err != nil {
 		return err
 	}
 	return flush(dir)
 }
 
-// CheckNotMoved refuses to use SQLite in a folder whose data is in PostgreSQL. The file would lack all that has happened
-// since the move, and its waiting jobs would run a second time.
-func CheckNotMoved(cfg config.Config) error {
-	target := movedTo(cfg.DataDir)
-	if cfg.Database != "" || target == "" {
+// CheckMove refuses the wrong database for a folder that is marked as moved to PostgreSQL. The SQLite file would lack all that
+// has happened since, and its waiting jobs would run a second time. In an unused PostgreSQL database a server would start with
+// nothing, and the file's data could then no longer be moved to it.
+func CheckMove(ctx context.Context, cfg config.Config) error {
+	target, mark := movedTo(cfg.DataDir), filepath.Join(cfg.DataDir, movedFile)
+	switch {
+	case target == "":
 		return nil
-	}
-	return fmt.Errorf("the data of %s has moved to %s: set `database` or SWITCHBOARD_DATABASE to its URL. "+
-		"To use SQLite here anyway, without anything that PostgreSQL has stored, delete %s",
-		cfg.DataDir, target, filepath.Join(cfg.DataDir, movedFile))
-}
-
-// CheckArrived refuses an unused PostgreSQL database for a folder whose SQLite data is marked as moved. A server would
-// start there with nothing, and the data could then no longer be moved to it.
-func CheckArrived(ctx context.Context, cfg config.Config) error {
-	target := movedTo(cfg.DataDir)
-	if cfg.Database == "" || target == "" || !exists(filepath.Join(cfg.DataDir, DatabaseFile)) {
+	case cfg.Database == "":
+		return fmt.Errorf("the data of %s has moved to %s: set `database` or SWITCHBOARD_DATABASE to its URL. "+
+			"To use SQLite here anyway, without anything that PostgreSQL has stored, delete %s", cfg.DataDir, target, mark)
+	case !exists(filepath.Join(cfg.DataDir, DatabaseFile)):
 		return nil
 	}
 	if used, err := models.IsUsed(ctx, cfg.Database); err != nil || used {
 		return err
 	}
 	return fmt.Errorf("%s is empty, and the data of %s should be in %s: correct `database` or, if the move was cut short, "+
-		"run `switchboard migrate` again. To start with nothing, delete %s",
-		describePostgres(cfg.Database), cfg.DataDir, target, filepath.Join(cfg.DataDir, movedFile))
+		"run `switchboard migrate` again. To start with nothing, delete %s", describePostgres(cfg.Database), cfg.DataDir, target, mark)
 }
 
 // NoteDatabase marks the folder of a server that runs on PostgreSQL, unless the folder also has a SQLite database with

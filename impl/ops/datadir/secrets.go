@@ -38,6 +38,10 @@ func (f folderSecrets) hasUsed(fingerprint []byte) bool {
 	return slices.ContainsFunc(f.used, func(each models.UsedSecret) bool { return bytes.Equal(each.Fingerprint, fingerprint) })
 }
 
+func (f folderSecrets) hasReplaced(key *secret.Key) bool {
+	return f.hasUsed(key.Fingerprint()) && f.check.Fingerprint != nil && !bytes.Equal(f.check.Fingerprint, key.Fingerprint())
+}
+
 // applyTo takes the replaced secrets out of a staged backup, whose database tx writes to.
 func (f folderSecrets) applyTo(tx *models.Tx, cfg config.Config, staged string) (notes []string, err error) {
 	text, err := secret.Read(filepath.Join(staged, SecretKeyFile))
@@ -51,7 +55,7 @@ func (f folderSecrets) applyTo(tx *models.Tx, cfg config.Config, staged string) 
 	key := backupKey
 	present, presentErr := serverKey(cfg, false)
 	switch {
-	case f.hasUsed(key.Fingerprint()) && f.check.Fingerprint != nil && !bytes.Equal(f.check.Fingerprint, key.Fingerprint()):
+	case f.hasReplaced(backupKey):
 		if key, err = openKey(present, f.check); err != nil {
 			return nil, errors.New("its secret key has been replaced since, and the new one is not at hand: if the server's " +
 				"configuration sets secret_key, name that file with --config. If the new one is lost, restore into an empty folder")
@@ -82,7 +86,9 @@ func (f folderSecrets) applyToHooks(tx *models.Tx, backupKey, key *secret.Key) (
 		return nil, err
 	}
 	for _, hook := range hooks {
-		if old, err := backupKey.Open(hook.SealedSecret); key == backupKey && (err != nil || !f.hasUsed(key.FingerprintOf(old))) {
+		old, err := backupKey.Open(hook.SealedSecret)
+		knownHere := err == nil && f.hasUsed(backupKey.FingerprintOf(old))
+		if key == backupKey && !knownHere {
 			continue
 		}
 		at := slices.IndexFunc(f.hooks, func(each models.InboxHook) bool {

@@ -2,7 +2,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -98,7 +97,7 @@ func (d Doctor) judge(check, passed string, err error, remedy string) bool {
 func (d Doctor) checkDatabase(ctx context.Context, cfg config.Config) {
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if err := cmp.Or(datadir.CheckNotMoved(cfg), datadir.CheckArrived(limited, cfg)); err != nil {
+	if err := datadir.CheckMove(limited, cfg); err != nil {
 		d.tell("database", Fail, "%v", err)
 		return
 	}
@@ -116,9 +115,11 @@ func (d Doctor) checkDatabase(ctx context.Context, cfg config.Config) {
 		d.checkKey(cfg, models.KeyCheck{})
 	case err == nil && info.Size() == 0:
 		d.tell("database", Warn, "%s is empty, so the server will start with nothing. If it held data, restore a backup.", source)
-	case d.judge("database", "SQLite; every page is sound", models.Verify(ctx, source), "If "+source+" is damaged, restore a backup."):
-		check, _ := models.ReadKeyCheck(ctx, source) // a file without its tables will take any key
-		d.checkKey(cfg, check)
+	default:
+		if d.judge("database", "SQLite; every page is sound", models.Verify(ctx, source), "If "+source+" is damaged, restore a backup.") {
+			check, _ := models.ReadKeyCheck(ctx, source) // a file without its tables will take any key
+			d.checkKey(cfg, check)
+		}
 	}
 }
 

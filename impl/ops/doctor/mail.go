@@ -68,7 +68,7 @@ func openGrants(ctx context.Context, cfg config.Config) (grants *mail.Grants, cl
 	if cfg.Inbox.SMTP.OAuth2.RefreshToken == "" && cfg.Inbox.IMAP.OAuth2.RefreshToken == "" {
 		return mail.NewGrants(nil, nil), func() {}, nil
 	}
-	if err := datadir.CheckNotMoved(cfg); err != nil {
+	if err := datadir.CheckMove(ctx, cfg); err != nil {
 		return nil, nil, err
 	}
 	db, err := models.OpenWithoutMigrating(ctx, datadir.Source(cfg)) // an older server may be using it
