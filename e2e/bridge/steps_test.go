@@ -313,7 +313,7 @@ func TestABadStepIsRefusedWhenItIsSavedByName(t *testing.T) {
 		`steps: [{id: bad, run: "echo 'open"}]`:                                                              "cannot read",
 		`{inputs: [a], steps: [{id: bad, run: "echo {{input.a}}"}]}`:                                         "$INPUT_NAME",
 		`{inputs: [a], steps: [{id: bad, run: "rm -r $INPUT_B/"}]}`:                                          "$INPUT_B",
-		`{inputs: [a-b, A_b], steps: [{id: bad, run: env}]}`:                                                 "a-b and A_b",
+		`{inputs: [a-b, A_b], steps: [{id: bad, run: env}]}`:                                                 "a-b and A_b under one name",
 		`steps: [{id: bad, prompt: x, check: {run: "cat $STEP_BAD"}}]`:                                       "$STEP_BAD",
 		`steps: [{id: bad, run: x, check: {run: y}}]`:                                                        "no prompt",
 		`steps: [{id: bad, run: "make test &> log"}]`:                                                        "bash's own",

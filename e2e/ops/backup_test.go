@@ -126,9 +126,15 @@ func TestAnotherSecretKeyIsRefusedUntilTheDatabaseForgetsItsOwn(t *testing.T) {
 }
 
 func (n node) forgetKey() {
-	db := modelstest.OpenAt(n.t, filepath.Join(n.DataDir, "switchboard.db"))
-	require.NoError(n.t, db.Write(n.t.Context(), func(tx *models.Tx) error { return tx.Exec("DELETE FROM key_checks").Error }))
-	require.NoError(n.t, db.Close())
+	execute(n.t, filepath.Join(n.DataDir, "switchboard.db"), "DELETE FROM key_checks")
+}
+
+// execute runs SQL on a database whose server is stopped.
+func execute(tb testing.TB, source, sql string) {
+	tb.Helper()
+	db := modelstest.OpenAt(tb, source)
+	require.NoError(tb, db.Write(tb.Context(), func(tx *models.Tx) error { return tx.Exec(sql).Error }))
+	require.NoError(tb, db.Close())
 }
 
 func TestWhatAKilledBackupOrRestoreLeftIsRemovedUnlessItIsStillAtWork(t *testing.T) {
@@ -157,11 +163,7 @@ func TestADatabaseFromANewerVersionIsRefusedUntouched(t *testing.T) {
 	n, file := start(t, nil, onSQLite, keyInFolder), filepath.Join(t.TempDir(), "backup")
 	n.Stop()
 	path := filepath.Join(n.DataDir, "switchboard.db")
-	db := modelstest.OpenAt(t, path)
-	require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error {
-		return tx.Exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)").Error
-	}))
-	require.NoError(t, db.Close())
+	execute(t, path, "INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)")
 	before, err := os.ReadFile(path)
 	require.NoError(t, err)
 

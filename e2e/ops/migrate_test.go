@@ -15,7 +15,6 @@ import (
 	"github.com/switchboard/switchboard/e2e/fakemodel"
 	"github.com/switchboard/switchboard/e2e/harness"
 	"github.com/switchboard/switchboard/gen/api"
-	"github.com/switchboard/switchboard/models"
 	"github.com/switchboard/switchboard/models/modelstest"
 )
 
@@ -84,10 +83,7 @@ func TestAMoveThatWasCutShortGivesNoEmptyServerAndCanBeRepeated(t *testing.T) {
 	migrate := []string{"migrate", "--to", url, "--config", "config.yaml"}
 	n.succeed(migrate...)
 	// A move that is killed leaves its mark in the folder, and no rows.
-	db := modelstest.OpenAt(t, url)
-	const empty = "DROP SCHEMA public CASCADE; CREATE SCHEMA public"
-	require.NoError(t, db.Write(t.Context(), func(tx *models.Tx) error { return tx.Exec(empty).Error }))
-	require.NoError(t, db.Close())
+	execute(t, url, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
 
 	n.Env = append(n.Env, "SWITCHBOARD_DATABASE="+url)
 	n.fail("run `switchboard migrate` again", "serve", "--listen", "127.0.0.1:0", "--config", "config.yaml")
